@@ -1,0 +1,46 @@
+// What the headers and kilnc agree on. In a kernel, kilnc turns each of these functions into IR. On
+// the host they are ordinary functions of the library, which serve the debug back end.
+#pragma once
+
+#include <cstdint>
+
+extern "C" {
+
+/// The address behind a view's handle. Outside a kernel it throws InvalidArgument.
+void* kiln_view_address(std::uint64_t handle);
+
+/// The index that this thread runs the kernel for. `axis` is a literal.
+std::int32_t kiln_launch_index(int axis);
+std::int64_t kiln_launch_long_index();
+
+/// Unless `holds`, raises `message`, a literal in which {0} and {1} stand for the two numbers: as
+/// InvalidArgument on the host, and as KernelFault from a kernel on `debug` or in checked mode.
+/// Elsewhere the call vanishes. A caller is always_inline, so that the user's line is the one
+/// named.
+void kiln_check(bool holds, const char* message, std::int64_t first, std::int64_t second,
+                const char* file, int line);
+}
+
+namespace kiln::detail {
+
+// kilnc finds these types by name in a kernel's arguments, and tells the run time their offsets.
+
+/// Where a view starts. On the host, `handle` names a buffer and has its top bit set, or is zero. A
+/// launch replaces it with the bits of a pointer to the view's first element, and `offset` with 0.
+struct ViewOrigin {
+  std::uint64_t handle = 0;
+  std::int64_t offset = 0;  ///< In bytes.
+};
+
+/// The step between elements along one axis. Kernels are compiled apart for a step of 1.
+struct Stride {
+  std::int32_t elements = 1;
+};
+
+/// Kernels are compiled apart for each value.
+template <class T>
+struct SpecializedValue {
+  T value;
+};
+
+}  // namespace kiln::detail

@@ -1,0 +1,46 @@
+// Ties a kernel in the host program to the IR that kilnc embeds for it.
+#pragma once
+
+#include <atomic>
+#include <typeinfo>
+
+#if !defined(__cpp_rtti)
+#error "kiln tells kernels apart by their typeid: compile files that launch them without -fno-rtti"
+#endif
+
+// kilnc names each translation unit, since lambdas in two files can have one typeid name.
+#if !defined(KILN_UNIT)
+#define KILN_UNIT __BASE_FILE__
+#endif
+
+/// The kernels of this program or shared library. Null if it was linked without kilnc.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char kiln_embedded_kernels[];
+
+namespace kiln::detail {
+
+struct RegisteredKernel;
+
+/// kilnc reads the first four members from the bitcode, by position.
+struct KernelRecord {
+  const std::type_info* type;
+  const char* unit;
+  void (*entry)(const void* arguments);
+  const void* (*layout_probe)(const void* arguments);
+  const char* table;
+  std::atomic<const RegisteredKernel*> registered;  ///< Filled in by the first launch.
+};
+
+/// Never called. Its one addition shows kilnc the layout of `Arguments`.
+template <class Arguments>
+const void* layout_probe(const void* arguments) {
+  return static_cast<const Arguments*>(arguments) + 1;
+}
+
+/// Each instance is a kernel. `Entry::run(const void*)` is what one thread does, given the bytes of
+/// an `Entry::Arguments`.
+template <class Entry>
+[[gnu::used, gnu::visibility("hidden")]] inline constinit KernelRecord kernel_record{
+    &typeid(Entry),        KILN_UNIT, &Entry::run, &layout_probe<typename Entry::Arguments>,
+    kiln_embedded_kernels, nullptr};
+
+}  // namespace kiln::detail

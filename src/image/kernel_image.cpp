@@ -1,0 +1,73 @@
+#include "image/kernel_image.hpp"
+
+#include <cstring>
+
+#include "support/bytes.hpp"
+
+namespace kiln {
+namespace {
+
+// kilnc links the library of its own build, so a mismatch means that two installations were mixed.
+constexpr std::string_view format_mark = "kiln IR " KILN_VERSION "\n";
+constexpr std::size_t header_size = format_mark.size() + sizeof(std::uint64_t);
+
+void write_layout(ByteWriter& out, const ArgumentLayout& layout) {
+  out.number(layout.size);
+  out.number(layout.alignment);
+  out.list(layout.views, [&](std::uint32_t offset) { out.number(offset); });
+  out.list(layout.strides, [&](std::uint32_t offset) { out.number(offset); });
+  out.list(layout.specialized, [&](ByteRange range) {
+    out.number(range.offset);
+    out.number(range.size);
+  });
+}
+
+ArgumentLayout read_layout(ByteReader& in) {
+  ArgumentLayout layout{in.word(), in.word()};
+  in.list([&] { layout.views.push_back(in.up_to(layout.size)); });
+  in.list([&] { layout.strides.push_back(in.up_to(layout.size)); });
+  in.list([&] { layout.specialized.push_back({in.up_to(layout.size), in.up_to(layout.size)}); });
+  return layout;
+}
+
+}  // namespace
+
+std::string encode(const KernelTable& table) {
+  ByteWriter out;
+  out.text(table.library_directory);
+  out.list(table.kernels, [&](const KernelImage& kernel) {
+    out.text(kernel.type_name);
+    out.text(kernel.unit);
+    out.text(kernel.name);
+    write_layout(out, kernel.layout);
+    out.text(kernel.ir);
+    out.text(kernel.checked_ir);
+  });
+  const std::string body = out.take();
+  const std::uint64_t size = header_size + body.size();
+  return std::string(format_mark).append(reinterpret_cast<const char*>(&size), sizeof size) + body;
+}
+
+std::string_view table_bytes(const char* start) {
+  if (std::strncmp(start, format_mark.data(), format_mark.size()) != 0) {
+    throw MalformedInput("the kernels were embedded by another version of kilnc");
+  }
+  std::uint64_t size = 0;
+  std::memcpy(&size, start + format_mark.size(), sizeof size);
+  return {start, size};
+}
+
+KernelTable decode_table(std::string_view bytes) {
+  if (bytes.size() < header_size || table_bytes(bytes.data()).size() != bytes.size()) {
+    throw MalformedInput("the table of kernels is cut short");
+  }
+  ByteReader in(bytes.substr(header_size));
+  const auto text = [&] { return std::string(in.text()); };
+  KernelTable table{text(), {}};
+  in.list(
+      [&] { table.kernels.push_back({text(), text(), text(), read_layout(in), text(), text()}); });
+  if (!in.at_end()) throw MalformedInput("bytes follow the table of kernels");
+  return table;
+}
+
+}  // namespace kiln

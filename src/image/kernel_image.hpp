@@ -1,0 +1,60 @@
+// What kilnc embeds in a program for the run time.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+struct ByteRange {
+  std::uint32_t offset;
+  std::uint32_t size;
+
+  bool operator==(const ByteRange&) const = default;
+};
+
+/// Where the run time finds what it must patch or specialise in a kernel's arguments.
+struct ArgumentLayout {
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+  std::vector<std::uint32_t> views{};    ///< The offset of each detail::ViewOrigin, ascending.
+  std::vector<std::uint32_t> strides{};  ///< The offset of each detail::Stride, ascending.
+  std::vector<ByteRange> specialized{};  ///< The bytes of Specialized values, less their padding.
+
+  bool operator==(const ArgumentLayout&) const = default;
+};
+
+struct KernelImage {
+  std::string type_name;  ///< The `typeid` name in its record.
+  std::string unit;       ///< The unit in its record. Empty for a kernel that units may share.
+  std::string name;       ///< For people: "saxpy", or "lambda at app.cpp:12".
+  ArgumentLayout layout;
+
+  /// Binary IR. The entry has no parameters, and one variable of the arguments' space holds the
+  /// launch's bytes. Builtins are declared, not defined.
+  std::string ir;
+  std::string checked_ir;  ///< The same with each kiln_check as a trap.
+
+  bool operator==(const KernelImage&) const = default;
+};
+
+/// The contents of `kiln_embedded_kernels`.
+struct KernelTable {
+  std::string library_directory;  ///< Where kilnc's own kiln keeps its loadable modules.
+  std::vector<KernelImage> kernels;
+
+  bool operator==(const KernelTable&) const = default;
+};
+
+/// The bytes start with a mark of the format and their own count.
+std::string encode(const KernelTable& table);
+
+/// The extent of the encoded table at `start`. Throws MalformedInput for another format.
+std::string_view table_bytes(const char* start);
+
+/// Throws MalformedInput for anything that `encode` did not write.
+KernelTable decode_table(std::string_view bytes);
+
+}  // namespace kiln

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.hpp"
+
+namespace kiln::ir {
+
+/// A pointer among a constant's bytes: those at `position` hold the offset into `target`.
+struct Relocation {
+  std::uint64_t position;
+  VariableId target;
+};
+
+/// A run of bytes that pointers point into. No two variables overlap.
+struct Variable {
+  std::string name;
+  Space space = Space::local;
+  std::uint64_t size = 0;  ///< Zero for a buffer, whose size the launch decides.
+  std::uint32_t alignment = 1;
+  std::string bytes{};  ///< The contents of a constant.
+  std::vector<Relocation> relocations{};
+};
+
+/// A place in the user's source that a running kernel can report from.
+struct Site {
+  std::string message;  ///< "{0}" and "{1}" stand for a trap's operands.
+  std::string file;
+  std::uint32_t line = 0;
+
+  bool operator==(const Site&) const = default;
+};
+
+/// A kernel with all that it calls, or a library of builtins.
+struct Module {
+  Arena<Variable> variables;
+  Arena<Site> sites;
+  Arena<Function> functions;
+  FunctionId entry;  ///< What each thread runs. A library has none.
+
+  FunctionId find_function(std::string_view name) const;
+  VariableId find_variable(Space space) const;
+
+  /// The functions that `root` reaches, and itself last: each comes after all that it calls.
+  std::vector<FunctionId> callees_first(FunctionId root) const;
+
+  /// All functions, in such an order.
+  std::vector<FunctionId> callees_first() const;
+};
+
+}  // namespace kiln::ir

@@ -1,0 +1,231 @@
+#include "ir/validate.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "support/bytes.hpp"
+#include "support/format.hpp"
+
+namespace kiln::ir {
+namespace {
+
+bool fits_letter(char letter, Type type) {
+  switch (letter) {
+    case 'i':
+    case 'I': return is_integer(type);
+    case 'f':
+    case 'F': return is_float(type);
+    case 'l': return is_integer(type) || type == Type::boolean;
+    case 'n': return is_integer(type) || type == Type::ptr;
+    case 'B': return type == Type::boolean;
+    case 'W': return type == Type::i32;
+    case 'D': return type == Type::i64;
+    case 'S': return type == Type::f32;
+    case 'P': return type == Type::ptr;
+    default: return true;
+  }
+}
+
+bool fits_signature(std::string_view signature, const Types& results, const Types& operands) {
+  std::map<char, Type> tied;
+  const auto fits = [&](std::string_view letters, const Types& types) {
+    return std::ranges::equal(letters, types, [&](char letter, Type type) {
+      return fits_letter(letter, type) &&
+             (letter < 'a' || tied.emplace(letter, type).first->second == type);
+    });
+  };
+  const std::size_t colon = signature.find(':');
+  return fits(signature.substr(0, colon), results) && fits(signature.substr(colon + 1), operands);
+}
+
+class FunctionValidator {
+ public:
+  FunctionValidator(const Module& module, FunctionId id)
+      : module_(module),
+        function_(module.functions[id]),
+        is_entry_(id == module.entry),
+        visible_(function_.values) {}
+
+  void run() {
+    if (!function_.is_declaration()) check_region(function_.body, function_.parameters);
+  }
+
+ private:
+  void require(bool holds, std::string_view rule) const {
+    if (holds) return;
+    throw MalformedInput(format("in function '{}', at instruction {} ({}): {}", function_.name,
+                                position_, name(op_), rule));
+  }
+
+  void check_region(const Region& region, Values defined) {
+    require(!region.empty(), "a region is empty");
+    for (const Value value : defined) visible_[value] = true;
+    for (const InstructionId id : region) {
+      const Instruction& instruction = function_.instructions[id];
+      ++position_;
+      op_ = instruction.op;
+      require(is_terminator(op_) == (id == region.back()),
+              "a region ends with its only terminator");
+      check(instruction);
+      for (const Value result : instruction.results) {
+        visible_[result] = true;
+        defined.push_back(result);
+      }
+    }
+    for (const Value value : defined) visible_[value] = false;
+  }
+
+  void check(const Instruction& instruction) {
+    for (const Value operand : instruction.operands) {
+      require(function_.values.contains(operand), "an operand does not exist");
+      require(visible_[operand] || function_.constant(operand), "an operand is not visible here");
+    }
+    check_immediate(instruction);
+    const Types operands = function_.types(instruction.operands);
+    const Types results = function_.types(instruction.results);
+    const std::string_view signature = info(op_).signature;
+    require(signature == "*" ? fits_by_hand(instruction, results, operands)
+                             : fits_signature(signature, results, operands),
+            "the operands or results have the wrong number or types");
+    if (is_access(op_)) check_access(instruction);
+    if (op_ == Op::launch_index) require(is_entry_, "only the entry has a launch index");
+    if (op_ == Op::fconvert) require(results != operands, "the two types are the same");
+    if (op_ == Op::switch_on) check_cases(instruction);
+
+    enclosing_.push_back(instruction.id);
+    for (const Region& region : instruction.regions) check_region(region, instruction.parameters);
+    enclosing_.pop_back();
+  }
+
+  void check_immediate(const Instruction& instruction) const {
+    switch (info(op_).immediate) {
+      case Immediate::none: return;
+      case Immediate::variable: return check_variable(instruction.variable());
+      case Immediate::function:
+        return require(module_.functions.contains(instruction.callee()), "no such function");
+      case Immediate::site: return require(module_.sites.contains(instruction.site()), "no site");
+      case Immediate::construct:
+        return require(std::ranges::count(enclosing_, instruction.target()) == 1,
+                       "the target does not enclose the jump");
+      case Immediate::axis: return require(instruction.axis() < 3, "no such axis");
+      case Immediate::atomic_op:
+        return require(instruction.immediate < atomic_op_names.size(), "no such atomic operation");
+    }
+  }
+
+  void check_variable(VariableId id) const {
+    require(module_.variables.contains(id), "no such variable");
+    const Space space = module_.variables[id].space;
+    require((space == Space::buffer) == (op_ == Op::within), "`within` is the way to a buffer");
+    require(space != Space::arguments || is_entry_, "only the entry names the arguments");
+  }
+
+  bool fits_by_hand(const Instruction& instruction, const Types& results,
+                    const Types& operands) const {
+    const auto storable = [](auto first, auto last) {
+      return first != last && *first != Type::boolean && std::equal(first + 1, last, first);
+    };
+    if (is_terminator(op_) && !results.empty()) return false;
+    switch (op_) {
+      case Op::bitcast:
+        return results.size() == 1 && operands.size() == 1 && results != operands &&
+               bit_width(results[0]) == bit_width(operands[0]);
+      case Op::load:
+        return operands == Types{Type::ptr} && storable(results.begin(), results.end());
+      case Op::store:
+        return results.empty() && !operands.empty() && operands[0] == Type::ptr &&
+               storable(operands.begin() + 1, operands.end());
+      case Op::call: {
+        const Function& callee = module_.functions[instruction.callee()];
+        return operands == callee.types(callee.parameters) && results == callee.result_types;
+      }
+      case Op::block: return operands.empty();
+      case Op::if_else: return operands == Types{Type::boolean};
+      case Op::switch_on: return operands == Types{Type::i32};
+      case Op::loop: return operands == function_.types(instruction.parameters);
+      case Op::exit:
+        return operands == function_.types(function_.instructions[instruction.target()].results);
+      case Op::repeat: {
+        const Instruction& loop = function_.instructions[instruction.target()];
+        return loop.op == Op::loop && operands == function_.types(loop.parameters);
+      }
+      case Op::ret: return operands == function_.result_types;
+      case Op::trap: return operands.size() <= 2 && operands == Types(operands.size(), Type::i64);
+      default: return false;
+    }
+  }
+
+  void check_access(const Instruction& access) const {
+    const Attributes& attributes = access.attributes;
+    const Type type = function_.accessed_type(access);
+    require(std::has_single_bit(attributes.alignment), "the alignment is no power of two");
+    if (attributes.width != 0) {
+      require(attributes.width <= 2 && type == Type::i32 &&
+                  access.results.size() + access.operands.size() == 2,
+              "a width is 1 or 2, and goes with one loaded or stored i32");
+    }
+    if (op_ == Op::atomic) {
+      require(access.atomic_op() >= AtomicOp::fadd ? is_float(type) : is_integer(type),
+              "the atomic operation does not suit the type");
+    }
+  }
+
+  void check_cases(const Instruction& instruction) const {
+    std::set<std::uint32_t> values;
+    for (const Case& entry : instruction.cases) {
+      require(values.insert(entry.value).second, "two cases have one value");
+    }
+  }
+
+  const Module& module_;
+  const Function& function_;
+  bool is_entry_;
+  Table<ValueInfo, bool> visible_;
+  std::vector<InstructionId> enclosing_;
+  int position_ = 0;
+  Op op_ = Op::unreachable;
+};
+
+void validate_variable(const Module& module, const Variable& variable) {
+  const auto require = [&](bool holds, std::string_view rule) {
+    if (!holds) throw MalformedInput(format("variable '{}': {}", variable.name, rule));
+  };
+  require(variable.space != Space::generic, "it has no space");
+  require(std::has_single_bit(variable.alignment), "the alignment is no power of two");
+  require(variable.bytes.size() == (variable.space == Space::constant ? variable.size : 0),
+          "a constant, and nothing else, has all its bytes");
+  for (const auto& [position, target] : variable.relocations) {
+    require(position % 8 == 0 && position / 8 < variable.bytes.size() / 8,
+            "a pointer is misaligned or outside its bytes");
+    require(module.variables.contains(target) && module.variables[target].space == Space::constant,
+            "a pointer's target is no constant");
+  }
+}
+
+void validate_no_recursion(const Module& module) {
+  Table<Function, bool> finished(module.functions);
+  for (const FunctionId id : module.callees_first()) {
+    const Function& function = module.functions[id];
+    function.walk([&](const Instruction& instruction) {
+      if (instruction.op == Op::call && !finished[instruction.callee()]) {
+        throw MalformedInput(format("function '{}' is recursive", function.name));
+      }
+    });
+    finished[id] = true;
+  }
+}
+
+}  // namespace
+
+void validate(const Module& module) {
+  if (module.entry && !module.functions.contains(module.entry)) {
+    throw MalformedInput("the entry does not exist");
+  }
+  for (const Variable& variable : module.variables) validate_variable(module, variable);
+  for (const FunctionId id : module.functions.handles()) FunctionValidator(module, id).run();
+  validate_no_recursion(module);
+}
+
+}  // namespace kiln::ir

@@ -1,0 +1,84 @@
+#include "passes/rewriter.hpp"
+
+#include "support/internal_error.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+Rewriter::Rewriter(const Function& source, Builder& build)
+    : source(source), build(build), values_(source.values), constructs_(source.instructions) {}
+
+void Rewriter::rewrite_body(const Values& arguments) {
+  bind(source.parameters, arguments);
+  rewrite_region(source.body);
+}
+
+void Rewriter::rewrite_region(const Region& region) {
+  for (const InstructionId id : region) {
+    if (build.terminated()) return;
+    rewrite(source.instructions[id]);
+  }
+}
+
+const Instruction& Rewriter::copy(const Instruction& instruction) {
+  return emit(instruction, mapped(instruction));
+}
+
+Instruction Rewriter::mapped(const Instruction& instruction) {
+  return {instruction.op, map(instruction.operands),
+          is_jump(instruction.op) ? map(instruction.target()).id.index : instruction.immediate,
+          instruction.attributes, instruction.cases};
+}
+
+const Instruction& Rewriter::emit(const Instruction& original, Instruction changed,
+                                  const Types& extra_results) {
+  Types result_types = source.types(original.results);
+  result_types.insert(result_types.end(), extra_results.begin(), extra_results.end());
+  const Instruction& emitted = build.append(std::move(changed), result_types);
+  bind(original, emitted);
+  bind(original.results, emitted.results);
+  bind(original.parameters, emitted.parameters);
+  for (std::size_t index = 0; index < original.regions.size(); ++index) {
+    build.in_region(emitted, index, [&] { rewrite_region(original.regions[index]); });
+  }
+  return emitted;
+}
+
+Value Rewriter::map(Value value) {
+  if (const auto constant = source.constant(value)) return build.function().intern(*constant);
+  ensure(static_cast<bool>(values_[value]), "a value is rewritten before its uses");
+  return values_[value];
+}
+
+Values Rewriter::map(const Values& values) {
+  Values replacements;
+  replacements.reserve(values.size());
+  for (const Value value : values) replacements.push_back(map(value));
+  return replacements;
+}
+
+const Instruction& Rewriter::map(InstructionId construct) const {
+  return build.function().instructions[constructs_[construct]];
+}
+
+void Rewriter::bind(const Values& values, const Values& replacements) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    bind(values[index], replacements[index]);
+  }
+}
+
+void Rewriter::bind(const Instruction& construct, const Instruction& replacement) {
+  constructs_[construct.id] = replacement.id;
+}
+
+Function declaration_like(const Function& function) {
+  Function result;
+  result.name = function.name;
+  result.result_types = function.result_types;
+  result.noinline = function.noinline;
+  for (const Value parameter : function.parameters) result.add_parameter(function.type(parameter));
+  return result;
+}
+
+}  // namespace kiln::passes

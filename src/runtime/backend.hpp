@@ -1,0 +1,115 @@
+// What a back end implements. The run time has checked every argument before it calls any of this,
+// and errors leave as the typed exceptions of <kiln/error.hpp>.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "image/kernel_image.hpp"
+#include "ir/module.hpp"
+#include "kiln/device.hpp"
+
+namespace kiln::runtime {
+
+using Extent = std::array<std::int64_t, 3>;
+using GroupShape = std::array<std::uint32_t, 3>;
+
+/// An allocation, aligned to at least 256 bytes. Work already queued may still use it when it is
+/// destroyed, and must be unharmed.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// The bits of a kernel's pointer to its first byte.
+  virtual std::uint64_t address() const = 0;
+};
+
+/// `count` runs of `bytes` bytes. On each side, one run starts a pitch after the last.
+struct Runs {
+  std::size_t bytes = 0;
+  std::size_t count = 1;
+  std::size_t to_pitch = 0;
+  std::size_t from_pitch = 0;
+};
+
+/// One variant of a kernel, on its way to a back end.
+struct KernelCode {
+  std::string name;
+  void (*host_entry)(const void* arguments) = nullptr;
+  GroupShape group{1, 1, 1};
+
+  /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
+  /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
+  ir::Module module;
+  std::uint32_t header_offset = 0;
+};
+
+/// A kernel in the form that one engine runs.
+class Program {
+ public:
+  virtual ~Program() = default;
+};
+
+struct Launch {
+  const Program& program;
+  Extent extent;  ///< Never empty.
+  GroupShape group;
+
+  /// The user's arguments with views patched, then a LaunchHeader. The queue may change the header,
+  /// and copies what it needs before it returns.
+  std::span<std::byte> arguments;
+  std::uint32_t header_offset;
+};
+
+/// Runs work in order. One thread uses it at a time.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  /// Is done with `from` on return.
+  virtual void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) = 0;
+  /// `to` is complete after the next `wait`.
+  virtual void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) = 0;
+  /// The two sides do not overlap.
+  virtual void copy(Memory& to, std::size_t to_offset, const Memory& from, std::size_t from_offset,
+                    const Runs& runs) = 0;
+  virtual void zero(Memory& memory, std::size_t offset, std::size_t bytes) = 0;
+  virtual void launch(const Launch& launch) = 0;
+  virtual void wait() = 0;
+};
+
+/// An open device, safe to use from any thread. It outlives all that it makes.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  /// `bytes` is not zero.
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// Part of a variant's key, so there should be few.
+  virtual GroupShape group_for(const Extent& extent) const = 0;
+
+  virtual bool needs_ir() const { return true; }
+  /// Lowers and prints the kernel, with no help from the driver.
+  virtual std::string generate(KernelCode& kernel) const = 0;
+  /// Hands what `generate` gave to the driver.
+  virtual std::unique_ptr<Program> load(const KernelCode& kernel, const std::string& source) = 0;
+};
+
+/// Finds and opens the devices of one back end.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// Throws BackendUnavailable, with the reason, rather than return none.
+  virtual std::vector<Device> devices() = 0;
+  virtual std::unique_ptr<Engine> open(std::size_t index) = 0;
+};
+
+}  // namespace kiln::runtime

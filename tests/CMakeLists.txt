@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+
+# A GoogleTest program, which scripts/test finds in the build tree's tests/bin.
+function(kiln_add_test target)
+  add_executable(${target} ${ARGN})
+  kiln_internal_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
