@@ -2,3 +2,13 @@
 kiln_sources(core_sources support ir image passes)
 add_library(kiln_core OBJECT ${core_sources})
 kiln_internal_target(kiln_core)
+
+# The run-time library. A folder named `module` is a loadable module, which builds itself.
+kiln_sources(library_sources runtime backends)
+list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
+add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>)
+kiln_internal_target(kiln)
+target_include_directories(kiln INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(kiln INTERFACE cxx_std_20)
+target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})

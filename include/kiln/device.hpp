@@ -1,0 +1,67 @@
+// Back ends, and the devices that they find.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace kiln {
+
+/// A way to run kernels. Among devices of one kind, an earlier one is preferred.
+enum class Backend : std::uint8_t { cuda, opencl, webgpu, webgl, cpu, wasm, debug };
+
+/// The enumerator's name, as KILN_BACKEND takes it.
+std::string_view name(Backend backend);
+
+/// What does the work. An earlier kind is preferred.
+enum class DeviceKind : std::uint8_t {
+  gpu,       ///< Graphics or compute hardware.
+  cpu,       ///< The host's cores, with code compiled for them.
+  software,  ///< A GPU's interface, emulated on the host.
+  debug,     ///< The host-compiled function, with every check on.
+};
+
+struct DeviceProperties {
+  std::string name;
+  DeviceKind kind = DeviceKind::gpu;
+  std::string architecture{};  ///< What code is generated for, such as "sm_90".
+  std::string driver{};        ///< Its name and version, such as "CUDA 13.0".
+  std::int64_t memory_bytes = 0;
+  int compute_units = 1;  ///< Multiprocessors, or the host's threads.
+  int warp_size = 1;
+  int max_group_size = 1;  ///< In threads.
+  std::int64_t shared_bytes_per_group = 0;
+
+  bool operator==(const DeviceProperties&) const = default;
+};
+
+/// Describes a device. Context::create_accelerator opens it.
+class Device {
+ public:
+  Device(Backend backend, std::size_t index, DeviceProperties properties)
+      : backend_(backend), index_(index), properties_(std::move(properties)) {}
+
+  Backend backend() const { return backend_; }
+  /// Its place among the devices of its back end.
+  std::size_t index() const { return index_; }
+  const std::string& name() const { return properties_.name; }
+  const DeviceProperties& properties() const { return properties_; }
+
+  bool operator==(const Device&) const = default;
+
+ private:
+  Backend backend_;
+  std::size_t index_;
+  DeviceProperties properties_;
+};
+
+/// One line for people, with the back end, the name and the properties.
+std::string to_string(const Device& device);
+
+std::ostream& operator<<(std::ostream& out, const Device& device);
+std::ostream& operator<<(std::ostream& out, Backend backend);
+
+}  // namespace kiln

@@ -1,0 +1,56 @@
+// The exceptions that kiln throws. Data and accelerators outlive all but DeviceError.
+#pragma once
+
+#include <stdexcept>
+
+namespace kiln {
+
+/// The base of all of them.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A call was given something that it cannot use. It did nothing.
+class InvalidArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device has no room for an allocation.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A back end was asked for, and this machine or this build does not have it.
+class BackendUnavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A kernel needs something that its device lacks.
+class UnsupportedFeature : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The program holds no code for a kernel, because kilnc did not build it.
+class MissingKernel : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A kernel threw, aborted or failed a check. The next call that waits reports it, once.
+class KernelFault : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device or its driver failed.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace kiln

@@ -1,0 +1,131 @@
+#include "runtime/thread_pool.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <system_error>
+#include <thread>
+
+#include "runtime/host_system.hpp"
+#include "support/bits.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+// Enough that uneven work evens out, and few enough that claiming them costs nothing.
+constexpr std::int64_t chunks_per_thread = 32;
+
+// Waking a thread that sleeps takes longer than a small launch, so one that waits polls first.
+constexpr std::chrono::microseconds polling_time{100};
+
+void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) {
+  const auto deadline = std::chrono::steady_clock::now() + polling_time;
+  while (word == old && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  word.wait(old);
+}
+
+class Job {
+ public:
+  Job(std::int64_t count, std::int64_t chunk_size, const RangeBody& body)
+      : count_(count),
+        chunk_size_(chunk_size),
+        chunk_count_(divide_rounding_up(count, chunk_size)),
+        body_(body) {}
+
+  /// Returns false when there is no more to begin.
+  bool run_one_chunk() {
+    const std::int64_t chunk = next_chunk_.fetch_add(1, std::memory_order_relaxed);
+    if (chunk >= chunk_count_) return false;
+    const std::int64_t begin = chunk * chunk_size_;
+    try {
+      body_(begin, begin + std::min(chunk_size_, count_ - begin));
+    } catch (...) {
+      if (!failed_.test_and_set()) error_ = std::current_exception();
+      next_chunk_ = chunk_count_;
+    }
+    return true;
+  }
+
+  void run_chunks() {
+    while (run_one_chunk()) continue;
+  }
+
+  void rethrow_error() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::int64_t count_;
+  std::int64_t chunk_size_;
+  std::int64_t chunk_count_;
+  const RangeBody& body_;
+  std::atomic<std::int64_t> next_chunk_ = 0;
+  std::atomic_flag failed_;
+  std::exception_ptr error_;
+};
+
+/// Helps with one job at a time. A job never waits for a worker to arrive, only for one to leave.
+class ThreadPool {
+ public:
+  explicit ThreadPool(int workers) {
+    try {
+      for (; workers > 0; --workers) std::thread([this] { work(); }).detach();
+    } catch (const std::system_error&) {
+      return;  // The process may have no more threads. Those that it got will do.
+    }
+  }
+
+  void run(Job& job) {
+    while (taken_.test_and_set()) {
+      if (!job.run_one_chunk()) return;
+    }
+    job_ = &job;
+    ++jobs_posted_;
+    jobs_posted_.notify_all();
+    job.run_chunks();
+    job_ = nullptr;
+    while (const std::uint32_t helpers = helpers_) wait_for_change(helpers_, helpers);
+    taken_.clear();
+  }
+
+ private:
+  [[noreturn]] void work() {
+    for (;;) {
+      const std::uint32_t seen = jobs_posted_;
+      ++helpers_;  // Before reading `job_`, so that its owner cannot miss this thread.
+      if (Job* job = job_) job->run_chunks();
+      if (--helpers_ == 0) helpers_.notify_one();
+      wait_for_change(jobs_posted_, seen);
+    }
+  }
+
+  std::atomic_flag taken_;
+  std::atomic<Job*> job_ = nullptr;
+  std::atomic<std::uint32_t> jobs_posted_ = 0;
+  std::atomic<std::uint32_t> helpers_ = 0;
+};
+
+ThreadPool& pool() {
+  // Never destroyed, since the destructor of a user's global may still launch.
+  static auto* const instance = new ThreadPool(thread_count() - 1);
+  return *instance;
+}
+
+}  // namespace
+
+int thread_count() {
+  static const int count = usable_cores();
+  return count;
+}
+
+void parallel_for(std::int64_t count, const RangeBody& body, std::int64_t grain) {
+  if (count <= 0) return;
+  if (count <= grain || thread_count() == 1) return body(0, count);
+  const std::int64_t even_share = divide_rounding_up(count, thread_count() * chunks_per_thread);
+  Job job(count, round_up(even_share, grain), body);
+  pool().run(job);
+  job.rethrow_error();
+}
+
+}  // namespace kiln::runtime
