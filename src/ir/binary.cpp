@@ -172,6 +172,15 @@ std::string encode(const Module& module) {
       out.number(relocation.position);
       out.number(relocation.target.index);
     });
+    out.list(variable.known, [&](const KnownBytes& known) {
+      out.number(known.offset);
+      out.text(known.bytes);
+    });
+    out.list(variable.views, [&](const KnownView& view) {
+      out.number(view.offset);
+      out.number(view.buffer.index);
+      out.number(view.alignment);
+    });
   });
   out.list(module.sites, [&](const Site& site) {
     out.text(site.message);
@@ -191,6 +200,8 @@ Module decode(std::string_view bytes) {
     Variable variable{std::string(in.text()), in.up_to(Space::buffer), in.number(), in.word(),
                       std::string(in.text())};
     in.list([&] { variable.relocations.push_back({in.number(), {in.word()}}); });
+    in.list([&] { variable.known.push_back({in.word(), std::string(in.text())}); });
+    in.list([&] { variable.views.push_back({in.word(), {in.word()}, in.word()}); });
     module.variables.add(std::move(variable));
   });
   in.list([&] { module.sites.add({std::string(in.text()), std::string(in.text()), in.word()}); });

@@ -15,6 +15,19 @@ struct Relocation {
   VariableId target;
 };
 
+/// Argument bytes that are the same in every launch of this variant of a kernel.
+struct KnownBytes {
+  std::uint32_t offset;
+  std::string bytes;
+};
+
+/// Eight argument bytes that, in every such launch, are an aligned pointer into one buffer.
+struct KnownView {
+  std::uint32_t offset;
+  VariableId buffer;
+  std::uint32_t alignment;
+};
+
 /// A run of bytes that pointers point into. No two variables overlap.
 struct Variable {
   std::string name;
@@ -23,6 +36,10 @@ struct Variable {
   std::uint32_t alignment = 1;
   std::string bytes{};  ///< The contents of a constant.
   std::vector<Relocation> relocations{};
+
+  // What specialisation has found out about the arguments.
+  std::vector<KnownBytes> known{};
+  std::vector<KnownView> views{};
 };
 
 /// A place in the user's source that a running kernel can report from.

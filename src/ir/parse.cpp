@@ -167,6 +167,15 @@ class Parser {
     return found->second;
   }
 
+  std::string parse_bytes() {
+    const std::string digits = in_.string();
+    std::string bytes;
+    for (std::size_t at = 0; at < digits.size(); at += 2) {
+      bytes += static_cast<char>(in_.number<std::uint8_t>(digits.substr(at, 2), 16));
+    }
+    return bytes;
+  }
+
   void parse_variable() {
     Variable variable{define_symbol(symbols_.variables)};
     variable.space = in_.one_of<Space>(space_names);
@@ -174,11 +183,14 @@ class Parser {
     variable.size = in_.number<std::uint64_t>();
     in_.expect("align");
     variable.alignment = in_.number<std::uint32_t>();
-    if (in_.accept("bytes")) {
-      const std::string digits = in_.string();
-      for (std::size_t at = 0; at < digits.size(); at += 2) {
-        variable.bytes += static_cast<char>(in_.number<std::uint8_t>(digits.substr(at, 2), 16));
-      }
+    if (in_.accept("bytes")) variable.bytes = parse_bytes();
+    while (in_.accept("known"))
+      variable.known.push_back({in_.number<std::uint32_t>(), parse_bytes()});
+    while (in_.accept("view")) {
+      const auto offset = in_.number<std::uint32_t>();
+      const VariableId buffer{use_symbol(symbols_.variables)};
+      in_.expect("align");
+      variable.views.push_back({offset, buffer, in_.number<std::uint32_t>()});
     }
     while (in_.accept("pointer")) {
       const auto position = in_.number<std::uint64_t>();

@@ -18,6 +18,11 @@ std::string in_quotes(std::string_view text) {
   return result + '"';
 }
 
+std::string spell_bytes(std::string_view bytes) {
+  return in_quotes(
+      join(bytes, "", [](char byte) { return format("{:02x}", static_cast<std::uint8_t>(byte)); }));
+}
+
 std::string spell_constant(Constant constant) {
   if (constant.type == Type::boolean) return constant.bits != 0 ? "true" : "false";
   if (constant.type == Type::ptr) return "null";
@@ -87,9 +92,13 @@ class Printer {
     const Variable& variable = module_.variables[id];
     std::string contents;
     if (variable.space == Space::constant) {
-      contents = format(" bytes \"{}\"", join(variable.bytes, "", [](char byte) {
-                          return format("{:02x}", static_cast<std::uint8_t>(byte));
-                        }));
+      contents = format(" bytes {}", spell_bytes(variable.bytes));
+    }
+    for (const auto& [offset, bytes] : variable.known) {
+      contents += format(" known {} {}", offset, spell_bytes(bytes));
+    }
+    for (const auto& [offset, buffer, alignment] : variable.views) {
+      contents += format(" view {} {} align {}", offset, variables_[buffer], alignment);
     }
     for (const auto& [position, target] : variable.relocations) {
       contents += format(" pointer {} {}", position, variables_[target]);

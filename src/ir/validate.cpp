@@ -202,6 +202,18 @@ void validate_variable(const Module& module, const Variable& variable) {
     require(module.variables.contains(target) && module.variables[target].space == Space::constant,
             "a pointer's target is no constant");
   }
+  const auto in_arguments = [&](std::uint64_t offset, std::uint64_t size) {
+    return variable.space == Space::arguments && offset + size <= variable.size;
+  };
+  for (const auto& [offset, bytes] : variable.known) {
+    require(in_arguments(offset, bytes.size()), "known bytes lie outside the arguments");
+  }
+  for (const auto& [offset, buffer, alignment] : variable.views) {
+    require(in_arguments(offset, byte_size(Type::ptr)), "a view lies outside the arguments");
+    require(module.variables.contains(buffer) && module.variables[buffer].space == Space::buffer,
+            "a view's target is no buffer");
+    require(std::has_single_bit(alignment), "a view's alignment is no power of two");
+  }
 }
 
 void validate_no_recursion(const Module& module) {

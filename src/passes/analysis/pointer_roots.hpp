@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "ir/module.hpp"
@@ -23,6 +24,16 @@ class PointerRoots {
 
   /// Whether anything in the kernel may store to the variable.
   bool is_written(ir::VariableId variable) const;
+
+ private:
+  class Solver;
+
+  /// Each distinct set is stored once, and the values refer to it by index.
+  std::vector<Roots> sets_;
+  std::vector<std::uint32_t> set_of_node_;
+  Table<ir::Function, std::uint32_t> first_node_;
+  Table<ir::Variable, ir::Space> spaces_;
+  Table<ir::Variable, bool> written_;
 };
 
 }  // namespace kiln::passes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Applies what is known of the arguments to each load from a constant place in them: known bytes
+/// become constants, and the pointer of a view gets its `within`. Simplify afterwards.
+void fold_arguments(ir::Module& module);
+
+}  // namespace kiln::passes

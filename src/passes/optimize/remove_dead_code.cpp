@@ -1,0 +1,161 @@
+#include "passes/optimize/remove_dead_code.hpp"
+
+#include <algorithm>
+
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Everything is dead until an effect is found to need it, so cycles through loops die too.
+class Liveness {
+ public:
+  explicit Liveness(const Function& function)
+      : function_(function), instructions_(function.instructions), values_(function.values) {
+    survey(function.body, {});
+    function.walk([&](const Instruction& instruction) {
+      if (has_effect(instruction)) need(instruction.id);
+    });
+    while (!pending_.empty()) {
+      const Value value = pending_.back();
+      pending_.pop_back();
+      need_source_of(value);
+    }
+  }
+
+  bool is_live(Value value) const { return values_[value].is_live; }
+  bool is_live(const Instruction& instruction) const {
+    return instructions_[instruction.id].is_live || is_terminator(instruction.op);
+  }
+
+  bool finds_waste() const {
+    bool found = false;
+    const auto is_dead = [&](Value value) { return !is_live(value); };
+    function_.walk([&](const Instruction& instruction) {
+      found |= !is_live(instruction) || std::ranges::any_of(instruction.parameters, is_dead) ||
+               (is_construct(instruction.op) && std::ranges::any_of(instruction.results, is_dead));
+    });
+    return found;
+  }
+
+ private:
+  struct InstructionFacts {
+    InstructionId parent;
+    std::vector<InstructionId> jumps;
+    bool is_live = false;
+  };
+  struct ValueFacts {
+    InstructionId owner;
+    std::uint32_t position = 0;  ///< Among the owner's results or parameters.
+    bool is_live = false;
+  };
+
+  void survey(const Region& region, InstructionId parent) {
+    for (const InstructionId id : region) {
+      const Instruction& instruction = function_.instructions[id];
+      instructions_[id].parent = parent;
+      if (is_jump(instruction.op)) instructions_[instruction.target()].jumps.push_back(id);
+      for (const Values* list : {&instruction.results, &instruction.parameters}) {
+        for (std::uint32_t at = 0; at < list->size(); ++at) values_[(*list)[at]] = {id, at};
+      }
+      for (const Region& inner : instruction.regions) survey(inner, id);
+    }
+  }
+
+  static bool has_effect(const Instruction& instruction) {
+    return info(instruction.op).effect == Effect::writes || instruction.attributes.is_volatile ||
+           instruction.op == Op::ret || instruction.op == Op::trap;
+  }
+
+  void need(Value value) {
+    if (!std::exchange(values_[value].is_live, true)) pending_.push_back(value);
+  }
+
+  /// The operands of jumps and loops are needed one by one, through the values that they set.
+  void need(InstructionId id) {
+    for (; id && !std::exchange(instructions_[id].is_live, true); id = instructions_[id].parent) {
+      const Instruction& instruction = function_.instructions[id];
+      for (const InstructionId jump : instructions_[id].jumps) need(jump);
+      if (is_jump(instruction.op) || instruction.op == Op::loop) continue;
+      for (const Value operand : instruction.operands) need(operand);
+    }
+  }
+
+  void need_source_of(Value value) {
+    const auto [owner, position, unused] = values_[value];
+    if (!owner) return;
+    need(owner);
+    const bool is_parameter = function_.definition(value) == nullptr;
+    if (is_parameter) need(function_.instructions[owner].operands[position]);
+    for (const InstructionId id : instructions_[owner].jumps) {
+      const Instruction& jump = function_.instructions[id];
+      if ((jump.op == Op::repeat) == is_parameter) need(jump.operands[position]);
+    }
+  }
+
+  const Function& function_;
+  Table<Instruction, InstructionFacts> instructions_;
+  Table<ValueInfo, ValueFacts> values_;
+  Values pending_;
+};
+
+class Sweeper : public Rewriter {
+ public:
+  Sweeper(const Function& function, Builder& builder, const Liveness& liveness)
+      : Rewriter(function, builder), liveness_(liveness) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    if (!liveness_.is_live(instruction)) return;
+    if (is_construct(instruction.op)) {
+      rewrite_construct(instruction);
+    } else if (is_jump(instruction.op)) {
+      const Instruction& target = source.instructions[instruction.target()];
+      const Values& set = instruction.op == Op::exit ? target.results : target.parameters;
+      build.append({instruction.op, map(live(instruction.operands, set)), map(target.id).id.index});
+    } else {
+      copy(instruction);
+    }
+  }
+
+  void rewrite_construct(const Instruction& construct) {
+    const Values results = live(construct.results, construct.results);
+    const Values operands = construct.op == Op::loop
+                                ? live(construct.operands, construct.parameters)
+                                : construct.operands;
+    const Instruction& emitted =
+        build.append({construct.op, map(operands), 0, construct.attributes, construct.cases},
+                     source.types(results));
+    bind(construct, emitted);
+    bind(results, emitted.results);
+    bind(live(construct.parameters, construct.parameters), emitted.parameters);
+    for (std::size_t index = 0; index < construct.regions.size(); ++index) {
+      build.in_region(emitted, index, [&] { rewrite_region(construct.regions[index]); });
+    }
+  }
+
+  /// Those of `values` whose counterparts in `receivers` are live.
+  Values live(const Values& values, const Values& receivers) const {
+    Values kept;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      if (liveness_.is_live(receivers[index])) kept.push_back(values[index]);
+    }
+    return kept;
+  }
+
+  const Liveness& liveness_;
+};
+
+}  // namespace
+
+void remove_dead_code(Module& module) {
+  for (Function& function : module.functions) {
+    const Liveness liveness(function);
+    if (liveness.finds_waste()) rewrite_function<Sweeper>(function, liveness);
+  }
+}
+
+}  // namespace kiln::passes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Removes the instructions, results of constructs and parameters of loops that nothing observable
+/// depends on.
+void remove_dead_code(ir::Module& module);
+
+}  // namespace kiln::passes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Removes the functions and variables that the entry does not reach, and renumbers the others.
+/// Sites, buffers and the arguments all stay, since the run time knows them by position.
+void remove_unused_symbols(ir::Module& module);
+
+}  // namespace kiln::passes

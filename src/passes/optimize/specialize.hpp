@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+using ir::KnownBytes;
+
+struct ViewFacts {
+  std::uint32_t offset;  ///< Of the 8-byte pointer, in the arguments.
+  std::uint32_t buffer;  ///< The distinct buffers of a launch are numbered from 0.
+  std::uint32_t alignment;
+};
+
+/// What all launches of one variant of a kernel have in common.
+struct Specialization {
+  std::uint32_t arguments_size = 0;  ///< With room for the launch header.
+  std::vector<KnownBytes> known{};
+  std::vector<ViewFacts> views{};
+};
+
+/// Adds a variable for each buffer, in order, and records the facts on the arguments variable.
+/// Loads that plainly read those bytes are folded now, and `optimize` folds those that it uncovers.
+void specialize(ir::Module& module, const Specialization& specialization);
+
+}  // namespace kiln::passes
