@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "kiln/device.hpp"
+#include "kiln/queue.hpp"
+
+namespace kiln {
+
+struct AcceleratorOptions {
+  /// Makes each misuse of a view in a kernel a KernelFault, at some cost in speed. `debug` always
+  /// checks. Unless set, it follows KILN_CHECK.
+  std::optional<bool> checked{};
+};
+
+/// An open device, with its queue and its cache of compiled kernels.
+class Accelerator : public Queue {
+ public:
+  const Device& device() const;
+  Backend backend() const { return device().backend(); }
+
+ private:
+  friend class Context;
+
+  explicit Accelerator(detail::StreamHandle stream) : Queue(std::move(stream)) {}
+};
+
+}  // namespace kiln

@@ -1,0 +1,64 @@
+// Finding and opening devices.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kiln/accelerator.hpp"
+#include "kiln/detail/kernel_record.hpp"
+#include "kiln/device.hpp"
+#include "kiln/log.hpp"
+
+namespace kiln {
+
+/// Each option that is not set follows its environment variable.
+struct ContextOptions {
+  /// The only back end that `create_accelerator()` considers. KILN_BACKEND.
+  std::optional<Backend> backend{};
+  /// The path of libkiln_cpu.so, which is then sought nowhere else. KILN_CPU_MODULE.
+  std::optional<std::string> cpu_module{};
+  /// Receives the log, in place of the standard error stream.
+  LogCallback log{};
+  /// What is logged. KILN_LOG; without that, everything if there is a callback.
+  std::optional<std::vector<LogTopic>> log_topics{};
+};
+
+/// Knows this machine's devices. It loads a driver only when a call needs it, is safe to use from
+/// any thread, and need not outlive its accelerators.
+class Context {
+ public:
+  // Inlined, so that each program or shared library passes its own table of kernels.
+  [[gnu::always_inline]] Context() : Context(ContextOptions{}) {}
+  [[gnu::always_inline]] explicit Context(ContextOptions options)
+      : Context(std::move(options), kiln_embedded_kernels) {}
+  Context(Context&& other) noexcept;
+  Context& operator=(Context&& other) noexcept;
+  ~Context();
+
+  /// The devices of every back end that works here, best first.
+  const std::vector<Device>& devices() const;
+
+  /// Opens the best device, or the best of the back end that the options or KILN_BACKEND name.
+  [[nodiscard]] Accelerator create_accelerator(const AcceleratorOptions& options = {}) const;
+
+  /// Opens the best device of a back end, or throws BackendUnavailable with the reason.
+  [[nodiscard]] Accelerator create_accelerator(Backend backend,
+                                               const AcceleratorOptions& options = {}) const;
+
+  /// Opens one of `devices()`.
+  [[nodiscard]] Accelerator create_accelerator(const Device& device,
+                                               const AcceleratorOptions& options = {}) const;
+
+ private:
+  struct State;
+
+  Context(ContextOptions options, const char* kernel_table);
+  State& state() const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,66 @@
+// Where the templates of the public classes end, and the library begins.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "kiln/detail/transfer_types.hpp"
+
+namespace kiln::runtime {
+class Stream;
+}
+
+namespace kiln::detail {
+
+struct KernelRecord;
+
+/// What a kernel's first parameter says about its launches.
+struct IndexKind {
+  int rank;
+  bool is_long;
+};
+
+template <class Index>
+inline constexpr IndexKind index_kind{rank_of<Index>, rank_of<Index> == 1 && sizeof(Index) == 8};
+
+struct KernelCall {
+  KernelRecord& kernel;
+  IndexKind index;
+  Shape extent;
+  const void* arguments;
+};
+
+/// A share in one ordered queue of work, which keeps its device open. If it is empty, every call
+/// but `free` throws InvalidArgument.
+class StreamHandle {
+ public:
+  StreamHandle() = default;
+  explicit StreamHandle(std::shared_ptr<runtime::Stream> stream) : stream_(std::move(stream)) {}
+
+  runtime::Stream& get() const;
+
+  /// Returns the handle that its views carry.
+  std::uint64_t allocate(const Shape& extent, std::size_t element_size, bool zeroed) const;
+  static void free(std::uint64_t handle) noexcept;
+
+  /// The host's side is `count` elements, row by row.
+  void write(const Region& to, const void* from, std::size_t count) const;
+  void read(void* to, std::size_t count, const Region& from) const;
+  void copy(const Region& to, const Region& from) const;
+
+  /// Throws MissingKernel unless the program has the kernel's code.
+  void load(KernelRecord& kernel) const;
+  void launch(const KernelCall& call) const;
+  std::string source(const KernelCall& call) const;
+  std::string latest_source(KernelRecord& kernel, IndexKind index) const;
+
+  void synchronize() const;
+
+ private:
+  std::shared_ptr<runtime::Stream> stream_;
+};
+
+}  // namespace kiln::detail

@@ -1,0 +1,12 @@
+// kiln runs ordinary C++ functions as kernels on GPUs and CPUs. This is the whole of its API.
+#pragma once
+
+#include "kiln/accelerator.hpp"    // IWYU pragma: export
+#include "kiln/buffer.hpp"         // IWYU pragma: export
+#include "kiln/context.hpp"        // IWYU pragma: export
+#include "kiln/device.hpp"         // IWYU pragma: export
+#include "kiln/error.hpp"          // IWYU pragma: export
+#include "kiln/kernel.hpp"         // IWYU pragma: export
+#include "kiln/loaded_kernel.hpp"  // IWYU pragma: export
+#include "kiln/log.hpp"            // IWYU pragma: export
+#include "kiln/queue.hpp"          // IWYU pragma: export

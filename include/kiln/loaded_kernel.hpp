@@ -1,0 +1,76 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "kiln/detail/kernel_record.hpp"
+#include "kiln/detail/kernel_signature.hpp"
+#include "kiln/detail/stream_handle.hpp"
+
+namespace kiln {
+namespace detail {
+
+/// Packs the arguments of a launch, and gives `use` the KernelCall.
+template <class Callable, class Extent, class... Arguments>
+void with_call(auto use, const Callable& callable, Extent extent, Arguments&... arguments) {
+  using Entry = LaunchEntry<Callable, Extent, Arguments...>;
+  if constexpr (Accepted<Entry>) {
+    const typename Entry::Arguments packed = Entry::pack(callable, arguments...);
+    use(KernelCall{kernel_record<Entry>, index_kind<typename Entry::IndexType>, shape_of(extent),
+                   &packed});
+  }
+}
+
+template <class Callable, class Extent, class... Arguments>
+void launch(const StreamHandle& stream, const Callable& callable, Extent extent,
+            Arguments&... arguments) {
+  with_call([&](const KernelCall& call) { stream.launch(call); }, callable, extent, arguments...);
+}
+
+}  // namespace detail
+
+class Queue;
+
+/// A kernel bound to the queue that loaded it.
+template <class Callable>
+class Kernel {
+ public:
+  /// Launches it, as Queue::launch does.
+  void operator()(auto extent, auto&&... arguments) const {
+    detail::launch(stream_, callable_, extent, arguments...);
+  }
+
+  /// The code that this launch would run, in the back end's language. Nothing is launched.
+  std::string source(auto extent, auto&&... arguments) const {
+    std::string text;
+    detail::with_call([&](const detail::KernelCall& call) { text = stream_.source(call); },
+                      callable_, extent, arguments...);
+    return text;
+  }
+
+  /// The code of the latest launch. Before the first, code that assumes nothing of the arguments.
+  std::string source() const {
+    static_assert(detail::HasSignature<Callable>,
+                  "a generic kernel's code depends on its arguments: call source(extent, ...)");
+    using Entry = detail::DeclaredEntry<Callable>;
+    return stream_.latest_source(detail::kernel_record<Entry>,
+                                 detail::index_kind<typename Entry::IndexType>);
+  }
+
+ private:
+  friend Queue;
+
+  Kernel(detail::StreamHandle stream, const Callable& callable)
+      : stream_(std::move(stream)), callable_(callable) {
+    stream_.get();
+    if constexpr (detail::HasSignature<Callable>) {
+      using Entry = detail::DeclaredEntry<Callable>;
+      if constexpr (detail::Accepted<Entry>) stream_.load(detail::kernel_record<Entry>);
+    }
+  }
+
+  detail::StreamHandle stream_;
+  Callable callable_;
+};
+
+}  // namespace kiln

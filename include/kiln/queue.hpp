@@ -1,0 +1,180 @@
+// Giving work to a device.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+
+#include "kiln/buffer.hpp"
+#include "kiln/detail/host_copies.hpp"
+#include "kiln/detail/stream_handle.hpp"
+#include "kiln/loaded_kernel.hpp"
+
+namespace kiln {
+
+/// Runs allocations, copies and launches in the order given. An Accelerator is one. Any number of
+/// threads may use it at once.
+class Queue {
+ public:
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  /// A buffer whose bytes are all zero.
+  template <class T>
+  [[nodiscard]] Buffer<T> allocate(detail::IntegerLike auto count) {
+    return make_buffer<T>(count, true);
+  }
+  template <class T>
+  [[nodiscard]] Buffer2D<T> allocate(Index2D extent, Layout layout = Layout::row_major) {
+    return shaped(make_buffer<T>(extent, true), extent, layout);
+  }
+  template <class T>
+  [[nodiscard]] Buffer3D<T> allocate(Index3D extent, Layout layout = Layout::row_major) {
+    return shaped(make_buffer<T>(extent, true), extent, layout);
+  }
+
+  /// A buffer whose contents are unspecified until they are written.
+  template <class T>
+  [[nodiscard]] Buffer<T> allocate_for_overwrite(detail::IntegerLike auto count) {
+    return make_buffer<T>(count, false);
+  }
+  template <class T>
+  [[nodiscard]] Buffer2D<T> allocate_for_overwrite(Index2D extent,
+                                                   Layout layout = Layout::row_major) {
+    return shaped(make_buffer<T>(extent, false), extent, layout);
+  }
+  template <class T>
+  [[nodiscard]] Buffer3D<T> allocate_for_overwrite(Index3D extent,
+                                                   Layout layout = Layout::row_major) {
+    return shaped(make_buffer<T>(extent, false), extent, layout);
+  }
+
+  /// A buffer with a copy of any sized range. With an extent, the range gives it row by row.
+  template <detail::HostRange Range, class T = std::ranges::range_value_t<Range>>
+  [[nodiscard]] Buffer<T> upload(Range&& from) {
+    return filled(allocate_for_overwrite<T>(std::ranges::size(from)), from);
+  }
+  template <class T>
+  [[nodiscard]] Buffer<T> upload(std::initializer_list<T> from) {
+    return filled(allocate_for_overwrite<T>(from.size()), from);
+  }
+  template <detail::HostRange Range, class T = std::ranges::range_value_t<Range>>
+  [[nodiscard]] Buffer2D<T> upload(Range&& from, Index2D extent,
+                                   Layout layout = Layout::row_major) {
+    return filled(allocate_for_overwrite<T>(extent, layout), from);
+  }
+  template <detail::HostRange Range, class T = std::ranges::range_value_t<Range>>
+  [[nodiscard]] Buffer3D<T> upload(Range&& from, Index3D extent,
+                                   Layout layout = Layout::row_major) {
+    return filled(allocate_for_overwrite<T>(extent, layout), from);
+  }
+
+  /// Waits, and returns a std::vector of a view's or buffer's elements, row by row.
+  template <detail::OnDevice From>
+  [[nodiscard]] auto download(const From& from) {
+    return detail::read(stream_, view_of(from));
+  }
+
+  /// Copies between views or buffers, which may overlap. Their extents must be equal, unless one
+  /// has a single dimension and as many elements as the other.
+  template <detail::OnDevice From, detail::OnDevice To>
+  void copy(const From& from, To&& to) {
+    detail::check_elements<typename From::value_type,
+                           typename detail::PassedAs<To>::element_type>();
+    stream_.copy(detail::region_of(view_of(to)), detail::region_of(view_of(from)));
+  }
+
+  /// Copies a range of the same size to the device. The range is free to change on return.
+  void copy(detail::HostRange auto&& from, detail::OnDevice auto&& to) {
+    detail::write(stream_, from, view_of(to));
+  }
+
+  /// Waits, and copies to a range of the same size.
+  void copy(const detail::OnDevice auto& from, detail::HostRange auto&& to) {
+    detail::read(stream_, view_of(from), to);
+  }
+
+  /// Queues `function(index, arguments...)` for each index in `extent`, which is an integer, an
+  /// Index2D or an Index3D. The arguments are copied, and a buffer is passed as its view.
+  template <auto function>
+  void launch(auto extent, auto&&... arguments) {
+    detail::launch(stream_, detail::as_callable<function>(), extent, arguments...);
+  }
+
+  /// The same for a lambda or functor.
+  template <class Extent, class Callable>
+  void launch(Extent extent, const Callable& callable, auto&&... arguments) {
+    detail::launch(stream_, callable, extent, arguments...);
+  }
+
+  /// The kernel as an object, which can be called and can show its code.
+  template <auto function>
+  [[nodiscard]] auto load() {
+    return load(detail::as_callable<function>());
+  }
+  template <class Callable>
+  [[nodiscard]] Kernel<Callable> load(const Callable& callable) {
+    static_assert(std::is_class_v<Callable>,
+                  "a function must be known when the program is built: write load<f>()");
+    return Kernel<Callable>(stream_, callable);
+  }
+
+  /// Waits for all queued work. Like every call that waits, it throws KernelFault if there was one.
+  void synchronize() { stream_.synchronize(); }
+
+ protected:
+  explicit Queue(detail::StreamHandle stream) : stream_(std::move(stream)) {}
+  Queue(Queue&&) noexcept = default;
+  Queue& operator=(Queue&&) noexcept = default;
+  ~Queue() = default;
+
+  runtime::Stream& stream() const { return stream_.get(); }
+
+ private:
+  template <class T>
+  static detail::PassedAs<T> view_of(T& view_or_buffer) {
+    return view_or_buffer;
+  }
+
+  template <class T>
+  Buffer<T> make_buffer(auto extent, bool zeroed) {
+    static_assert(
+        detail::Portable<T>,
+        "a buffer's element has a destructor or cannot be copied, so it may own host memory");
+    static_assert(!detail::is_view<T>, "a buffer cannot hold views: store indices instead");
+    static_assert(!std::is_const_v<T>, "a buffer's elements cannot be const, though a view's can");
+    static_assert(alignof(T) <= 256, "a buffer is aligned to no more than 256 bytes");
+    const detail::Shape shape = detail::shape_of(extent);
+    const detail::ViewOrigin origin{stream_.allocate(shape, sizeof(T), zeroed), 0};
+    const std::int64_t count = shape.axes[0] * shape.axes[1] * shape.axes[2];
+    return Buffer<T>(stream_, detail::ViewAccess::make<View<T>>(origin, count));
+  }
+
+  template <class T>
+  static Buffer2D<T> shaped(Buffer<T> flat, Index2D extent, Layout layout) {
+    return handed_over(flat, flat.view().as_2d(extent, layout));
+  }
+
+  template <class T>
+  static Buffer3D<T> shaped(Buffer<T> flat, Index3D extent, Layout layout) {
+    return handed_over(flat, flat.view().as_3d(extent, layout));
+  }
+
+  template <class T, template <class> class ViewOf>
+  static BasicBuffer<T, ViewOf> handed_over(Buffer<T>& owner, const ViewOf<T>& view) {
+    owner.view_ = {};
+    return BasicBuffer<T, ViewOf>(std::move(owner.stream_), view);
+  }
+
+  template <class AnyBuffer>
+  static AnyBuffer filled(AnyBuffer buffer, auto& from) {
+    buffer.upload(from);
+    return buffer;
+  }
+
+  detail::StreamHandle stream_;
+};
+
+}  // namespace kiln
