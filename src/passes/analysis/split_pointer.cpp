@@ -20,4 +20,14 @@ VariableId addressed_variable(const Function& function, Value base) {
   return address ? address->variable() : VariableId{};
 }
 
+VariableId evident_root(const Function& function, Value pointer) {
+  constexpr int most_steps = 8;
+  for (int count = 0; count < most_steps; ++count) {
+    const Instruction* step = function.definition(pointer, Op::offset);
+    if (!step) break;
+    pointer = step->operands[0];
+  }
+  return addressed_variable(function, pointer);
+}
+
 }  // namespace kiln::passes

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Replaces a load by the value that was last loaded from or stored to the same place, if nothing
+/// that may overlap it has been written since. Marks loads from buffers that the kernel never
+/// writes as `read_only`.
+void forward_loads(ir::Module& module);
+
+}  // namespace kiln::passes

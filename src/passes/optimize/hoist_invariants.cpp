@@ -1,0 +1,111 @@
+#include "passes/optimize/hoist_invariants.hpp"
+
+#include <algorithm>
+
+#include "passes/analysis/memory_location.hpp"
+#include "passes/rewriter.hpp"
+#include "support/bits.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// An instruction's depth is the number of loops around it.
+class Placement {
+ public:
+  Placement(const Module& module, const Function& function)
+      : before(function.instructions),
+        is_hoisted(function.instructions),
+        module_(module),
+        function_(function),
+        depths_(function.values) {
+    visit(function.body, false);
+  }
+
+  Table<Instruction, Region> before;  ///< Each loop.
+  Table<Instruction, bool> is_hoisted;
+  bool moves_anything = false;
+
+ private:
+  /// `surely_runs` says that the region starts whenever the innermost loop does.
+  void visit(const Region& region, bool surely_runs) {
+    // What leads to a trap runs at most once, and is not worth a register.
+    const bool is_cold = function_.instructions[region.back()].op == Op::trap;
+    for (const InstructionId id : region) {
+      const Instruction& instruction = function_.instructions[id];
+      place(instruction, is_cold ? loops_.size() : least_depth(instruction, surely_runs));
+      surely_runs &= !is_construct(instruction.op) && !is_memory_fence(instruction);
+
+      const bool is_loop = instruction.op == Op::loop;
+      if (is_loop) loops_.push_back(id);
+      for (const Value parameter : instruction.parameters) depths_[parameter] = loops_.size();
+      for (const Region& inner : instruction.regions) visit(inner, is_loop);
+      if (is_loop) loops_.pop_back();
+    }
+  }
+
+  void place(const Instruction& instruction, std::size_t depth) {
+    for (const Value result : instruction.results) depths_[result] = depth;
+    if (depth == loops_.size()) return;
+    before[loops_[depth]].push_back(instruction.id);
+    is_hoisted[instruction.id] = true;
+    moves_anything = true;
+  }
+
+  std::size_t least_depth(const Instruction& instruction, bool surely_runs) const {
+    std::size_t depth = loops_.size();
+    if (is_pure(instruction.op) || reads_fixed_place(instruction)) {
+      depth = 0;
+    } else if (surely_runs && is_plain_access(instruction) && instruction.attributes.read_only) {
+      depth -= 1;
+    }
+    for (const Value operand : instruction.operands) depth = std::max(depth, depths_[operand]);
+    return depth;
+  }
+
+  /// Whether it is a load from inside the arguments or a constant, which is safe anywhere.
+  bool reads_fixed_place(const Instruction& load) const {
+    if (load.op != Op::load || !is_plain_access(load)) return false;
+    const auto [base, offset] = split_pointer(function_, load.operands[0]);
+    const VariableId id = addressed_variable(function_, base);
+    if (!id || offset < 0) return false;
+    const Variable& variable = module_.variables[id];
+    const auto start = static_cast<std::uint64_t>(offset);
+    return (variable.space == Space::arguments || variable.space == Space::constant) &&
+           start + function_.accessed_bytes(load) <= variable.size &&
+           alignment_after(variable.alignment, start) >= load.attributes.alignment;
+  }
+
+  const Module& module_;
+  const Function& function_;
+  Table<ValueInfo, std::size_t> depths_;
+  std::vector<InstructionId> loops_;
+};
+
+class Hoister : public Rewriter {
+ public:
+  Hoister(const Function& function, Builder& builder, const Placement& placement)
+      : Rewriter(function, builder), placement_(placement) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    for (const InstructionId id : placement_.before[instruction.id]) copy(source.instructions[id]);
+    if (!placement_.is_hoisted[instruction.id]) copy(instruction);
+  }
+
+  const Placement& placement_;
+};
+
+}  // namespace
+
+void hoist_invariants(Module& module) {
+  for (Function& function : module.functions) {
+    if (!function.contains(Op::loop)) continue;
+    const Placement placement(module, function);
+    if (placement.moves_anything) rewrite_function<Hoister>(function, placement);
+  }
+}
+
+}  // namespace kiln::passes

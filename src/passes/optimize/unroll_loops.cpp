@@ -1,0 +1,145 @@
+#include "passes/optimize/unroll_loops.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "passes/analysis/split_pointer.hpp"
+#include "passes/analysis/trip_count.hpp"
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr TripCount usual_limit{.rounds = 33, .work = 400};
+
+/// Constant offsets let a local array live in registers, and resolve views among the arguments.
+constexpr TripCount limit_for_indexing{.rounds = 129, .work = 3000};
+
+/// For all loops of a function together, in instructions copied.
+constexpr std::size_t most_growth = 20'000;
+
+using Rounds = std::map<InstructionId, std::size_t>;
+
+class Chooser {
+ public:
+  Chooser(const Module& module, const Function& function)
+      : module_(module), function_(function), counter_(function) {}
+
+  Rounds run() {
+    visit(function_.body);
+    return std::move(rounds_);
+  }
+
+ private:
+  /// Running totals, so that what a region holds is the difference across it.
+  struct Tally {
+    std::size_t instructions = 0;
+    std::size_t indexings = 0;
+    std::size_t chosen = 0;
+  };
+
+  void visit(const Region& region) {
+    for (const InstructionId id : region) {
+      const Instruction& instruction = function_.instructions[id];
+      const Tally before = tally_;
+      ++tally_.instructions;
+      if (indexes_small_memory(instruction)) ++tally_.indexings;
+      for (const Region& inner : instruction.regions) visit(inner);
+      if (instruction.op == Op::loop && tally_.chosen == before.chosen)
+        consider(instruction, before);
+    }
+  }
+
+  bool indexes_small_memory(const Instruction& instruction) const {
+    const auto is_small = [&](Value pointer) {
+      const VariableId root = evident_root(function_, pointer);
+      const Space space = root ? module_.variables[root].space : Space::generic;
+      return space == Space::local || space == Space::arguments;
+    };
+    if (instruction.op == Op::loop) return std::ranges::any_of(instruction.operands, is_small);
+    return instruction.op == Op::offset && !function_.constant(instruction.operands[1]) &&
+           is_small(instruction.operands[0]);
+  }
+
+  void consider(const Instruction& loop, const Tally& before) {
+    if (loop.attributes.keep_rolled) return;
+    const bool indexes = tally_.indexings != before.indexings;
+    const auto count = counter_.count(loop, indexes ? limit_for_indexing : usual_limit);
+    if (!count) return;
+    const std::size_t growth = count->rounds * (tally_.instructions - before.instructions);
+    if (growth > growth_left_) return;
+    growth_left_ -= growth;
+    rounds_.emplace(loop.id, count->rounds);
+    ++tally_.chosen;
+  }
+
+  const Module& module_;
+  const Function& function_;
+  TripCounter counter_;
+  Tally tally_;
+  Rounds rounds_;
+  std::size_t growth_left_ = most_growth;
+};
+
+/// The loop becomes a block around one block for each round, whose results start the next.
+class Unroller : public Rewriter {
+ public:
+  Unroller(const Function& function, Builder& builder, const Rounds& rounds)
+      : Rewriter(function, builder), rounds_(rounds) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    if (instruction.op == Op::loop && rounds_.contains(instruction.id)) {
+      unroll(instruction);
+    } else if (instruction.op == Op::repeat && rounds_.contains(instruction.target())) {
+      end_round(instruction);
+    } else {
+      copy(instruction);
+    }
+  }
+
+  void unroll(const Instruction& loop) {
+    bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
+      bind(loop, whole);
+      bind(loop.parameters, map(loop.operands));
+      for (std::size_t left = rounds_.at(loop.id); left > 1; --left) {
+        bind(loop.parameters,
+             build.block(source.types(loop.parameters), [&](const Instruction& round) {
+               round_ = &round;
+               rewrite_region(loop.regions[0]);
+             }));
+      }
+      round_ = nullptr;
+      rewrite_region(loop.regions[0]);
+    }));
+  }
+
+  void end_round(const Instruction& repeat) {
+    if (round_ != nullptr) {
+      build.exit(*round_, map(repeat.operands));
+    } else {
+      build.append({Op::unreachable});
+    }
+  }
+
+  const Rounds& rounds_;
+  const Instruction* round_ = nullptr;  ///< None in the last round.
+};
+
+}  // namespace
+
+bool unroll_loops(Module& module) {
+  bool changed = false;
+  for (Function& function : module.functions) {
+    const Rounds rounds = Chooser(module, function).run();
+    if (rounds.empty()) continue;
+    rewrite_function<Unroller>(function, rounds);
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace kiln::passes

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Replaces each loop that has few rounds and little work by a copy of its region for each round.
+/// Of nested loops that qualify it takes the inner. Simplify afterwards. Returns whether it changed
+/// anything.
+bool unroll_loops(ir::Module& module);
+
+}  // namespace kiln::passes
