@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "ir/binary.hpp"
+#include "ir/text.hpp"
+#include "ir/validate.hpp"
+#include "passes/optimize/expose_offsets.hpp"
+#include "passes/optimize/forward_loads.hpp"
+#include "passes/optimize/hoist_invariants.hpp"
+#include "passes/optimize/inline_calls.hpp"
+#include "passes/optimize/merge_accesses.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/promote_locals.hpp"
+#include "passes/optimize/remove_dead_code.hpp"
+#include "passes/optimize/simplify.hpp"
+#include "passes/optimize/unroll_loops.hpp"
+#include "support/random_ir.hpp"
+
+namespace kiln::passes {
+namespace {
+
+/// `--gtest_shuffle` moves on to other programs, with `--gtest_repeat` for a long search.
+void expect_meaning_kept(const std::function<void(ir::Module&)>& pass,
+                         std::uint32_t programs = 150) {
+  const std::uint32_t first =
+      GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() * programs : 0;
+  for (std::uint32_t seed = first; seed < first + programs; ++seed) {
+    SCOPED_TRACE(seed);
+    const ir::Module before = testing::random_module(seed);
+    ir::Module after = before;
+    pass(after);
+    ir::validate(after);
+    ASSERT_EQ(testing::observe(after), testing::observe(before)) << ir::print(before) << "became\n"
+                                                                 << ir::print(after);
+  }
+}
+
+TEST(RandomPrograms, Simplify) { expect_meaning_kept(simplify); }
+TEST(RandomPrograms, RemoveDeadCode) { expect_meaning_kept(remove_dead_code); }
+TEST(RandomPrograms, InlineCalls) { expect_meaning_kept(inline_calls); }
+TEST(RandomPrograms, UnrollLoops) { expect_meaning_kept(unroll_loops); }
+TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
+TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
+TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
+TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
+
+TEST(RandomPrograms, MergeAccesses) {
+  expect_meaning_kept([](ir::Module& module) { merge_accesses(module, 16); });
+}
+
+TEST(RandomPrograms, WholePipeline) {
+  const auto pipeline = [](ir::Module& module) {
+    optimize(module);
+    merge_accesses(module, 16);
+    optimize(module);  // Again, so that every pass meets merged accesses.
+  };
+  expect_meaning_kept(pipeline, 400);
+}
+
+TEST(RandomPrograms, TextAndBinaryForms) {
+  expect_meaning_kept(
+      [](ir::Module& module) { module = ir::decode(ir::encode(ir::parse(ir::print(module)))); });
+}
+
+}  // namespace
+}  // namespace kiln::passes
