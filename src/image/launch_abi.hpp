@@ -6,7 +6,7 @@
 
 #include "support/bits.hpp"
 
-namespace kiln::runtime {
+namespace kiln {
 
 /// Follows the user's arguments in a launch's bytes.
 struct LaunchHeader {
@@ -29,4 +29,4 @@ struct FaultRecord {
   std::array<std::int64_t, 2> operands;
 };
 
-}  // namespace kiln::runtime
+}  // namespace kiln

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Gives each access whose pointer has a single space that space, and an address computed within
+/// it. Loads of constants, and of buffers that the kernel never writes, become read_only. The
+/// generic addresses stay, for `clean_up` to remove where nothing else needs them.
+void assign_address_spaces(ir::Module& module);
+
+}  // namespace kiln::passes

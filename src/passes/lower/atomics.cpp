@@ -1,0 +1,103 @@
+#include "passes/lower/atomics.hpp"
+
+#include "passes/checkpoint.hpp"
+#include "passes/rewriter.hpp"
+#include "support/internal_error.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using namespace ir;
+
+Op arithmetic_of(AtomicOp op) {
+  switch (op) {
+    case AtomicOp::add: return Op::add;
+    case AtomicOp::bit_and: return Op::bit_and;
+    case AtomicOp::bit_or: return Op::bit_or;
+    case AtomicOp::bit_xor: return Op::bit_xor;
+    case AtomicOp::smin: return Op::smin;
+    case AtomicOp::smax: return Op::smax;
+    case AtomicOp::umin: return Op::umin;
+    case AtomicOp::umax: return Op::umax;
+    case AtomicOp::fadd: return Op::fadd;
+    case AtomicOp::fmin: return Op::fmin;
+    case AtomicOp::fmax: return Op::fmax;
+    case AtomicOp::read:
+    case AtomicOp::exchange: break;
+  }
+  throw InternalError("an atomic operation without arithmetic");
+}
+
+class ExpandAtomics final : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    const bool is_atomic = instruction.op == Op::atomic || instruction.op == Op::compare_exchange;
+    const Space space = instruction.attributes.space;
+    if (is_atomic && (space == Space::local || space == Space::arguments)) {
+      bind(instruction.result(), plainly(mapped(instruction)));
+    } else if (instruction.op == Op::atomic && instruction.atomic_op() >= AtomicOp::fmin) {
+      bind(instruction.result(), by_retrying(mapped(instruction)));
+    } else {
+      copy(instruction);
+    }
+  }
+
+  Value plainly(const Instruction& atomic) {
+    const Attributes plain{.alignment = atomic.attributes.alignment,
+                           .space = atomic.attributes.space};
+    const Value pointer = atomic.operands[0];
+    const Value old = build.load(build.type(atomic.operands[1]), pointer, plain);
+    if (atomic.op == Op::compare_exchange || atomic.atomic_op() != AtomicOp::read) {
+      build.store(pointer, updated(atomic, old), plain);
+    }
+    return old;
+  }
+
+  Value by_retrying(const Instruction& atomic) {
+    const Value pointer = atomic.operands[0];
+    const Type type = build.type(atomic.operands[1]);
+    const Type integer = integer_like(type);
+    Attributes relaxed = atomic.attributes;
+    relaxed.order = Order::relaxed;
+    const Instruction read{Op::atomic,
+                           {pointer, build.constant(integer, 0)},
+                           static_cast<std::uint32_t>(AtomicOp::read),
+                           relaxed};
+    const Value first = build.append(read, {integer}).result();
+    return build.loop({first}, {type}, [&](const Instruction& loop) {
+      const Value expected = loop.parameters[0];
+      const Value old = build.convert(Op::bitcast, type, expected);
+      const Value desired = build.convert(Op::bitcast, integer, updated(atomic, old));
+      const Value found =
+          build.op(Op::compare_exchange, {pointer, expected, desired}, atomic.attributes);
+      build.if_then(build.op(Op::ne, {found, expected}), [&] { build.repeat(loop, {found}); });
+      build.exit(loop, {old});
+    })[0];
+  }
+
+  /// What `atomic` leaves in memory that held `old`.
+  Value updated(const Instruction& atomic, Value old) {
+    const Value operand = atomic.operands[1];
+    if (atomic.op == Op::compare_exchange) {
+      return build.select(build.op(Op::eq, {old, operand}), atomic.operands[2], old);
+    }
+    if (atomic.atomic_op() == AtomicOp::exchange) return operand;
+    return build.op(arithmetic_of(atomic.atomic_op()), {old, operand});
+  }
+};
+
+}  // namespace
+
+void expand_atomics(Module& module) {
+  for (Function& function : module.functions) {
+    if (function.contains(Op::atomic) || function.contains(Op::compare_exchange)) {
+      rewrite_function<ExpandAtomics>(function);
+    }
+  }
+  checkpoint(module, "expand_atomics");
+}
+
+}  // namespace kiln::passes

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ir/builder.hpp"
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Emits loads from the LaunchHeader, for an entry. An i32 is the low word of its field.
+class HeaderReader {
+ public:
+  /// Gives the module an arguments variable if it has none.
+  HeaderReader(ir::Module& module, std::uint32_t header_offset);
+
+  ir::Value extent(ir::Builder& build, unsigned axis, ir::Type type) const;
+  ir::Value origin(ir::Builder& build, unsigned axis, ir::Type type) const;
+  ir::Value field(ir::Builder& build, std::size_t offset, ir::Type type) const;
+
+ private:
+  ir::VariableId arguments_;
+  std::uint32_t header_offset_;
+};
+
+}  // namespace kiln::passes
