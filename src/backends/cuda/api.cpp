@@ -1,0 +1,79 @@
+#include "backends/cuda/api.hpp"
+
+#include "kiln/error.hpp"
+#include "runtime/shared_library.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+std::string describe(const Api& functions, Status status) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  functions.error_name(status, &name);
+  functions.error_text(status, &text);
+  if (name == nullptr || text == nullptr) return format("error {}", static_cast<int>(status));
+  return format("{} ({})", text, name);
+}
+
+Api find_functions() {
+  const runtime::SharedLibrary library("libcuda.so.1", "NVIDIA's driver");
+  Api found{};
+  library.find(found.init, "cuInit");
+  library.find(found.driver_version, "cuDriverGetVersion");
+  library.find(found.error_name, "cuGetErrorName");
+  library.find(found.error_text, "cuGetErrorString");
+  library.find(found.device_count, "cuDeviceGetCount");
+  library.find(found.device, "cuDeviceGet");
+  library.find(found.device_name, "cuDeviceGetName");
+  library.find(found.device_memory, "cuDeviceTotalMem_v2");
+  library.find(found.device_attribute, "cuDeviceGetAttribute");
+  library.find(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
+  library.find(found.release_primary_context, "cuDevicePrimaryCtxRelease_v2");
+  library.find(found.push_context, "cuCtxPushCurrent_v2");
+  library.find(found.pop_context, "cuCtxPopCurrent_v2");
+  library.find(found.synchronize_context, "cuCtxSynchronize");
+  library.find(found.allocate, "cuMemAlloc_v2");
+  library.find(found.free, "cuMemFree_v2");
+  library.find(found.free_memory, "cuMemGetInfo_v2");
+  library.find(found.load_module, "cuModuleLoadDataEx");
+  library.find(found.unload_module, "cuModuleUnload");
+  library.find(found.find_function, "cuModuleGetFunction");
+  library.find(found.create_stream, "cuStreamCreate");
+  library.find(found.destroy_stream, "cuStreamDestroy_v2");
+  library.find(found.synchronize_stream, "cuStreamSynchronize");
+  library.find(found.copy_to_device, "cuMemcpyHtoDAsync_v2");
+  library.find(found.copy_to_host, "cuMemcpyDtoHAsync_v2");
+  library.find(found.copy_on_device, "cuMemcpyDtoDAsync_v2");
+  library.find(found.copy_pitched, "cuMemcpy2DAsync_v2");
+  library.find(found.fill, "cuMemsetD8Async");
+  library.find(found.launch, "cuLaunchKernel");
+  return found;
+}
+
+Api start_driver() {
+  const Api functions = find_functions();
+  if (const Status status = functions.init(0); status != Status::success) {
+    throw BackendUnavailable(
+        format("NVIDIA's driver did not start: {}", describe(functions, status)));
+  }
+  return functions;
+}
+
+}  // namespace
+
+const Api& api() {
+  static const Api functions = start_driver();
+  return functions;
+}
+
+std::string describe(Status status) { return describe(api(), status); }
+
+void check(Status status, std::string_view action) {
+  if (status == Status::success) return;
+  const std::string message = format("CUDA could not {}: {}", action, describe(status));
+  if (status == Status::out_of_memory) throw OutOfMemory(message);
+  throw DeviceError(message);
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,110 @@
+// The part of the CUDA driver API that kiln uses. Building needs no toolkit, and running no driver.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kiln::cuda {
+
+enum class Status : int {  // NOLINT(performance-enum-size): the driver's type
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  unsupported_ptx_version = 222,
+};
+
+enum class Attribute : int {  // NOLINT(performance-enum-size): the driver's type
+  max_threads_per_block = 1,
+  max_shared_memory_per_block = 8,
+  warp_size = 10,
+  multiprocessor_count = 16,
+  compute_capability_major = 75,
+  compute_capability_minor = 76,
+};
+
+enum class JitOption : int {  // NOLINT(performance-enum-size): the driver's type
+  error_log = 5,
+  error_log_size = 6,
+};
+
+inline constexpr unsigned non_blocking_stream = 1;
+
+using Address = std::uint64_t;
+using ContextHandle = struct OpaqueContext*;
+using FunctionHandle = struct OpaqueFunction*;
+using ModuleHandle = struct OpaqueModule*;
+using StreamHandle = struct OpaqueStream*;
+
+/// One side of a pitched copy.
+struct CopySide {
+  static constexpr int on_host = 1;
+  static constexpr int on_device = 2;
+
+  std::size_t x = 0;
+  std::size_t y = 0;
+  int memory = on_device;
+  const std::byte* host = nullptr;
+  Address device = 0;
+  void* array = nullptr;
+  std::size_t pitch = 0;
+};
+
+struct PitchedCopy {
+  CopySide from;
+  CopySide to;
+  std::size_t width;
+  std::size_t height;
+};
+
+struct Api {
+  Status (*init)(unsigned flags);
+  Status (*driver_version)(int* version);
+  Status (*error_name)(Status status, const char** name);
+  Status (*error_text)(Status status, const char** text);
+
+  Status (*device_count)(int* count);
+  Status (*device)(int* device, int ordinal);
+  Status (*device_name)(char* name, int capacity, int device);
+  Status (*device_memory)(std::size_t* bytes, int device);
+  Status (*device_attribute)(int* value, Attribute attribute, int device);
+
+  Status (*retain_primary_context)(ContextHandle* context, int device);
+  Status (*release_primary_context)(int device);
+  Status (*push_context)(ContextHandle context);
+  Status (*pop_context)(ContextHandle* context);
+  Status (*synchronize_context)();
+
+  Status (*allocate)(Address* address, std::size_t bytes);
+  Status (*free)(Address address);
+  Status (*free_memory)(std::size_t* free, std::size_t* total);
+
+  Status (*load_module)(ModuleHandle* module, const void* image, unsigned option_count,
+                        JitOption* options, void** values);
+  Status (*unload_module)(ModuleHandle module);
+  Status (*find_function)(FunctionHandle* function, ModuleHandle module, const char* name);
+
+  Status (*create_stream)(StreamHandle* stream, unsigned flags);
+  Status (*destroy_stream)(StreamHandle stream);
+  Status (*synchronize_stream)(StreamHandle stream);
+  Status (*copy_to_device)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
+  Status (*copy_to_host)(void* to, Address from, std::size_t bytes, StreamHandle stream);
+  Status (*copy_on_device)(Address to, Address from, std::size_t bytes, StreamHandle stream);
+  Status (*copy_pitched)(const PitchedCopy* copy, StreamHandle stream);
+  Status (*fill)(Address to, unsigned char value, std::size_t bytes, StreamHandle stream);
+  Status (*launch)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned group_x, unsigned group_y, unsigned group_z, unsigned shared_bytes,
+                   StreamHandle stream, void** parameters, void** extra);
+};
+
+/// Loads and starts the driver on first use. Throws BackendUnavailable if it cannot.
+const Api& api();
+
+/// The driver's name and words for a status.
+std::string describe(Status status);
+
+/// Throws OutOfMemory or DeviceError unless `status` is success. `action` follows "could not".
+void check(Status status, std::string_view action);
+
+}  // namespace kiln::cuda

@@ -1,0 +1,111 @@
+#include "backends/cuda/driver.hpp"
+
+#include <array>
+
+#include "backends/cuda/grid.hpp"
+#include "backends/cuda/pipeline.hpp"
+#include "backends/cuda/queue.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+int attribute(int device, Attribute which) {
+  int value = 0;
+  check(api().device_attribute(&value, which, device), "describe a device");
+  return value;
+}
+
+Target target_of(int device) {
+  return {10 * attribute(device, Attribute::compute_capability_major) +
+          attribute(device, Attribute::compute_capability_minor)};
+}
+
+DeviceProperties properties_of(int device) {
+  std::array<char, 256> name{};
+  std::size_t memory = 0;
+  int version = 0;
+  check(api().device_name(name.data(), int{name.size()} - 1, device), "name a device");
+  check(api().device_memory(&memory, device), "measure a device's memory");
+  check(api().driver_version(&version), "give its version");
+  return {.name = name.data(),
+          .kind = DeviceKind::gpu,
+          .architecture = format("sm_{}", target_of(device).compute_capability),
+          .driver = format("CUDA {}.{}", version / 1000, version % 1000 / 10),
+          .memory_bytes = static_cast<std::int64_t>(memory),
+          .compute_units = attribute(device, Attribute::multiprocessor_count),
+          .warp_size = attribute(device, Attribute::warp_size),
+          .max_group_size = attribute(device, Attribute::max_threads_per_block),
+          .shared_bytes_per_group = attribute(device, Attribute::max_shared_memory_per_block)};
+}
+
+/// The driver's handles of the devices that are new enough.
+std::vector<int> usable_devices() {
+  int count = 0;
+  check(api().device_count(&count), "count the devices");
+  std::vector<int> usable;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    int device = 0;
+    check(api().device(&device, ordinal), "find a device");
+    if (target_of(device).compute_capability >= oldest_compute_capability) usable.push_back(device);
+  }
+  if (usable.empty()) {
+    throw BackendUnavailable(format("NVIDIA's driver has {} devices, and none is sm_{} or later",
+                                    count, oldest_compute_capability));
+  }
+  return usable;
+}
+
+class CudaEngine final : public runtime::Engine {
+ public:
+  explicit CudaEngine(int device) : context_(device), target_(target_of(device)) {}
+
+  std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<DeviceMemory>(context_, bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(context_); }
+
+  runtime::GroupShape group_for(const runtime::Extent& extent) const override {
+    return cuda::group_for(extent);
+  }
+
+  std::string generate(runtime::KernelCode& kernel) const override {
+    return cuda::generate(kernel, target_);
+  }
+
+  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
+                                         const std::string& source) override {
+    return std::make_unique<LoadedKernel>(context_, kernel.name, source);
+  }
+
+ private:
+  PrimaryContext context_;
+  Target target_;
+};
+
+class CudaDriver final : public runtime::Driver {
+ public:
+  std::vector<Device> devices() override {
+    std::vector<Device> found;
+    try {
+      for (const int device : usable_devices()) {
+        found.emplace_back(Backend::cuda, found.size(), properties_of(device));
+      }
+    } catch (const DeviceError& error) {  // A broken driver must not cost the other back ends.
+      throw BackendUnavailable(error.what());
+    }
+    return found;
+  }
+
+  std::unique_ptr<runtime::Engine> open(std::size_t index) override {
+    return std::make_unique<CudaEngine>(usable_devices().at(index));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Driver> make_driver() { return std::make_unique<CudaDriver>(); }
+
+}  // namespace kiln::cuda

@@ -1,0 +1,40 @@
+#include "backends/cuda/grid.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "passes/lower/launch_index.hpp"
+#include "support/bits.hpp"
+
+namespace kiln::cuda {
+
+runtime::GroupShape group_for(const runtime::Extent& extent) {
+  constexpr std::uint32_t threads = 256;
+  constexpr std::uint32_t warp = 32;
+  constexpr std::uint32_t deepest_group = 64;
+  const auto fit = [&](std::size_t axis, std::uint32_t most) {
+    return std::bit_ceil(static_cast<std::uint32_t>(std::min<std::int64_t>(extent[axis], most)));
+  };
+  // A warp lies along x if it can, where memory is usually contiguous. The threads that the other
+  // axes have no use for go to x too, so that all 1D launches share one shape.
+  const std::uint32_t x = fit(0, warp);
+  const std::uint32_t y = fit(1, threads / x);
+  const std::uint32_t z = fit(2, std::min(threads / (x * y), deepest_group));
+  return {threads / (y * z), y, z};
+}
+
+Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
+             const runtime::GroupShape& group) {
+  constexpr std::array<std::int64_t, 3> most_groups{0x7FFF'FFFF, 0xFFFF, 0xFFFF};
+  Grid grid{.origin = origin, .end = {}, .groups = {}};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t size = group[axis];
+    const std::int64_t count = std::min(
+        {extent[axis] - origin[axis], most_groups[axis] * size, passes::widest_grid / size * size});
+    grid.end[axis] = origin[axis] + count;
+    grid.groups[axis] = static_cast<unsigned>(divide_rounding_up(count, size));
+  }
+  return grid;
+}
+
+}  // namespace kiln::cuda

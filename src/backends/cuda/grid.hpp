@@ -1,0 +1,40 @@
+// How a launch over an extent becomes grids of groups.
+#pragma once
+
+#include <array>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::cuda {
+
+/// 256 threads, shaped so that few of them fall outside the extent.
+runtime::GroupShape group_for(const runtime::Extent& extent);
+
+/// A box of indices that one grid covers.
+struct Grid {
+  runtime::Extent origin;
+  runtime::Extent end;
+  std::array<unsigned, 3> groups;
+};
+
+/// The largest grid within CUDA's limits that starts at `origin`.
+Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
+             const runtime::GroupShape& group);
+
+/// Visits grids that together cover each index once. Most launches need just one.
+void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& group, auto&& visit) {
+  runtime::Extent origin{};
+  while (origin[2] < extent[2]) {
+    const Grid grid = grid_at(origin, extent, group);
+    visit(grid);
+    if (grid.end[0] < extent[0]) {
+      origin[0] = grid.end[0];
+    } else if (grid.end[1] < extent[1]) {
+      origin = {0, grid.end[1], origin[2]};
+    } else {
+      origin = {0, 0, grid.end[2]};
+    }
+  }
+}
+
+}  // namespace kiln::cuda

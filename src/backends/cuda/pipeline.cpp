@@ -1,0 +1,74 @@
+#include "backends/cuda/pipeline.hpp"
+
+#include <algorithm>
+
+#include "backends/cuda/printer.hpp"
+#include "kiln/error.hpp"
+#include "passes/analysis/named_variables.hpp"
+#include "passes/lower/address_spaces.hpp"
+#include "passes/lower/atomics.hpp"
+#include "passes/lower/indirect_arguments.hpp"
+#include "passes/lower/launch_index.hpp"
+#include "passes/lower/sign_operations.hpp"
+#include "passes/lower/split_accesses.hpp"
+#include "passes/lower/traps.hpp"
+#include "passes/lower/wide_multiplies.hpp"
+#include "passes/optimize/merge_accesses.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+constexpr std::uint32_t widest_access = 16;
+constexpr std::uint64_t most_local_bytes = std::uint64_t{512} * 1024;
+
+void lower_for_ptx(runtime::KernelCode& kernel) {
+  using namespace passes;
+  ir::Module& module = kernel.module;
+  optimize(module);
+  merge_accesses(module, widest_access);
+  lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
+  // After traps, which record the index.
+  lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  assign_address_spaces(module);          // After the last pass that adds a pointer.
+  expand_atomics(module);                 // Needs the spaces.
+  split_accesses(module, widest_access);  // After the spaces: a pointer in pieces hides its roots.
+  // After the spaces too, which draw on what is known about the arguments.
+  if (passes_arguments_in_memory(kernel.header_offset)) pass_arguments_in_buffer(module);
+  lower_sign_operations(module);
+  form_wide_multiplies(module);
+  clean_up(module);  // Several of these leave the old form behind as dead code.
+}
+
+/// The most that any chain of calls holds at once.
+std::uint64_t local_bytes(const ir::Module& module) {
+  Table<ir::Function, std::uint64_t> bytes(module.functions);
+  for (const ir::FunctionId id : module.callees_first(module.entry)) {
+    const ir::Function& function = module.functions[id];
+    function.walk([&](const ir::Instruction& instruction) {
+      if (instruction.op == ir::Op::call) {
+        bytes[id] = std::max(bytes[id], bytes[instruction.callee()]);
+      }
+    });
+    for (const ir::VariableId local : passes::named_variables(module, function, ir::Space::local)) {
+      bytes[id] += module.variables[local].size;
+    }
+  }
+  return bytes[module.entry];
+}
+
+}  // namespace
+
+std::string generate(runtime::KernelCode& kernel, Target target) {
+  lower_for_ptx(kernel);
+  if (const std::uint64_t bytes = local_bytes(kernel.module); bytes > most_local_bytes) {
+    throw UnsupportedFeature(
+        format("kernel '{}' has {} bytes of local variables, and CUDA gives a thread at most {}. "
+               "Keep its large arrays in a buffer instead.",
+               kernel.name, bytes, most_local_bytes));
+  }
+  return print_ptx(kernel.module, entry_symbol(kernel.name), kernel.group, target);
+}
+
+}  // namespace kiln::cuda

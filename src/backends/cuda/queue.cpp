@@ -1,0 +1,140 @@
+#include "backends/cuda/queue.hpp"
+
+#include <cstring>
+#include <optional>
+
+#include "backends/cuda/grid.hpp"
+#include "backends/cuda/target.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using runtime::Memory;
+using runtime::Runs;
+
+CopySide on_host(const std::byte* start, std::size_t pitch) {
+  return {.memory = CopySide::on_host, .host = start, .pitch = pitch};
+}
+
+CopySide on_device(const Memory& memory, std::size_t offset, std::size_t pitch) {
+  return {.device = memory.address() + offset, .pitch = pitch};
+}
+
+class Stream final : public runtime::Queue {
+ public:
+  explicit Stream(const PrimaryContext& context) : context_(context) {
+    check(context.call(api().create_stream, &stream_, non_blocking_stream), "create a stream");
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() override { context_.call(api().destroy_stream, stream_); }
+
+  void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) override {
+    const CopySide target = on_device(to, offset, runs.to_pitch);
+    copy_runs(target, on_host(from, runs.from_pitch), runs,
+              [&](std::size_t at, std::size_t source) {
+                return context_.call(api().copy_to_device, target.device + at, from + source,
+                                     runs.bytes, stream_);
+              });
+    wait();  // If the caller has pinned `from`, the driver is still reading it.
+  }
+
+  void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) override {
+    const CopySide origin = on_device(from, offset, runs.from_pitch);
+    copy_runs(on_host(to, runs.to_pitch), origin, runs, [&](std::size_t at, std::size_t source) {
+      return context_.call(api().copy_to_host, to + at, origin.device + source, runs.bytes,
+                           stream_);
+    });
+  }
+
+  void copy(Memory& to, std::size_t to_offset, const Memory& from, std::size_t from_offset,
+            const Runs& runs) override {
+    const CopySide target = on_device(to, to_offset, runs.to_pitch);
+    const CopySide origin = on_device(from, from_offset, runs.from_pitch);
+    copy_runs(target, origin, runs, [&](std::size_t at, std::size_t source) {
+      return context_.call(api().copy_on_device, target.device + at, origin.device + source,
+                           runs.bytes, stream_);
+    });
+  }
+
+  void zero(Memory& memory, std::size_t offset, std::size_t bytes) override {
+    check(context_.call(api().fill, memory.address() + offset, std::uint8_t{0}, bytes, stream_),
+          "clear memory");
+  }
+
+  void launch(const runtime::Launch& launch) override {
+    std::byte* header = launch.arguments.data() + launch.header_offset;
+    for_each_grid(launch.extent, launch.group, [&](const Grid& grid) {
+      std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
+      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
+      if (passes_arguments_in_memory(launch.header_offset)) {
+        Address staged = stage(launch.arguments);
+        launch_grid(launch, grid, &staged);
+      } else {
+        launch_grid(launch, grid, launch.arguments.data());
+      }
+    });
+  }
+
+  void wait() override {
+    const Status status = context_.call(api().synchronize_stream, stream_);
+    if (status == Status::success) return;
+    throw DeviceError(
+        format("work on the GPU failed: {}. If a kernel may have gone out of bounds, run it on the "
+               "debug back end or in checked mode to find where.",
+               describe(status)));
+  }
+
+ private:
+  /// `copy_one(to, from)` copies the run at those offsets. It serves for pitches that the driver
+  /// refuses: those under a run's length or over 2 GiB.
+  void copy_runs(const CopySide& to, const CopySide& from, const Runs& runs, auto&& copy_one) {
+    if (runs.count > 1) {
+      const PitchedCopy copy{from, to, runs.bytes, runs.count};
+      const Status status = context_.call(api().copy_pitched, &copy, stream_);
+      if (status != Status::invalid_value) return check(status, "copy memory");
+    }
+    for (std::size_t run = 0; run < runs.count; ++run) {
+      check(copy_one(run * to.pitch, run * from.pitch), "copy memory");
+    }
+  }
+
+  /// One buffer serves every launch, since the stream orders each copy after the last kernel.
+  Address stage(std::span<const std::byte> arguments) {
+    if (!staging_ || staging_->size() < arguments.size()) {
+      staging_.emplace(context_, arguments.size());
+    }
+    check(context_.call(api().copy_to_device, staging_->address(), arguments.data(),
+                        arguments.size(), stream_),
+          "copy a kernel's arguments");
+    return staging_->address();
+  }
+
+  void launch_grid(const runtime::Launch& launch, const Grid& grid, void* parameter) {
+    const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
+    const Status status = context_.call(
+        api().launch, kernel.function(), grid.groups[0], grid.groups[1], grid.groups[2],
+        launch.group[0], launch.group[1], launch.group[2], 0U, stream_, &parameter, nullptr);
+    if (status == Status::out_of_memory) {
+      throw OutOfMemory(
+          format("the GPU has no room for the local variables of kernel '{}', which "
+                 "each thread has a copy of. Keep large arrays in a buffer instead.",
+                 kernel.name()));
+    }
+    if (status != Status::success) check(status, format("launch kernel '{}'", kernel.name()));
+  }
+
+  const PrimaryContext& context_;
+  StreamHandle stream_ = nullptr;
+  std::optional<DeviceMemory> staging_;  ///< For arguments that are too large to be parameters.
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Queue> make_queue(const PrimaryContext& context) {
+  return std::make_unique<Stream>(context);
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/cuda/resources.hpp"
+
+namespace kiln::cuda {
+
+/// A stream of its own, which does not wait for the default stream of other code in the process.
+std::unique_ptr<runtime::Queue> make_queue(const PrimaryContext& context);
+
+}  // namespace kiln::cuda

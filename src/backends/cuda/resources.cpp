@@ -1,0 +1,71 @@
+#include "backends/cuda/resources.hpp"
+
+#include <array>
+#include <utility>
+
+#include "backends/cuda/printer.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+// The destructors ignore failure. It means that the process is ending, or that the context is lost,
+// which the next call that can throw reports.
+
+namespace kiln::cuda {
+
+PrimaryContext::PrimaryContext(int device) : device_(device) {
+  check(api().retain_primary_context(&handle_, device), "open the device");
+}
+
+PrimaryContext::~PrimaryContext() { api().release_primary_context(device_); }
+
+DeviceMemory::DeviceMemory(const PrimaryContext& context, std::size_t bytes)
+    : context_(context), size_(bytes) {
+  const Status status = context.call(api().allocate, &address_, bytes);
+  if (status != Status::out_of_memory && status != Status::invalid_value) {
+    check(status, "allocate memory");
+    return;
+  }
+  std::size_t free = 0;
+  std::size_t total = 0;
+  context.call(api().free_memory, &free, &total);
+  throw OutOfMemory(
+      format("cannot allocate {} bytes: the GPU has {} of its {} bytes free", bytes, free, total));
+}
+
+DeviceMemory::~DeviceMemory() {
+  context_.call(api().synchronize_context);  // The driver does not promise that a free waits.
+  context_.call(api().free, address_);
+}
+
+LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx)
+    : context_(context), name_(std::move(name)) {
+  load_module(ptx);
+  const Status status =
+      context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());
+  if (status != Status::success) context.call(api().unload_module, module_);
+  check(status, format("load kernel '{}'", name_));
+}
+
+LoadedKernel::~LoadedKernel() {
+  context_.call(api().synchronize_context);
+  context_.call(api().unload_module, module_);
+}
+
+void LoadedKernel::load_module(const std::string& ptx) {
+  std::array<char, 8192> log{};
+  std::array options{JitOption::error_log, JitOption::error_log_size};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes every option's value as a pointer
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  const Status status = context_.call(api().load_module, &module_, ptx.c_str(),
+                                      unsigned{options.size()}, options.data(), values.data());
+  if (status == Status::success) return;
+  if (status == Status::unsupported_ptx_version) {
+    throw UnsupportedFeature(
+        format("kernel '{}' needs a newer NVIDIA driver: {}", name_, log.data()));
+  }
+  if (log.front() == '\0') check(status, format("load kernel '{}'", name_));
+  throw DeviceError(
+      format("CUDA could not compile kernel '{}': {}\n{}", name_, describe(status), log.data()));
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,70 @@
+// Owners of the driver's objects.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "backends/cuda/api.hpp"
+#include "runtime/backend.hpp"
+
+namespace kiln::cuda {
+
+/// A device's primary context, which the CUDA runtime and its libraries use too.
+class PrimaryContext {
+ public:
+  explicit PrimaryContext(int device);
+  PrimaryContext(const PrimaryContext&) = delete;
+  PrimaryContext& operator=(const PrimaryContext&) = delete;
+  ~PrimaryContext();
+
+  /// Calls the driver with this context current, and then gives the thread its own back.
+  template <class... Parameters, class... Arguments>
+  Status call(Status (*function)(Parameters...), Arguments... arguments) const {
+    if (const Status status = api().push_context(handle_); status != Status::success) return status;
+    const Status status = function(arguments...);
+    ContextHandle popped = nullptr;
+    api().pop_context(&popped);
+    return status;
+  }
+
+ private:
+  int device_;
+  ContextHandle handle_ = nullptr;
+};
+
+class DeviceMemory final : public runtime::Memory {
+ public:
+  DeviceMemory(const PrimaryContext& context, std::size_t bytes);
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  ~DeviceMemory() override;
+
+  std::uint64_t address() const override { return address_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  const PrimaryContext& context_;
+  Address address_ = 0;
+  std::size_t size_;
+};
+
+class LoadedKernel final : public runtime::Program {
+ public:
+  LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx);
+  LoadedKernel(const LoadedKernel&) = delete;
+  LoadedKernel& operator=(const LoadedKernel&) = delete;
+  ~LoadedKernel() override;
+
+  const std::string& name() const { return name_; }
+  FunctionHandle function() const { return function_; }
+
+ private:
+  void load_module(const std::string& ptx);
+
+  const PrimaryContext& context_;
+  std::string name_;
+  ModuleHandle module_ = nullptr;
+  FunctionHandle function_ = nullptr;
+};
+
+}  // namespace kiln::cuda

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "image/launch_abi.hpp"
+
+namespace kiln::cuda {
+
+/// What PTX is generated for.
+struct Target {
+  int compute_capability;  ///< 90 for sm_90.
+};
+
+/// The first with ordered, scoped atomics and generic pointers to a kernel's parameters.
+inline constexpr int oldest_compute_capability = 70;
+
+/// Whether a launch's bytes are past the size that every driver takes as a parameter.
+constexpr bool passes_arguments_in_memory(std::uint32_t header_offset) {
+  return header_offset + sizeof(LaunchHeader) > 4096;
+}
+
+}  // namespace kiln::cuda
