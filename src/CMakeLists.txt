@@ -12,3 +12,5 @@ target_include_directories(kiln INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_features(kiln INTERFACE cxx_std_20)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})
+
+add_subdirectory(backends/cpu/module)

@@ -1,0 +1,98 @@
+#include "backends/cpu/driver.hpp"
+
+#include <utility>
+
+#include "backends/cpu/pipeline.hpp"
+#include "backends/cpu/program.hpp"
+#include "kiln/error.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/shared_library.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cpu {
+namespace {
+
+const KilnCpuModule& load_module(const std::string& path) {
+  decltype(&kiln_cpu_module) describe = nullptr;
+  runtime::SharedLibrary(path, format("'{}'", path)).find(describe, "kiln_cpu_module");
+  const KilnCpuModule& module = *describe();
+  if (module.abi_version != module_abi_version) {
+    throw BackendUnavailable(
+        format("'{}' is from another version of kiln: its interface is {}, and this one needs {}",
+               path, module.abi_version, module_abi_version));
+  }
+  return module;
+}
+
+class CpuQueue final : public runtime::HostQueue {
+ public:
+  void launch(const runtime::Launch& launch) override {
+    static_cast<const CompiledKernel&>(launch.program).run(launch);
+  }
+};
+
+class CpuEngine final : public runtime::Engine {
+ public:
+  explicit CpuEngine(const KilnCpuModule& compiler) : compiler_(compiler) {}
+
+  std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<runtime::HostMemory>(bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> create_queue() override { return std::make_unique<CpuQueue>(); }
+
+  runtime::GroupShape group_for(const runtime::Extent& /*extent*/) const override {
+    return {1, 1, 1};
+  }
+
+  std::string generate(runtime::KernelCode& kernel) const override { return cpu::generate(kernel); }
+
+  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
+                                         const std::string& source) override {
+    return std::make_unique<CompiledKernel>(compiler_, kernel, source);
+  }
+
+ private:
+  const KilnCpuModule& compiler_;
+};
+
+class CpuDriver final : public runtime::Driver {
+ public:
+  explicit CpuDriver(std::vector<std::string> paths) : paths_(std::move(paths)) {}
+
+  std::vector<Device> devices() override {
+    const KilnCpuModule& compiler = find_module();
+    DeviceProperties properties = runtime::host_properties(DeviceKind::cpu);
+    properties.architecture = compiler.host_architecture();
+    properties.driver = compiler.compiler;
+    return {Device(Backend::cpu, 0, std::move(properties))};
+  }
+
+  std::unique_ptr<runtime::Engine> open(std::size_t /*index*/) override {
+    return std::make_unique<CpuEngine>(find_module());
+  }
+
+ private:
+  const KilnCpuModule& find_module() const {
+    std::vector<std::string> reasons;
+    for (const std::string& path : paths_) {
+      try {
+        return load_module(path);
+      } catch (const BackendUnavailable& error) {
+        reasons.emplace_back(error.what());
+      }
+    }
+    throw BackendUnavailable(
+        format("no usable CPU module (libkiln_cpu.so) was found: {}", join(reasons, "; ")));
+  }
+
+  std::vector<std::string> paths_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Driver> make_driver(std::vector<std::string> module_paths_to_try) {
+  return std::make_unique<CpuDriver>(std::move(module_paths_to_try));
+}
+
+}  // namespace kiln::cpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "backends/cpu/local_layout.hpp"
+#include "backends/cpu/module/abi.hpp"
+#include "backends/cpu/printer.hpp"
+#include "runtime/backend.hpp"
+
+namespace kiln::cpu {
+
+/// A kernel as machine code.
+class CompiledKernel final : public runtime::Program {
+ public:
+  /// `kernel` is as `generate` left it, and `source` is what that returned.
+  CompiledKernel(const KilnCpuModule& compiler, const runtime::KernelCode& kernel,
+                 const std::string& source);
+
+  /// Runs every index, on all cores if there is enough work, and returns when they are done.
+  void run(const runtime::Launch& launch) const;
+
+ private:
+  /// Runs indices by their position in a walk over the extent that has x innermost.
+  void run_range(const runtime::Launch& launch, std::int64_t begin, std::int64_t end) const;
+
+  std::string name_;
+  LocalLayout locals_;
+  std::int64_t grain_;
+  std::unique_ptr<KilnCpuCode, void (*)(KilnCpuCode*)> code_;
+  RowFunction* run_row_ = nullptr;
+};
+
+}  // namespace kiln::cpu
