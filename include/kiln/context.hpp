@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "kiln/accelerator.hpp"
@@ -32,8 +31,8 @@ class Context {
  public:
   // Inlined, so that each program or shared library passes its own table of kernels.
   [[gnu::always_inline]] Context() : Context(ContextOptions{}) {}
-  [[gnu::always_inline]] explicit Context(ContextOptions options)
-      : Context(std::move(options), kiln_embedded_kernels) {}
+  [[gnu::always_inline]] explicit Context(const ContextOptions& options)
+      : Context(options, kiln_embedded_kernels) {}
   Context(Context&& other) noexcept;
   Context& operator=(Context&& other) noexcept;
   ~Context();
@@ -55,7 +54,7 @@ class Context {
  private:
   struct State;
 
-  Context(ContextOptions options, const char* kernel_table);
+  Context(const ContextOptions& options, const char* kernel_table);
   State& state() const;
 
   std::unique_ptr<State> state_;

@@ -47,6 +47,7 @@ struct KernelCode {
   /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
   ir::Module module;
   std::uint32_t header_offset = 0;
+  int rank = 1;  ///< How many axes the kernel's index has.
 };
 
 /// A kernel in the form that one engine runs.
@@ -80,6 +81,7 @@ class Queue {
                     const Runs& runs) = 0;
   virtual void zero(Memory& memory, std::size_t offset, std::size_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
+  /// A back end that needs no IR has no FaultRecord either, and throws KernelFault from here.
   virtual void wait() = 0;
 };
 

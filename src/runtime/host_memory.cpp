@@ -52,6 +52,8 @@ void in_parallel_blocks(std::size_t bytes, auto handle_block) {
   parallel_for(static_cast<std::int64_t>(bytes), body, large_page);
 }
 
+}  // namespace
+
 void copy_runs(std::byte* to, const std::byte* from, const Runs& runs) {
   if (runs.count == 1) {
     return in_parallel_blocks(runs.bytes, [&](std::size_t start, std::size_t bytes) {
@@ -62,8 +64,6 @@ void copy_runs(std::byte* to, const std::byte* from, const Runs& runs) {
     std::memcpy(to + run * runs.to_pitch, from + run * runs.from_pitch, runs.bytes);
   }
 }
-
-}  // namespace
 
 HostMemory::HostMemory(std::size_t bytes) : data_(allocate(bytes)), bytes_(bytes) {
   bytes_in_use += bytes_;

@@ -35,6 +35,8 @@ class HostQueue : public Queue {
   void wait() override {}
 };
 
+void copy_runs(std::byte* to, const std::byte* from, const Runs& runs);
+
 /// The host's name, memory and thread count. A back end fills in the rest.
 DeviceProperties host_properties(DeviceKind kind);
 

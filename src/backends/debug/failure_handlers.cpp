@@ -1,0 +1,76 @@
+#include "backends/debug/failure_handlers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+
+#include "backends/debug/kernel_thread.hpp"
+
+namespace kiln::debug {
+namespace {
+
+struct HandledSignal {
+  int number;
+  const char* message;
+  struct sigaction previous;
+};
+
+std::mutex mutex;
+int users = 0;
+std::atomic<std::terminate_handler> previous_terminate = nullptr;
+std::array<HandledSignal, 2> signals{{
+    {SIGFPE, "an integer was divided by zero, or the quotient overflowed", {}},
+    {SIGILL, "a trap was reached", {}},
+}};
+
+void pass_on(const HandledSignal& handled, siginfo_t* information, void* context) {
+  const struct sigaction& previous = handled.previous;
+  if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
+    sigaction(handled.number, &previous, nullptr);
+    raise(handled.number);
+  } else if ((previous.sa_flags & SA_SIGINFO) != 0) {
+    previous.sa_sigaction(handled.number, information, context);
+  } else {
+    previous.sa_handler(handled.number);
+  }
+}
+
+void on_signal(int number, siginfo_t* information, void* context) {
+  const HandledSignal& handled = *std::ranges::find(signals, number, &HandledSignal::number);
+  const bool is_from_an_instruction = information->si_code > 0;
+  if (is_from_an_instruction) fail_if_in_kernel({handled.message});
+  pass_on(handled, information, context);
+}
+
+[[noreturn]] void on_terminate() {
+  terminate_if_in_kernel();
+  if (const std::terminate_handler previous = previous_terminate) previous();
+  std::abort();
+}
+
+}  // namespace
+
+FailureHandlers::FailureHandlers() {
+  const std::lock_guard lock(mutex);
+  if (users++ > 0) return;
+  previous_terminate = std::set_terminate(on_terminate);
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  // The handler leaves by a jump, which would leave the signal blocked.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  for (HandledSignal& handled : signals) sigaction(handled.number, &action, &handled.previous);
+}
+
+FailureHandlers::~FailureHandlers() {
+  const std::lock_guard lock(mutex);
+  if (--users > 0) return;
+  std::set_terminate(previous_terminate);
+  for (const HandledSignal& handled : signals)
+    sigaction(handled.number, &handled.previous, nullptr);
+}
+
+}  // namespace kiln::debug

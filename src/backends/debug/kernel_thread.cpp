@@ -1,0 +1,90 @@
+#include "backends/debug/kernel_thread.hpp"
+
+#include <cxxabi.h>
+#include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> need not have sigsetjmp.
+
+#include <exception>
+
+#include "support/format.hpp"
+#include "support/internal_error.hpp"
+
+namespace kiln::debug {
+namespace {
+
+struct KernelThread {
+  explicit KernelThread(const runtime::Extent& its_index) : index(its_index) {}
+
+  const runtime::Extent& index;
+  sigjmp_buf exit;
+  Failure failure;
+  std::exception_ptr exception;
+
+  /// Not null if the launch was made from a `catch` block.
+  std::exception_ptr hosts_exception = std::current_exception();
+};
+
+thread_local KernelThread* current = nullptr;
+
+// A function apart, because the locals of one that calls sigsetjmp are unreliable after the jump.
+[[gnu::noinline]] bool runs_to_its_end(KernelThread& thread, KernelEntry entry,
+                                       const void* arguments) {
+  if (sigsetjmp(thread.exit, /*savemask=*/0) != 0) return false;
+  try {
+    entry(arguments);
+    return true;
+  } catch (...) {
+    thread.exception = std::current_exception();
+    return false;
+  }
+}
+
+std::string describe(const std::exception_ptr& exception) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const std::exception& error) {
+    return format("an exception was thrown: {}", error.what());
+  } catch (...) {
+    return "an exception was thrown";
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> run_thread(KernelEntry entry, const void* arguments,
+                                      const runtime::Extent& index) {
+  KernelThread thread(index);
+  current = &thread;
+  const bool succeeded = runs_to_its_end(thread, entry, arguments);
+  current = nullptr;
+  if (succeeded) return {};
+  return thread.exception ? describe(thread.exception) : describe(thread.failure);
+}
+
+const runtime::Extent& current_index() {
+  ensure(current != nullptr, "only a kernel asks for its index");
+  return current->index;
+}
+
+std::string describe(const Failure& failure) {
+  const ir::Site site{failure.message, failure.file != nullptr ? failure.file : "",
+                      static_cast<std::uint32_t>(failure.line)};
+  return runtime::describe_site(site, failure.operands,
+                                failure.quotation != nullptr ? failure.quotation : "");
+}
+
+void fail_if_in_kernel(const Failure& failure) {
+  if (current == nullptr) return;
+  current->failure = failure;
+  siglongjmp(current->exit, 1);
+}
+
+void terminate_if_in_kernel() {
+  if (current == nullptr) return;
+  if (std::current_exception() != current->hosts_exception) {
+    current->exception = std::current_exception();
+    abi::__cxa_end_catch();  // std::terminate counts as a handler, and this one never returns.
+  }
+  fail_if_in_kernel({"std::terminate was called"});
+}
+
+}  // namespace kiln::debug

@@ -1,0 +1,35 @@
+// The live buffers of all accelerators, by the handles that their views carry. No handle is used
+// twice, so a view can never mistake a later buffer for its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::runtime {
+
+struct OpenDevice;
+
+struct Allocation {
+  std::shared_ptr<const OpenDevice> device;
+  std::unique_ptr<Memory> memory;  ///< Null for an empty buffer.
+  std::size_t bytes = 0;
+};
+
+/// Tells a handle from the address that a launch puts in its place.
+constexpr std::uint64_t handle_mark = std::uint64_t{1} << 63;
+
+/// The new handle is a multiple of 256, as the buffer's address is.
+std::uint64_t add_buffer(Allocation allocation);
+void remove_buffer(std::uint64_t handle);
+
+/// Counts buffers from 1 in the order of their allocation, for messages.
+std::uint64_t buffer_number(std::uint64_t handle);
+
+/// A share, so that another thread cannot free the memory from under a call that has found it.
+/// Throws InvalidArgument if the buffer is gone or is not on `device`.
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device);
+
+}  // namespace kiln::runtime

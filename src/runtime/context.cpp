@@ -1,0 +1,180 @@
+#include "kiln/context.hpp"
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <mutex>
+#include <tuple>
+
+#include "kiln/error.hpp"
+#include "runtime/drivers.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/host_system.hpp"
+#include "runtime/kernel_registry.hpp"
+#include "runtime/log.hpp"
+#include "runtime/names.hpp"
+#include "runtime/stream.hpp"
+#include "support/format.hpp"
+
+namespace kiln {
+
+using namespace runtime;
+
+namespace {
+
+constexpr std::size_t backend_count = backend_names.size();
+
+std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
+                                          const char* kernel_table) {
+  if (const auto path = chosen ? chosen : environment_variable("KILN_CPU_MODULE")) return {*path};
+  const std::string file = "libkiln_cpu.so";
+  std::vector<std::string> paths;
+  if (const std::string directory = executable_directory(); !directory.empty()) {
+    paths = {directory + "/" + file, directory + "/../lib/" + file};
+  }
+  if (kernel_table != nullptr) {
+    const std::string& directory = decoded_table(kernel_table).library_directory;
+    if (!directory.empty()) paths.push_back(directory + "/" + file);
+  }
+  paths.push_back(file);
+  return paths;
+}
+
+std::vector<LogTopic> log_topics(const ContextOptions& options) {
+  if (options.log_topics) return *options.log_topics;
+  if (const auto topics = log_topics_from_environment()) return *topics;
+  return options.log ? all_log_topics() : std::vector<LogTopic>{};
+}
+
+void sort_best_first(std::vector<Device>& devices) {
+  std::ranges::sort(devices, {}, [](const Device& device) {
+    return std::tuple(device.properties().kind, device.backend(), device.index());
+  });
+}
+
+/// What asking one back end for its devices gave.
+struct Probe {
+  std::shared_ptr<Driver> driver;
+  std::vector<Device> devices;  ///< Best first.
+  std::string failure;          ///< Why there are none.
+};
+
+}  // namespace
+
+struct Context::State {
+  std::optional<Backend> chosen_backend;
+  DriverSettings settings;
+  std::shared_ptr<Log> log;
+
+  std::mutex mutex{};
+  std::array<std::optional<Probe>, backend_count> probes{};
+  std::once_flag listed{};
+  std::vector<Device> devices{};
+
+  const Probe& probe(Backend backend) {
+    const std::lock_guard lock(mutex);
+    std::optional<Probe>& known = probes.at(static_cast<std::size_t>(backend));
+    if (!known) known = run_probe(backend);
+    return *known;
+  }
+
+  Probe run_probe(Backend backend) const {
+    Probe result;
+    try {
+      result.driver = make_driver(backend, settings);
+      result.devices = result.driver->devices();
+      sort_best_first(result.devices);
+    } catch (const std::exception& error) {
+      result.failure = format("the {} back end is unavailable: {}", name(backend), error.what());
+      log->write(LogTopic::devices, result.failure);
+    }
+    for (const Device& device : result.devices) {
+      log->write(LogTopic::devices, "found " + to_string(device));
+    }
+    return result;
+  }
+
+  const Probe& working_probe(Backend backend) {
+    const Probe& result = probe(backend);
+    if (result.devices.empty()) throw BackendUnavailable(result.failure);
+    return result;
+  }
+};
+
+Context::Context(const ContextOptions& options, const char* kernel_table)
+    : state_(new State{options.backend,
+                       {[path = options.cpu_module, kernel_table] {
+                         return cpu_module_paths(path, kernel_table);
+                       }},
+                       std::make_shared<Log>(log_topics(options), options.log)}) {}
+
+Context::Context(Context&& other) noexcept = default;
+Context& Context::operator=(Context&& other) noexcept = default;
+Context::~Context() = default;
+
+Context::State& Context::state() const {
+  if (!state_) throw InvalidArgument("this context was moved from");
+  return *state_;
+}
+
+const std::vector<Device>& Context::devices() const {
+  State& self = state();
+  std::call_once(self.listed, [&] {
+    std::vector<Device> all;
+    for (std::size_t backend = 0; backend < backend_count; ++backend) {
+      const std::vector<Device>& found = self.probe(static_cast<Backend>(backend)).devices;
+      all.insert(all.end(), found.begin(), found.end());
+    }
+    sort_best_first(all);
+    self.devices = std::move(all);
+  });
+  return self.devices;
+}
+
+Accelerator Context::create_accelerator(const AcceleratorOptions& options) const {
+  State& self = state();
+  if (const auto chosen = self.chosen_backend ? self.chosen_backend : backend_from_environment()) {
+    return create_accelerator(*chosen, options);
+  }
+  // Kind by kind rather than through `devices`, so that finding a GPU loads no later driver.
+  for (const DeviceKind kind : {DeviceKind::gpu, DeviceKind::cpu, DeviceKind::software}) {
+    for (std::size_t backend = 0; backend < backend_count; ++backend) {
+      for (const Device& device : self.probe(static_cast<Backend>(backend)).devices) {
+        if (device.properties().kind != kind) continue;
+        try {
+          return create_accelerator(device, options);
+        } catch (const InvalidArgument&) {
+          throw;  // The options are at fault, and another device would fare no better.
+        } catch (const Error& error) {
+          self.log->write(LogTopic::devices,
+                          format("cannot open {}: {}", to_string(device), error.what()));
+        }
+      }
+    }
+  }
+  return create_accelerator(Backend::debug, options);
+}
+
+Accelerator Context::create_accelerator(Backend backend, const AcceleratorOptions& options) const {
+  return create_accelerator(state().working_probe(backend).devices.front(), options);
+}
+
+Accelerator Context::create_accelerator(const Device& device,
+                                        const AcceleratorOptions& options) const {
+  State& self = state();
+  const Probe& probe = self.working_probe(device.backend());
+  const auto listed = std::ranges::find(probe.devices, device.index(), &Device::index);
+  if (listed == probe.devices.end()) {
+    throw InvalidArgument(format("there is no device {}:{}; choose one of Context::devices()",
+                                 name(device.backend()), device.index()));
+  }
+  const bool checked = options.checked ? *options.checked : checking_from_environment();
+  auto opened = std::make_shared<OpenDevice>(*listed, probe.driver, self.log, checked);
+  self.log->write(LogTopic::devices,
+                  format("opened {}{}", to_string(*listed), checked ? ", checked" : ""));
+  return Accelerator(detail::StreamHandle(std::make_shared<Stream>(std::move(opened))));
+}
+
+const Device& Accelerator::device() const { return stream().device().description; }
+
+}  // namespace kiln

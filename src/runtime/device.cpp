@@ -1,0 +1,37 @@
+#include "kiln/device.hpp"
+
+#include <ostream>
+#include <vector>
+
+#include "runtime/names.hpp"
+#include "support/format.hpp"
+
+namespace kiln {
+
+std::string_view name(Backend backend) {
+  return runtime::backend_names.at(static_cast<std::size_t>(backend));
+}
+
+std::string to_string(const Device& device) {
+  const DeviceProperties& properties = device.properties();
+  const bool is_host = properties.kind == DeviceKind::cpu || properties.kind == DeviceKind::debug;
+  constexpr double gibibyte = 1 << 30;
+  std::vector<std::string> facts{
+      std::string(runtime::device_kind_names.at(static_cast<std::size_t>(properties.kind))),
+      properties.architecture,
+      format("{} {}{}", properties.compute_units, is_host ? "thread" : "compute unit",
+             properties.compute_units == 1 ? "" : "s"),
+      format("{:.1f} GiB", static_cast<double>(properties.memory_bytes) / gibibyte),
+      properties.driver};
+  std::erase(facts, "");
+  return format("{}:{} {} ({})", name(device.backend()), device.index(), device.name(),
+                join(facts, ", "));
+}
+
+std::ostream& operator<<(std::ostream& out, const Device& device) {
+  return out << to_string(device);
+}
+
+std::ostream& operator<<(std::ostream& out, Backend backend) { return out << name(backend); }
+
+}  // namespace kiln

@@ -1,0 +1,21 @@
+// The run time's one link to the back ends. src/backends/drivers.cpp defines it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::runtime {
+
+struct DriverSettings {
+  /// Where to seek the CPU module, in order. A function, since only one driver should pay for it.
+  std::function<std::vector<std::string>()> cpu_module_paths;
+};
+
+/// Throws BackendUnavailable for a back end that this build does not have.
+std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings);
+
+}  // namespace kiln::runtime

@@ -1,0 +1,65 @@
+#include "runtime/environment.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+
+#include "kiln/error.hpp"
+#include "runtime/host_system.hpp"
+#include "runtime/names.hpp"
+#include "support/format.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+template <class Enumeration>
+std::optional<Enumeration> find_named(const auto& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return {};
+  return static_cast<Enumeration>(found - names.begin());
+}
+
+}  // namespace
+
+std::optional<Backend> backend_from_environment() {
+  const auto value = environment_variable("KILN_BACKEND");
+  if (!value) return {};
+  if (const auto backend = find_named<Backend>(backend_names, *value)) return backend;
+  throw BackendUnavailable(format("KILN_BACKEND is '{}', which is no back end: use one of {}",
+                                  *value, join(backend_names, ", ")));
+}
+
+std::optional<std::vector<LogTopic>> log_topics_from_environment() {
+  const auto value = environment_variable("KILN_LOG");
+  if (!value) return {};
+  if (value == "1" || value == "all") return all_log_topics();
+  std::vector<LogTopic> topics;
+  if (value == "0") return topics;
+  std::istringstream list(*value);
+  for (std::string word; std::getline(list, word, ',');) {
+    const auto topic = find_named<LogTopic>(log_topic_names, word);
+    if (!topic) {
+      throw InvalidArgument(
+          format("KILN_LOG has '{}', which is no topic: use 1 for all, 0 for none, or some of {}",
+                 word, join(log_topic_names, ",")));
+    }
+    topics.push_back(*topic);
+  }
+  return topics;
+}
+
+bool checking_from_environment() {
+  const std::string value = environment_variable("KILN_CHECK").value_or("0");
+  if (value == "0" || value == "1") return value == "1";
+  throw InvalidArgument(format("KILN_CHECK is '{}': use 1 to check, or 0 not to", value));
+}
+
+std::vector<LogTopic> all_log_topics() {
+  std::vector<LogTopic> topics(log_topic_names.size());
+  for (std::size_t index = 0; index < topics.size(); ++index) {
+    topics[index] = static_cast<LogTopic>(index);
+  }
+  return topics;
+}
+
+}  // namespace kiln::runtime

@@ -1,0 +1,18 @@
+// What the KILN_ variables say. A value that means nothing is an error, never ignored.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kiln/device.hpp"
+#include "kiln/log.hpp"
+
+namespace kiln::runtime {
+
+std::optional<Backend> backend_from_environment();
+std::optional<std::vector<LogTopic>> log_topics_from_environment();
+bool checking_from_environment();
+
+std::vector<LogTopic> all_log_topics();
+
+}  // namespace kiln::runtime

@@ -1,0 +1,114 @@
+#include "runtime/kernel_cache.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "ir/binary.hpp"
+#include "runtime/launch_abi.hpp"
+#include "runtime/launch_arguments.hpp"
+#include "support/format.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+/// Large enough that it gets the group which a back end likes best.
+Extent ample_extent(int rank) {
+  Extent extent{1, 1, 1};
+  std::fill_n(extent.begin(), rank, 1 << 20);
+  return extent;
+}
+
+}  // namespace
+
+Variant& KernelCache::find(const RegisteredKernel& kernel, int rank, const Extent& extent,
+                           const LaunchArguments& arguments, Purpose purpose) {
+  const GroupShape group = engine_.group_for(extent);
+  const std::string_view fingerprint = engine_.needs_ir() ? arguments.fingerprint() : "";
+
+  const std::lock_guard lock(mutex_);
+  Variants& known = by_kernel_[&kernel];
+  auto& by_fingerprint = known.by_group_and_fingerprint[group];
+  auto found = by_fingerprint.find(fingerprint);
+  if (found == by_fingerprint.end()) {
+    Variant& added = add(kernel, rank, group, arguments.specialization());
+    found = by_fingerprint.emplace(fingerprint, &added).first;
+  }
+  if (purpose == Purpose::launch) known.latest = found->second;
+  return *found->second;
+}
+
+Variant& KernelCache::latest(const RegisteredKernel& kernel, int rank) {
+  const std::lock_guard lock(mutex_);
+  Variant*& variant = by_kernel_[&kernel].latest;
+  if (variant == nullptr) {
+    variant = &add(kernel, rank, engine_.group_for(ample_extent(rank)),
+                   general_specialization(kernel.image.layout));
+  }
+  return *variant;
+}
+
+Variant& KernelCache::numbered(std::uint32_t number) {
+  const std::lock_guard lock(mutex_);
+  return *variants_.at(number);
+}
+
+Variant& KernelCache::add(const RegisteredKernel& kernel, int rank, const GroupShape& group,
+                          passes::Specialization specialization) {
+  const auto number = static_cast<std::uint32_t>(variants_.size());
+  std::unique_ptr<Variant> variant(
+      new Variant{kernel, number, rank, group, std::move(specialization)});
+  return *variants_.emplace_back(std::move(variant));
+}
+
+const std::string& KernelCache::source(Variant& variant) {
+  const std::lock_guard lock(variant.mutex);
+  return generated(variant);
+}
+
+const Program& KernelCache::program(Variant& variant) {
+  const std::lock_guard lock(variant.mutex);
+  if (variant.program) return *variant.program;
+  const std::string& text = generated(variant);
+  const auto start = Clock::now();
+  variant.program = engine_.load(*variant.code, text);
+  variant.code.reset();
+  log_.write(LogTopic::compile,
+             format("{}: the driver loaded variant {} in {:.3f} ms", variant.kernel.image.name,
+                    variant.number, milliseconds_since(start)));
+  return *variant.program;
+}
+
+const std::string& KernelCache::generated(Variant& variant) {
+  if (variant.source) return *variant.source;
+  const auto start = Clock::now();
+  const KernelImage& image = variant.kernel.image;
+  auto code = std::make_unique<KernelCode>();
+  code->name = image.name;
+  code->host_entry = variant.kernel.host_entry;
+  code->group = variant.group;
+  code->header_offset = header_offset(image.layout.size);
+  code->rank = variant.rank;
+  if (engine_.needs_ir()) {
+    code->module = ir::decode(checked_ ? image.checked_ir : image.ir);
+    passes::specialize(code->module, variant.specialization);
+  }
+  const std::string& text = variant.source.emplace(engine_.generate(*code));
+  variant.sites.assign(code->module.sites.begin(), code->module.sites.end());
+  variant.code = std::move(code);
+
+  log_.write(LogTopic::compile, format("{}: generated variant {} from IR in {:.3f} ms", image.name,
+                                       variant.number, milliseconds_since(start)));
+  if (log_.wants(LogTopic::code)) {
+    log_.write(LogTopic::code, format("{}, variant {}:\n{}", image.name, variant.number, text));
+  }
+  return text;
+}
+
+}  // namespace kiln::runtime

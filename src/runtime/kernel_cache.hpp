@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "passes/optimize/specialize.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/kernel_registry.hpp"
+#include "runtime/log.hpp"
+
+namespace kiln::runtime {
+
+class LaunchArguments;
+
+/// A kernel as it is compiled for one group shape and one specialization.
+struct Variant {
+  const RegisteredKernel& kernel;
+  const std::uint32_t number;  ///< Names it in a FaultRecord.
+  const int rank;
+  const GroupShape group;
+  const passes::Specialization specialization;
+
+  // Made on demand by the cache, and constant from then on.
+  std::mutex mutex{};
+  std::optional<std::string> source{};
+  std::vector<ir::Site> sites{};  ///< None if it cannot trap.
+  std::unique_ptr<Program> program{};
+
+  std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
+};
+
+/// The variants that one accelerator has needed. It is safe to use from any thread, and compiling
+/// one variant holds up no other.
+class KernelCache {
+ public:
+  KernelCache(Engine& engine, Log& log, bool checked)
+      : engine_(engine), log_(log), checked_(checked) {}
+
+  enum class Purpose : std::uint8_t { launch, inspection };
+
+  Variant& find(const RegisteredKernel& kernel, int rank, const Extent& extent,
+                const LaunchArguments& arguments, Purpose purpose);
+
+  /// The variant that was launched last, or else one that would serve any launch.
+  Variant& latest(const RegisteredKernel& kernel, int rank);
+
+  Variant& numbered(std::uint32_t number);
+
+  const std::string& source(Variant& variant);
+  const Program& program(Variant& variant);
+
+ private:
+  struct Variants {
+    std::map<GroupShape, std::map<std::string, Variant*, std::less<>>> by_group_and_fingerprint;
+    Variant* latest = nullptr;
+  };
+
+  Variant& add(const RegisteredKernel& kernel, int rank, const GroupShape& group,
+               passes::Specialization specialization);
+  const std::string& generated(Variant& variant);
+
+  Engine& engine_;
+  Log& log_;
+  bool checked_;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Variant>> variants_;
+  std::unordered_map<const RegisteredKernel*, Variants> by_kernel_;
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,124 @@
+#include "runtime/launch_arguments.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kiln/detail/intrinsics.hpp"
+#include "runtime/launch_abi.hpp"
+#include "support/bits.hpp"
+#include "support/format.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+using detail::ViewOrigin;
+
+// No device has a wider load, so more would only multiply the variants.
+constexpr std::uint32_t widest_alignment = 16;
+
+std::uint32_t size_with_header(const ArgumentLayout& layout) {
+  return header_offset(layout.size) + std::uint32_t{sizeof(LaunchHeader)};
+}
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace
+
+passes::Specialization general_specialization(const ArgumentLayout& layout) {
+  passes::Specialization result{size_with_header(layout)};
+  for (const std::uint32_t view : layout.views) {
+    result.views.push_back({view, 0, 1});
+    result.known.push_back({view + std::uint32_t{offsetof(ViewOrigin, offset)},
+                            std::string(sizeof(ViewOrigin::offset), '\0')});
+  }
+  return result;
+}
+
+LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
+                                 const OpenDevice& device)
+    : layout_(layout) {
+  const std::size_t size = size_with_header(layout);
+  void* storage = memory_.allocate(size, std::max(layout.alignment, widest_alignment));
+  bytes_ = {static_cast<std::byte*>(storage), size};
+  std::memcpy(bytes_.data(), arguments, layout.size);
+  std::ranges::fill(bytes_.subspan(layout.size), std::byte{0});
+
+  buffers_.reserve(layout.views.size());
+  views_.reserve(layout.views.size());
+  for (const std::uint32_t offset : layout.views) bind_view(offset, device);
+  take_fingerprint();
+}
+
+void LaunchArguments::bind_view(std::uint32_t offset, const OpenDevice& device) {
+  ViewOrigin origin;
+  std::memcpy(&origin, &bytes_[offset], sizeof origin);
+  const std::uint32_t buffer = bind_buffer(origin.handle, device);
+  const Allocation* allocation = buffers_[buffer].allocation.get();
+
+  ViewOrigin bound;
+  if (allocation != nullptr && allocation->memory) {
+    bound.handle = allocation->memory->address() + static_cast<std::uint64_t>(origin.offset);
+  }
+  std::memcpy(&bytes_[offset], &bound, sizeof bound);
+  views_.push_back(
+      {{offset, buffer, alignment_after(widest_alignment, bound.handle)}, origin.offset});
+}
+
+std::uint32_t LaunchArguments::bind_buffer(std::uint64_t handle, const OpenDevice& device) {
+  const auto index = static_cast<std::uint32_t>(
+      std::ranges::find(buffers_, handle, &BoundBuffer::handle) - buffers_.begin());
+  if (index == buffers_.size()) {
+    buffers_.push_back({handle, handle == 0 ? nullptr : find_buffer(handle, device)});
+  }
+  return index;
+}
+
+std::string_view LaunchArguments::text(ByteRange range) const {
+  return {reinterpret_cast<const char*>(bytes_.data()) + range.offset, range.size};
+}
+
+bool LaunchArguments::is_unit_stride(std::uint32_t offset) const {
+  return text({offset, sizeof(detail::Stride)}) == bytes_of(detail::Stride{1});
+}
+
+void LaunchArguments::take_fingerprint() {
+  for (const BoundView& view : views_) {
+    fingerprint_ += bytes_of(view.facts.buffer);
+    fingerprint_ += static_cast<char>(view.facts.alignment);
+  }
+  for (const std::uint32_t offset : layout_.strides) {
+    fingerprint_ += static_cast<char>(is_unit_stride(offset));
+  }
+  for (const ByteRange range : layout_.specialized) fingerprint_ += text(range);
+}
+
+passes::Specialization LaunchArguments::specialization() const {
+  passes::Specialization result = general_specialization(layout_);
+  std::ranges::transform(views_, result.views.begin(), &BoundView::facts);
+  const auto know = [&](ByteRange range) {
+    result.known.push_back({range.offset, std::string(text(range))});
+  };
+  for (const std::uint32_t offset : layout_.strides) {
+    if (is_unit_stride(offset)) know({offset, sizeof(detail::Stride)});
+  }
+  std::ranges::for_each(layout_.specialized, know);
+  return result;
+}
+
+std::string LaunchArguments::describe_bindings() const {
+  std::string lines;
+  for (std::size_t index = 0; index < views_.size(); ++index) {
+    const BoundBuffer& buffer = buffers_[views_[index].facts.buffer];
+    lines += format("\n  view {}: ", index);
+    lines += buffer.allocation
+                 ? format("buffer {} of {} bytes, from byte {}", buffer_number(buffer.handle),
+                          buffer.allocation->bytes, views_[index].start)
+                 : "no buffer";
+  }
+  return lines;
+}
+
+}  // namespace kiln::runtime

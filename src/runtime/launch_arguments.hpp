@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "image/kernel_image.hpp"
+#include "passes/optimize/specialize.hpp"
+#include "runtime/buffer_table.hpp"
+
+namespace kiln::runtime {
+
+/// The bytes of one launch with its views bound to memory, and the facts about them that a kernel
+/// is compiled for. Ordinary launches fit without the heap.
+class LaunchArguments {
+ public:
+  /// Throws InvalidArgument for a view that `device` cannot use.
+  LaunchArguments(const ArgumentLayout& layout, const void* arguments, const OpenDevice& device);
+
+  /// With room for the LaunchHeader.
+  std::span<std::byte> bytes() { return bytes_; }
+
+  /// Two launches of a kernel have the same fingerprint if they have the same specialization.
+  std::string_view fingerprint() const { return fingerprint_; }
+  passes::Specialization specialization() const;
+
+  /// A line for each view, for the log.
+  std::string describe_bindings() const;
+
+ private:
+  struct BoundBuffer {
+    std::uint64_t handle;
+    std::shared_ptr<const Allocation> allocation;  ///< Null for a view of no buffer.
+  };
+
+  struct BoundView {
+    passes::ViewFacts facts;
+    std::int64_t start;  ///< In its buffer, in bytes.
+  };
+
+  void bind_view(std::uint32_t offset, const OpenDevice& device);
+  std::uint32_t bind_buffer(std::uint64_t handle, const OpenDevice& device);
+  bool is_unit_stride(std::uint32_t offset) const;
+  std::string_view text(ByteRange range) const;
+  void take_fingerprint();
+
+  const ArgumentLayout& layout_;
+  std::array<std::byte, 4096> stack_space_;
+  std::pmr::monotonic_buffer_resource memory_{stack_space_.data(), stack_space_.size(),
+                                              std::pmr::new_delete_resource()};
+  std::span<std::byte> bytes_;
+  std::pmr::vector<BoundBuffer> buffers_{&memory_};
+  std::pmr::vector<BoundView> views_{&memory_};
+  std::pmr::string fingerprint_{&memory_};
+};
+
+/// What holds for any arguments: its views may overlap, and start anywhere.
+passes::Specialization general_specialization(const ArgumentLayout& layout);
+
+}  // namespace kiln::runtime

@@ -1,0 +1,90 @@
+// StreamHandle's launches.
+#include <algorithm>
+#include <limits>
+
+#include "kiln/detail/stream_handle.hpp"
+#include "kiln/error.hpp"
+#include "runtime/extents.hpp"
+#include "runtime/kernel_registry.hpp"
+#include "runtime/launch_arguments.hpp"
+#include "runtime/stream.hpp"
+#include "support/format.hpp"
+
+namespace kiln::detail {
+
+using namespace runtime;
+
+namespace {
+
+std::int64_t count_threads(const KernelCall& call) {
+  const auto count = count_indices(call.extent);
+  if (!count) {
+    throw InvalidArgument(
+        format("an extent of {} has more than 2^63 threads", describe_extent(call.extent)));
+  }
+  if (!call.index.is_long && call.extent.axes[0] > std::numeric_limits<Index1D>::max()) {
+    throw InvalidArgument(
+        format("an extent of {} is more than Index1D can hold. Make the kernel's first parameter "
+               "a LongIndex1D",
+               *count));
+  }
+  return *count;
+}
+
+/// Calls `use` with the checked arguments and the variant for them, unless `use` is a launch of no
+/// threads. A mistake is reported under the kernel's name.
+void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpose purpose,
+                  auto use) {
+  const RegisteredKernel& kernel = registered(call.kernel);
+  try {
+    const bool is_empty = count_threads(call) == 0;
+    LaunchArguments arguments(kernel.image.layout, call.arguments, device);
+    if (is_empty && purpose == KernelCache::Purpose::launch) return;
+    const Extent extent = is_empty ? Extent{1, 1, 1} : call.extent.axes;
+    use(device.kernels.find(kernel, call.index.rank, extent, arguments, purpose), arguments);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(format("cannot launch '{}': {}", kernel.image.name, error.what()));
+  }
+}
+
+std::string describe_launch(const Variant& variant, const Shape& extent,
+                            const LaunchArguments& arguments) {
+  const Shape group{{variant.group[0], variant.group[1], variant.group[2]}, extent.rank};
+  return format("{}, variant {}: extent {} in groups of {}{}", variant.kernel.image.name,
+                variant.number, describe_extent(extent), describe_extent(group),
+                arguments.describe_bindings());
+}
+
+}  // namespace
+
+void StreamHandle::load(KernelRecord& kernel) const {
+  get();
+  registered(kernel);
+}
+
+void StreamHandle::launch(const KernelCall& call) const {
+  Stream& stream = get();
+  Log& log = *stream.device().log;
+  with_variant(stream.device(), call, KernelCache::Purpose::launch,
+               [&](Variant& variant, LaunchArguments& arguments) {
+                 if (log.wants(LogTopic::launch)) {
+                   log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
+                 }
+                 stream.launch(variant, call.extent.axes, arguments.bytes());
+               });
+}
+
+std::string StreamHandle::source(const KernelCall& call) const {
+  OpenDevice& device = get().device();
+  std::string text;
+  with_variant(device, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, LaunchArguments&) { text = device.kernels.source(variant); });
+  return text;
+}
+
+std::string StreamHandle::latest_source(KernelRecord& kernel, IndexKind index) const {
+  KernelCache& kernels = get().device().kernels;
+  return kernels.source(kernels.latest(registered(kernel), index.rank));
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,17 @@
+// The spellings of enumerators, for messages and environment variables.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace kiln::runtime {
+
+// Each is in the order of its enumeration.
+inline constexpr std::array<std::string_view, 7> backend_names{"cuda", "opencl", "webgpu", "webgl",
+                                                               "cpu",  "wasm",   "debug"};
+inline constexpr std::array<std::string_view, 4> device_kind_names{"GPU", "CPU", "software device",
+                                                                   "debugging device"};
+inline constexpr std::array<std::string_view, 4> log_topic_names{"devices", "compile", "code",
+                                                                 "launch"};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "kiln/device.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/log.hpp"
+
+namespace kiln::runtime {
+
+/// What the streams of one accelerator share. Each member outlives those after it.
+struct OpenDevice {
+  OpenDevice(Device device, std::shared_ptr<Driver> its_driver, std::shared_ptr<Log> its_log,
+             bool checked)
+      : description(std::move(device)),
+        log(std::move(its_log)),
+        driver(std::move(its_driver)),
+        engine(driver->open(description.index())),
+        kernels(*engine, *log, checked) {}
+
+  const Device description;
+  const std::shared_ptr<Log> log;
+  const std::shared_ptr<Driver> driver;
+  const std::unique_ptr<Engine> engine;
+  KernelCache kernels;
+};
+
+}  // namespace kiln::runtime
