@@ -4,8 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
-#include "runtime/launch_abi.hpp"
 #include "runtime/launch_arguments.hpp"
 #include "support/format.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "image/launch_abi.hpp"
 #include "kiln/detail/intrinsics.hpp"
-#include "runtime/launch_abi.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

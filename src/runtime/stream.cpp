@@ -4,9 +4,9 @@
 #include <exception>
 #include <utility>
 
+#include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
 #include "runtime/fault.hpp"
-#include "runtime/launch_abi.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
