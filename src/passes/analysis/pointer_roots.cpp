@@ -126,6 +126,7 @@ class PointerRoots::Solver {
     if (info(instruction.op).effect == Effect::writes) return constrain_opaque(instruction);
     if (!is_pure(instruction.op) || !carries_bits(function, instruction)) return;
     for (const Value operand : operands) {
+      if (function.type(operand) == Type::boolean) continue;
       connect(node(operand), Flow::copy, node(instruction.result()));
     }
   }
