@@ -1,0 +1,117 @@
+"""Runs the GoogleTest programs of a build tree on all cores, and merges their results.
+
+usage: run_tests.py BUILD_DIRECTORY FILTER
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+CORES = len(os.sched_getaffinity(0))
+SECONDS_PER_SHARD = 1200
+
+
+def run_shard(program, shard, pattern, scratch):
+    """Returns the <testcase> elements of one share of a program's tests."""
+    report = scratch / f"{program.name}.{shard}.xml"
+    log = report.with_suffix(".log")
+    with log.open("wb") as output:
+        try:
+            status = subprocess.run(
+                [program, f"--gtest_filter={pattern}", f"--gtest_output=xml:{report}"],
+                env={**os.environ, "GTEST_TOTAL_SHARDS": str(CORES), "GTEST_SHARD_INDEX": str(shard)},
+                cwd=scratch,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                timeout=SECONDS_PER_SHARD,
+            ).returncode
+            ending = f"died of signal {-status}" if status < 0 else f"exited with status {status}"
+        except subprocess.TimeoutExpired:
+            status, ending = 1, f"ran for more than {SECONDS_PER_SHARD} seconds"
+    try:
+        cases = list(ElementTree.parse(report).iter("testcase"))
+    except (OSError, ElementTree.ParseError):
+        return [crash(program, f"{ending} before it reported its results", log)]
+    if status != 0 and all(outcome(case) != "failed" for case in cases):
+        cases.append(crash(program, ending, log))
+    return cases
+
+
+def crash(program, ending, log):
+    """A failed <testcase> that holds the output since the last test started."""
+    output = log.read_text(errors="replace")
+    last_words = output[max(output.rfind("[ RUN "), 0) :][-20000:]
+    case = ElementTree.Element("testcase", classname=program.name, name="runs_to_its_end")
+    failure = ElementTree.SubElement(case, "failure", message=f"{program.name} {ending}")
+    failure.text = f"{program.name} {ending}\n" + re.sub(r"[\x00-\x08\x0b-\x1f]", "", last_words)
+    return case
+
+
+def outcome(case):
+    if case.find("failure") is not None:
+        return "failed"
+    if case.find("skipped") is not None or case.get("status") == "notrun":
+        return "skipped"
+    return "passed"
+
+
+def print_cases(cases):
+    for case in cases:
+        name = f"{case.get('classname')}.{case.get('name')}"
+        if outcome(case) == "skipped":
+            # The first line of a message is its place in the source.
+            lines = case.findtext("skipped", "").strip().splitlines()[1:]
+            print(f"SKIPPED {name}: {' '.join(lines) or 'no reason given'}")
+        for failure in case.iter("failure"):
+            print(f"FAILED {name}\n{failure.text}\n")
+
+
+def summary(cases):
+    counts = Counter(map(outcome, cases))
+    return ", ".join(f"{counts[kind]} {kind}" for kind in ("passed", "failed", "skipped"))
+
+
+def totals(cases):
+    counts = Counter(map(outcome, cases))
+    return {
+        "tests": str(len(cases)),
+        "failures": str(counts["failed"]),
+        "skipped": str(counts["skipped"]),
+        "time": f"{sum(float(case.get('time', 0)) for case in cases):.3f}",
+    }
+
+
+def main(build, pattern):
+    if not re.search(r"[*?:]|^-", pattern):
+        pattern = f"*{pattern}*"
+    programs = sorted(path for path in (build / "tests/bin").glob("*") if path.is_file() and os.access(path, os.X_OK))
+    document = ElementTree.Element("testsuites")
+    everything = []
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(CORES) as pool:
+        shards = {
+            program: [pool.submit(run_shard, program, shard, pattern, Path(scratch)) for shard in range(CORES)]
+            for program in programs
+        }
+        for program, results in shards.items():
+            cases = [case for result in results for case in result.result()]
+            print_cases(cases)
+            print(f"{program.name}: {summary(cases)}", flush=True)
+            ElementTree.SubElement(document, "testsuite", totals(cases), name=program.name).extend(cases)
+            everything += cases
+    document.attrib.update(totals(everything))
+    ElementTree.ElementTree(document).write(build / "junit.xml", "utf-8", xml_declaration=True)
+    if not everything:
+        print(f"No test matches {pattern}")
+    print(summary(everything))
+    return 0 if everything and all(outcome(case) != "failed" for case in everything) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2]))
