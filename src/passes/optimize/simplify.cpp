@@ -134,6 +134,9 @@ class Simplifier : public Rewriter {
     const Instruction& emitted = open(branch, mapped(branch));
     rewrite_regions(branch, emitted);
     if (is_small_diamond(emitted)) return flatten_diamond(branch, emitted);
+    for (std::size_t index = 0; branch.op == Op::if_else && index < 2; ++index) {
+      if (carries_on(branch, emitted, index)) return turn_into_guard(branch, emitted, index);
+    }
     close(branch, emitted);
   }
 
@@ -189,6 +192,28 @@ class Simplifier : public Rewriter {
     std::vector<InstructionId>& exits = exits_[originals_.at(yes.target().index)];
     exits.pop_back();
     exits.back() = build.append({Op::exit, chosen, yes.immediate}).id;
+  }
+
+  /// Whether this side of an `if_else` is the way on, and the other leaves for somewhere further.
+  bool carries_on(const Instruction& branch, const Instruction& emitted, std::size_t side) const {
+    const Instruction& last = terminator(emitted.regions[side]);
+    const Instruction& other = terminator(emitted.regions[1 - side]);
+    const std::vector<InstructionId>& exits = exits_[branch.id];
+    if (!exits.empty()) return exits.size() == 1 && exits.front() == last.id;
+    if (last.op != Op::exit || output_.instructions[last.target()].op != Op::block) return false;
+    return is_jump(other.op) ? other.target() < last.target() : other.op != Op::unreachable;
+  }
+
+  /// Moves that side to after the `if_else`, where later code can see its values.
+  void turn_into_guard(const Instruction& branch, const Instruction& emitted, std::size_t side) {
+    const Instruction& last = terminator(emitted.regions[side]);
+    const Region moved = std::exchange(output_.instructions[emitted.id].regions[side], {});
+    build.in_region(emitted, side,
+                    [&] { build.exit(emitted, build.zeros(source.types(branch.results))); });
+    build.region().insert(build.region().end(), moved.begin(), moved.end());
+    if (last.target() != emitted.id) return;
+    bind(branch.results, last.operands);
+    build.region().pop_back();
   }
 
   void rewrite_loop(const Instruction& loop) {

@@ -170,6 +170,28 @@ TEST(Simplify, TurnsOnlyCheapDiamondsIntoSelects) {
       "%r: i32 = if_else ^if %c {\n%a: i32 = sdiv %x, %y\nexit ^if %a } { exit ^if %y }\nret %r");
 }
 
+TEST(Simplify, MovesTheOnlyWayOnOutOfABranch) {
+  constexpr std::string_view guarded =
+      "if_else ^if %c { exit ^if } { ret %x }\n%a: i32 = load %p [align 4]\nret %a";
+  expect_cleaned("i32", R"(
+      %r: i32 = if_else ^if %c {
+        %a: i32 = load %p [align 4]
+        exit ^if %a
+      } { ret %x }
+      ret %r)",
+                 guarded);
+  expect_cleaned("i32", R"(
+      %r: i32 = block ^b {
+        if_else ^if %c {
+          %a: i32 = load %p [align 4]
+          exit ^b %a
+        } { ret %x }
+        unreachable
+      }
+      ret %r)",
+                 guarded);
+}
+
 TEST(Simplify, DropsParametersAndResultsThatAreOneValue) {
   expect_cleaned("i32", R"(
       %r: i32 = loop ^l %x (%same: i32) {
