@@ -51,7 +51,7 @@ install_with_apt() {
   fi
   say "installing ${missing[*]}"
   "${apt[@]}" update >/dev/null </dev/null || say "apt-get update failed; trying the lists at hand"
-  quietly "${apt[@]}" install --yes --no-install-recommends "$@"
+  quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
 }
 
 # Without Debian's package manager, the user installs the equivalents and CMake names what it lacks.
