@@ -12,3 +12,13 @@ endfunction()
 kiln_sources(compiler_test_sources ir passes)
 kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp)
 target_link_libraries(kiln_compiler_tests PRIVATE kiln_core)
+
+# What the public headers do with no help from kilnc.
+kiln_sources(header_test_sources headers)
+kiln_add_test(kiln_header_tests ${header_test_sources})
+target_link_libraries(kiln_header_tests PRIVATE kiln)
+target_compile_definitions(kiln_header_tests PRIVATE KILN_COMPILER="${CMAKE_CXX_COMPILER}"
+                           KILN_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
+# With no kilnc to say where the CPU module is, the system's loader must find it.
+set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DIR})
+add_dependencies(kiln_header_tests kiln_cpu)

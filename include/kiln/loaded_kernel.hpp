@@ -12,7 +12,7 @@ namespace detail {
 
 /// Packs the arguments of a launch, and gives `use` the KernelCall.
 template <class Callable, class Extent, class... Arguments>
-void with_call(auto use, const Callable& callable, Extent extent, Arguments&... arguments) {
+void with_call(auto use, const Callable& callable, const Extent& extent, Arguments&... arguments) {
   using Entry = LaunchEntry<Callable, Extent, Arguments...>;
   if constexpr (Accepted<Entry>) {
     const typename Entry::Arguments packed = Entry::pack(callable, arguments...);
@@ -22,7 +22,7 @@ void with_call(auto use, const Callable& callable, Extent extent, Arguments&... 
 }
 
 template <class Callable, class Extent, class... Arguments>
-void launch(const StreamHandle& stream, const Callable& callable, Extent extent,
+void launch(const StreamHandle& stream, const Callable& callable, const Extent& extent,
             Arguments&... arguments) {
   with_call([&](const KernelCall& call) { stream.launch(call); }, callable, extent, arguments...);
 }
@@ -36,12 +36,12 @@ template <class Callable>
 class Kernel {
  public:
   /// Launches it, as Queue::launch does.
-  void operator()(auto extent, auto&&... arguments) const {
+  void operator()(const auto& extent, auto&&... arguments) const {
     detail::launch(stream_, callable_, extent, arguments...);
   }
 
   /// The code that this launch would run, in the back end's language. Nothing is launched.
-  std::string source(auto extent, auto&&... arguments) const {
+  std::string source(const auto& extent, auto&&... arguments) const {
     std::string text;
     detail::with_call([&](const detail::KernelCall& call) { text = stream_.source(call); },
                       callable_, extent, arguments...);
@@ -50,11 +50,14 @@ class Kernel {
 
   /// The code of the latest launch. Before the first, code that assumes nothing of the arguments.
   std::string source() const {
-    static_assert(detail::HasSignature<Callable>,
-                  "a generic kernel's code depends on its arguments: call source(extent, ...)");
-    using Entry = detail::DeclaredEntry<Callable>;
-    return stream_.latest_source(detail::kernel_record<Entry>,
-                                 detail::index_kind<typename Entry::IndexType>);
+    if constexpr (detail::HasSignature<Callable>) {
+      using Entry = detail::DeclaredEntry<Callable>;
+      return stream_.latest_source(detail::kernel_record<Entry>,
+                                   detail::index_kind<typename Entry::IndexType>);
+    } else {
+      static_assert(detail::never<Callable>,
+                    "a generic kernel's code depends on its arguments: call source(extent, ...)");
+    }
   }
 
  private:

@@ -99,13 +99,13 @@ class Queue {
   /// Queues `function(index, arguments...)` for each index in `extent`, which is an integer, an
   /// Index2D or an Index3D. The arguments are copied, and a buffer is passed as its view.
   template <auto function>
-  void launch(auto extent, auto&&... arguments) {
+  void launch(const auto& extent, auto&&... arguments) {
     detail::launch(stream_, detail::as_callable<function>(), extent, arguments...);
   }
 
   /// The same for a lambda or functor.
   template <class Extent, class Callable>
-  void launch(Extent extent, const Callable& callable, auto&&... arguments) {
+  void launch(const Extent& extent, const Callable& callable, auto&&... arguments) {
     detail::launch(stream_, callable, extent, arguments...);
   }
 
@@ -115,10 +115,10 @@ class Queue {
     return load(detail::as_callable<function>());
   }
   template <class Callable>
-  [[nodiscard]] Kernel<Callable> load(const Callable& callable) {
+  [[nodiscard]] Kernel<std::decay_t<Callable>> load(const Callable& callable) {
     static_assert(std::is_class_v<Callable>,
                   "a function must be known when the program is built: write load<f>()");
-    return Kernel<Callable>(stream_, callable);
+    return {stream_, callable};
   }
 
   /// Waits for all queued work. Like every call that waits, it throws KernelFault if there was one.

@@ -56,7 +56,7 @@ void write(const StreamHandle& stream, Range& from, const AnyView& to) {
 template <class AnyView, class Range>
 void read(const StreamHandle& stream, const AnyView& from, Range& to) {
   using T = std::ranges::range_value_t<Range>;
-  constexpr bool writable = std::ranges::output_range<Range, const T&>;
+  constexpr bool writable = std::is_assignable_v<std::ranges::range_reference_t<Range>, const T&>;
   check_elements<typename AnyView::element_type, std::conditional_t<writable, T, const T>>();
   const auto count = static_cast<std::size_t>(std::ranges::size(to));
   if constexpr (std::ranges::contiguous_range<Range>) {
