@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/backends.hpp"
+#include "support/scoped_variable.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::Property;
+using ::testing::StartsWith;
+
+class Contexts : public ::testing::Test {
+  ScopedVariable no_backend_{"KILN_BACKEND", nullptr};
+  ScopedVariable no_log_{"KILN_LOG", nullptr};
+};
+
+TEST_F(Contexts, ListDevicesBestFirstAndOpenEach) {
+  const Context context;
+  const auto& devices = context.devices();
+  EXPECT_TRUE(std::ranges::is_sorted(
+      devices, {}, [](const Device& device) { return device.properties().kind; }));
+  EXPECT_EQ(devices.back().backend(), Backend::debug);
+  EXPECT_EQ(context.create_accelerator().device(), devices.front());
+  for (const Device& device : devices) {
+    EXPECT_EQ(context.create_accelerator(device).device(), device);
+    EXPECT_GT(device.properties().memory_bytes, 0);
+  }
+}
+
+TEST_F(Contexts, DescribeADeviceInOneLine) {
+  const Device device(Backend::cuda, 1,
+                      {.name = "Big",
+                       .architecture = "sm_90",
+                       .driver = "CUDA 13.0",
+                       .memory_bytes = 3 << 29,
+                       .compute_units = 132});
+  std::ostringstream out;
+  out << device;
+  EXPECT_EQ(out.str(), "cuda:1 Big (GPU, sm_90, 132 compute units, 1.5 GiB, CUDA 13.0)");
+}
+
+TEST_F(Contexts, RefuseADeviceThatIsNotListed) {
+  const Device device(Backend::debug, 5, {"made up"});
+  EXPECT_THAT([&] { return Context().create_accelerator(device); },
+              throws<InvalidArgument>("debug:5"));
+}
+
+TEST_F(Contexts, FollowTheEnvironmentUnlessCodeChooses) {
+  {
+    const ScopedVariable backend("KILN_BACKEND", "debug");
+    EXPECT_EQ(Context().create_accelerator().backend(), Backend::debug);
+  }
+  const ScopedVariable backend("KILN_BACKEND", "wasm");
+  EXPECT_THAT([] { return Context().create_accelerator(); }, throws<BackendUnavailable>("wasm"));
+  EXPECT_EQ(Context({.backend = Backend::debug}).create_accelerator().backend(), Backend::debug);
+  EXPECT_EQ(Context().create_accelerator(Backend::debug).backend(), Backend::debug);
+}
+
+TEST_F(Contexts, RefuseVariablesThatMeanNothing) {
+  const auto open_with = [](const char* variable, const char* value) {
+    return [=] {
+      const ScopedVariable setting(variable, value);
+      return Context().create_accelerator();
+    };
+  };
+  EXPECT_THAT(open_with("KILN_BACKEND", "metal"),
+              throws<BackendUnavailable>("'metal'", "cuda, opencl"));
+  EXPECT_THAT(open_with("KILN_LOG", "code,noise"), throws<InvalidArgument>("KILN_LOG", "'noise'"));
+  EXPECT_THAT(open_with("KILN_CHECK", "maybe"), throws<InvalidArgument>("KILN_CHECK", "'maybe'"));
+}
+
+TEST_F(Contexts, WorkWithoutTheCpuModule) {
+  const Context context({.cpu_module = "/no/such/libkiln_cpu.so"});
+  EXPECT_THAT(context.devices(), Each(Property(&Device::backend, Not(Backend::cpu))));
+  EXPECT_NE(context.create_accelerator().backend(), Backend::cpu);
+  EXPECT_THAT([&] { return context.create_accelerator(Backend::cpu); },
+              throws<BackendUnavailable>("/no/such/libkiln_cpu.so"));
+
+  const ScopedVariable module("KILN_CPU_MODULE", "/nor/this.so");
+  EXPECT_THAT([] { return Context().create_accelerator(Backend::cpu); },
+              throws<BackendUnavailable>("/nor/this.so"));
+}
+
+TEST_F(Contexts, AskOnlyTheBackEndThatIsNamed) {
+  std::vector<std::string> messages;
+  const Context context(
+      {.log = [&](LogTopic, std::string_view text) { messages.emplace_back(text); }});
+  static_cast<void>(context.create_accelerator(Backend::debug));
+  EXPECT_THAT(messages, AllOf(Contains(StartsWith("opened")), Each(HasSubstr("debug:0"))));
+}
+
+TEST_F(Contexts, LogTheChosenTopicsToStandardError) {
+  const auto log_with = [](const char* topics) {
+    const ScopedVariable log("KILN_LOG", topics);
+    ::testing::internal::CaptureStderr();
+    Context().create_accelerator(Backend::debug).launch(3, [](Index1D) {});
+    return ::testing::internal::GetCapturedStderr();
+  };
+  EXPECT_THAT(log_with("1"), AllOf(HasSubstr("kiln devices:"), HasSubstr("kiln code:")));
+  EXPECT_THAT(log_with("compile,launch"),
+              AllOf(HasSubstr("kiln launch:"), Not(HasSubstr("kiln code:"))));
+  EXPECT_EQ(log_with("0"), "");
+  EXPECT_EQ(log_with(nullptr), "");
+}
+
+TEST_F(Contexts, SayWhenTheyWereMovedFrom) {
+  Context first;
+  const Context second = std::move(first);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  EXPECT_THAT([&] { first.devices(); }, throws<InvalidArgument>("moved from"));
+}
+
+}  // namespace
+}  // namespace kiln::testing

@@ -1,0 +1,120 @@
+// Loaded kernels, and which launches share compiled code, as the log tells it.
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/backends.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+class LoadedKernels : public OnEachBackend {
+ protected:
+  void listen_to(LogTopic topic) {
+    const auto keep = [this](LogTopic, std::string_view message) {
+      messages.emplace_back(message);
+    };
+    gpu =
+        Context({.log = keep, .log_topics = std::vector{topic}}).create_accelerator(gpu.backend());
+  }
+
+  /// `debug` compiles nothing, so it has one variant of each kernel.
+  std::size_t variants(std::size_t count) const { return GetParam() == Backend::debug ? 1 : count; }
+
+  std::vector<std::string> messages;
+};
+KILN_ON_EACH_BACKEND(LoadedKernels);
+
+void multiply(Index1D i, View<const int> in, View<int> out, Specialized<int> factor, int offset) {
+  out[i] = in[i] * factor + offset;
+}
+
+TEST_P(LoadedKernels, AreCompiledOnceForEachSpecialization) {
+  listen_to(LogTopic::code);
+  auto a = gpu.upload({1, 2});
+  auto b = gpu.allocate<int>(2);
+  const auto kernel = gpu.load<multiply>();
+  kernel(2, a, b, 2, 0);
+  kernel(2, b, a, 2, 1);
+  gpu.launch<multiply>(2, a, b, 2, 5);
+  EXPECT_EQ(messages.size(), 1);
+  kernel(2, b, a, 3, 0);
+  EXPECT_EQ(messages.size(), variants(2));
+  kernel(2, a, a, 3, 0);
+  EXPECT_EQ(messages.size(), variants(3));
+  EXPECT_THAT(a.download(), ElementsAre(99, 207));
+}
+
+TEST_P(LoadedKernels, IgnoreThePaddingOfSpecializedValues) {
+  struct Padded {
+    char small;
+    int large;
+  };
+  listen_to(LogTopic::code);
+  auto out = gpu.allocate<int>(1);
+  for (const int filler : {0, 0xFF}) {
+    Padded padded;
+    std::memset(&padded, filler, sizeof padded);
+    padded.small = 2;
+    padded.large = 40;
+    gpu.launch(1, [view = out.view(), known = Specialized(padded)](Index1D) {
+      view[0] += known->small + known->large;
+    });
+  }
+  EXPECT_EQ(messages.size(), 1);
+  EXPECT_THAT(out.download(), ElementsAre(84));
+}
+
+TEST_P(LoadedKernels, ShowTheirCodeWithoutALaunch) {
+  auto values = gpu.upload({1});
+  const auto kernel = gpu.load<multiply>();
+  EXPECT_THAT(kernel.source(), Not(IsEmpty()));
+  if (GetParam() != Backend::debug) {
+    EXPECT_THAT(kernel.source(1, values, values, 12345, 0), HasSubstr("12345"));
+    EXPECT_THAT(kernel.source(), Not(HasSubstr("12345")));
+  }
+  EXPECT_THAT(values.download(), ElementsAre(1));
+}
+
+TEST_P(LoadedKernels, ShowTheCodeOfTheLatestLaunch) {
+  auto values = gpu.upload({1});
+  const auto kernel = gpu.load<multiply>();
+  kernel(1, values, values, 3, 0);
+  kernel(1, values, values, 5, 0);
+  EXPECT_EQ(kernel.source(), kernel.source(1, values, values, 5, 0));
+}
+
+TEST_P(LoadedKernels, KeepTheirCallableAndOutliveTheirAccelerator) {
+  auto values = gpu.upload({1, 2});
+  const auto kernel = gpu.load([step = 10](auto i, auto out) { out[i] += step; });
+  gpu = context.create_accelerator(GetParam());
+  kernel(2, values);
+  EXPECT_THAT(values.download(), ElementsAre(11, 12));
+}
+
+TEST_P(LoadedKernels, LogTheirSizesAndBindings) {
+  listen_to(LogTopic::launch);
+  auto values = gpu.allocate<int>(10);
+  gpu.launch<multiply>(7, values, values.view().subview(3), 0, 0);
+  EXPECT_THAT(messages, ElementsAre(AllOf(HasSubstr("multiply"), HasSubstr("extent 7"),
+                                          HasSubstr("40 bytes, from byte 12"))));
+}
+
+TEST_P(LoadedKernels, LogBothCompileTimes) {
+  listen_to(LogTopic::compile);
+  auto values = gpu.allocate<int>(1);
+  gpu.launch<multiply>(1, values, values, 0, 0);
+  EXPECT_THAT(messages, Contains(AllOf(HasSubstr("from IR"), HasSubstr(" ms"))));
+  EXPECT_THAT(messages, Contains(AllOf(HasSubstr("driver"), HasSubstr(" ms"))));
+}
+
+}  // namespace
+}  // namespace kiln::testing
