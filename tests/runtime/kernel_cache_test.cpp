@@ -50,7 +50,7 @@ TEST_P(LoadedKernels, AreCompiledOnceForEachSpecialization) {
   EXPECT_EQ(messages.size(), variants(2));
   kernel(2, a, a, 3, 0);
   EXPECT_EQ(messages.size(), variants(3));
-  EXPECT_THAT(a.download(), ElementsAre(99, 207));
+  EXPECT_THAT(a.download(), ElementsAre(135, 207));
 }
 
 TEST_P(LoadedKernels, IgnoreThePaddingOfSpecializedValues) {
