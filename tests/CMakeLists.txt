@@ -22,3 +22,5 @@ target_compile_definitions(kiln_header_tests PRIVATE KILN_COMPILER="${CMAKE_CXX_
 # With no kilnc to say where the CPU module is, the system's loader must find it.
 set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DIR})
 add_dependencies(kiln_header_tests kiln_cpu)
+
+add_subdirectory(backends)

@@ -1,0 +1,10 @@
+add_library(kiln_mismatched_cpu MODULE cpu/mismatched_module.cpp)
+kiln_internal_target(kiln_mismatched_cpu)
+
+kiln_sources(sources .)
+list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+kiln_add_test(kiln_backend_tests ${sources} ../support/ptxas.cpp ../support/random_ir.cpp)
+target_link_libraries(kiln_backend_tests PRIVATE kiln)
+target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:kiln_cpu>"
+                           MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>")
+add_dependencies(kiln_backend_tests kiln_cpu kiln_mismatched_cpu)

@@ -1,0 +1,9 @@
+// Stands for the CPU module of another version of kiln.
+
+#include "backends/cpu/module/abi.hpp"
+
+const KilnCpuModule* kiln_cpu_module() {
+  static const KilnCpuModule module{kiln::cpu::module_abi_version + 1, "", nullptr, nullptr,
+                                    nullptr};
+  return &module;
+}

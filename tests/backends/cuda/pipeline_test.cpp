@@ -1,0 +1,79 @@
+#include "backends/cuda/pipeline.hpp"
+
+#include <gmock/gmock.h>
+
+#include "backends/engine_test.hpp"
+#include "kiln/error.hpp"
+#include "support/ptxas.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+using ::testing::ThrowsMessage;
+
+std::string ptx_of(std::string_view body, std::string_view declarations = "", int capability = 90) {
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(body, declarations));
+  return generate(code, {capability});
+}
+
+TEST(CudaPipeline, AsksForTheOldestPtxThatServesTheDevice) {
+  EXPECT_THAT(ptx_of("ret", "", 70), StartsWith(".version 6.0\n.target sm_70\n"));
+  EXPECT_THAT(ptx_of("ret", "", 87), StartsWith(".version 7.1\n.target sm_86\n"));
+  EXPECT_THAT(ptx_of("ret", "", 990), StartsWith(".version 7.8\n.target sm_90\n"));
+  EXPECT_THAT(ptx_of("store %data, %arguments [align 8]\nret", "", 70),
+              StartsWith(".version 7.7\n.target sm_70\n"));
+}
+
+TEST(CudaPipeline, APlainKernelPaysForNothingElse) {
+  const std::string ptx = ptx_of(R"(
+    %i: i32 = launch_index x
+    %wide: i64 = sext %i
+    %bytes: i64 = mul %wide, i64 12
+    %element: ptr = offset %data, %bytes
+    store %element, %i [align 4]
+    ret)");
+  EXPECT_THAT(ptx, HasSubstr(".reqntid 256, 1, 1"));
+  EXPECT_THAT(ptx, HasSubstr("mul.wide.s32"));
+  EXPECT_THAT(ptx, HasSubstr("st.global.b32"));
+  for (const char* waste : {"atom", "cvt.s64", "cvta.param", "%ctaid.y", ".local"}) {
+    EXPECT_THAT(ptx, Not(HasSubstr(waste)));
+  }
+}
+
+TEST(CudaPipeline, PrintsSharedMemoryAndThreadPositions) {
+  const std::string ptx = ptx_of(R"(
+    %thread: i32 = thread_index z
+    %size: i32 = group_size y
+    %count: i32 = group_count x
+    %tile: ptr = address @tile
+    %old: i32 = atomic add %tile, %thread [align 4, sequential, group]
+    store %data, %old, %size, %count, %thread [align 16]
+    ret)",
+                                 "variable @tile shared size 4 align 4");
+  for (const char* part : {"%tid.z", "%ntid.y", "%nctaid.x", "fence.sc.cta",
+                           "atom.acq_rel.cta.shared.add.u32", "st.global.v4.b32"}) {
+    EXPECT_THAT(ptx, HasSubstr(part));
+  }
+  if (!testing::find_ptxas()) GTEST_SKIP() << "ptxas is not installed";
+  EXPECT_EQ(testing::ptxas_errors(ptx), "");
+}
+
+TEST(CudaPipeline, RefusesMoreLocalMemoryThanAThreadHas) {
+  const auto generate_it = [] {
+    ptx_of("%a: ptr = address @a\nstore %data, %a [align 8]\ncall @inner %data\nret", R"(
+      variable @a local size 300000 align 4
+      variable @b local size 300000 align 4
+      noinline function @inner(%out: ptr) {
+        %b: ptr = address @b
+        store %out, %b [align 8]
+        ret
+      })");
+  };
+  EXPECT_THAT(generate_it, ThrowsMessage<UnsupportedFeature>(HasSubstr("600000 bytes")));
+}
+
+}  // namespace
+}  // namespace kiln::cuda

@@ -1,0 +1,98 @@
+#include "backends/engine_test.hpp"
+
+#include <cstring>
+#include <numeric>
+#include <span>
+
+#include "backends/cpu/driver.hpp"
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/grid.hpp"
+#include "backends/cuda/pipeline.hpp"
+#include "ir/text.hpp"
+#include "kiln/error.hpp"
+#include "runtime/host_system.hpp"
+#include "support/format.hpp"
+#include "support/ptxas.hpp"
+
+namespace kiln::testing {
+
+ir::Module kernel_module(std::string_view body, std::string_view declarations) {
+  return ir::parse(format(R"(
+    variable @arguments arguments size 8 align 8
+    variable @data buffer size 0 align 256
+    {}
+    entry function @test() {{
+      %arguments: ptr = address @arguments
+      %data_pointer: ptr = load %arguments [align 8]
+      %data: ptr = within @data %data_pointer [align 256]
+      {}
+    }})",
+                          declarations, body));
+}
+
+runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& group,
+                                std::uint32_t argument_words) {
+  const std::uint32_t offset = header_offset(8 * argument_words);
+  module.variables[module.find_variable(ir::Space::arguments)].size = offset + sizeof(LaunchHeader);
+  return {.name = "test", .group = group, .module = std::move(module), .header_offset = offset};
+}
+
+void EngineTest::SetUp() {
+  const auto driver =
+      GetParam() == Backend::cuda
+          ? cuda::make_driver()
+          : cpu::make_driver(
+                {runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE)});
+  try {
+    engine_ = driver->open(driver->devices().front().index());
+  } catch (const BackendUnavailable& error) {
+    ASSERT_EQ(GetParam(), Backend::cuda) << error.what();  // The CPU module is built with this.
+    why_absent_ = error.what();
+  }
+}
+
+runtime::Engine& EngineTest::engine() {
+  if (engine_) return *engine_;
+  [&] { GTEST_SKIP() << why_absent_; }();
+  // GoogleTest ends the test at this exception, and takes it as already reported.
+  throw ::testing::AssertionException({::testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
+Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words data) {
+  if (!engine_ && find_ptxas()) {
+    runtime::KernelCode code = kernel_code(module, cuda::group_for(extent), argument_words);
+    const std::string ptx = cuda::generate(code, {cuda::oldest_compute_capability});
+    EXPECT_EQ(ptxas_errors(ptx), "") << ptx;
+  }
+  runtime::KernelCode code =
+      kernel_code(std::move(module), engine().group_for(extent), argument_words);
+  const std::string source = engine().generate(code);
+  const auto program = engine().load(code, source);
+  const auto queue = engine().create_queue();
+
+  const std::span bytes = std::as_writable_bytes(std::span(data));
+  const auto buffer = engine().allocate(bytes.size());
+  const auto record = engine().allocate(sizeof fault);
+  queue->write(*buffer, 0, bytes.data(), {bytes.size()});
+  queue->zero(*record, 0, sizeof fault);
+
+  const LaunchHeader header{extent, {}, record->address(), kernel_number, 0};
+  Words arguments(argument_words + sizeof header / 8);
+  std::iota(arguments.begin(), arguments.end(), 0);
+  arguments[0] = buffer->address();
+  std::memcpy(&arguments[argument_words], &header, sizeof header);
+  queue->launch({*program, extent, code.group, std::as_writable_bytes(std::span(arguments)),
+                 code.header_offset});
+
+  queue->read(bytes.data(), *buffer, 0, {bytes.size()});
+  queue->read(reinterpret_cast<std::byte*>(&fault), *record, 0, {sizeof fault});
+  queue->wait();
+  return data;
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, EngineTest, ::testing::Values(Backend::cuda, Backend::cpu),
+                         [](const auto& each) {
+                           return each.param == Backend::cuda ? "cuda" : "cpu";
+                         });
+
+}  // namespace kiln::testing

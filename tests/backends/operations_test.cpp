@@ -1,0 +1,230 @@
+// Every operation without effects, at every type, on awkward values, against ir::evaluate.
+
+#include <cmath>
+#include <limits>
+
+#include "backends/engine_test.hpp"
+#include "ir/evaluate.hpp"
+#include "support/bits.hpp"
+#include "support/format.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using namespace ir;
+
+constexpr std::size_t samples_per_type = 20;
+
+/// An operation with its types decided.
+struct Form {
+  Op op;
+  Type result;
+  Types operands;
+};
+
+Types types_for(char letter) {
+  switch (letter) {
+    case 'i':
+    case 'n':
+    case 'I': return {Type::i32, Type::i64};
+    case 'f':
+    case 'F': return {Type::f32, Type::f64};
+    case 'l': return {Type::boolean, Type::i32, Type::i64};
+    case 'a': return {Type::boolean, Type::i32, Type::i64, Type::f32, Type::f64};
+    case 'B': return {Type::boolean};
+    case 'W': return {Type::i32};
+    case 'D': return {Type::i64};
+    case 'S': return {Type::f32};
+    default: return {};
+  }
+}
+
+/// Adds each way to give types to the letters after those that `chosen` has.
+void add_forms(std::vector<Form>& forms, Op op, const std::string& letters, const Types& chosen) {
+  if (chosen.size() == letters.size()) {
+    if (op == Op::fconvert && chosen[0] == chosen[1]) return;
+    forms.push_back({op, chosen[0], {chosen.begin() + 1, chosen.end()}});
+    return;
+  }
+  const char letter = letters[chosen.size()];
+  const std::size_t first = letters.find(letter);
+  const bool tied = letter >= 'a' && first < chosen.size();
+  for (const Type type : tied ? Types{chosen[first]} : types_for(letter)) {
+    Types longer = chosen;
+    longer.push_back(type);
+    add_forms(forms, op, letters, longer);
+  }
+}
+
+std::vector<Form> all_forms() {
+  std::vector<Form> forms;
+  for (std::size_t index = 0; index < op_table.size(); ++index) {
+    std::string letters(op_table[index].signature);
+    std::erase(letters, ':');
+    const auto op = static_cast<Op>(index);
+    if (is_pure(op) && letters.size() > 1) add_forms(forms, op, letters, {});
+  }
+  return forms;
+}
+
+Constant sample(Type type, std::size_t index) {
+  using Double = std::numeric_limits<double>;
+  constexpr std::array<std::int64_t, samples_per_type> integers{0,           1,
+                                                                -1,          2,
+                                                                -7,          31,
+                                                                32,          63,
+                                                                64,          100,
+                                                                0x1000001,   INT32_MAX,
+                                                                INT32_MIN,   INT64_MAX,
+                                                                INT64_MIN,   0xFFFF'FFFF,
+                                                                0x1234'5678, 0x0123'4567'89AB'CDEF,
+                                                                -65536,      0x4000'0040'0000'0001};
+  constexpr std::array<double, samples_per_type> floats{0.0,
+                                                        -0.0,
+                                                        1,
+                                                        -1,
+                                                        0.5,
+                                                        -0.3,
+                                                        2.5,
+                                                        -3.5,
+                                                        1.0 / 3,
+                                                        3,
+                                                        1e-40,
+                                                        1e-310,
+                                                        3e9,
+                                                        -1e18,
+                                                        1e19,
+                                                        3e38,
+                                                        1e300,
+                                                        -Double::infinity(),
+                                                        Double::infinity(),
+                                                        Double::quiet_NaN()};
+  if (is_float(type)) return Constant::of_float(type, floats[index]);
+  return {type, static_cast<std::uint64_t>(integers[index]) & low_bits(bit_width(type))};
+}
+
+bool is_unspecified(const Form& form, const std::vector<Constant>& in) {
+  const unsigned width = bit_width(form.result);
+  const auto whole = [&] { return std::trunc(in[0].as_double()); };
+  const double range = std::ldexp(1.0, static_cast<int>(width));
+  switch (form.op) {
+    case Op::sdiv:
+    case Op::srem:
+      return in[1].bits == 0 || (in[1].as_signed() == -1 && in[0].bits == 1ULL << (width - 1));
+    case Op::udiv:
+    case Op::urem: return in[1].bits == 0;
+    case Op::shl:
+    case Op::lshr:
+    case Op::ashr: return in[1].bits >= width;
+    case Op::fmin:
+    case Op::fmax: return in[0].as_double() == 0 && in[1].as_double() == 0;
+    case Op::float_to_signed: return !(whole() >= -range / 2 && whole() < range / 2);
+    case Op::float_to_unsigned: return !(whole() >= 0 && whole() < range);
+    case Op::exp2_approx: return !(std::abs(in[0].as_double()) <= 1);
+    default: return false;
+  }
+}
+
+Constant evaluated(Op op, Type type, const std::vector<Constant>& in) {
+  return evaluate(op, type, in).value_or(Constant{type, ~0ULL});
+}
+
+bool is_same(Op op, Constant found, Constant expected) {
+  const bool keeps_nan = op == Op::fneg || op == Op::fabs || op == Op::copysign || op == Op::select;
+  if (is_float(found.type) && !keeps_nan && std::isnan(expected.as_double())) {
+    return std::isnan(found.as_double());
+  }
+  if (op == Op::exp2_approx) return found.bits + 2 - expected.bits <= 4;
+  return found == expected;
+}
+
+bool is_allowed(const Form& form, const std::vector<Constant>& in, Constant found) {
+  if (is_unspecified(form, in)) return true;
+  if (form.op == Op::mad) {
+    const Constant product = evaluated(Op::fmul, form.result, {in[0], in[1]});
+    if (is_same(form.op, found, evaluated(Op::fadd, form.result, {product, in[2]}))) return true;
+  }
+  return is_same(form.op, found, evaluated(form.op, form.result, in));
+}
+
+/// A thread's row holds three operands of each type, and then a result for each form.
+constexpr std::size_t operand_words = 3 * 5;
+
+std::size_t word_of(Type type, std::size_t operand) {
+  return 3 * static_cast<std::size_t>(type) + operand;
+}
+
+std::string kernel_for(const std::vector<Form>& forms) {
+  std::string text = format(
+      "%i: i64 = launch_index x\n%start: i64 = mul %i, i64 {}\n"
+      "%row: ptr = offset %data, %start\n",
+      8 * (operand_words + forms.size()));
+  for (std::size_t word = 0; word < operand_words; ++word) {
+    const auto type = static_cast<Type>(word / 3);
+    text += format("%p{}: ptr = offset %row, i64 {}\n", word, 8 * word);
+    text +=
+        type == Type::boolean
+            ? format("%w{0}: i32 = load %p{0} [align 8]\n%in{0}: bool = ne %w{0}, i32 0\n", word)
+            : format("%in{0}: {1} = load %p{0} [align 8]\n", word, name(type));
+  }
+  std::size_t word = operand_words;
+  for (const Form& form : forms) {
+    std::size_t operand = 0;
+    const std::string operands = join(
+        form.operands, ", ", [&](Type type) { return format("%in{}", word_of(type, operand++)); });
+    text += format("%r{}: {} = {} {}\n", word, name(form.result), name(form.op), operands);
+    const bool is_bool = form.result == Type::boolean;
+    if (is_bool) text += format("%b{0}: i32 = select %r{0}, i32 1, i32 0\n", word);
+    text += format("%p{0}: ptr = offset %row, i64 {1}\nstore %p{0}, %{2}{0} [align 8]\n", word,
+                   8 * word, is_bool ? 'b' : 'r');
+    ++word;
+  }
+  return text + "ret";
+}
+
+TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
+  const std::vector<Form> forms = all_forms();
+  const std::size_t row = operand_words + forms.size();
+  constexpr std::size_t threads = samples_per_type * samples_per_type * samples_per_type;
+  Words data(threads * row);
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    const std::array picks{thread, thread / samples_per_type,
+                           thread / samples_per_type / samples_per_type};
+    for (std::size_t word = 0; word < operand_words; ++word) {
+      data[thread * row + word] =
+          sample(static_cast<Type>(word / 3), picks[word % 3] % samples_per_type).bits;
+    }
+  }
+  data = run(kernel_module(kernel_for(forms)), {threads, 1, 1}, data);
+
+  for (std::size_t index = 0; index < forms.size(); ++index) {
+    const Form& form = forms[index];
+    for (std::size_t start = 0; start < data.size(); start += row) {
+      std::vector<Constant> in;
+      for (const Type type : form.operands) {
+        in.push_back({type, data[start + word_of(type, in.size())]});
+      }
+      const Constant found{form.result, data[start + operand_words + index]};
+      if (is_allowed(form, in, found)) continue;
+      ADD_FAILURE() << format("{} {} of {} gave {:#x}", name(form.result), name(form.op),
+                              join(in, ", ", [](Constant c) { return format("{:#x}", c.bits); }),
+                              found.bits);
+      break;
+    }
+  }
+}
+
+TEST_P(EngineTest, AProductAndASumNeverFuse) {
+  const std::uint64_t nearly_one = Constant::of_float(Type::f64, 1 + 0x1p-30).bits;
+  const Words result = run(kernel_module(R"(
+    %x: f64 = load %data [align 8]
+    %square: f64 = fmul %x, %x
+    %sum: f64 = fadd %square, f64 -1
+    store %data, %sum [align 8]
+    ret)"),
+                           {1, 1, 1}, {nearly_one});
+  EXPECT_EQ(result[0], Constant::of_float(Type::f64, 0x1p-29).bits);
+}
+
+}  // namespace
+}  // namespace kiln::testing

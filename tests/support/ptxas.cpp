@@ -1,0 +1,53 @@
+#include "support/ptxas.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "runtime/host_system.hpp"
+#include "support/format.hpp"
+
+namespace kiln::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> search() {
+  std::istringstream directories(format("{}/bin:{}:/usr/local/cuda/bin",
+                                        runtime::environment_variable("CUDA_PATH").value_or(""),
+                                        runtime::environment_variable("PATH").value_or("")));
+  for (std::string directory; std::getline(directories, directory, ':');) {
+    const fs::path candidate = fs::path(directory) / "ptxas";
+    if (access(candidate.c_str(), X_OK) == 0) return candidate.string();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const std::optional<std::string>& find_ptxas() {
+  static const std::optional<std::string> path = search();
+  return path;
+}
+
+std::string ptxas_errors(const std::string& ptx) {
+  static std::atomic<int> runs = 0;
+  const fs::path directory = fs::temp_directory_path() / format("kiln-ptx-{}-{}", getpid(), runs++);
+  fs::create_directory(directory);
+  std::ofstream(directory / "kernel.ptx") << ptx;
+  // The optimiser finds no further errors, and takes most of the time.
+  const std::string command = format("cd '{}' && '{}' -arch=sm_90 -O0 kernel.ptx >log 2>&1",
+                                     directory.string(), find_ptxas().value_or("ptxas"));
+  std::ostringstream errors;
+  if (std::system(command.c_str()) != 0) {  // NOLINT(bugprone-command-processor)
+    errors << "ptxas failed:\n" << std::ifstream(directory / "log").rdbuf();
+  }
+  fs::remove_all(directory);
+  return errors.str();
+}
+
+}  // namespace kiln::testing
