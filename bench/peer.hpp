@@ -1,0 +1,47 @@
+// The CUDA runtime, for the files that nvcc does not compile.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+// Marks the arithmetic that both sides of a workload compile from one source.
+#if defined(__CUDACC__)
+#define BENCH_SHARED __host__ __device__
+#else
+#define BENCH_SHARED
+#endif
+
+/// Each of these throws std::runtime_error if CUDA fails.
+namespace bench::peer {
+
+inline constexpr int block_size = 256;
+
+std::string compiler();
+std::shared_ptr<void> allocate(std::size_t bytes);
+void copy(void* to, const void* from, std::size_t bytes);
+void synchronize();
+
+template <class T>
+class Array {
+ public:
+  explicit Array(const std::vector<T>& host)
+      : size_(host.size()), memory_(allocate(size_ * sizeof(T))) {
+    copy(data(), host.data(), size_ * sizeof(T));
+  }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+
+  std::vector<T> download() const {
+    std::vector<T> host(size_);
+    copy(host.data(), data(), size_ * sizeof(T));
+    return host;
+  }
+
+ private:
+  std::size_t size_;
+  std::shared_ptr<void> memory_;
+};
+
+}  // namespace bench::peer

@@ -1,0 +1,46 @@
+// A workload is NAME.cpp in workloads/, which has kiln's side and the check, and NAME.cu, which has
+// nvcc's kernel. scripts/bench builds all that it finds there.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <kiln/kiln.hpp>
+#include <vector>
+
+#include "peer.hpp"
+
+namespace bench {
+
+/// One implementation of a workload, with its data on the device.
+struct Side {
+  std::function<void()> launch;
+  std::function<bool()> check;  ///< Whether the output is right after one launch.
+};
+
+struct Method {
+  int launches_per_sample = 10;
+  bool waits = true;  ///< Whether a sample includes the wait for its launches to finish.
+};
+
+/// Checks and times both sides, and prints a row of the table.
+void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const Side& nvcc,
+             Method method = {});
+
+/// Prints a row for times, in milliseconds, that have no peer.
+void report(const char* title, std::vector<double> samples);
+
+/// Defining one of these at namespace scope adds a workload.
+struct Workload {
+  Workload(const char* name, void (*run)(kiln::Accelerator& gpu)) noexcept;
+};
+
+std::vector<float> random_floats(std::size_t count, float low, float high);
+
+/// An output that fails every check until all of it is written.
+std::vector<float> poison(std::size_t count);
+
+/// Whether the norm of the error, over that of the reference, is below `tolerance`.
+bool is_close(const std::vector<float>& found, const std::function<double(std::size_t)>& reference,
+              double tolerance);
+
+}  // namespace bench

@@ -1,0 +1,71 @@
+// saxpy at a size that memory bounds, and as the smallest kernel to launch and to compile.
+
+#include <stdexcept>
+#include <string>
+
+#include "../workload.hpp"
+
+namespace bench {
+namespace peer {
+void saxpy(int n, float a, const float* x, float* y);
+}  // namespace peer
+
+namespace {
+
+void saxpy(kiln::Index1D i, float a, kiln::View<const float> x, kiln::View<float> y) {
+  y[i] = a * x[i] + y[i];
+}
+
+void compare_saxpy(kiln::Accelerator& gpu, const char* title, int n, Method method) {
+  constexpr float a = 1.7F;
+  const std::vector<float> x = random_floats(n, -1, 1);
+  const std::vector<float> y = random_floats(n, -1, 1);
+  const auto is_right = [&](const std::vector<float>& found) {
+    return is_close(found, [&](std::size_t i) { return double{a} * x[i] + y[i]; }, 1e-6);
+  };
+  auto our_x = gpu.upload(x);
+  auto our_y = gpu.upload(y);
+  const peer::Array peer_x(x);
+  const peer::Array peer_y(y);
+  compare(
+      gpu, title,
+      {[&] { gpu.launch<saxpy>(n, a, our_x, our_y); }, [&] { return is_right(our_y.download()); }},
+      {[&] { peer::saxpy(n, a, peer_x.data(), peer_y.data()); },
+       [&] { return is_right(peer_y.download()); }},
+      method);
+}
+
+/// Each new accelerator generates the kernel again, and its log says how long that took.
+void time_generation(kiln::Accelerator& gpu) {
+  std::vector<double> times;
+  const auto note_time = [&](kiln::LogTopic /*topic*/, std::string_view message) {
+    constexpr std::string_view lead = "from IR in ";
+    if (const std::size_t at = message.find(lead); at != std::string_view::npos) {
+      times.push_back(std::stod(std::string(message.substr(at + lead.size()))));
+    }
+  };
+  const kiln::Context context({.log = note_time, .log_topics = {{kiln::LogTopic::compile}}});
+  for (int round = 0; round < 21; ++round) {
+    kiln::Accelerator fresh = context.create_accelerator(gpu.device(), {.checked = false});
+    auto x = fresh.allocate<float>(1);
+    auto y = fresh.allocate<float>(1);
+    fresh.launch<saxpy>(1, 1.0F, x, y);
+  }
+  if (times.empty()) throw std::runtime_error("the log gave no time for generating saxpy");
+  report("saxpy from IR to PTX", times);
+}
+
+const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {
+  compare_saxpy(gpu, "saxpy, 2^28 floats", 1 << 28, {});
+});
+
+// Few enough launches that the driver's queue never fills.
+const Workload launch("launch", [](kiln::Accelerator& gpu) {
+  compare_saxpy(gpu, "Host time to launch saxpy", 256,
+                {.launches_per_sample = 500, .waits = false});
+});
+
+const Workload generation("generation", time_generation);
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,14 @@
+#include "../peer.hpp"
+
+namespace bench::peer {
+
+__global__ void saxpy_kernel(int n, float a, const float* x, float* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + y[i];
+}
+
+void saxpy(int n, float a, const float* x, float* y) {
+  saxpy_kernel<<<(n + block_size - 1) / block_size, block_size>>>(n, a, x, y);
+}
+
+}  // namespace bench::peer
