@@ -214,6 +214,16 @@ TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
   }
 }
 
+TEST_P(EngineTest, AReciprocalIsExactEvenIfSubnormal) {
+  const Words result = run(kernel_module(R"(
+    %x: f32 = load %data [align 4]
+    %reciprocal: f32 = fdiv f32 1, %x
+    store %data, %reciprocal [align 4]
+    ret)"),
+                           {1, 1, 1}, {Constant::of_float(Type::f32, 3e38F).bits});
+  EXPECT_EQ(result[0], Constant::of_float(Type::f32, 1 / 3e38F).bits);
+}
+
 TEST_P(EngineTest, AProductAndASumNeverFuse) {
   const std::uint64_t nearly_one = Constant::of_float(Type::f64, 1 + 0x1p-30).bits;
   const Words result = run(kernel_module(R"(

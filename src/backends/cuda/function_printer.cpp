@@ -163,6 +163,9 @@ class BodyPrinter {
       case Op::funnel_shl: return compute("shf.l.wrap.b32", instruction, {in[1], in[0], in[2]});
       case Op::copysign:
         return compute(format("copysign.{}", type_of(in[0])), instruction, {in[1], in[0]});
+      case Op::fdiv:  // The reciprocal is as exact, and shorter.
+        if (function_.constant(in[0]) != Constant::of_float(function_.type(in[0]), 1)) break;
+        return compute(format("rcp.rn.{}", type_of(in[0])), instruction, {in[1]});
       case Op::trailing_zeros: return print_trailing_zeros(instruction);
       case Op::select: return print_select(instruction);
       case Op::address: return print_address(instruction);
