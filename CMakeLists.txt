@@ -9,6 +9,15 @@ include(GNUInstallDirs)
 include(cmake/build_settings.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/kilnc)
+
+# All that a program with kernels needs, whether here or in a project that adds this folder.
+add_custom_target(kiln_toolchain)
+add_dependencies(kiln_toolchain kiln kiln_cpu kilnc)
+add_library(kiln::kiln ALIAS kiln)
+set_property(GLOBAL PROPERTY KILN_KILNC ${KILN_BINARY_DIR}/kilnc)
+include(cmake/kiln_add_kernels.cmake)
+include(cmake/install.cmake)
 
 if(KILN_BUILD_TESTS)
   enable_testing()

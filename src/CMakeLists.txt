@@ -1,14 +1,28 @@
 # What kilnc and the run-time library have in common.
 kiln_sources(core_sources support ir image passes)
-add_library(kiln_core OBJECT ${core_sources})
+add_library(kiln_core OBJECT ${core_sources} builtins/link.cpp)
 kiln_internal_target(kiln_core)
+
+# LLVM as the build tools use it: shared, so that they link in a moment.
+add_library(kiln_llvm INTERFACE)
+target_include_directories(kiln_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(kiln_llvm INTERFACE LLVM)
+
+kiln_sources(frontend_sources frontend)
+add_library(kiln_frontend STATIC ${frontend_sources} $<TARGET_OBJECTS:kiln_core>)
+kiln_internal_target(kiln_frontend)
+target_link_libraries(kiln_frontend PRIVATE kiln_llvm ${CMAKE_DL_LIBS})
+
+add_subdirectory(builtins)
 
 # The run-time library. A folder named `module` is a loadable module, which builds itself.
 kiln_sources(library_sources runtime backends)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
-add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>)
+add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>
+                        $<TARGET_OBJECTS:kiln_builtins>)
 kiln_internal_target(kiln)
-target_include_directories(kiln INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(kiln INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kiln INTERFACE cxx_std_20)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})

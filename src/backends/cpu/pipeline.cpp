@@ -1,6 +1,7 @@
 #include "backends/cpu/pipeline.hpp"
 
 #include "backends/cpu/printer.hpp"
+#include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/lower/launch_index.hpp"
 #include "passes/lower/traps.hpp"
@@ -14,6 +15,7 @@ namespace {
 void lower_for_llvm(runtime::KernelCode& kernel) {
   using namespace passes;
   ir::Module& module = kernel.module;
+  builtins::link_builtins(module, {});
   optimize(module);
   restrict_wrap_promises(module);             // After optimize, which draws on them.
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/cuda/printer.hpp"
+#include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "passes/lower/address_spaces.hpp"
@@ -26,6 +27,7 @@ constexpr std::uint64_t most_local_bytes = std::uint64_t{512} * 1024;
 void lower_for_ptx(runtime::KernelCode& kernel) {
   using namespace passes;
   ir::Module& module = kernel.module;
+  builtins::link_builtins(module, {.gpu_approximations = true});
   optimize(module);
   merge_accesses(module, widest_access);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.

@@ -1,0 +1,23 @@
+#include <algorithm>
+
+#include "builtins/link.hpp"
+#include "ir/binary.hpp"
+
+namespace kiln::builtins {
+
+/// Defined by the file that make_library writes during the build.
+std::string_view library_bytes();
+
+const ir::Module& library() {
+  static const ir::Module decoded = ir::decode(library_bytes());
+  return decoded;
+}
+
+void link_builtins(ir::Module& module, const Options& options) {
+  // Most kernels use no builtin, and should not wait for the library to be decoded.
+  if (std::ranges::any_of(module.functions, &ir::Function::is_declaration)) {
+    link_builtins(module, library(), options);
+  }
+}
+
+}  // namespace kiln::builtins

@@ -1,0 +1,146 @@
+#include "frontend/compiler.hpp"
+
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/ModRef.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <set>
+
+#include "frontend/constants.hpp"
+#include "frontend/diagnostics.hpp"
+#include "frontend/llvm_passes.hpp"
+#include "frontend/pipeline.hpp"
+#include "frontend/rules/known_functions.hpp"
+#include "ir/binary.hpp"
+#include "ir/validate.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "support/bytes.hpp"
+#include "support/format.hpp"
+#include "support/internal_error.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+/// Arguments are constant, and nothing else points to them.
+void describe_arguments(llvm::Function& entry, const ArgumentLayout& layout) {
+  entry.removeFnAttr(llvm::Attribute::AlwaysInline);
+  entry.addParamAttr(0, llvm::Attribute::NoAlias);
+  entry.addParamAttr(0, llvm::Attribute::ReadOnly);
+  entry.addDereferenceableParamAttr(0, layout.size);
+}
+
+void finish(ir::Module& module) {
+  try {
+    ir::validate(module);
+  } catch (const MalformedInput& error) {
+    throw InternalError(format("the front end made invalid IR, {}", error.what()));
+  }
+  passes::clean_up(module);
+}
+
+std::string compile_variant(llvm::Module& extracted, bool checked, const Arguments& arguments,
+                            const ir::Module& builtins) {
+  resolve_checks(extracted, checked);
+  optimize_and_check(extracted, arguments, builtins);
+  ir::Module module;
+  Symbols symbols(module);
+  translate(extracted, symbols, &arguments.layout);
+  finish(module);
+  return ir::encode(module);
+}
+
+std::string fingerprint(const llvm::Module& extracted, const Arguments& arguments) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << extracted << arguments.layout.size << ' ' << arguments.layout.alignment;
+  for (const std::uint32_t view : arguments.layout.views) out << " view " << view;
+  for (const ByteRange& pointer : arguments.host_pointers) out << " pointer " << pointer.offset;
+  return text;
+}
+
+void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
+                    const ir::Module& builtins, const Cache& cache) {
+  if (kernel.arguments.has_view_in_union) {
+    throw RuleError({"has a view inside a union, std::optional or std::variant among its arguments",
+                     "pass the view directly; an empty one can stand for none"});
+  }
+  Extractor extractor(program, *kernel.entry->getParent(), std::ref(constants));
+  describe_arguments(extractor.add_root(*kernel.entry, "kernel"), kernel.image.layout);
+  const std::unique_ptr<llvm::Module> extracted = extractor.finish();
+
+  const std::string both = cache(fingerprint(*extracted, kernel.arguments), [&] {
+    inline_accessors(*extracted);
+    // Checks would hold the optimiser back, so the variant without them is compiled apart.
+    ByteWriter out;
+    out.text(compile_variant(*llvm::CloneModule(*extracted), false, kernel.arguments, builtins));
+    out.text(compile_variant(*extracted, true, kernel.arguments, builtins));
+    return out.take();
+  });
+  ByteReader in(both);
+  kernel.image.ir = in.text();
+  kernel.image.checked_ir = in.text();
+}
+
+}  // namespace
+
+CompiledKernels compile_kernels(const Sources& sources, const std::vector<std::size_t>& launchers,
+                                const ir::Module& builtins, const Cache& cache) {
+  Program program(sources);
+  Constants constants(program, builtins);
+  CompiledKernels result;
+  std::map<std::pair<std::string, std::string>, std::size_t> seen;
+  for (const std::size_t unit : launchers) {
+    for (FoundKernel& kernel : find_kernels(program, unit)) {
+      KernelImage& image = kernel.image;
+      const auto [earlier, is_new] =
+          seen.try_emplace({image.type_name, image.unit}, result.kernels.size());
+      if (!is_new && image.unit.empty()) continue;
+      try {
+        compile_kernel(kernel, program, constants, builtins, cache);
+        if (!is_new && result.kernels[earlier->second] != image) {
+          throw RuleError({"cannot be told from another of the same name in another file",
+                           "give one of the functions that hold them another name"});
+        }
+      } catch (const RuleError& error) {
+        result.errors += RuleError(image.name, error.violations).what();
+      }
+      if (is_new) result.kernels.push_back(std::move(image));
+    }
+  }
+  return result;
+}
+
+ir::Module compile_library(std::vector<Unit> units, std::string_view prefix) {
+  Sources sources{std::move(units), {}};
+  Program program(sources);
+  ir::Module module;
+  ir::Module declared;  // Builtins may call each other.
+  std::vector<llvm::Function*> exported;
+  for (std::size_t unit = 0; unit < program.unit_count(); ++unit) {
+    for (llvm::GlobalValue& symbol : program.unit(unit).global_values()) {
+      if (symbol.isDeclaration() || symbol.hasLocalLinkage()) continue;
+      sources.definitions.emplace(symbol.getName(), unit);
+      if (!symbol.getName().starts_with(prefix)) continue;
+      exported.push_back(llvm::cast<llvm::Function>(&symbol));
+      declared.functions[declared.functions.add({})].name = symbol.getName().substr(prefix.size());
+    }
+  }
+
+  Constants constants(program, declared);
+  Extractor extractor(program, program.unit(0), std::ref(constants));
+  for (llvm::Function* function : exported)
+    extractor.add_root(*function, function->getName().str());
+  const std::unique_ptr<llvm::Module> extracted = extractor.finish();
+  inline_accessors(*extracted);
+  optimize_and_check(*extracted, {}, declared);
+  Symbols symbols(module);
+  translate(*extracted, symbols);
+  for (ir::Function& function : module.functions) {
+    if (function.name.starts_with(prefix)) function.name.erase(0, prefix.size());
+  }
+  finish(module);
+  return module;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,151 @@
+#include "frontend/constants.hpp"
+
+#include <dlfcn.h>
+#include <llvm/IR/Constants.h>
+
+#include <cstring>
+
+#include "builtins/link.hpp"
+#include "frontend/diagnostics.hpp"
+#include "frontend/extract/global_uses.hpp"
+#include "frontend/llvm_passes.hpp"
+#include "frontend/pipeline.hpp"
+#include "frontend/rules/known_functions.hpp"
+#include "ir/interpret.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using Numbers = ir::Interpreter::Constants;
+
+template <class Float>
+Numbers call_natively(void* function, const Numbers& arguments) {
+  const auto at = [&](std::size_t index) {
+    return static_cast<Float>(arguments[index].as_double());
+  };
+  const Float result = arguments.size() == 1
+                           ? reinterpret_cast<Float (*)(Float)>(function)(at(0))
+                           : reinterpret_cast<Float (*)(Float, Float)>(function)(at(0), at(1));
+  return {ir::Constant::of_float(arguments[0].type, result)};
+}
+
+/// Maths comes from the C library, so that a constant has the same bits in a kernel as on the host.
+std::optional<Numbers> call_c_library(const ir::Function& function, const Numbers& arguments) {
+  if (arguments.empty() || arguments.size() > 2 || !is_float(arguments[0].type) ||
+      arguments.back().type != arguments[0].type ||
+      function.result_types != ir::Types{arguments[0].type}) {
+    return std::nullopt;
+  }
+  void* native = dlsym(RTLD_DEFAULT, function.name.c_str());
+  if (!native) return std::nullopt;
+  return arguments[0].type == ir::Type::f32 ? call_natively<float>(native, arguments)
+                                            : call_natively<double>(native, arguments);
+}
+
+/// Turns what an interpreter holds back into constants of a unit.
+class Snapshot {
+ public:
+  Snapshot(const ir::Interpreter& interpreter, llvm::Module& unit, ir::VariableId root,
+           llvm::GlobalVariable& global)
+      : interpreter_(interpreter), unit_(unit), addresses_{{root, &global}} {}
+
+  llvm::Constant* contents(ir::VariableId id) {
+    const ir::Variable variable = interpreter_.snapshot(id);
+    llvm::LLVMContext& context = unit_.getContext();
+    std::vector<llvm::Constant*> pieces;
+    std::uint64_t done = 0;
+    const auto add_bytes_up_to = [&](std::uint64_t end) {
+      pieces.push_back(llvm::ConstantDataArray::getString(
+          context, llvm::StringRef(variable.bytes).slice(done, end), /*AddNull=*/false));
+    };
+    for (const auto& [position, target] : variable.relocations) {
+      add_bytes_up_to(position);
+      std::uint64_t offset = 0;
+      std::memcpy(&offset, &variable.bytes[position], sizeof offset);
+      pieces.push_back(llvm::ConstantExpr::getGetElementPtr(
+          llvm::Type::getInt8Ty(context), address(target),
+          llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), offset)));
+      done = position + sizeof offset;
+    }
+    add_bytes_up_to(variable.size);
+    return llvm::ConstantStruct::getAnon(context, pieces, /*Packed=*/true);
+  }
+
+ private:
+  llvm::Constant* address(ir::VariableId id) {
+    if (addresses_.contains(id)) return addresses_[id];
+    const ir::Variable variable = interpreter_.snapshot(id);
+    if (variable.name == Symbols::placeholder_name) {
+      throw ir::InterpreterStopped("it holds the address of a function or of a mutable global");
+    }
+    auto* global = new llvm::GlobalVariable(unit_, llvm::Type::getInt8Ty(unit_.getContext()), true,
+                                            llvm::GlobalValue::PrivateLinkage, nullptr);
+    global->setAlignment(llvm::Align(variable.alignment));
+    addresses_[id] = global;
+    global->replaceInitializer(contents(id));
+    return global;
+  }
+
+  const ir::Interpreter& interpreter_;
+  llvm::Module& unit_;
+  std::map<ir::VariableId, llvm::Constant*> addresses_;
+};
+
+}  // namespace
+
+GlobalContents Constants::operator()(llvm::GlobalVariable& global) {
+  if (known_.try_emplace(&global, nullptr, "depends on its own value").second) {
+    known_[&global] = decide(global);
+  }
+  return known_[&global];
+}
+
+GlobalContents Constants::decide(llvm::GlobalVariable& global) {
+  if (!global.hasInitializer()) return {.problem = "is defined in a file that kilnc has not seen"};
+  if (global.isConstant()) return {global.getInitializer()};
+  const GlobalUses uses = analyse_uses(program_, global);
+  if (!uses.is_fixed) return {.problem = "is not const, so the program may change it"};
+  if (uses.initialiser.empty()) return {global.getInitializer()};
+
+  const std::string problem = "has an initialiser that cannot be evaluated for a kernel: ";
+  if (uses.initialiser_needs_locals) return {.problem = problem + "it depends on a local variable"};
+  try {
+    return {evaluate(global, uses.initialiser)};
+  } catch (const RuleError& error) {
+    return {.problem = problem + "it " + error.violations.front().cause};
+  } catch (const ir::InterpreterStopped& error) {
+    return {.problem = problem + error.what()};
+  }
+}
+
+llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
+                                    llvm::ArrayRef<const llvm::BasicBlock*> initialiser) {
+  Extractor extractor(program_, *global.getParent(), [&](llvm::GlobalVariable& other) {
+    return &other == &global ? GlobalContents{.value = global.getInitializer(), .writable = true}
+                             : (*this)(other);
+  });
+  llvm::GlobalValue& subject = extractor.import(global);
+  subject.setName("subject");
+  llvm::Function& root = extractor.add_root(initialiser, "initialiser");
+  const std::unique_ptr<llvm::Module> extracted = extractor.finish();
+  inline_accessors(*extracted);
+  resolve_checks(*extracted, /*checked=*/true);
+  optimize_and_check(*extracted, {}, builtins_);
+
+  ir::Module module;
+  Symbols symbols(module);
+  translate(*extracted, symbols);
+  const ir::VariableId variable = symbols.variable(subject);
+  builtins::link_builtins(module, builtins_, {});
+
+  ir::Interpreter interpreter(module);
+  interpreter.intercept = [&](const ir::Function& function, const Numbers& arguments) {
+    const llvm::Function* declared = extracted->getFunction(function.name);
+    return declared && declared->isDeclaration() ? call_c_library(function, arguments)
+                                                 : std::nullopt;
+  };
+  interpreter.call(symbols.function(root), {});
+  return Snapshot(interpreter, *global.getParent(), variable, global).contents(variable);
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,207 @@
+#include "frontend/extract/global_uses.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <set>
+
+#include "frontend/markers.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+using Blocks = std::vector<const BasicBlock*>;
+
+/// Follows a pointer through unoptimised code, to see whether anything can store through it.
+class WriteFinder {
+ public:
+  explicit WriteFinder(Program& program) : program_(program) {}
+
+  bool may_write_through(const Use& use) { return follow(use, nullptr); }
+
+ private:
+  /// `call` is the call that passed the pointer to the function that `use` is in.
+  struct Caller {
+    const CallBase* call;
+    const Caller* outer;
+  };
+
+  bool follow(const Value& pointer, const Caller* caller) {
+    if (!seen_.emplace(&pointer, caller ? caller->call : nullptr, depth(caller)).second)
+      return false;
+    return any_of(pointer.uses(), [&](const Use& use) { return follow(use, caller); });
+  }
+
+  static int depth(const Caller* caller) { return caller ? 1 + depth(caller->outer) : 0; }
+
+  bool follow(const Use& use, const Caller* caller) {
+    const User* user = use.getUser();
+    if (isa<LoadInst, ICmpInst>(user)) return false;
+    if (isa<GEPOperator, PHINode, SelectInst>(user)) return follow(*user, caller);
+    if (isa<PtrToIntOperator>(user)) return !all_of(user->users(), is_only_measured);
+    if (isa<ReturnInst>(user)) return !caller || follow(*caller->call, caller->outer);
+    if (const auto* call = dyn_cast<CallBase>(user)) return follow_argument(*call, use, caller);
+    const auto* store = dyn_cast<StoreInst>(user);
+    if (!store || use.getOperandNo() == StoreInst::getPointerOperandIndex()) return true;
+    // Unoptimised code keeps each pointer variable in a slot of its own.
+    const auto* slot = dyn_cast<AllocaInst>(store->getPointerOperand());
+    return !slot || !isAllocaPromotable(slot) || any_of(slot->users(), [&](const User* reader) {
+      return isa<LoadInst>(reader) && follow(*reader, caller);
+    });
+  }
+
+  /// A difference of pointers, or a sanitizer's look at one.
+  static bool is_only_measured(const User* user) {
+    const auto* instruction = dyn_cast<Instruction>(user);
+    return instruction && (instruction->getOpcode() == Instruction::Sub ||
+                           instruction->hasMetadata(LLVMContext::MD_nosanitize));
+  }
+
+  bool follow_argument(const CallBase& call, const Use& use, const Caller* caller) {
+    constexpr int deepest_call = 16;
+    if (!call.isArgOperand(&use) || !call.getCalledFunction()) return true;
+    const unsigned index = call.getArgOperandNo(&use);
+    const StringRef name = callee_name(call);
+    if (call.isByValArgument(index) || call.onlyReadsMemory(index) || call.onlyReadsMemory() ||
+        name == "__cxa_atexit" || name == "printf" || name.starts_with("__ubsan_")) {
+      return call.getType()->isPointerTy() && follow(call, caller);
+    }
+    const auto& callee = cast<Function>(program_.resolve(*call.getCalledFunction()));
+    if (callee.isDeclaration() || index >= callee.arg_size() || depth(caller) == deepest_call) {
+      return true;
+    }
+    const Caller inner{&call, caller};
+    return follow(*callee.getArg(index), &inner);
+  }
+
+  Program& program_;
+  std::set<std::tuple<const Value*, const CallBase*, int>> seen_;
+};
+
+/// The uses of a global, looking through constant addresses of its parts.
+void collect_uses(const Constant& address, std::vector<const Use*>& uses) {
+  for (const Use& use : address.uses()) {
+    const auto* constant = dyn_cast<Constant>(use.getUser());
+    if (isa_and_nonnull<ConstantExpr>(constant)) {
+      collect_uses(*constant, uses);
+    } else if (!constant || isa<GlobalValue>(constant) || constant->isConstantUsed()) {
+      uses.push_back(&use);
+    }
+  }
+}
+
+const BasicBlock* block_of(const Use* use) {
+  const auto* instruction = dyn_cast<Instruction>(use->getUser());
+  return instruction ? instruction->getParent() : nullptr;
+}
+
+/// What runs once a guard variable is found to be zero.
+Blocks guarded_blocks(const GlobalVariable& guard) {
+  for (const User* load : guard.users()) {
+    if (!isa<LoadInst>(load)) continue;
+    const auto* test = cast<Instruction>(load)->getParent()->getTerminator();
+    DominatorTree tree(*const_cast<Function*>(test->getFunction()));
+    SmallVector<BasicBlock*> blocks;
+    tree.getDescendants(test->getSuccessor(0), blocks);
+    return {blocks.begin(), blocks.end()};
+  }
+  return {};
+}
+
+bool needs_locals(const Blocks& blocks) {
+  const std::set<const BasicBlock*> inside(blocks.begin(), blocks.end());
+  const auto is_outside = [&](const Value* value) {
+    const auto* instruction = dyn_cast<Instruction>(value);
+    return isa<Argument>(value) || (instruction && !inside.contains(instruction->getParent()));
+  };
+  const auto is_written_outside = [&](const User* user) {
+    // Landing pads share two slots, which kernels never use.
+    return is_outside(user) && !isa<LoadInst>(user) &&
+           !cast<Instruction>(user)->getParent()->isLandingPad();
+  };
+  return any_of(blocks, [&](const BasicBlock* block) {
+    return any_of(*block, [&](const Instruction& instruction) {
+      return any_of(instruction.operand_values(), [&](const Value* operand) {
+        return isa<AllocaInst>(operand) ? any_of(operand->users(), is_written_outside)
+                                        : is_outside(operand);
+      });
+    });
+  });
+}
+
+/// Clang gives each global without a guard a function of its own, in order of definition.
+Blocks startup_blocks(const Module& unit, const std::vector<const Use*>& writes) {
+  for (const Function& function : unit) {
+    if (!function.getName().starts_with("__cxx_global_var_init")) continue;
+    if (none_of(writes, [&](const Use* use) {
+          return block_of(use) && block_of(use)->getParent() == &function;
+        })) {
+      continue;
+    }
+    Blocks blocks;
+    for (const BasicBlock& block : function) blocks.push_back(&block);
+    return blocks;
+  }
+  return {};
+}
+
+std::vector<const Use*> possible_writes(Program& program, const GlobalVariable& global) {
+  std::vector<const Use*> uses;
+  collect_uses(global, uses);
+  std::erase_if(uses,
+                [&](const Use* use) { return !WriteFinder(program).may_write_through(*use); });
+  return uses;
+}
+
+Blocks find_initialiser(const GlobalVariable& global, const std::vector<const Use*>& writes) {
+  const Module& unit = *global.getParent();
+  StringRef name = global.getName();
+  const std::string guard_name =
+      name.consume_front("_Z") ? "_ZGV" + name.str() : "_ZGV" + utostr(name.size()) + name.str();
+  const GlobalVariable* guard = unit.getNamedGlobal(guard_name);
+  return guard ? guarded_blocks(*guard) : startup_blocks(unit, writes);
+}
+
+/// Whether any unit but the global's own changes it, other than by its copy of the initialiser.
+bool is_written_elsewhere(Program& program, const GlobalVariable& global) {
+  for (std::size_t index = 0; index < program.unit_count(); ++index) {
+    Module& unit = program.unit(index);
+    const GlobalVariable* same = unit.getNamedGlobal(global.getName());
+    if (!same || same == &global || same->hasLocalLinkage()) continue;
+    Program::read_all(unit);
+    const std::vector<const Use*> writes = possible_writes(program, *same);
+    const Blocks own = same->isDeclaration() ? Blocks() : find_initialiser(*same, writes);
+    if (any_of(writes, [&](const Use* use) { return !is_contained(own, block_of(use)); })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+GlobalUses analyse_uses(Program& program, GlobalVariable& global) {
+  Program::read_all(*global.getParent());
+  const std::vector<const Use*> writes = possible_writes(program, global);
+  GlobalUses uses{find_initialiser(global, writes)};
+  uses.initialiser_needs_locals = needs_locals(uses.initialiser);
+
+  // Clang marks a `const` with an initialiser this way, but not at -O0. So one that nothing else
+  // writes counts too, whatever its linkage.
+  const bool is_const = any_of(global.users(), [](const User* user) {
+    const auto* call = dyn_cast<IntrinsicInst>(user);
+    return call && call->getIntrinsicID() == Intrinsic::invariant_start;
+  });
+  uses.is_fixed =
+      is_const ||
+      (all_of(writes,
+              [&](const Use* use) { return is_contained(uses.initialiser, block_of(use)); }) &&
+       (global.hasLocalLinkage() ||
+        (!uses.initialiser.empty() && !is_written_elsewhere(program, global))));
+  return uses;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,195 @@
+#include "frontend/extract/host_code.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "frontend/diagnostics.hpp"
+#include "frontend/markers.hpp"
+#include "support/format.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+
+bool starts_with_any(StringRef name, std::initializer_list<StringRef> prefixes) {
+  return std::ranges::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
+/// Makes every branch to a sanitizer's report go the other way.
+void bypass(BasicBlock& report) {
+  for (BasicBlock* check : to_vector(predecessors(&report))) {
+    auto* branch = dyn_cast<BranchInst>(check->getTerminator());
+    if (!branch || !branch->isConditional()) continue;
+    branch->setCondition(
+        ConstantInt::getBool(report.getContext(), branch->getSuccessor(0) != &report));
+    ConstantFoldTerminator(check, /*DeleteDeadConditions=*/true);
+  }
+}
+
+void remove_instrumentation(Function& function) {
+  for_each<CallBase>(function, [](CallBase& call) {
+    const StringRef name = callee_name(call);
+    if (starts_with_any(name, {"__ubsan_handle_", "llvm.ubsantrap"})) {
+      bypass(*call.getParent());
+    } else if (isa<CallInst>(call) && call.use_empty() &&
+               starts_with_any(name, {"__asan_", "__hwasan_", "__msan_", "__tsan_", "__sanitizer_",
+                                      "__cyg_profile_", "llvm.instrprof.", "llvm.prefetch",
+                                      "llvm.var.annotation", "llvm.fake.use", "llvm.invariant.",
+                                      "__cxa_atexit", "__cxa_guard_release"})) {
+      call.eraseFromParent();
+    }
+  });
+}
+
+const CallBase* first_call_from(const BasicBlock& start, StringRef name) {
+  for (const BasicBlock* block : depth_first(&start)) {
+    for (const Instruction& instruction : *block) {
+      if (callee_name(instruction) == name) return cast<CallBase>(&instruction);
+    }
+  }
+  return nullptr;
+}
+
+/// Whether an exception would be caught for good. Libraries catch in order to clean up and throw
+/// again, and a trap does as well as that.
+bool is_caught(const InvokeInst& invoke) {
+  return invoke.getLandingPadInst()->getNumClauses() != 0 &&
+         first_call_from(*invoke.getUnwindDest(), "__cxa_begin_catch") &&
+         !first_call_from(*invoke.getUnwindDest(), "__cxa_rethrow");
+}
+
+void remove_unwinding(Function& function) {
+  for_each<InvokeInst>(function, [&](InvokeInst& invoke) {
+    if (is_caught(invoke)) {
+      IRBuilder<> build(&invoke);
+      build.CreateCall(function.getParent()->getOrInsertFunction(catch_marker, build.getVoidTy()));
+    }
+    changeToCall(&invoke);
+  });
+}
+
+std::string string_argument(const CallBase& call, unsigned index) {
+  StringRef text;
+  return index < call.arg_size() && getConstantStringInfo(call.getArgOperand(index), text)
+             ? text.str()
+             : "";
+}
+
+std::string thrown_type(const CallBase& allocation) {
+  const CallBase* thrower = first_call_from(*allocation.getParent(), "__cxa_throw");
+  if (!thrower) return "an exception";
+  const std::string info = demangle(thrower->getArgOperand(1)->getName());
+  return StringRef(info).split("typeinfo for ").second.str();
+}
+
+/// What to report, if the call starts to throw or to end the process.
+std::optional<std::string> trap_for(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  if (!callee || is_trap(call)) return std::nullopt;
+  const StringRef symbol = callee->getName();
+  if (symbol == "__cxa_allocate_exception") return "threw " + thrown_type(call);
+  if (symbol == "__assert_fail") return format("assertion `{}` failed", string_argument(call, 0));
+  if (symbol == "llvm.trap" || symbol == "llvm.debugtrap") return "called __builtin_trap";
+  if (!call.doesNotReturn() && !callee->doesNotReturn()) return std::nullopt;
+  const std::string name = readable_name(symbol);
+  if (name == "std::__glibcxx_assert_fail") {
+    return format("assertion `{}` failed", string_argument(call, 3));
+  }
+  if (StringRef type = name; type.consume_front("std::__throw_")) {
+    type.consume_back("_fmt");
+    return "threw std::" + type.str();
+  }
+  // One that has source may do something first, and has traps of its own.
+  if (callee->isDeclaration()) return "called " + name;
+  return std::nullopt;
+}
+
+/// Assembly that is only a comment, as libraries use to label code or to hide a value from the
+/// optimiser, gives back the input that is tied to its output.
+void remove_empty_assembly(CallInst& call) {
+  const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
+  const StringRef text = StringRef(assembly->getAsmString()).trim();
+  if (!text.empty() && (!text.starts_with("#") || text.contains('\n'))) return;
+  IRBuilder<> build(&call);
+  Value* result = call.getType()->isVoidTy() ? nullptr : PoisonValue::get(call.getType());
+  const InlineAsm::ConstraintInfoVector constraints = assembly->ParseConstraints();
+  std::vector<Value*> inputs;
+  unsigned next = 0;
+  for (const InlineAsm::ConstraintInfo& constraint : constraints) {
+    inputs.push_back(constraint.hasArg() ? call.getArgOperand(next++) : nullptr);
+  }
+  unsigned output = 0;
+  for (const InlineAsm::ConstraintInfo& constraint : constraints) {
+    if (constraint.Type != InlineAsm::isOutput || constraint.isIndirect) continue;
+    if (!constraint.hasMatchingInput()) return;
+    Value* input = inputs[constraint.MatchingInput];
+    result =
+        call.getType()->isStructTy() ? build.CreateInsertValue(result, input, output++) : input;
+  }
+  replace(call, result);
+}
+
+void simplify_call(CallInst& call) {
+  if (const std::optional<std::string> message = trap_for(call)) return trap_at(call, *message);
+  if (call.isInlineAsm()) return remove_empty_assembly(call);
+  if (callee_name(call) == "__cxa_guard_acquire") {
+    return replace(call, ConstantInt::get(call.getType(), 1));
+  }
+  if (call.getIntrinsicID() == Intrinsic::threadlocal_address) {
+    return replace(call, call.getArgOperand(0));
+  }
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    call.removeParamAttr(index, Attribute::ByVal);
+  }
+}
+
+/// Every static counts as initialised: a kernel sees the value that its initialiser gives.
+void skip_initialisation(Function& function) {
+  for_each<Instruction>(function, [](Instruction& access) {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || !pointer->getName().starts_with("_ZGV")) return;
+    replace(access, ConstantInt::get(getLoadStoreType(&access), 1));
+  });
+  for (BasicBlock& block : function) {
+    SimplifyInstructionsInBlock(&block);
+    ConstantFoldTerminator(&block);
+  }
+}
+
+/// `byval` asks the calling convention for a copy. Here the callee makes it.
+void copy_value_parameters(Function& function) {
+  for (Argument& parameter : function.args()) {
+    if (!parameter.hasByValAttr()) continue;
+    IRBuilder<> build(&function.getEntryBlock(), function.getEntryBlock().begin());
+    Type* type = parameter.getParamByValType();
+    AllocaInst* copy = build.CreateAlloca(type);
+    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
+    parameter.replaceAllUsesWith(copy);
+    build.CreateMemCpy(copy, copy->getAlign(), &parameter, parameter.getParamAlign(),
+                       function.getDataLayout().getTypeAllocSize(type));
+    parameter.removeAttr(Attribute::ByVal);
+  }
+}
+
+}  // namespace
+
+void strip_host_code(Function& function) {
+  remove_instrumentation(function);
+  remove_unwinding(function);
+  for_each<CallInst>(function, simplify_call);
+  skip_initialisation(function);
+  copy_value_parameters(function);
+  removeUnreachableBlocks(function);
+}
+
+}  // namespace kiln::frontend

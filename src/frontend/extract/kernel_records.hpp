@@ -1,0 +1,25 @@
+// Reads the kiln::detail::KernelRecord that the headers leave in a unit for each kernel.
+#pragma once
+
+#include <vector>
+
+#include "frontend/extract/program.hpp"
+#include "image/kernel_image.hpp"
+
+namespace kiln::frontend {
+
+struct Arguments {
+  ArgumentLayout layout;
+  std::vector<ByteRange> host_pointers;
+  bool has_view_in_union = false;
+};
+
+struct FoundKernel {
+  KernelImage image;  ///< Without its IR.
+  llvm::Function* entry;
+  Arguments arguments;
+};
+
+std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit);
+
+}  // namespace kiln::frontend

@@ -1,0 +1,67 @@
+#include "frontend/extract/program.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include "support/bytes.hpp"
+#include "support/format.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+void require_success(llvm::Error error, std::string_view unit) {
+  if (!error) return;
+  throw MalformedInput(format("cannot read the bitcode in {}: {}. Compile that file again.", unit,
+                              llvm::toString(std::move(error))));
+}
+
+}  // namespace
+
+Program::Program(const Sources& sources) : sources_(sources), modules_(sources.units.size()) {
+  context_.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
+}
+
+llvm::Module& Program::unit(std::size_t index) {
+  std::unique_ptr<llvm::Module>& module = modules_[index];
+  if (module) return *module;
+  const Unit& source = sources_.units[index];
+  auto loaded = llvm::getLazyBitcodeModule({source.bitcode, source.name}, context_,
+                                           /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true);
+  require_success(loaded.takeError(), source.name);
+  module = std::move(*loaded);
+  for (llvm::StructType* type : module->getIdentifiedStructTypes()) {
+    type_names_.emplace(type, type->getName().str());
+    type->setName("");
+  }
+  return *module;
+}
+
+llvm::GlobalObject& Program::resolve(llvm::GlobalValue& reference) {
+  llvm::GlobalValue* found = &reference;
+  // Every copy of an inline function is as good as the one that the linker picks.
+  if (reference.isDeclarationForLinker() || reference.isInterposable()) {
+    const auto definition = sources_.definitions.find(reference.getName().str());
+    if (definition != sources_.definitions.end()) {
+      llvm::GlobalValue* other = unit(definition->second).getNamedValue(reference.getName());
+      if (other && !other->isDeclaration()) found = other;
+    }
+  }
+  llvm::GlobalObject& object = *found->getAliaseeObject();
+  read(object);
+  return object;
+}
+
+void Program::read(llvm::GlobalValue& function) {
+  require_success(function.materialize(), function.getParent()->getModuleIdentifier());
+}
+
+void Program::read_all(llvm::Module& unit) {
+  for (llvm::Function& function : unit) read(function);
+}
+
+std::string_view Program::name_of(const llvm::StructType& type) const {
+  const auto found = type_names_.find(&type);
+  return found == type_names_.end() ? std::string_view() : found->second;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,131 @@
+#include "frontend/llvm_passes.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/Inliner.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+
+#include <string>
+
+#include "support/internal_error.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+// Left out on purpose: jump threading and unswitching, which copy code and make flow irreducible;
+// index widening, the vectorisers and loop idioms, which suit CPUs; and tail-call elimination, so
+// that whether a kernel is recursive can be seen in its source.
+const std::string combine = "instcombine<no-verify-fixpoint>";
+const std::string tidy = "simplifycfg," + combine;
+const std::string early_passes =
+    "function(sroa<modify-cfg>,early-cse,simplifycfg),ipsccp,globaldce";
+const std::string passes_while_inlining =
+    "function-attrs,argpromotion,function(sroa<modify-cfg>,early-cse<memssa>," + tidy +
+    ",lower-constant-intrinsics,correlated-propagation,simplifycfg,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm)," +
+    tidy +
+    ",loop(narrow-indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
+    "gvn,sccp,bdce," +
+    combine + ",correlated-propagation,adce,memcpyopt,dse," + tidy + "),function-attrs";
+const std::string late_passes = "deadargelim,ipsccp,globaldce,constmerge";
+
+// A call costs a GPU far more than a CPU, and hides which memory its pointers are in.
+constexpr int inline_threshold = 2500;
+constexpr int devirtualization_rounds = 4;
+
+class Passes {
+ public:
+  Passes() {
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerCGSCCAnalyses(call_graph_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, call_graph_, modules_);
+    builder_.registerPipelineParsingCallback(
+        [](llvm::StringRef name, llvm::LoopPassManager& manager,
+           llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+          if (name != "narrow-indvars") return false;
+          manager.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
+          return true;
+        });
+  }
+
+  template <class Manager>
+  Manager parse(const std::string& pipeline) {
+    Manager manager;
+    if (llvm::Error error = builder_.parsePassPipeline(manager, pipeline)) {
+      throw InternalError(llvm::toString(std::move(error)));
+    }
+    return manager;
+  }
+
+  void run(const std::string& pipeline, llvm::Module& module) {
+    parse<llvm::ModulePassManager>(pipeline).run(module, modules_);
+  }
+
+  void run(const std::string& pipeline, llvm::Function& function) {
+    parse<llvm::FunctionPassManager>(pipeline).run(function, functions_);
+  }
+
+  void run_inliner(llvm::Module& module) {
+    llvm::InlineParams parameters;
+    parameters.DefaultThreshold = inline_threshold;
+    llvm::ModuleInlinerWrapperPass inliner(parameters, /*MandatoryFirst=*/true, {},
+                                           llvm::InliningAdvisorMode::Default,
+                                           devirtualization_rounds);
+    inliner.getPM() = parse<llvm::CGSCCPassManager>(passes_while_inlining);
+    llvm::ModulePassManager manager;
+    manager.addPass(std::move(inliner));
+    manager.run(module, modules_);
+  }
+
+ private:
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager call_graph_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+bool is_irreducible(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
+  return llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
+}
+
+}  // namespace
+
+void inline_accessors(llvm::Module& module) {
+  Passes().run("function(lower-expect,sroa<modify-cfg>),always-inline", module);
+}
+
+void optimize_for_kernels(llvm::Module& module) {
+  Passes passes;
+  passes.run(early_passes, module);
+  passes.run_inliner(module);
+  passes.run(late_passes, module);
+  // A second round sees what the first uncovered: constant arguments, and direct calls.
+  passes.run_inliner(module);
+  passes.run("globaldce", module);
+}
+
+void scalarize(llvm::Module& module) {
+  Passes().run("function(expand-reductions,scalarizer<load-store>,dce)", module);
+}
+
+void normalize_control_flow(llvm::Module& module) {
+  Passes passes;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // LLVM routes each irreducible cycle through a new header, and copies no block.
+    if (is_irreducible(function)) passes.run("lower-switch,fix-irreducible", function);
+    passes.run("unreachableblockelim,dce,loop-simplify,lcssa", function);
+  }
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,22 @@
+// The runs of LLVM's own passes.
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace kiln::frontend {
+
+/// Inlines what is always_inline, and keeps variables in registers.
+void inline_accessors(llvm::Module& module);
+
+/// Inlines and simplifies, with none of the passes that harm code for GPUs.
+void optimize_for_kernels(llvm::Module& module);
+
+/// Leaves scalar arithmetic in place of vector arithmetic.
+void scalarize(llvm::Module& module);
+
+/// Afterwards every cycle is a loop with one way in, and values leave loops through phi nodes.
+void normalize_control_flow(llvm::Module& module);
+
+}  // namespace kiln::frontend

@@ -1,0 +1,61 @@
+#include "frontend/pipeline.hpp"
+
+#include "frontend/llvm_passes.hpp"
+#include "frontend/rules/known_functions.hpp"
+#include "frontend/rules/rules.hpp"
+#include "frontend/translate/expand.hpp"
+#include "frontend/translate/function_translator.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+std::vector<llvm::Function*> roots(llvm::Module& module) {
+  std::vector<llvm::Function*> found;
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration() && !function.hasLocalLinkage()) found.push_back(&function);
+  }
+  return found;
+}
+
+}  // namespace
+
+void optimize_and_check(llvm::Module& module, const Arguments& arguments,
+                        const ir::Module& builtins) {
+  describe_known_functions(module, builtins);
+  optimize_for_kernels(module);
+  for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
+}
+
+void translate(llvm::Module& module, Symbols& symbols, const ArgumentLayout* layout) {
+  // What only a table of virtual functions refers to was not checked, and never runs.
+  llvm::SmallPtrSet<llvm::Function*, 16> called;
+  for (llvm::Function* root : roots(module)) called.insert_range(reachable_from(*root));
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration() && !called.contains(&function)) function.deleteBody();
+  }
+
+  scalarize(module);
+  for (llvm::Function& function : module) expand_operations(function);
+  normalize_control_flow(module);
+
+  ir::Module& result = symbols.module();
+  for (llvm::Function* root : roots(module)) {
+    const ir::FunctionId id = symbols.function(*root);
+    if (layout) result.entry = id;
+  }
+  for (; !symbols.untranslated.empty(); symbols.untranslated.pop_front()) {
+    llvm::Function& source = *symbols.untranslated.front();
+    const ir::FunctionId id = symbols.function(source);
+    ir::Function& function = result.functions[id];
+    ir::Builder build(function);
+    ir::Values arguments = function.parameters;
+    if (id == result.entry) {
+      function.parameters.clear();
+      arguments = {build.address(result.variables.add(
+          {"arguments", ir::Space::arguments, layout->size, layout->alignment}))};
+    }
+    FunctionTranslator(source, build, symbols).run(arguments);
+  }
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+#include "frontend/extract/kernel_records.hpp"
+#include "ir/module.hpp"
+
+namespace kiln::frontend {
+
+/// `root` and each function that it reaches by direct calls.
+std::vector<llvm::Function*> reachable_from(llvm::Function& root);
+
+/// Throws RuleError if optimised code breaks a rule of the kernel language. Code that breaks one on
+/// its way to a certain trap, such as printing a message before `abort`, traps there instead.
+void enforce_rules(llvm::Function& entry, const Arguments& arguments, const ir::Module& builtins);
+
+}  // namespace kiln::frontend

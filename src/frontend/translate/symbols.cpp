@@ -1,0 +1,107 @@
+#include "frontend/translate/symbols.hpp"
+
+#include <llvm/IR/Constants.h>
+
+#include <cstring>
+
+#include "frontend/diagnostics.hpp"
+#include "frontend/markers.hpp"
+#include "frontend/translate/layout.hpp"
+
+namespace kiln::frontend {
+
+ir::FunctionId Symbols::function(llvm::Function& function) {
+  ir::FunctionId& id = functions_[&function];
+  if (id) return id;
+  ir::Function added;
+  added.name = function.hasLocalLinkage()
+                   ? function.getFnAttribute(name_attribute).getValueAsString()
+                   : function.getName();
+  added.noinline = function.hasFnAttribute(llvm::Attribute::NoInline);
+  added.result_types = part_types(function.getReturnType());
+  for (const llvm::Argument& parameter : function.args()) {
+    for (const ir::Type type : part_types(parameter.getType())) added.add_parameter(type);
+  }
+  if (!function.isDeclaration()) untranslated.push_back(&function);
+  return id = module_.functions.add(std::move(added));
+}
+
+ir::VariableId Symbols::variable(const llvm::Value& object) {
+  if (const ir::VariableId known = variables_.lookup(&object)) return known;
+  const ir::VariableId id = variables_[&object] = module_.variables.add({});
+  ir::Variable& variable = module_.variables[id];
+
+  if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&object)) {
+    const std::uint64_t size =
+        local->getAllocationSize(local->getDataLayout()).value_or(llvm::TypeSize::getZero());
+    variable = {"local", ir::Space::local, std::max<std::uint64_t>(size, 1),
+                static_cast<std::uint32_t>(local->getAlign().value())};
+    return id;
+  }
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  if (!global || !global->hasInitializer()) {
+    variable = {placeholder_name, ir::Space::constant, 1, 1, std::string(1, '\0')};
+    return id;
+  }
+  const llvm::DataLayout& data = global->getDataLayout();
+  variable.name = global->hasAttribute(name_attribute)
+                      ? global->getAttribute(name_attribute).getValueAsString()
+                      : "constant";
+  variable.size = std::max<std::uint64_t>(data.getTypeAllocSize(global->getValueType()), 1);
+  variable.alignment = data.getPreferredAlign(global).value();
+  // Only an initialiser that is being evaluated has a global that it may write.
+  variable.space = global->isConstant() ? ir::Space::constant : ir::Space::local;
+  if (global->isConstant()) {
+    variable.bytes.resize(variable.size);
+    write_constant(id, 0, *global->getInitializer(), data);
+  }
+  return id;
+}
+
+void Symbols::write_constant(ir::VariableId id, std::uint64_t offset, const llvm::Constant& value,
+                             const llvm::DataLayout& data) {
+  ir::Variable& variable = module_.variables[id];
+  const auto write = [&](const llvm::APInt& bits) {
+    std::memcpy(&variable.bytes[offset], bits.getRawData(), data.getTypeStoreSize(value.getType()));
+  };
+  if (value.isNullValue() || llvm::isa<llvm::UndefValue>(value)) return;
+  if (const auto* sequence = llvm::dyn_cast<llvm::ConstantDataSequential>(&value)) {
+    llvm::copy(sequence->getRawDataValues(), &variable.bytes[offset]);
+  } else if (const unsigned members = member_count(value.getType())) {
+    for (unsigned index = 0; index < members; ++index) {
+      write_constant(id, offset + member_offset(data, value.getType(), index),
+                     *value.getAggregateElement(index), data);
+    }
+  } else if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&value)) {
+    write(integer->getValue());
+  } else if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&value)) {
+    write(number->getValue().bitcastToAPInt());
+  } else if (llvm::isa<llvm::ConstantExpr>(value) &&
+             llvm::cast<llvm::ConstantExpr>(value).isCast()) {
+    write_constant(id, offset, *llvm::cast<llvm::Constant>(value.getOperand(0)), data);
+  } else {
+    llvm::APInt addend(64, 0);
+    const llvm::Value* base = value.getType()->isPointerTy()
+                                  ? value.stripAndAccumulateConstantOffsets(data, addend, true)
+                                  : nullptr;
+    if (!llvm::isa_and_nonnull<llvm::GlobalValue>(base) || offset % 8 != 0) {
+      throw RuleError({"uses the constant '" + variable.name +
+                           "', which holds a misaligned pointer or a number made from pointers",
+                       "store an index instead"});
+    }
+    write(addend);
+    const ir::VariableId target = this->variable(*base);
+    variable.relocations.push_back({offset, target});
+  }
+}
+
+ir::SiteId Symbols::site(const llvm::Instruction& trap) {
+  const Frame frame = user_frame(call_chain(trap));
+  const ir::Site site{trap_message(trap), frame.file, frame.line};
+  for (const ir::SiteId id : module_.sites.handles()) {
+    if (module_.sites[id] == site) return id;
+  }
+  return module_.sites.add(site);
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,169 @@
+#include "kilnc/command_line.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/Path.h>
+
+#include <stdexcept>
+
+namespace kiln::kilnc {
+namespace {
+
+using llvm::is_contained;
+using llvm::StringRef;
+
+bool takes_next_word(StringRef option) {
+  return is_contained<StringRef>({"-o",
+                                  "-x",
+                                  "-D",
+                                  "-U",
+                                  "-I",
+                                  "-L",
+                                  "-l",
+                                  "-B",
+                                  "-F",
+                                  "-T",
+                                  "-u",
+                                  "-e",
+                                  "-z",
+                                  "-MF",
+                                  "-MT",
+                                  "-MQ",
+                                  "-MJ",
+                                  "-include",
+                                  "-include-pch",
+                                  "-imacros",
+                                  "-isystem",
+                                  "-iquote",
+                                  "-idirafter",
+                                  "-iprefix",
+                                  "-iwithprefix",
+                                  "-iwithprefixbefore",
+                                  "-isysroot",
+                                  "-ivfsoverlay",
+                                  "-cxx-isystem",
+                                  "-stdlib++-isystem",
+                                  "--sysroot",
+                                  "-target",
+                                  "-arch",
+                                  "-rpath",
+                                  "-resource-dir",
+                                  "--param",
+                                  "--config",
+                                  "-mllvm",
+                                  "-Xclang",
+                                  "-Xlinker",
+                                  "-Xassembler",
+                                  "-Xpreprocessor",
+                                  "-Xanalyzer",
+                                  "-dumpdir",
+                                  "-working-directory",
+                                  "--serialize-diagnostics",
+                                  "-fdebug-compilation-dir"},
+                                 option);
+}
+
+Argument::Kind kind_of_file(StringRef name, StringRef language) {
+  using Kind = Argument::Kind;
+  if (!language.empty()) {
+    return is_contained<StringRef>({"c", "c++", "cpp-output", "c++-cpp-output", "c++-module"},
+                                   language)
+               ? Kind::source
+               : Kind::other_input;
+  }
+  const StringRef extension = llvm::sys::path::extension(name);
+  if (is_contained<StringRef>(
+          {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".c", ".i", ".ii", ".cppm"},
+          extension)) {
+    return Kind::source;
+  }
+  return is_contained<StringRef>({".s", ".S", ".h", ".hh", ".hpp", ".hxx", ".ll"}, extension)
+             ? Kind::other_input
+             : Kind::linker_input;
+}
+
+Words with_response_files_read(llvm::ArrayRef<std::string> words) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::SmallVector<const char*> pointers;
+  for (const std::string& word : words) pointers.push_back(word.c_str());
+  llvm::cl::ExpansionContext context(allocator, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error error = context.expandResponseFiles(pointers)) {
+    throw std::runtime_error(llvm::toString(std::move(error)));
+  }
+  return {pointers.begin(), pointers.end()};
+}
+
+CommandLine::Action action_of(const CommandLine& command) {
+  const auto has_any = [&](std::initializer_list<std::string_view> options) {
+    return llvm::any_of(options, [&](std::string_view option) { return command.has(option); });
+  };
+  const auto has_kind = [&](Argument::Kind kind) {
+    return llvm::any_of(command.arguments, [&](const Argument& each) { return each.kind == kind; });
+  };
+  if (has_any({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "--precompile", "-###", "-r",
+               "--version", "--help"})) {
+    return CommandLine::Action::other;
+  }
+  if (command.has("-c")) {
+    return has_kind(Argument::Kind::source) ? CommandLine::Action::compile
+                                            : CommandLine::Action::other;
+  }
+  return has_kind(Argument::Kind::source) || has_kind(Argument::Kind::linker_input)
+             ? CommandLine::Action::link
+             : CommandLine::Action::other;
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const Words& words) {
+  llvm::ArrayRef<std::string> rest = words;
+  const auto is_launcher = [](StringRef word) {
+    return is_contained<StringRef>({"ccache", "sccache", "distcc", "icecc"},
+                                   llvm::sys::path::filename(word));
+  };
+  while (rest.size() > 1 && is_launcher(rest.front())) launchers.push_back(rest.consume_front());
+  compiler = rest.consume_front();
+
+  const Words all = with_response_files_read(rest);
+  std::string language;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const StringRef word = all[index];
+    if (!word.starts_with("-") || word == "-") {
+      arguments.push_back({kind_of_file(word, language), {word.str()}, language});
+      continue;
+    }
+    Words option{word.str()};
+    if (takes_next_word(word) && index + 1 < all.size()) option.push_back(all[++index]);
+    const std::string value = option.size() == 2 ? option.back() : word.substr(2).str();
+    if (word.starts_with("-o") && !word.starts_with("-obj") && !word.starts_with("-off")) {
+      output = value;
+    } else if (word.starts_with("-x")) {
+      language = value == "none" ? "" : value;
+    } else {
+      arguments.push_back({Argument::Kind::option, std::move(option), ""});
+    }
+  }
+  action = action_of(*this);
+}
+
+Words CommandLine::options(bool (*keep)(std::string_view)) const {
+  Words kept;
+  for (const Argument& argument : arguments) {
+    if (argument.kind == Argument::Kind::option && keep(argument.name())) {
+      llvm::append_range(kept, argument.words);
+    }
+  }
+  return kept;
+}
+
+bool CommandLine::has(std::string_view option) const {
+  return llvm::any_of(arguments, [&](const Argument& each) { return each.name() == option; });
+}
+
+Words spell(const Argument& argument) {
+  if (argument.kind == Argument::Kind::option) return argument.words;
+  return {"-x", argument.language.empty() ? "none" : argument.language, argument.name()};
+}
+
+}  // namespace kiln::kilnc

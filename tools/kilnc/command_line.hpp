@@ -1,0 +1,48 @@
+// As much of a Clang command line as kilnc must understand. The rest passes through unread.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::kilnc {
+
+using Words = std::vector<std::string>;
+
+struct Argument {
+  enum class Kind : std::uint8_t {
+    option,
+    source,       ///< C or C++, which may hold kernels and helpers.
+    other_input,  ///< For the compiler too, but with no bitcode: assembly, a header to precompile.
+    linker_input,
+  };
+
+  Kind kind;
+  Words words;           ///< The option and its value, or the file's name.
+  std::string language;  ///< Of a file: what -x said, if anything.
+
+  const std::string& name() const { return words.front(); }
+};
+
+struct CommandLine {
+  enum class Action : std::uint8_t { compile, link, other };
+
+  /// `words` is the compiler, perhaps behind a launcher such as ccache, and then its arguments.
+  explicit CommandLine(const Words& words);
+
+  /// The options for which `keep(name)` holds, with their values.
+  Words options(bool (*keep)(std::string_view name)) const;
+  bool has(std::string_view option) const;
+
+  Words launchers;
+  std::string compiler;
+  std::vector<Argument> arguments;  ///< Without -o and -x, and with response files read.
+  std::string output;
+  Action action = Action::link;
+};
+
+/// The words that give the argument to the compiler, wherever they stand.
+Words spell(const Argument& argument);
+
+}  // namespace kiln::kilnc

@@ -1,0 +1,121 @@
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Config/llvm-config.h>
+
+#include <stdexcept>
+
+#include "kilnc/cache.hpp"
+#include "kilnc/object_file.hpp"
+#include "kilnc/steps.hpp"
+#include "kilnc/system.hpp"
+#include "support/files.hpp"
+#include "support/format.hpp"
+
+namespace kiln::kilnc {
+namespace {
+
+using llvm::append_range;
+
+constexpr int oldest_clang = 16;
+
+/// The compiler, and what every step needs to read kiln's headers.
+Words start_of(const CommandLine& command) {
+  Words words = command.launchers;
+  append_range(words, Words{command.compiler, "-Qunused-arguments"});
+  // Naming a standard folder again would break the standard library's #include_next.
+  if (include_directory() != "/usr/include")
+    append_range(words, Words{"-isystem", include_directory()});
+  const bool only_cpp = llvm::none_of(command.arguments, [](const Argument& input) {
+    return input.kind != Argument::Kind::option &&
+           (input.name().ends_with(".c") || input.language == "c" || input.language == "c-header");
+  });
+  if (only_cpp && command.compiler.find("++") != std::string::npos) {
+    words.emplace_back("-std=c++20");  // The user's own -std comes later, and wins.
+  }
+  return words;
+}
+
+/// Differs between the units of any one program, and is the same each time a unit is built.
+std::string unit_name(const CommandLine& command, const Argument& input,
+                      const std::string& product) {
+  const auto file_name = [](const std::filesystem::path& path) { return path.filename().string(); };
+  const Words macros =
+      command.options([](std::string_view name) { return name.starts_with("-D"); });
+  const std::string text =
+      std::filesystem::is_regular_file(input.name()) ? read_file(input.name()).value_or("") : "";
+  return digest(format("{} {} {} {}", file_name(input.name()), file_name(product),
+                       join(macros, " "), text))
+      .substr(0, 16);
+}
+
+}  // namespace
+
+void check_compiler(const std::string& compiler) {
+  const std::filesystem::path program = find_program(compiler);
+  const std::string banner = cached("version of " + compiler + stamp_of(program), [&] {
+    const ScratchDirectory scratch;
+    run({compiler, "--version"}, scratch.file("version"));
+    return read_file(scratch.file("version")).value_or("");
+  });
+  const std::string advice = format(
+      "Use Clang {} to {}: for example `kilnc clang++-{} ...`, or in "
+      "CMake -DCMAKE_CXX_COMPILER=clang++-{}.",
+      oldest_clang, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
+  constexpr std::string_view mark = "clang version ";
+  const std::size_t found = banner.find(mark);
+  if (found == std::string::npos) {
+    throw std::runtime_error(format(
+        "'{}' is not Clang, and kiln reads kernels from Clang's bitcode. {}", compiler, advice));
+  }
+  const auto version = std::strtol(&banner[found + mark.size()], nullptr, 10);
+  if (version > LLVM_VERSION_MAJOR) {
+    throw std::runtime_error(format("'{}' is Clang {}, which is newer than kilnc's LLVM {}. {}",
+                                    compiler, version, LLVM_VERSION_MAJOR, advice));
+  }
+  if (version < oldest_clang) {
+    throw std::runtime_error(format("'{}' is Clang {}, which is too old for kiln's headers. {}",
+                                    compiler, version, advice));
+  }
+}
+
+void compile(const CommandLine& command, const Argument& input, const std::string& object,
+             const std::string& product) {
+  CommandLine alone = command;
+  std::erase_if(alone.arguments,
+                [](const Argument& each) { return each.kind != Argument::Kind::option; });
+  alone.arguments.push_back(input);
+  Words words = start_of(alone);
+  if (input.kind == Argument::Kind::source) {
+    // Asking for remarks makes Clang keep line numbers, without adding debug information.
+    append_range(words, Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
+                              format("-DKILN_UNIT=\"{}\"", unit_name(command, input, product))});
+  }
+  append_range(words, command.options([](std::string_view name) { return name != "-c"; }));
+  append_range(words, Words{"-c", "-o", object});
+  append_range(words, spell(input));
+  run(words);
+  if (std::filesystem::is_regular_file(object)) hide_bitcode(object);
+}
+
+void compile_all(const CommandLine& command) {
+  std::vector<Argument> inputs = command.arguments;
+  std::erase_if(inputs, [](const Argument& each) {
+    return each.kind == Argument::Kind::option || each.kind == Argument::Kind::linker_input;
+  });
+  if (inputs.size() > 1 && !command.output.empty())
+    return pass_on(command);  // For Clang to refuse.
+  for (const Argument& input : inputs) {
+    const std::string object = command.output.empty()
+                                   ? std::filesystem::path(input.name()).stem().string() + ".o"
+                                   : command.output;
+    compile(command, input, object, object);
+  }
+}
+
+void pass_on(const CommandLine& command) {
+  Words words = start_of(command);
+  for (const Argument& argument : command.arguments) append_range(words, spell(argument));
+  if (!command.output.empty()) append_range(words, Words{"-o", command.output});
+  run(words);
+}
+
+}  // namespace kiln::kilnc

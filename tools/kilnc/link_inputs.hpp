@@ -1,0 +1,21 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "frontend/unit.hpp"
+#include "kilnc/command_line.hpp"
+
+namespace kiln::kilnc {
+
+/// The source of what a link will take: each object, and the members of archives that it needs.
+struct LinkInputs {
+  frontend::Sources sources;
+  std::vector<std::size_t> launchers;  ///< The units that launch kernels.
+  std::deque<std::string> bitcode;     ///< Owns what the units refer to.
+};
+
+LinkInputs find_link_inputs(const std::vector<Argument>& arguments);
+
+}  // namespace kiln::kilnc

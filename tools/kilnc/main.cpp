@@ -1,0 +1,51 @@
+#include <llvm/Config/llvm-config.h>
+
+#include <iostream>
+
+#include "kilnc/steps.hpp"
+#include "kilnc/system.hpp"
+
+namespace {
+
+constexpr const char* usage = R"(usage: kilnc COMPILER [ARGUMENTS...]
+
+Runs Clang with those arguments, and builds the kernels of the program. Put it before each
+command that compiles or links:
+
+  kilnc clang++ -O2 app.cpp -o app
+  kilnc clang++ -O2 -c helper.cpp
+
+Compiled kernels are cached in KILN_CACHE_DIR, or else in ~/.cache/kiln.
+)";
+
+void dispatch(const kiln::kilnc::CommandLine& command) {
+  using namespace kiln::kilnc;
+  check_compiler(command.compiler);
+  switch (command.action) {
+    case CommandLine::Action::compile: return compile_all(command);
+    case CommandLine::Action::link: return link(command);
+    case CommandLine::Action::other: return pass_on(command);
+  }
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  const kiln::kilnc::Words words(arguments + 1, arguments + count);
+  if (words == kiln::kilnc::Words{"--version"}) {
+    std::cout << "kilnc " KILN_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    return 0;
+  }
+  if (words.empty() || words.front().starts_with('-')) {
+    const bool asked = words == kiln::kilnc::Words{"--help"};
+    (asked ? std::cout : std::cerr) << usage;
+    return asked ? 0 : 2;
+  }
+  dispatch(kiln::kilnc::CommandLine(words));
+  return 0;
+} catch (const kiln::kilnc::StepFailed& failure) {
+  return failure.status;
+} catch (const std::exception& error) {
+  std::cerr << "kilnc: error: " << error.what() << '\n';
+  return 1;
+}
