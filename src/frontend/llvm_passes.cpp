@@ -1,10 +1,6 @@
 #include "frontend/llvm_passes.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/InlineCost.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/Inliner.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
@@ -67,10 +63,6 @@ class Passes {
     parse<llvm::ModulePassManager>(pipeline).run(module, modules_);
   }
 
-  void run(const std::string& pipeline, llvm::Function& function) {
-    parse<llvm::FunctionPassManager>(pipeline).run(function, functions_);
-  }
-
   void run_inliner(llvm::Module& module) {
     llvm::InlineParams parameters;
     parameters.DefaultThreshold = inline_threshold;
@@ -90,13 +82,6 @@ class Passes {
   llvm::CGSCCAnalysisManager call_graph_;
   llvm::ModuleAnalysisManager modules_;
 };
-
-bool is_irreducible(llvm::Function& function) {
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
-  return llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
-}
 
 }  // namespace
 
@@ -118,14 +103,8 @@ void scalarize(llvm::Module& module) {
   Passes().run("function(expand-reductions,scalarizer<load-store>,dce)", module);
 }
 
-void normalize_control_flow(llvm::Module& module) {
-  Passes passes;
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    // LLVM routes each irreducible cycle through a new header, and copies no block.
-    if (is_irreducible(function)) passes.run("lower-switch,fix-irreducible", function);
-    passes.run("unreachableblockelim,dce,loop-simplify,lcssa", function);
-  }
+void normalize_loops(llvm::Module& module) {
+  Passes().run("function(dce,loop-simplify,lcssa)", module);
 }
 
 }  // namespace kiln::frontend

@@ -16,7 +16,7 @@ void optimize_for_kernels(llvm::Module& module);
 /// Leaves scalar arithmetic in place of vector arithmetic.
 void scalarize(llvm::Module& module);
 
-/// Afterwards every cycle is a loop with one way in, and values leave loops through phi nodes.
-void normalize_control_flow(llvm::Module& module);
+/// Afterwards each loop has one edge in and one back, and values leave it through phi nodes.
+void normalize_loops(llvm::Module& module);
 
 }  // namespace kiln::frontend

@@ -5,6 +5,7 @@
 #include "frontend/rules/rules.hpp"
 #include "frontend/translate/expand.hpp"
 #include "frontend/translate/function_translator.hpp"
+#include "frontend/translate/irreducible.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -35,8 +36,12 @@ void translate(llvm::Module& module, Symbols& symbols, const ArgumentLayout* lay
   }
 
   scalarize(module);
-  for (llvm::Function& function : module) expand_operations(function);
-  normalize_control_flow(module);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    expand_operations(function);
+    make_reducible(function);
+  }
+  normalize_loops(module);
 
   ir::Module& result = symbols.module();
   for (llvm::Function* root : roots(module)) {

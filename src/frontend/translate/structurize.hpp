@@ -24,7 +24,7 @@ class BlockTranslator {
 };
 
 /// Turns a function's graph of blocks into nested regions, copying no block and adding no variable.
-/// Expects what normalize_control_flow leaves.
+/// Expects what make_reducible and normalize_loops leave.
 void structurize(llvm::Function& function, BlockTranslator& translator, ir::Builder& build);
 
 }  // namespace kiln::frontend
