@@ -36,14 +36,14 @@ Words start_of(const CommandLine& command) {
 
 /// Differs between the units of any one program, and is the same each time a unit is built.
 std::string unit_name(const CommandLine& command, const Argument& input,
-                      const std::string& product) {
+                      const std::string& object) {
   const auto file_name = [](const std::filesystem::path& path) { return path.filename().string(); };
   const Words macros =
       command.options([](std::string_view name) { return name.starts_with("-D"); });
   const std::string text =
       std::filesystem::is_regular_file(input.name()) ? read_file(input.name()).value_or("") : "";
-  return digest(format("{} {} {} {}", file_name(input.name()), file_name(product),
-                       join(macros, " "), text))
+  return digest(format("{} {} {} {}", file_name(input.name()), file_name(object), join(macros, " "),
+                       text))
       .substr(0, 16);
 }
 
@@ -77,8 +77,7 @@ void check_compiler(const std::string& compiler) {
   }
 }
 
-void compile(const CommandLine& command, const Argument& input, const std::string& object,
-             const std::string& product) {
+void compile(const CommandLine& command, const Argument& input, const std::string& object) {
   CommandLine alone = command;
   std::erase_if(alone.arguments,
                 [](const Argument& each) { return each.kind != Argument::Kind::option; });
@@ -87,7 +86,7 @@ void compile(const CommandLine& command, const Argument& input, const std::strin
   if (input.kind == Argument::Kind::source) {
     // Asking for remarks makes Clang keep line numbers, without adding debug information.
     append_range(words, Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
-                              format("-DKILN_UNIT=\"{}\"", unit_name(command, input, product))});
+                              format("-DKILN_UNIT=\"{}\"", unit_name(command, input, object))});
   }
   append_range(words, command.options([](std::string_view name) { return name != "-c"; }));
   append_range(words, Words{"-c", "-o", object});
@@ -107,7 +106,7 @@ void compile_all(const CommandLine& command) {
     const std::string object = command.output.empty()
                                    ? std::filesystem::path(input.name()).stem().string() + ".o"
                                    : command.output;
-    compile(command, input, object, object);
+    compile(command, input, object);
   }
 }
 

@@ -68,7 +68,7 @@ void link(const CommandLine& command) {
       continue;
     }
     const std::string object = scratch.file(format("{}.o", index));
-    compile(command, argument, object, object);
+    compile(command, argument, object);
     argument = {Argument::Kind::linker_input, {object}, ""};
   }
 

@@ -8,10 +8,8 @@ namespace kiln::kilnc {
 /// Refuses a compiler that is not Clang, or whose bitcode kilnc cannot read.
 void check_compiler(const std::string& compiler);
 
-/// Compiles one input to an object, with its bitcode inside. `product` names what the command
-/// makes.
-void compile(const CommandLine& command, const Argument& input, const std::string& object,
-             const std::string& product);
+/// Compiles one input to an object, with its bitcode inside.
+void compile(const CommandLine& command, const Argument& input, const std::string& object);
 
 void compile_all(const CommandLine& command);
 

@@ -14,11 +14,14 @@ using namespace llvm;
 /// As the compiler would print it: relative only if that is to the compiler's own directory.
 std::string path_of(const DISubprogram& function) {
   const StringRef file = function.getFilename();
-  if (sys::path::is_absolute(file) || function.getDirectory().empty() ||
-      (function.getUnit() && function.getDirectory() == function.getUnit()->getDirectory())) {
-    return file.str();
+  SmallString<128> path;
+  if (!sys::path::is_absolute(file) && function.getUnit() &&
+      function.getDirectory() != function.getUnit()->getDirectory()) {
+    path = function.getDirectory();
   }
-  return (function.getDirectory() + "/" + file).str();
+  sys::path::append(path, file);
+  sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  return path.str().str();
 }
 
 /// A loop's unrolling pragmas, without the locations and promises that come with them.

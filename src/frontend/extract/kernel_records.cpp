@@ -105,11 +105,16 @@ llvm::Function& users_kernel(llvm::Function& wrapper) {
   for (llvm::Instruction& instruction : llvm::instructions(wrapper)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-    // Its arguments are made before it, and only instrumentation comes after.
-    if (callee && !callee->isIntrinsic() && !callee->getName().starts_with("__")) kernel = callee;
+    // Its arguments are made before it, and only destructors and instrumentation come after.
+    if (callee && !callee->isIntrinsic() && !callee->getName().starts_with("__") &&
+        readable_name(callee->getName()).find('~') == std::string::npos) {
+      kernel = callee;
+    }
   }
   if (!kernel) return wrapper;
-  const bool wraps = readable_name(kernel->getName()).starts_with("kiln::detail::FunctionKernel");
+  const std::string name = readable_name(kernel->getName());
+  const bool wraps = name == "kiln::detail::Slots::call" ||  //
+                     name == "kiln::detail::FunctionKernel::operator()";
   Program::read(*kernel);
   return wraps ? users_kernel(*kernel) : *kernel;
 }
