@@ -1,5 +1,6 @@
 #include "frontend/extract/copy_body.hpp"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
