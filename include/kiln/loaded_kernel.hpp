@@ -17,7 +17,7 @@ void with_call(auto use, const Callable& callable, const Extent& extent, Argumen
   if constexpr (Accepted<Entry>) {
     const typename Entry::Arguments packed = Entry::pack(callable, arguments...);
     use(KernelCall{kernel_record<Entry>, index_kind<typename Entry::IndexType>, shape_of(extent),
-                   &packed});
+                   &packed, alignof(typename Entry::Arguments)});
   }
 }
 

@@ -38,10 +38,10 @@ passes::Specialization general_specialization(const ArgumentLayout& layout) {
 }
 
 LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
-                                 const OpenDevice& device)
+                                 std::size_t alignment, const OpenDevice& device)
     : layout_(layout) {
   const std::size_t size = size_with_header(layout);
-  void* storage = memory_.allocate(size, std::max(layout.alignment, widest_alignment));
+  void* storage = memory_.allocate(size, std::max<std::size_t>(alignment, widest_alignment));
   bytes_ = {static_cast<std::byte*>(storage), size};
   std::memcpy(bytes_.data(), arguments, layout.size);
   std::ranges::fill(bytes_.subspan(layout.size), std::byte{0});

@@ -21,7 +21,8 @@ namespace kiln::runtime {
 class LaunchArguments {
  public:
   /// Throws InvalidArgument for a view that `device` cannot use.
-  LaunchArguments(const ArgumentLayout& layout, const void* arguments, const OpenDevice& device);
+  LaunchArguments(const ArgumentLayout& layout, const void* arguments, std::size_t alignment,
+                  const OpenDevice& device);
 
   /// With room for the LaunchHeader.
   std::span<std::byte> bytes() { return bytes_; }

@@ -38,7 +38,7 @@ void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpo
   const RegisteredKernel& kernel = registered(call.kernel);
   try {
     const bool is_empty = count_threads(call) == 0;
-    LaunchArguments arguments(kernel.image.layout, call.arguments, device);
+    LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
     if (is_empty && purpose == KernelCache::Purpose::launch) return;
     const Extent extent = is_empty ? Extent{1, 1, 1} : call.extent.axes;
     use(device.kernels.find(kernel, call.index.rank, extent, arguments, purpose), arguments);

@@ -31,6 +31,7 @@ struct KernelCall {
   IndexKind index;
   Shape extent;
   const void* arguments;
+  std::size_t alignment;  ///< Of the arguments. kilnc cannot tell, since bitcode drops `alignas`.
 };
 
 /// A share in one ordered queue of work, which keeps its device open. If it is empty, every call
