@@ -11,6 +11,12 @@
 #include "support/backends.hpp"
 #include "support/scoped_variable.hpp"
 
+// Outside kiln's namespace, since a fault names the nearest line that is the user's.
+namespace {
+constexpr int line_of_store = __LINE__ + 1;
+void mark(kiln::Index2D cell, kiln::View2D<int> out) { out[cell] = 1; }
+}  // namespace
+
 namespace kiln::testing {
 namespace {
 
@@ -96,9 +102,6 @@ TEST_P(Faults, OfALaunchInACatchBlockLeaveItsExceptionAlone) {
     }
   }
 }
-
-constexpr int line_of_store = __LINE__ + 1;
-void mark(Index2D cell, View2D<int> out) { out[cell] = 1; }
 
 TEST_P(Faults, InCheckedModeNameTheLineThreadAndIndex) {
   gpu = context.create_accelerator(GetParam(), {.checked = true});
