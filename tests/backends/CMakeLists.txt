@@ -3,7 +3,7 @@ kiln_internal_target(kiln_mismatched_cpu)
 
 kiln_sources(sources .)
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-kiln_add_test(kiln_backend_tests ${sources} ../support/ptxas.cpp ../support/random_ir.cpp)
+kiln_add_test(kiln_backend_tests ${sources} ../support/random_ir.cpp)
 target_link_libraries(kiln_backend_tests PRIVATE kiln)
 target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:kiln_cpu>"
                            MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>")

@@ -1,0 +1,43 @@
+// Has NVIDIA's assembler check the PTX of every kernel in this program, which needs no GPU.
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "backends/cuda/pipeline.hpp"
+#include "ir/binary.hpp"
+#include "runtime/kernel_registry.hpp"
+#include "runtime/launch_arguments.hpp"
+#include "runtime/thread_pool.hpp"
+#include "support/ptxas.hpp"
+
+namespace kiln::testing {
+namespace {
+
+std::string ptx_of(const KernelImage& image, const std::string& encoded) {
+  runtime::KernelCode code{.name = image.name,
+                           .group = {32, 4, 2},
+                           .module = ir::decode(encoded),
+                           .header_offset = header_offset(image.layout.size)};
+  passes::specialize(code.module, runtime::general_specialization(image.layout));
+  return cuda::generate(code, {cuda::oldest_compute_capability});
+}
+
+void expect_all_assemble(std::string KernelImage::* form) {
+  if (!find_ptxas()) GTEST_SKIP() << "ptxas is not installed";
+  const std::vector<KernelImage>& kernels = runtime::decoded_table(kiln_embedded_kernels).kernels;
+  ASSERT_FALSE(kernels.empty());
+  runtime::parallel_for(std::ssize(kernels), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) {
+      const KernelImage& image = kernels[index];
+      EXPECT_EQ(ptxas_errors(ptx_of(image, image.*form)), "") << image.name;
+    }
+  });
+}
+
+TEST(Ptx, EveryKernelAssembles) { expect_all_assemble(&KernelImage::ir); }
+TEST(Ptx, EveryCheckedKernelAssembles) { expect_all_assemble(&KernelImage::checked_ir); }
+
+}  // namespace
+}  // namespace kiln::testing
