@@ -24,3 +24,8 @@ set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DI
 add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
+
+# Kernels in C++, on each back end.
+kiln_sources(conformance_sources conformance runtime)
+kiln_add_test(kiln_conformance_tests ${conformance_sources})
+kiln_add_kernels(kiln_conformance_tests)

@@ -32,7 +32,7 @@ struct KnownView {
 struct Variable {
   std::string name;
   Space space = Space::local;
-  std::uint64_t size = 0;  ///< Zero for a buffer, whose size the launch decides.
+  std::uint64_t size = 0;  ///< Zero for a buffer or dynamic shared memory: the launch decides.
   std::uint32_t alignment = 1;
   std::string bytes{};  ///< The contents of a constant.
   std::vector<Relocation> relocations{};

@@ -152,6 +152,7 @@ class FunctionValidator {
         return loop.op == Op::loop && operands == function_.types(loop.parameters);
       }
       case Op::ret: return operands == function_.result_types;
+      case Op::print: return results.empty() && operands == Types(operands.size(), Type::i64);
       case Op::trap: return operands.size() <= 2 && operands == Types(operands.size(), Type::i64);
       default: return false;
     }

@@ -13,6 +13,40 @@ void* kiln_view_address(std::uint64_t handle);
 std::int32_t kiln_launch_index(int axis);
 std::int64_t kiln_launch_long_index();
 
+// The thread's place in a launch of groups. `axis` is a literal.
+std::int32_t kiln_thread_index(int axis);
+std::int32_t kiln_group_index(int axis);
+std::int32_t kiln_group_size(int axis);
+std::int32_t kiln_group_count(int axis);
+std::int32_t kiln_lane();
+std::int32_t kiln_warp_size();
+
+// The debug back end tells these apart by where they are called from, so the host's compiler must
+// neither copy nor merge a call.
+#if defined(__clang__)
+#define KILN_ONE_PLACE [[clang::nomerge, clang::noduplicate, clang::not_tail_called]]
+#else
+#define KILN_ONE_PLACE
+#endif
+
+/// The handle of an array in the group's shared memory. Both arguments are literals.
+KILN_ONE_PLACE std::uint64_t kiln_shared_array(std::uint32_t bytes, std::uint32_t alignment);
+/// The handle of the shared memory that the launch asked for, which is aligned to 16 bytes.
+std::uint64_t kiln_dynamic_shared();
+std::int32_t kiln_dynamic_shared_size();
+
+// As the operations of the same names in kiln's IR.
+KILN_ONE_PLACE void kiln_barrier();
+KILN_ONE_PLACE std::int32_t kiln_barrier_count(bool vote);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask);
+KILN_ONE_PLACE std::uint64_t kiln_ballot(bool vote);
+void kiln_group_fence();
+
+#undef KILN_ONE_PLACE
+
 /// Unless `holds`, raises `message`, a literal in which {0} and {1} stand for the two numbers: as
 /// InvalidArgument on the host, and as KernelFault from a kernel on `debug` or in checked mode.
 /// Elsewhere the call vanishes. A caller is always_inline, so that the user's line is the one
