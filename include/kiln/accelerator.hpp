@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "kiln/device.hpp"
 #include "kiln/queue.hpp"
@@ -12,6 +13,8 @@ struct AcceleratorOptions {
   /// Makes each misuse of a view in a kernel a KernelFault, at some cost in speed. `debug` always
   /// checks. Unless set, it follows KILN_CHECK.
   std::optional<bool> checked{};
+  /// Features that the accelerator is to act as if it lacked, to test a program's portability.
+  std::vector<Feature> without_features{};
 };
 
 /// An open device, with its queue and its cache of compiled kernels.
@@ -19,6 +22,7 @@ class Accelerator : public Queue {
  public:
   const Device& device() const;
   Backend backend() const { return device().backend(); }
+  bool supports(Feature feature) const { return device().supports(feature); }
 
  private:
   friend class Context;

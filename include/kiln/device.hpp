@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace kiln {
 
@@ -24,6 +25,19 @@ enum class DeviceKind : std::uint8_t {
   debug,     ///< The host-compiled function, with every check on.
 };
 
+/// Something that a kernel may use and a device may lack.
+enum class Feature : std::uint8_t {
+  shared_memory,  ///< shared_array and dynamic_shared.
+  barriers,       ///< The barriers, votes and broadcast of kiln::group.
+  warps,          ///< The shuffles and votes of kiln::warp.
+  atomics,        ///< Atomic operations and fences.
+  atomics_64,     ///< Atomic operations on 64-bit integers and on doubles.
+  doubles,        ///< Arithmetic on doubles.
+};
+
+/// The enumerator's name.
+std::string_view name(Feature feature);
+
 struct DeviceProperties {
   std::string name;
   DeviceKind kind = DeviceKind::gpu;
@@ -34,6 +48,7 @@ struct DeviceProperties {
   int warp_size = 1;
   int max_group_size = 1;  ///< In threads.
   std::int64_t shared_bytes_per_group = 0;
+  std::vector<Feature> missing_features{};
 
   bool operator==(const DeviceProperties&) const = default;
 };
@@ -49,6 +64,7 @@ class Device {
   std::size_t index() const { return index_; }
   const std::string& name() const { return properties_.name; }
   const DeviceProperties& properties() const { return properties_; }
+  bool supports(Feature feature) const;
 
   bool operator==(const Device&) const = default;
 
@@ -63,5 +79,6 @@ std::string to_string(const Device& device);
 
 std::ostream& operator<<(std::ostream& out, const Device& device);
 std::ostream& operator<<(std::ostream& out, Backend backend);
+std::ostream& operator<<(std::ostream& out, Feature feature);
 
 }  // namespace kiln

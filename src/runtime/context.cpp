@@ -52,6 +52,14 @@ void sort_best_first(std::vector<Device>& devices) {
   });
 }
 
+Device without(const std::vector<Feature>& features, const Device& device) {
+  DeviceProperties properties = device.properties();
+  for (const Feature feature : features) {
+    if (device.supports(feature)) properties.missing_features.push_back(feature);
+  }
+  return {device.backend(), device.index(), std::move(properties)};
+}
+
 /// What asking one back end for its devices gave.
 struct Probe {
   std::shared_ptr<Driver> driver;
@@ -169,7 +177,8 @@ Accelerator Context::create_accelerator(const Device& device,
                                  name(device.backend()), device.index()));
   }
   const bool checked = options.checked ? *options.checked : checking_from_environment();
-  auto opened = std::make_shared<OpenDevice>(*listed, probe.driver, self.log, checked);
+  auto opened = std::make_shared<OpenDevice>(without(options.without_features, *listed),
+                                             probe.driver, self.log, checked);
   self.log->write(LogTopic::devices,
                   format("opened {}{}", to_string(*listed), checked ? ", checked" : ""));
   return Accelerator(detail::StreamHandle(std::make_shared<Stream>(std::move(opened))));

@@ -1,5 +1,6 @@
 #include "kiln/device.hpp"
 
+#include <algorithm>
 #include <ostream>
 #include <vector>
 
@@ -10,6 +11,14 @@ namespace kiln {
 
 std::string_view name(Backend backend) {
   return runtime::backend_names.at(static_cast<std::size_t>(backend));
+}
+
+std::string_view name(Feature feature) {
+  return runtime::feature_names.at(static_cast<std::size_t>(feature));
+}
+
+bool Device::supports(Feature feature) const {
+  return std::ranges::count(properties_.missing_features, feature) == 0;
 }
 
 std::string to_string(const Device& device) {
@@ -33,5 +42,7 @@ std::ostream& operator<<(std::ostream& out, const Device& device) {
 }
 
 std::ostream& operator<<(std::ostream& out, Backend backend) { return out << name(backend); }
+
+std::ostream& operator<<(std::ostream& out, Feature feature) { return out << name(feature); }
 
 }  // namespace kiln

@@ -13,5 +13,7 @@ inline constexpr std::array<std::string_view, 4> device_kind_names{"GPU", "CPU",
                                                                    "debugging device"};
 inline constexpr std::array<std::string_view, 4> log_topic_names{"devices", "compile", "code",
                                                                  "launch"};
+inline constexpr std::array<std::string_view, 6> feature_names{
+    "shared_memory", "barriers", "warps", "atomics", "atomics_64", "doubles"};
 
 }  // namespace kiln::runtime
