@@ -8,12 +8,12 @@
 
 namespace kiln {
 
-/// Follows the user's arguments in a launch's bytes.
+/// Follows the user's arguments in a launch's bytes. In a launch of groups, an index is a group's.
 struct LaunchHeader {
   std::array<std::int64_t, 3> extent;  ///< One past the last index on each axis.
   std::array<std::int64_t, 3> origin;  ///< The first. A back end that splits a launch sets it.
-  std::uint64_t fault_record;          ///< The bits of a pointer, if the kernel can trap.
-  std::uint32_t kernel;                ///< Copied to the fault record.
+  std::uint64_t fault_record;          ///< The bits of a pointer, if the kernel can trap or print.
+  std::uint32_t kernel;                ///< Copied to fault and print records.
   std::uint32_t unused;
 };
 
@@ -27,6 +27,21 @@ struct FaultRecord {
   std::uint32_t kernel;
   std::array<std::int64_t, 3> thread;
   std::array<std::int64_t, 2> operands;
+};
+
+/// For a kernel that prints, a PrintCounts follows the FaultRecord. After that is room for this
+/// many 64-bit words of records: each a PrintRecord and then its operands.
+inline constexpr std::uint32_t print_buffer_words = 1U << 20;
+
+struct PrintCounts {
+  std::uint32_t reserved_words;  ///< Of records. The last to be reserved may not have fitted.
+  std::uint32_t lost_records;
+};
+
+/// Zero marks the end.
+struct PrintRecord {
+  std::uint32_t site_plus_one;
+  std::uint32_t kernel;
 };
 
 }  // namespace kiln

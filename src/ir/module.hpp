@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +59,9 @@ struct Module {
   Arena<Site> sites;
   Arena<Function> functions;
   FunctionId entry;  ///< What each thread runs. A library has none.
+
+  /// The threads on each axis of a group, once specialisation has found a launch of groups.
+  std::optional<std::array<std::uint32_t, 3>> group_size;
 
   FunctionId find_function(std::string_view name) const;
   VariableId find_variable(Space space) const;

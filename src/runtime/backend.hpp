@@ -47,7 +47,12 @@ struct KernelCode {
   /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
   ir::Module module;
   std::uint32_t header_offset = 0;
-  int rank = 1;  ///< How many axes the kernel's index has.
+  int rank = 1;  ///< How many axes the launch has.
+
+  /// In a launch of groups the entry has no `launch_index`, `group_size`, `warp_size` or
+  /// `dynamic_shared_size`, and the dynamic shared variable has been given its size.
+  bool over_groups = false;
+  std::uint32_t dynamic_shared_bytes = 0;
 };
 
 /// A kernel in the form that one engine runs.
@@ -58,13 +63,18 @@ class Program {
 
 struct Launch {
   const Program& program;
-  Extent extent;  ///< Never empty.
+  /// Never empty. It counts indices, or groups if `over_groups`, and so does the header's. There
+  /// are fewer than 2^31 groups on each axis.
+  Extent extent;
   GroupShape group;
 
   /// The user's arguments with views patched, then a LaunchHeader. The queue may change the header,
   /// and copies what it needs before it returns.
   std::span<std::byte> arguments;
   std::uint32_t header_offset;
+
+  bool over_groups = false;
+  std::uint32_t dynamic_shared_bytes = 0;
 };
 
 /// Runs work in order. One thread uses it at a time.
@@ -96,6 +106,9 @@ class Engine {
 
   /// Part of a variant's key, so there should be few.
   virtual GroupShape group_for(const Extent& extent) const = 0;
+
+  /// The most threads on each axis of a group, where that is less than the most in all.
+  virtual GroupShape group_axis_limits() const { return {UINT32_MAX, UINT32_MAX, UINT32_MAX}; }
 
   virtual bool needs_ir() const { return true; }
   /// Lowers and prints the kernel, with no help from the driver.

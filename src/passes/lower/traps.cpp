@@ -91,8 +91,17 @@ class ExitWithFaults final : public RaiseFaults {
   const Instruction& block_;
 };
 
-void record_fault(Builder& build, const Values& fault, const HeaderReader& header,
-                  VariableId variable) {
+/// The thread's place in the whole launch.
+Value global_index(Builder& build, const Module& module, unsigned axis) {
+  if (!module.group_size) return build.position(Op::launch_index, axis, Type::i64);
+  const Value first = build.op(Op::umul_wide, {build.position(Op::group_index, axis),
+                                               build.i32((*module.group_size)[axis])});
+  const Value thread = build.position(Op::thread_index, axis);
+  return build.op(Op::add, {first, build.convert(Op::zext, Type::i64, thread)});
+}
+
+void record_fault(Builder& build, const Module& module, const Values& fault,
+                  const HeaderReader& header, VariableId variable) {
   const Value bits = header.field(build, offsetof(LaunchHeader, fault_record), Type::i64);
   const Value pointer = build.convert(Op::bitcast, Type::ptr, bits);
   const Value record =
@@ -109,7 +118,7 @@ void record_fault(Builder& build, const Values& fault, const HeaderReader& heade
     fill(offsetof(FaultRecord, kernel), 0,
          header.field(build, offsetof(LaunchHeader, kernel), Type::i32));
     for (unsigned axis = 0; axis < 3; ++axis) {
-      fill(offsetof(FaultRecord, thread), axis, build.position(Op::launch_index, axis, Type::i64));
+      fill(offsetof(FaultRecord, thread), axis, global_index(build, module, axis));
     }
     fill(offsetof(FaultRecord, operands), 0, fault[1]);
     fill(offsetof(FaultRecord, operands), 1, fault[2]);
@@ -135,7 +144,7 @@ void lower_traps(Module& module, std::uint32_t header_offset) {
   const Values fault = build.block(fault_types(), [&](const Instruction& block) {
     ExitWithFaults(entry, build, may_trap, block).rewrite_body(result.parameters);
   });
-  record_fault(build, fault, HeaderReader(module, header_offset), record);
+  record_fault(build, module, fault, HeaderReader(module, header_offset), record);
   build.ret();
   entry = std::move(result);
   checkpoint(module, "lower_traps");
