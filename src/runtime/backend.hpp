@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,14 +20,44 @@ namespace kiln::runtime {
 using Extent = std::array<std::int64_t, 3>;
 using GroupShape = std::array<std::uint32_t, 3>;
 
-/// An allocation, aligned to at least 256 bytes. Work already queued may still use it when it is
-/// destroyed, and must be unharmed.
+/// A byte as the driver names it: in a cl_mem, say, or in no object where memory has addresses.
+struct NativePlace {
+  void* object = nullptr;
+  std::uint64_t offset = 0;
+};
+
+/// Memory on the device. Work already given to any queue may still use it when it is destroyed, and
+/// must be unharmed.
 class Memory {
  public:
   virtual ~Memory() = default;
 
   /// The bits of a kernel's pointer to its first byte.
   virtual std::uint64_t address() const = 0;
+  /// Where it starts. Memory in different objects must not overlap, so a sub-buffer gives its
+  /// parent.
+  virtual NativePlace native() const { return {nullptr, address()}; }
+};
+
+/// Host memory that the device copies to and from while the host goes on. It is aligned to 256
+/// bytes, and the run time keeps it until those copies are done.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+
+  virtual std::byte* data() const = 0;
+};
+
+/// A point in a queue's work. Any thread may use it, and it may outlive its queue.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+
+  /// Whether the work before it is done. Never blocks.
+  virtual bool is_reached() const = 0;
+  virtual void wait() const = 0;
+  /// By the device's clock. Both are reached, and are from one engine.
+  virtual double seconds_since(const Marker& start) const = 0;
 };
 
 /// `count` runs of `bytes` bytes. On each side, one run starts a pitch after the last.
@@ -84,15 +115,34 @@ class Queue {
 
   /// Is done with `from` on return.
   virtual void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) = 0;
-  /// `to` is complete after the next `wait`.
+  /// The same from PinnedMemory, which stays as it is until the copy is done. Does not block.
+  virtual void write_pinned(Memory& to, std::size_t offset, const std::byte* from,
+                            const Runs& runs) {
+    write(to, offset, from, runs);
+  }
+  /// `to` is complete after the next `wait` or marker. Does not block if `to` is PinnedMemory.
   virtual void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) = 0;
   /// The two sides do not overlap.
   virtual void copy(Memory& to, std::size_t to_offset, const Memory& from, std::size_t from_offset,
                     const Runs& runs) = 0;
   virtual void zero(Memory& memory, std::size_t offset, std::size_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
-  /// A back end that needs no IR has no FaultRecord either, and throws KernelFault from here.
   virtual void wait() = 0;
+  /// Has the device start on what is queued.
+  virtual void flush() {}
+
+  /// The point after all work so far, which is reached with no further call to the queue.
+  virtual std::unique_ptr<Marker> mark() = 0;
+  /// Holds later work back until a marker of this engine is reached. Does not block, and the marker
+  /// may be destroyed on return.
+  virtual void wait_for(const Marker& marker) = 0;
+
+  /// For a back end that needs no IR, and so has no FaultRecord: the message of the first fault
+  /// since the last call.
+  virtual std::optional<std::string> take_fault() { return {}; }
+
+  /// The driver's stream or command queue.
+  virtual void* native() const { return nullptr; }
 };
 
 /// An open device, safe to use from any thread. It outlives all that it makes.
@@ -100,9 +150,17 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// `bytes` is not zero.
+  /// Aligned to at least 256 bytes. `bytes` is not zero, here and below.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// The driver's context.
+  virtual void* native() const { return nullptr; }
+  /// Memory or a queue that other code made and will release. Each throws InvalidArgument if it can
+  /// tell that the handle is not one that this device can use.
+  virtual std::unique_ptr<Memory> borrow_memory(NativePlace start, std::size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> borrow_queue(void* native) = 0;
 
   /// Part of a variant's key, so there should be few.
   virtual GroupShape group_for(const Extent& extent) const = 0;

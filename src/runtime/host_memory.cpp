@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -42,7 +43,34 @@ std::byte* allocate(std::size_t bytes) {
   return static_cast<std::byte*>(data);
 }
 
-std::byte* data(const Memory& memory) { return static_cast<const HostMemory&>(memory).data(); }
+std::byte* data(const Memory& memory) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): on the host, a kernel's pointer is an ordinary one
+  return reinterpret_cast<std::byte*>(memory.address());
+}
+
+/// Reached from the start, since a HostQueue has no work outstanding.
+class HostMarker final : public Marker {
+ public:
+  bool is_reached() const override { return true; }
+  void wait() const override {}
+  double seconds_since(const Marker& start) const override {
+    return std::chrono::duration<double>(time_ - static_cast<const HostMarker&>(start).time_)
+        .count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
+
+class BorrowedMemory final : public Memory {
+ public:
+  explicit BorrowedMemory(std::uint64_t address) : address_(address) {}
+
+  std::uint64_t address() const override { return address_; }
+
+ private:
+  std::uint64_t address_;
+};
 
 /// One core cannot use all of the memory's bandwidth.
 void in_parallel_blocks(std::size_t bytes, auto handle_block) {
@@ -91,6 +119,24 @@ void HostQueue::zero(Memory& memory, std::size_t offset, std::size_t bytes) {
   in_parallel_blocks(bytes, [first = data(memory) + offset](std::size_t start, std::size_t size) {
     std::memset(first + start, 0, size);
   });
+}
+
+std::unique_ptr<Marker> HostQueue::mark() { return std::make_unique<HostMarker>(); }
+
+std::unique_ptr<Memory> HostEngine::allocate(std::size_t bytes) {
+  return std::make_unique<HostMemory>(bytes);
+}
+
+std::unique_ptr<PinnedMemory> HostEngine::allocate_pinned(std::size_t bytes) {
+  return std::make_unique<HostMemory>(bytes);
+}
+
+std::unique_ptr<Memory> HostEngine::borrow_memory(NativePlace start, std::size_t /*bytes*/) {
+  return std::make_unique<BorrowedMemory>(start.offset);
+}
+
+std::unique_ptr<Queue> HostEngine::borrow_queue(void* /*native*/) {
+  throw InvalidArgument("the host has no native streams: use create_stream()");
 }
 
 DeviceProperties host_properties(DeviceKind kind) {

@@ -3,12 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "runtime/backend.hpp"
 
 namespace kiln::runtime {
 
-class HostMemory final : public Memory {
+class HostMemory final : public Memory, public PinnedMemory {
  public:
   /// Throws OutOfMemory for a size that the system might promise and then fail to give.
   explicit HostMemory(std::size_t bytes);
@@ -17,7 +18,7 @@ class HostMemory final : public Memory {
   ~HostMemory() override;
 
   std::uint64_t address() const override { return reinterpret_cast<std::uintptr_t>(data_); }
-  std::byte* data() const { return data_; }
+  std::byte* data() const override { return data_; }
 
  private:
   std::byte* data_;
@@ -33,6 +34,17 @@ class HostQueue : public Queue {
             const Runs& runs) override;
   void zero(Memory& memory, std::size_t offset, std::size_t bytes) override;
   void wait() override {}
+  std::unique_ptr<Marker> mark() override;
+  void wait_for(const Marker& /*marker*/) override {}
+};
+
+/// The memory of such a back end.
+class HostEngine : public Engine {
+ public:
+  std::unique_ptr<Memory> allocate(std::size_t bytes) override;
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override;
+  std::unique_ptr<Memory> borrow_memory(NativePlace start, std::size_t bytes) override;
+  std::unique_ptr<Queue> borrow_queue(void* native) override;
 };
 
 void copy_runs(std::byte* to, const std::byte* from, const Runs& runs);

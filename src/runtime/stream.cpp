@@ -50,6 +50,7 @@ void Stream::wait() {
     queue_->read(reinterpret_cast<std::byte*>(&fault), *fault_record_, 0, {sizeof fault});
   }
   queue_->wait();
+  if (const auto message = queue_->take_fault()) throw KernelFault(*message);
   if (fault.site_plus_one == 0) return;
 
   queue_->zero(*fault_record_, 0, sizeof fault);

@@ -31,13 +31,9 @@ class CpuQueue final : public runtime::HostQueue {
   }
 };
 
-class CpuEngine final : public runtime::Engine {
+class CpuEngine final : public runtime::HostEngine {
  public:
   explicit CpuEngine(const KilnCpuModule& compiler) : compiler_(compiler) {}
-
-  std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<runtime::HostMemory>(bytes);
-  }
 
   std::unique_ptr<runtime::Queue> create_queue() override { return std::make_unique<CpuQueue>(); }
 

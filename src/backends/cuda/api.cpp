@@ -36,12 +36,24 @@ Api find_functions() {
   library.find(found.allocate, "cuMemAlloc_v2");
   library.find(found.free, "cuMemFree_v2");
   library.find(found.free_memory, "cuMemGetInfo_v2");
+  library.find(found.allocate_pinned, "cuMemHostAlloc");
+  library.find(found.free_pinned, "cuMemFreeHost");
+  library.find(found.pointer_attribute, "cuPointerGetAttribute");
+  library.find(found.create_event, "cuEventCreate");
+  library.find(found.destroy_event, "cuEventDestroy_v2");
+  library.find(found.record_event, "cuEventRecord");
+  library.find(found.query_event, "cuEventQuery");
+  library.find(found.synchronize_event, "cuEventSynchronize");
+  library.find(found.elapsed_time, "cuEventElapsedTime");
   library.find(found.load_module, "cuModuleLoadDataEx");
   library.find(found.unload_module, "cuModuleUnload");
   library.find(found.find_function, "cuModuleGetFunction");
   library.find(found.create_stream, "cuStreamCreate");
   library.find(found.destroy_stream, "cuStreamDestroy_v2");
   library.find(found.synchronize_stream, "cuStreamSynchronize");
+  library.find(found.query_stream, "cuStreamQuery");
+  library.find(found.stream_context, "cuStreamGetCtx");
+  library.find(found.wait_for_event, "cuStreamWaitEvent");
   library.find(found.copy_to_device, "cuMemcpyHtoDAsync_v2");
   library.find(found.copy_to_host, "cuMemcpyDtoHAsync_v2");
   library.find(found.copy_on_device, "cuMemcpyDtoDAsync_v2");
@@ -74,6 +86,14 @@ void check(Status status, std::string_view action) {
   const std::string message = format("CUDA could not {}: {}", action, describe(status));
   if (status == Status::out_of_memory) throw OutOfMemory(message);
   throw DeviceError(message);
+}
+
+void check_work(Status status) {
+  if (status == Status::success) return;
+  throw DeviceError(
+      format("work on the GPU failed: {}. If a kernel may have gone out of bounds, run it on the "
+             "debug back end or in checked mode to find where.",
+             describe(status)));
 }
 
 }  // namespace kiln::cuda

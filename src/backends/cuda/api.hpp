@@ -13,6 +13,7 @@ enum class Status : int {  // NOLINT(performance-enum-size): the driver's type
   invalid_value = 1,
   out_of_memory = 2,
   unsupported_ptx_version = 222,
+  not_ready = 600,
 };
 
 enum class Attribute : int {  // NOLINT(performance-enum-size): the driver's type
@@ -29,10 +30,15 @@ enum class JitOption : int {  // NOLINT(performance-enum-size): the driver's typ
   error_log_size = 6,
 };
 
+enum class PointerAttribute : int {  // NOLINT(performance-enum-size): the driver's type
+  device_pointer = 3,
+};
+
 inline constexpr unsigned non_blocking_stream = 1;
 
 using Address = std::uint64_t;
 using ContextHandle = struct OpaqueContext*;
+using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
 using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
@@ -79,6 +85,16 @@ struct Api {
   Status (*allocate)(Address* address, std::size_t bytes);
   Status (*free)(Address address);
   Status (*free_memory)(std::size_t* free, std::size_t* total);
+  Status (*allocate_pinned)(void** data, std::size_t bytes, unsigned flags);
+  Status (*free_pinned)(void* data);
+  Status (*pointer_attribute)(void* value, PointerAttribute attribute, Address address);
+
+  Status (*create_event)(EventHandle* event, unsigned flags);
+  Status (*destroy_event)(EventHandle event);
+  Status (*record_event)(EventHandle event, StreamHandle stream);
+  Status (*query_event)(EventHandle event);
+  Status (*synchronize_event)(EventHandle event);
+  Status (*elapsed_time)(float* milliseconds, EventHandle start, EventHandle end);
 
   Status (*load_module)(ModuleHandle* module, const void* image, unsigned option_count,
                         JitOption* options, void** values);
@@ -88,6 +104,9 @@ struct Api {
   Status (*create_stream)(StreamHandle* stream, unsigned flags);
   Status (*destroy_stream)(StreamHandle stream);
   Status (*synchronize_stream)(StreamHandle stream);
+  Status (*query_stream)(StreamHandle stream);
+  Status (*stream_context)(StreamHandle stream, ContextHandle* context);
+  Status (*wait_for_event)(StreamHandle stream, EventHandle event, unsigned flags);
   Status (*copy_to_device)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
   Status (*copy_to_host)(void* to, Address from, std::size_t bytes, StreamHandle stream);
   Status (*copy_on_device)(Address to, Address from, std::size_t bytes, StreamHandle stream);
@@ -106,5 +125,8 @@ std::string describe(Status status);
 
 /// Throws OutOfMemory or DeviceError unless `status` is success. `action` follows "could not".
 void check(Status status, std::string_view action);
+
+/// The same for the status of a wait, which tells of work that was queued earlier.
+void check_work(Status status);
 
 }  // namespace kiln::cuda

@@ -67,6 +67,21 @@ class CudaEngine final : public runtime::Engine {
 
   std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(context_); }
 
+  std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<PageLockedMemory>(context_, bytes);
+  }
+
+  void* native() const override { return context_.handle(); }
+
+  std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace start,
+                                                 std::size_t bytes) override {
+    return std::make_unique<BorrowedMemory>(context_, start.offset, bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> borrow_queue(void* native) override {
+    return cuda::borrow_queue(context_, static_cast<StreamHandle>(native));
+  }
+
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
     return cuda::group_for(extent);
   }

@@ -27,18 +27,27 @@ class Stream final : public runtime::Queue {
   explicit Stream(const PrimaryContext& context) : context_(context) {
     check(context.call(api().create_stream, &stream_, non_blocking_stream), "create a stream");
   }
+  Stream(const PrimaryContext& context, StreamHandle borrowed)
+      : context_(context), stream_(borrowed), is_borrowed_(true) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
-  ~Stream() override { context_.call(api().destroy_stream, stream_); }
+  ~Stream() override {
+    if (!is_borrowed_) context_.call(api().destroy_stream, stream_);
+  }
 
   void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) override {
+    write_pinned(to, offset, from, runs);
+    wait();  // If the caller has pinned `from`, the driver is still reading it.
+  }
+
+  void write_pinned(Memory& to, std::size_t offset, const std::byte* from,
+                    const Runs& runs) override {
     const CopySide target = on_device(to, offset, runs.to_pitch);
     copy_runs(target, on_host(from, runs.from_pitch), runs,
               [&](std::size_t at, std::size_t source) {
                 return context_.call(api().copy_to_device, target.device + at, from + source,
                                      runs.bytes, stream_);
               });
-    wait();  // If the caller has pinned `from`, the driver is still reading it.
   }
 
   void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) override {
@@ -78,14 +87,21 @@ class Stream final : public runtime::Queue {
     });
   }
 
-  void wait() override {
-    const Status status = context_.call(api().synchronize_stream, stream_);
-    if (status == Status::success) return;
-    throw DeviceError(
-        format("work on the GPU failed: {}. If a kernel may have gone out of bounds, run it on the "
-               "debug back end or in checked mode to find where.",
-               describe(status)));
+  void wait() override { check_work(context_.call(api().synchronize_stream, stream_)); }
+
+  // Where the driver gathers launches into batches, a query sends them.
+  void flush() override { context_.call(api().query_stream, stream_); }
+
+  std::unique_ptr<runtime::Marker> mark() override {
+    return std::make_unique<RecordedEvent>(context_, stream_);
   }
+
+  void wait_for(const runtime::Marker& marker) override {
+    EventHandle event = static_cast<const RecordedEvent&>(marker).handle();
+    check(context_.call(api().wait_for_event, stream_, event, 0U), "wait for an event");
+  }
+
+  void* native() const override { return stream_; }
 
  private:
   /// `copy_one(to, from)` copies the run at those offsets. It serves for pitches that the driver
@@ -128,6 +144,7 @@ class Stream final : public runtime::Queue {
 
   const PrimaryContext& context_;
   StreamHandle stream_ = nullptr;
+  bool is_borrowed_ = false;
   std::optional<DeviceMemory> staging_;  ///< For arguments that are too large to be parameters.
 };
 
@@ -135,6 +152,17 @@ class Stream final : public runtime::Queue {
 
 std::unique_ptr<runtime::Queue> make_queue(const PrimaryContext& context) {
   return std::make_unique<Stream>(context);
+}
+
+std::unique_ptr<runtime::Queue> borrow_queue(const PrimaryContext& context, StreamHandle stream) {
+  ContextHandle owner = nullptr;
+  if (context.call(api().stream_context, stream, &owner) != Status::success ||
+      owner != context.handle()) {
+    throw InvalidArgument(
+        "the stream is not one of this device's primary context. Create it with the CUDA runtime "
+        "on the same device, or in the context that native_context gives");
+  }
+  return std::make_unique<Stream>(context, stream);
 }
 
 }  // namespace kiln::cuda

@@ -9,4 +9,7 @@ namespace kiln::cuda {
 /// A stream of its own, which does not wait for the default stream of other code in the process.
 std::unique_ptr<runtime::Queue> make_queue(const PrimaryContext& context);
 
+/// A stream that other code made in the same context, and will destroy.
+std::unique_ptr<runtime::Queue> borrow_queue(const PrimaryContext& context, StreamHandle stream);
+
 }  // namespace kiln::cuda

@@ -37,6 +37,57 @@ DeviceMemory::~DeviceMemory() {
   context_.call(api().free, address_);
 }
 
+BorrowedMemory::BorrowedMemory(const PrimaryContext& context, Address address, std::size_t bytes)
+    : address_(address) {
+  // Only the ends: one range may be mapped from several allocations.
+  for (const Address end : {address, address + bytes - 1}) {
+    Address on_device = 0;
+    const Status status =
+        context.call(api().pointer_attribute, &on_device, PointerAttribute::device_pointer, end);
+    if (status == Status::success && on_device == end) continue;
+    throw InvalidArgument(format(
+        "the {} bytes at {:#x} are not all memory that this GPU can address. Allocate them with "
+        "CUDA, on the same device",
+        bytes, address));
+  }
+}
+
+PageLockedMemory::PageLockedMemory(const PrimaryContext& context, std::size_t bytes)
+    : context_(context) {
+  const Status status = context.call(api().allocate_pinned, &data_, bytes, 0U);
+  check(status == Status::invalid_value ? Status::out_of_memory : status,
+        format("pin {} bytes of host memory", bytes));
+}
+
+PageLockedMemory::~PageLockedMemory() { context_.call(api().free_pinned, data_); }
+
+RecordedEvent::RecordedEvent(const PrimaryContext& context, StreamHandle stream)
+    : context_(context) {
+  check_work(context.call(api().create_event, &event_, 0U));
+  const Status status = context.call(api().record_event, event_, stream);
+  if (status != Status::success) context.call(api().destroy_event, event_);
+  check_work(status);
+}
+
+RecordedEvent::~RecordedEvent() { context_.call(api().destroy_event, event_); }
+
+bool RecordedEvent::is_reached() const {
+  const Status status = context_.call(api().query_event, event_);
+  if (status == Status::not_ready) return false;
+  check_work(status);
+  return true;
+}
+
+void RecordedEvent::wait() const { check_work(context_.call(api().synchronize_event, event_)); }
+
+double RecordedEvent::seconds_since(const Marker& start) const {
+  float milliseconds = 0;
+  check(context_.call(api().elapsed_time, &milliseconds,
+                      static_cast<const RecordedEvent&>(start).event_, event_),
+        "measure the time between two events");
+  return milliseconds / 1e3;
+}
+
 LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx)
     : context_(context), name_(std::move(name)) {
   load_module(ptx);

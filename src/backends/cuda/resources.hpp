@@ -27,6 +27,8 @@ class PrimaryContext {
     return status;
   }
 
+  ContextHandle handle() const { return handle_; }
+
  private:
   int device_;
   ContextHandle handle_ = nullptr;
@@ -46,6 +48,48 @@ class DeviceMemory final : public runtime::Memory {
   const PrimaryContext& context_;
   Address address_ = 0;
   std::size_t size_;
+};
+
+/// Memory that other code allocated.
+class BorrowedMemory final : public runtime::Memory {
+ public:
+  BorrowedMemory(const PrimaryContext& context, Address address, std::size_t bytes);
+
+  std::uint64_t address() const override { return address_; }
+
+ private:
+  Address address_;
+};
+
+class PageLockedMemory final : public runtime::PinnedMemory {
+ public:
+  PageLockedMemory(const PrimaryContext& context, std::size_t bytes);
+  PageLockedMemory(const PageLockedMemory&) = delete;
+  PageLockedMemory& operator=(const PageLockedMemory&) = delete;
+  ~PageLockedMemory() override;
+
+  std::byte* data() const override { return static_cast<std::byte*>(data_); }
+
+ private:
+  const PrimaryContext& context_;
+  void* data_ = nullptr;
+};
+
+class RecordedEvent final : public runtime::Marker {
+ public:
+  RecordedEvent(const PrimaryContext& context, StreamHandle stream);
+  RecordedEvent(const RecordedEvent&) = delete;
+  RecordedEvent& operator=(const RecordedEvent&) = delete;
+  ~RecordedEvent() override;
+
+  EventHandle handle() const { return event_; }
+  bool is_reached() const override;
+  void wait() const override;
+  double seconds_since(const Marker& start) const override;
+
+ private:
+  const PrimaryContext& context_;
+  EventHandle event_ = nullptr;
 };
 
 class LoadedKernel final : public runtime::Program {

@@ -72,20 +72,14 @@ class DebugQueue final : public HostQueue {
     if (!fault_) fault_ = failure.describe(program, extent);
   }
 
-  void wait() override {
-    if (const auto fault = std::exchange(fault_, std::nullopt)) throw KernelFault(*fault);
-  }
+  std::optional<std::string> take_fault() override { return std::exchange(fault_, std::nullopt); }
 
  private:
   std::optional<std::string> fault_;
 };
 
-class DebugEngine final : public Engine {
+class DebugEngine final : public HostEngine {
  public:
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<HostMemory>(bytes);
-  }
-
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<DebugQueue>(); }
   GroupShape group_for(const Extent& /*extent*/) const override { return {1, 1, 1}; }
   bool needs_ir() const override { return false; }
