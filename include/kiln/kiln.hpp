@@ -6,6 +6,7 @@
 #include "kiln/context.hpp"        // IWYU pragma: export
 #include "kiln/device.hpp"         // IWYU pragma: export
 #include "kiln/error.hpp"          // IWYU pragma: export
+#include "kiln/groups.hpp"         // IWYU pragma: export
 #include "kiln/kernel.hpp"         // IWYU pragma: export
 #include "kiln/loaded_kernel.hpp"  // IWYU pragma: export
 #include "kiln/log.hpp"            // IWYU pragma: export

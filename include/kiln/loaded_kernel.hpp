@@ -16,8 +16,10 @@ void with_call(auto use, const Callable& callable, const Extent& extent, Argumen
   using Entry = LaunchEntry<Callable, Extent, Arguments...>;
   if constexpr (Accepted<Entry>) {
     const typename Entry::Arguments packed = Entry::pack(callable, arguments...);
-    use(KernelCall{kernel_record<Entry>, index_kind<typename Entry::IndexType>, shape_of(extent),
-                   &packed, alignof(typename Entry::Arguments)});
+    KernelCall call{kernel_record<Entry>, index_kind<typename Entry::IndexType>, shape_of(extent),
+                    &packed, alignof(typename Entry::Arguments)};
+    if constexpr (std::same_as<Extent, Groups>) call.groups = &extent;
+    use(call);
   }
 }
 
@@ -50,10 +52,10 @@ class Kernel {
 
   /// The code of the latest launch. Before the first, code that assumes nothing of the arguments.
   std::string source() const {
-    if constexpr (detail::HasSignature<Callable>) {
-      using Entry = detail::DeclaredEntry<Callable>;
-      return stream_.latest_source(detail::kernel_record<Entry>,
-                                   detail::index_kind<typename Entry::IndexType>);
+    if constexpr (detail::MayTakeIndex<Callable>) {
+      return latest_source<detail::ExtentEntry<Callable>>();
+    } else if constexpr (detail::HasSignature<Callable>) {
+      return latest_source<detail::GroupsEntry<Callable>>();
     } else {
       static_assert(detail::never<Callable>,
                     "a generic kernel's code depends on its arguments: call source(extent, ...)");
@@ -67,9 +69,20 @@ class Kernel {
       : stream_(std::move(stream)), callable_(callable) {
     stream_.get();
     if constexpr (detail::HasSignature<Callable>) {
-      using Entry = detail::DeclaredEntry<Callable>;
-      if constexpr (detail::Accepted<Entry>) stream_.load(detail::kernel_record<Entry>);
+      using Entry = detail::GroupsEntry<Callable>;
+      // A record would have kilnc compile the kernel for a kind of launch that it may not suit.
+      if constexpr (detail::MayTakeIndex<Callable>) {
+        stream_.load(kiln_embedded_kernels);
+      } else if constexpr (detail::Accepted<Entry>) {
+        stream_.load(detail::kernel_record<Entry>);
+      }
     }
+  }
+
+  template <class Entry>
+  std::string latest_source() const {
+    return stream_.latest_source(detail::kernel_record<Entry>,
+                                 detail::index_kind<typename Entry::IndexType>);
   }
 
   detail::StreamHandle stream_;

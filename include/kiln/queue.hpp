@@ -97,7 +97,8 @@ class Queue {
   }
 
   /// Queues `function(index, arguments...)` for each index in `extent`, which is an integer, an
-  /// Index2D or an Index3D. The arguments are copied, and a buffer is passed as its view.
+  /// Index2D or an Index3D. The arguments are copied, and a buffer is passed as its view. If
+  /// `extent` is a Groups, each of its threads runs `function(arguments...)`.
   template <auto function>
   void launch(const auto& extent, auto&&... arguments) {
     detail::launch(stream_, detail::as_callable<function>(), extent, arguments...);

@@ -25,19 +25,31 @@ Extent ample_extent(int rank) {
   return extent;
 }
 
+LaunchShape usual_shape(const Engine& engine, const DeviceProperties& device, int rank) {
+  if (rank > 0) return {rank, engine.group_for(ample_extent(rank))};
+  const auto threads = static_cast<std::uint32_t>(std::min(256, device.max_group_size));
+  return {.rank = 1, .group = {threads, 1, 1}, .over_groups = true};
+}
+
 }  // namespace
 
-Variant& KernelCache::find(const RegisteredKernel& kernel, int rank, const Extent& extent,
+LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) {
+  const std::lock_guard lock(mutex_);
+  std::optional<std::uint64_t>& bytes = by_kernel_[&kernel].static_shared_bytes;
+  if (!bytes) bytes = static_shared_bytes(ir::decode(kernel.image.ir));
+  return checked_shape(groups, *bytes, device_, engine_.group_axis_limits());
+}
+
+Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& shape,
                            const LaunchArguments& arguments, Purpose purpose) {
-  const GroupShape group = engine_.group_for(extent);
   const std::string_view fingerprint = engine_.needs_ir() ? arguments.fingerprint() : "";
 
   const std::lock_guard lock(mutex_);
   Variants& known = by_kernel_[&kernel];
-  auto& by_fingerprint = known.by_group_and_fingerprint[group];
+  auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
   auto found = by_fingerprint.find(fingerprint);
   if (found == by_fingerprint.end()) {
-    Variant& added = add(kernel, rank, group, arguments.specialization());
+    Variant& added = add(kernel, shape, arguments.specialization());
     found = by_fingerprint.emplace(fingerprint, &added).first;
   }
   if (purpose == Purpose::launch) known.latest = found->second;
@@ -48,7 +60,7 @@ Variant& KernelCache::latest(const RegisteredKernel& kernel, int rank) {
   const std::lock_guard lock(mutex_);
   Variant*& variant = by_kernel_[&kernel].latest;
   if (variant == nullptr) {
-    variant = &add(kernel, rank, engine_.group_for(ample_extent(rank)),
+    variant = &add(kernel, usual_shape(engine_, device_, rank),
                    general_specialization(kernel.image.layout));
   }
   return *variant;
@@ -59,11 +71,14 @@ Variant& KernelCache::numbered(std::uint32_t number) {
   return *variants_.at(number);
 }
 
-Variant& KernelCache::add(const RegisteredKernel& kernel, int rank, const GroupShape& group,
+Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& shape,
                           passes::Specialization specialization) {
+  if (shape.over_groups) {
+    specialization.group = {shape.group, static_cast<std::uint32_t>(device_.warp_size),
+                            shape.dynamic_shared_bytes};
+  }
   const auto number = static_cast<std::uint32_t>(variants_.size());
-  std::unique_ptr<Variant> variant(
-      new Variant{kernel, number, rank, group, std::move(specialization)});
+  std::unique_ptr<Variant> variant(new Variant{shape, kernel, number, std::move(specialization)});
   return *variants_.emplace_back(std::move(variant));
 }
 
@@ -95,6 +110,8 @@ const std::string& KernelCache::generated(Variant& variant) {
   code->group = variant.group;
   code->header_offset = header_offset(image.layout.size);
   code->rank = variant.rank;
+  code->over_groups = variant.over_groups;
+  code->dynamic_shared_bytes = variant.dynamic_shared_bytes;
   if (engine_.needs_ir()) {
     code->module = ir::decode(checked_ ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);

@@ -13,18 +13,17 @@
 #include "passes/optimize/specialize.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/kernel_registry.hpp"
+#include "runtime/launch_shape.hpp"
 #include "runtime/log.hpp"
 
 namespace kiln::runtime {
 
 class LaunchArguments;
 
-/// A kernel as it is compiled for one group shape and one specialization.
-struct Variant {
+/// A kernel as it is compiled for one shape and one specialization.
+struct Variant : LaunchShape {
   const RegisteredKernel& kernel;
   const std::uint32_t number;  ///< Names it in a FaultRecord.
-  const int rank;
-  const GroupShape group;
   const passes::Specialization specialization;
 
   // Made on demand by the cache, and constant from then on.
@@ -40,15 +39,19 @@ struct Variant {
 /// one variant holds up no other.
 class KernelCache {
  public:
-  KernelCache(Engine& engine, Log& log, bool checked)
-      : engine_(engine), log_(log), checked_(checked) {}
+  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, bool checked)
+      : engine_(engine), device_(device), log_(log), checked_(checked) {}
 
   enum class Purpose : std::uint8_t { launch, inspection };
 
-  Variant& find(const RegisteredKernel& kernel, int rank, const Extent& extent,
+  /// Throws InvalidArgument unless the device can run the kernel in such groups.
+  LaunchShape shape_for(const RegisteredKernel& kernel, const Groups& groups);
+
+  Variant& find(const RegisteredKernel& kernel, const LaunchShape& shape,
                 const LaunchArguments& arguments, Purpose purpose);
 
-  /// The variant that was launched last, or else one that would serve any launch.
+  /// The variant that was launched last, or else one that would serve any arguments. `rank` is
+  /// zero for a kernel without an index.
   Variant& latest(const RegisteredKernel& kernel, int rank);
 
   Variant& numbered(std::uint32_t number);
@@ -58,15 +61,17 @@ class KernelCache {
 
  private:
   struct Variants {
-    std::map<GroupShape, std::map<std::string, Variant*, std::less<>>> by_group_and_fingerprint;
+    std::map<LaunchShape, std::map<std::string, Variant*, std::less<>>> by_shape_and_fingerprint;
     Variant* latest = nullptr;
+    std::optional<std::uint64_t> static_shared_bytes;
   };
 
-  Variant& add(const RegisteredKernel& kernel, int rank, const GroupShape& group,
+  Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
                passes::Specialization specialization);
   const std::string& generated(Variant& variant);
 
   Engine& engine_;
+  const DeviceProperties& device_;
   Log& log_;
   bool checked_;
 

@@ -31,10 +31,6 @@ constexpr std::string_view how_to_build =
     "kiln_add_kernels(target) in CMake";
 
 const KernelImage& find_image(const detail::KernelRecord& record) {
-  if (record.table == nullptr) {
-    throw MissingKernel(
-        format("this program was linked without kilnc, so it has no kernels. {}", how_to_build));
-  }
   const KernelTable& table = decoded_table(record.table);
   for (const std::string_view unit : {record.unit, ""}) {
     for (const KernelImage& image : table.kernels) {
@@ -48,6 +44,10 @@ const KernelImage& find_image(const detail::KernelRecord& record) {
 }  // namespace
 
 const KernelTable& decoded_table(const char* embedded) {
+  if (embedded == nullptr) {
+    throw MissingKernel(
+        format("this program was linked without kilnc, so it has no kernels. {}", how_to_build));
+  }
   const std::lock_guard lock(registry().mutex);
   auto& tables = registry().tables;
   try {

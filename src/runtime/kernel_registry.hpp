@@ -17,7 +17,7 @@ namespace kiln::runtime {
 
 using detail::RegisteredKernel;
 
-/// The contents of a `kiln_embedded_kernels`. Throws MissingKernel if they cannot be read.
+/// The contents of a `kiln_embedded_kernels`. Throws MissingKernel if they are null or unreadable.
 const KernelTable& decoded_table(const char* embedded);
 
 /// Throws MissingKernel if kilnc embedded nothing for the record.

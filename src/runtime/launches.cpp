@@ -16,7 +16,7 @@ using namespace runtime;
 
 namespace {
 
-std::int64_t count_threads(const KernelCall& call) {
+void check_extent(const KernelCall& call) {
   const auto count = count_indices(call.extent);
   if (!count) {
     throw InvalidArgument(
@@ -28,7 +28,16 @@ std::int64_t count_threads(const KernelCall& call) {
                "a LongIndex1D",
                *count));
   }
-  return *count;
+}
+
+bool is_empty(const Shape& extent) { return std::ranges::min(extent.axes) == 0; }
+
+LaunchShape checked_shape(OpenDevice& device, const RegisteredKernel& kernel,
+                          const KernelCall& call) {
+  if (call.groups != nullptr) return device.kernels.shape_for(kernel, *call.groups);
+  check_extent(call);
+  const Extent extent = is_empty(call.extent) ? Extent{1, 1, 1} : call.extent.axes;
+  return {call.index.rank, device.engine->group_for(extent)};
 }
 
 /// Calls `use` with the checked arguments and the variant for them, unless `use` is a launch of no
@@ -37,11 +46,10 @@ void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpo
                   auto use) {
   const RegisteredKernel& kernel = registered(call.kernel);
   try {
-    const bool is_empty = count_threads(call) == 0;
+    const LaunchShape shape = checked_shape(device, kernel, call);
     LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
-    if (is_empty && purpose == KernelCache::Purpose::launch) return;
-    const Extent extent = is_empty ? Extent{1, 1, 1} : call.extent.axes;
-    use(device.kernels.find(kernel, call.index.rank, extent, arguments, purpose), arguments);
+    if (is_empty(call.extent) && purpose == KernelCache::Purpose::launch) return;
+    use(device.kernels.find(kernel, shape, arguments, purpose), arguments);
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(format("cannot launch '{}': {}", kernel.image.name, error.what()));
   }
@@ -49,10 +57,11 @@ void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpo
 
 std::string describe_launch(const Variant& variant, const Shape& extent,
                             const LaunchArguments& arguments) {
-  const Shape group{{variant.group[0], variant.group[1], variant.group[2]}, extent.rank};
-  return format("{}, variant {}: extent {} in groups of {}{}", variant.kernel.image.name,
-                variant.number, describe_extent(extent), describe_extent(group),
-                arguments.describe_bindings());
+  const Shape group{{variant.group[0], variant.group[1], variant.group[2]}, variant.rank};
+  const std::string count = variant.over_groups ? describe_extent(extent)
+                                                : format("extent {} in", describe_extent(extent));
+  return format("{}, variant {}: {} groups of {}{}", variant.kernel.image.name, variant.number,
+                count, describe_extent(group), arguments.describe_bindings());
 }
 
 }  // namespace
@@ -60,6 +69,11 @@ std::string describe_launch(const Variant& variant, const Shape& extent,
 void StreamHandle::load(KernelRecord& kernel) const {
   get();
   registered(kernel);
+}
+
+void StreamHandle::load(const char* table) const {
+  get();
+  decoded_table(table);
 }
 
 void StreamHandle::launch(const KernelCall& call) const {

@@ -18,7 +18,7 @@ struct OpenDevice {
         log(std::move(its_log)),
         driver(std::move(its_driver)),
         engine(driver->open(description.index())),
-        kernels(*engine, *log, checked) {}
+        kernels(*engine, description.properties(), *log, checked) {}
 
   const Device description;
   const std::shared_ptr<Log> log;

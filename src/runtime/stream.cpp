@@ -32,7 +32,8 @@ void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte>
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
   std::memcpy(&arguments[offset], &header, sizeof header);
   may_have_trapped_ |= can_trap;
-  queue_->launch({program, extent, variant.group, arguments, offset});
+  queue_->launch({program, extent, variant.group, arguments, offset, variant.over_groups,
+                  variant.dynamic_shared_bytes});
 }
 
 std::uint64_t Stream::fault_record_address() {

@@ -30,6 +30,9 @@ constexpr auto as_callable() {
   }
 }
 
+/// Stands for the index type of a kernel that is launched over Groups.
+struct NoIndex {};
+
 template <class Index>
 [[gnu::always_inline]] inline Index launch_index() {
   if constexpr (std::same_as<Index, Index3D>) {
@@ -57,13 +60,14 @@ struct Slots<Callable, std::index_sequence<positions...>, Parameters...>
     : Slot<positions, Parameters>... {
   Callable callable;
 
-  template <class Index>
-  [[gnu::always_inline]] void call(const Index& index) const {
-    if constexpr (std::is_invocable_v<const Callable&, const Index&, const Parameters&...>) {
-      static_cast<void>(callable(index, Slot<positions, Parameters>::value...));
+  /// Takes one index or none.
+  template <class... Index>
+  [[gnu::always_inline]] void call(const Index&... index) const {
+    if constexpr (std::is_invocable_v<const Callable&, const Index&..., const Parameters&...>) {
+      static_cast<void>(callable(index..., Slot<positions, Parameters>::value...));
     } else {
       Callable own_copy = callable;
-      static_cast<void>(own_copy(index, Slot<positions, Parameters>::value...));
+      static_cast<void>(own_copy(index..., Slot<positions, Parameters>::value...));
     }
   }
 };
@@ -79,7 +83,11 @@ struct Entry {
   }
 
   static void run(const void* arguments) {
-    static_cast<const Arguments*>(arguments)->call(launch_index<Index>());
+    if constexpr (std::same_as<Index, NoIndex>) {
+      static_cast<const Arguments*>(arguments)->call();
+    } else {
+      static_cast<const Arguments*>(arguments)->call(launch_index<Index>());
+    }
   }
 };
 

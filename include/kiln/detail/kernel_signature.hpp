@@ -6,6 +6,7 @@
 
 #include "kiln/detail/kernel_entry.hpp"
 #include "kiln/detail/transfer_types.hpp"
+#include "kiln/groups.hpp"
 #include "kiln/kernel/index.hpp"
 
 namespace kiln::detail {
@@ -60,21 +61,10 @@ constexpr bool check_portable() {
   return Portable<T>;
 }
 
-template <class Callable>
-constexpr auto entry_for(Types<>) {
-  static_assert(never<Callable>, "a kernel needs a first parameter, for its index");
-  return Rejected{};
-}
-
-template <class Callable, class First, class... Parameters>
-constexpr auto entry_for(Types<First, Parameters...>) {
-  using Index = std::remove_cvref_t<First>;
-  if constexpr (!KernelIndex<Index>) {
-    static_assert(
-        never<Index>,
-        "a kernel's first parameter is its index: Index1D, LongIndex1D, Index2D or Index3D");
-    return Rejected{};
-  } else if constexpr (!(ReadOnly<First> && ... && ReadOnly<Parameters>)) {
+/// `Index` and `Parameters` are as the kernel declares them.
+template <class Callable, class Index, class... Parameters>
+constexpr auto checked_entry() {
+  if constexpr (!(ReadOnly<Index> && ... && ReadOnly<Parameters>)) {
     static_assert(
         never<Callable>,
         "a kernel cannot take a non-const reference, since it gets a copy of each "
@@ -82,16 +72,55 @@ constexpr auto entry_for(Types<First, Parameters...>) {
     return Rejected{};
   } else if constexpr ((check_portable<Callable>() && ... &&
                         check_portable<std::remove_cvref_t<Parameters>>())) {
-    return Entry<Index, Callable, std::remove_cvref_t<Parameters>...>{};
+    return Entry<std::remove_cvref_t<Index>, Callable, std::remove_cvref_t<Parameters>...>{};
   } else {
     return Rejected{};
   }
 }
 
-/// The Entry of a callable that HasSignature, or Rejected.
 template <class Callable>
-using DeclaredEntry =
-    decltype(entry_for<Callable>(decltype(parameters_of(std::declval<Callable&>())){}));
+constexpr auto extent_entry(Types<>) {
+  static_assert(
+      never<Callable>,
+      "a kernel needs a first parameter, for its index, unless it is launched over Groups");
+  return Rejected{};
+}
+
+template <class Callable, class First, class... Parameters>
+constexpr auto extent_entry(Types<First, Parameters...>) {
+  if constexpr (KernelIndex<std::remove_cvref_t<First>>) {
+    return checked_entry<Callable, First, Parameters...>();
+  } else {
+    static_assert(never<First>,
+                  "a kernel's first parameter is its index: Index1D, LongIndex1D, Index2D or "
+                  "Index3D. One without an index is launched over Groups");
+    return Rejected{};
+  }
+}
+
+template <class Callable, class... Parameters>
+constexpr auto groups_entry(Types<Parameters...>) {
+  return checked_entry<Callable, NoIndex, Parameters...>();
+}
+
+template <HasSignature Callable>
+using ParametersOf = decltype(parameters_of(std::declval<Callable&>()));
+
+/// The Entry of a callable for each kind of launch, or Rejected.
+template <HasSignature Callable>
+using ExtentEntry = decltype(extent_entry<Callable>(ParametersOf<Callable>{}));
+template <HasSignature Callable>
+using GroupsEntry = decltype(groups_entry<Callable>(ParametersOf<Callable>{}));
+
+template <class Parameters>
+inline constexpr bool starts_like_index = false;
+template <class First, class... Rest>
+inline constexpr bool starts_like_index<Types<First, Rest...>> =
+    KernelIndex<std::remove_cvref_t<First>>;
+
+/// Only a launch can tell whether its first parameter is an index or an argument.
+template <class Callable>
+concept MayTakeIndex = starts_like_index<ParametersOf<Callable>>;
 
 /// Converts to the integers of one size alone.
 template <std::size_t size>
@@ -123,10 +152,21 @@ template <class Callable, class Extent, class... Parameters>
 constexpr auto generic_entry() {
   using Index = decltype(generic_index<Callable, Extent, Parameters...>());
   if constexpr (std::is_invocable_v<Callable&, const Index&, const Parameters&...>) {
-    return entry_for<Callable>(Types<Index, Parameters...>{});
+    return checked_entry<Callable, Index, Parameters...>();
   } else {
     static_assert(never<Callable>,
                   "the kernel cannot be called with the index of this extent and these arguments");
+    return Rejected{};
+  }
+}
+
+template <class Callable, class... Parameters>
+constexpr auto generic_groups_entry() {
+  if constexpr (std::is_invocable_v<Callable&, const Parameters&...>) {
+    return checked_entry<Callable, NoIndex, Parameters...>();
+  } else {
+    static_assert(never<Callable>,
+                  "the kernel cannot be called with these arguments. Over Groups it gets no index");
     return Rejected{};
   }
 }
@@ -142,6 +182,12 @@ constexpr auto matched(Entry<Index, Callable, Parameters...> entry) {
     static_assert(never<Extent, Index>,
                   "the extent and the kernel's index have different numbers of dimensions");
     return Rejected{};
+  } else if constexpr (sizeof...(Arguments) != sizeof...(Parameters) &&
+                       std::same_as<Index, NoIndex>) {
+    static_assert(never<Callable>,
+                  "a launch over Groups needs one argument for each of the kernel's parameters. It "
+                  "passes no index: use kiln::grid::global_index()");
+    return Rejected{};
   } else if constexpr (sizeof...(Arguments) != sizeof...(Parameters)) {
     static_assert(
         never<Callable>,
@@ -156,8 +202,10 @@ constexpr auto matched(Entry<Index, Callable, Parameters...> entry) {
 
 template <class Callable, class Extent, class... Arguments>
 constexpr auto launch_entry() {
-  if constexpr (!IntegerLike<Extent> && rank_of<Extent> == 1) {
-    static_assert(never<Extent>, "a launch starts with its extent: an integer, Index2D or Index3D");
+  constexpr bool over_groups = std::same_as<Extent, Groups>;
+  if constexpr (!over_groups && !IntegerLike<Extent> && rank_of<Extent> == 1) {
+    static_assert(never<Extent>,
+                  "a launch starts with its extent: an integer, Index2D, Index3D or Groups");
     return Rejected{};
   } else if constexpr (std::is_function_v<std::remove_pointer_t<Callable>>) {
     static_assert(
@@ -167,8 +215,12 @@ constexpr auto launch_entry() {
   } else if constexpr (!std::is_class_v<Callable>) {
     static_assert(never<Callable>, "a lambda or functor must follow the extent");
     return Rejected{};
+  } else if constexpr (HasSignature<Callable> && over_groups) {
+    return matched<Extent, Arguments...>(GroupsEntry<Callable>{});
   } else if constexpr (HasSignature<Callable>) {
-    return matched<Extent, Arguments...>(DeclaredEntry<Callable>{});
+    return matched<Extent, Arguments...>(ExtentEntry<Callable>{});
+  } else if constexpr (over_groups) {
+    return generic_groups_entry<Callable, PassedAs<Arguments>...>();
   } else {
     return generic_entry<Callable, Extent, PassedAs<Arguments>...>();
   }

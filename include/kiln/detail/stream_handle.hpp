@@ -7,7 +7,9 @@
 #include <string>
 #include <utility>
 
+#include "kiln/detail/kernel_entry.hpp"
 #include "kiln/detail/transfer_types.hpp"
+#include "kiln/groups.hpp"
 
 namespace kiln::runtime {
 class Stream;
@@ -19,19 +21,27 @@ struct KernelRecord;
 
 /// What a kernel's first parameter says about its launches.
 struct IndexKind {
-  int rank;
+  int rank;  ///< Zero if it is no index.
   bool is_long;
 };
 
 template <class Index>
 inline constexpr IndexKind index_kind{rank_of<Index>, rank_of<Index> == 1 && sizeof(Index) == 8};
+template <>
+inline constexpr IndexKind index_kind<NoIndex>{0, false};
+
+inline Shape shape_of(const AnyExtent& extent) {
+  return {{extent.x, extent.y, extent.z}, extent.rank};
+}
+inline Shape shape_of(const Groups& groups) { return shape_of(groups.count); }
 
 struct KernelCall {
   KernelRecord& kernel;
   IndexKind index;
-  Shape extent;
+  Shape extent;  ///< Of indices, or of groups.
   const void* arguments;
   std::size_t alignment;  ///< Of the arguments. kilnc cannot tell, since bitcode drops `alignas`.
+  const Groups* groups = nullptr;
 };
 
 /// A share in one ordered queue of work, which keeps its device open. If it is empty, every call
@@ -54,6 +64,8 @@ class StreamHandle {
 
   /// Throws MissingKernel unless the program has the kernel's code.
   void load(KernelRecord& kernel) const;
+  /// The same for a kernel that has no record yet, given the program's kiln_embedded_kernels.
+  void load(const char* table) const;
   void launch(const KernelCall& call) const;
   std::string source(const KernelCall& call) const;
   std::string latest_source(KernelRecord& kernel, IndexKind index) const;

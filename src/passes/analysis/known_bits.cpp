@@ -85,9 +85,15 @@ KnownBits known_untrimmed(const Module& module, const Instruction& instruction, 
     case Op::count_ones:
     case Op::leading_zeros:
     case Op::trailing_zeros: return at_most(64);
-    case Op::launch_index:
+    case Op::lane: return at_most(63);  // A ballot has a bit for each.
     case Op::thread_index:
-    case Op::group_size: return at_most(low_bits(bit_width(type) - 1));
+      if (module.group_size) return at_most((*module.group_size)[instruction.axis()] - 1);
+      [[fallthrough]];
+    case Op::launch_index:
+    case Op::group_index:
+    case Op::group_size:
+    case Op::group_count:
+    case Op::barrier_count: return at_most(low_bits(bit_width(type) - 1));
     default:
       if (operands.empty()) return {};
       return known_arithmetic(instruction.op, type, operands.front(), operands.back());

@@ -4,11 +4,55 @@
 
 #include "passes/checkpoint.hpp"
 #include "passes/optimize/fold_arguments.hpp"
+#include "passes/rewriter.hpp"
 #include "support/format.hpp"
 
 namespace kiln::passes {
 
 using namespace ir;
+
+namespace {
+
+class GroupFolder final : public Rewriter {
+ public:
+  GroupFolder(const Function& entry, Builder& builder, const GroupFacts& group)
+      : Rewriter(entry, builder), group_(group) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    if (const auto value = known_result(instruction)) {
+      bind(instruction.result(), build.i32(*value));
+    } else {
+      copy(instruction);
+    }
+  }
+
+  std::optional<std::uint32_t> known_result(const Instruction& instruction) const {
+    switch (instruction.op) {
+      case Op::group_size: return group_.size[instruction.axis()];
+      case Op::warp_size: return group_.warp_size;
+      case Op::dynamic_shared_size: return group_.dynamic_shared_bytes;
+      case Op::thread_index:
+        if (group_.size[instruction.axis()] == 1) return 0;
+        return {};
+      default: return {};
+    }
+  }
+
+  const GroupFacts& group_;
+};
+
+void specialize_for_group(Module& module, const GroupFacts& group) {
+  module.group_size = group.size;
+  for (Variable& variable : module.variables) {
+    if (variable.space == Space::shared && variable.size == 0) {
+      variable.size = group.dynamic_shared_bytes;
+    }
+  }
+  rewrite_function<GroupFolder>(module.functions[module.entry], group);
+}
+
+}  // namespace
 
 void specialize(Module& module, const Specialization& specialization) {
   VariableId id = module.find_variable(Space::arguments);
@@ -26,6 +70,7 @@ void specialize(Module& module, const Specialization& specialization) {
     arguments.views.push_back({view.offset, buffers[view.buffer], view.alignment});
   }
   fold_arguments(module);
+  if (specialization.group) specialize_for_group(module, *specialization.group);
   checkpoint(module, "specialize");
 }
 

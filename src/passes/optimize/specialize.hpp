@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ir/module.hpp"
@@ -15,15 +17,23 @@ struct ViewFacts {
   std::uint32_t alignment;
 };
 
+struct GroupFacts {
+  std::array<std::uint32_t, 3> size;
+  std::uint32_t warp_size;
+  std::uint32_t dynamic_shared_bytes;
+};
+
 /// What all launches of one variant of a kernel have in common.
 struct Specialization {
   std::uint32_t arguments_size = 0;  ///< With room for the launch header.
   std::vector<KnownBytes> known{};
   std::vector<ViewFacts> views{};
+  std::optional<GroupFacts> group{};  ///< Of a launch of groups.
 };
 
 /// Adds a variable for each buffer, in order, and records the facts on the arguments variable.
 /// Loads that plainly read those bytes are folded now, and `optimize` folds those that it uncovers.
+/// What the entry asks about the shape of its group becomes constant.
 void specialize(ir::Module& module, const Specialization& specialization);
 
 }  // namespace kiln::passes

@@ -1,0 +1,31 @@
+// How the threads of a launch are grouped, and the checks on what users ask for.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include "kiln/device.hpp"
+#include "kiln/groups.hpp"
+#include "runtime/backend.hpp"
+
+namespace kiln::runtime {
+
+/// All that a kernel is compiled for, apart from its arguments.
+struct LaunchShape {
+  int rank;
+  GroupShape group;
+  bool over_groups = false;
+  std::uint32_t dynamic_shared_bytes = 0;
+
+  auto operator<=>(const LaunchShape&) const = default;
+};
+
+/// The bytes of a kernel's shared arrays.
+std::uint64_t static_shared_bytes(const ir::Module& module);
+
+/// Throws InvalidArgument unless the device can run such groups of a kernel with `static_bytes` of
+/// shared arrays.
+LaunchShape checked_shape(const Groups& groups, std::uint64_t static_bytes,
+                          const DeviceProperties& device, const GroupShape& axis_limits);
+
+}  // namespace kiln::runtime
