@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Makes each barrier one that all of a group's threads reach together, for devices where no thread
+/// may return before a barrier or go around it. Afterwards there is no `warp_barrier`. If that is
+/// provably so already, nothing else changes. Otherwise the entry becomes one loop with one
+/// barrier, and takes 16 bytes more of shared memory. Expects traps and exchanges to be lowered,
+/// and no address spaces yet.
+void make_barriers_uniform(ir::Module& module);
+
+}  // namespace kiln::passes
