@@ -15,6 +15,9 @@ struct AcceleratorOptions {
   std::optional<bool> checked{};
   /// Features that the accelerator is to act as if it lacked, to test a program's portability.
   std::vector<Feature> without_features{};
+  /// The size of a warp on `debug`: a power of two up to 64. Other devices keep their own. Unless
+  /// set, it follows KILN_DEBUG_WARP_SIZE, and without that it is 32.
+  std::optional<int> debug_warp_size{};
 };
 
 /// An open device, with its queue and its cache of compiled kernels.

@@ -84,6 +84,7 @@ struct KernelCode {
   /// `dynamic_shared_size`, and the dynamic shared variable has been given its size.
   bool over_groups = false;
   std::uint32_t dynamic_shared_bytes = 0;
+  int warp_size = 1;
 };
 
 /// A kernel in the form that one engine runs.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <exception>
 #include <mutex>
 #include <tuple>
@@ -52,9 +53,21 @@ void sort_best_first(std::vector<Device>& devices) {
   });
 }
 
-Device without(const std::vector<Feature>& features, const Device& device) {
+std::optional<int> debug_warp_size(const AcceleratorOptions& options) {
+  if (!options.debug_warp_size) return debug_warp_size_from_environment();
+  const int size = *options.debug_warp_size;
+  if (size <= largest_warp && std::has_single_bit(static_cast<unsigned>(std::max(size, 0))))
+    return size;
+  throw InvalidArgument(
+      format("debug_warp_size is {}: use a power of two from 1 to {}", size, largest_warp));
+}
+
+Device as_asked(const Device& device, const AcceleratorOptions& options) {
   DeviceProperties properties = device.properties();
-  for (const Feature feature : features) {
+  if (device.backend() == Backend::debug) {
+    properties.warp_size = debug_warp_size(options).value_or(properties.warp_size);
+  }
+  for (const Feature feature : options.without_features) {
     if (device.supports(feature)) properties.missing_features.push_back(feature);
   }
   return {device.backend(), device.index(), std::move(properties)};
@@ -177,8 +190,8 @@ Accelerator Context::create_accelerator(const Device& device,
                                  name(device.backend()), device.index()));
   }
   const bool checked = options.checked ? *options.checked : checking_from_environment();
-  auto opened = std::make_shared<OpenDevice>(without(options.without_features, *listed),
-                                             probe.driver, self.log, checked);
+  auto opened =
+      std::make_shared<OpenDevice>(as_asked(*listed, options), probe.driver, self.log, checked);
   self.log->write(LogTopic::devices,
                   format("opened {}{}", to_string(*listed), checked ? ", checked" : ""));
   return Accelerator(detail::StreamHandle(std::make_shared<Stream>(std::move(opened))));

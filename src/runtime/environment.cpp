@@ -54,6 +54,16 @@ bool checking_from_environment() {
   throw InvalidArgument(format("KILN_CHECK is '{}': use 1 to check, or 0 not to", value));
 }
 
+std::optional<int> debug_warp_size_from_environment() {
+  const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");
+  if (!value) return {};
+  for (int size = 1; size <= largest_warp; size *= 2) {
+    if (value == std::to_string(size)) return size;
+  }
+  throw InvalidArgument(format("KILN_DEBUG_WARP_SIZE is '{}': use a power of two from 1 to {}",
+                               *value, largest_warp));
+}
+
 std::vector<LogTopic> all_log_topics() {
   std::vector<LogTopic> topics(log_topic_names.size());
   for (std::size_t index = 0; index < topics.size(); ++index) {

@@ -9,9 +9,13 @@
 
 namespace kiln::runtime {
 
+/// A ballot has a bit for each lane.
+inline constexpr int largest_warp = 64;
+
 std::optional<Backend> backend_from_environment();
 std::optional<std::vector<LogTopic>> log_topics_from_environment();
 bool checking_from_environment();
+std::optional<int> debug_warp_size_from_environment();
 
 std::vector<LogTopic> all_log_topics();
 

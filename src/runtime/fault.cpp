@@ -5,15 +5,12 @@
 #include "support/format.hpp"
 
 namespace kiln::runtime {
-namespace {
 
 std::string describe_index(const Extent& index, int rank) {
   const std::string axes = join(std::span(index).first(static_cast<std::size_t>(rank)), ", ",
                                 [](std::int64_t axis) { return std::to_string(axis); });
   return rank == 1 ? axes : "(" + axes + ")";
 }
-
-}  // namespace
 
 std::string describe_site(const ir::Site& site, const Operands& operands,
                           std::string_view quotation) {

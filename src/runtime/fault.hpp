@@ -13,6 +13,9 @@ namespace kiln::runtime {
 
 using Operands = std::array<std::int64_t, 2>;
 
+/// The first `rank` axes: "7", or "(7, 2)".
+std::string describe_index(const Extent& index, int rank);
+
 /// The site's message with its operands filled in, then `quotation` as it is, then its place.
 std::string describe_site(const ir::Site& site, const Operands& operands,
                           std::string_view quotation = {});

@@ -143,7 +143,9 @@ DeviceProperties host_properties(DeviceKind kind) {
   return {.name = processor_name(),
           .kind = kind,
           .memory_bytes = host_memory_bytes(),
-          .compute_units = thread_count()};
+          .compute_units = thread_count(),
+          .max_group_size = 1024,
+          .shared_bytes_per_group = 1 << 20};
 }
 
 }  // namespace kiln::runtime

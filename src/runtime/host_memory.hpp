@@ -49,7 +49,7 @@ class HostEngine : public Engine {
 
 void copy_runs(std::byte* to, const std::byte* from, const Runs& runs);
 
-/// The host's name, memory and thread count. A back end fills in the rest.
+/// The host's name, memory, thread count and limits. A back end fills in the rest.
 DeviceProperties host_properties(DeviceKind kind);
 
 }  // namespace kiln::runtime

@@ -112,6 +112,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   code->rank = variant.rank;
   code->over_groups = variant.over_groups;
   code->dynamic_shared_bytes = variant.dynamic_shared_bytes;
+  code->warp_size = device_.warp_size;
   if (engine_.needs_ir()) {
     code->module = ir::decode(checked_ ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "backends/debug/failure_handlers.hpp"
-#include "backends/debug/kernel_thread.hpp"
+#include "backends/debug/group.hpp"
 #include "kiln/error.hpp"
 #include "runtime/fault.hpp"
 #include "runtime/host_memory.hpp"
@@ -22,54 +22,69 @@ namespace {
 
 struct HostProgram final : Program {
   explicit HostProgram(const KernelCode& kernel)
-      : name(kernel.name), entry(kernel.host_entry), rank(kernel.rank) {}
+      : name(kernel.name),
+        entry(kernel.host_entry),
+        rank(kernel.rank),
+        warp_size(kernel.warp_size) {}
+
+  std::optional<ThreadFailure> run(const Launch& launch, const Extent& index) const {
+    if (launch.over_groups) return Group(entry, launch, rank, warp_size, index).run();
+    auto cause = run_thread(entry, launch.arguments.data(), index);
+    if (!cause) return {};
+    return ThreadFailure{index, std::move(*cause)};
+  }
 
   std::string name;
   KernelEntry entry;
   int rank;
+  int warp_size;
 };
 
-Extent index_at(std::int64_t position, const Extent& extent) {
-  const std::int64_t row = position / extent[0];
-  return {position % extent[0], row % extent[1], row / extent[1]};
-}
-
-/// Keeps the failure of the lowest thread, so that each run of a program reports the same one.
+/// Keeps the failure of the lowest index, so that each run of a program reports the same one.
 class FirstFailure {
  public:
-  void add(std::int64_t position, std::string cause) {
+  void add(std::int64_t position, ThreadFailure failure) {
     const std::lock_guard lock(mutex_);
     if (position > position_) return;
     position_ = position;
-    cause_ = std::move(cause);
+    failure_ = std::move(failure);
   }
 
-  std::optional<std::string> describe(const HostProgram& program, const Extent& extent) const {
-    if (!cause_) return {};
-    return describe_fault(program.name, index_at(position_, extent), program.rank, *cause_);
+  std::optional<std::string> describe(const HostProgram& program) const {
+    if (!failure_) return {};
+    return describe_fault(program.name, failure_->thread, program.rank, failure_->cause);
   }
 
  private:
   std::mutex mutex_;
   std::int64_t position_ = std::numeric_limits<std::int64_t>::max();
-  std::optional<std::string> cause_;
+  std::optional<ThreadFailure> failure_;
 };
+
+/// Each stack takes two of the 65,530 mappings that Linux allows a process by default. So on a host
+/// with many cores, only some may run large groups at once.
+std::int64_t grain_of(const Launch& launch, std::int64_t count) {
+  constexpr std::uint32_t most_stacks = 4096;
+  const std::int64_t workers = most_stacks / (launch.group[0] * launch.group[1] * launch.group[2]);
+  return workers < thread_count() ? (count + workers - 1) / workers : 1;
+}
 
 class DebugQueue final : public HostQueue {
  public:
   // As on a device, a thread that fails ends alone, and the others run to their ends.
   void launch(const Launch& launch) override {
     const auto& program = static_cast<const HostProgram&>(launch.program);
-    const Extent& extent = launch.extent;
+    const std::int64_t count = launch.extent[0] * launch.extent[1] * launch.extent[2];
     const FailureHandlers handlers;
-    FirstFailure failure;
-    parallel_for(extent[0] * extent[1] * extent[2], [&](std::int64_t begin, std::int64_t end) {
+    FirstFailure first;
+    const auto run_range = [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t position = begin; position < end; ++position) {
-        auto cause = run_thread(program.entry, launch.arguments.data(), index_at(position, extent));
-        if (cause) failure.add(position, std::move(*cause));
+        auto failure = program.run(launch, index_at(position, launch.extent));
+        if (failure) first.add(position, std::move(*failure));
       }
-    });
-    if (!fault_) fault_ = failure.describe(program, extent);
+    };
+    parallel_for(count, run_range, grain_of(launch, count));
+    if (!fault_) fault_ = first.describe(program);
   }
 
   std::optional<std::string> take_fault() override { return std::exchange(fault_, std::nullopt); }
@@ -96,7 +111,9 @@ class DebugEngine final : public HostEngine {
 class DebugDriver final : public Driver {
  public:
   std::vector<Device> devices() override {
-    return {Device(Backend::debug, 0, host_properties(DeviceKind::debug))};
+    DeviceProperties properties = host_properties(DeviceKind::debug);
+    properties.warp_size = 32;
+    return {Device(Backend::debug, 0, std::move(properties))};
   }
 
   std::unique_ptr<Engine> open(std::size_t /*index*/) override {

@@ -4,17 +4,19 @@
 #include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> need not have sigsetjmp.
 
 #include <exception>
+#include <utility>
 
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
 
 namespace kiln::debug {
-namespace {
 
 struct KernelThread {
-  explicit KernelThread(const runtime::Extent& its_index) : index(its_index) {}
+  KernelThread(const runtime::Extent& its_index, Group* its_group)
+      : index(its_index), group(its_group) {}
 
   const runtime::Extent& index;
+  Group* group;
   sigjmp_buf exit;
   Failure failure;
   std::exception_ptr exception;
@@ -22,6 +24,8 @@ struct KernelThread {
   /// Not null if the launch was made from a `catch` block.
   std::exception_ptr hosts_exception = std::current_exception();
 };
+
+namespace {
 
 thread_local KernelThread* current = nullptr;
 
@@ -50,9 +54,14 @@ std::string describe(const std::exception_ptr& exception) {
 
 }  // namespace
 
+runtime::Extent index_at(std::int64_t position, const runtime::Extent& extent) {
+  const std::int64_t row = position / extent[0];
+  return {position % extent[0], row % extent[1], row / extent[1]};
+}
+
 std::optional<std::string> run_thread(KernelEntry entry, const void* arguments,
-                                      const runtime::Extent& index) {
-  KernelThread thread(index);
+                                      const runtime::Extent& index, Group* group) {
+  KernelThread thread(index, group);
   current = &thread;
   const bool succeeded = runs_to_its_end(thread, entry, arguments);
   current = nullptr;
@@ -64,6 +73,11 @@ const runtime::Extent& current_index() {
   ensure(current != nullptr, "only a kernel asks for its index");
   return current->index;
 }
+
+Group* current_group() { return current != nullptr ? current->group : nullptr; }
+
+OutsideKernel::OutsideKernel() : paused_(std::exchange(current, nullptr)) {}
+OutsideKernel::~OutsideKernel() { current = paused_; }
 
 std::string describe(const Failure& failure) {
   const ir::Site site{failure.message, failure.file != nullptr ? failure.file : "",

@@ -11,12 +11,33 @@ namespace kiln::debug {
 
 using KernelEntry = void (*)(const void* arguments);
 
+class Group;
+struct KernelThread;
+
+/// The index at a position in a walk over the extent that has x innermost.
+runtime::Extent index_at(std::int64_t position, const runtime::Extent& extent);
+
 /// Returns the cause if the thread failed.
 std::optional<std::string> run_thread(KernelEntry entry, const void* arguments,
-                                      const runtime::Extent& index);
+                                      const runtime::Extent& index, Group* group = nullptr);
 
 /// The index of the kernel's thread that the caller is part of.
 const runtime::Extent& current_index();
+
+/// Its group, or null if the caller is no thread of a launch of groups.
+Group* current_group();
+
+/// While it exists the host's thread is no longer this thread of the kernel, and may run others.
+class OutsideKernel {
+ public:
+  OutsideKernel();
+  OutsideKernel(const OutsideKernel&) = delete;
+  OutsideKernel& operator=(const OutsideKernel&) = delete;
+  ~OutsideKernel();
+
+ private:
+  KernelThread* paused_;
+};
 
 /// It owns nothing, since the frames that make it are abandoned.
 struct Failure {
