@@ -13,6 +13,9 @@ struct AcceleratorOptions {
   /// Makes each misuse of a view in a kernel a KernelFault, at some cost in speed. `debug` always
   /// checks. Unless set, it follows KILN_CHECK.
   std::optional<bool> checked{};
+  /// Lets kernels use the device's approximations for float division, sqrt, exp, log, sin, cos, pow
+  /// and their kin. docs/maths.md has the errors. Unless set, it follows KILN_FAST_MATH.
+  std::optional<bool> fast_math{};
   /// Features that the accelerator is to act as if it lacked, to test a program's portability.
   std::vector<Feature> without_features{};
   /// The size of a warp on `debug`: a power of two up to 64. Other devices keep their own. Unless

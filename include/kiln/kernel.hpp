@@ -4,7 +4,9 @@
 #include "kiln/kernel/atomic.hpp"         // IWYU pragma: export
 #include "kiln/kernel/grid.hpp"           // IWYU pragma: export
 #include "kiln/kernel/group.hpp"          // IWYU pragma: export
+#include "kiln/kernel/half.hpp"           // IWYU pragma: export
 #include "kiln/kernel/index.hpp"          // IWYU pragma: export
+#include "kiln/kernel/maths.hpp"          // IWYU pragma: export
 #include "kiln/kernel/shared_memory.hpp"  // IWYU pragma: export
 #include "kiln/kernel/specialized.hpp"    // IWYU pragma: export
 #include "kiln/kernel/strided_views.hpp"  // IWYU pragma: export

@@ -2,6 +2,7 @@
 
 #include "builtins/link.hpp"
 #include "ir/binary.hpp"
+#include "passes/lower/approximate_floats.hpp"
 
 namespace kiln::builtins {
 
@@ -14,6 +15,7 @@ const ir::Module& library() {
 }
 
 void link_builtins(ir::Module& module, const Options& options) {
+  if (options.approximates()) passes::approximate_floats(module);  // Not those of the builtins.
   // Most kernels use no builtin, and should not wait for the library to be decoded.
   if (std::ranges::any_of(module.functions, &ir::Function::is_declaration)) {
     link_builtins(module, library(), options);

@@ -8,6 +8,8 @@ namespace {
 
 using namespace ir;
 
+enum class Caller : std::uint8_t { kernel, builtin };
+
 class Linker {
  public:
   Linker(Module& module, const Module& library, const Options& options)
@@ -19,7 +21,8 @@ class Linker {
 
   void run() {
     for (const FunctionId id : module_.functions.handles()) {
-      if (module_.functions[id].is_declaration()) define(id, resolve(module_.functions[id]));
+      if (module_.functions[id].is_declaration())
+        define(id, resolve(module_.functions[id], Caller::kernel));
     }
   }
 
@@ -32,10 +35,17 @@ class Linker {
     return {};
   }
 
-  FunctionId resolve(const Function& declared) const {
+  FunctionId resolve(const Function& declared, Caller caller) const {
     FunctionId id;
-    if (options_.gpu_approximations) id = find_definition(declared.name + "_gpu");
-    if (!id) id = find_definition(declared.name);
+    const auto prefer = [&](bool wanted, const char* suffix) {
+      if (wanted && !id) id = find_definition(declared.name + suffix);
+    };
+    // What another builtin calls stays precise, or that one would miss its own bound.
+    prefer(options_.approximates() && caller == Caller::kernel, "_fast");
+    prefer(options_.gpu_approximations, "_gpu");
+    prefer(options_.half_conversions, "_f16");
+    prefer(options_.bfloat16_conversions, "_bf16");
+    prefer(true, "");
     if (!id) throw InternalError(format("there is no builtin named {}", declared.name));
     const Function& defined = library_.functions[id];
     if (defined.result_types != declared.result_types ||
@@ -57,7 +67,8 @@ class Linker {
   }
 
   FunctionId import(FunctionId id) {
-    if (library_.functions[id].is_declaration()) id = resolve(library_.functions[id]);
+    if (library_.functions[id].is_declaration())
+      id = resolve(library_.functions[id], Caller::builtin);
     if (!functions_[id]) define(module_.functions.add({}), id);
     return functions_[id];
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kiln/detail/narrow_floats.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::ir {
@@ -75,7 +76,8 @@ std::optional<Bits> evaluate_float(Op op, Type result_type, Operands operands) {
     case Op::fsub: return bits_of(a - b);
     case Op::fmul: return bits_of(a * b);
     case Op::fdiv: return bits_of(a / b);
-    case Op::sqrt: return bits_of(std::sqrt(a));
+    case Op::sqrt:
+    case Op::sqrt_approx: return bits_of(std::sqrt(a));
     case Op::fma:
     case Op::mad: return bits_of(std::fma(a, b, at(2)));
     case Op::fneg: return operands[0].bits ^ sign;
@@ -87,7 +89,14 @@ std::optional<Bits> evaluate_float(Op op, Type result_type, Operands operands) {
     case Op::ceil: return bits_of(std::ceil(a));
     case Op::trunc: return bits_of(std::trunc(a));
     case Op::rint: return bits_of(std::nearbyint(a));
+    case Op::rcp_approx: return bits_of(1 / a);
+    case Op::rsqrt_approx: return bits_of(1 / std::sqrt(a));
     case Op::exp2_approx: return bits_of(std::exp2(a));
+    case Op::log2_approx: return bits_of(std::log2(a));
+    case Op::sin_approx: return bits_of(std::sin(a));
+    case Op::cos_approx: return bits_of(std::cos(a));
+    case Op::float_to_half: return detail::float_to_half(static_cast<float>(a));
+    case Op::float_to_bfloat16: return detail::float_to_bfloat16(static_cast<float>(a));
     case Op::feq: return a == b;
     case Op::fne: return a != b;
     case Op::flt: return a < b;
@@ -111,6 +120,7 @@ std::optional<Bits> evaluate_bits(Op op, Type result_type, Operands operands) {
   switch (op) {
     case Op::select: return operands[operands[0].bits != 0 ? 1 : 2].bits;
     case Op::bitcast: return operands[0].bits;
+    case Op::half_to_float: return bits_of(detail::half_to_float(operands[0].bits & 0xFFFF));
     case Op::signed_to_float: return to_float(result_type, operands[0].as_signed());
     case Op::unsigned_to_float: return to_float(result_type, operands[0].bits);
     default: break;

@@ -72,6 +72,7 @@ struct Runs {
 struct KernelCode {
   std::string name;
   void (*host_entry)(const void* arguments) = nullptr;
+  bool fast_math = false;  ///< See AcceleratorOptions.
   GroupShape group{1, 1, 1};
 
   /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.

@@ -190,10 +190,12 @@ Accelerator Context::create_accelerator(const Device& device,
                                  name(device.backend()), device.index()));
   }
   const bool checked = options.checked ? *options.checked : checking_from_environment();
-  auto opened =
-      std::make_shared<OpenDevice>(as_asked(*listed, options), probe.driver, self.log, checked);
+  const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
+  auto opened = std::make_shared<OpenDevice>(as_asked(*listed, options), probe.driver, self.log,
+                                             CodeOptions{checked, fast_math});
   self.log->write(LogTopic::devices,
-                  format("opened {}{}", to_string(*listed), checked ? ", checked" : ""));
+                  format("opened {}{}{}", to_string(*listed), checked ? ", checked" : "",
+                         fast_math ? ", fast maths" : ""));
   return Accelerator(detail::StreamHandle(std::make_shared<Stream>(std::move(opened))));
 }
 

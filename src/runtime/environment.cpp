@@ -19,6 +19,12 @@ std::optional<Enumeration> find_named(const auto& names, std::string_view name) 
   return static_cast<Enumeration>(found - names.begin());
 }
 
+bool is_on(const char* variable, const char* verb) {
+  const std::string value = environment_variable(variable).value_or("0");
+  if (value == "0" || value == "1") return value == "1";
+  throw InvalidArgument(format("{} is '{}': use 1 to {}, or 0 not to", variable, value, verb));
+}
+
 }  // namespace
 
 std::optional<Backend> backend_from_environment() {
@@ -48,11 +54,9 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
   return topics;
 }
 
-bool checking_from_environment() {
-  const std::string value = environment_variable("KILN_CHECK").value_or("0");
-  if (value == "0" || value == "1") return value == "1";
-  throw InvalidArgument(format("KILN_CHECK is '{}': use 1 to check, or 0 not to", value));
-}
+bool checking_from_environment() { return is_on("KILN_CHECK", "check"); }
+
+bool fast_math_from_environment() { return is_on("KILN_FAST_MATH", "approximate"); }
 
 std::optional<int> debug_warp_size_from_environment() {
   const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");

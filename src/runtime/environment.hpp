@@ -16,6 +16,7 @@ std::optional<Backend> backend_from_environment();
 std::optional<std::vector<LogTopic>> log_topics_from_environment();
 bool checking_from_environment();
 std::optional<int> debug_warp_size_from_environment();
+bool fast_math_from_environment();
 
 std::vector<LogTopic> all_log_topics();
 

@@ -107,6 +107,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   auto code = std::make_unique<KernelCode>();
   code->name = image.name;
   code->host_entry = variant.kernel.host_entry;
+  code->fast_math = options_.fast_math;
   code->group = variant.group;
   code->header_offset = header_offset(image.layout.size);
   code->rank = variant.rank;
@@ -114,7 +115,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   code->dynamic_shared_bytes = variant.dynamic_shared_bytes;
   code->warp_size = device_.warp_size;
   if (engine_.needs_ir()) {
-    code->module = ir::decode(checked_ ? image.checked_ir : image.ir);
+    code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);
   }
   const std::string& text = variant.source.emplace(engine_.generate(*code));

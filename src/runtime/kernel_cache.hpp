@@ -35,12 +35,18 @@ struct Variant : LaunchShape {
   std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
 };
 
+/// AcceleratorOptions, with each one decided.
+struct CodeOptions {
+  bool checked = false;
+  bool fast_math = false;
+};
+
 /// The variants that one accelerator has needed. It is safe to use from any thread, and compiling
 /// one variant holds up no other.
 class KernelCache {
  public:
-  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, bool checked)
-      : engine_(engine), device_(device), log_(log), checked_(checked) {}
+  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options)
+      : engine_(engine), device_(device), log_(log), options_(options) {}
 
   enum class Purpose : std::uint8_t { launch, inspection };
 
@@ -73,7 +79,7 @@ class KernelCache {
   Engine& engine_;
   const DeviceProperties& device_;
   Log& log_;
-  bool checked_;
+  CodeOptions options_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;

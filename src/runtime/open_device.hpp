@@ -13,12 +13,12 @@ namespace kiln::runtime {
 /// What the streams of one accelerator share. Each member outlives those after it.
 struct OpenDevice {
   OpenDevice(Device device, std::shared_ptr<Driver> its_driver, std::shared_ptr<Log> its_log,
-             bool checked)
+             CodeOptions options)
       : description(std::move(device)),
         log(std::move(its_log)),
         driver(std::move(its_driver)),
         engine(driver->open(description.index())),
-        kernels(*engine, description.properties(), *log, checked) {}
+        kernels(*engine, description.properties(), *log, options) {}
 
   const Device description;
   const std::shared_ptr<Log> log;

@@ -62,6 +62,8 @@ std::vector<Form> all_forms() {
     std::string letters(op_table[index].signature);
     std::erase(letters, ':');
     const auto op = static_cast<Op>(index);
+    // Few back ends have these. The tests of Half and BFloat16 try them on every value.
+    if (op == Op::half_to_float || op == Op::float_to_half || op == Op::float_to_bfloat16) continue;
     if (is_pure(op) && letters.size() > 1) add_forms(forms, op, letters, {});
   }
   return forms;
@@ -103,6 +105,10 @@ Constant sample(Type type, std::size_t index) {
   return {type, static_cast<std::uint64_t>(integers[index]) & low_bits(bit_width(type))};
 }
 
+bool is_subnormal(Constant number) {
+  return std::fpclassify(static_cast<float>(number.as_double())) == FP_SUBNORMAL;
+}
+
 bool is_unspecified(const Form& form, const std::vector<Constant>& in) {
   const unsigned width = bit_width(form.result);
   const auto whole = [&] { return std::trunc(in[0].as_double()); };
@@ -120,7 +126,12 @@ bool is_unspecified(const Form& form, const std::vector<Constant>& in) {
     case Op::fmax: return in[0].as_double() == 0 && in[1].as_double() == 0;
     case Op::float_to_signed: return !(whole() >= -range / 2 && whole() < range / 2);
     case Op::float_to_unsigned: return !(whole() >= 0 && whole() < range);
-    case Op::exp2_approx: return !(std::abs(in[0].as_double()) <= 1);
+    case Op::rcp_approx: return std::abs(in[0].as_double()) > 0x1p126 || is_subnormal(in[0]);
+    case Op::sqrt_approx:
+    case Op::rsqrt_approx:
+    case Op::log2_approx: return is_subnormal(in[0]);
+    case Op::sin_approx:
+    case Op::cos_approx: return std::abs(in[0].as_double()) > 6;
     default: return false;
   }
 }
@@ -134,8 +145,12 @@ bool is_same(Op op, Constant found, Constant expected) {
   if (is_float(found.type) && !keeps_nan && std::isnan(expected.as_double())) {
     return std::isnan(found.as_double());
   }
-  if (op == Op::exp2_approx) return found.bits + 2 - expected.bits <= 4;
-  return found == expected;
+  if (found == expected) return true;
+  if (op == Op::log2_approx || op == Op::sin_approx || op == Op::cos_approx) {
+    const double size = std::max(1.0, std::abs(expected.as_double()));
+    return std::abs(found.as_double() - expected.as_double()) / size <= 0x1p-20;
+  }
+  return name(op).ends_with("_approx") && found.bits + 2 - expected.bits <= 4;
 }
 
 bool is_allowed(const Form& form, const std::vector<Constant>& in, Constant found) {

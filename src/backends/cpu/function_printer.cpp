@@ -139,6 +139,9 @@ class FunctionPrinter {
       case Op::count_ones: return print_count(instruction, "ctpop", "");
       case Op::leading_zeros: return print_count(instruction, "ctlz", ", i1 false");
       case Op::trailing_zeros: return print_count(instruction, "cttz", ", i1 false");
+      case Op::rsqrt_approx:
+        return define(instruction.result(), "fdiv float 1.0, {}",
+                      temporary("call float @llvm.sqrt({})", typed(instruction.operands[0])));
       case Op::fconvert:
       case Op::float_to_signed:
       case Op::float_to_unsigned:

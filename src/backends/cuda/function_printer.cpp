@@ -166,6 +166,10 @@ class BodyPrinter {
       case Op::fdiv:  // The reciprocal is as exact, and shorter.
         if (function_.constant(in[0]) != Constant::of_float(function_.type(in[0]), 1)) break;
         return compute(format("rcp.rn.{}", type_of(in[0])), instruction, {in[1]});
+      case Op::half_to_float: return print_through_16_bits(instruction, "u16.u32", "f32.f16");
+      case Op::float_to_half: return print_through_16_bits(instruction, "rn.f16.f32", "u32.u16");
+      case Op::float_to_bfloat16:
+        return print_through_16_bits(instruction, "rn.bf16.f32", "u32.u16");
       case Op::trailing_zeros: return print_trailing_zeros(instruction);
       case Op::select: return print_select(instruction);
       case Op::address: return print_address(instruction);
@@ -196,6 +200,13 @@ class BodyPrinter {
     const std::string reversed = new_register(function_.type(input));
     out_.line("brev.{} {}, {};", type_of(input), reversed, operand(input));
     out_.line("clz.{} {}, {};", type_of(input), operand(instruction.result()), reversed);
+  }
+
+  void print_through_16_bits(const Instruction& conversion, std::string_view first,
+                             std::string_view second) {
+    const std::string input = in_register(conversion.operands[0]);
+    out_.line("{{ .reg .b16 narrow; cvt.{} narrow, {}; cvt.{} {}, narrow; }}", first, input, second,
+              operand(conversion.result()));
   }
 
   void print_select(const Instruction& select) {

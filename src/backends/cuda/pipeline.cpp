@@ -24,10 +24,13 @@ namespace {
 constexpr std::uint32_t widest_access = 16;
 constexpr std::uint64_t most_local_bytes = std::uint64_t{512} * 1024;
 
-void lower_for_ptx(runtime::KernelCode& kernel) {
+void lower_for_ptx(runtime::KernelCode& kernel, Target target) {
   using namespace passes;
   ir::Module& module = kernel.module;
-  builtins::link_builtins(module, {.gpu_approximations = true});
+  builtins::link_builtins(module, {.gpu_approximations = true,
+                                   .fast_math = kernel.fast_math,
+                                   .half_conversions = true,
+                                   .bfloat16_conversions = target.compute_capability >= 80});
   optimize(module);
   merge_accesses(module, widest_access);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
@@ -63,7 +66,7 @@ std::uint64_t local_bytes(const ir::Module& module) {
 }  // namespace
 
 std::string generate(runtime::KernelCode& kernel, Target target) {
-  lower_for_ptx(kernel);
+  lower_for_ptx(kernel, target);
   if (const std::uint64_t bytes = local_bytes(kernel.module); bytes > most_local_bytes) {
     throw UnsupportedFeature(
         format("kernel '{}' has {} bytes of local variables, and CUDA gives a thread at most {}. "

@@ -53,7 +53,13 @@ std::string_view opcode_pattern(Op op) {
     case Op::ceil: return "cvt.rpi.f{0}.f{0}";
     case Op::trunc: return "cvt.rzi.f{0}.f{0}";
     case Op::rint: return "cvt.rni.f{0}.f{0}";
-    case Op::exp2_approx: return "ex2.approx.ftz.f32";  // No result in its range is subnormal.
+    case Op::exp2_approx: return "ex2.approx.ftz.f32";
+    case Op::rcp_approx: return "rcp.approx.ftz.f32";
+    case Op::sqrt_approx: return "sqrt.approx.ftz.f32";
+    case Op::rsqrt_approx: return "rsqrt.approx.ftz.f32";
+    case Op::log2_approx: return "lg2.approx.ftz.f32";
+    case Op::sin_approx: return "sin.approx.ftz.f32";
+    case Op::cos_approx: return "cos.approx.ftz.f32";
     case Op::eq: return "setp.eq.s{1}";
     case Op::ne: return "setp.ne.s{1}";
     case Op::slt: return "setp.lt.s{1}";
