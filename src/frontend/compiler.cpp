@@ -9,9 +9,9 @@
 
 #include "frontend/constants.hpp"
 #include "frontend/diagnostics.hpp"
-#include "frontend/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/prepare.hpp"
+#include "frontend/rules/rules.hpp"
 #include "ir/binary.hpp"
 #include "ir/validate.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -65,12 +65,14 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
     throw RuleError({"has a view inside a union, std::optional or std::variant among its arguments",
                      "pass the view directly; an empty one can stand for none"});
   }
-  Extractor extractor(program, *kernel.entry->getParent(), std::ref(constants));
+  Extractor extractor(program, builtins, *kernel.entry->getParent(), std::ref(constants));
   describe_arguments(extractor.add_root(*kernel.entry, "kernel"), kernel.image.layout);
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
 
+  refuse_groups_without_launch(*extracted);
+
   const std::string both = cache(fingerprint(*extracted, kernel.arguments), [&] {
-    inline_accessors(*extracted);
+    inline_intrinsics(*extracted);
     // Checks would hold the optimiser back, so the variant without them is compiled apart.
     ByteWriter out;
     out.text(compile_variant(*llvm::CloneModule(*extracted), false, kernel.arguments, builtins));
@@ -128,11 +130,11 @@ ir::Module compile_library(std::vector<Unit> units, std::string_view prefix) {
   }
 
   Constants constants(program, declared);
-  Extractor extractor(program, program.unit(0), std::ref(constants));
+  Extractor extractor(program, declared, program.unit(0), std::ref(constants));
   for (llvm::Function* function : exported)
     extractor.add_root(*function, function->getName().str());
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
-  inline_accessors(*extracted);
+  inline_intrinsics(*extracted);
   optimize_and_check(*extracted, {}, declared);
   Symbols symbols(module);
   translate(*extracted, symbols);

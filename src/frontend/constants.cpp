@@ -8,9 +8,8 @@
 #include "builtins/link.hpp"
 #include "frontend/diagnostics.hpp"
 #include "frontend/extract/global_uses.hpp"
-#include "frontend/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/prepare.hpp"
 #include "ir/interpret.hpp"
 
 namespace kiln::frontend {
@@ -120,7 +119,7 @@ GlobalContents Constants::decide(llvm::GlobalVariable& global) {
 
 llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
                                     llvm::ArrayRef<const llvm::BasicBlock*> initialiser) {
-  Extractor extractor(program_, *global.getParent(), [&](llvm::GlobalVariable& other) {
+  Extractor extractor(program_, builtins_, *global.getParent(), [&](llvm::GlobalVariable& other) {
     return &other == &global ? GlobalContents{.value = global.getInitializer(), .writable = true}
                              : (*this)(other);
   });
@@ -128,7 +127,7 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   subject.setName("subject");
   llvm::Function& root = extractor.add_root(initialiser, "initialiser");
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
-  inline_accessors(*extracted);
+  inline_intrinsics(*extracted);
   resolve_checks(*extracted, /*checked=*/true);
   optimize_and_check(*extracted, {}, builtins_);
 

@@ -15,16 +15,13 @@
 namespace kiln::frontend {
 namespace {
 
-bool is_kilns(const Frame& frame) { return frame.function.starts_with("kiln::"); }
+bool is_kilns(const Frame& frame) { return frame.file.find("include/kiln/") != std::string::npos; }
 
 bool is_users(const Frame& frame) {
-  const auto mentions = [&](std::string_view part) {
-    return frame.file.find(part) != std::string::npos;
-  };
   return frame.line != 0 && !is_kilns(frame) && !frame.function.starts_with("std::") &&
          !frame.file.starts_with("/usr/include/") && !frame.file.starts_with("/usr/lib/") &&
-         !frame.file.starts_with("/usr/local/include/") && !mentions("/include/c++/") &&
-         !mentions("include/kiln/");
+         !frame.file.starts_with("/usr/local/include/") &&
+         frame.file.find("/include/c++/") == std::string::npos;
 }
 
 std::string describe(std::string_view kernel, const Violation& violation) {

@@ -11,6 +11,9 @@ namespace kiln::frontend {
 inline constexpr llvm::StringLiteral name_attribute = "kiln.name";
 inline constexpr llvm::StringLiteral problem_attribute = "kiln.problem";
 
+/// On a global that stands for shared memory.
+inline constexpr llvm::StringLiteral shared_attribute = "kiln.shared";
+
 /// A call that stands where the source had a `try`. It is an error if it survives optimisation.
 inline constexpr llvm::StringLiteral catch_marker = "kiln.catch";
 

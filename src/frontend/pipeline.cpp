@@ -24,6 +24,7 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
                         const ir::Module& builtins) {
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
+  for (llvm::Function& function : module) narrow_long_double_calls(function);
   for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
 }
 

@@ -2,7 +2,7 @@
 // add.
 #include "builtins/source/builtin.hpp"
 
-extern "C" float kiln_exp2_approx(float x);
+extern "C" float kiln_op_exp2_approx(float x);
 
 namespace kiln::builtins {
 namespace {
@@ -42,7 +42,7 @@ KILN_BUILTIN(float, expf_gpu)(float x) {
   const float shifted = clamp(fused(x, log2_e, rounder + 127), rounder + 1, rounder + 254);
   const float minus_n = (rounder + 127) - shifted;
   const float r = fused(x, log2_e_rest, fused(x, log2_e, minus_n));
-  return kiln_exp2_approx(r) * power_of_two(bits_of(shifted));
+  return kiln_op_exp2_approx(r) * power_of_two(bits_of(shifted));
 }
 
 KILN_BUILTIN(float, logf)(float x) {

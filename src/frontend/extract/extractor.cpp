@@ -29,8 +29,10 @@ void copy_attributes(const Function& original, Function& copy) {
 
 }  // namespace
 
-Extractor::Extractor(Program& program, const Module& like, ContentsOf contents_of)
+Extractor::Extractor(Program& program, const ir::Module& builtins, const Module& like,
+                     ContentsOf contents_of)
     : program_(program),
+      builtins_(builtins),
       contents_of_(std::move(contents_of)),
       module_(std::make_unique<Module>("kernel", program.context())),
       copier_(*module_) {
@@ -88,7 +90,7 @@ GlobalValue& Extractor::import(GlobalValue& reference) {
 
 Function* Extractor::import_function(Function& original) {
   if (original.isDeclaration() || uses_heap(original.getName()) ||
-      is_intrinsic_of_kilns(original.getName())) {
+      is_intrinsic(original.getName(), builtins_)) {
     const AttributeList attributes =
         original.isIntrinsic() ? original.getAttributes() : AttributeList();
     return cast<Function>(

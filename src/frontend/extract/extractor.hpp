@@ -8,6 +8,7 @@
 
 #include "frontend/extract/copy_body.hpp"
 #include "frontend/extract/program.hpp"
+#include "ir/module.hpp"
 
 namespace kiln::frontend {
 
@@ -24,7 +25,8 @@ class Extractor final : private llvm::ValueMaterializer {
   using ContentsOf = std::function<GlobalContents(llvm::GlobalVariable&)>;
 
   /// The module is for the target of `like`.
-  Extractor(Program& program, const llvm::Module& like, ContentsOf contents_of);
+  Extractor(Program& program, const ir::Module& builtins, const llvm::Module& like,
+            ContentsOf contents_of);
 
   /// Adds a function that keeps external linkage, under a name of the caller's choice.
   llvm::Function& add_root(llvm::Function& function, const std::string& name);
@@ -44,6 +46,7 @@ class Extractor final : private llvm::ValueMaterializer {
   llvm::Constant* map(llvm::Constant* constant);
 
   Program& program_;
+  const ir::Module& builtins_;
   ContentsOf contents_of_;
   std::unique_ptr<llvm::Module> module_;
   BodyCopier copier_;

@@ -1,21 +1,23 @@
 #include "frontend/rules/known_functions.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/ModRef.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
-#include "frontend/markers.hpp"
-#include "support/internal_error.hpp"
 
 namespace kiln::frontend {
 namespace {
 
 using namespace llvm;
+using ir::Op;
+
+constexpr std::array group_ops{
+    Op::thread_index, Op::group_index,        Op::group_size,   Op::group_count,
+    Op::lane,         Op::warp_size,          Op::barrier,      Op::barrier_count,
+    Op::shuffle,      Op::shuffle_up,         Op::shuffle_down, Op::shuffle_xor,
+    Op::ballot,       Op::dynamic_shared_size};
 
 void mark_pure(Function& function) {
   function.setDoesNotAccessMemory();
+  function.setNoSync();
   function.addFnAttr(Attribute::Speculatable);
 }
 
@@ -24,12 +26,60 @@ void mark_not_negative(Function& function) {
   function.addRangeRetAttr({APInt::getZero(width), APInt::getSignedMaxValue(width)});
 }
 
+void describe_intrinsic(Function& function) {
+  const StringRef symbol = function.getName();
+  const std::optional<Op> op = op_called(symbol);
+  if (prints(symbol)) {
+    function.addFnAttr(Attribute::NoMerge);  // Its format must stay a constant.
+  } else if (!op) {
+    mark_pure(function);
+  } else if (is_pure(*op)) {
+    mark_pure(function);
+    if (function.arg_empty() || info(*op).immediate == ir::Immediate::axis) {
+      mark_not_negative(function);
+    }
+  } else {
+    function.setConvergent();
+    const bool orders_memory = *op == Op::barrier || *op == Op::barrier_count || *op == Op::fence;
+    if (!orders_memory) function.setOnlyAccessesInaccessibleMemory();
+  }
+}
+
+/// Unlike the host's functions, builtins leave errno alone.
+void describe_builtin(Function& function) {
+  const auto is_pointer = [](const Argument& each) { return each.getType()->isPointerTy(); };
+  if (none_of(function.args(), is_pointer)) return mark_pure(function);
+  function.setOnlyAccessesArgMemory();
+  function.setNoSync();
+}
+
 }  // namespace
 
-bool is_intrinsic_of_kilns(StringRef symbol) {
-  return is_contained({"kiln_view_address", "kiln_launch_index", "kiln_launch_long_index",
-                       "kiln_check", "kiln_exp2_approx"},
-                      symbol);
+std::optional<Op> op_called(StringRef symbol) {
+  if (!symbol.consume_front("kiln_")) return std::nullopt;
+  if (symbol == "launch_index" || symbol == "launch_long_index") return Op::launch_index;
+  if (symbol == "view_address") return Op::bitcast;
+  if (symbol == "group_fence") return Op::fence;
+  const bool any_op = symbol.consume_front("op_");
+  const auto* found = std::ranges::find(ir::op_table, std::string_view(symbol), &ir::OpInfo::name);
+  const auto op = static_cast<Op>(found - ir::op_table.begin());
+  if (found == ir::op_table.end() || !(any_op || is_contained(group_ops, op))) return std::nullopt;
+  return op;
+}
+
+bool needs_group(StringRef symbol) {
+  const std::optional<Op> op = op_called(symbol);
+  return op ? is_contained(group_ops, *op)
+            : symbol == "kiln_shared_array" || symbol == "kiln_dynamic_shared";
+}
+
+bool prints(StringRef symbol) {
+  return is_contained<StringRef>({"printf", "__printf_chk", "puts", "putchar"}, symbol);
+}
+
+bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {
+  return op_called(symbol) || needs_group(symbol) || prints(symbol) || symbol == "kiln_check" ||
+         (symbol.starts_with("kiln_") && builtins.find_function(symbol));
 }
 
 bool uses_heap(StringRef symbol) {
@@ -37,53 +87,25 @@ bool uses_heap(StringRef symbol) {
                            symbol.starts_with("_Zdl") || symbol.starts_with("_Zda");
   const bool is_placement = symbol.ends_with("mPv") || symbol.ends_with("PvS_");
   return (is_operator && !is_placement) ||
-         is_contained(
+         is_contained<StringRef>(
              {"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup", "free"},
              symbol);
 }
 
 void describe_known_functions(Module& module, const ir::Module& builtins) {
   for (Function& function : module) {
-    const StringRef symbol = function.getName();
     if (!function.isDeclaration()) continue;
-    if (is_intrinsic_of_kilns(symbol)) {
-      mark_pure(function);
-      if (symbol.starts_with("kiln_launch")) mark_not_negative(function);
-    } else if (builtins.find_function(symbol)) {
-      // Unlike the host's, these leave errno alone.
-      const auto is_pointer = [](const Argument& each) { return each.getType()->isPointerTy(); };
-      if (any_of(function.args(), is_pointer)) {
-        function.setOnlyAccessesArgMemory();
-      } else {
-        mark_pure(function);
-      }
+    if (builtins.find_function(function.getName())) {
+      describe_builtin(function);
+    } else if (is_intrinsic(function.getName(), builtins)) {
+      describe_intrinsic(function);
     } else {
       continue;
     }
     function.setDoesNotThrow();
     function.setWillReturn();
-    function.setNoSync();
     function.setDoesNotFreeMemory();
   }
-}
-
-void resolve_checks(Module& module, bool checked) {
-  Function* check = module.getFunction("kiln_check");
-  if (!check) return;
-  for (User* user : to_vector(check->users())) {
-    auto* call = cast<CallInst>(user);
-    if (checked) {
-      StringRef message;
-      ensure(getConstantStringInfo(call->getArgOperand(1), message), "a message is a literal");
-      Instruction* failure = SplitBlockAndInsertIfElse(
-          call->getArgOperand(0), call->getIterator(), /*Unreachable=*/true,
-          MDBuilder(module.getContext()).createLikelyBranchWeights());
-      failure->setDebugLoc(call->getDebugLoc());
-      trap_at(*failure, message.str(), {call->getArgOperand(2), call->getArgOperand(3)});
-    }
-    call->eraseFromParent();
-  }
-  check->eraseFromParent();
 }
 
 }  // namespace kiln::frontend

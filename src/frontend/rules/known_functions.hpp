@@ -3,20 +3,28 @@
 
 #include <llvm/IR/Module.h>
 
+#include <optional>
+
 #include "ir/module.hpp"
 
 namespace kiln::frontend {
 
-/// Whether it is declared in <kiln/detail/intrinsics.hpp>.
-bool is_intrinsic_of_kilns(llvm::StringRef symbol);
+/// Whether the front end knows what a call means, whatever source the program has for it: it is in
+/// <kiln/detail/intrinsics.hpp>, prints, or is a builtin that kiln's own headers call.
+bool is_intrinsic(llvm::StringRef symbol, const ir::Module& builtins);
+
+/// The operation that a call stands for, if it is just one. Builtins reach any as `kiln_op_NAME`.
+std::optional<ir::Op> op_called(llvm::StringRef symbol);
+
+/// Whether it only has a meaning in a launch over groups.
+bool needs_group(llvm::StringRef symbol);
+
+bool prints(llvm::StringRef symbol);
 
 /// Whether it allocates or frees.
 bool uses_heap(llvm::StringRef symbol);
 
 /// Tells the optimiser what the module's intrinsics and builtins do.
 void describe_known_functions(llvm::Module& module, const ir::Module& builtins);
-
-/// Turns each kiln_check into a trap, or removes it. Expects accessors to have been inlined.
-void resolve_checks(llvm::Module& module, bool checked);
 
 }  // namespace kiln::frontend

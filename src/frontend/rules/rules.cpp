@@ -59,6 +59,10 @@ std::optional<Violation> check_call(const CallBase& call, const ir::Module& buil
         format("uses the heap ({})", readable_name(symbol)),
         "use std::array or another container of fixed size, or a buffer from the host"};
   }
+  if (needs_group(symbol) && call.getFunction()->hasLocalLinkage()) {
+    return Violation{"uses its group in a function that cannot be inlined",
+                     "call that function directly, and without recursion"};
+  }
   if (isa<VAStartInst>(call)) {
     return Violation{"calls a function with a variable number of arguments",
                      "use a parameter pack"};
@@ -68,7 +72,7 @@ std::optional<Violation> check_call(const CallBase& call, const ir::Module& buil
                      "use the library's portable code, as with EIGEN_DONT_VECTORIZE"};
   }
   if (!callee->isDeclaration() || callee->isIntrinsic() || is_trap(call) ||
-      is_intrinsic_of_kilns(symbol) || builtins.find_function(symbol)) {
+      is_intrinsic(symbol, builtins) || builtins.find_function(symbol)) {
     return std::nullopt;
   }
   return Violation{format("calls '{}', whose source kilnc has not seen", readable_name(symbol)),
@@ -165,6 +169,18 @@ std::vector<Function*> reachable_from(Function& root) {
     }
   }
   return {found.begin(), found.end()};
+}
+
+void refuse_groups_without_launch(Module& module) {
+  if (!module.getFunction("kiln_launch_index") && !module.getFunction("kiln_launch_long_index")) {
+    return;
+  }
+  for (const Function& function : module) {
+    if (!needs_group(function.getName()) || function.user_empty()) continue;
+    throw RuleError({"uses its group, grid, warp or shared memory, but is launched over an extent",
+                     "launch it over kiln::Groups, and take its index from kiln::grid",
+                     call_chain(*cast<Instruction>(function.user_back()))});
+  }
 }
 
 void enforce_rules(Function& entry, const Arguments& arguments, const ir::Module& builtins) {

@@ -16,4 +16,8 @@ std::vector<llvm::Function*> reachable_from(llvm::Function& root);
 /// its way to a certain trap, such as printing a message before `abort`, traps there instead.
 void enforce_rules(llvm::Function& entry, const Arguments& arguments, const ir::Module& builtins);
 
+/// Throws RuleError if a kernel that is launched over an extent uses its group. Expects code that
+/// has not been optimised, where an unused index is still asked for.
+void refuse_groups_without_launch(llvm::Module& module);
+
 }  // namespace kiln::frontend

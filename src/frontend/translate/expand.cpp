@@ -2,10 +2,13 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "frontend/markers.hpp"
+#include "frontend/translate/expand_atomics.hpp"
 #include "frontend/translate/expand_floats.hpp"
 #include "frontend/translate/expand_integers.hpp"
+#include "frontend/translate/print_calls.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -77,7 +80,29 @@ void clear_poison_behind(FreezeInst& freeze, SmallPtrSetImpl<Instruction*>& clea
 
 }  // namespace
 
+void narrow_long_double_calls(Function& function) {
+  for_each<CallInst>(function, [](CallInst& call) {
+    if (callee_name(call) != "nexttoward" && callee_name(call) != "nexttowardf") return;
+    IRBuilder<> build(&call);
+    Value* wide = call.getArgOperand(1);
+    Value* narrow = nullptr;
+    if (auto* widened = dyn_cast<CastInst>(wide)) {
+      narrow = build.CreateCast(widened->getOpcode(), widened->getOperand(0), build.getDoubleTy());
+    } else if (isa<ConstantFP>(wide)) {
+      narrow = build.CreateFPTrunc(wide, build.getDoubleTy());
+    } else {
+      return;
+    }
+    replace(call,
+            call_builtin(build, call.getType()->isFloatTy() ? "kiln_nexttowardf" : "nextafter",
+                         call.getType(), {call.getArgOperand(0), narrow}));
+    RecursivelyDeleteTriviallyDeadInstructions(wide);
+  });
+}
+
 void expand_operations(Function& function) {
+  expand_atomics(function);
+  split_print_calls(function);
   for_each<MemIntrinsic>(function, expand_memory_intrinsic);
   for_each<Instruction>(function, [](Instruction& instruction) {
     IRBuilder<> build(&instruction);

@@ -1,7 +1,8 @@
 #include "frontend/translate/function_translator.hpp"
 
+#include <llvm/IR/Operator.h>
+
 #include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
 #include "frontend/translate/layout.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -268,128 +269,6 @@ Values FunctionTranslator::visitInsertElementInst(llvm::InsertElementInst& inser
   const Values whole = parts(insert.getOperand(0));
   return with_member(whole, insert.getType(), lane(insert.getOperand(2)),
                      parts(insert.getOperand(1)));
-}
-
-// --- Memory --------------------------------------------------------------------------------------
-
-Values FunctionTranslator::visitAllocaInst(llvm::AllocaInst& local) {
-  return {build_.address(symbols_.variable(local))};
-}
-
-Values FunctionTranslator::visitGetElementPtrInst(llvm::GetElementPtrInst& address) {
-  llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4> steps;
-  llvm::APInt constant(64, 0);
-  ensure(address.collectOffset(source_.getDataLayout(), 64, steps, constant), "sizes are fixed");
-  Value pointer = scalar(address.getPointerOperand());
-  for (const auto& [index, size] : steps) {
-    const Value count = integers_.resize(integer(index), 64, /*is_signed=*/true).limbs[0];
-    pointer = build_.op(Op::offset,
-                        {pointer, build_.op(Op::mul, {count, build_.i64(size.getSExtValue())})});
-  }
-  return {build_.offset(pointer, constant.getSExtValue())};
-}
-
-namespace {
-
-ir::Attributes attributes_of(const auto& access) {
-  return {.alignment = static_cast<std::uint32_t>(access.getAlign().value()),
-          .is_volatile = access.isVolatile()};
-}
-
-}  // namespace
-
-Values FunctionTranslator::visitLoadInst(llvm::LoadInst& load) {
-  if (load.isAtomic()) refuse(load, "an atomic load");
-  return values_.load(load.getType(), scalar(load.getPointerOperand()), attributes_of(load));
-}
-
-Values FunctionTranslator::visitStoreInst(llvm::StoreInst& store) {
-  if (store.isAtomic()) refuse(store, "an atomic store");
-  const llvm::Value* value = store.getValueOperand();
-  const Value pointer = scalar(store.getPointerOperand());
-  values_.store(value->getType(), pointer, parts(value), attributes_of(store));
-  return {};
-}
-
-// --- Calls ---------------------------------------------------------------------------------------
-
-Values FunctionTranslator::operand_parts(const llvm::CallInst& call) {
-  Values all;
-  for (const llvm::Value* argument : call.args()) llvm::append_range(all, parts(argument));
-  return all;
-}
-
-Values FunctionTranslator::visitCallInst(llvm::CallInst& call) {
-  const llvm::StringRef name = callee_name(call);
-  if (is_trap(call)) {
-    build_.append({Op::trap, operand_parts(call), symbols_.site(call).index});
-    return {};
-  }
-  if (name == "kiln_view_address") {
-    return {build_.convert(Op::bitcast, ir::Type::ptr, scalar(call.getArgOperand(0)))};
-  }
-  if (name == "kiln_launch_index") {
-    return {build_.position(Op::launch_index, lane(call.getArgOperand(0)))};
-  }
-  if (name == "kiln_launch_long_index")
-    return {build_.position(Op::launch_index, 0, ir::Type::i64)};
-  if (name == "kiln_exp2_approx") return {build_.op(Op::exp2_approx, operand_parts(call))};
-
-  const ir::FunctionId callee = symbols_.function(*call.getCalledFunction());
-  Values arguments = operand_parts(call);
-  // A function that never looks at its variable arguments does not get them.
-  arguments.resize(symbols_.module().functions[callee].parameters.size());
-  return build_.call(callee, arguments, part_types(call.getType()));
-}
-
-Values FunctionTranslator::visitIntrinsicInst(llvm::IntrinsicInst& call) {
-  const auto direct = [&](Op op) { return Values{build_.op(op, operand_parts(call))}; };
-  const auto extreme = [&](Op op) {
-    const Integer a = integer(call.getArgOperand(0));
-    return values_.from_bits(call.getType(),
-                             integers_.extreme(op, a, integer(call.getArgOperand(1))));
-  };
-  const auto count = [&](Op op) {
-    return values_.from_bits(call.getType(), integers_.count(op, integer(call.getArgOperand(0))));
-  };
-  namespace id = llvm::Intrinsic;
-  switch (call.getIntrinsicID()) {
-    case id::smin: return extreme(Op::smin);
-    case id::smax: return extreme(Op::smax);
-    case id::umin: return extreme(Op::umin);
-    case id::umax: return extreme(Op::umax);
-    case id::ctpop: return count(Op::count_ones);
-    case id::ctlz: return count(Op::leading_zeros);
-    case id::cttz: return count(Op::trailing_zeros);
-    case id::fshl: return direct(Op::funnel_shl);
-    case id::sqrt: return direct(Op::sqrt);
-    case id::fma: return direct(Op::fma);
-    case id::fmuladd: return direct(Op::mad);
-    case id::fabs: return direct(Op::fabs);
-    case id::copysign: return direct(Op::copysign);
-    case id::minnum:
-    case id::minimumnum: return direct(Op::fmin);
-    case id::maxnum:
-    case id::maximumnum: return direct(Op::fmax);
-    case id::floor: return direct(Op::floor);
-    case id::ceil: return direct(Op::ceil);
-    case id::trunc: return direct(Op::trunc);
-    case id::rint:
-    case id::nearbyint:
-    case id::roundeven: return direct(Op::rint);
-    case id::ptrmask:
-      return values_.from_bits(call.getType(),
-                               integers_.binary(llvm::Instruction::And, integer(call.getOperand(0)),
-                                                integer(call.getOperand(1))));
-    case id::launder_invariant_group:
-    case id::strip_invariant_group:
-    case id::ptr_annotation: return parts(call.getArgOperand(0));
-    case id::stacksave:
-    case id::stackrestore: return build_.zeros(part_types(call.getType()));
-    default: break;
-  }
-  if (call.isAssumeLikeIntrinsic() && call.use_empty()) return {};
-  refuse(call, format("the compiler intrinsic '{}'", callee_name(call).str()));
 }
 
 }  // namespace kiln::frontend

@@ -30,6 +30,11 @@ class FunctionTranslator final : private BlockTranslator,
   ir::Values operand_parts(const llvm::CallInst& call);
   ir::Values constant_parts(const llvm::Constant& constant);
   ir::Values select(ir::Value condition, ir::Values yes, const ir::Values& no);
+  ir::Values call_op(ir::Op op, const llvm::CallInst& call);
+  ir::Values call_print(const llvm::CallInst& call);
+  ir::Value atomic_word(const llvm::Instruction& access, const llvm::Value* value);
+  ir::Values atomic(const llvm::Instruction& access, ir::AtomicOp op, llvm::AtomicOrdering order,
+                    const llvm::Value* pointer, const llvm::Value* operand);
   [[noreturn]] static void refuse(const llvm::Instruction& instruction, const std::string& what);
 
   // Each returns the parts of the instruction's result. LLVM chooses these names.
@@ -50,6 +55,9 @@ class FunctionTranslator final : private BlockTranslator,
   ir::Values visitGetElementPtrInst(llvm::GetElementPtrInst& address);
   ir::Values visitLoadInst(llvm::LoadInst& load);
   ir::Values visitStoreInst(llvm::StoreInst& store);
+  ir::Values visitAtomicRMWInst(llvm::AtomicRMWInst& update);
+  ir::Values visitAtomicCmpXchgInst(llvm::AtomicCmpXchgInst& exchange);
+  ir::Values visitFenceInst(llvm::FenceInst& fence);
   ir::Values visitCallInst(llvm::CallInst& call);
   ir::Values visitIntrinsicInst(llvm::IntrinsicInst& call);
   // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)

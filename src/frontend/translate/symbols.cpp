@@ -7,8 +7,19 @@
 #include "frontend/diagnostics.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/translate/layout.hpp"
+#include "support/bits.hpp"
 
 namespace kiln::frontend {
+namespace {
+
+/// An atomic operation on a byte works on the word around it, which must be the variable's own.
+ir::Variable in_whole_words(const char* name, ir::Space space, std::uint64_t size,
+                            llvm::Align alignment) {
+  return {name, space, round_up<std::uint64_t>(size, 4),
+          std::max<std::uint32_t>(alignment.value(), 4)};
+}
+
+}  // namespace
 
 ir::FunctionId Symbols::function(llvm::Function& function) {
   ir::FunctionId& id = functions_[&function];
@@ -32,13 +43,17 @@ ir::VariableId Symbols::variable(const llvm::Value& object) {
   ir::Variable& variable = module_.variables[id];
 
   if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&object)) {
-    const std::uint64_t size =
-        local->getAllocationSize(local->getDataLayout()).value_or(llvm::TypeSize::getZero());
-    variable = {"local", ir::Space::local, std::max<std::uint64_t>(size, 1),
-                static_cast<std::uint32_t>(local->getAlign().value())};
+    const auto size = local->getAllocationSize(local->getDataLayout());
+    variable = in_whole_words("local", ir::Space::local, std::max<std::uint64_t>(*size, 1),
+                              local->getAlign());
     return id;
   }
   const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  if (global && global->hasAttribute(shared_attribute)) {
+    variable = in_whole_words("shared", ir::Space::shared, member_count(global->getValueType()),
+                              global->getAlign().valueOrOne());
+    return id;
+  }
   if (!global || !global->hasInitializer()) {
     variable = {placeholder_name, ir::Space::constant, 1, 1, std::string(1, '\0')};
     return id;
@@ -95,9 +110,9 @@ void Symbols::write_constant(ir::VariableId id, std::uint64_t offset, const llvm
   }
 }
 
-ir::SiteId Symbols::site(const llvm::Instruction& trap) {
-  const Frame frame = user_frame(call_chain(trap));
-  const ir::Site site{trap_message(trap), frame.file, frame.line};
+ir::SiteId Symbols::site(const llvm::Instruction& where, std::string message) {
+  const Frame frame = user_frame(call_chain(where));
+  const ir::Site site{std::move(message), frame.file, frame.line};
   for (const ir::SiteId id : module_.sites.handles()) {
     if (module_.sites[id] == site) return id;
   }

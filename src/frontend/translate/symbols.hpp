@@ -23,7 +23,7 @@ class Symbols {
   ir::VariableId variable(const llvm::Value& object);
   static constexpr const char* placeholder_name = "(symbol)";
 
-  ir::SiteId site(const llvm::Instruction& trap);
+  ir::SiteId site(const llvm::Instruction& where, std::string message);
 
   std::deque<llvm::Function*> untranslated;
 
