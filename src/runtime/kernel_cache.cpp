@@ -6,6 +6,7 @@
 
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
+#include "passes/analysis/reached_operations.hpp"
 #include "runtime/launch_arguments.hpp"
 #include "support/format.hpp"
 
@@ -117,6 +118,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   if (engine_.needs_ir()) {
     code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);
+    variant.prints = passes::functions_reaching(code->module, ir::Op::print)[code->module.entry];
   }
   const std::string& text = variant.source.emplace(engine_.generate(*code));
   variant.sites.assign(code->module.sites.begin(), code->module.sites.end());

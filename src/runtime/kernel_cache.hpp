@@ -29,7 +29,8 @@ struct Variant : LaunchShape {
   // Made on demand by the cache, and constant from then on.
   std::mutex mutex{};
   std::optional<std::string> source{};
-  std::vector<ir::Site> sites{};  ///< None if it cannot trap.
+  std::vector<ir::Site> sites{};  ///< None if it neither traps nor prints.
+  bool prints = false;
   std::unique_ptr<Program> program{};
 
   std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.

@@ -20,7 +20,10 @@ std::string ptx_of(const KernelImage& image, const std::string& encoded) {
                            .group = {32, 4, 2},
                            .module = ir::decode(encoded),
                            .header_offset = header_offset(image.layout.size)};
-  passes::specialize(code.module, runtime::general_specialization(image.layout));
+  passes::Specialization specialization = runtime::general_specialization(image.layout);
+  code.over_groups = !code.module.functions[code.module.entry].contains(ir::Op::launch_index);
+  if (code.over_groups) specialization.group = {code.group, 32, 1024};
+  passes::specialize(code.module, specialization);
   return cuda::generate(code, {cuda::oldest_compute_capability});
 }
 

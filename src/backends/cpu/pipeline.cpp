@@ -4,6 +4,7 @@
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/lower/launch_index.hpp"
+#include "passes/lower/prints.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wrap_promises.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -17,7 +18,8 @@ void lower_for_llvm(runtime::KernelCode& kernel) {
   ir::Module& module = kernel.module;
   builtins::link_builtins(module, {});
   optimize(module);
-  restrict_wrap_promises(module);             // After optimize, which draws on them.
+  restrict_wrap_promises(module);  // After optimize, which draws on them.
+  lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
   lower_launch_index_to_loop(module);         // Last: its counter's promise holds, and must stay.
 }

@@ -48,6 +48,7 @@ Api find_functions() {
   library.find(found.load_module, "cuModuleLoadDataEx");
   library.find(found.unload_module, "cuModuleUnload");
   library.find(found.find_function, "cuModuleGetFunction");
+  library.find(found.set_function_attribute, "cuFuncSetAttribute");
   library.find(found.create_stream, "cuStreamCreate");
   library.find(found.destroy_stream, "cuStreamDestroy_v2");
   library.find(found.synchronize_stream, "cuStreamSynchronize");

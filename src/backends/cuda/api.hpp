@@ -18,11 +18,15 @@ enum class Status : int {  // NOLINT(performance-enum-size): the driver's type
 
 enum class Attribute : int {  // NOLINT(performance-enum-size): the driver's type
   max_threads_per_block = 1,
-  max_shared_memory_per_block = 8,
   warp_size = 10,
   multiprocessor_count = 16,
   compute_capability_major = 75,
   compute_capability_minor = 76,
+  max_shared_memory_per_block_on_request = 97,
+};
+
+enum class FunctionAttribute : int {  // NOLINT(performance-enum-size): the driver's type
+  max_dynamic_shared_bytes = 8,
 };
 
 enum class JitOption : int {  // NOLINT(performance-enum-size): the driver's type
@@ -100,6 +104,7 @@ struct Api {
                         JitOption* options, void** values);
   Status (*unload_module)(ModuleHandle module);
   Status (*find_function)(FunctionHandle* function, ModuleHandle module, const char* name);
+  Status (*set_function_attribute)(FunctionHandle function, FunctionAttribute attribute, int value);
 
   Status (*create_stream)(StreamHandle* stream, unsigned flags);
   Status (*destroy_stream)(StreamHandle stream);

@@ -5,6 +5,7 @@
 #include "backends/cuda/grid.hpp"
 #include "backends/cuda/pipeline.hpp"
 #include "backends/cuda/queue.hpp"
+#include "backends/cuda/shared_memory.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -37,7 +38,8 @@ DeviceProperties properties_of(int device) {
           .compute_units = attribute(device, Attribute::multiprocessor_count),
           .warp_size = attribute(device, Attribute::warp_size),
           .max_group_size = attribute(device, Attribute::max_threads_per_block),
-          .shared_bytes_per_group = attribute(device, Attribute::max_shared_memory_per_block)};
+          .shared_bytes_per_group =
+              attribute(device, Attribute::max_shared_memory_per_block_on_request)};
 }
 
 /// The driver's handles of the devices that are new enough.
@@ -86,13 +88,16 @@ class CudaEngine final : public runtime::Engine {
     return cuda::group_for(extent);
   }
 
+  runtime::GroupShape group_axis_limits() const override { return {1024, 1024, deepest_group}; }
+
   std::string generate(runtime::KernelCode& kernel) const override {
     return cuda::generate(kernel, target_);
   }
 
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
-    return std::make_unique<LoadedKernel>(context_, kernel.name, source);
+    return std::make_unique<LoadedKernel>(context_, kernel.name, source,
+                                          launch_shared_bytes(kernel.module));
   }
 
  private:

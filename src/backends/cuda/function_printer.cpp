@@ -21,6 +21,16 @@ constexpr std::array<std::string_view, 5> register_prefixes{"%p", "%r", "%rd", "
 /// PTX's calling convention has one result, so a function's results share an array of such slots.
 constexpr std::size_t result_slot = 8;
 
+/// A warp's operations wait for each of these lanes that exists and has not exited.
+constexpr std::string_view all_lanes = "0xffffffff";
+
+bool is_atomic(Op op) { return op == Op::atomic || op == Op::compare_exchange; }
+
+/// PTX's atomics must not reach a thread's own memory, which a generic pointer might.
+bool may_be_local_atomic(const Instruction& instruction) {
+  return is_atomic(instruction.op) && instruction.attributes.space == Space::generic;
+}
+
 /// A bool crosses a call as a word.
 std::string_view parameter_type(Type type) {
   return register_type(type == Type::boolean ? Type::i32 : type);
@@ -125,7 +135,7 @@ class BodyPrinter {
       const Instruction& instruction = **next;
       if (is_unneeded(instruction)) continue;
       std::span<const Value> used = instruction.operands;
-      if (is_access(instruction.op)) {
+      if (is_access(instruction.op) && !may_be_local_atomic(instruction)) {
         const Value base = split_pointer(used.front()).first;
         needs_register_[base] |= as_symbol(base) == nullptr;
         used = used.subspan(1);
@@ -149,6 +159,8 @@ class BodyPrinter {
         print_jump(instruction, next);
       } else if (is_construct(instruction.op)) {
         print_construct(instruction);
+      } else if (is_atomic(instruction.op)) {
+        print_atomic(instruction);
       } else if (is_access(instruction.op)) {
         print_access(instruction);
       } else if (!is_unneeded(instruction)) {
@@ -177,6 +189,18 @@ class BodyPrinter {
       case Op::group_index: return print_position(instruction, "ctaid");
       case Op::group_size: return print_position(instruction, "ntid");
       case Op::group_count: return print_position(instruction, "nctaid");
+      case Op::lane: return out_.line("mov.u32 {}, %laneid;", operand(instruction.result()));
+      // Not bar.sync, which needs the whole warp. Some of it may be on the way to a return.
+      case Op::barrier: return out_.line("barrier.sync 0;");
+      case Op::barrier_count:
+        return out_.line("barrier.red.popc.u32 {}, 0, {};", operand(instruction.result()),
+                         operand(in[0]));
+      case Op::fence: return out_.line("{};", fence_opcode(instruction.attributes));
+      case Op::shuffle: return print_shuffle(instruction, "idx", 31);
+      case Op::shuffle_up: return print_shuffle(instruction, "up", 0);
+      case Op::shuffle_down: return print_shuffle(instruction, "down", 31);
+      case Op::shuffle_xor: return print_shuffle(instruction, "bfly", 31);
+      case Op::ballot: return print_ballot(instruction);
       case Op::call: return print_call(instruction);
       case Op::ret: return print_return(instruction);
       case Op::unreachable: return out_.line("exit;");
@@ -233,6 +257,21 @@ class BodyPrinter {
               axis_names[instruction.axis()]);
   }
 
+  /// `edge` is the last lane in the shuffle's direction.
+  void print_shuffle(const Instruction& shuffle, std::string_view mode, int edge) {
+    const std::string value = in_register(shuffle.operands[0]);
+    out_.line("shfl.sync.{}.b32 {}, {}, {}, {}, {};", mode, operand(shuffle.result()), value,
+              operand(shuffle.operands[1]), edge, all_lanes);
+  }
+
+  void print_ballot(const Instruction& ballot) {
+    const std::string votes = new_register(Type::i32);
+    out_.line("vote.sync.ballot.b32 {}, {}, {};", votes, operand(ballot.operands[0]), all_lanes);
+    out_.line("cvt.u64.u32 {}, {};", operand(ballot.result()), votes);
+  }
+
+  // --- Memory ------------------------------------------------------------------------------------
+
   void print_access(const Instruction& access) {
     const auto vector = [&](std::span<const Value> values) {
       const std::string list = join(values, ", ", [&](Value value) { return in_register(value); });
@@ -240,17 +279,61 @@ class BodyPrinter {
     };
     const std::string opcode = access_opcode(function_, access);
     const std::string place = address(access.operands[0]);
-    const auto values = std::span(access.operands).subspan(1);
-    if (access.attributes.order == Order::sequential) {
-      out_.line("fence.sc.{};", access.attributes.scope == Scope::group ? "cta" : "gpu");
-    }
     if (access.op == Op::store) {
-      out_.line("{} {}, {};", opcode, place, vector(values));
-    } else if (opcode.starts_with("ld")) {
-      out_.line("{} {}, {};", opcode, vector(access.results), place);
+      out_.line("{} {}, {};", opcode, place, vector(std::span(access.operands).subspan(1)));
     } else {
-      out_.line("{} {}, {}, {};", opcode, operand(access.result()), place, operands(values));
+      out_.line("{} {}, {};", opcode, vector(access.results), place);
     }
+  }
+
+  void print_atomic(const Instruction& atomic) {
+    if (atomic.attributes.order == Order::sequential)
+      out_.line("{};", fence_opcode(atomic.attributes));
+    if (!may_be_local_atomic(atomic)) return print_true_atomic(atomic, address(atomic.operands[0]));
+    const std::string pointer = in_register(atomic.operands[0]);
+    const std::string is_local = new_register(Type::boolean);
+    out_.line("isspacep.local {}, {};", is_local, pointer);
+    out_.line("@{} bra {};", is_local, region_label(atomic.id, 0));
+    print_true_atomic(atomic, format("[{}]", pointer));
+    out_.line("bra {};", end_label(atomic.id));
+    out_.line("{}:", region_label(atomic.id, 0));
+    print_plain_atomic(atomic, format("[{}]", pointer));
+    out_.line("{}:", end_label(atomic.id));
+  }
+
+  static bool only_reads(const Instruction& atomic) {
+    return atomic.op == Op::atomic && atomic.atomic_op() == AtomicOp::read;
+  }
+
+  void print_true_atomic(const Instruction& atomic, std::string_view place) {
+    const std::string opcode = access_opcode(function_, atomic);
+    if (only_reads(atomic)) return out_.line("{} {}, {};", opcode, operand(atomic.result()), place);
+    const std::string values = operands(std::span(atomic.operands).subspan(1));
+    const std::string reduction = reduction_opcode(function_, atomic);
+    if (!needs_register_[atomic.result()] && !reduction.empty()) {
+      return out_.line("{} {}, {};", reduction, place, values);
+    }
+    out_.line("{} {}, {}, {};", opcode, operand(atomic.result()), place, values);
+  }
+
+  void print_plain_atomic(const Instruction& atomic, std::string_view place) {
+    const std::string old = operand(atomic.result());
+    const std::string_view type = type_of(atomic.result());
+    out_.line("ld.{} {}, {};", type, old, place);
+    if (only_reads(atomic)) return;
+    const std::string value = operand(atomic.operands[1]);
+    const std::string updated = new_register(function_.type(atomic.result()));
+    if (atomic.op == Op::compare_exchange) {
+      const std::string matches = new_register(Type::boolean);
+      out_.line("setp.eq.{} {}, {}, {};", type, matches, old, value);
+      out_.line("selp.{} {}, {}, {}, {};", type, updated, operand(atomic.operands[2]), old,
+                matches);
+    } else if (atomic.atomic_op() == AtomicOp::exchange) {
+      out_.line("mov.{} {}, {};", type, updated, value);
+    } else {
+      out_.line("{} {}, {}, {};", atomic_operation(function_, atomic), updated, old, value);
+    }
+    out_.line("st.{} {}, {};", type, place, updated);
   }
 
   // --- Calls -------------------------------------------------------------------------------------

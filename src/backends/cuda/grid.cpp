@@ -11,7 +11,6 @@ namespace kiln::cuda {
 runtime::GroupShape group_for(const runtime::Extent& extent) {
   constexpr std::uint32_t threads = 256;
   constexpr std::uint32_t warp = 32;
-  constexpr std::uint32_t deepest_group = 64;
   const auto fit = [&](std::size_t axis, std::uint32_t most) {
     return std::bit_ceil(static_cast<std::uint32_t>(std::min<std::int64_t>(extent[axis], most)));
   };

@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "backends/cuda/printer.hpp"
+#include "backends/cuda/shared_memory.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "passes/lower/address_spaces.hpp"
 #include "passes/lower/atomics.hpp"
+#include "passes/lower/group_origin.hpp"
 #include "passes/lower/indirect_arguments.hpp"
 #include "passes/lower/launch_index.hpp"
+#include "passes/lower/prints.hpp"
 #include "passes/lower/sign_operations.hpp"
 #include "passes/lower/split_accesses.hpp"
 #include "passes/lower/traps.hpp"
@@ -31,16 +34,24 @@ void lower_for_ptx(runtime::KernelCode& kernel, Target target) {
                                    .fast_math = kernel.fast_math,
                                    .half_conversions = true,
                                    .bfloat16_conversions = target.compute_capability >= 80});
+  align_shared_variables(module, widest_access);
   optimize(module);
   merge_accesses(module, widest_access);
+  lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
   // After traps, which record the index.
-  lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  if (kernel.over_groups) {
+    count_groups_from_origin(module, kernel.header_offset);
+  } else {
+    lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  }
   assign_address_spaces(module);          // After the last pass that adds a pointer.
   expand_atomics(module);                 // Needs the spaces.
   split_accesses(module, widest_access);  // After the spaces: a pointer in pieces hides its roots.
   // After the spaces too, which draw on what is known about the arguments.
   if (passes_arguments_in_memory(kernel.header_offset)) pass_arguments_in_buffer(module);
+  guard_flushing_adds(module);
+  pool_shared_variables(module);
   lower_sign_operations(module);
   form_wide_multiplies(module);
   clean_up(module);  // Several of these leave the old form behind as dead code.

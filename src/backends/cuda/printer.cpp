@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/cuda/function_printer.hpp"
+#include "backends/cuda/shared_memory.hpp"
 #include "backends/cuda/spelling.hpp"
 #include "support/bits.hpp"
 #include "support/code_writer.hpp"
@@ -68,6 +69,12 @@ std::string initialiser(const Module& module, const Variable& constant) {
   return join(items, ", ");
 }
 
+void print_shared(CodeWriter& out, const Module& module, VariableId id) {
+  const Variable& variable = module.variables[id];
+  if (!is_allocated_by_launch(variable)) return out.line("{};", declare_bytes(module, id));
+  out.line(".extern .shared .align {} .b8 {}[];", variable.alignment, symbol(module, id));
+}
+
 class ConstantPrinter {
  public:
   ConstantPrinter(CodeWriter& out, const Module& module) : out_(out), module_(module) {}
@@ -115,7 +122,7 @@ std::string print_ptx(const Module& module, std::string_view entry,
   for (const VariableId id : module.variables.handles()) {
     const Space space = module.variables[id].space;
     if (space == Space::constant) constants.print(id);
-    if (space == Space::shared) out.line("{};", declare_bytes(module, id));
+    if (space == Space::shared) print_shared(out, module, id);
   }
   for (const FunctionId id : module.callees_first(module.entry)) {
     out.line("");

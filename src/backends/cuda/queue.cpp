@@ -75,9 +75,12 @@ class Stream final : public runtime::Queue {
 
   void launch(const runtime::Launch& launch) override {
     std::byte* header = launch.arguments.data() + launch.header_offset;
-    for_each_grid(launch.extent, launch.group, [&](const Grid& grid) {
+    const auto indices_per_group = launch.over_groups ? runtime::GroupShape{1, 1, 1} : launch.group;
+    for_each_grid(launch.extent, indices_per_group, [&](const Grid& grid) {
       std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
-      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
+      if (!launch.over_groups) {
+        std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
+      }
       if (passes_arguments_in_memory(launch.header_offset)) {
         Address staged = stage(launch.arguments);
         launch_grid(launch, grid, &staged);
@@ -130,9 +133,10 @@ class Stream final : public runtime::Queue {
 
   void launch_grid(const runtime::Launch& launch, const Grid& grid, void* parameter) {
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
-    const Status status = context_.call(
-        api().launch, kernel.function(), grid.groups[0], grid.groups[1], grid.groups[2],
-        launch.group[0], launch.group[1], launch.group[2], 0U, stream_, &parameter, nullptr);
+    const Status status =
+        context_.call(api().launch, kernel.function(), grid.groups[0], grid.groups[1],
+                      grid.groups[2], launch.group[0], launch.group[1], launch.group[2],
+                      kernel.shared_bytes(), stream_, &parameter, nullptr);
     if (status == Status::out_of_memory) {
       throw OutOfMemory(
           format("the GPU has no room for the local variables of kernel '{}', which "

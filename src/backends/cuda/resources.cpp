@@ -88,11 +88,17 @@ double RecordedEvent::seconds_since(const Marker& start) const {
   return milliseconds / 1e3;
 }
 
-LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx)
-    : context_(context), name_(std::move(name)) {
+LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
+                           std::uint32_t shared_bytes)
+    : context_(context), name_(std::move(name)), shared_bytes_(shared_bytes) {
   load_module(ptx);
-  const Status status =
+  Status status =
       context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());
+  if (status == Status::success && shared_bytes > 0) {
+    status =
+        context.call(api().set_function_attribute, function_,
+                     FunctionAttribute::max_dynamic_shared_bytes, static_cast<int>(shared_bytes));
+  }
   if (status != Status::success) context.call(api().unload_module, module_);
   check(status, format("load kernel '{}'", name_));
 }

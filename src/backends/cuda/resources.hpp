@@ -94,19 +94,23 @@ class RecordedEvent final : public runtime::Marker {
 
 class LoadedKernel final : public runtime::Program {
  public:
-  LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx);
+  LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
+               std::uint32_t shared_bytes);
   LoadedKernel(const LoadedKernel&) = delete;
   LoadedKernel& operator=(const LoadedKernel&) = delete;
   ~LoadedKernel() override;
 
   const std::string& name() const { return name_; }
   FunctionHandle function() const { return function_; }
+  /// What each launch must allocate for a group.
+  std::uint32_t shared_bytes() const { return shared_bytes_; }
 
  private:
   void load_module(const std::string& ptx);
 
   const PrimaryContext& context_;
   std::string name_;
+  std::uint32_t shared_bytes_;
   ModuleHandle module_ = nullptr;
   FunctionHandle function_ = nullptr;
 };

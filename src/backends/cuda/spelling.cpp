@@ -83,7 +83,7 @@ std::string_view opcode_pattern(Op op) {
   }
 }
 
-std::string_view atomic_operation(const Instruction& atomic) {
+std::string_view operation_stem(const Instruction& atomic) {
   if (atomic.op == Op::compare_exchange) return "cas.b";
   switch (atomic.atomic_op()) {
     case AtomicOp::exchange: return "exch.b";
@@ -100,19 +100,24 @@ std::string_view atomic_operation(const Instruction& atomic) {
   }
 }
 
-std::string atomic_opcode(const Instruction& atomic, unsigned width) {
+std::string_view scope_name(Scope scope) { return scope == Scope::group ? "cta" : "gpu"; }
+
+std::string scope_and_space(const Attributes& attributes) {
+  return format("{}{}", scope_name(attributes.scope), state_space(attributes.space));
+}
+
+std::string atomic_opcode(const Function& function, const Instruction& atomic) {
   // A sequential one follows a fence, which the printer adds.
   constexpr std::array<std::string_view, 5> orders{"relaxed", "acquire", "release", "acq_rel",
                                                    "acq_rel"};
   const Attributes& attributes = atomic.attributes;
-  const std::string where = format("{}{}", attributes.scope == Scope::group ? "cta" : "gpu",
-                                   state_space(attributes.space));
+  const std::string where = scope_and_space(attributes);
   if (atomic.op == Op::atomic && atomic.atomic_op() == AtomicOp::read) {
     return format("ld.{}.{}.b{}", attributes.order == Order::relaxed ? "relaxed" : "acquire", where,
-                  width);
+                  bit_width(function.accessed_type(atomic)));
   }
-  return format("atom.{}.{}.{}{}", orders[static_cast<int>(attributes.order)], where,
-                atomic_operation(atomic), width);
+  return format("atom.{}.{}.{}", orders[static_cast<int>(attributes.order)], where,
+                atomic_operation(function, atomic));
 }
 
 }  // namespace
@@ -168,8 +173,7 @@ std::string simple_opcode(const Function& function, const Instruction& instructi
 
 std::string access_opcode(const Function& function, const Instruction& access) {
   const Type type = function.accessed_type(access);
-  if (access.op != Op::load && access.op != Op::store)
-    return atomic_opcode(access, bit_width(type));
+  if (access.op != Op::load && access.op != Op::store) return atomic_opcode(function, access);
 
   const Attributes& attributes = access.attributes;
   const bool others_see_it =
@@ -183,6 +187,25 @@ std::string access_opcode(const Function& function, const Instruction& access) {
                 items > 1 ? format(".v{}", items) : "",
                 attributes.width != 0 ? format("u{}", 8 * attributes.width)
                                       : std::string(register_type(type)));
+}
+
+std::string reduction_opcode(const Function& function, const Instruction& atomic) {
+  const Order order = atomic.attributes.order;
+  if (atomic.op != Op::atomic || atomic.atomic_op() <= AtomicOp::exchange ||
+      (order != Order::relaxed && order != Order::release)) {
+    return "";
+  }
+  return format("red.{}.{}.{}", order == Order::relaxed ? "relaxed" : "release",
+                scope_and_space(atomic.attributes), atomic_operation(function, atomic));
+}
+
+std::string atomic_operation(const Function& function, const Instruction& atomic) {
+  return format("{}{}", operation_stem(atomic), bit_width(function.accessed_type(atomic)));
+}
+
+std::string fence_opcode(const Attributes& attributes) {
+  return format("fence.{}.{}", attributes.order == Order::sequential ? "sc" : "acq_rel",
+                scope_name(attributes.scope));
 }
 
 }  // namespace kiln::cuda

@@ -30,4 +30,14 @@ std::string simple_opcode(const ir::Function& function, const ir::Instruction& i
 /// The same for a load, store, atomic or compare_exchange.
 std::string access_opcode(const ir::Function& function, const ir::Instruction& access);
 
+/// The same for an atomic whose result is unused. Empty if PTX has none.
+std::string reduction_opcode(const ir::Function& function, const ir::Instruction& atomic);
+
+/// What an atomic other than a read does, such as "add.u32". Except for "exch" and "cas", that is
+/// the opcode of the plain operation too.
+std::string atomic_operation(const ir::Function& function, const ir::Instruction& atomic);
+
+/// The fence that has the order and scope of `attributes`.
+std::string fence_opcode(const ir::Attributes& attributes);
+
 }  // namespace kiln::cuda

@@ -28,9 +28,51 @@ Op arithmetic_of(AtomicOp op) {
   throw InternalError("an atomic operation without arithmetic");
 }
 
-class ExpandAtomics final : public Rewriter {
+class AtomicRewriter : public Rewriter {
  public:
   using Rewriter::Rewriter;
+
+ protected:
+  Value read_bits(const Instruction& atomic) {
+    const Type integer = integer_like(build.type(atomic.operands[1]));
+    Attributes relaxed = atomic.attributes;
+    relaxed.order = Order::relaxed;
+    const Instruction read{Op::atomic,
+                           {atomic.operands[0], build.constant(integer, 0)},
+                           static_cast<std::uint32_t>(AtomicOp::read),
+                           relaxed};
+    return build.append(read, {integer}).result();
+  }
+
+  Value by_retrying(const Instruction& atomic) {
+    const Value pointer = atomic.operands[0];
+    const Type type = build.type(atomic.operands[1]);
+    const Type integer = integer_like(type);
+    return build.loop({read_bits(atomic)}, {type}, [&](const Instruction& loop) {
+      const Value expected = loop.parameters[0];
+      const Value old = build.convert(Op::bitcast, type, expected);
+      const Value desired = build.convert(Op::bitcast, integer, updated(atomic, old));
+      const Value found =
+          build.op(Op::compare_exchange, {pointer, expected, desired}, atomic.attributes);
+      build.if_then(build.op(Op::ne, {found, expected}), [&] { build.repeat(loop, {found}); });
+      build.exit(loop, {old});
+    })[0];
+  }
+
+  /// What `atomic` leaves in memory that held `old`.
+  Value updated(const Instruction& atomic, Value old) {
+    const Value operand = atomic.operands[1];
+    if (atomic.op == Op::compare_exchange) {
+      return build.select(build.op(Op::eq, {old, operand}), atomic.operands[2], old);
+    }
+    if (atomic.atomic_op() == AtomicOp::exchange) return operand;
+    return build.op(arithmetic_of(atomic.atomic_op()), {old, operand});
+  }
+};
+
+class ExpandAtomics final : public AtomicRewriter {
+ public:
+  using AtomicRewriter::AtomicRewriter;
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -55,37 +97,40 @@ class ExpandAtomics final : public Rewriter {
     }
     return old;
   }
+};
 
-  Value by_retrying(const Instruction& atomic) {
-    const Value pointer = atomic.operands[0];
-    const Type type = build.type(atomic.operands[1]);
-    const Type integer = integer_like(type);
-    Attributes relaxed = atomic.attributes;
-    relaxed.order = Order::relaxed;
-    const Instruction read{Op::atomic,
-                           {pointer, build.constant(integer, 0)},
-                           static_cast<std::uint32_t>(AtomicOp::read),
-                           relaxed};
-    const Value first = build.append(read, {integer}).result();
-    return build.loop({first}, {type}, [&](const Instruction& loop) {
-      const Value expected = loop.parameters[0];
-      const Value old = build.convert(Op::bitcast, type, expected);
-      const Value desired = build.convert(Op::bitcast, integer, updated(atomic, old));
-      const Value found =
-          build.op(Op::compare_exchange, {pointer, expected, desired}, atomic.attributes);
-      build.if_then(build.op(Op::ne, {found, expected}), [&] { build.repeat(loop, {found}); });
-      build.exit(loop, {old});
-    })[0];
+class GuardFlushingAdds final : public AtomicRewriter {
+ public:
+  using AtomicRewriter::AtomicRewriter;
+
+ private:
+  /// From here up, an addend is not changed by a subnormal, and no sum with it is one.
+  static constexpr double smallest_safe = 0x1p-100;
+
+  void rewrite(const Instruction& add) override {
+    if (add.op != Op::atomic || add.atomic_op() != AtomicOp::fadd ||
+        source.type(add.result()) != Type::f32 || add.attributes.space == Space::shared) {
+      return void(copy(add));
+    }
+    const Instruction atomic = mapped(add);
+    const Value limit = build.function().intern(Constant::of_float(Type::f32, smallest_safe));
+    const Value is_tiny = build.op(Op::flt, {build.op(Op::fabs, {atomic.operands[1]}), limit});
+    bind(add.results, build.block({Type::f32}, [&](const Instruction& done) {
+      build.if_then(is_tiny, [&] { build.exit(done, {add_tiny(atomic)}); });
+      build.exit(done, build.append(atomic, {Type::f32}).results);
+    }));
   }
 
-  /// What `atomic` leaves in memory that held `old`.
-  Value updated(const Instruction& atomic, Value old) {
-    const Value operand = atomic.operands[1];
-    if (atomic.op == Op::compare_exchange) {
-      return build.select(build.op(Op::eq, {old, operand}), atomic.operands[2], old);
-    }
-    if (atomic.atomic_op() == AtomicOp::exchange) return operand;
-    return build.op(arithmetic_of(atomic.atomic_op()), {old, operand});
+  /// Zeros are common, and mostly change nothing. Retrying each would be slow under contention.
+  Value add_tiny(const Instruction& atomic) {
+    if (atomic.attributes.order != Order::relaxed) return by_retrying(atomic);
+    return build.block({Type::f32}, [&](const Instruction& done) {
+      const Value bits = read_bits(atomic);
+      const Value old = build.convert(Op::bitcast, Type::f32, bits);
+      const Value sum = build.convert(Op::bitcast, Type::i32, updated(atomic, old));
+      build.if_then(build.op(Op::eq, {sum, bits}), [&] { build.exit(done, {old}); });
+      build.exit(done, {by_retrying(atomic)});
+    })[0];
   }
 };
 
@@ -98,6 +143,13 @@ void expand_atomics(Module& module) {
     }
   }
   checkpoint(module, "expand_atomics");
+}
+
+void guard_flushing_adds(Module& module) {
+  for (Function& function : module.functions) {
+    if (function.contains(Op::atomic)) rewrite_function<GuardFlushingAdds>(function);
+  }
+  checkpoint(module, "guard_flushing_adds");
 }
 
 }  // namespace kiln::passes

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "image/launch_abi.hpp"
+#include "passes/analysis/reached_operations.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/lower/launch_header.hpp"
 #include "passes/rewriter.hpp"
@@ -21,17 +22,6 @@ template <class T>
 std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-MayTrap find_trapping_functions(const Module& module) {
-  MayTrap may_trap(module.functions);
-  for (const FunctionId id : module.callees_first()) {
-    module.functions[id].walk([&](const Instruction& instruction) {
-      may_trap[id] |= instruction.op == Op::trap ||
-                      (instruction.op == Op::call && may_trap[instruction.callee()]);
-    });
-  }
-  return may_trap;
 }
 
 /// Sends a function's own traps, and the faults that its callees return, to `raise`.
@@ -102,10 +92,7 @@ Value global_index(Builder& build, const Module& module, unsigned axis) {
 
 void record_fault(Builder& build, const Module& module, const Values& fault,
                   const HeaderReader& header, VariableId variable) {
-  const Value bits = header.field(build, offsetof(LaunchHeader, fault_record), Type::i64);
-  const Value pointer = build.convert(Op::bitcast, Type::ptr, bits);
-  const Value record =
-      build.append({Op::within, {pointer}, variable.index, {.alignment = 8}}, {Type::ptr}).result();
+  const Value record = header.fault_record(build, variable);
   const auto fill = [&](std::size_t field, unsigned element, Value value) {
     const std::size_t position = field + element * sizeof(std::int64_t);
     build.store(build.offset(record, static_cast<std::int64_t>(position)), value);
@@ -128,7 +115,7 @@ void record_fault(Builder& build, const Module& module, const Values& fault,
 }  // namespace
 
 void lower_traps(Module& module, std::uint32_t header_offset) {
-  const MayTrap may_trap = find_trapping_functions(module);
+  const MayTrap may_trap = functions_reaching(module, Op::trap);
   if (!may_trap[module.entry]) return;
   for (const FunctionId id : module.functions.handles()) {
     if (may_trap[id] && id != module.entry) {
@@ -136,8 +123,7 @@ void lower_traps(Module& module, std::uint32_t header_offset) {
     }
   }
 
-  // As a buffer of its own, the record does not make the user's buffers look written.
-  const VariableId record = module.variables.add({"fault_record", Space::buffer, 0, 8});
+  const VariableId record = fault_record_variable(module);
   Function& entry = module.functions[module.entry];
   Function result = declaration_like(entry);
   Builder build(result);
