@@ -6,6 +6,7 @@
 
 #include "kiln/device.hpp"
 #include "kiln/queue.hpp"
+#include "kiln/stream.hpp"
 
 namespace kiln {
 
@@ -29,6 +30,11 @@ class Accelerator : public Queue {
   const Device& device() const;
   Backend backend() const { return device().backend(); }
   bool supports(Feature feature) const { return device().supports(feature); }
+
+  /// A further queue, whose work may run at the same time as this one's.
+  [[nodiscard]] Stream create_stream() const {
+    return Stream(detail::handle_of(*this).create_sibling());
+  }
 
  private:
   friend class Context;

@@ -12,10 +12,9 @@
 
 namespace kiln {
 
-class Queue;
-
 /// Owns elements on a device, and converts to a view of them. Use it as Buffer, Buffer2D or
-/// Buffer3D. It may outlive its accelerator, and be destroyed while queued work still uses it.
+/// Buffer3D. It may outlive its accelerator, and be destroyed while queued work still uses it. Its
+/// own downloads and uploads go through the queue that made it.
 template <class T, template <class> class ViewOf>
 class BasicBuffer {
  public:
@@ -58,6 +57,18 @@ class BasicBuffer {
 
   /// Replaces the elements with those of a range of the buffer's size, row by row.
   void upload(detail::HostRange auto&& from) { detail::write(stream_, from, view_); }
+
+  /// The forms that do not block. See Queue::copy_async for the use of the ranges meanwhile.
+  [[nodiscard]] Task<std::vector<T>> download_async() const {
+    return detail::read_async(stream_, view_);
+  }
+  template <detail::HostRange Range>
+  Task<> download_async(Range&& to) const {
+    return detail::read_async(stream_, view_, std::forward<Range>(to));
+  }
+  Task<> upload_async(detail::HostRange auto&& from) {
+    return detail::write_async(stream_, from, view_);
+  }
 
  private:
   friend Queue;

@@ -10,6 +10,7 @@
 #include "kiln/detail/kernel_record.hpp"
 #include "kiln/device.hpp"
 #include "kiln/log.hpp"
+#include "kiln/task.hpp"
 
 namespace kiln {
 
@@ -51,10 +52,23 @@ class Context {
   [[nodiscard]] Accelerator create_accelerator(const Device& device,
                                                const AcceleratorOptions& options = {}) const;
 
+  /// The forms that a browser needs. On the desktop, the task has finished when it is returned.
+  [[nodiscard, gnu::always_inline]] static Task<Context> create_async(
+      const ContextOptions& options = {}) {
+    return create_async(options, kiln_embedded_kernels);
+  }
+  [[nodiscard]] Task<Accelerator> create_accelerator_async(
+      const AcceleratorOptions& options = {}) const;
+  [[nodiscard]] Task<Accelerator> create_accelerator_async(
+      Backend backend, const AcceleratorOptions& options = {}) const;
+  [[nodiscard]] Task<Accelerator> create_accelerator_async(
+      const Device& device, const AcceleratorOptions& options = {}) const;
+
  private:
   struct State;
 
   Context(const ContextOptions& options, const char* kernel_table);
+  static Task<Context> create_async(const ContextOptions& options, const char* kernel_table);
   State& state() const;
 
   std::unique_ptr<State> state_;

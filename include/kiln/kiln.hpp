@@ -1,4 +1,5 @@
-// kiln runs ordinary C++ functions as kernels on GPUs and CPUs. This is the whole of its API.
+// kiln runs ordinary C++ functions as kernels on GPUs and CPUs. This is the whole of its API,
+// but for native handles: see <kiln/cuda.hpp>, <kiln/opencl.hpp> and <kiln/host.hpp>.
 #pragma once
 
 #include "kiln/accelerator.hpp"    // IWYU pragma: export
@@ -6,8 +7,12 @@
 #include "kiln/context.hpp"        // IWYU pragma: export
 #include "kiln/device.hpp"         // IWYU pragma: export
 #include "kiln/error.hpp"          // IWYU pragma: export
+#include "kiln/event.hpp"          // IWYU pragma: export
 #include "kiln/groups.hpp"         // IWYU pragma: export
 #include "kiln/kernel.hpp"         // IWYU pragma: export
 #include "kiln/loaded_kernel.hpp"  // IWYU pragma: export
 #include "kiln/log.hpp"            // IWYU pragma: export
+#include "kiln/pinned_array.hpp"   // IWYU pragma: export
 #include "kiln/queue.hpp"          // IWYU pragma: export
+#include "kiln/stream.hpp"         // IWYU pragma: export
+#include "kiln/task.hpp"           // IWYU pragma: export

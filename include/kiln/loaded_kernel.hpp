@@ -31,8 +31,6 @@ void launch(const StreamHandle& stream, const Callable& callable, const Extent& 
 
 }  // namespace detail
 
-class Queue;
-
 /// A kernel bound to the queue that loaded it.
 template <class Callable>
 class Kernel {
@@ -40,6 +38,12 @@ class Kernel {
   /// Launches it, as Queue::launch does.
   void operator()(const auto& extent, auto&&... arguments) const {
     detail::launch(stream_, callable_, extent, arguments...);
+  }
+
+  /// The same kernel, bound to another queue: `kernel.on(stream)(extent, arguments...)`.
+  [[nodiscard]] Kernel on(const Queue& queue) const {
+    stream_.get();
+    return {detail::handle_of(queue), callable_};
   }
 
   /// The code that this launch would run, in the back end's language. Nothing is launched.

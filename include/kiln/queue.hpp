@@ -10,12 +10,19 @@
 #include "kiln/buffer.hpp"
 #include "kiln/detail/host_copies.hpp"
 #include "kiln/detail/stream_handle.hpp"
+#include "kiln/event.hpp"
 #include "kiln/loaded_kernel.hpp"
+#include "kiln/pinned_array.hpp"
+#include "kiln/task.hpp"
 
 namespace kiln {
 
-/// Runs allocations, copies and launches in the order given. An Accelerator is one. Any number of
-/// threads may use it at once.
+namespace detail {
+struct NativeAccess;
+}
+
+/// Runs allocations, copies and launches in the order given. An Accelerator is one, and so is a
+/// Stream. Any number of threads may use it at once.
 class Queue {
  public:
   Queue(const Queue&) = delete;
@@ -51,6 +58,15 @@ class Queue {
     return shaped(make_buffer<T>(extent, false), extent, layout);
   }
 
+  /// Zeroed memory on the host, for copies that overlap other work.
+  template <class T>
+  [[nodiscard]] PinnedArray<T> allocate_pinned(detail::IntegerLike auto count) {
+    check_element<T>();
+    const detail::Shape shape = detail::shape_of(count);
+    return PinnedArray<T>(stream_.allocate_pinned(shape, sizeof(T)),
+                          static_cast<std::size_t>(shape.axes[0]));
+  }
+
   /// A buffer with a copy of any sized range. With an extent, the range gives it row by row.
   template <detail::HostRange Range, class T = std::ranges::range_value_t<Range>>
   [[nodiscard]] Buffer<T> upload(Range&& from) {
@@ -76,6 +92,9 @@ class Queue {
   [[nodiscard]] auto download(const From& from) {
     return detail::read(stream_, view_of(from));
   }
+  [[nodiscard]] auto download_async(const detail::OnDevice auto& from) {
+    return detail::read_async(stream_, view_of(from));
+  }
 
   /// Copies between views or buffers, which may overlap. Their extents must be equal, unless one
   /// has a single dimension and as many elements as the other.
@@ -94,6 +113,20 @@ class Queue {
   /// Waits, and copies to a range of the same size.
   void copy(const detail::OnDevice auto& from, detail::HostRange auto&& to) {
     detail::read(stream_, view_of(from), to);
+  }
+
+  /// Queues a copy to the device. The range is free to change on return, unless it lies in a
+  /// PinnedArray: that is read until the task, or any later wait on this queue, has finished.
+  Task<> copy_async(detail::HostRange auto&& from, detail::OnDevice auto&& to) {
+    return detail::write_async(stream_, from, view_of(to));
+  }
+
+  /// Queues a copy to a range, which is complete when the task, or any later wait on this queue,
+  /// has finished. Unless it lies in a PinnedArray, it must live that long, even if the task is
+  /// dropped.
+  template <detail::HostRange Range>
+  Task<> copy_async(const detail::OnDevice auto& from, Range&& to) {
+    return detail::read_async(stream_, view_of(from), std::forward<Range>(to));
   }
 
   /// Queues `function(index, arguments...)` for each index in `extent`, which is an integer, an
@@ -124,6 +157,16 @@ class Queue {
 
   /// Waits for all queued work. Like every call that waits, it throws KernelFault if there was one.
   void synchronize() { stream_.synchronize(); }
+  [[nodiscard]] Task<> synchronize_async() { return stream_.synchronize_async(); }
+
+  /// Has the device start on the queued work, and does not wait for it.
+  void flush() { stream_.flush(); }
+
+  /// The point after the work queued so far.
+  [[nodiscard]] Event record_event();
+
+  /// Holds later work back until an event of this accelerator is complete. The host goes on.
+  void wait_for(const Event& event);
 
  protected:
   explicit Queue(detail::StreamHandle stream) : stream_(std::move(stream)) {}
@@ -134,21 +177,34 @@ class Queue {
   runtime::Stream& stream() const { return stream_.get(); }
 
  private:
+  friend detail::NativeAccess;
+  friend const detail::StreamHandle& detail::handle_of(const Queue& queue);
+
   template <class T>
   static detail::PassedAs<T> view_of(T& view_or_buffer) {
     return view_or_buffer;
   }
 
   template <class T>
-  Buffer<T> make_buffer(auto extent, bool zeroed) {
+  static constexpr void check_element() {
     static_assert(
         detail::Portable<T>,
         "a buffer's element has a destructor or cannot be copied, so it may own host memory");
     static_assert(!detail::is_view<T>, "a buffer cannot hold views: store indices instead");
     static_assert(!std::is_const_v<T>, "a buffer's elements cannot be const, though a view's can");
     static_assert(alignof(T) <= 256, "a buffer is aligned to no more than 256 bytes");
+  }
+
+  template <class T>
+  Buffer<T> make_buffer(auto extent, bool zeroed) {
+    check_element<T>();
     const detail::Shape shape = detail::shape_of(extent);
-    const detail::ViewOrigin origin{stream_.allocate(shape, sizeof(T), zeroed), 0};
+    return owner_of<T>(stream_.allocate(shape, sizeof(T), zeroed), shape);
+  }
+
+  template <class T>
+  Buffer<T> owner_of(std::uint64_t handle, const detail::Shape& shape) const {
+    const detail::ViewOrigin origin{handle, 0};
     const std::int64_t count = shape.axes[0] * shape.axes[1] * shape.axes[2];
     return Buffer<T>(stream_, detail::ViewAccess::make<View<T>>(origin, count));
   }

@@ -170,6 +170,8 @@ class Engine {
   /// The most threads on each axis of a group, where that is less than the most in all.
   virtual GroupShape group_axis_limits() const { return {UINT32_MAX, UINT32_MAX, UINT32_MAX}; }
 
+  /// Whether its queues finish all work before they return, on any of the host's memory.
+  virtual bool is_host() const { return false; }
   virtual bool needs_ir() const { return true; }
   /// Lowers and prints the kernel, with no help from the driver.
   virtual std::string generate(KernelCode& kernel) const = 0;

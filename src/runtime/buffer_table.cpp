@@ -31,14 +31,40 @@ std::shared_ptr<const Allocation> find_live(std::uint64_t handle) {
   return found == table().buffers.end() ? nullptr : found->second;
 }
 
+/// The table is locked.
+std::uint64_t insert(Allocation allocation) {
+  const std::uint64_t address = allocation.memory ? allocation.memory->address() : 0;
+  const std::uint64_t handle =
+      handle_mark | ++table().latest_number << alignment_bits | address % (1U << alignment_bits);
+  table().buffers.emplace(handle, std::make_shared<const Allocation>(std::move(allocation)));
+  return handle;
+}
+
+bool overlap(const Allocation& a, const Allocation& b) {
+  if (a.device != b.device || !a.memory || !b.memory) return false;
+  const NativePlace a_start = a.memory->native();
+  const NativePlace b_start = b.memory->native();
+  return a_start.object == b_start.object && a_start.offset < b_start.offset + b.bytes &&
+         b_start.offset < a_start.offset + a.bytes;
+}
+
 }  // namespace
 
 std::uint64_t add_buffer(Allocation allocation) {
-  auto shared = std::make_shared<const Allocation>(std::move(allocation));
   const std::lock_guard lock(table().mutex);
-  const std::uint64_t handle = handle_mark | ++table().latest_number << alignment_bits;
-  table().buffers.emplace(handle, std::move(shared));
-  return handle;
+  return insert(std::move(allocation));
+}
+
+std::uint64_t add_borrowed_buffer(Allocation allocation) {
+  const std::lock_guard lock(table().mutex);
+  for (const auto& [handle, other] : table().buffers) {
+    if (!overlap(allocation, *other)) continue;
+    throw InvalidArgument(format(
+        "cannot borrow these {} bytes: they overlap buffer {}, of {} bytes. Borrow the whole "
+        "range once, or use that buffer, and take subviews of it",
+        allocation.bytes, buffer_number(handle), other->bytes));
+  }
+  return insert(std::move(allocation));
 }
 
 void remove_buffer(std::uint64_t handle) {
@@ -51,13 +77,18 @@ std::uint64_t buffer_number(std::uint64_t handle) {
   return (handle & ~handle_mark) >> alignment_bits;
 }
 
-std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device) {
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
   auto allocation = find_live(handle);
   if (!allocation) {
     throw InvalidArgument(
         "a view refers to a buffer that has been freed. Keep the buffer while its views are in "
         "use");
   }
+  return allocation;
+}
+
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device) {
+  auto allocation = find_buffer(handle);
   if (allocation->device.get() != &device) {
     throw InvalidArgument(format(
         "a buffer belongs to another accelerator, on {}. Download it, and upload it to this one",

@@ -21,8 +21,11 @@ struct Allocation {
 /// Tells a handle from the address that a launch puts in its place.
 constexpr std::uint64_t handle_mark = std::uint64_t{1} << 63;
 
-/// The new handle is a multiple of 256, as the buffer's address is.
+/// The low 8 bits of the new handle are those of the buffer's address.
 std::uint64_t add_buffer(Allocation allocation);
+/// Throws InvalidArgument if it overlaps a buffer of its device: kernels are compiled on the
+/// promise that no two do.
+std::uint64_t add_borrowed_buffer(Allocation allocation);
 void remove_buffer(std::uint64_t handle);
 
 /// Counts buffers from 1 in the order of their allocation, for messages.
@@ -31,5 +34,6 @@ std::uint64_t buffer_number(std::uint64_t handle);
 /// A share, so that another thread cannot free the memory from under a call that has found it.
 /// Throws InvalidArgument if the buffer is gone or is not on `device`.
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device);
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle);
 
 }  // namespace kiln::runtime

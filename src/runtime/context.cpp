@@ -196,7 +196,7 @@ Accelerator Context::create_accelerator(const Device& device,
   self.log->write(LogTopic::devices,
                   format("opened {}{}{}", to_string(*listed), checked ? ", checked" : "",
                          fast_math ? ", fast maths" : ""));
-  return Accelerator(detail::StreamHandle(std::make_shared<Stream>(std::move(opened))));
+  return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
 }
 
 const Device& Accelerator::device() const { return stream().device().description; }

@@ -1,5 +1,7 @@
 // StreamHandle's copies, in all three directions.
+#include <functional>
 #include <memory>
+#include <utility>
 
 #include "kiln/detail/stream_handle.hpp"
 #include "kiln/error.hpp"
@@ -83,18 +85,65 @@ void copy_on_host(void* to, const void* from, const StridedCopy& copy) {
   });
 }
 
-/// The host's side of a transfer. If the device's axes lie in another order than row by row, the
-/// elements are reordered on the host, since they would otherwise cross the bus one at a time.
-struct HostSide {
-  explicit HostSide(const Region& region)
-      : by_rows(dense_strides(region.extent.axes)),
-        as_on_device(dense_strides(region.extent.axes, region.stride)),
-        staging(by_rows == as_on_device ? nullptr
-                                        : std::make_unique<HostMemory>(bytes_in(region))) {}
+/// A copy between the host and a region that is not empty. If the device's axes lie in another
+/// order than row by row, the elements are reordered on the host, since they would otherwise cross
+/// the bus one at a time.
+class Transfer {
+ public:
+  explicit Transfer(const Region& region)
+      : region_(region),
+        by_rows_(dense_strides(region.extent.axes)),
+        on_bus_(dense_strides(region.extent.axes, region.stride)) {}
 
-  Strides by_rows;
-  Strides as_on_device;
-  std::unique_ptr<HostMemory> staging;
+  bool reorders() const { return by_rows_ != on_bus_; }
+
+  void stage(std::byte* staging, const void* rows) const {
+    copy_on_host(staging, rows, between(on_bus_, by_rows_));
+  }
+
+  void unstage(void* rows, const std::byte* staging) const {
+    copy_on_host(rows, staging, between(by_rows_, on_bus_));
+  }
+
+  void send(runtime::Queue& queue, decltype(&runtime::Queue::write) write, const Allocation& to,
+            const void* from) const {
+    const Place place = place_of(region_, to);
+    for_each_runs(between(region_.stride, on_bus_),
+                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
+                    (queue.*write)(place.memory, place.offset + to_offset,
+                                   static_cast<const std::byte*>(from) + from_offset, runs);
+                  });
+  }
+
+  void receive(runtime::Queue& queue, void* to, const Allocation& from) const {
+    const Place place = place_of(region_, from);
+    for_each_runs(between(on_bus_, region_.stride),
+                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
+                    queue.read(static_cast<std::byte*>(to) + to_offset, place.memory,
+                               place.offset + from_offset, runs);
+                  });
+  }
+
+  /// Null unless it reorders.
+  std::unique_ptr<HostMemory> room_to_reorder() const {
+    return reorders() ? std::make_unique<HostMemory>(bytes_in(region_)) : nullptr;
+  }
+
+  /// Pinned memory to go through, or null if the device can work on the host's side where it is.
+  std::shared_ptr<std::byte> staging(OpenDevice& device, const PinnedAllocation* pinned) const {
+    const bool is_in_reach =
+        device.engine->is_host() || (pinned != nullptr && pinned->device.get() == &device);
+    return is_in_reach && !reorders() ? nullptr : device.staging.take(bytes_in(region_));
+  }
+
+ private:
+  StridedCopy between(const Strides& to, const Strides& from) const {
+    return {region_.extent.axes, region_.element_size, to, from};
+  }
+
+  Region region_;
+  Strides by_rows_;
+  Strides on_bus_;
 };
 
 }  // namespace
@@ -105,19 +154,11 @@ void StreamHandle::write(const Region& to, const void* from, std::size_t count) 
   check_host_size(count, to);
   if (count == 0) return;
 
-  const HostSide host(to);
-  if (host.staging) {
-    copy_on_host(host.staging->data(), from,
-                 {to.extent.axes, to.element_size, host.as_on_device, host.by_rows});
-  }
-  const std::byte* source =
-      host.staging ? host.staging->data() : static_cast<const std::byte*>(from);
-  const Place place = place_of(to, *buffer);
+  const Transfer transfer(to);
+  const auto staging = transfer.room_to_reorder();
+  if (staging) transfer.stage(staging->data(), from);
   stream.submit([&](runtime::Queue& queue) {
-    for_each_runs({to.extent.axes, to.element_size, to.stride, host.as_on_device},
-                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-                    queue.write(place.memory, place.offset + to_offset, source + from_offset, runs);
-                  });
+    transfer.send(queue, &runtime::Queue::write, *buffer, staging ? staging->data() : from);
   });
 }
 
@@ -127,19 +168,50 @@ void StreamHandle::read(void* to, std::size_t count, const Region& from) const {
   check_host_size(count, from);
   if (count == 0) return synchronize();
 
-  const HostSide host(from);
-  std::byte* target = host.staging ? host.staging->data() : static_cast<std::byte*>(to);
-  const Place place = place_of(from, *buffer);
+  const Transfer transfer(from);
+  const auto staging = transfer.room_to_reorder();
   stream.submit_and_wait([&](runtime::Queue& queue) {
-    for_each_runs({from.extent.axes, from.element_size, host.as_on_device, from.stride},
-                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-                    queue.read(target + to_offset, place.memory, place.offset + from_offset, runs);
-                  });
+    transfer.receive(queue, staging ? staging->data() : to, *buffer);
   });
-  if (host.staging) {
-    copy_on_host(to, target,
-                 {from.extent.axes, from.element_size, host.by_rows, host.as_on_device});
-  }
+  if (staging) transfer.unstage(to, staging->data());
+}
+
+Task<> StreamHandle::write_async(const Region& to, const void* from, std::size_t count) const {
+  Stream& stream = get();
+  const auto buffer = buffer_of(to, stream);
+  check_host_size(count, to);
+  if (count == 0) return synchronize_async();
+
+  const Transfer transfer(to);
+  const auto pinned = find_pinned(from);
+  const auto staging = transfer.staging(stream.device(), pinned.get());
+  if (staging) transfer.stage(staging.get(), from);
+  return wait_async(stream.submit_and_record(
+      [&](runtime::Queue& queue) {
+        transfer.send(queue, &runtime::Queue::write_pinned, *buffer,
+                      staging ? staging.get() : from);
+      },
+      [pinned, staging] { /* It only keeps them. */ }));
+}
+
+Task<> StreamHandle::read_async(void* to, std::size_t count, const Region& from,
+                                std::function<void()> then) const {
+  Stream& stream = get();
+  const auto buffer = buffer_of(from, stream);
+  check_host_size(count, from);
+  if (count == 0) return synchronize_async();
+
+  const Transfer transfer(from);
+  const auto pinned = find_pinned(to);
+  const auto staging = transfer.staging(stream.device(), pinned.get());
+  return wait_async(stream.submit_and_record(
+      [&](runtime::Queue& queue) {
+        transfer.receive(queue, staging ? staging.get() : to, *buffer);
+      },
+      [transfer, to, staging, kept = pinned, then = std::move(then)] {
+        if (staging) transfer.unstage(to, staging.get());
+        if (then) then();
+      }));
 }
 
 void StreamHandle::copy(const Region& to, const Region& from) const {

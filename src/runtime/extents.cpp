@@ -34,5 +34,12 @@ std::optional<std::int64_t> count_indices(const detail::Shape& extent) {
   return count;
 }
 
+std::optional<std::size_t> count_bytes(const detail::Shape& extent, std::size_t element_size) {
+  const auto count = count_indices(extent);
+  std::ptrdiff_t bytes = 0;
+  if (!count || __builtin_mul_overflow(*count, element_size, &bytes)) return {};
+  return static_cast<std::size_t>(bytes);
+}
+
 }  // namespace runtime
 }  // namespace kiln

@@ -45,6 +45,7 @@ class HostEngine : public Engine {
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override;
   std::unique_ptr<Memory> borrow_memory(NativePlace start, std::size_t bytes) override;
   std::unique_ptr<Queue> borrow_queue(void* native) override;
+  bool is_host() const override { return true; }
 };
 
 void copy_runs(std::byte* to, const std::byte* from, const Runs& runs);

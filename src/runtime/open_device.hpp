@@ -5,8 +5,10 @@
 
 #include "kiln/device.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/clearing_queue.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/log.hpp"
+#include "runtime/pinned_memory.hpp"
 
 namespace kiln::runtime {
 
@@ -25,6 +27,8 @@ struct OpenDevice {
   const std::shared_ptr<Driver> driver;
   const std::unique_ptr<Engine> engine;
   KernelCache kernels;
+  StagingPool staging{*engine};
+  ClearingQueue clearing{*engine};
 };
 
 }  // namespace kiln::runtime

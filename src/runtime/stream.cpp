@@ -10,24 +10,65 @@
 #include "support/format.hpp"
 
 namespace kiln::runtime {
+namespace {
+
+void log_unheard(const OpenDevice& device, const std::exception& error) {
+  device.log->write(LogTopic::launch, format("nothing waited for this error: {}", error.what()));
+}
+
+std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kernels) {
+  if (fault.site_plus_one == 0) return {};
+  const Variant& variant = kernels.numbered(fault.kernel);
+  const std::string cause =
+      describe_site(variant.sites.at(fault.site_plus_one - 1), fault.operands);
+  return describe_fault(variant.kernel.image.name, fault.thread, variant.rank, cause);
+}
+
+}  // namespace
 
 Stream::Stream(std::shared_ptr<OpenDevice> device)
     : device_(std::move(device)), queue_(device_->engine->create_queue()) {}
+
+Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
+    : device_(std::move(device)), queue_(std::move(queue)) {}
 
 Stream::~Stream() {
   try {
     wait();
   } catch (const std::exception& error) {
-    device_->log->write(LogTopic::launch,
-                        format("nothing waited for this error: {}", error.what()));
+    log_unheard(*device_, error);
   }
+}
+
+std::unique_lock<std::mutex> Stream::take_turn() {
+  std::unique_lock lock(mutex_);
+  device_->clearing.catch_up(*queue_, clearings_seen_);
+  return lock;
+}
+
+void Stream::clear(Memory& memory, std::size_t bytes) {
+  if (device_->engine->is_host()) {
+    return submit([&](Queue& queue) { queue.zero(memory, 0, bytes); });
+  }
+  device_->clearing.clear(memory, bytes);
+  take_turn();  // Now, since the next work may reach the native stream behind kiln's back.
+}
+
+void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
+  const std::lock_guard lock(mutex_);
+  try {
+    drain();
+  } catch (const std::exception& error) {
+    log_unheard(*device_, error);
+  }
+  queue_ = std::move(queue);
 }
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
   const Program& program = device_->kernels.program(variant);
   const bool can_trap = !variant.sites.empty();
 
-  const std::lock_guard lock(mutex_);
+  const auto lock = take_turn();
   const LaunchHeader header{extent, {}, can_trap ? fault_record_address() : 0, variant.number, 0};
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
   std::memcpy(&arguments[offset], &header, sizeof header);
@@ -46,19 +87,38 @@ std::uint64_t Stream::fault_record_address() {
 }
 
 void Stream::wait() {
+  if (const auto fault = timeline_.take_fault(drain())) throw KernelFault(*fault);
+}
+
+Timeline::Number Stream::drain() {
   FaultRecord fault{};
   if (std::exchange(may_have_trapped_, false)) {
     queue_->read(reinterpret_cast<std::byte*>(&fault), *fault_record_, 0, {sizeof fault});
   }
   queue_->wait();
-  if (const auto message = queue_->take_fault()) throw KernelFault(*message);
-  if (fault.site_plus_one == 0) return;
-
+  if (fault.site_plus_one == 0) return timeline_.add_passed(queue_->take_fault());
   queue_->zero(*fault_record_, 0, sizeof fault);
-  const Variant& variant = device_->kernels.numbered(fault.kernel);
-  const std::string cause =
-      describe_site(variant.sites.at(fault.site_plus_one - 1), fault.operands);
-  throw KernelFault(describe_fault(variant.kernel.image.name, fault.thread, variant.rank, cause));
+  return timeline_.add_passed(describe(fault, device_->kernels));
+}
+
+std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
+  std::shared_ptr<std::byte> record;
+  if (may_have_trapped_) {
+    record = device_->staging.take(sizeof(FaultRecord));
+    queue_->read(record.get(), *fault_record_, 0, {sizeof(FaultRecord)});
+    queue_->zero(*fault_record_, 0, sizeof(FaultRecord));
+    may_have_trapped_ = false;
+  }
+  auto duty = [this, record, then = std::move(then), message = queue_->take_fault()] {
+    if (then) then();
+    if (!record) return message;
+    FaultRecord fault{};
+    std::memcpy(&fault, record.get(), sizeof fault);
+    return describe(fault, device_->kernels);
+  };
+  const std::shared_ptr<const Marker> marker = queue_->mark();
+  return std::make_shared<const Checkpoint>(
+      Checkpoint{shared_from_this(), marker, timeline_.add(marker, std::move(duty))});
 }
 
 }  // namespace kiln::runtime

@@ -2,49 +2,80 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <string>
+#include <utility>
 
 #include "runtime/backend.hpp"
+#include "runtime/checkpoint.hpp"
 #include "runtime/open_device.hpp"
+#include "runtime/timeline.hpp"
 
 namespace kiln::runtime {
 
 /// A back end's queue, behind a lock, with the faults of the kernels that it ran.
-class Stream {
+class Stream : public std::enable_shared_from_this<Stream> {
  public:
   explicit Stream(std::shared_ptr<OpenDevice> device);
+  Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
 
   OpenDevice& device() const { return *device_; }
   const std::shared_ptr<OpenDevice>& shared_device() const { return device_; }
+  Timeline& timeline() { return timeline_; }
 
   /// Gives `work` the queue to itself.
   void submit(auto work) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = take_turn();
     work(*queue_);
   }
 
   /// The same, and then waits for all work. Throws KernelFault if a kernel has trapped since the
   /// last wait.
   void submit_and_wait(auto work) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = take_turn();
     work(*queue_);
     wait();
   }
+
+  /// The same, but gives a point to wait for. Once that is passed, `then` is called, if set. It is
+  /// kept until then, with whatever it owns.
+  std::shared_ptr<const Checkpoint> submit_and_record(auto work, std::function<void()> then) {
+    const auto lock = take_turn();
+    work(*queue_);
+    return mark(std::move(then));
+  }
+
+  std::shared_ptr<const Checkpoint> record() {
+    return submit_and_record([](Queue&) {}, {});
+  }
+
+  /// Zeroes memory that is new, ahead of any later work on any stream.
+  void clear(Memory& memory, std::size_t bytes);
+
+  /// Finishes the work on its queue, and goes on with another.
+  void replace_queue(std::unique_ptr<Queue> queue) noexcept;
 
   /// Fills in the LaunchHeader of `arguments`, compiles the variant if need be, and queues it.
   void launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments);
 
  private:
+  std::unique_lock<std::mutex> take_turn();
   void wait();
+  Timeline::Number drain();
+  std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
   std::uint64_t fault_record_address();
 
   std::shared_ptr<OpenDevice> device_;
+  Timeline timeline_;
   std::mutex mutex_;
+  std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Memory> fault_record_;
   bool may_have_trapped_ = false;

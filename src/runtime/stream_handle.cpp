@@ -1,7 +1,10 @@
 // StreamHandle's part in memory and waiting. Its other parts are in copies.cpp and launches.cpp.
 #include "kiln/detail/stream_handle.hpp"
 
+#include <cstring>
+
 #include "kiln/error.hpp"
+#include "kiln/queue.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
 #include "runtime/stream.hpp"
@@ -13,14 +16,10 @@ using namespace runtime;
 
 namespace {
 
-std::size_t count_bytes(const Shape& extent, std::size_t element_size) {
-  const auto count = count_indices(extent);
-  std::ptrdiff_t bytes = 0;
-  if (!count || __builtin_mul_overflow(*count, element_size, &bytes)) {
-    throw OutOfMemory(format("cannot allocate {} elements of {} bytes: no address is that large",
-                             describe_extent(extent), element_size));
-  }
-  return static_cast<std::size_t>(bytes);
+std::size_t bytes_to_allocate(const Shape& extent, std::size_t element_size) {
+  if (const auto bytes = count_bytes(extent, element_size)) return *bytes;
+  throw OutOfMemory(format("cannot allocate {} elements of {} bytes: no address is that large",
+                           describe_extent(extent), element_size));
 }
 
 }  // namespace
@@ -28,7 +27,8 @@ std::size_t count_bytes(const Shape& extent, std::size_t element_size) {
 Stream& StreamHandle::get() const {
   if (!stream_) {
     throw InvalidArgument(
-        "this buffer, kernel or accelerator holds nothing: it was moved from, or never given a "
+        "this buffer, kernel, stream or accelerator holds nothing: it was moved from, or never "
+        "given a "
         "value");
   }
   return *stream_;
@@ -37,11 +37,20 @@ Stream& StreamHandle::get() const {
 std::uint64_t StreamHandle::allocate(const Shape& extent, std::size_t element_size,
                                      bool zeroed) const {
   Stream& stream = get();
-  const std::size_t bytes = count_bytes(extent, element_size);
+  const std::size_t bytes = bytes_to_allocate(extent, element_size);
   auto memory = bytes == 0 ? nullptr : stream.device().engine->allocate(bytes);
-  if (memory && zeroed)
-    stream.submit([&](runtime::Queue& queue) { queue.zero(*memory, 0, bytes); });
+  if (memory && zeroed) stream.clear(*memory, bytes);
   return add_buffer({stream.shared_device(), std::move(memory), bytes});
+}
+
+std::shared_ptr<void> StreamHandle::allocate_pinned(const Shape& extent,
+                                                    std::size_t element_size) const {
+  const auto& device = get().shared_device();
+  const std::size_t bytes = bytes_to_allocate(extent, element_size);
+  if (bytes == 0) return nullptr;
+  const auto allocation = runtime::allocate_pinned(device, bytes);
+  std::memset(allocation->memory->data(), 0, bytes);
+  return {allocation, allocation->memory->data()};
 }
 
 void StreamHandle::free(std::uint64_t handle) noexcept {
@@ -51,5 +60,17 @@ void StreamHandle::free(std::uint64_t handle) noexcept {
 void StreamHandle::synchronize() const {
   get().submit_and_wait([](runtime::Queue&) {});
 }
+
+Task<> StreamHandle::synchronize_async() const { return wait_async(get().record()); }
+
+void StreamHandle::flush() const {
+  get().submit([](runtime::Queue& queue) { queue.flush(); });
+}
+
+StreamHandle StreamHandle::create_sibling() const {
+  return StreamHandle(std::make_shared<Stream>(get().shared_device()));
+}
+
+const StreamHandle& handle_of(const kiln::Queue& queue) { return queue.stream_; }
 
 }  // namespace kiln::detail

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -10,10 +11,14 @@
 #include "kiln/detail/kernel_entry.hpp"
 #include "kiln/detail/transfer_types.hpp"
 #include "kiln/groups.hpp"
+#include "kiln/task.hpp"
 
-namespace kiln::runtime {
+namespace kiln {
+class Queue;
+namespace runtime {
 class Stream;
 }
+}  // namespace kiln
 
 namespace kiln::detail {
 
@@ -56,11 +61,18 @@ class StreamHandle {
   /// Returns the handle that its views carry.
   std::uint64_t allocate(const Shape& extent, std::size_t element_size, bool zeroed) const;
   static void free(std::uint64_t handle) noexcept;
+  std::shared_ptr<void> allocate_pinned(const Shape& extent, std::size_t element_size) const;
 
   /// The host's side is `count` elements, row by row.
   void write(const Region& to, const void* from, std::size_t count) const;
   void read(void* to, std::size_t count, const Region& from) const;
   void copy(const Region& to, const Region& from) const;
+
+  /// Is done with `from` on return, unless it is pinned.
+  Task<> write_async(const Region& to, const void* from, std::size_t count) const;
+  /// `then`, if set, is called once any elements are in place, and kept until then.
+  Task<> read_async(void* to, std::size_t count, const Region& from,
+                    std::function<void()> then) const;
 
   /// Throws MissingKernel unless the program has the kernel's code.
   void load(KernelRecord& kernel) const;
@@ -71,9 +83,16 @@ class StreamHandle {
   std::string latest_source(KernelRecord& kernel, IndexKind index) const;
 
   void synchronize() const;
+  Task<> synchronize_async() const;
+  void flush() const;
+
+  /// A new stream on the same device.
+  StreamHandle create_sibling() const;
 
  private:
   std::shared_ptr<runtime::Stream> stream_;
 };
+
+const StreamHandle& handle_of(const kiln::Queue& queue);
 
 }  // namespace kiln::detail

@@ -1,0 +1,34 @@
+#include "runtime/checkpoint.hpp"
+
+#include <utility>
+
+#include "kiln/error.hpp"
+#include "runtime/event_loop.hpp"
+#include "runtime/stream.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
+Task<> finish(detail::StartWhenAwaited /*tag*/, std::shared_ptr<const Checkpoint> point) {
+  co_await Reached{{}, *point->marker};
+  point->wait();
+}
+
+}  // namespace
+
+bool Checkpoint::is_reached() const {
+  if (!marker->is_reached()) return false;
+  stream->timeline().pass(number);
+  return true;
+}
+
+void Checkpoint::wait() const {
+  marker->wait();
+  stream->timeline().pass(number);
+  if (const auto fault = stream->timeline().take_fault(number)) throw KernelFault(*fault);
+}
+
+Task<> wait_async(std::shared_ptr<const Checkpoint> point) { return finish({}, std::move(point)); }
+
+}  // namespace kiln::runtime

@@ -1,0 +1,69 @@
+// Where tasks wait their turn. It has no thread of its own, and finds finished work by polling, so
+// a loop that may not block, such as a browser's, can drive it with `step` alone.
+#pragma once
+
+#include <condition_variable>
+#include <coroutine>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::runtime {
+
+class EventLoop : public std::enable_shared_from_this<EventLoop> {
+ public:
+  /// Guards the loop and the states of its tasks. A function that takes one needs it to be held.
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// The loop that this thread is running, or else the thread's own.
+  static const std::shared_ptr<EventLoop>& current();
+
+  Lock lock() { return Lock(mutex_); }
+
+  void resume_when_reached(const Marker& marker, std::coroutine_handle<> task);
+  void resume_soon(const Lock& lock, std::coroutine_handle<> task);
+
+  void note_dropped(const Lock& /*lock*/) { ++dropped_; }
+  void note_finished(const Lock& lock, bool was_dropped);
+
+  /// Resumes one task, without the lock meanwhile. Returns false if none can go on yet.
+  bool step(Lock& lock);
+
+  /// Steps, and rests between steps, until `is_done` and dropped tasks have finished.
+  void run_until(const std::function<bool()>& is_done);
+
+ private:
+  struct Waiting {
+    const Marker* marker;
+    std::coroutine_handle<> task;
+  };
+
+  void poll();
+  bool has_dropped_work() const;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::coroutine_handle<>> ready_;
+  std::vector<Waiting> waiting_;
+  std::size_t dropped_ = 0;
+
+  /// Tasks of one loop never run at once, even if they were handed to several threads.
+  std::recursive_mutex turn_;
+};
+
+/// Awaits a marker. It suspends even for one that is reached, so that tasks take the same turns on
+/// every back end.
+struct Reached : std::suspend_always {
+  const Marker& marker;
+
+  void await_suspend(std::coroutine_handle<> task) const {
+    EventLoop::current()->resume_when_reached(marker, task);
+  }
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,62 @@
+#include "kiln/detail/task_promise.hpp"
+
+#include "kiln/error.hpp"
+#include "runtime/event_loop.hpp"
+
+namespace kiln::detail {
+
+using runtime::EventLoop;
+
+PromiseBase::PromiseBase() : loop_(EventLoop::current()) {}
+
+void PromiseBase::start() {
+  if (loop_) return;
+  loop_ = EventLoop::current();
+  self_.resume();
+}
+
+bool PromiseBase::resume_when_finished(std::coroutine_handle<> awaiter) {
+  start();
+  const EventLoop::Lock lock = loop_->lock();
+  if (state_ == State::finished) return false;
+  if (loop_ != EventLoop::current()) {
+    throw InvalidArgument(
+        "cannot await a coroutine that another thread started and has not finished. Start it on "
+        "this thread, or give it to kiln::run");
+  }
+  awaiter_ = awaiter;
+  return true;
+}
+
+void PromiseBase::run_until_finished() {
+  start();
+  loop_->run_until([this] { return state_ == State::finished; });
+}
+
+bool PromiseBase::finish() noexcept {
+  const auto loop = loop_;  // Once the lock is free, another thread may destroy this.
+  const EventLoop::Lock lock = loop->lock();
+  const bool was_dropped = std::exchange(state_, State::finished) == State::dropped;
+  if (awaiter_) loop->resume_soon(lock, awaiter_);
+  loop->note_finished(lock, was_dropped);
+  return !was_dropped;
+}
+
+void PromiseBase::drop() noexcept {
+  if (const auto loop = loop_) {
+    const EventLoop::Lock lock = loop->lock();
+    if (state_ == State::running) {
+      state_ = State::dropped;
+      awaiter_ = nullptr;
+      return loop->note_dropped(lock);
+    }
+  }
+  self_.destroy();
+}
+
+void throw_empty_task() {
+  throw InvalidArgument(
+      "this task holds nothing: it was awaited already, moved from, or never given a value");
+}
+
+}  // namespace kiln::detail
