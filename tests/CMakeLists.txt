@@ -24,6 +24,7 @@ set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DI
 add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
+add_subdirectory(kilnc)
 
 # Kernels in C++, on each back end.
 kiln_sources(conformance_sources conformance runtime)

@@ -144,7 +144,12 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
                                                  : std::nullopt;
   };
   interpreter.call(symbols.function(root), {});
-  return Snapshot(interpreter, *global.getParent(), variable, global).contents(variable);
+  llvm::Constant* value =
+      Snapshot(interpreter, *global.getParent(), variable, global).contents(variable);
+  // The optimiser destroys a constant along with its last user, so the unit must be one.
+  return (new llvm::GlobalVariable(*global.getParent(), value->getType(), /*isConstant=*/true,
+                                   llvm::GlobalValue::PrivateLinkage, value))
+      ->getInitializer();
 }
 
 }  // namespace kiln::frontend

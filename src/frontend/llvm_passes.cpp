@@ -69,7 +69,7 @@ class Passes {
     llvm::ModuleInlinerWrapperPass inliner(parameters, /*MandatoryFirst=*/true, {},
                                            llvm::InliningAdvisorMode::Default,
                                            devirtualization_rounds);
-    inliner.getPM() = parse<llvm::CGSCCPassManager>(passes_while_inlining);
+    inliner.getPM().addPass(parse<llvm::CGSCCPassManager>(passes_while_inlining));
     llvm::ModulePassManager manager;
     manager.addPass(std::move(inliner));
     manager.run(module, modules_);

@@ -1,7 +1,10 @@
 #include "frontend/pipeline.hpp"
 
+#include <llvm/Transforms/Utils/Cloning.h>
+
 #include "frontend/llvm_passes.hpp"
 #include "frontend/rules/known_functions.hpp"
+#include "frontend/rules/recursion.hpp"
 #include "frontend/rules/rules.hpp"
 #include "frontend/translate/expand.hpp"
 #include "frontend/translate/function_translator.hpp"
@@ -18,12 +21,26 @@ std::vector<llvm::Function*> roots(llvm::Module& module) {
   return found;
 }
 
+/// Tries on a copy first, so that recursion which stays is reported as it was written.
+void remove_dead_recursion(llvm::Function& root) {
+  const auto peel = [](llvm::Function& function) {
+    constexpr int most_levels = 2;
+    for (int level = 0; level < most_levels && peel_recursion(function); ++level) {
+      optimize_for_kernels(*function.getParent());
+    }
+    return recursive_calls(function).empty();
+  };
+  if (recursive_calls(root).empty()) return;
+  if (peel(*llvm::CloneModule(*root.getParent())->getFunction(root.getName()))) peel(root);
+}
+
 }  // namespace
 
 void optimize_and_check(llvm::Module& module, const Arguments& arguments,
                         const ir::Module& builtins) {
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
+  for (llvm::Function* root : roots(module)) remove_dead_recursion(*root);
   for (llvm::Function& function : module) narrow_long_double_calls(function);
   for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
 }

@@ -14,6 +14,7 @@
 #include "frontend/markers.hpp"
 #include "frontend/rules/known_functions.hpp"
 #include "frontend/rules/memory_rules.hpp"
+#include "frontend/rules/recursion.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -22,12 +23,6 @@ namespace {
 using namespace llvm;
 
 constexpr std::size_t most_reported = 5;
-
-Function* defined_callee(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallBase>(&instruction);
-  Function* callee = call ? call->getCalledFunction() : nullptr;
-  return callee && !callee->isDeclaration() ? callee : nullptr;
-}
 
 std::optional<Violation> check_type(const Type* type) {
   if (type->isX86_FP80Ty() || type->isFP128Ty()) {
@@ -96,25 +91,6 @@ std::optional<Violation> check_instruction(const Instruction& instruction,
   return check_type(instruction.getType());
 }
 
-/// Adds each call that closes a cycle.
-void find_recursion(Function& function, DenseMap<const Function*, bool>& active,
-                    std::vector<Finding>& findings) {
-  active[&function] = true;
-  for (Instruction& instruction : instructions(function)) {
-    Function* callee = defined_callee(instruction);
-    if (!callee) continue;
-    if (!active.contains(callee)) {
-      find_recursion(*callee, active, findings);
-    } else if (active[callee]) {
-      const StringRef name = callee->getFnAttribute(name_attribute).getValueAsString();
-      findings.push_back({&instruction,
-                          {format("uses recursion: '{}' leads back to itself", name.str()),
-                           "write a loop, with an array of fixed size as the stack if need be"}});
-    }
-  }
-  active[&function] = false;
-}
-
 std::vector<Finding> find_violations(Function& entry, const Arguments& arguments,
                                      const ir::Module& builtins) {
   const std::vector<Function*> functions = reachable_from(entry);
@@ -126,8 +102,13 @@ std::vector<Finding> find_violations(Function& entry, const Arguments& arguments
       }
     }
   }
-  DenseMap<const Function*, bool> active;
-  find_recursion(entry, active, findings);
+  for (CallInst* call : recursive_calls(entry)) {
+    const Attribute name = call->getCalledFunction()->getFnAttribute(name_attribute);
+    findings.push_back(
+        {call,
+         {format("uses recursion: '{}' leads back to itself", name.getValueAsString().str()),
+          "write a loop, with an array of fixed size as the stack if need be"}});
+  }
   append_range(findings, check_memory(functions, arguments));
   return findings;
 }

@@ -1,0 +1,6 @@
+kiln_add_test(kiln_kilnc_tests kilnc_test.cpp)
+target_link_libraries(kiln_kilnc_tests PRIVATE kiln_core)
+target_compile_definitions(
+  kiln_kilnc_tests PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                           KILN_COMPILER="${CMAKE_CXX_COMPILER}" KILN_C_COMPILER="${CMAKE_C_COMPILER}")
+add_dependencies(kiln_kilnc_tests kiln_toolchain)

@@ -1,0 +1,133 @@
+#include <sstream>
+
+#include "kilnc/shell.hpp"
+#include "support/format.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+constexpr const char* right_answer = "cpu 700 -3\n";
+const std::string compile_all =
+    "kilnc $CXX -c app.cpp twin.cpp helper.cpp; kilnc $CC -c weight.c\n";
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream in(text);
+  for (std::string line; std::getline(in, line);) lines.push_back(line);
+  return lines;
+}
+
+class WithFlags : public InShell, public ::testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, WithFlags,
+                         ::testing::Values("-O0",
+                                           "-O2 -g -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS",
+                                           "-O1 -fsanitize=address,undefined"));
+
+TEST_P(WithFlags, ResultsAreTheSame) {
+  EXPECT_THAT(run(format(R"(kilnc $CXX {} -I"$SOURCE/tests" cases.cpp -o cases
+                            ./cases; KILN_BACKEND=debug ./cases; KILN_CHECK=1 ./cases)",
+                         GetParam())),
+              succeeds_with("7 agree\n7 agree\n7 agree\n"));
+}
+
+TEST_P(WithFlags, EachBrokenRuleIsAnErrorOnItsLine) {
+  const Outcome outcome = run(format("kilnc $CXX -w {} rejected.cpp -o rejected", GetParam()));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_FALSE(exists(folder / "rejected"));
+
+  const std::vector<std::string> messages = lines_of(outcome.output);
+  const std::vector<std::string> source = lines_of(*read_file(folder / "rejected.cpp"));
+  constexpr std::string_view marker = "// error: ";
+  for (std::size_t index = 0; index < source.size(); ++index) {
+    const std::size_t found = source[index].find(marker);
+    if (found == std::string::npos) continue;
+    const std::string place = format("rejected.cpp:{}: error: kernel 'lambda at ", index + 1);
+    const std::string cause = source[index].substr(found + marker.size());
+    EXPECT_TRUE(::testing::Value(messages, Contains(AllOf(StartsWith(place), HasSubstr(cause)))))
+        << place << "... " << cause;
+  }
+  EXPECT_THAT(outcome.output,
+              ::testing::ContainsRegex("from the kernel:\n +lambda  .rejected.cpp:[0-9]+.\n"
+                                       " +squares  .rejected.cpp:[0-9]+.\n"
+                                       " +std::vector::push_back"));
+}
+
+using Kilnc = InShell;
+
+TEST_F(Kilnc, FindsHelpersWhereverTheLinkerDoes) {
+  ASSERT_THAT(run(compile_all + "kilnc $CXX -w -c -Dmain=unused rejected.cpp"), succeeds_with(""));
+  for (const char* link : {
+           "kilnc $CXX app.o twin.o helper.o weight.o -o app",
+           // The member that breaks the rules is not needed, so it is not part of the program.
+           "ar rc liball.a weight.o rejected.o helper.o twin.o; kilnc $CXX app.o -L . -lall -o app",
+           "ar rcT thin.a *[^d].o; kilnc $CXX -Wl,--whole-archive thin.a -Wl,--no-whole-archive "
+           "-oapp",
+           "echo 'app.o \"twin.o\" helper.o weight.o' >list; kilnc $CXX -fuse-ld=lld @list -o app",
+           "kilnc $CXX -shared -fPIC twin.cpp -o twin.so; kilnc $CXX app.o helper.o weight.o "
+           "./twin.so -o app",
+           "kilnc $CXX -flto -O2 -fuse-ld=lld app.o twin.cpp helper.cpp weight.o -o app",
+       }) {
+    EXPECT_THAT(run(format("rm -f app; {}; ./app", link)), succeeds_with(right_answer)) << link;
+  }
+}
+
+TEST_F(Kilnc, SaysWhichStepWasLeftOut) {
+  ASSERT_THAT(run(compile_all), succeeds_with(""));
+  EXPECT_THAT(run(R"($CXX app.o twin.o helper.o weight.o "$BUILD/lib/libkiln.a" -o app; ./app)"),
+              fails_with("kilnc"));
+  EXPECT_THAT(run("$CC -c weight.c -o plain.o; kilnc $CXX app.o twin.o helper.o plain.o"),
+              fails_with("calls 'weight', whose source kilnc has not seen"));
+  EXPECT_THAT(run(R"($CXX -std=c++20 -I"$SOURCE/include" -c twin.cpp; kilnc $CXX *[^n].o twin.o)"),
+              fails_with("twin.o launches kernels, but was not compiled with kilnc"));
+}
+
+TEST_F(Kilnc, RefusesCompilersThatItCannotRead) {
+  EXPECT_THAT(run("kilnc g++ -c helper.cpp"), fails_with("'g++' is not Clang"));
+  EXPECT_THAT(run("printf '#!/bin/sh\\necho clang version 99.1.0' >new; chmod +x new; kilnc ./new "
+                  "-c helper.cpp"),
+              fails_with("is Clang 99, which is newer than kilnc's LLVM"));
+  EXPECT_THAT(run("kilnc no-such-compiler helper.cpp"),
+              fails_with("no program 'no-such-compiler'"));
+  EXPECT_THAT(run("kilnc $CXX -fno-rtti -c twin.cpp"), fails_with("without -fno-rtti"));
+  EXPECT_THAT(run("kilnc"), fails_with("usage: kilnc COMPILER"));
+}
+
+TEST_F(Kilnc, BuildsTheSameBytesWhateverTheCacheHolds) {
+  EXPECT_THAT(run(compile_all + R"(link() { kilnc $CXX app.o twin.o helper.o weight.o -o "$1"; }
+      link cold; link warm; cmp cold warm
+      for entry in cache/kilnc/*; do echo damage >>"$entry"; done
+      link mended; cmp cold mended
+      KILN_CACHE_DIR=/dev/null link uncached; cmp cold uncached
+      cp app.o first.o; kilnc $CXX -c app.cpp; cmp app.o first.o
+      sed -i s/100/200/ helper.cpp; kilnc $CXX -c helper.cpp; link changed; ./changed)"),
+              succeeds_with("cpu 1400 -3\n"));
+}
+
+TEST_F(Kilnc, MakesProgramsThatNeedNoDriverAndStopInADebugger) {
+  ASSERT_THAT(
+      run("kilnc $CC -c weight.c; kilnc $CXX -g app.cpp twin.cpp helper.cpp weight.o -o app"),
+      succeeds_with(""));
+  EXPECT_THAT(run("ldd app").output, Not(::testing::ContainsRegex("LLVM|cuda|OpenCL|fmt")));
+  EXPECT_THAT(run("KILN_BACKEND= KILN_CPU_MODULE=/absent CUDA_VISIBLE_DEVICES= "
+                  "OCL_ICD_VENDORS=/absent ./app"),
+              succeeds_with("debug 700 -3\n"));
+  EXPECT_THAT(
+      run("KILN_BACKEND=debug gdb -batch -ex 'break helper if n == 2' -ex run -ex bt ./app"),
+      succeeds_with("helper (n=2) at helper.cpp:"));
+}
+
+TEST_F(Kilnc, IsInstalledAsAMovablePackageForCMake) {
+  EXPECT_THAT(run(R"(cmake --install "$BUILD" --prefix first >/dev/null; mv first prefix
+      cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix"
+      cmake --build build; build/app)"),
+              succeeds_with(right_answer));
+}
+
+}  // namespace
+}  // namespace kiln::testing

@@ -1,0 +1,59 @@
+// Runs commands as a user would, in a folder of the test's own.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include "support/files.hpp"
+
+namespace kiln::testing {
+
+struct Outcome {
+  int status;
+  std::string output;  ///< Both streams.
+};
+
+inline void PrintTo(const Outcome& outcome, std::ostream* out) {
+  *out << "status " << outcome.status << ", output:\n" << outcome.output;
+}
+
+inline auto succeeds_with(const std::string& text) {
+  return ::testing::FieldsAre(0, ::testing::HasSubstr(text));
+}
+inline auto fails_with(const std::string& text) {
+  return ::testing::FieldsAre(::testing::Ne(0), ::testing::HasSubstr(text));
+}
+
+/// The folder starts as a copy of programs/, and has a space in its name. Commands find kilnc on
+/// their PATH, the compiler as $CXX, kiln's trees as $SOURCE and $BUILD, and use the cpu back end.
+class InShell : public ::testing::Test {
+ protected:
+  InShell() {
+    std::string pattern = std::filesystem::temp_directory_path() / "kiln test XXXXXX";
+    folder = mkdtemp(pattern.data());
+    std::filesystem::copy(KILN_SOURCE_DIR "/tests/kilnc/programs", folder);
+  }
+  ~InShell() override { std::filesystem::remove_all(folder); }
+
+  Outcome run(const std::string& script) const {
+    write_file(folder / "script", "export SOURCE='" KILN_SOURCE_DIR "' BUILD='" KILN_BUILD_DIR
+                                  "' CXX='" KILN_COMPILER "' CC='" KILN_C_COMPILER
+                                  "'\n"
+                                  "export PATH=\"$BUILD/bin:$PATH\" KILN_CACHE_DIR=\"$PWD/cache\"\n"
+                                  "export KILN_BACKEND=cpu\n" +
+                                      script);
+    const std::string command =
+        "cd '" + folder.string() + "' && timeout 600 bash -e script >output 2>&1";
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    return {WEXITSTATUS(status), read_file(folder / "output").value_or("")};
+  }
+
+  std::filesystem::path folder;
+};
+
+}  // namespace kiln::testing
