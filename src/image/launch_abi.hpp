@@ -31,7 +31,7 @@ struct FaultRecord {
 
 /// For a kernel that prints, a PrintCounts follows the FaultRecord. After that is room for this
 /// many 64-bit words of records: each a PrintRecord and then its operands.
-inline constexpr std::uint32_t print_buffer_words = 1U << 18;
+inline constexpr std::uint32_t print_buffer_words = (1U << 18) - 1;
 
 struct PrintCounts {
   std::uint32_t reserved_words;  ///< Of records. The last to be reserved may not have fitted.

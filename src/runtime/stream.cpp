@@ -7,6 +7,7 @@
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
 #include "runtime/fault.hpp"
+#include "runtime/print_buffer.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -66,24 +67,38 @@ void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
   const Program& program = device_->kernels.program(variant);
-  const bool can_trap = !variant.sites.empty();
+  const bool has_sites = !variant.sites.empty();
 
   const auto lock = take_turn();
-  const LaunchHeader header{extent, {}, can_trap ? fault_record_address() : 0, variant.number, 0};
+  const std::uint64_t record = has_sites ? fault_record_address(variant.prints) : 0;
+  const LaunchHeader header{extent, {}, record, variant.number, 0};
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
   std::memcpy(&arguments[offset], &header, sizeof header);
-  may_have_trapped_ |= can_trap;
+  may_have_trapped_ |= has_sites;
+  may_have_printed_ |= variant.prints;
   queue_->launch({program, extent, variant.group, arguments, offset, variant.over_groups,
                   variant.dynamic_shared_bytes});
 }
 
-std::uint64_t Stream::fault_record_address() {
-  if (!fault_record_) {
-    auto memory = device_->engine->allocate(sizeof(FaultRecord));
-    queue_->zero(*memory, 0, sizeof(FaultRecord));
+std::uint64_t Stream::fault_record_address(bool with_print_buffer) {
+  if (!fault_record_ || (with_print_buffer && !has_print_buffer_)) {
+    const std::size_t bytes = sizeof(FaultRecord) + (with_print_buffer ? print_buffer_bytes : 0);
+    auto memory = device_->engine->allocate(bytes);
+    queue_->zero(*memory, 0, bytes);
+    if (fault_record_) queue_->copy(*memory, 0, *fault_record_, 0, {sizeof(FaultRecord)});
     fault_record_ = std::move(memory);
+    has_print_buffer_ = with_print_buffer;
   }
   return fault_record_->address();
+}
+
+std::shared_ptr<std::byte> Stream::take_prints() {
+  if (!may_have_printed_) return nullptr;
+  auto copy = device_->staging.take(print_buffer_bytes);
+  queue_->read(copy.get(), *fault_record_, sizeof(FaultRecord), {print_buffer_bytes});
+  queue_->zero(*fault_record_, sizeof(FaultRecord), print_buffer_bytes);
+  may_have_printed_ = false;
+  return copy;
 }
 
 void Stream::wait() {
@@ -91,14 +106,18 @@ void Stream::wait() {
 }
 
 Timeline::Number Stream::drain() {
+  const auto prints = take_prints();
   FaultRecord fault{};
   if (std::exchange(may_have_trapped_, false)) {
     queue_->read(reinterpret_cast<std::byte*>(&fault), *fault_record_, 0, {sizeof fault});
   }
   queue_->wait();
-  if (fault.site_plus_one == 0) return timeline_.add_passed(queue_->take_fault());
-  queue_->zero(*fault_record_, 0, sizeof fault);
-  return timeline_.add_passed(describe(fault, device_->kernels));
+  const bool trapped = fault.site_plus_one != 0;
+  if (trapped) queue_->zero(*fault_record_, 0, sizeof fault);
+  const Timeline::Number point =
+      timeline_.add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
+  if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
+  return point;
 }
 
 std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
@@ -109,8 +128,10 @@ std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
     queue_->zero(*fault_record_, 0, sizeof(FaultRecord));
     may_have_trapped_ = false;
   }
-  auto duty = [this, record, then = std::move(then), message = queue_->take_fault()] {
+  auto duty = [this, record, prints = take_prints(), then = std::move(then),
+               message = queue_->take_fault()] {
     if (then) then();
+    if (prints) write_prints(prints.get(), device_->kernels);
     if (!record) return message;
     FaultRecord fault{};
     std::memcpy(&fault, record.get(), sizeof fault);

@@ -70,7 +70,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void wait();
   Timeline::Number drain();
   std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
-  std::uint64_t fault_record_address();
+  std::uint64_t fault_record_address(bool with_print_buffer);
+  /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
+  std::shared_ptr<std::byte> take_prints();
 
   std::shared_ptr<OpenDevice> device_;
   Timeline timeline_;
@@ -78,7 +80,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Memory> fault_record_;
+  bool has_print_buffer_ = false;  ///< After the fault record.
   bool may_have_trapped_ = false;
+  bool may_have_printed_ = false;
 };
 
 }  // namespace kiln::runtime
