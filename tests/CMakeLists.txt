@@ -30,3 +30,14 @@ add_subdirectory(kilnc)
 kiln_sources(conformance_sources conformance runtime)
 kiln_add_test(kiln_conformance_tests ${conformance_sources})
 kiln_add_kernels(kiln_conformance_tests)
+
+# The maths tests hold kernels to the bounds in the manual. The program carries its text and MPFR
+# within it, so that it can be copied to a machine with a GPU.
+set(maths_manual ${PROJECT_SOURCE_DIR}/docs/maths.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${maths_manual})
+file(READ ${maths_manual} maths_manual_text)
+file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manual_text@)manual\"\n" @ONLY)
+find_library(KILN_MPFR libmpfr.a REQUIRED)
+find_library(KILN_GMP libgmp.a REQUIRED)
+target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})

@@ -35,6 +35,9 @@ Bits<Float> bits_of(Float x) {
   return std::bit_cast<Bits<Float>>(x);
 }
 
+template <class Float>
+constexpr Float epsilon = std::numeric_limits<Float>::epsilon();
+
 // Each is one operation of the IR.
 template <class Float>
 Float magnitude(Float x) {
@@ -47,6 +50,36 @@ Float with_sign_of(Float sign, Float x) {
 template <class Float>
 Float fused(Float a, Float b, Float c) {
   return __builtin_elementwise_fma(a, b, c);
+}
+
+template <class Float>
+Float square_root(Float x) {
+  return __builtin_elementwise_sqrt(x);
+}
+
+template <class Float>
+constexpr int fraction_bits = std::numeric_limits<Float>::digits - 1;
+template <class Float>
+constexpr int bias = std::numeric_limits<Float>::max_exponent - 1;
+
+template <class Float>
+bool is_finite(Float x) {
+  return magnitude(x) < infinity<Float>;
+}
+
+template <class Float>
+Float power_of_two(int n) {
+  return std::bit_cast<Float>(Bits<Float>(n + bias<Float>) << fraction_bits<Float>);
+}
+
+template <class Float>
+bool is_whole(Float x) {
+  return __builtin_elementwise_trunc(x) == x;
+}
+
+template <class Float>
+Float clamp(Float x, Float low, Float high) {
+  return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high);
 }
 
 /// The polynomial with these coefficients, highest power first.

@@ -6,21 +6,6 @@
 namespace kiln::builtins {
 namespace {
 
-template <class Float>
-constexpr int fraction_bits = std::numeric_limits<Float>::digits - 1;
-template <class Float>
-constexpr int bias = std::numeric_limits<Float>::max_exponent - 1;
-
-template <class Float>
-bool is_finite(Float x) {
-  return magnitude(x) < infinity<Float>;
-}
-
-template <class Float>
-Float power_of_two(int n) {
-  return std::bit_cast<Float>(Bits<Float>(n + bias<Float>) << fraction_bits<Float>);
-}
-
 /// The magnitude of a finite number other than zero: significand * 2^(exponent - fraction_bits),
 /// with the significand's leading one at bit `fraction_bits`.
 template <class Float>
@@ -103,11 +88,11 @@ Float nearest_remainder(Float x, Float y, int* low_bits) {
   return __builtin_signbit(x) ? -remainder : remainder;
 }
 
-template <class Float>
-Float next_towards(Float x, Float y) {
-  if (x != x || y != y) return x + y;
-  if (x == y) return y;
-  if (x == 0) return with_sign_of(y, std::numeric_limits<Float>::denorm_min());
+template <class Float, class Target>
+Float next_towards(Float x, Target y) {
+  if (x != x || y != y) return not_a_number<Float>;
+  if (x == y) return static_cast<Float>(y);
+  if (x == 0) return with_sign_of(static_cast<Float>(y), std::numeric_limits<Float>::denorm_min());
   return std::bit_cast<Float>((x < y) == (x > 0) ? bits_of(x) + 1 : bits_of(x) - 1);
 }
 
@@ -121,6 +106,7 @@ KILN_FOR_BOTH_FLOATS(fmin, Float, (Float x, Float y), return __builtin_elementwi
 KILN_FOR_BOTH_FLOATS(fmax, Float, (Float x, Float y), return __builtin_elementwise_maxnum(x, y))
 KILN_FOR_BOTH_FLOATS(fdim, Float, (Float x, Float y), return x <= y ? 0 : x - y)
 KILN_FOR_BOTH_FLOATS(nextafter, Float, (Float x, Float y), return next_towards(x, y))
+KILN_BUILTIN(float, kiln_nexttowardf)(float x, double y) { return next_towards(x, y); }
 KILN_FOR_BOTH_FLOATS(nan, Float, (const char*), return not_a_number<Float>)
 
 KILN_FOR_BOTH_FLOATS(floor, Float, (Float x), return __builtin_elementwise_floor(x))

@@ -1,8 +1,7 @@
 // expf and logf, which kernels call most. libclc's divide and read tables; these only multiply and
 // add.
 #include "builtins/source/builtin.hpp"
-
-extern "C" float kiln_op_exp2_approx(float x);
+#include "builtins/source/device_operations.hpp"
 
 namespace kiln::builtins {
 namespace {
@@ -13,17 +12,13 @@ constexpr float ln_2 = 0x1.62e430p-1F;
 /// Adding it rounds a small number to a whole one, and leaves that in the low bits.
 constexpr float rounder = 0x1.8p23F;
 
-float clamp(float x, float low, float high) {
-  return __builtin_fminf(__builtin_fmaxf(x, low), high);
-}
-
 /// 2^n, from n + 127 in the low bits.
-float power_of_two(std::uint32_t biased) { return std::bit_cast<float>(biased << 23); }
+float from_biased(std::uint32_t biased) { return std::bit_cast<float>(biased << 23); }
 
 }  // namespace
 
 KILN_BUILTIN(float, expf)(float x) {
-  const float bounded = clamp(x, -104, 89);  // Beyond these the result is 0 or infinite.
+  const float bounded = clamp(x, -104.F, 89.F);  // Beyond these the result is 0 or infinite.
   const float shifted = bounded * log2_e + rounder;
   const float n = shifted - rounder;
   // The first part of ln 2 is short, so its product with n is exact.
@@ -33,7 +28,7 @@ KILN_BUILTIN(float, expf)(float x) {
   // Two steps reach the subnormal results, and the largest.
   const auto whole = static_cast<std::int32_t>(bits_of(shifted) - bits_of(rounder));
   const std::int32_t half = whole >> 1;
-  const float result = near_one * power_of_two(half + 127) * power_of_two(whole - half + 127);
+  const float result = near_one * from_biased(half + 127) * from_biased(whole - half + 127);
   return x == x ? result : x;
 }
 
@@ -42,7 +37,7 @@ KILN_BUILTIN(float, expf_gpu)(float x) {
   const float shifted = clamp(fused(x, log2_e, rounder + 127), rounder + 1, rounder + 254);
   const float minus_n = (rounder + 127) - shifted;
   const float r = fused(x, log2_e_rest, fused(x, log2_e, minus_n));
-  return kiln_op_exp2_approx(r) * power_of_two(bits_of(shifted));
+  return kiln_op_exp2_approx(r) * from_biased(bits_of(shifted));
 }
 
 KILN_BUILTIN(float, logf)(float x) {

@@ -2,21 +2,32 @@
 // at global scope, where no <cmath> has made them C functions, is enough.
 #pragma once
 
-#define KILN_LIBCLC_UNARY(apply)                                                               \
-  apply(acos) apply(acosh) apply(asin) apply(asinh) apply(atan) apply(atanh) apply(cbrt)       \
-      apply(cos) apply(cosh) apply(erf) apply(erfc) apply(expm1) apply(lgamma) apply(log10)    \
-          apply(log1p) apply(log2) apply(sin) apply(sinh) apply(tan) apply(tanh) apply(tgamma) \
-              apply(exp2) apply(exp10)
-#define KILN_LIBCLC_BINARY(apply) apply(atan2) apply(hypot) apply(pow)
+#define KILN_FROM_LIBCLC(name) \
+  float name(float);           \
+  double name(double)
 
-#define KILN_DECLARE_UNARY(name) \
-  float name(float);             \
-  double name(double);
-#define KILN_DECLARE_BINARY(name) \
-  float name(float, float);       \
-  double name(double, double);
-
-KILN_LIBCLC_UNARY(KILN_DECLARE_UNARY)
-KILN_LIBCLC_BINARY(KILN_DECLARE_BINARY)
-double exp(double);
-double log(double);
+KILN_FROM_LIBCLC(acos);
+KILN_FROM_LIBCLC(acosh);
+KILN_FROM_LIBCLC(asin);
+KILN_FROM_LIBCLC(asinh);
+KILN_FROM_LIBCLC(atan);
+KILN_FROM_LIBCLC(atanh);
+KILN_FROM_LIBCLC(cbrt);
+KILN_FROM_LIBCLC(cos);
+KILN_FROM_LIBCLC(erf);
+KILN_FROM_LIBCLC(erfc);
+KILN_FROM_LIBCLC(exp);
+KILN_FROM_LIBCLC(exp10);
+KILN_FROM_LIBCLC(exp2);
+KILN_FROM_LIBCLC(expm1);
+KILN_FROM_LIBCLC(lgamma);
+KILN_FROM_LIBCLC(log);
+KILN_FROM_LIBCLC(log10);
+KILN_FROM_LIBCLC(log1p);
+KILN_FROM_LIBCLC(log2);
+KILN_FROM_LIBCLC(sin);
+KILN_FROM_LIBCLC(sinpi);
+KILN_FROM_LIBCLC(tan);
+KILN_FROM_LIBCLC(tanh);
+float atan2(float, float);
+double atan2(double, double);

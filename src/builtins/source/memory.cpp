@@ -127,10 +127,33 @@ KILN_BUILTIN(Byte*, strcpy)(Byte* to, Byte* from) {
   return copy_upwards(to, from, length(from) + 1);
 }
 
-KILN_BUILTIN(Byte*, strncpy)(Byte* to, Byte* from, size_t size) {
+KILN_BUILTIN(Byte*, stpncpy)(Byte* to, Byte* from, size_t size) {
   const size_t count = length_up_to(from, size);
   kiln_builtin_memset(to + count, 0, size - count);
-  return copy_upwards(to, from, count);
+  return copy_upwards(to, from, count) + count;
+}
+
+KILN_BUILTIN(Byte*, strncpy)(Byte* to, Byte* from, size_t size) {
+  kiln_builtin_stpncpy(to, from, size);
+  return to;
+}
+
+KILN_BUILTIN(Byte*, mempcpy)(Byte* to, Byte* from, size_t size) {
+  return copy_upwards(to, from, size) + size;
+}
+
+KILN_BUILTIN(Byte*, memccpy)(Byte* to, Byte* from, int last, size_t size) {
+  const Byte* found = find(from, last, size);
+  Byte* end = kiln_builtin_mempcpy(to, from, found ? found - from + 1 : size);
+  return found ? end : nullptr;
+}
+
+// A kernel's locale is "C".
+KILN_BUILTIN(int, strcoll)(Byte* a, Byte* b) { return kiln_builtin_strcmp(a, b); }
+KILN_BUILTIN(size_t, strxfrm)(Byte* to, Byte* from, size_t room) {
+  const size_t count = length(from);
+  if (count < room) append(to, from, count);
+  return count;
 }
 
 KILN_BUILTIN(Byte*, strncat)(Byte* to, Byte* from, size_t most) {
@@ -141,6 +164,26 @@ KILN_BUILTIN(Byte*, strncat)(Byte* to, Byte* from, size_t most) {
 KILN_BUILTIN(Byte*, strcat)(Byte* to, Byte* from) {
   return kiln_builtin_strncat(to, from, no_limit);
 }
+
+// What _FORTIFY_SOURCE calls, with the room at `to` last. No builtin traps, so that goes unchecked.
+#define KILN_FORTIFIED(name, Source)                                                 \
+  KILN_BUILTIN(Byte*, __##name##_chk)(Byte * to, Source from, size_t size, size_t) { \
+    return kiln_builtin_##name(to, from, size);                                      \
+  }
+#define KILN_FORTIFIED_UNSIZED(name)                                    \
+  KILN_BUILTIN(Byte*, __##name##_chk)(Byte * to, Byte * from, size_t) { \
+    return kiln_builtin_##name(to, from);                               \
+  }
+KILN_FORTIFIED(memcpy, Byte*)
+KILN_FORTIFIED(mempcpy, Byte*)
+KILN_FORTIFIED(memmove, Byte*)
+KILN_FORTIFIED(memset, int)
+KILN_FORTIFIED(strncpy, Byte*)
+KILN_FORTIFIED(stpncpy, Byte*)
+KILN_FORTIFIED(strncat, Byte*)
+KILN_FORTIFIED_UNSIZED(strcpy)
+KILN_FORTIFIED_UNSIZED(stpcpy)
+KILN_FORTIFIED_UNSIZED(strcat)
 
 KILN_BUILTIN(int, abs)(int x) { return x < 0 ? -x : x; }
 KILN_BUILTIN(long, labs)(long x) { return x < 0 ? -x : x; }

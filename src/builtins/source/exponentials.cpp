@@ -1,0 +1,65 @@
+// Functions that grow or shrink exponentially. libclc's for float take subnormal numbers for zero.
+#include "builtins/source/device_operations.hpp"
+#include "builtins/source/double_word.hpp"
+#include "builtins/source/libclc.hpp"
+#include "builtins/source/power.hpp"
+
+namespace kiln::builtins {
+namespace {
+
+constexpr double inverse_odd_factorial(int k) { return inverse_factorial(2 * k + 1); }
+
+/// `x` is not negative.
+template <class Float>
+Float power(Float x, Float y) {
+  if (x > 0 && x < infinity<Float>) return wide_exp(wide_log(x) * y);
+  if (x != x || y != y) return not_a_number<Float>;
+  return (x == 0) == (y < 0) ? infinity<Float> : 0;
+}
+
+template <class Float>
+Float hyperbolic_cosine(Float x) {
+  const auto half = wide_exp<Float>({magnitude(x)}, 0.5);
+  return half + Float{0.25} / half;
+}
+
+/// `x` is not negative.
+template <class Float>
+Float hyperbolic_sine(Float x) {
+  if (x < 1) return x * x * series<inverse_odd_factorial, 1, sizeof(Float) + 1>(x * x) * x + x;
+  const auto half = wide_exp<Float>({x}, 0.5);
+  return half - Float{0.25} / half;
+}
+
+}  // namespace
+
+KILN_BUILTIN(float, exp2f)(float x) { return wide_exp(wide_ln_2<float> * x); }
+
+KILN_BUILTIN(float, exp2f_gpu)(float x) {
+  const bool subnormal = x < -126;
+  const float power = kiln_op_exp2_approx(subnormal ? x + 64 : x);
+  return subnormal ? power * 0x1p-64F : power;
+}
+
+KILN_BUILTIN(float, exp10f)(float x) {
+  return wide_exp(double_word<float>(std::numbers::ln10, 0) * x);
+}
+
+KILN_FOR_BOTH_FLOATS(pow, Float, (Float x, Float y),
+                     return signed_power(x, y, power(magnitude(x), y)))
+
+// libclc's for double read outside a table when given a NaN or a huge number.
+KILN_FOR_BOTH_FLOATS(cosh, Float, (Float x), return hyperbolic_cosine(x))
+KILN_FOR_BOTH_FLOATS(sinh, Float, (Float x), return with_sign_of(x, hyperbolic_sine(magnitude(x))))
+
+KILN_BUILTIN(float, erfcf)(float x) {
+  if (!(x > 8)) return ::erfc(x);
+  // The asymptotic series. Past 11 the result is zero.
+  const float bounded = __builtin_fminf(x, 11);
+  const float step = 0.5F / (bounded * bounded);
+  const float sum = polynomial(step, -945.F, 105.F, -15.F, 3.F, -1.F, 1.F);
+  return wide_exp(-exact_product(bounded, bounded),
+                  sum * std::numbers::inv_sqrtpi_v<float> / bounded);
+}
+
+}  // namespace kiln::builtins
