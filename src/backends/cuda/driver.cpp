@@ -64,13 +64,13 @@ class CudaEngine final : public runtime::Engine {
   explicit CudaEngine(int device) : context_(device), target_(target_of(device)) {}
 
   std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<DeviceMemory>(context_, bytes);
+    return std::make_unique<DeviceMemory>(reclaimer_, bytes);
   }
 
-  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(context_); }
+  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(reclaimer_); }
 
   std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
-    return std::make_unique<PageLockedMemory>(context_, bytes);
+    return std::make_unique<PageLockedMemory>(reclaimer_, bytes);
   }
 
   void* native() const override { return context_.handle(); }
@@ -81,7 +81,7 @@ class CudaEngine final : public runtime::Engine {
   }
 
   std::unique_ptr<runtime::Queue> borrow_queue(void* native) override {
-    return cuda::borrow_queue(context_, static_cast<StreamHandle>(native));
+    return cuda::borrow_queue(reclaimer_, static_cast<StreamHandle>(native));
   }
 
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
@@ -102,6 +102,7 @@ class CudaEngine final : public runtime::Engine {
 
  private:
   PrimaryContext context_;
+  Reclaimer reclaimer_{context_};
   Target target_;
 };
 

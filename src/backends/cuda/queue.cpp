@@ -24,14 +24,18 @@ CopySide on_device(const Memory& memory, std::size_t offset, std::size_t pitch) 
 
 class Stream final : public runtime::Queue {
  public:
-  explicit Stream(const PrimaryContext& context) : context_(context) {
-    check(context.call(api().create_stream, &stream_, non_blocking_stream), "create a stream");
+  explicit Stream(Reclaimer& reclaimer) : reclaimer_(reclaimer) {
+    check(context_.call(api().create_stream, &stream_, non_blocking_stream), "create a stream");
+    reclaimer.watch(stream_);
   }
-  Stream(const PrimaryContext& context, StreamHandle borrowed)
-      : context_(context), stream_(borrowed), is_borrowed_(true) {}
+  Stream(Reclaimer& reclaimer, StreamHandle borrowed)
+      : reclaimer_(reclaimer), stream_(borrowed), is_borrowed_(true) {
+    reclaimer.watch(stream_);
+  }
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream() override {
+    reclaimer_.forget(stream_);
     if (!is_borrowed_) context_.call(api().destroy_stream, stream_);
   }
 
@@ -90,7 +94,10 @@ class Stream final : public runtime::Queue {
     });
   }
 
-  void wait() override { check_work(context_.call(api().synchronize_stream, stream_)); }
+  void wait() override {
+    check_work(context_.call(api().synchronize_stream, stream_));
+    reclaimer_.free_if_idle();
+  }
 
   // Where the driver gathers launches into batches, a query sends them.
   void flush() override { context_.call(api().query_stream, stream_); }
@@ -123,7 +130,7 @@ class Stream final : public runtime::Queue {
   /// One buffer serves every launch, since the stream orders each copy after the last kernel.
   Address stage(std::span<const std::byte> arguments) {
     if (!staging_ || staging_->size() < arguments.size()) {
-      staging_.emplace(context_, arguments.size());
+      staging_.emplace(reclaimer_, arguments.size());
     }
     check(context_.call(api().copy_to_device, staging_->address(), arguments.data(),
                         arguments.size(), stream_),
@@ -146,7 +153,8 @@ class Stream final : public runtime::Queue {
     if (status != Status::success) check(status, format("launch kernel '{}'", kernel.name()));
   }
 
-  const PrimaryContext& context_;
+  Reclaimer& reclaimer_;
+  const PrimaryContext& context_ = reclaimer_.context();
   StreamHandle stream_ = nullptr;
   bool is_borrowed_ = false;
   std::optional<DeviceMemory> staging_;  ///< For arguments that are too large to be parameters.
@@ -154,11 +162,12 @@ class Stream final : public runtime::Queue {
 
 }  // namespace
 
-std::unique_ptr<runtime::Queue> make_queue(const PrimaryContext& context) {
-  return std::make_unique<Stream>(context);
+std::unique_ptr<runtime::Queue> make_queue(Reclaimer& reclaimer) {
+  return std::make_unique<Stream>(reclaimer);
 }
 
-std::unique_ptr<runtime::Queue> borrow_queue(const PrimaryContext& context, StreamHandle stream) {
+std::unique_ptr<runtime::Queue> borrow_queue(Reclaimer& reclaimer, StreamHandle stream) {
+  const PrimaryContext& context = reclaimer.context();
   ContextHandle owner = nullptr;
   if (context.call(api().stream_context, stream, &owner) != Status::success ||
       owner != context.handle()) {
@@ -166,7 +175,7 @@ std::unique_ptr<runtime::Queue> borrow_queue(const PrimaryContext& context, Stre
         "the stream is not one of this device's primary context. Create it with the CUDA runtime "
         "on the same device, or in the context that native_context gives");
   }
-  return std::make_unique<Stream>(context, stream);
+  return std::make_unique<Stream>(reclaimer, stream);
 }
 
 }  // namespace kiln::cuda

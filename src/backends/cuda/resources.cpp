@@ -18,9 +18,13 @@ PrimaryContext::PrimaryContext(int device) : device_(device) {
 
 PrimaryContext::~PrimaryContext() { api().release_primary_context(device_); }
 
-DeviceMemory::DeviceMemory(const PrimaryContext& context, std::size_t bytes)
-    : context_(context), size_(bytes) {
-  const Status status = context.call(api().allocate, &address_, bytes);
+DeviceMemory::DeviceMemory(Reclaimer& reclaimer, std::size_t bytes)
+    : reclaimer_(reclaimer), size_(bytes) {
+  const PrimaryContext& context = reclaimer.context();
+  Status status = context.call(api().allocate, &address_, bytes);
+  if (status == Status::out_of_memory && reclaimer.free_now()) {
+    status = context.call(api().allocate, &address_, bytes);
+  }
   if (status != Status::out_of_memory && status != Status::invalid_value) {
     check(status, "allocate memory");
     return;
@@ -32,10 +36,7 @@ DeviceMemory::DeviceMemory(const PrimaryContext& context, std::size_t bytes)
       format("cannot allocate {} bytes: the GPU has {} of its {} bytes free", bytes, free, total));
 }
 
-DeviceMemory::~DeviceMemory() {
-  context_.call(api().synchronize_context);  // The driver does not promise that a free waits.
-  context_.call(api().free, address_);
-}
+DeviceMemory::~DeviceMemory() { reclaimer_.release(address_, size_); }
 
 BorrowedMemory::BorrowedMemory(const PrimaryContext& context, Address address, std::size_t bytes)
     : address_(address) {
@@ -52,14 +53,14 @@ BorrowedMemory::BorrowedMemory(const PrimaryContext& context, Address address, s
   }
 }
 
-PageLockedMemory::PageLockedMemory(const PrimaryContext& context, std::size_t bytes)
-    : context_(context) {
-  const Status status = context.call(api().allocate_pinned, &data_, bytes, 0U);
+PageLockedMemory::PageLockedMemory(Reclaimer& reclaimer, std::size_t bytes)
+    : reclaimer_(reclaimer), size_(bytes) {
+  const Status status = reclaimer.context().call(api().allocate_pinned, &data_, bytes, 0U);
   check(status == Status::invalid_value ? Status::out_of_memory : status,
         format("pin {} bytes of host memory", bytes));
 }
 
-PageLockedMemory::~PageLockedMemory() { context_.call(api().free_pinned, data_); }
+PageLockedMemory::~PageLockedMemory() { reclaimer_.release(data_, size_); }
 
 RecordedEvent::RecordedEvent(const PrimaryContext& context, StreamHandle stream)
     : context_(context) {

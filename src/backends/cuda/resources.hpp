@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/cuda/api.hpp"
+#include "backends/cuda/reclaimer.hpp"
 #include "runtime/backend.hpp"
 
 namespace kiln::cuda {
@@ -36,7 +37,7 @@ class PrimaryContext {
 
 class DeviceMemory final : public runtime::Memory {
  public:
-  DeviceMemory(const PrimaryContext& context, std::size_t bytes);
+  DeviceMemory(Reclaimer& reclaimer, std::size_t bytes);
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory() override;
@@ -45,7 +46,7 @@ class DeviceMemory final : public runtime::Memory {
   std::size_t size() const { return size_; }
 
  private:
-  const PrimaryContext& context_;
+  Reclaimer& reclaimer_;
   Address address_ = 0;
   std::size_t size_;
 };
@@ -63,7 +64,7 @@ class BorrowedMemory final : public runtime::Memory {
 
 class PageLockedMemory final : public runtime::PinnedMemory {
  public:
-  PageLockedMemory(const PrimaryContext& context, std::size_t bytes);
+  PageLockedMemory(Reclaimer& reclaimer, std::size_t bytes);
   PageLockedMemory(const PageLockedMemory&) = delete;
   PageLockedMemory& operator=(const PageLockedMemory&) = delete;
   ~PageLockedMemory() override;
@@ -71,8 +72,9 @@ class PageLockedMemory final : public runtime::PinnedMemory {
   std::byte* data() const override { return static_cast<std::byte*>(data_); }
 
  private:
-  const PrimaryContext& context_;
+  Reclaimer& reclaimer_;
   void* data_ = nullptr;
+  std::size_t size_;
 };
 
 class RecordedEvent final : public runtime::Marker {
