@@ -3,6 +3,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Ordinary C++ functions as kernels on GPUs and CPUs")
 
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_EXAMPLES "Build the examples whose libraries are installed" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
 
 include(GNUInstallDirs)
@@ -18,6 +19,10 @@ add_library(kiln::kiln ALIAS kiln)
 set_property(GLOBAL PROPERTY KILN_KILNC ${KILN_BINARY_DIR}/kilnc)
 include(cmake/kiln_add_kernels.cmake)
 include(cmake/install.cmake)
+
+if(KILN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 
 if(KILN_BUILD_TESTS)
   enable_testing()
