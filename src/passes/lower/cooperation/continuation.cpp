@@ -1,0 +1,143 @@
+#include "passes/lower/cooperation/continuation.hpp"
+
+#include <algorithm>
+
+#include "passes/lower/cooperation/group_shape.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+Type in_memory(Type type) { return type == Type::boolean ? Type::i32 : type; }
+
+}  // namespace
+
+void Slots::add(Value value, std::uint32_t copies) {
+  if (slots_.contains(value)) return;
+  const Type type = module_.functions[module_.entry].type(value);
+  const std::uint32_t bytes = byte_size(in_memory(type));
+  const std::string name = "saved" + std::to_string(slots_.size());
+  slots_[value] = {
+      module_.variables.add({name, Space::local, std::uint64_t{bytes} * copies, bytes}), type,
+      copies};
+}
+
+Value Slots::load(Builder& build, Value value, Value thread) const {
+  const Slot& slot = slots_.at(value);
+  const Value loaded = build.load(in_memory(slot.type), address(build, slot, thread));
+  return slot.type == Type::boolean ? build.op(Op::ne, {loaded, build.i32(0)}) : loaded;
+}
+
+void Slots::store(Builder& build, Value value, Value thread, Value contents) const {
+  const Slot& slot = slots_.at(value);
+  if (slot.type == Type::boolean) contents = build.select(contents, build.i32(1), build.i32(0));
+  build.store(address(build, slot, thread), contents);
+}
+
+Value Slots::address(Builder& build, const Slot& slot, Value thread) {
+  if (slot.copies == 1) return build.address(slot.variable);
+  return item_address(build, slot.variable, thread, byte_size(in_memory(slot.type)));
+}
+
+Continuation::Continuation(const Function& entry, Builder& builder, std::span<const Wait> waits,
+                           const Slots& slots, Value thread)
+    : Rewriter(entry, builder), waits_(waits), slots_(slots), thread_(thread) {}
+
+Value Continuation::until_stop(auto&& emit_code) {
+  return build.block({Type::i32}, [&](const Instruction& block) {
+    stop_ = &block;
+    emit_code();
+  })[0];
+}
+
+Value Continuation::from_start() {
+  return until_stop([&] { rewrite_region(source.body); });
+}
+
+Value Continuation::from(const Wait& wait, Restored restored) {
+  restored_ = std::move(restored);
+  for (const Value value : wait.saved) {
+    Value& contents = restored_[value];
+    if (!contents) contents = slots_.load(build, value, thread_);
+    bind(value, contents);
+  }
+  for (const Value value : wait.recomputed) recompute(value);
+  return until_stop([&] { finish_region(wait.path); });
+}
+
+void Continuation::recompute(Value value) {
+  if (source.constant(value) || !recomputed_.insert(value).second) return;
+  const Instruction& definition = *source.definition(value);
+  for (const Value operand : definition.operands) recompute(operand);
+  rewrite(definition);
+}
+
+/// Emits what follows the wait in the region where `path` starts.
+void Continuation::finish_region(std::span<const Wait::Step> path) {
+  const auto [region, index] = path.front();
+  if (path.size() > 1) finish_construct(source.instructions[(*region)[index]], path.subspan(1));
+  rewrite_region(Region(region->begin() + static_cast<std::ptrdiff_t>(index) + 1, region->end()));
+}
+
+void Continuation::finish_construct(const Instruction& construct,
+                                    std::span<const Wait::Step> path) {
+  const Instruction& block = build.append({Op::block}, source.types(construct.results));
+  bind(construct, block);
+  build.in_region(block, 0, [&] {
+    construct.op == Op::loop ? finish_loop(construct, path, block) : finish_region(path);
+  });
+  bind(construct.results, block.results);
+  end_unless_left(block);
+}
+
+/// The rest of this round, and then the whole loop for the rounds to come.
+void Continuation::finish_loop(const Instruction& loop, std::span<const Wait::Step> path,
+                               const Instruction& block) {
+  const Instruction& round = build.append({Op::block}, source.types(loop.parameters));
+  broken_rounds_[loop.id] = &round;
+  build.in_region(round, 0, [&] { finish_region(path); });
+  broken_rounds_.erase(loop.id);
+  end_unless_left(round);
+  if (build.terminated()) return;
+  end_unless_left(emit(loop, {Op::loop, round.results, 0, loop.attributes}));
+  if (!build.terminated()) leave(block, map(loop.results));
+}
+
+void Continuation::rewrite(const Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::barrier:
+    case Op::warp_barrier: return stop_at(instruction);
+    case Op::ret: return leave(*stop_, {build.i32(0)});
+    case Op::exit: return leave(map(instruction.target()), map(instruction.operands));
+    default: break;
+  }
+  if (instruction.op == Op::repeat && broken_rounds_.contains(instruction.target())) {
+    return leave(*broken_rounds_[instruction.target()], map(instruction.operands));
+  }
+  const Instruction& emitted = copy(instruction);
+  if (is_construct(emitted.op)) end_unless_left(emitted);
+}
+
+void Continuation::stop_at(const Instruction& instruction) {
+  const auto wait = std::ranges::find(waits_, &instruction, &Wait::instruction);
+  for (const Value value : wait->saved) {
+    const auto restored = restored_.find(value);
+    const bool is_still_there = restored != restored_.end() && restored->second == map(value);
+    if (!is_still_there) slots_.store(build, value, thread_, map(value));
+  }
+  leave(*stop_, {build.i32(wait - waits_.begin() + 1)});
+}
+
+void Continuation::leave(const Instruction& construct, Values results) {
+  left_.insert(construct.id);
+  build.exit(construct, std::move(results));
+}
+
+/// Keeps the code that only a later continuation can reach out of this one.
+void Continuation::end_unless_left(const Instruction& construct) {
+  if (!left_.contains(construct.id)) build.append({Op::unreachable});
+}
+
+}  // namespace kiln::passes

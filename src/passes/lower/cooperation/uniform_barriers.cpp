@@ -1,0 +1,120 @@
+#include "passes/lower/cooperation/uniform_barriers.hpp"
+
+#include <algorithm>
+
+#include "passes/analysis/uniformity.hpp"
+#include "passes/checkpoint.hpp"
+#include "passes/lower/cooperation/continuation.hpp"
+#include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/promote_locals.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using namespace ir;
+
+bool is_for_group(const Wait& wait) { return wait.instruction->op == Op::barrier; }
+
+/// The threads go round one loop together. In each round, a thread whose wait is over runs to its
+/// next. A warp's lanes keep in step, so their waits are always over. A wait for the group is over
+/// once no warp is still on its way.
+class Rounds {
+ public:
+  Rounds(Module& module, std::vector<Wait> waits, Builder& builder)
+      : entry_(module.functions[module.entry]),
+        build(builder),
+        waits_(std::move(waits)),
+        last_for_group_(rank_first(waits_, is_for_group)),
+        slots_(module),
+        signals_(module.variables.add(
+            {"signals", Space::shared, std::uint64_t{signal_count} * 2 * word_bytes, word_bytes})) {
+    for (const Wait& wait : waits_) {
+      for (const Value value : wait.saved) slots_.add(value, 1);
+    }
+  }
+
+  void emit() {
+    for (std::int64_t word = 0; word < std::int64_t{signal_count} * 2; ++word) {
+      build.store(build.offset(build.address(signals_), word * word_bytes), build.i32(0));
+    }
+    build.append({Op::barrier});
+    const Value first = Continuation(entry_, build, waits_, slots_).from_start();
+    build.loop({first, build.i32(1)}, {}, [&](const Instruction& loop) { emit_round(loop); });
+    build.ret();
+  }
+
+ private:
+  /// A signal is raised by storing the number of the round, so none has to be lowered again. Those
+  /// that raise it at once store the same. Odd and even rounds have their own, because one thread
+  /// may start the next round while another still reads.
+  enum Signal : std::uint8_t { any_waits, any_waits_for_warp, signal_count };
+  static constexpr std::uint32_t word_bytes = 4;
+
+  void emit_round(const Instruction& loop) {
+    const Value state = loop.parameters[0];
+    const Value round = loop.parameters[1];
+    const Value parity = build.op(Op::bit_and, {round, build.i32(1)});
+    const Value signals =
+        item_address(build, signals_, parity, std::uint64_t{signal_count} * word_bytes);
+    const auto place = [&](Signal signal) {
+      return build.offset(signals, std::int64_t{signal} * word_bytes);
+    };
+    const auto raise_if = [&](Value condition, Signal signal) {
+      build.if_then(condition, [&] { build.store(place(signal), round); });
+    };
+    const auto is_quiet = [&](Signal signal) {
+      return build.op(Op::ne, {build.load(Type::i32, place(signal)), round});
+    };
+
+    const bool has_both_kinds = last_for_group_ > 0 && last_for_group_ < waits_.size();
+    const Value waits_for_warp = build.op(Op::ult, {build.i32(last_for_group_), state});
+    raise_if(build.op(Op::ne, {state, build.i32(0)}), any_waits);
+    if (has_both_kinds) raise_if(waits_for_warp, any_waits_for_warp);
+    build.append({Op::barrier});
+    build.if_then(is_quiet(any_waits), [&] { build.exit(loop); });
+
+    const Value is_over = has_both_kinds
+                              ? build.op(Op::bit_or, {waits_for_warp, is_quiet(any_waits_for_warp)})
+                              : build.boolean(true);
+    const Value next =
+        switch_on_state(build, build.select(is_over, state, build.i32(0)), 1,
+                        static_cast<std::uint32_t>(waits_.size()), state, [&](std::uint32_t from) {
+                          return Continuation(entry_, build, waits_, slots_).from(waits_[from - 1]);
+                        });
+    build.repeat(loop, {next, build.op(Op::add, {round, build.i32(1)})});
+  }
+
+  const Function& entry_;
+  Builder& build;
+  std::vector<Wait> waits_;  ///< Those for the group come first.
+  std::uint32_t last_for_group_;
+  Slots slots_;
+  VariableId signals_;
+};
+
+}  // namespace
+
+void make_barriers_uniform(Module& module) {
+  Function& entry = module.functions[module.entry];
+  if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
+  std::vector<Wait> waits = find_waits(module);
+  const Uniformity uniformity(module);
+  const auto is_uniform = [&](const Wait& wait) {
+    return uniformity.reach(wait.instruction->id) == Reach::all;
+  };
+  if (std::ranges::all_of(waits, is_uniform)) {
+    for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
+    return;
+  }
+
+  Function result = declaration_like(entry);
+  Builder build(result);
+  Rounds(module, std::move(waits), build).emit();
+  entry = std::move(result);
+  checkpoint(module, "make_barriers_uniform");
+  promote_locals(module);
+  clean_up(module);
+}
+
+}  // namespace kiln::passes
