@@ -61,6 +61,7 @@ class CpuDriver final : public runtime::Driver {
     DeviceProperties properties = runtime::host_properties(DeviceKind::cpu);
     properties.architecture = compiler.host_architecture();
     properties.driver = compiler.compiler;
+    properties.warp_size = warp_size;
     return {Device(Backend::cpu, 0, std::move(properties))};
   }
 

@@ -153,6 +153,7 @@ class FunctionPrinter {
       case Op::store: return print_access(instruction);
       case Op::atomic:
       case Op::compare_exchange: return print_atomic(instruction);
+      case Op::fence: return print_fence(instruction.attributes);
       case Op::call: return print_call(instruction);
       case Op::block:
       case Op::if_else:
@@ -309,6 +310,13 @@ class FunctionPrinter {
       define(old, "atomicrmw {} {}, {} {}, {}", atomic_name(atomic.atomic_op()), typed(in[0]),
              typed(in[1]), ordering(order), facts);
     }
+  }
+
+  /// A group's threads share one of the host's.
+  void print_fence(const Attributes& fence) {
+    if (fence.order == Order::relaxed) return;
+    line("fence {}{}", fence.scope == Scope::group ? R"(syncscope("singlethread") )" : "",
+         ordering(fence.order));
   }
 
   // --- Control -----------------------------------------------------------------------------------

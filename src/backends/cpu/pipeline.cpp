@@ -2,16 +2,29 @@
 
 #include "backends/cpu/printer.hpp"
 #include "builtins/link.hpp"
-#include "kiln/error.hpp"
+#include "passes/lower/address_spaces.hpp"
+#include "passes/lower/atomics.hpp"
+#include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/thread_loops.hpp"
 #include "passes/lower/launch_index.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wrap_promises.hpp"
 #include "passes/optimize/optimize.hpp"
-#include "support/format.hpp"
+#include "passes/optimize/remove_dead_code.hpp"
 
 namespace kiln::cpu {
 namespace {
+
+void lower_groups(ir::Module& module, std::uint32_t header_offset) {
+  using namespace passes;
+  lower_exchanges(module, warp_size);
+  lower_groups_to_loops(module, warp_size, header_offset);
+  // Shared memory is now local to one worker, so its atomics can be plain accesses.
+  assign_address_spaces(module);
+  expand_atomics(module);
+  remove_dead_code(module);
+}
 
 void lower_for_llvm(runtime::KernelCode& kernel) {
   using namespace passes;
@@ -21,27 +34,14 @@ void lower_for_llvm(runtime::KernelCode& kernel) {
   restrict_wrap_promises(module);  // After optimize, which draws on them.
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
-  lower_launch_index_to_loop(module);         // Last: its counter's promise holds, and must stay.
-}
-
-bool works_in_groups(const ir::Module& module) {
-  bool found = static_cast<bool>(module.find_variable(ir::Space::shared));
-  for (const ir::Function& function : module.functions) {
-    function.walk([&](const ir::Instruction& instruction) {
-      found |= info(instruction.op).immediate == ir::Immediate::axis;
-    });
-  }
-  return found;
+  if (module.group_size) lower_groups(module, kernel.header_offset);
+  lower_launch_index_to_loop(module);  // Last: its counter's promise holds, and must stay.
 }
 
 }  // namespace
 
 std::string generate(runtime::KernelCode& kernel) {
   lower_for_llvm(kernel);
-  if (works_in_groups(kernel.module)) {
-    throw UnsupportedFeature(format(
-        "kernel '{}' uses groups of threads, which the cpu back end does not have", kernel.name));
-  }
   return print_llvm(kernel.module);
 }
 

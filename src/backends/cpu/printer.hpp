@@ -8,7 +8,8 @@
 
 namespace kiln::cpu {
 
-/// Runs the indices from `x_begin` up to `x_end` of one row. `scratch` is as LocalLayout says.
+/// Runs the indices from `x_begin` up to `x_end` of one row. In a launch of groups, each is a
+/// group's. `scratch` is as LocalLayout says.
 using RowFunction = void(const std::byte* arguments, std::byte* scratch, std::int64_t x_begin,
                          std::int64_t x_end, std::int64_t y, std::int64_t z);
 inline constexpr const char* row_function_name = "kiln_row";

@@ -36,11 +36,5 @@ TEST(CpuDriver, PassesOnWhatLlvmSaysAgainstAKernel) {
               ThrowsMessage<DeviceError>(HasSubstr("nonsense")));
 }
 
-TEST(CpuDriver, RefusesAKernelThatWorksInGroups) {
-  runtime::KernelCode code = testing::kernel_code(
-      testing::kernel_module("%t: i32 = thread_index x\nstore %data, %t [align 4]\nret"));
-  EXPECT_THROW(generate(code), UnsupportedFeature);
-}
-
 }  // namespace
 }  // namespace kiln::cpu
