@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "kilnc/cache.hpp"
+#include "kilnc/cooperating_functions.hpp"
 #include "kilnc/object_file.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
@@ -92,7 +93,16 @@ void compile(const CommandLine& command, const Argument& input, const std::strin
   append_range(words, Words{"-c", "-o", object});
   append_range(words, spell(input));
   run(words);
-  if (std::filesystem::is_regular_file(object)) hide_bitcode(object);
+  if (!std::filesystem::is_regular_file(object)) return;
+  hide_bitcode(object);
+
+  if (!std::filesystem::is_regular_file(input.name())) return;  // A pipe is read only once.
+  if (const Words options = options_to_keep_calls_in_place(object); !options.empty()) {
+    append_range(words, options);
+    words.emplace_back("-w");  // The warnings have been given.
+    run(words);
+    hide_bitcode(object);
+  }
 }
 
 void compile_all(const CommandLine& command) {
