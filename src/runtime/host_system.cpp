@@ -1,5 +1,6 @@
 #include "runtime/host_system.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -52,6 +53,21 @@ std::int64_t installed_memory() {
   return static_cast<std::int64_t>((system.totalram + system.totalswap) * system.mem_unit);
 }
 
+struct StackBounds {
+  std::uintptr_t lowest = 0;
+  std::size_t bytes = 0;  ///< Zero if the system does not say.
+};
+
+StackBounds find_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<std::uintptr_t>(lowest), bytes};
+}
+
 }  // namespace
 
 int usable_cores() {
@@ -87,6 +103,12 @@ std::optional<std::string> environment_variable(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return {};
   return value;
+}
+
+bool is_stack_low() {
+  thread_local const StackBounds stack = find_stack();
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  return here - stack.lowest < stack.bytes / 4;
 }
 
 }  // namespace kiln::runtime

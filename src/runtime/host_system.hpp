@@ -29,4 +29,7 @@ std::string executable_directory();
 /// A variable that is empty counts as not set.
 std::optional<std::string> environment_variable(const char* name);
 
+/// Whether the calling thread has used most of its stack.
+bool is_stack_low();
+
 }  // namespace kiln::runtime

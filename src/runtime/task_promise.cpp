@@ -2,12 +2,21 @@
 
 #include "kiln/error.hpp"
 #include "runtime/event_loop.hpp"
+#include "runtime/host_system.hpp"
 
 namespace kiln::detail {
 
 using runtime::EventLoop;
 
 PromiseBase::PromiseBase() : loop_(EventLoop::current()) {}
+
+bool PromiseBase::put_off_start() {
+  if (!loop_) return true;
+  if (!runtime::is_stack_low()) return false;
+  const auto loop = loop_;
+  loop->resume_soon(loop->lock(), self_);
+  return true;
+}
 
 void PromiseBase::start() {
   if (loop_) return;

@@ -34,6 +34,8 @@ Task<> count_around_a_wait(Queue& queue, int& steps) {
 
 Task<std::unique_ptr<int>> at_once(int value) { co_return std::make_unique<int>(value); }
 
+Task<int> depth_of(int levels) { co_return levels == 0 ? 0 : 1 + co_await depth_of(levels - 1); }
+
 TEST_P(Tasks, StartAtOnceAndGoOnInRun) {
   int steps = 0;
   Task<> task = count_around_a_wait(gpu, steps);
@@ -121,6 +123,7 @@ TEST_P(Tasks, InLongChainsNeedNoStack) {
     co_return sum;
   };
   EXPECT_EQ(run(loop()), length);
+  EXPECT_EQ(run(depth_of(length)), length);
 }
 
 TEST_P(Tasks, OpenAccelerators) {

@@ -26,8 +26,8 @@ class PromiseBase {
   PromiseBase& operator=(const PromiseBase&) = delete;
 
   struct Start : std::suspend_always {
-    bool at_once;
-    bool await_ready() const noexcept { return at_once; }
+    PromiseBase& promise;
+    bool await_suspend(std::coroutine_handle<> /*self*/) const { return promise.put_off_start(); }
   };
 
   struct End : std::suspend_always {
@@ -35,7 +35,7 @@ class PromiseBase {
     bool await_suspend(std::coroutine_handle<> /*self*/) const noexcept { return promise.finish(); }
   };
 
-  Start initial_suspend() const noexcept { return {{}, loop_ != nullptr}; }
+  Start initial_suspend() noexcept { return {{}, *this}; }
   End final_suspend() noexcept { return {{}, *this}; }
   void unhandled_exception() noexcept { error_ = std::current_exception(); }
 
@@ -58,6 +58,8 @@ class PromiseBase {
  private:
   enum class State : std::uint8_t { running, finished, dropped };
 
+  /// Returns false if it is to start now.
+  bool put_off_start();
   void start();
   /// Returns whether a Task still wants the result.
   bool finish() noexcept;
