@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "frontend/llvm_passes.hpp"
+#include "frontend/long_double.hpp"
 #include "frontend/rules/known_functions.hpp"
 #include "frontend/rules/recursion.hpp"
 #include "frontend/rules/rules.hpp"
@@ -41,7 +42,7 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
   for (llvm::Function* root : roots(module)) remove_dead_recursion(*root);
-  for (llvm::Function& function : module) narrow_long_double_calls(function);
+  if (remove_long_double_calls(module)) optimize_for_kernels(module);
   for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
 }
 

@@ -79,7 +79,8 @@ TEST_F(Kilnc, FindsHelpersWhereverTheLinkerDoes) {
 
 TEST_F(Kilnc, SaysWhichStepWasLeftOut) {
   ASSERT_THAT(run(compile_all), succeeds_with(""));
-  EXPECT_THAT(run(R"($CXX app.o twin.o helper.o weight.o "$BUILD/lib/libkiln.a" -o app; ./app)"),
+  EXPECT_THAT(run(R"($CXX app.o twin.o helper.o weight.o "$BUILD/lib/libkiln.a" -o app
+                    KILN_BACKEND= ./app)"),
               fails_with("kilnc"));
   EXPECT_THAT(run("$CC -c weight.c -o plain.o; kilnc $CXX app.o twin.o helper.o plain.o"),
               fails_with("calls 'weight', whose source kilnc has not seen"));

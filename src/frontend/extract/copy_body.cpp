@@ -52,11 +52,9 @@ Instruction* copy_instruction(const Instruction& original, DISubprogram* scope) 
   copy->setDebugLoc(
       DILocation::get(scope->getContext(), location ? location->getLine() : 0, 0, scope));
   if (auto* call = dyn_cast<CallBase>(copy)) {
-    const AttributeList attributes = call->getAttributes();
-    call->setAttributes(attributes.removeFnAttributes(call->getContext()));
-    for (const Attribute::AttrKind kept : {Attribute::Builtin, Attribute::NoReturn}) {
-      if (attributes.hasFnAttr(kept)) call->addFnAttr(kept);
-    }
+    const bool may_be_elided = call->getAttributes().hasFnAttr(Attribute::Builtin);
+    call->setAttributes(call->getAttributes().removeFnAttributes(call->getContext()));
+    if (may_be_elided) call->addFnAttr(Attribute::Builtin);
     call->setCallingConv(CallingConv::C);
   }
   return copy;

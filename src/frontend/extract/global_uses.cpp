@@ -39,7 +39,7 @@ class WriteFinder {
 
   bool follow(const Use& use, const Caller* caller) {
     const User* user = use.getUser();
-    if (isa<LoadInst, ICmpInst>(user)) return false;
+    if (isa<LoadInst, ICmpInst>(user) || is_sanitizers(user)) return false;
     if (isa<GEPOperator, PHINode, SelectInst>(user)) return follow(*user, caller);
     if (isa<PtrToIntOperator>(user)) return !all_of(user->users(), is_only_measured);
     if (isa<ReturnInst>(user)) return !caller || follow(*caller->call, caller->outer);
@@ -53,11 +53,13 @@ class WriteFinder {
     });
   }
 
-  /// A difference of pointers, or a sanitizer's look at one.
-  static bool is_only_measured(const User* user) {
+  static bool is_sanitizers(const User* user) {
     const auto* instruction = dyn_cast<Instruction>(user);
-    return instruction && (instruction->getOpcode() == Instruction::Sub ||
-                           instruction->hasMetadata(LLVMContext::MD_nosanitize));
+    return instruction && instruction->hasMetadata(LLVMContext::MD_nosanitize);
+  }
+
+  static bool is_only_measured(const User* user) {
+    return isa<SubOperator>(user) || is_sanitizers(user);
   }
 
   bool follow_argument(const CallBase& call, const Use& use, const Caller* caller) {
@@ -81,13 +83,19 @@ class WriteFinder {
   std::set<std::tuple<const Value*, const CallBase*, int>> seen_;
 };
 
+/// Whether a constant is part of anything but LLVM's lists of constructors and of what to keep.
+bool is_in_program(const User* user) {
+  if (isa<GlobalValue>(user)) return !user->getName().starts_with("llvm.");
+  return !isa<Constant>(user) || any_of(user->users(), is_in_program);
+}
+
 /// The uses of a global, looking through constant addresses of its parts.
 void collect_uses(const Constant& address, std::vector<const Use*>& uses) {
   for (const Use& use : address.uses()) {
     const auto* constant = dyn_cast<Constant>(use.getUser());
     if (isa_and_nonnull<ConstantExpr>(constant)) {
       collect_uses(*constant, uses);
-    } else if (!constant || isa<GlobalValue>(constant) || constant->isConstantUsed()) {
+    } else if (is_in_program(use.getUser())) {
       uses.push_back(&use);
     }
   }

@@ -92,6 +92,15 @@ std::string thrown_type(const CallBase& allocation) {
   return StringRef(info).split("typeinfo for ").second.str();
 }
 
+/// Sanitizers take `noreturn` off a call in order to check it, so this looks at what follows.
+bool never_returns(const CallBase& call) {
+  const Instruction* next = call.getNextNode();
+  for (int hops = 0; hops < 4 && next->isTerminator() && next->getNumSuccessors() == 1; ++hops) {
+    next = &next->getSuccessor(0)->front();
+  }
+  return isa<UnreachableInst>(next) && !isa<IntrinsicInst>(call);
+}
+
 /// What to report, if the call starts to throw or to end the process.
 std::optional<std::string> trap_for(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
@@ -100,7 +109,7 @@ std::optional<std::string> trap_for(const CallBase& call) {
   if (symbol == "__cxa_allocate_exception") return "threw " + thrown_type(call);
   if (symbol == "__assert_fail") return format("assertion `{}` failed", string_argument(call, 0));
   if (symbol == "llvm.trap" || symbol == "llvm.debugtrap") return "called __builtin_trap";
-  if (!call.doesNotReturn() && !callee->doesNotReturn()) return std::nullopt;
+  if (!never_returns(call)) return std::nullopt;
   const std::string name = readable_name(symbol);
   if (name == "std::__glibcxx_assert_fail") {
     return format("assertion `{}` failed", string_argument(call, 3));
@@ -142,6 +151,11 @@ void remove_empty_assembly(CallInst& call) {
 void simplify_call(CallInst& call) {
   if (const std::optional<std::string> message = trap_for(call)) return trap_at(call, *message);
   if (call.isInlineAsm()) return remove_empty_assembly(call);
+  if (StringRef name = callee_name(call); name.consume_back(".inline")) {
+    // _FORTIFY_SOURCE wraps a function of the C library under this name.
+    return call.setCalledFunction(
+        call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
+  }
   if (callee_name(call) == "__cxa_guard_acquire") {
     return replace(call, ConstantInt::get(call.getType(), 1));
   }

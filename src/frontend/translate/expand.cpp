@@ -2,7 +2,6 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "frontend/markers.hpp"
 #include "frontend/translate/expand_atomics.hpp"
@@ -79,26 +78,6 @@ void clear_poison_behind(FreezeInst& freeze, SmallPtrSetImpl<Instruction*>& clea
 }
 
 }  // namespace
-
-void narrow_long_double_calls(Function& function) {
-  for_each<CallInst>(function, [](CallInst& call) {
-    if (callee_name(call) != "nexttoward" && callee_name(call) != "nexttowardf") return;
-    IRBuilder<> build(&call);
-    Value* wide = call.getArgOperand(1);
-    Value* narrow = nullptr;
-    if (auto* widened = dyn_cast<CastInst>(wide)) {
-      narrow = build.CreateCast(widened->getOpcode(), widened->getOperand(0), build.getDoubleTy());
-    } else if (isa<ConstantFP>(wide)) {
-      narrow = build.CreateFPTrunc(wide, build.getDoubleTy());
-    } else {
-      return;
-    }
-    replace(call,
-            call_builtin(build, call.getType()->isFloatTy() ? "kiln_nexttowardf" : "nextafter",
-                         call.getType(), {call.getArgOperand(0), narrow}));
-    RecursivelyDeleteTriviallyDeadInstructions(wide);
-  });
-}
 
 void expand_operations(Function& function) {
   expand_atomics(function);

@@ -8,7 +8,4 @@ namespace kiln::frontend {
 /// as calls to builtins. Expects scalar code.
 void expand_operations(llvm::Function& function);
 
-/// nexttoward takes a long double. Where that is a widened double, this calls a builtin instead.
-void narrow_long_double_calls(llvm::Function& function);
-
 }  // namespace kiln::frontend

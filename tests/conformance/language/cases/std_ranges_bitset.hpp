@@ -15,6 +15,7 @@ inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   std::minstd_rand random(data[i]);
   std::uniform_int_distribution<std::uint32_t> draw(0, 99);
   std::ranges::generate(values, [&] { return draw(random); });
+  values[0] = static_cast<std::uint32_t>(std::uniform_real_distribution<float>()(random) * 64);
   std::ranges::make_heap(values);
   std::ranges::pop_heap(values);
   std::ranges::next_permutation(values);

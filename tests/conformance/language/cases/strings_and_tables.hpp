@@ -1,6 +1,7 @@
 // Tables of strings, a constant ring of pointers, std::string_view and <cstring>.
 #pragma once
 
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
@@ -31,6 +32,13 @@ inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   total = total * 31 + (view < words[2]) + 2 * view.starts_with("ki") + view.substr(i % 2).size();
   total = total * 31 + (std::strcmp(words[i % 4], words[i / 4 % 4]) < 0);
   total = total * 31 + (std::strchr(words[i % 4], 'r') != nullptr);
+  const int c = static_cast<int>(i % 256);
+  for (const int fact :
+       {std::isalnum(c), std::isalpha(c), std::isblank(c), std::iscntrl(c), std::isgraph(c),
+        std::isprint(c), std::ispunct(c), std::isspace(c), std::isxdigit(c)}) {
+    total = total * 2 + (fact != 0);
+  }
+  total = total * 31 + std::toupper(c) + 3 * std::tolower(c);
   const Link* link = ring;
   for (std::uint32_t step = 0; step < i % 7; ++step) link = link->next;
   return total * 31 + link->value;
