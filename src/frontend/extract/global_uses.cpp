@@ -160,7 +160,12 @@ std::vector<const Use*> possible_writes(Program& program, const GlobalVariable& 
   std::vector<const Use*> uses;
   collect_uses(global, uses);
   std::erase_if(uses,
-                [&](const Use* use) { return !WriteFinder(program).may_write_through(*use); });
+                [&](const Use* use) {  // A function that is halfway through being extracted still
+                                       // refers to the original.
+                  const bool is_copy =
+                      block_of(use) && block_of(use)->getModule() != global.getParent();
+                  return is_copy || !WriteFinder(program).may_write_through(*use);
+                });
   return uses;
 }
 
