@@ -90,7 +90,7 @@ std::optional<Bits> evaluate_float(Op op, Type result_type, Operands operands) {
     case Op::trunc: return bits_of(std::trunc(a));
     case Op::rint: return bits_of(std::nearbyint(a));
     case Op::rcp_approx: return bits_of(1 / a);
-    case Op::rsqrt_approx: return bits_of(1 / std::sqrt(a));
+    case Op::rsqrt_approx: return bits_of(static_cast<Float>(1 / std::sqrt(double{a})));
     case Op::exp2_approx: return bits_of(std::exp2(a));
     case Op::log2_approx: return bits_of(std::log2(a));
     case Op::sin_approx: return bits_of(std::sin(a));

@@ -61,6 +61,44 @@ TEST(CudaPipeline, PrintsSharedMemoryAndThreadPositions) {
   EXPECT_EQ(testing::ptxas_errors(ptx), "");
 }
 
+TEST(CudaPipeline, FastMathsApproximatesTheKernelButNotItsBuiltins) {
+  const auto fast_ptx = [](const std::string& call) {
+    runtime::KernelCode code = testing::kernel_code(testing::kernel_module(
+        "%x: f32 = load %data [align 4]\n%y: f32 = " + call + "\nstore %data, %y [align 4]\nret",
+        R"(
+        function @sinf(%x: f32) -> (f32)
+        function @coshf(%x: f32) -> (f32))"));
+    code.fast_math = true;
+    return generate(code, {90});
+  };
+  EXPECT_THAT(fast_ptx("call @sinf %x"), HasSubstr("sin.approx"));
+  EXPECT_THAT(fast_ptx("fdiv f32 3, %x"), HasSubstr("rcp.approx"));
+  EXPECT_THAT(fast_ptx("call @coshf %x"), Not(HasSubstr("approx")));
+}
+
+TEST(CudaPipeline, ConvertsNarrowFloatsWithTheInstructionsThatTheDeviceHas) {
+  const auto ptx_for = [](int capability) {
+    return ptx_of(R"(
+      %bits: i32 = load %data [align 4]
+      %x: f32 = call @kiln_half_to_float %bits
+      %half: i32 = call @kiln_float_to_half %x
+      %brain: i32 = call @kiln_float_to_bfloat16 %x
+      store %data, %half, %brain [align 8]
+      ret)",
+                  R"(
+      function @kiln_half_to_float(%bits: i32) -> (f32)
+      function @kiln_float_to_half(%x: f32) -> (i32)
+      function @kiln_float_to_bfloat16(%x: f32) -> (i32))",
+                  capability);
+  };
+  EXPECT_THAT(ptx_for(75), HasSubstr("cvt.f32.f16"));
+  EXPECT_THAT(ptx_for(75), HasSubstr("cvt.rn.f16.f32"));
+  EXPECT_THAT(ptx_for(75), Not(HasSubstr("cvt.rn.bf16.f32")));
+  EXPECT_THAT(ptx_for(80), HasSubstr("cvt.rn.bf16.f32"));
+  if (!testing::find_ptxas()) GTEST_SKIP() << "ptxas is not installed";
+  EXPECT_EQ(testing::ptxas_errors(ptx_for(80)), "");
+}
+
 TEST(CudaPipeline, RefusesMoreLocalMemoryThanAThreadHas) {
   const auto generate_it = [] {
     ptx_of("%a: ptr = address @a\nstore %data, %a [align 8]\ncall @inner %data\nret", R"(

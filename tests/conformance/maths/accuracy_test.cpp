@@ -132,7 +132,8 @@ struct Outcome {
       return HUGE_VAL;
     const double error =
         ulps_between(found, exact, bound.absolute ? std::max(std::abs(exact), 1.0L) : exact);
-    return bound.ulps_per_t != 0 && std::isfinite(t()) ? error - bound.ulps_per_t * t() : error;
+    if (bound.ulps_per_t == 0 || !std::isfinite(t())) return error;
+    return t() > largest_t ? 0 : error - bound.ulps_per_t * t();
   }
 };
 

@@ -13,6 +13,9 @@ enum class Column : std::uint8_t { single, dual, fast };
 template <class Float>
 constexpr Column column_of = sizeof(Float) == 4 ? Column::single : Column::dual;
 
+/// Where the bounds that grow with the argument end.
+inline constexpr double largest_t = 1e6;
+
 struct Bound {
   double ulps = 0;
   double ulps_per_t = 0;
