@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "kiln/error.hpp"
 
@@ -44,16 +43,9 @@ std::byte* map_stack() {
   throw OutOfMemory("no room for a stack for each thread of a group: launch smaller groups");
 }
 
-struct IdleFibers {
-  std::mutex mutex;
-  std::vector<Fiber*> fibers;
-};
-
-/// Never destroyed, since a destructor of the user's may still launch.
-IdleFibers& idle() {
-  static auto* const instance = new IdleFibers;
-  return *instance;
-}
+// A list with no destructor, since one of the user's may still launch.
+std::mutex idle_mutex;
+Fiber* first_idle = nullptr;
 
 /// makecontext cannot pass a pointer.
 thread_local Fiber* starting = nullptr;
@@ -61,17 +53,14 @@ thread_local Fiber* starting = nullptr;
 }  // namespace
 
 Fiber::Lease Fiber::lease() {
-  const std::lock_guard lock(idle().mutex);
-  std::vector<Fiber*>& fibers = idle().fibers;
-  if (fibers.empty()) return Lease(new Fiber);
-  Lease fiber(fibers.back());
-  fibers.pop_back();
-  return fiber;
+  const std::lock_guard lock(idle_mutex);
+  if (first_idle == nullptr) return Lease(new Fiber);
+  return Lease(std::exchange(first_idle, first_idle->next_idle_));
 }
 
 void Fiber::Recycle::operator()(Fiber* fiber) const {
-  const std::lock_guard lock(idle().mutex);
-  idle().fibers.push_back(fiber);
+  const std::lock_guard lock(idle_mutex);
+  fiber->next_idle_ = std::exchange(first_idle, fiber);
 }
 
 Fiber::Fiber() : own_{.stack = map_stack(), .stack_bytes = stack_bytes} {

@@ -45,6 +45,7 @@ class Fiber {
   Context caller_;
   bool has_run_ = false;
   std::function<void()> task_;
+  Fiber* next_idle_ = nullptr;
 };
 
 }  // namespace kiln::debug

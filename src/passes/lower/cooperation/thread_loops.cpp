@@ -196,11 +196,16 @@ class Scheduler {
   // --------------------------------------------
 
   Value for_group(auto&& body) {
+    // A row that was unrolled would leave a vectoriser only the columns, which need gathers.
+    const Attributes of_row{.keep_rolled = plan_.shape[0] != plan_.threads};
     return highest_over(build.i32(plan_.shape[2]), [&](Value z) {
       return highest_over(build.i32(plan_.shape[1]), [&](Value y) {
-        return highest_over(build.i32(plan_.shape[0]), [&](Value x) {
-          return body(Thread{{x, y, z}, linear_index(build, plan_.shape, {x, y, z})});
-        });
+        return highest_over(
+            build.i32(plan_.shape[0]),
+            [&](Value x) {
+              return body(Thread{{x, y, z}, linear_index(build, plan_.shape, {x, y, z})});
+            },
+            of_row);
       });
     });
   }
@@ -226,9 +231,10 @@ class Scheduler {
   }
 
   /// Runs `body(index)` for each index below `count`, which is not zero.
-  Value highest_over(Value count, auto&& body) {
+  Value highest_over(Value count, auto&& body, const Attributes& attributes = {}) {
     if (count == build.i32(1)) return body(build.i32(0));
     return build.loop({build.i32(0), build.i32(0)}, {Type::i32}, [&](const Instruction& loop) {
+      build.function().instructions[loop.id].attributes = attributes;
       const Value index = loop.parameters[0];
       Value highest = body(index);
       if (plan_.states) highest = build.op(Op::umax, {loop.parameters[1], highest});
