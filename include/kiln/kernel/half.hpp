@@ -92,6 +92,7 @@ using BFloat16 = detail::Float16<8>;
 
 /// What is not restated here is as for float.
 template <int Digits>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialisation for a type of our own.
 class std::numeric_limits<kiln::detail::Float16<Digits>> : public std::numeric_limits<float> {
   using Number = kiln::detail::Float16<Digits>;
 

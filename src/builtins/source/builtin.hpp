@@ -63,6 +63,11 @@ template <class Float>
 constexpr int bias = std::numeric_limits<Float>::max_exponent - 1;
 
 template <class Float>
+bool is_nan(Float x) {
+  return __builtin_isunordered(x, x);
+}
+
+template <class Float>
 bool is_finite(Float x) {
   return magnitude(x) < infinity<Float>;
 }

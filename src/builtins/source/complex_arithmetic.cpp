@@ -11,7 +11,7 @@ bool is_infinite(Complex<Float> z) {
 
 template <class Float>
 bool is_lost(Complex<Float> z) {
-  return z.real != z.real && z.imaginary != z.imaginary;
+  return is_nan(z.real) && is_nan(z.imaginary);
 }
 
 /// An infinite number as the direction that it lies in, and any other with zeros for its NaNs.
@@ -19,7 +19,7 @@ template <class Float>
 Complex<Float> tamed(Complex<Float> z) {
   const auto tame = [&](Float x) {
     if (is_infinite(z)) return with_sign_of(x, Float(magnitude(x) == infinity<Float>));
-    return x != x ? Float{0} : x;
+    return is_nan(x) ? Float{0} : x;
   };
   return {tame(z.real), tame(z.imaginary)};
 }
@@ -68,13 +68,20 @@ Complex<Float> quotient(Complex<Float> a, Complex<Float> b) {
 
 }  // namespace
 
-#define KILN_ARITHMETIC(name, Float, operation)                            \
-  KILN_BUILTIN(Complex<Float>, name)(Float a, Float b, Float c, Float d) { \
-    return operation<Float>({a, b}, {c, d});                               \
-  }
-KILN_ARITHMETIC(__mulsc3, float, product)
-KILN_ARITHMETIC(__muldc3, double, product)
-KILN_ARITHMETIC(__divdc3, double, quotient)
-KILN_ARITHMETIC(__divsc3, float, quotient)
+KILN_BUILTIN(Complex<float>, __mulsc3)(float a, float b, float c, float d) {
+  return product<float>({a, b}, {c, d});
+}
+
+KILN_BUILTIN(Complex<double>, __muldc3)(double a, double b, double c, double d) {
+  return product<double>({a, b}, {c, d});
+}
+
+KILN_BUILTIN(Complex<float>, __divsc3)(float a, float b, float c, float d) {
+  return quotient<float>({a, b}, {c, d});
+}
+
+KILN_BUILTIN(Complex<double>, __divdc3)(double a, double b, double c, double d) {
+  return quotient<double>({a, b}, {c, d});
+}
 
 }  // namespace kiln::builtins

@@ -78,7 +78,7 @@ Complex<Float> logarithm(Complex<Float> z) {
 /// `size` times a sine or cosine. Here zero times anything is zero.
 template <class Float>
 Float weighted(Float size, Float wave) {
-  if (size == 0 && wave != wave) return size;
+  if (size == 0 && is_nan(wave)) return size;
   if (wave == 0) return with_sign_of(size, Float{1}) * wave;
   return size * wave;
 }
@@ -186,7 +186,7 @@ Complex<Float> area_tangent(Complex<Float> z) {
   const Float y = z.imaginary;
   if (is_far(z)) {
     const Float size = hypot(x / 2, y / 2);
-    const bool has_angle = y == y && size == size;
+    const bool has_angle = !is_nan(y) && !is_nan(size);
     return {with_sign_of(z.real, x == 0 || size == infinity<Float> ? 0 : x / 4 / size / size),
             has_angle ? with_sign_of(y, right_angle<Float>) : not_a_number<Float>};
   }

@@ -90,7 +90,7 @@ Float nearest_remainder(Float x, Float y, int* low_bits) {
 
 template <class Float, class Target>
 Float next_towards(Float x, Target y) {
-  if (x != x || y != y) return not_a_number<Float>;
+  if (is_nan(x) || is_nan(y)) return not_a_number<Float>;
   if (x == y) return static_cast<Float>(y);
   if (x == 0) return with_sign_of(static_cast<Float>(y), std::numeric_limits<Float>::denorm_min());
   return std::bit_cast<Float>((x < y) == (x > 0) ? bits_of(x) + 1 : bits_of(x) - 1);
@@ -133,9 +133,9 @@ KILN_FOR_BOTH_FLOATS(logb, Float, (Float x),
                             : is_finite(x) ? Float(Split(x).exponent)
                                            : magnitude(x))
 KILN_FOR_BOTH_FLOATS(ilogb, int, (Float x),
-                     return x == 0 || x != x ? INT_MIN
-                            : is_finite(x)   ? Split(x).exponent
-                                             : INT_MAX)
+                     return x == 0 || is_nan(x) ? INT_MIN
+                            : is_finite(x)      ? Split(x).exponent
+                                                : INT_MAX)
 
 KILN_FOR_BOTH_FLOATS(fmod, Float, (Float x, Float y),
                      return with_sign_of(x, divide(x, y).remainder))

@@ -29,7 +29,7 @@ KILN_BUILTIN(float, expf)(float x) {
   const auto whole = static_cast<std::int32_t>(bits_of(shifted) - bits_of(rounder));
   const std::int32_t half = whole >> 1;
   const float result = near_one * from_biased(half + 127) * from_biased(whole - half + 127);
-  return x == x ? result : x;
+  return is_nan(x) ? x : result;
 }
 
 KILN_BUILTIN(float, expf_gpu)(float x) {

@@ -13,7 +13,7 @@ constexpr double inverse_odd_factorial(int k) { return inverse_factorial(2 * k +
 template <class Float>
 Float power(Float x, Float y) {
   if (x > 0 && x < infinity<Float>) return wide_exp(wide_log(x) * y);
-  if (x != x || y != y) return not_a_number<Float>;
+  if (is_nan(x) || is_nan(y)) return not_a_number<Float>;
   return (x == 0) == (y < 0) ? infinity<Float> : 0;
 }
 

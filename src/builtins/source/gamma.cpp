@@ -51,7 +51,7 @@ bool is_tiny(Float x) {
 template <class Float>
 Float true_gamma(Float x) {
   if (is_tiny(x)) return 1 / x;
-  if (x != x || (x < 0 && is_whole(x))) return not_a_number<Float>;
+  if (is_nan(x) || (x < 0 && is_whole(x))) return not_a_number<Float>;
   if (x > 200) return infinity<Float>;
   const auto [exponent, factor] = gamma(x);
   return wide_exp(exponent, factor);
@@ -60,7 +60,7 @@ Float true_gamma(Float x) {
 template <class Float>
 Float log_gamma(Float x) {
   if (x > 0 && !is_tiny(x)) return ::lgamma(x);
-  if (x != x) return x;
+  if (is_nan(x)) return x;
   if (is_whole(x)) return infinity<Float>;
   if (is_tiny(x)) return -wide_log(magnitude(x)).high;
   const auto [exponent, factor] = gamma(x);

@@ -221,7 +221,7 @@ Notes<std::int64_t> of_cstring(Words in) {
   note(after([&](char* to) { return std::memset(to + shift, from[0], size); }));
   note(after([&](char* to) { return std::strncpy(to, from, size); }));
   note(after([&](char* to) { return std::strncat(to, from, size); }));
-  note(after([&](char* to) { return to + std::strxfrm(to, from, 20); }));
+  note(after([&](char* to) { return to + std::strxfrm(to, from, std::strlen(from) + 1); }));
   note(after([&](char* to) { return stpncpy(to, from, size); }));
   note(after([&](char* to) { return stpcpy(to, from); }));
   note(after([&](char* to) { return mempcpy(to, from, size); }));

@@ -9,6 +9,7 @@
 #include <limits>
 #include <numbers>
 #include <random>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -34,7 +35,7 @@ class Sampler {
     }
     const char* asked = std::getenv("KILN_TEST_SAMPLES");
     Sampler sampler;
-    for (long left = asked != nullptr ? std::atol(asked) : 4000; left > 0; --left) {
+    for (long left = asked != nullptr ? std::stol(asked) : 4000; left > 0; --left) {
       const Float x = sampler.number();
       all.push_back({x, sampler.partner(x)});
     }
