@@ -16,7 +16,7 @@ namespace {
 
 using llvm::append_range;
 
-constexpr int oldest_clang = 16;
+constexpr int oldest_clang = 14;
 
 /// The compiler, and what every step needs to read kiln's headers.
 Words start_of(const CommandLine& command) {
