@@ -77,8 +77,8 @@ class WaitFinder {
       case Op::srem:
       case Op::urem: return entry_.constant(instruction.operands[1]).has_value();
       case Op::fdiv:
-      case Op::sqrt: return false;
-      case Op::mad: return false;  // One copy might fuse, and another not.
+      case Op::sqrt:
+      case Op::mad: return false;  // One copy of a mad might fuse, and another not.
       default: return is_pure(instruction.op);
     }
   }
