@@ -1,4 +1,5 @@
 // The three passes by their text, and then together by what their code computes.
+#include <algorithm>
 #include <cstring>
 
 #include "ir/interpret.hpp"
