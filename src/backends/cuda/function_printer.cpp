@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <span>
 #include <utility>
@@ -414,13 +415,27 @@ class BodyPrinter {
     if (exited_.contains(construct.id)) out_.line("{}:", end_label(construct.id));
   }
 
+  /// A side of an `if_else` that can be one conditional jump. One that leaves for further away is
+  /// preferred: ptxas only unrolls a loop whose test jumps out of it.
+  std::optional<std::size_t> side_to_jump_for(const Instruction& branch) const {
+    std::optional<std::size_t> chosen;
+    for (const std::size_t side : {0U, 1U}) {
+      const Instruction& first = function_.instructions[branch.regions[side].front()];
+      if (first.op == Op::exit && first.target() != branch.id) return side;
+      if (is_jump(first.op) && first.operands.empty()) chosen = side;
+    }
+    return chosen;
+  }
+
   void print_if_else(const Instruction& branch) {
     const std::string condition = operand(branch.operands[0]);
-    for (const std::size_t side : {1U, 0U}) {
-      const Instruction& first = function_.instructions[branch.regions[side].front()];
-      if (!is_jump(first.op) || !first.operands.empty()) continue;
-      out_.line("@{}{} bra {};", side == 1 ? "!" : "", condition, target_label(first));
-      return print_region(branch.regions[1 - side], branch.id);
+    if (const auto side = side_to_jump_for(branch)) {
+      const Instruction& jump = function_.instructions[branch.regions[*side].front()];
+      // Results are invisible until their construct ends, so setting them early harms nothing.
+      if (jump.op == Op::exit)
+        move_all(function_.instructions[jump.target()].results, jump.operands);
+      out_.line("@{}{} bra {};", side == 1 ? "!" : "", condition, target_label(jump));
+      return print_region(branch.regions[1 - *side], branch.id);
     }
     out_.line("@!{} bra {};", condition, region_label(branch.id, 1));
     print_region(branch.regions[0], {});
