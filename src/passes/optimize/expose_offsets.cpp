@@ -46,7 +46,7 @@ class OffsetExposer : public Rewriter {
     switch (step->op) {
       case Op::sext: return step;
       case Op::zext: return only_if(known_[operands[0]].is_non_negative(Type::i32));
-      case Op::add:
+      case Op::add: return only_if(is_exact || is_small_sum(*step));
       case Op::sub: return only_if(is_exact);
       case Op::mul:
       case Op::shl: return only_if(is_exact && factor(*step) != 0);
@@ -54,6 +54,10 @@ class OffsetExposer : public Rewriter {
         return only_if((known_[operands[0]].largest() & known_[operands[1]].largest()) == 0);
       default: return nullptr;
     }
+  }
+
+  bool is_small_sum(const Instruction& add) const {
+    return known_[add.operands[0]].largest() + known_[add.operands[1]].largest() <= INT32_MAX;
   }
 
   /// What a `mul` or `shl` multiplies by, or 0 if that is no constant.

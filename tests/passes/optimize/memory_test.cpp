@@ -167,6 +167,23 @@ TEST(ExposeOffsets, MovesAConstantOutOfAnIndex) {
       ret %y)");
 }
 
+TEST(ExposeOffsets, NeedsNoPromiseOfASmallIndex) {
+  expect_after(expose_offsets, R"(
+      %small: i32 = bit_and %x, i32 31
+      %index: i32 = add %small, i32 3
+      %bytes: i64 = sext %index
+      %at: ptr = offset %a, %bytes
+      store %at, %y [align 1]
+      ret %y)",
+               R"(
+      %small: i32 = bit_and %x, i32 31
+      %bytes: i64 = sext %small
+      %base: ptr = offset %a, %bytes
+      %at: ptr = offset %base, i64 3
+      store %at, %y [align 1]
+      ret %y)");
+}
+
 TEST(ExposeOffsets, LeavesAnIndexThatMayWrap) {
   expect_kept(expose_offsets, stores_to_previous(""));
 }
