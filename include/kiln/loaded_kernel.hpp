@@ -57,7 +57,11 @@ class Kernel {
   /// The code of the latest launch. Before the first, code that assumes nothing of the arguments.
   std::string source() const {
     if constexpr (detail::MayTakeIndex<Callable>) {
-      return latest_source<detail::ExtentEntry<Callable>>();
+      // kilnc leaves out the first form if the kernel uses its group.
+      using Entry = detail::ExtentEntry<Callable>;
+      return detail::has_code(detail::kernel_record<Entry>)
+                 ? latest_source<Entry>()
+                 : latest_source<detail::GroupsEntry<Callable>>();
     } else if constexpr (detail::HasSignature<Callable>) {
       return latest_source<detail::GroupsEntry<Callable>>();
     } else {

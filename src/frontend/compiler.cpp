@@ -69,7 +69,12 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
   describe_arguments(extractor.add_root(*kernel.entry, "kernel"), kernel.image.layout);
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
 
-  refuse_groups_without_launch(*extracted);
+  try {
+    refuse_groups_without_launch(*extracted);
+  } catch (const RuleError&) {
+    if (kernel.has_twin) return;  // Then the twin is the kernel, and this one is left without IR.
+    throw;
+  }
 
   const std::string both = cache(fingerprint(*extracted, kernel.arguments), [&] {
     inline_intrinsics(*extracted);
@@ -110,6 +115,7 @@ CompiledKernels compile_kernels(const Sources& sources, const std::vector<std::s
       if (is_new) result.kernels.push_back(std::move(image));
     }
   }
+  std::erase_if(result.kernels, [](const KernelImage& image) { return image.ir.empty(); });
   return result;
 }
 

@@ -30,15 +30,14 @@ constexpr std::string_view how_to_build =
     "Compile and link with kilnc, as in `kilnc clang++ app.cpp -o app`, or call "
     "kiln_add_kernels(target) in CMake";
 
-const KernelImage& find_image(const detail::KernelRecord& record) {
+const KernelImage* find_image(const detail::KernelRecord& record) {
   const KernelTable& table = decoded_table(record.table);
   for (const std::string_view unit : {record.unit, ""}) {
     for (const KernelImage& image : table.kernels) {
-      if (image.type_name == record.type->name() && image.unit == unit) return image;
+      if (image.type_name == record.type->name() && image.unit == unit) return &image;
     }
   }
-  throw MissingKernel(format("{} was compiled without kilnc, so its kernels are missing. {}",
-                             record.unit, how_to_build));
+  return nullptr;
 }
 
 }  // namespace
@@ -64,13 +63,21 @@ const KernelTable& decoded_table(const char* embedded) {
 
 const RegisteredKernel& registered(detail::KernelRecord& record) {
   if (const RegisteredKernel* known = record.registered) return *known;
-  const KernelImage& image = find_image(record);
+  const KernelImage* image = find_image(record);
+  if (image == nullptr) {
+    throw MissingKernel(format("{} was compiled without kilnc, so its kernels are missing. {}",
+                               record.unit, how_to_build));
+  }
   const std::lock_guard lock(registry().mutex);
   if (record.registered == nullptr) {
-    registry().kernels.push_back({image, record.entry});
+    registry().kernels.push_back({*image, record.entry});
     record.registered = &registry().kernels.back();
   }
   return *record.registered;
 }
 
 }  // namespace kiln::runtime
+
+bool kiln::detail::has_code(const KernelRecord& record) {
+  return runtime::find_image(record) != nullptr;
+}

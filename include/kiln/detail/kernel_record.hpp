@@ -30,6 +30,9 @@ struct KernelRecord {
   std::atomic<const RegisteredKernel*> registered;  ///< Filled in by the first launch.
 };
 
+/// Whether kilnc embedded code for it. Throws MissingKernel if the program has no kernels at all.
+bool has_code(const KernelRecord& record);
+
 /// Never called. Its one addition shows kilnc the layout of `Arguments`.
 template <class Arguments>
 const void* layout_probe(const void* arguments) {

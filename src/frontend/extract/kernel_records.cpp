@@ -7,6 +7,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
+
 #include "frontend/diagnostics.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -129,6 +131,10 @@ std::string display_name(const llvm::Function& kernel) {
                 source->getLine());
 }
 
+bool is_over_groups(const FoundKernel& kernel) {
+  return kernel.image.type_name.starts_with("N4kiln6detail5EntryINS0_7NoIndexE");
+}
+
 FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
   const auto field = [&](RecordField index) {
     return record.getInitializer()->getAggregateElement(index)->stripPointerCasts();
@@ -144,7 +150,8 @@ FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
     ensure(llvm::getConstantStringInfo(field(unit_field), unit), "a record names its unit");
     kernel.image.unit = unit;
   }
-  kernel.image.name = display_name(users_kernel(*kernel.entry));
+  kernel.users_function = &users_kernel(*kernel.entry);
+  kernel.image.name = display_name(*kernel.users_function);
   kernel.arguments =
       ArgumentWalker(program, record.getDataLayout()).run(probed_type(*function(probe_field)));
   kernel.image.layout = kernel.arguments.layout;
@@ -159,6 +166,12 @@ std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit) {
     if (global.getName().starts_with(record_prefix) && global.hasInitializer()) {
       kernels.push_back(read_record(program, global));
     }
+  }
+  for (FoundKernel& kernel : kernels) {
+    kernel.has_twin = std::ranges::any_of(kernels, [&](const FoundKernel& other) {
+      return other.users_function == kernel.users_function && is_over_groups(other) &&
+             !is_over_groups(kernel);
+    });
   }
   return kernels;
 }

@@ -18,6 +18,11 @@ struct FoundKernel {
   KernelImage image;  ///< Without its IR.
   llvm::Function* entry;
   Arguments arguments;
+  llvm::Function* users_function = nullptr;
+
+  /// Whether the same function has a record for a launch over Groups too. The headers make both
+  /// where they cannot tell an index from a first argument.
+  bool has_twin = false;
 };
 
 std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit);
