@@ -35,6 +35,8 @@ const std::vector<Mistake> mistakes{
     {"gpu.launch<fill>(1, constant)", "does not convert"},
     {"gpu.launch<fill>(1e6, ints)", "starts with its extent"},
     {"gpu.launch<fill>(ints)", "starts with its extent"},
+    {"gpu.launch<fill>(Groups{}, ints)", "passes no index"},
+    {"gpu.launch(Groups{}, [](auto, auto) {}, ints)", "gets no index"},
     {"gpu.launch(1, fill, ints)", "launch<f>"},
     {"gpu.launch(1, &fill, ints)", "launch<f>"},
     {"gpu.launch(1, 2)", "a lambda or functor must follow"},

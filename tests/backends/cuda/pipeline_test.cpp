@@ -99,6 +99,49 @@ TEST(CudaPipeline, ConvertsNarrowFloatsWithTheInstructionsThatTheDeviceHas) {
   EXPECT_EQ(testing::ptxas_errors(ptx_for(80)), "");
 }
 
+TEST(CudaPipeline, PrintsAnUnusedAtomicAsAReduction) {
+  const std::string ptx = ptx_of(R"(
+    %unused: i32 = atomic smax %data, i32 1 [align 4]
+    %ordered: i32 = atomic add %data, i32 1 [align 4, acquire]
+    ret)");
+  EXPECT_THAT(ptx, HasSubstr("red.relaxed.gpu.global.max.s32"));
+  EXPECT_THAT(ptx, HasSubstr("atom.acquire.gpu.global.add.u32"));
+}
+
+TEST(CudaPipeline, MovesNoAccessAcrossCooperation) {
+  for (const char* between : {"barrier", "%n: i32 = barrier_count true", "fence [sequential]",
+                              "%n: i32 = shuffle_xor i32 0, i32 1", "%n: i64 = ballot true"}) {
+    const std::string ptx = ptx_of(format(R"(
+      %tile: ptr = address @tile
+      %next: ptr = offset %tile, i64 4
+      store %tile, i32 1 [align 4]
+      {}
+      store %next, i32 2 [align 4]
+      %again: i32 = load %tile [align 4]
+      store %data, %again [align 4]
+      ret)",
+                                          between),
+                                   "variable @tile shared size 16 align 4");
+    EXPECT_THAT(ptx, HasSubstr("ld.shared.b32")) << between;
+    EXPECT_THAT(ptx, Not(HasSubstr(".v2"))) << between;
+  }
+}
+
+TEST(CudaPipeline, LeavesMuchSharedMemoryToTheLaunch) {
+  const std::string ptx =
+      ptx_of(R"(
+    %a: ptr = address @a
+    %b: ptr = address @b
+    store %a, i32 1 [align 4]
+    store %b, i32 2 [align 4]
+    ret)",
+             "variable @a shared size 40001 align 16\nvariable @b shared size 40000 align 4");
+  EXPECT_THAT(ptx, HasSubstr(".extern .shared .align 16"));
+  EXPECT_THAT(ptx, HasSubstr("+40000]"));
+  if (!testing::find_ptxas()) GTEST_SKIP() << "ptxas is not installed";
+  EXPECT_EQ(testing::ptxas_errors(ptx), "");
+}
+
 TEST(CudaPipeline, RefusesMoreLocalMemoryThanAThreadHas) {
   const auto generate_it = [] {
     ptx_of("%a: ptr = address @a\nstore %data, %a [align 8]\ncall @inner %data\nret", R"(
