@@ -50,4 +50,13 @@ bool is_close(const std::vector<float>& found, const std::function<double(std::s
   return std::sqrt(error / norm) < tolerance;  // False if any element is NaN.
 }
 
+bool sample_is_close(const std::vector<float>& found,
+                     const std::function<double(std::size_t)>& reference, double tolerance,
+                     std::size_t stride) {
+  std::vector<float> sample;
+  for (std::size_t index = 0; index < found.size(); index += stride) sample.push_back(found[index]);
+  return std::ranges::none_of(found, [](float value) { return std::isnan(value); }) &&
+         is_close(sample, [&](std::size_t index) { return reference(index * stride); }, tolerance);
+}
+
 }  // namespace bench

@@ -43,4 +43,9 @@ std::vector<float> poison(std::size_t count);
 bool is_close(const std::vector<float>& found, const std::function<double(std::size_t)>& reference,
               double tolerance);
 
+/// The same for every `stride`-th element, where the reference is slow. No other may be NaN.
+bool sample_is_close(const std::vector<float>& found,
+                     const std::function<double(std::size_t)>& reference, double tolerance,
+                     std::size_t stride);
+
 }  // namespace bench
