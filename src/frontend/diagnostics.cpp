@@ -108,7 +108,7 @@ Frame user_frame(const CallChain& chain) {
 }
 
 std::string readable_name(std::string_view symbol) {
-  const std::string mangled(symbol);  // The demangler keeps pointers into it.
+  std::string mangled(symbol);  // The demangler keeps pointers into it.
   llvm::ItaniumPartialDemangler demangler;
   if (!mangled.starts_with("_Z") || demangler.partialDemangle(mangled.c_str())) return mangled;
   const std::unique_ptr<char, decltype(&std::free)> text(

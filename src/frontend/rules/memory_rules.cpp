@@ -118,7 +118,7 @@ class OriginAnalysis {
     return set;
   }
 
-  void write(const Value* pointer, Origins set) {
+  void write(const Value* pointer, const Origins& set) {
     for (const unsigned origin : of(pointer)) {
       if (origin == buffer_memory) {  // Then a view that is read back is a view in a buffer.
         Origins stored = set;
