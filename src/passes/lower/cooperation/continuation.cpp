@@ -14,24 +14,42 @@ Type in_memory(Type type) { return type == Type::boolean ? Type::i32 : type; }
 
 }  // namespace
 
+Slots::Slots(Module& module, std::span<const Wait> waits) : module_(module) {
+  for (const Wait& wait : waits) {
+    for (const Value value : wait.saved) saved_at_[value].insert(wait.instruction->id);
+  }
+}
+
 void Slots::add(Value value, std::uint32_t copies) {
-  if (slots_.contains(value)) return;
+  if (places_.contains(value)) return;
   const Type type = module_.functions[module_.entry].type(value);
-  const std::uint32_t bytes = byte_size(in_memory(type));
-  const std::string name = "saved" + std::to_string(slots_.size());
-  slots_[value] = {
-      module_.variables.add({name, Space::local, std::uint64_t{bytes} * copies, bytes}), type,
-      copies};
+  const Barriers& needed = saved_at_.at(value);
+  // Pointers that shared a slot would each seem to point wherever the other does.
+  const auto is_free = [&](const Slot& slot) {
+    return slot.type == type && slot.copies == copies && type != Type::ptr &&
+           std::ranges::none_of(needed,
+                                [&](InstructionId id) { return slot.taken_at.contains(id); });
+  };
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find_if(slots_, is_free) - slots_.begin());
+  if (place == slots_.size()) {
+    const std::uint32_t bytes = byte_size(in_memory(type));
+    const Variable variable{"saved" + std::to_string(place), Space::local,
+                            std::uint64_t{bytes} * copies, bytes};
+    slots_.push_back({module_.variables.add(variable), type, copies});
+  }
+  slots_[place].taken_at.insert(needed.begin(), needed.end());
+  places_[value] = place;
 }
 
 Value Slots::load(Builder& build, Value value, Value thread) const {
-  const Slot& slot = slots_.at(value);
+  const Slot& slot = slot_of(value);
   const Value loaded = build.load(in_memory(slot.type), address(build, slot, thread));
   return slot.type == Type::boolean ? build.op(Op::ne, {loaded, build.i32(0)}) : loaded;
 }
 
 void Slots::store(Builder& build, Value value, Value thread, Value contents) const {
-  const Slot& slot = slots_.at(value);
+  const Slot& slot = slot_of(value);
   if (slot.type == Type::boolean) contents = build.select(contents, build.i32(1), build.i32(0));
   build.store(address(build, slot, thread), contents);
 }

@@ -14,30 +14,37 @@
 
 namespace kiln::passes {
 
-/// The local variables that keep the entry's values while their thread waits.
+/// The local variables that keep the entry's values while their thread waits. Numbers that are
+/// never saved at the same wait share one.
 class Slots {
  public:
-  explicit Slots(ir::Module& module) : module_(module) {}
+  Slots(ir::Module& module, std::span<const Wait> waits);
 
   /// Makes room for that many copies of the value, unless there is some already.
   void add(ir::Value value, std::uint32_t copies);
-  bool is_single(ir::Value value) const { return slots_.at(value).copies == 1; }
+  bool is_single(ir::Value value) const { return slot_of(value).copies == 1; }
 
   /// `thread` picks the copy, if there are several.
   ir::Value load(ir::Builder& build, ir::Value value, ir::Value thread) const;
   void store(ir::Builder& build, ir::Value value, ir::Value thread, ir::Value contents) const;
 
  private:
+  using Barriers = std::set<ir::InstructionId>;
+
   struct Slot {
     ir::VariableId variable;
     ir::Type type;
     std::uint32_t copies;
+    Barriers taken_at{};
   };
 
+  const Slot& slot_of(ir::Value value) const { return slots_[places_.at(value)]; }
   static ir::Value address(ir::Builder& build, const Slot& slot, ir::Value thread);
 
   ir::Module& module_;
-  std::map<ir::Value, Slot> slots_;
+  std::map<ir::Value, Barriers> saved_at_;
+  std::vector<Slot> slots_;
+  std::map<ir::Value, std::size_t> places_;
 };
 
 /// Emits what a thread runs up to its next wait or its end, and gives its new state. Each object

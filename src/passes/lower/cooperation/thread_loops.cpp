@@ -24,7 +24,7 @@ class Plan {
       : shape(its_shape),
         threads(threads_in(shape)),
         waits(find_waits(module)),
-        slots(module),
+        slots(module, waits),
         uniformity_(module) {
     // Warps may then go on to a later warp_barrier, while others wait for them to end.
     has_doubtful_barrier_ = std::ranges::any_of(waits, [&](const Wait& wait) {

@@ -26,7 +26,7 @@ class Rounds {
         build(builder),
         waits_(std::move(waits)),
         last_for_group_(rank_first(waits_, is_for_group)),
-        slots_(module),
+        slots_(module, waits_),
         signals_(module.variables.add(
             {"signals", Space::shared, std::uint64_t{signal_count} * 2 * word_bytes, word_bytes})) {
     for (const Wait& wait : waits_) {
