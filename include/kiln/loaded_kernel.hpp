@@ -11,9 +11,9 @@ namespace kiln {
 namespace detail {
 
 /// Packs the arguments of a launch, and gives `use` the KernelCall.
-template <class Callable, class Extent, class... Arguments>
-void with_call(auto use, const Callable& callable, const Extent& extent, Arguments&... arguments) {
-  using Entry = LaunchEntry<Callable, Extent, Arguments...>;
+template <class Callable, class Extent, class... Given>
+void with_call(auto use, const Callable& callable, const Extent& extent, Given&... arguments) {
+  using Entry = LaunchEntry<Callable, Extent, Given...>;
   if constexpr (Accepted<Entry>) {
     const typename Entry::Arguments packed = Entry::pack(callable, arguments...);
     KernelCall call{kernel_record<Entry>, index_kind<typename Entry::IndexType>, shape_of(extent),
