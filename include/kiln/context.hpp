@@ -10,6 +10,7 @@
 #include "kiln/detail/kernel_record.hpp"
 #include "kiln/device.hpp"
 #include "kiln/log.hpp"
+#include "kiln/requirements.hpp"
 #include "kiln/task.hpp"
 
 namespace kiln {
@@ -41,8 +42,15 @@ class Context {
   /// The devices of every back end that works here, best first.
   const std::vector<Device>& devices() const;
 
+  /// Those that meet the requirements.
+  std::vector<Device> devices(const Requirements& requirements) const;
+
   /// Opens the best device, or the best of the back end that the options or KILN_BACKEND name.
   [[nodiscard]] Accelerator create_accelerator(const AcceleratorOptions& options = {}) const;
+
+  /// The same among the devices that meet the requirements. Throws UnsupportedFeature if none does.
+  [[nodiscard]] Accelerator create_accelerator(const Requirements& requirements,
+                                               const AcceleratorOptions& options = {}) const;
 
   /// Opens the best device of a back end, or throws BackendUnavailable with the reason.
   [[nodiscard]] Accelerator create_accelerator(Backend backend,
@@ -70,8 +78,10 @@ class Context {
   Context(const ContextOptions& options, const char* kernel_table);
   static Task<Context> create_async(const ContextOptions& options, const char* kernel_table);
   State& state() const;
+  std::optional<Accelerator> open_best(const Requirements& requirements,
+                                       const AcceleratorOptions& options) const;
 
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace kiln

@@ -14,5 +14,6 @@
 #include "kiln/log.hpp"            // IWYU pragma: export
 #include "kiln/pinned_array.hpp"   // IWYU pragma: export
 #include "kiln/queue.hpp"          // IWYU pragma: export
+#include "kiln/requirements.hpp"   // IWYU pragma: export
 #include "kiln/stream.hpp"         // IWYU pragma: export
 #include "kiln/task.hpp"           // IWYU pragma: export

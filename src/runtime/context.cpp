@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "kiln/error.hpp"
+#include "runtime/capabilities.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/host_system.hpp"
@@ -73,6 +74,20 @@ Device as_asked(const Device& device, const AcceleratorOptions& options) {
   return {device.backend(), device.index(), std::move(properties)};
 }
 
+std::string describe_refusal(const std::vector<Device>& devices, std::optional<Backend> chosen,
+                             const Requirements& requirements) {
+  std::vector<std::string> reasons;
+  for (const Device& device : devices) {
+    if (chosen && device.backend() != *chosen) continue;
+    const std::string shortfall = describe_shortfall(device, requirements);
+    reasons.push_back(format("{}:{} {}", name(device.backend()), device.index(),
+                             shortfall.empty() ? "did not open" : shortfall));
+  }
+  if (!chosen) return format("no device meets the requirements: {}.", join(reasons, "; "));
+  return format("the {} back end was chosen, and does not meet the requirements: {}. {}",
+                name(*chosen), join(reasons, "; "), describe_alternatives(devices, requirements));
+}
+
 /// What asking one back end for its devices gave.
 struct Probe {
   std::shared_ptr<Driver> driver;
@@ -115,6 +130,19 @@ struct Context::State {
     return result;
   }
 
+  const std::vector<Device>& all_devices() {
+    std::call_once(listed, [&] {
+      std::vector<Device> all;
+      for (std::size_t backend = 0; backend < backend_count; ++backend) {
+        const std::vector<Device>& found = probe(static_cast<Backend>(backend)).devices;
+        all.insert(all.end(), found.begin(), found.end());
+      }
+      sort_best_first(all);
+      devices = std::move(all);
+    });
+    return devices;
+  }
+
   const Probe& working_probe(Backend backend) {
     const Probe& result = probe(backend);
     if (result.devices.empty()) throw BackendUnavailable(result.failure);
@@ -138,30 +166,42 @@ Context::State& Context::state() const {
   return *state_;
 }
 
-const std::vector<Device>& Context::devices() const {
-  State& self = state();
-  std::call_once(self.listed, [&] {
-    std::vector<Device> all;
-    for (std::size_t backend = 0; backend < backend_count; ++backend) {
-      const std::vector<Device>& found = self.probe(static_cast<Backend>(backend)).devices;
-      all.insert(all.end(), found.begin(), found.end());
-    }
-    sort_best_first(all);
-    self.devices = std::move(all);
-  });
-  return self.devices;
+const std::vector<Device>& Context::devices() const { return state().all_devices(); }
+
+std::vector<Device> Context::devices(const Requirements& requirements) const {
+  std::vector<Device> fit = devices();
+  std::erase_if(fit, [&](const Device& device) { return !requirements.met_by(device); });
+  return fit;
 }
 
 Accelerator Context::create_accelerator(const AcceleratorOptions& options) const {
+  return create_accelerator(Requirements{}, options);
+}
+
+Accelerator Context::create_accelerator(const Requirements& requirements,
+                                        const AcceleratorOptions& options) const {
   State& self = state();
-  if (const auto chosen = self.chosen_backend ? self.chosen_backend : backend_from_environment()) {
-    return create_accelerator(*chosen, options);
+  const auto chosen = self.chosen_backend ? self.chosen_backend : backend_from_environment();
+  if (!chosen) {
+    if (auto best = open_best(requirements, options)) return std::move(*best);
   }
-  // Kind by kind rather than through `devices`, so that finding a GPU loads no later driver.
+  for (const Device& device : self.working_probe(chosen.value_or(Backend::debug)).devices) {
+    if (requirements.met_by(as_asked(device, options))) return create_accelerator(device, options);
+  }
+  std::vector<Device> offered = devices();
+  for (Device& device : offered) device = as_asked(device, options);
+  throw UnsupportedFeature(describe_refusal(offered, chosen, requirements));
+}
+
+/// Kind by kind rather than through `devices`, so that finding a GPU loads no later driver.
+std::optional<Accelerator> Context::open_best(const Requirements& requirements,
+                                              const AcceleratorOptions& options) const {
+  State& self = state();
   for (const DeviceKind kind : {DeviceKind::gpu, DeviceKind::cpu, DeviceKind::software}) {
     for (std::size_t backend = 0; backend < backend_count; ++backend) {
       for (const Device& device : self.probe(static_cast<Backend>(backend)).devices) {
         if (device.properties().kind != kind) continue;
+        if (!requirements.met_by(as_asked(device, options))) continue;
         try {
           return create_accelerator(device, options);
         } catch (const InvalidArgument&) {
@@ -173,7 +213,7 @@ Accelerator Context::create_accelerator(const AcceleratorOptions& options) const
       }
     }
   }
-  return create_accelerator(Backend::debug, options);
+  return {};
 }
 
 Accelerator Context::create_accelerator(Backend backend, const AcceleratorOptions& options) const {
@@ -192,7 +232,8 @@ Accelerator Context::create_accelerator(const Device& device,
   const bool checked = options.checked ? *options.checked : checking_from_environment();
   const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
   auto opened = std::make_shared<OpenDevice>(as_asked(*listed, options), probe.driver, self.log,
-                                             CodeOptions{checked, fast_math});
+                                             CodeOptions{checked, fast_math},
+                                             [shared = state_] { return shared->all_devices(); });
   self.log->write(LogTopic::devices,
                   format("opened {}{}{}", to_string(*listed), checked ? ", checked" : "",
                          fast_math ? ", fast maths" : ""));

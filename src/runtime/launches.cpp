@@ -45,6 +45,7 @@ LaunchShape checked_shape(OpenDevice& device, const RegisteredKernel& kernel,
 void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpose purpose,
                   auto use) {
   const RegisteredKernel& kernel = registered(call.kernel);
+  device.features.check(kernel);
   try {
     const LaunchShape shape = checked_shape(device, kernel, call);
     LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
@@ -97,6 +98,7 @@ std::string StreamHandle::source(const KernelCall& call) const {
 }
 
 std::string StreamHandle::latest_source(KernelRecord& kernel, IndexKind index) const {
+  get().device().features.check(registered(kernel));
   KernelCache& kernels = get().device().kernels;
   return kernels.source(kernels.latest(registered(kernel), index.rank));
 }
