@@ -102,7 +102,7 @@ class FunctionValidator {
   void check_immediate(const Instruction& instruction) const {
     switch (info(op_).immediate) {
       case Immediate::none: return;
-      case Immediate::variable: return check_variable(instruction.variable());
+      case Immediate::variable: return check_variable(instruction);
       case Immediate::function:
         return require(module_.functions.contains(instruction.callee()), "no such function");
       case Immediate::site: return require(module_.sites.contains(instruction.site()), "no site");
@@ -115,9 +115,11 @@ class FunctionValidator {
     }
   }
 
-  void check_variable(VariableId id) const {
+  void check_variable(const Instruction& instruction) const {
+    const VariableId id = instruction.variable();
     require(module_.variables.contains(id), "no such variable");
     const Space space = module_.variables[id].space;
+    if (op_ == Op::address && instruction.attributes.space == space) return;
     require((space == Space::buffer) == (op_ == Op::within), "`within` is the way to a buffer");
     require(space != Space::arguments || is_entry_, "only the entry names the arguments");
   }

@@ -72,19 +72,25 @@ class AtomicRewriter : public Rewriter {
 
 class ExpandAtomics final : public AtomicRewriter {
  public:
-  using AtomicRewriter::AtomicRewriter;
+  ExpandAtomics(const Function& function, Builder& builder, NativeAtomics native)
+      : AtomicRewriter(function, builder), native_(native) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
     const bool is_atomic = instruction.op == Op::atomic || instruction.op == Op::compare_exchange;
     const Space space = instruction.attributes.space;
-    if (is_atomic && (space == Space::local || space == Space::arguments)) {
+    if (is_atomic &&
+        (space == Space::local || space == Space::arguments || space == Space::constant)) {
       bind(instruction.result(), plainly(mapped(instruction)));
-    } else if (instruction.op == Op::atomic && instruction.atomic_op() >= AtomicOp::fmin) {
+    } else if (instruction.op == Op::atomic && !is_native(instruction.atomic_op())) {
       bind(instruction.result(), by_retrying(mapped(instruction)));
     } else {
       copy(instruction);
     }
+  }
+
+  bool is_native(AtomicOp op) const {
+    return op == AtomicOp::fadd ? native_.float_add : op < AtomicOp::fadd;
   }
 
   Value plainly(const Instruction& atomic) {
@@ -97,6 +103,8 @@ class ExpandAtomics final : public AtomicRewriter {
     }
     return old;
   }
+
+  NativeAtomics native_;
 };
 
 class GuardFlushingAdds final : public AtomicRewriter {
@@ -136,10 +144,10 @@ class GuardFlushingAdds final : public AtomicRewriter {
 
 }  // namespace
 
-void expand_atomics(Module& module) {
+void expand_atomics(Module& module, NativeAtomics native) {
   for (Function& function : module.functions) {
     if (function.contains(Op::atomic) || function.contains(Op::compare_exchange)) {
-      rewrite_function<ExpandAtomics>(function);
+      rewrite_function<ExpandAtomics>(function, native);
     }
   }
   checkpoint(module, "expand_atomics");

@@ -4,9 +4,13 @@
 
 namespace kiln::passes {
 
-/// Rewrites the atomics that GPUs lack. Those on a thread's own memory or on the arguments become
-/// plain accesses, and fmin and fmax become loops of compare_exchange. Expects address spaces.
-void expand_atomics(ir::Module& module);
+struct NativeAtomics {
+  bool float_add = true;
+};
+
+/// Rewrites the atomics that GPUs lack. Those on a thread's own memory or on read-only bytes become
+/// plain accesses, and those on floats become loops of compare_exchange. Expects address spaces.
+void expand_atomics(ir::Module& module, NativeAtomics native = {});
 
 /// For a device whose atomic fadd of an f32 flushes subnormals, except in shared memory. An operand
 /// so small that this could show takes a loop of compare_exchange instead.

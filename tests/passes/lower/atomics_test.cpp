@@ -8,8 +8,10 @@ namespace {
 using testing::expect_rewrite;
 using testing::expect_unchanged;
 
+void expand(ir::Module& module) { expand_atomics(module); }
+
 TEST(ExpandAtomics, LeavesThoseThatGpusHave) {
-  expect_unchanged(expand_atomics, R"(
+  expect_unchanged(expand, R"(
     function @f(%p: ptr) {
       %0: f32 = atomic fadd %p, f32 1 [align 4, buffer]
       %1: i32 = compare_exchange %p, i32 1, i32 2 [align 4, shared]
@@ -19,7 +21,7 @@ TEST(ExpandAtomics, LeavesThoseThatGpusHave) {
 }
 
 TEST(ExpandAtomics, MakesLocalOnesPlain) {
-  expect_rewrite(expand_atomics, R"(
+  expect_rewrite(expand, R"(
     function @f(%p: ptr) -> (i32) {
       %old: i32 = atomic umax %p, i32 3 [align 4, local, sequential]
       ret %old
@@ -36,7 +38,7 @@ TEST(ExpandAtomics, MakesLocalOnesPlain) {
 }
 
 TEST(ExpandAtomics, RetriesAFloatMinimum) {
-  expect_rewrite(expand_atomics, R"(
+  expect_rewrite(expand, R"(
     function @f(%p: ptr) -> (f32) {
       %old: f32 = atomic fmin %p, f32 3 [align 4, release]
       ret %old
