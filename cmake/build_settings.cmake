@@ -13,11 +13,13 @@ set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 find_package(Threads REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED)
+find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 # Gives one of kiln's own targets the warnings and include paths that they all have.
 function(kiln_internal_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
+                             ${KILN_OPENCL_INCLUDE_DIR})
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)

@@ -62,12 +62,14 @@ need_packages() {
 
 need_build_packages() {
   need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev cmake ninja-build ccache \
-    libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev
+    libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev \
+    opencl-c-headers
 }
 
 need_test_packages() {
   need_build_packages
-  need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3
+  need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
+    ocl-icd-libopencl1 pocl-opencl-icd
 }
 
 is_cached() { grep --quiet --no-messages --line-regexp "$1" "$kiln_build/CMakeCache.txt"; }

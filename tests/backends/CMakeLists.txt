@@ -1,10 +1,13 @@
 add_library(kiln_mismatched_cpu MODULE cpu/mismatched_module.cpp)
 kiln_internal_target(kiln_mismatched_cpu)
+add_library(kiln_mock_opencl MODULE opencl/mock_loader.cpp opencl/mock_unused.cpp)
+kiln_internal_target(kiln_mock_opencl)
 
 kiln_sources(sources .)
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
 kiln_add_test(kiln_backend_tests ${sources} ../support/random_ir.cpp)
 target_link_libraries(kiln_backend_tests PRIVATE kiln)
 target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:kiln_cpu>"
-                           MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>")
-add_dependencies(kiln_backend_tests kiln_cpu kiln_mismatched_cpu)
+                           MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>"
+                           MOCK_OPENCL_LOADER="$<TARGET_FILE:kiln_mock_opencl>")
+add_dependencies(kiln_backend_tests kiln_cpu kiln_mismatched_cpu kiln_mock_opencl)

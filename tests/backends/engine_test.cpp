@@ -4,12 +4,11 @@
 #include <numeric>
 #include <span>
 
-#include "backends/cpu/driver.hpp"
-#include "backends/cuda/driver.hpp"
-#include "backends/cuda/grid.hpp"
 #include "backends/cuda/pipeline.hpp"
+#include "backends/grid.hpp"
 #include "ir/text.hpp"
 #include "kiln/error.hpp"
+#include "runtime/drivers.hpp"
 #include "runtime/host_system.hpp"
 #include "support/format.hpp"
 #include "support/ptxas.hpp"
@@ -37,16 +36,27 @@ runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& gr
   return {.name = "test", .group = group, .module = std::move(module), .header_offset = offset};
 }
 
+namespace {
+
+std::unique_ptr<runtime::Driver> driver_of(Backend backend) {
+  const std::string module = runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
+  return runtime::make_driver(backend, {[=] { return std::vector{module}; }});
+}
+
+/// The CPU module is built with the tests, and CI installs PoCL.
+bool may_be_absent(Backend backend) {
+  return backend == Backend::cuda ||
+         (backend == Backend::opencl && runtime::environment_variable("CI") != "true");
+}
+
+}  // namespace
+
 void EngineTest::SetUp() {
-  const auto driver =
-      GetParam() == Backend::cuda
-          ? cuda::make_driver()
-          : cpu::make_driver(
-                {runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE)});
   try {
+    const auto driver = driver_of(GetParam());
     engine_ = driver->open(driver->devices().front().index());
   } catch (const BackendUnavailable& error) {
-    ASSERT_EQ(GetParam(), Backend::cuda) << error.what();  // The CPU module is built with this.
+    ASSERT_TRUE(may_be_absent(GetParam())) << error.what();
     why_absent_ = error.what();
   }
 }
@@ -59,8 +69,8 @@ runtime::Engine& EngineTest::engine() {
 }
 
 Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words data) {
-  if (!engine_ && find_ptxas()) {
-    runtime::KernelCode code = kernel_code(module, cuda::group_for(extent), argument_words);
+  if (!engine_ && GetParam() == Backend::cuda && find_ptxas()) {
+    runtime::KernelCode code = kernel_code(module, backends::group_for(extent), argument_words);
     const std::string ptx = cuda::generate(code, {cuda::oldest_compute_capability});
     EXPECT_EQ(ptxas_errors(ptx), "") << ptx;
   }
@@ -90,9 +100,8 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
   return data;
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, EngineTest, ::testing::Values(Backend::cuda, Backend::cpu),
-                         [](const auto& each) {
-                           return each.param == Backend::cuda ? "cuda" : "cpu";
-                         });
+INSTANTIATE_TEST_SUITE_P(Backends, EngineTest,
+                         ::testing::Values(Backend::cuda, Backend::opencl, Backend::cpu),
+                         ::testing::PrintToStringParamName());
 
 }  // namespace kiln::testing

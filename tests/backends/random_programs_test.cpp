@@ -74,7 +74,8 @@ Module as_kernel(Module program) {
 }
 
 TEST_P(EngineTest, RandomProgramsAgreeWithTheInterpreter) {
-  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+  const std::uint32_t count = GetParam() == Backend::opencl ? 20 : 60;  // PoCL compiles slowly.
+  for (std::uint32_t seed = 0; seed < count; ++seed) {
     const Module program = random_module(seed);
     const Words expected = interpret(program);
     Words data(expected.size());

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "backends/cuda/grid.hpp"
 #include "backends/cuda/pipeline.hpp"
 #include "backends/cuda/queue.hpp"
 #include "backends/cuda/shared_memory.hpp"
+#include "backends/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -85,10 +85,12 @@ class CudaEngine final : public runtime::Engine {
   }
 
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
-    return cuda::group_for(extent);
+    return backends::group_for(extent);
   }
 
-  runtime::GroupShape group_axis_limits() const override { return {1024, 1024, deepest_group}; }
+  runtime::GroupShape group_axis_limits() const override {
+    return {1024, 1024, backends::deepest_group};
+  }
 
   std::string generate(runtime::KernelCode& kernel) const override {
     return cuda::generate(kernel, target_);

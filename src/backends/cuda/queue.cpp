@@ -3,14 +3,15 @@
 #include <cstring>
 #include <optional>
 
-#include "backends/cuda/grid.hpp"
 #include "backends/cuda/target.hpp"
+#include "backends/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {
 namespace {
 
+using backends::Grid;
 using runtime::Memory;
 using runtime::Runs;
 
@@ -80,7 +81,7 @@ class Stream final : public runtime::Queue {
   void launch(const runtime::Launch& launch) override {
     std::byte* header = launch.arguments.data() + launch.header_offset;
     const auto indices_per_group = launch.over_groups ? runtime::GroupShape{1, 1, 1} : launch.group;
-    for_each_grid(launch.extent, indices_per_group, [&](const Grid& grid) {
+    backends::for_each_grid(launch.extent, indices_per_group, [&](const Grid& grid) {
       std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
       if (!launch.over_groups) {
         std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);

@@ -1,11 +1,11 @@
-// How a launch over an extent becomes grids of groups.
+// How a launch over an extent becomes grids of groups, on a GPU.
 #pragma once
 
 #include <array>
 
 #include "runtime/backend.hpp"
 
-namespace kiln::cuda {
+namespace kiln::backends {
 
 /// The most threads that a group has along z.
 inline constexpr std::uint32_t deepest_group = 64;
@@ -20,7 +20,7 @@ struct Grid {
   std::array<unsigned, 3> groups;
 };
 
-/// The largest grid within CUDA's limits that starts at `origin`.
+/// The largest grid within the limits of GPUs that starts at `origin`.
 Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
              const runtime::GroupShape& group);
 
@@ -40,4 +40,4 @@ void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& gro
   }
 }
 
-}  // namespace kiln::cuda
+}  // namespace kiln::backends

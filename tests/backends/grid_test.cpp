@@ -1,10 +1,10 @@
-#include "backends/cuda/grid.hpp"
+#include "backends/grid.hpp"
 
 #include <gtest/gtest.h>
 
 #include <vector>
 
-namespace kiln::cuda {
+namespace kiln::backends {
 namespace {
 
 using runtime::Extent;
@@ -16,7 +16,7 @@ std::vector<Grid> grids_for(const Extent& extent) {
   return grids;
 }
 
-TEST(CudaGrid, GroupsSuitTheExtent) {
+TEST(Grid, GroupsSuitTheExtent) {
   EXPECT_EQ(group_for({1, 1, 1}), (GroupShape{256, 1, 1}));
   EXPECT_EQ(group_for({1LL << 40, 1, 1}), (GroupShape{256, 1, 1}));
   EXPECT_EQ(group_for({8192, 8192, 1}), (GroupShape{32, 8, 1}));
@@ -25,12 +25,12 @@ TEST(CudaGrid, GroupsSuitTheExtent) {
   EXPECT_EQ(group_for({1, 1, 100'000}), (GroupShape{4, 1, 64}));
 }
 
-TEST(CudaGrid, NoI32ExtentIsSplitAlongX) {
+TEST(Grid, NoI32ExtentIsSplitAlongX) {
   EXPECT_EQ(grids_for({INT32_MAX, 1, 1}).size(), 1U);
   EXPECT_EQ(grids_for({INT32_MAX, 8, 1}).size(), 1U);
 }
 
-TEST(CudaGrid, SplitLaunchesCoverTheExtentWithinTheLimits) {
+TEST(Grid, SplitLaunchesCoverTheExtentWithinTheLimits) {
   for (const Extent extent :
        {Extent{(1LL << 33) + 1, 1, 1}, Extent{40, 1'000'000, 70'000}, Extent{1, 1, 9'000'000}}) {
     std::int64_t covered = 0;
@@ -46,4 +46,4 @@ TEST(CudaGrid, SplitLaunchesCoverTheExtentWithinTheLimits) {
 }
 
 }  // namespace
-}  // namespace kiln::cuda
+}  // namespace kiln::backends

@@ -1,4 +1,4 @@
-#include "backends/cuda/grid.hpp"
+#include "backends/grid.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,7 @@
 #include "passes/lower/launch_index.hpp"
 #include "support/bits.hpp"
 
-namespace kiln::cuda {
+namespace kiln::backends {
 
 runtime::GroupShape group_for(const runtime::Extent& extent) {
   constexpr std::uint32_t threads = 256;
@@ -36,4 +36,4 @@ Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
   return grid;
 }
 
-}  // namespace kiln::cuda
+}  // namespace kiln::backends

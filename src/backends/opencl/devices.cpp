@@ -1,0 +1,167 @@
+#include "backends/opencl/devices.hpp"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::opencl {
+namespace {
+
+constexpr cl_uint nvidia_vendor = 0x10DE;
+
+/// Drivers and emulated barriers take a little shared memory of their own.
+constexpr std::int64_t reserved_shared_bytes = 128;
+
+/// PoCL reports the least that OpenCL allows, yet on a CPU it passes parameters in memory of any
+/// size.
+constexpr std::size_t pocl_parameter_bytes = 4096;
+
+class Describer {
+ public:
+  Describer(const Api& api, cl_platform_id platform, cl_device_id id)
+      : api_(api), platform_(platform), id_(id), extensions_(text(CL_DEVICE_EXTENSIONS) + " ") {}
+
+  DeviceInfo run() const {
+    if (const std::string_view flaw = find_flaw(); !flaw.empty()) {
+      throw BackendUnavailable(format("{} {}", text(CL_DEVICE_NAME), flaw));
+    }
+    const bool can_round = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    return {.platform = platform_,
+            .id = id_,
+            .properties = properties(),
+            .target = target(),
+            .group_axis_limits = group_axis_limits(),
+            .largest_allocation = get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            .build_options = format("-cl-std=CL1.2 -w{}",
+                                    can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")};
+  }
+
+ private:
+  template <class T>
+  T get(cl_device_info name) const {
+    return query<T>(api_.clGetDeviceInfo, id_, name);
+  }
+  std::string text(cl_device_info name) const { return get<std::string>(name); }
+  bool is_true(cl_device_info name) const { return get<cl_bool>(name) != CL_FALSE; }
+  bool is_cpu() const { return (get<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0; }
+
+  std::string platform_name() const {
+    return query<std::string>(api_.clGetPlatformInfo, platform_,
+                              cl_platform_info{CL_PLATFORM_NAME});
+  }
+
+  bool has(const std::string& extension) const {
+    return extensions_.find(extension + " ") != std::string::npos;
+  }
+
+  bool has_float_ability(cl_device_fp_config ability) const {
+    return (get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & ability) != 0;
+  }
+
+  std::string_view find_flaw() const {
+    if (!is_true(CL_DEVICE_AVAILABLE)) return "is not available";
+    if (!is_true(CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
+    if (text(CL_DEVICE_OPENCL_C_VERSION) < "OpenCL C 1.2") return "is older than OpenCL C 1.2";
+    if (!is_true(CL_DEVICE_ENDIAN_LITTLE)) return "is big-endian";
+    if (text(CL_DEVICE_PROFILE) != "FULL_PROFILE" && !has("cles_khr_int64")) {
+      return "has no 64-bit integers";
+    }
+    return {};
+  }
+
+  DeviceProperties properties() const {
+    std::vector<Feature> missing;
+    if (!has("cl_khr_int64_base_atomics") || !has("cl_khr_int64_extended_atomics")) {
+      missing.push_back(Feature::atomics_64);
+    }
+    if (!has("cl_khr_fp64")) missing.push_back(Feature::doubles);
+    return {
+        .name = text(CL_DEVICE_NAME),
+        .kind = is_cpu() ? DeviceKind::software : DeviceKind::gpu,
+        .architecture = "OpenCL C 1.2",
+        .driver = format("{} {}", platform_name(), text(CL_DRIVER_VERSION)),
+        .memory_bytes = get<cl_long>(CL_DEVICE_GLOBAL_MEM_SIZE),
+        .compute_units = get<cl_int>(CL_DEVICE_MAX_COMPUTE_UNITS),
+        .warp_size = warp_size,
+        .max_group_size = static_cast<int>(get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+        .shared_bytes_per_group = get<cl_long>(CL_DEVICE_LOCAL_MEM_SIZE) - reserved_shared_bytes,
+        .missing_features = missing};
+  }
+
+  Target target() const {
+    const bool is_pocl_on_cpu = is_cpu() && platform_name() == "Portable Computing Language";
+    return {.parameter_bytes = is_pocl_on_cpu ? pocl_parameter_bytes
+                                              : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
+            .shared_bytes = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
+            .has_doubles = has("cl_khr_fp64"),
+            .has_fma = has_float_ability(CL_FP_FMA),
+            .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
+                         has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
+            .is_cpu = is_cpu()};
+  }
+
+  runtime::GroupShape group_axis_limits() const {
+    std::vector<std::size_t> sizes(std::max(get<cl_uint>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U),
+                                   1);
+    check(api_.clGetDeviceInfo(id_, CL_DEVICE_MAX_WORK_ITEM_SIZES,
+                               sizes.size() * sizeof(std::size_t), sizes.data(), nullptr),
+          "describe a device");
+    runtime::GroupShape limits{};
+    std::copy_n(sizes.begin(), limits.size(), limits.begin());
+    return limits;
+  }
+
+  const Api& api_;
+  cl_platform_id platform_;
+  cl_device_id id_;
+  std::string extensions_;
+};
+
+/// `list(room, handles, count)` is clGetPlatformIDs or clGetDeviceIDs.
+template <class Handle>
+std::vector<Handle> list_handles(std::string_view action, auto list) {
+  cl_uint count = 0;
+  const cl_int status = list(0, nullptr, &count);
+  if (status == CL_PLATFORM_NOT_FOUND_KHR || status == CL_DEVICE_NOT_FOUND) return {};
+  check(status, action);
+  std::vector<Handle> handles(count);
+  if (count != 0) check(list(count, handles.data(), nullptr), action);
+  return handles;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> find_devices(const Api& api) {
+  std::vector<DeviceInfo> found;
+  std::vector<std::string> failures;
+  const auto attempt = [&](auto step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  const auto add_devices_of = [&](cl_platform_id platform) {
+    const auto list = [&](cl_uint room, cl_device_id* handles, cl_uint* count) {
+      return api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, handles, count);
+    };
+    for (cl_device_id id : list_handles<cl_device_id>("list a platform's devices", list)) {
+      attempt([&] { found.push_back(Describer(api, platform, id).run()); });
+    }
+  };
+  attempt([&] {
+    for (cl_platform_id platform :
+         list_handles<cl_platform_id>("list its platforms", api.clGetPlatformIDs)) {
+      attempt([&] { add_devices_of(platform); });
+    }
+  });
+  if (!found.empty()) return found;
+  throw BackendUnavailable(failures.empty()
+                               ? "no OpenCL driver has a device. Install your GPU's, or PoCL"
+                               : join(failures, "; "));
+}
+
+}  // namespace kiln::opencl

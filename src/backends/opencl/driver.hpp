@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::opencl {
+
+/// Throws BackendUnavailable if the loader is missing or leads to no device that kiln can use.
+std::unique_ptr<runtime::Driver> make_driver(const std::string& loader_path = "libOpenCL.so.1");
+
+}  // namespace kiln::opencl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "backends/opencl/kernel_layout.hpp"
+#include "support/code_writer.hpp"
+
+namespace kiln::opencl {
+
+/// What the printers of a module and of its functions share.
+struct PrintedModule {
+  const ir::Module& module;
+  const KernelLayout& layout;
+  const Target& target;
+
+  std::string name(ir::FunctionId function) const;
+  std::string name(ir::VariableId variable) const;
+
+  /// The address space that a variable is in, as OpenCL C calls it.
+  std::string_view space(ir::VariableId variable) const;
+};
+
+/// The statements of a function, given that its parameters and variables are declared.
+void print_body(const PrintedModule& printed, ir::FunctionId function, CodeWriter& out);
+
+std::string value_name(ir::Value value);
+
+}  // namespace kiln::opencl

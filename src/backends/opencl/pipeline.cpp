@@ -1,0 +1,120 @@
+#include "backends/opencl/pipeline.hpp"
+
+#include <algorithm>
+
+#include "backends/opencl/printer.hpp"
+#include "builtins/link.hpp"
+#include "kiln/error.hpp"
+#include "passes/analysis/features.hpp"
+#include "passes/lower/atomics.hpp"
+#include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/uniform_barriers.hpp"
+#include "passes/lower/group_origin.hpp"
+#include "passes/lower/launch_index.hpp"
+#include "passes/lower/prints.hpp"
+#include "passes/lower/sign_operations.hpp"
+#include "passes/lower/split_accesses.hpp"
+#include "passes/lower/tagged_pointers.hpp"
+#include "passes/lower/traps.hpp"
+#include "passes/optimize/merge_accesses.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "support/format.hpp"
+
+namespace kiln::opencl {
+namespace {
+
+constexpr std::uint32_t widest_access = 16;
+
+/// A driver for the CPU keeps the locals of a whole group on one thread's stack, and crashes if
+/// they do not fit.
+constexpr std::uint64_t most_stack_bytes = std::uint64_t{4} << 20;
+constexpr std::uint64_t comfortable_stack_bytes = std::uint64_t{1} << 20;
+
+std::uint64_t threads_in(const runtime::GroupShape& group) {
+  return std::uint64_t{group[0]} * group[1] * group[2];
+}
+
+std::uint64_t local_bytes(const ir::Module& module) {
+  std::uint64_t bytes = 0;
+  for (const ir::Variable& variable : module.variables) {
+    if (variable.space == ir::Space::local) bytes += variable.size;
+  }
+  return bytes;
+}
+
+void fit_group_to_stack(runtime::KernelCode& kernel) {
+  const std::uint64_t bytes = std::max<std::uint64_t>(local_bytes(kernel.module), 1);
+  if (!kernel.over_groups)
+    kernel.group = with_at_most(comfortable_stack_bytes / bytes, kernel.group);
+  if (bytes * threads_in(kernel.group) <= most_stack_bytes) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' has {} bytes of local variables in each of a group's {} threads, and "
+             "OpenCL on a CPU has room for {} in all. Keep its large arrays in a buffer instead.",
+             kernel.name, bytes, threads_in(kernel.group), most_stack_bytes));
+}
+
+void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
+  using namespace passes;
+  ir::Module& module = kernel.module;
+  builtins::link_builtins(module,
+                          {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
+  optimize(module);
+  if (target.is_cpu) fit_group_to_stack(kernel);  // After optimize, which removes most locals.
+  merge_accesses(module, widest_access);
+  lower_prints(module, kernel.header_offset);
+  lower_traps(module, kernel.header_offset);
+  // After traps, which record the index.
+  if (kernel.over_groups) {
+    count_groups_from_origin(module, kernel.header_offset);
+    lower_exchanges(module, warp_size);
+    make_barriers_uniform(
+        module);  // After traps, which add returns, and exchanges, which add barriers.
+  } else {
+    lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  }
+  lower_to_tagged_pointers(module);              // After the last pass that adds a pointer.
+  expand_atomics(module, {.float_add = false});  // Needs the spaces.
+  split_accesses(module, widest_access);
+  lower_sign_operations(module);
+  clean_up(module);
+}
+
+void check_limits(const runtime::KernelCode& kernel, const KernelLayout& layout,
+                  const Target& target) {
+  const passes::FeatureUse use = passes::find_features(kernel.module);
+  if (use.doubles && !target.has_doubles) {
+    throw UnsupportedFeature(
+        format("kernel '{}' calls a maths function that works in doubles, which this device lacks.",
+               kernel.name));
+  }
+  if (use.shared_bytes > target.shared_bytes) {
+    throw UnsupportedFeature(format(
+        "kernel '{}' needs {} bytes of shared memory with what its warp operations take, and "
+        "this device has {}. Use less of it, or smaller groups.",
+        kernel.name, use.shared_bytes, target.shared_bytes));
+  }
+  if (layout.buffers.size() > KernelLayout::most_buffers(target)) {
+    throw UnsupportedFeature(format(
+        "kernel '{}' uses {} different buffers, and this device takes at most {}. Pass views "
+        "of fewer, larger buffers instead.",
+        kernel.name, layout.buffers.size(), KernelLayout::most_buffers(target)));
+  }
+}
+
+}  // namespace
+
+std::string generate(runtime::KernelCode& kernel, const Target& target) {
+  lower_for_opencl(kernel, target);
+  const KernelLayout layout(kernel.module, target);
+  check_limits(kernel, layout, target);
+  return print_source(kernel, layout, target);
+}
+
+runtime::GroupShape with_at_most(std::uint64_t threads, runtime::GroupShape group) {
+  while (threads_in(group) > std::max<std::uint64_t>(threads, 1)) {
+    *std::ranges::max_element(group) /= 2;
+  }
+  return group;
+}
+
+}  // namespace kiln::opencl

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "backends/opencl/target.hpp"
+#include "runtime/backend.hpp"
+
+namespace kiln::opencl {
+
+/// Lowers the kernel in place and prints it. Throws UnsupportedFeature if it is past a limit of the
+/// device. A launch over an extent may be given a smaller group.
+std::string generate(runtime::KernelCode& kernel, const Target& target);
+
+/// Halves a group whose sides are powers of two until it has no more threads than that, or one.
+runtime::GroupShape with_at_most(std::uint64_t threads, runtime::GroupShape group);
+
+}  // namespace kiln::opencl

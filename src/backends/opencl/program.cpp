@@ -1,0 +1,93 @@
+#include "backends/opencl/program.hpp"
+
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "backends/grid.hpp"
+#include "backends/opencl/printer.hpp"
+#include "image/launch_abi.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::opencl {
+
+BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode& kernel,
+                         const std::string& source)
+    : context_(context),
+      name_(kernel.name),
+      group_(kernel.group),
+      layout_(kernel.module, context.device.target),
+      kernel_(build(source)) {
+  if (const std::string bytes = std::exchange(layout_.constants, {}); !bytes.empty()) {
+    constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
+    set_buffer(1 + layout_.buffers.size(), constants_.get());
+  }
+}
+
+Owned<cl_kernel> BuiltKernel::build(const std::string& source) const {
+  const Api& api = context_.api;
+  const DeviceInfo& device = context_.device;
+  const std::string action = format("build kernel '{}'", name_);
+  const char* text = source.c_str();
+  const auto program = create(api.clReleaseProgram, action, api.clCreateProgramWithSource,
+                              context_.handle(), 1U, &text, nullptr);
+  const cl_int status = api.clBuildProgram(program.get(), 1, &device.id,
+                                           device.build_options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw DeviceError(format("OpenCL could not {} (KILN_LOG=code shows its source):\n{}", action,
+                             query<std::string>(api.clGetProgramBuildInfo, program.get(), device.id,
+                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG})));
+  }
+  check(status, action);
+  return create(api.clReleaseKernel, action, api.clCreateKernel, program.get(),
+                entry_symbol(name_).c_str());
+}
+
+void BuiltKernel::set_argument(std::size_t index, std::size_t size, const void* value) const {
+  check(context_.api.clSetKernelArg(kernel_.get(), static_cast<cl_uint>(index), size, value),
+        "pass an argument to a kernel");
+}
+
+void BuiltKernel::set_buffer(std::size_t index, cl_mem buffer) const {
+  set_argument(index, sizeof(cl_mem), static_cast<const void*>(&buffer));
+}
+
+void BuiltKernel::enqueue(cl_command_queue queue, const runtime::Launch& launch) const {
+  std::vector<std::byte> arguments(layout_.argument_bytes);  // With the padding of their struct.
+  std::ranges::copy(launch.arguments, arguments.begin());
+
+  const std::lock_guard lock(mutex_);
+  for (std::size_t index = 0; index < layout_.buffers.size(); ++index) {
+    std::uint64_t pointer = 0;
+    std::memcpy(&pointer, &arguments[layout_.buffers[index].position], sizeof pointer);
+    set_buffer(1 + index, context_.tags.find(pointer));
+  }
+  std::byte* header = &arguments[launch.header_offset];
+  const runtime::GroupShape step = launch.over_groups ? runtime::GroupShape{1, 1, 1} : group_;
+  backends::for_each_grid(launch.extent, step, [&](const backends::Grid& grid) {
+    std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
+    if (!launch.over_groups) {
+      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
+    }
+    enqueue_grid(queue, arguments, grid.groups);
+  });
+}
+
+void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,
+                               const std::array<unsigned, 3>& groups) const {
+  Owned<cl_mem> staged(nullptr, nullptr);
+  if (layout_.passes_arguments_by_value) {
+    set_argument(0, arguments.size(), arguments.data());
+  } else {
+    staged = context_.create_read_only_copy(arguments.data(), arguments.size());
+    set_buffer(0, staged.get());
+  }
+  const std::array<std::size_t, 3> local{group_[0], group_[1], group_[2]};
+  const std::array global{local[0] * groups[0], local[1] * groups[1], local[2] * groups[2]};
+  const cl_int status = context_.api.clEnqueueNDRangeKernel(
+      queue, kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr);
+  if (status != CL_SUCCESS) check(status, format("launch kernel '{}'", name_));
+}
+
+}  // namespace kiln::opencl

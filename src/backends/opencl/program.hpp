@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "backends/opencl/device_context.hpp"
+#include "backends/opencl/kernel_layout.hpp"
+
+namespace kiln::opencl {
+
+/// A kernel that the driver has built.
+class BuiltKernel final : public runtime::Program {
+ public:
+  BuiltKernel(const DeviceContext& context, const runtime::KernelCode& kernel,
+              const std::string& source);
+
+  void enqueue(cl_command_queue queue, const runtime::Launch& launch) const;
+
+ private:
+  Owned<cl_kernel> build(const std::string& source) const;
+  void set_argument(std::size_t index, std::size_t size, const void* value) const;
+  void set_buffer(std::size_t index, cl_mem buffer) const;
+  void enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,
+                    const std::array<unsigned, 3>& groups) const;
+
+  const DeviceContext& context_;
+  std::string name_;
+  runtime::GroupShape group_;  ///< The pipeline may have made it smaller than the launch's.
+  KernelLayout layout_;
+  Owned<cl_mem> constants_{nullptr, nullptr};
+  Owned<cl_kernel> kernel_;
+  mutable std::mutex mutex_;  ///< A cl_kernel holds its arguments, and queues share it.
+};
+
+}  // namespace kiln::opencl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kiln::opencl {
+
+/// What OpenCL C is generated for. The defaults are the least that OpenCL 1.2 promises.
+struct Target {
+  std::uint64_t parameter_bytes = 1024;  ///< Of all of a kernel's parameters together.
+  std::uint64_t shared_bytes = 32 * std::uint64_t{1024};
+  bool has_doubles = false;
+  bool has_fma = false;
+  bool is_nvidia = false;
+  bool is_cpu = false;
+};
+
+/// Warps are emulated, at the size that most code which uses them was written for.
+inline constexpr int warp_size = 32;
+
+}  // namespace kiln::opencl
