@@ -4,6 +4,7 @@
 #include "backends/cpu/driver.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/debug/driver.hpp"
+#include "backends/opencl/driver.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::runtime {
@@ -11,6 +12,7 @@ namespace kiln::runtime {
 std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings) {
   switch (backend) {
     case Backend::cuda: return cuda::make_driver();
+    case Backend::opencl: return opencl::make_driver();
     case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths());
     case Backend::debug: return debug::make_driver();
     default: throw BackendUnavailable("this build of kiln does not include it");

@@ -13,7 +13,7 @@ namespace {
 using ::testing::ElementsAre;
 
 /// A second accelerator's buffer stands for foreign memory, so that no test needs an SDK. On opencl
-/// it would be in another context: see tests/backends/opencl.
+/// it would be in another context: see opencl_handles_test.cpp.
 class NativeMemory : public OnEachBackend {
  protected:
   Buffer<int> foreign;

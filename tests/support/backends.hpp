@@ -62,7 +62,8 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
 
 }  // namespace kiln::testing
 
-#define KILN_ON_EACH_BACKEND(suite)                                                              \
-  INSTANTIATE_TEST_SUITE_P(                                                                      \
-      , suite, ::testing::Values(kiln::Backend::cuda, kiln::Backend::cpu, kiln::Backend::debug), \
-      ::testing::PrintToStringParamName())
+#define KILN_ON_EACH_BACKEND(suite)                                                      \
+  INSTANTIATE_TEST_SUITE_P(, suite,                                                      \
+                           ::testing::Values(kiln::Backend::cuda, kiln::Backend::opencl, \
+                                             kiln::Backend::cpu, kiln::Backend::debug),  \
+                           ::testing::PrintToStringParamName())

@@ -1,0 +1,72 @@
+// What a device without addresses makes hard.
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "support/backends.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+using Pointers = OnEachBackend;
+KILN_ON_EACH_BACKEND(Pointers);
+
+TEST_P(Pointers, ReachAnyOfManyBuffers) {
+  constexpr int count = 60;
+  std::vector<Buffer<int>> buffers;
+  std::array<View<int>, count> views;
+  for (int index = 0; index < count; ++index) {
+    views[index] = buffers.emplace_back(gpu.upload({0, index})).view().subview(1);
+  }
+  gpu.launch(count, [views](Index1D i) { views[i][0] += 100 * i; });
+  for (int index = 0; index < count; ++index) {
+    EXPECT_THAT(buffers[index].download(), ElementsAre(0, 101 * index));
+  }
+}
+
+constexpr std::array<std::uint32_t, 30'000> squares = [] {
+  std::array<std::uint32_t, 30'000> table{};
+  for (std::uint32_t index = 0; std::uint32_t& entry : table) {
+    entry = index * index;
+    ++index;
+  }
+  return table;
+}();
+
+TEST_P(Pointers, ReachALargeConstantTable) {
+  auto values = gpu.upload<std::uint32_t>({3, 29'999});
+  gpu.launch(2, [all = values.view()](Index1D i) { all[i] = squares[all[i]]; });
+  EXPECT_THAT(values.download(), ElementsAre(9, 899'940'001));
+}
+
+/// Too long to be inlined.
+[[gnu::noinline]] void add_up(int* total, const int* first, int count) {
+#pragma unroll
+  for (int index = 0; index < 40; ++index) {
+    if (index < count) *total += first[index];
+  }
+}
+
+void add_from_each_space(View<int> values, std::array<int, 2> argument) {
+  static constexpr std::array<int, 2> table{1000, 2000};
+  auto common = shared_array<int, 1>();
+  const int count = values[0];
+  int own = 0;
+  common[0] = 0;
+  add_up(&own, table.data(), count);
+  add_up(&own, argument.data(), count);
+  add_up(&common[0], &own, count - 1);
+  add_up(&common[0], &values[1], count);
+  add_up(&values[0], &common[0], count - 1);
+}
+
+TEST_P(Pointers, OfEachSpacePassThroughOneFunction) {
+  auto values = gpu.upload({2, 10, 20});
+  gpu.launch<add_from_each_space>(Groups{}, values, std::array{100, 200});
+  EXPECT_THAT(values.download(), ElementsAre(3332, 10, 20));
+}
+
+}  // namespace
+}  // namespace kiln::testing
