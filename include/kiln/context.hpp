@@ -68,6 +68,8 @@ class Context {
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
       const AcceleratorOptions& options = {}) const;
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
+      const Requirements& requirements, const AcceleratorOptions& options = {}) const;
+  [[nodiscard]] Task<Accelerator> create_accelerator_async(
       Backend backend, const AcceleratorOptions& options = {}) const;
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
       const Device& device, const AcceleratorOptions& options = {}) const;

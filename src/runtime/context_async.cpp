@@ -38,6 +38,11 @@ Task<Accelerator> Context::create_accelerator_async(const AcceleratorOptions& op
   return outcome_of([&] { return create_accelerator(options); });
 }
 
+Task<Accelerator> Context::create_accelerator_async(const Requirements& requirements,
+                                                    const AcceleratorOptions& options) const {
+  return outcome_of([&] { return create_accelerator(requirements, options); });
+}
+
 Task<Accelerator> Context::create_accelerator_async(Backend backend,
                                                     const AcceleratorOptions& options) const {
   return outcome_of([&] { return create_accelerator(backend, options); });

@@ -132,6 +132,7 @@ TEST_P(Tasks, OpenAccelerators) {
   EXPECT_EQ(run(made.create_accelerator_async(Backend::debug)).backend(), Backend::debug);
   EXPECT_EQ(run(made.create_accelerator_async(gpu.device(), {.checked = true})).device(),
             gpu.device());
+  EXPECT_EQ(run(made.create_accelerator_async(Requirements{})).backend(), GetParam());
   auto absent = made.create_accelerator_async(Backend::wasm);
   EXPECT_THROW(run(std::move(absent)), BackendUnavailable);
 }
