@@ -67,8 +67,8 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   if (kernel.over_groups) {
     count_groups_from_origin(module, kernel.header_offset);
     lower_exchanges(module, warp_size);
-    make_barriers_uniform(
-        module);  // After traps, which add returns, and exchanges, which add barriers.
+    // After traps, which add returns, and exchanges, which add barriers.
+    target.is_cpu ? make_barriers_uniform_and_few(module) : make_barriers_uniform(module);
   } else {
     lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
   }

@@ -93,9 +93,15 @@ class Rounds {
   VariableId signals_;
 };
 
-}  // namespace
+std::size_t count_constructs_around(const std::vector<Wait>& waits) {
+  std::set<InstructionId> constructs;
+  for (const Wait& wait : waits) {
+    for (const auto& [region, index] : wait.path) constructs.insert((*region)[index]);
+  }
+  return constructs.size() - waits.size();  // Each path ends with its barrier.
+}
 
-void make_barriers_uniform(Module& module) {
+void make_uniform(Module& module, std::size_t most_constructs) {
   Function& entry = module.functions[module.entry];
   if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
   std::vector<Wait> waits = find_waits(module);
@@ -103,7 +109,7 @@ void make_barriers_uniform(Module& module) {
   const auto is_uniform = [&](const Wait& wait) {
     return uniformity.reach(wait.instruction->id) == Reach::all;
   };
-  if (std::ranges::all_of(waits, is_uniform)) {
+  if (std::ranges::all_of(waits, is_uniform) && count_constructs_around(waits) <= most_constructs) {
     for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
     return;
   }
@@ -116,5 +122,10 @@ void make_barriers_uniform(Module& module) {
   promote_locals(module);
   clean_up(module);
 }
+
+}  // namespace
+
+void make_barriers_uniform(Module& module) { make_uniform(module, SIZE_MAX); }
+void make_barriers_uniform_and_few(Module& module) { make_uniform(module, 4); }
 
 }  // namespace kiln::passes

@@ -11,4 +11,9 @@ namespace kiln::passes {
 /// and no address spaces yet.
 void make_barriers_uniform(ir::Module& module);
 
+/// The same for a compiler that copies the rest of the kernel for each way past a barrier, as PoCL
+/// does, and so takes exponential time. A kernel with barriers in more than a few constructs
+/// becomes the one loop too.
+void make_barriers_uniform_and_few(ir::Module& module);
+
 }  // namespace kiln::passes

@@ -127,6 +127,24 @@ TEST(MakeBarriersUniform, OnlyWidensBarriersThatAllThreadsReach) {
   expect_rewrite(make_barriers_uniform, with("warp_barrier"), with("barrier"));
 }
 
+TEST(MakeBarriersUniform, LeavesOnlyAFewBranchesAroundBarriersIfAsked) {
+  const auto with_branches = [](int count) {
+    std::string text = "entry function @k() {\n %g: i32 = group_index x\n";
+    for (int at = 0; at < count; ++at) {
+      text += format(R"(%c{0}: bool = eq %g, i32 {0}
+        if_else ^a{0} %c{0} {{ barrier
+          exit ^a{0} }} {{ exit ^a{0} }}
+        )",
+                     at);
+    }
+    return text + "ret }";
+  };
+  expect_unchanged(make_barriers_uniform, with_branches(5));
+  expect_unchanged(make_barriers_uniform_and_few, with_branches(4));
+  EXPECT_TRUE(testing::text_after(make_barriers_uniform_and_few, with_branches(5))
+                  .starts_with("variable @signals"));
+}
+
 TEST(MakeBarriersUniform, KeepsThreadsThatReturnArriving) {
   expect_rewrite(make_barriers_uniform, R"(
     entry function @k() {
