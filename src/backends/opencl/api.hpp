@@ -31,6 +31,7 @@ struct Api {
   /// Throws BackendUnavailable.
   explicit Api(const std::string& loader_path);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define KILN_DECLARE(name) decltype(&::name) name = nullptr;
   KILN_OPENCL_FUNCTIONS(KILN_DECLARE)
 #undef KILN_DECLARE

@@ -73,5 +73,15 @@ TEST(OpenClPipeline, FitsAGroupsLocalsOnACpusStack) {
               ThrowsMessage<UnsupportedFeature>(HasSubstr("5000000 bytes of local variables")));
 }
 
+using testing::EngineTest;
+
+TEST_P(EngineTest, AFailedBuildOfOpenClQuotesTheCompiler) {
+  if (GetParam() != Backend::opencl) GTEST_SKIP() << "this is about opencl";
+  runtime::KernelCode code = kernel_code(kernel_module("ret"));
+  const std::string source = engine().generate(code) + "no_such_type x;";
+  EXPECT_THAT([&] { engine().load(code, source); },
+              ThrowsMessage<DeviceError>(AllOf(HasSubstr("'test'"), HasSubstr("no_such_type"))));
+}
+
 }  // namespace
 }  // namespace kiln::opencl
