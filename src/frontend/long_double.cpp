@@ -35,17 +35,31 @@ Value* fold(const CallInst& call) {
   return ConstantFP::get(call.getType(), APFloat(format, APInt(bits.getBitWidth(), words)));
 }
 
+/// A double that lies on the same side of `from` as `target` does, if that is easy to find.
+Value* double_towards(IRBuilder<>& build, Value* from, Value* target) {
+  Type* type = build.getDoubleTy();
+  if (auto* widened = dyn_cast<CastInst>(target)) {
+    const bool is_exact =
+        isa<FPExtInst>(widened) || widened->getSrcTy()->getScalarSizeInBits() <= 32;
+    return is_exact ? build.CreateCast(widened->getOpcode(), widened->getOperand(0), type)
+                    : nullptr;
+  }
+  if (!isa<ConstantFP>(target)) return nullptr;
+  Value* nearest = build.CreateFPTrunc(target, type);
+  Value* back = build.CreateFPExt(nearest, target->getType());
+  if (back == target) return nearest;
+  const bool is_below = cast<ConstantInt>(build.CreateFCmpOLT(target, back))->isOne();
+  return build.CreateSelect(build.CreateFCmpOEQ(build.CreateFPExt(from, type), nearest),
+                            ConstantFP::getInfinity(type, is_below), nearest);
+}
+
 Value* narrow_next_toward(CallInst& call) {
   if (callee_name(call) != "nexttoward" && callee_name(call) != "nexttowardf") return nullptr;
   IRBuilder<> build(&call);
-  Value* wide = call.getArgOperand(1);
-  auto* widened = dyn_cast<CastInst>(wide);
-  if (!widened && !isa<ConstantFP>(wide)) return nullptr;
-  Value* narrow =
-      widened ? build.CreateCast(widened->getOpcode(), widened->getOperand(0), build.getDoubleTy())
-              : build.CreateFPTrunc(wide, build.getDoubleTy());
+  Value* target = double_towards(build, call.getArgOperand(0), call.getArgOperand(1));
+  if (!target) return nullptr;
   return call_builtin(build, call.getType()->isFloatTy() ? "kiln_nexttowardf" : "nextafter",
-                      call.getType(), {call.getArgOperand(0), narrow});
+                      call.getType(), {call.getArgOperand(0), target});
 }
 
 }  // namespace

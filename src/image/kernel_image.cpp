@@ -58,7 +58,7 @@ std::string_view table_bytes(const char* start) {
 }
 
 KernelTable decode_table(std::string_view bytes) {
-  if (bytes.size() < header_size || table_bytes(bytes.data()).size() != bytes.size()) {
+  if (bytes.size() < header_size || table_bytes(&bytes.front()).size() != bytes.size()) {
     throw MalformedInput("the table of kernels is cut short");
   }
   ByteReader in(bytes.substr(header_size));

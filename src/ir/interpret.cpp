@@ -79,7 +79,7 @@ class Interpreter::Frame {
   }
 
   Constants execute(const Instruction& instruction) {
-    const Constants in = operands(instruction);
+    Constants in = operands(instruction);
     const Type type =
         instruction.results.empty() ? Type::boolean : function_.type(instruction.result());
     switch (instruction.op) {

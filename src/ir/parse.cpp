@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "ir/builder.hpp"
 #include "ir/text.hpp"
@@ -74,8 +75,8 @@ class Scanner {
   template <class Number>
   Number number(std::string_view digits, int base = 10) const {
     Number value{};
-    const char* last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, value, base);
+    const char* last = std::to_address(digits.end());
+    const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, value, base);
     if (error != std::errc{} || end != last) fail(format("'{}' is no number here", digits));
     return value;
   }

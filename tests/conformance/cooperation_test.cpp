@@ -31,6 +31,7 @@ class Cooperation : public testing::OnEachBackend {
         },
         in, out);
     std::vector<int> wanted;
+    wanted.reserve(groups * size);
     for (int thread = 0; thread < groups * size; ++thread) {
       wanted.push_back(expected(thread % size, thread / size));
     }

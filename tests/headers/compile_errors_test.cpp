@@ -71,7 +71,7 @@ std::vector<std::string> compiler_errors() {
   const std::string command =
       "'" KILN_COMPILER "' -std=c++20 -fsyntax-only -ferror-limit=0 -I'" KILN_INCLUDE_DIR "' '" +
       path + "' 2>&1";
-  std::FILE* output = popen(command.c_str(), "r");
+  std::FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   std::vector<std::string> errors;
   for (std::array<char, 4096> line{}; std::fgets(line.data(), line.size(), output) != nullptr;) {
     if (std::string_view(line.data()).find(" error: ") != std::string_view::npos)

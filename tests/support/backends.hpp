@@ -10,6 +10,7 @@
 
 #include <cstdlib>
 #include <kiln/kiln.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,7 +53,13 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
   /// A test that will not run gets `debug`, which is always there.
   Accelerator open() {
     try {
-      if (!is_left_out()) return context.create_accelerator(GetParam());
+      if (is_left_out()) return context.create_accelerator(Backend::debug);
+      // A GPU's driver takes seconds to start again once its last user has gone.
+      static auto& kept_open = *new std::map<Backend, Accelerator>;
+      if (!kept_open.contains(GetParam())) {
+        kept_open.emplace(GetParam(), context.create_accelerator(GetParam()));
+      }
+      return context.create_accelerator(GetParam());
     } catch (const BackendUnavailable& error) {
       absence = error.what();
     }

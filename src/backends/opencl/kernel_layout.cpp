@@ -19,11 +19,9 @@ constexpr std::uint32_t widest_alignment_by_value = 16;
 }  // namespace
 
 KernelLayout::KernelLayout(const Module& module, const Target& target)
-    : owned(module.functions), borrowed(module.functions) {
-  find_owners(module);
-  for (const FunctionId function : module.functions.handles()) {
-    for (const VariableId id : owned[function]) place(module, id);
-  }
+    : borrowed(module.functions) {
+  find_variables(module);
+  for (const VariableId id : variables) place(module, id);
   const Variable& arguments = module.variables[module.find_variable(Space::arguments)];
   argument_bytes = round_up<std::uint64_t>(arguments.size, arguments.alignment);
   const std::uint64_t other_bytes = (buffers.size() + parameters_besides_buffers) * pointer_bytes;
@@ -35,28 +33,21 @@ std::uint64_t KernelLayout::most_buffers(const Target& target) {
   return target.parameter_bytes / pointer_bytes - parameters_besides_buffers;
 }
 
-/// A local that only one function names is that function's. All else is the entry's, which is
-/// sound for locals because calls never recurse.
-void KernelLayout::find_owners(const Module& module) {
-  std::map<VariableId, FunctionId> owners;
+std::uint32_t KernelLayout::alignment_of(const Variable& variable) {
+  constexpr std::uint32_t widest_access = 16;
+  return std::max(variable.alignment, widest_access);
+}
+
+void KernelLayout::find_variables(const Module& module) {
   for (const FunctionId id : module.callees_first(module.entry)) {
     module.functions[id].walk([&](const Instruction& instruction) {
-      if (instruction.op != Op::address) return;
-      const VariableId variable = instruction.variable();
-      FunctionId& owner = owners.emplace(variable, id).first->second;
-      if (owner != id || module.variables[variable].space != Space::local) owner = module.entry;
-      borrowed[id].insert(variable);
+      if (instruction.op == Op::address) borrowed[id].insert(instruction.variable());
+      if (instruction.op != Op::call) return;
+      const std::set<VariableId>& handed_on = borrowed[instruction.callee()];
+      borrowed[id].insert(handed_on.begin(), handed_on.end());
     });
   }
-  for (const auto& [variable, owner] : owners) owned[owner].insert(variable);
-
-  for (const FunctionId id : module.callees_first(module.entry)) {
-    module.functions[id].walk([&](const Instruction& call) {
-      if (call.op != Op::call) return;
-      borrowed[id].insert(borrowed[call.callee()].begin(), borrowed[call.callee()].end());
-    });
-    for (const VariableId variable : owned[id]) borrowed[id].erase(variable);
-  }
+  variables = std::exchange(borrowed[module.entry], {});
 }
 
 void KernelLayout::place(const Module& module, VariableId id) {
@@ -66,7 +57,7 @@ void KernelLayout::place(const Module& module, VariableId id) {
     buffers.push_back({id, std::ranges::find(views, id, &KnownView::buffer)->offset});
   } else if (variable.space == Space::constant) {
     // Never empty, even for a constant of no bytes.
-    constants.resize(round_up<std::uint64_t>(constants.size(), variable.alignment));
+    constants.resize(round_up<std::uint64_t>(constants.size(), alignment_of(variable)));
     constant_offsets[id] = constants.size();
     constants += variable.bytes.empty() ? std::string(1, '\0') : variable.bytes;
   }

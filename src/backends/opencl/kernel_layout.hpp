@@ -32,15 +32,20 @@ struct KernelLayout {
   std::string constants;
   std::map<ir::VariableId, std::uint64_t> constant_offsets;
 
-  /// What each function declares, and what its callers hand to it.
-  Table<ir::Function, std::set<ir::VariableId>> owned;
+  /// The entry declares all variables, and hands each function those that it reaches. Even a local
+  /// that one function alone accesses may be its caller's, and must last from one call to the next.
+  std::set<ir::VariableId> variables;
   Table<ir::Function, std::set<ir::VariableId>> borrowed;
 
   /// How many buffers the device's limit on parameters leaves room for.
   static std::uint64_t most_buffers(const Target& target);
 
+  /// Tagged pointers make each variable look aligned for any access, and code such as memcpy goes
+  /// by what it sees.
+  static std::uint32_t alignment_of(const ir::Variable& variable);
+
  private:
-  void find_owners(const ir::Module& module);
+  void find_variables(const ir::Module& module);
   void place(const ir::Module& module, ir::VariableId id);
 };
 

@@ -58,7 +58,9 @@ class ModulePrinter {
       out_.line("");
       id == module_.entry ? print_kernel_head() : print_function_head(id);
       out_.indented([&] {
-        for (const VariableId variable : layout_.owned[id]) declare(variable);
+        if (id == module_.entry) {
+          for (const VariableId variable : layout_.variables) declare(variable);
+        }
         print_body(printed_, id, out_);
       });
       out_.line("}}");
@@ -151,7 +153,7 @@ class ModulePrinter {
       out_.line("global const uchar* {} = constants + {};", name, layout_.constant_offsets.at(id));
     } else if (variable.space != Space::buffer) {
       out_.line("{} uchar {}[{}] __attribute__((aligned({})));", space, name,
-                std::max<std::uint64_t>(variable.size, 1), variable.alignment);
+                std::max<std::uint64_t>(variable.size, 1), KernelLayout::alignment_of(variable));
     }
   }
 

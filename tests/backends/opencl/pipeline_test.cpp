@@ -83,5 +83,16 @@ TEST_P(EngineTest, AFailedBuildOfOpenClQuotesTheCompiler) {
               ThrowsMessage<DeviceError>(AllOf(HasSubstr("'test'"), HasSubstr("no_such_type"))));
 }
 
+TEST(OpenClLayout, ALocalThatOnlyACalleeTouchesStillLivesInItsCaller) {
+  std::string filler;  // Too much to inline.
+  for (int index = 0; index < 200; ++index) filler += "store %p, i32 1 [align 4, volatile]\n";
+  const std::string source = source_of(
+      kernel_module("%own: ptr = address @own\ncall @touch %own\ncall @touch %own\nret",
+                    "variable @own local size 4 align 4\nnoinline function @touch(%p: ptr) {\n" +
+                        filler + "ret\n}"));
+  EXPECT_THAT(source.substr(source.find("kernel void")),
+              HasSubstr("_own[4] __attribute__((aligned(16)))"));
+}
+
 }  // namespace
 }  // namespace kiln::opencl

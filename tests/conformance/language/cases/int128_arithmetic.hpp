@@ -23,7 +23,7 @@ inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   total += (a < b) + 2 * (signed_a <= signed_b) + 4 * (signed_a > signed_b) + 8 * (a == b);
   total = total * 3 + std::bit_cast<std::uint64_t>(static_cast<double>(signed_b));
   total = total * 3 + std::bit_cast<std::uint32_t>(static_cast<float>(b >> 1));
-  total = total * 3 + static_cast<__int128_t>(static_cast<double>(signed_b / 2));
+  total = total * 3 + static_cast<__int128_t>(static_cast<double>(signed_b >> 1));
   return static_cast<std::uint64_t>(total) ^ static_cast<std::uint64_t>(total >> 64) * 3;
 }
 

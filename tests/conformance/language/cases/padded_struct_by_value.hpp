@@ -47,6 +47,7 @@ inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
     const float weighted = body.position.x + 2.0f * body.position.y + 4.0f * body.position.z;
     const std::int32_t narrow = body.charge[0] - body.charge[1] + 2 * body.charge[2] + body.spin;
     total = total * 8191u + body.id + body.layer + (body.active ? body.mask : ~body.mask);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the cast is what is tested.
     total += static_cast<std::uint32_t>(weighted + 0.5f) + static_cast<std::uint32_t>(narrow);
   }
   return total;

@@ -39,6 +39,7 @@ inline void assign(Value& value, std::uint32_t word) {
 
 inline std::uint64_t measure(const Value& value) {
   if (value.kind == Value::Kind::wide) return value.wide;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the cast is what is tested.
   if (value.kind == Value::Kind::real) return static_cast<std::uint32_t>(value.real + 0.5f);
   if (value.kind == Value::Kind::colour)
     return value.colour.r * 77u + value.colour.g * 150u + value.colour.b * 29u;
