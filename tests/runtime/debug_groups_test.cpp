@@ -24,7 +24,7 @@ class DebugGroups : public ::testing::Test {
 };
 
 void part_at_barriers(View<int> out) {
-  if (grid::global_index().x < 13) {
+  if (grid::global_index().x < 13) {  // NOLINT(bugprone-branch-clone): two barriers.
     group::barrier();
   } else {
     group::barrier();
