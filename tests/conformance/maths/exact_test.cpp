@@ -105,7 +105,7 @@ Notes<Float> of_cmath(Pair<Float> in) {
   note(std::nextafter(x, y));
   note(std::nexttoward(x, static_cast<double>(y)));
   note(std::nexttoward(x, 0.1L));
-  note(std::nexttoward(x == x ? decltype(x){0.1F} : x, 0.1F + 0x1p-60L));
+  note(std::nexttoward(decltype(x){0.1F}, 0.1F + 0x1p-60L));
   note(std::fpclassify(x));
   note(std::isnormal(x));
   note(std::isinf(x));
