@@ -3,6 +3,8 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "kiln/error.hpp"
 #include "support/format.hpp"
@@ -19,6 +21,8 @@ constexpr std::int64_t reserved_shared_bytes = 128;
 /// size.
 constexpr std::size_t pocl_parameter_bytes = 4096;
 
+constexpr std::array<std::uint32_t, 5> warp_sizes_by_preference{usual_warp_size, 64, 16, 8, 4};
+
 class Describer {
  public:
   Describer(const Api& api, cl_platform_id platform, cl_device_id id)
@@ -28,15 +32,16 @@ class Describer {
     if (const std::string_view flaw = find_flaw(); !flaw.empty()) {
       throw BackendUnavailable(format("{} {}", text(CL_DEVICE_NAME), flaw));
     }
-    const bool can_round = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
-    return {.platform = platform_,
-            .id = id_,
-            .properties = properties(),
-            .target = target(),
-            .group_axis_limits = group_axis_limits(),
-            .largest_allocation = get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-            .build_options = format("-cl-std=CL1.2 -w{}",
-                                    can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")};
+    const Target described = target();
+    return {
+        .platform = platform_,
+        .id = id_,
+        .properties = properties(described),
+        .target = described,
+        .group_axis_limits = group_axis_limits(),
+        .largest_allocation = get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .build_options = build_options("CL1.2"),
+        .sub_group_build_options = described.has_sub_groups ? build_options(newer_language()) : ""};
   }
 
  private:
@@ -51,6 +56,10 @@ class Describer {
   std::string platform_name() const {
     return query<std::string>(api_.clGetPlatformInfo, platform_,
                               cl_platform_info{CL_PLATFORM_NAME});
+  }
+
+  bool is_pocl_on_cpu() const {
+    return is_cpu() && platform_name() == "Portable Computing Language";
   }
 
   bool has(const std::string& extension) const {
@@ -72,7 +81,37 @@ class Describer {
     return {};
   }
 
-  DeviceProperties properties() const {
+  std::string build_options(std::string_view language) const {
+    const bool can_round = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    return format("-cl-std={} -w{}", language,
+                  can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  }
+
+  /// One that has sub-groups, or nothing. A device of OpenCL 3 may give 1.2 as its language's
+  /// version, yet it always takes 3.0.
+  std::string_view newer_language() const {
+    if (text(CL_DEVICE_VERSION) >= "OpenCL 3") return "CL3.0";
+    return text(CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 2" ? "CL2.0" : "";
+  }
+
+  /// A size that a kernel can demand of its sub-groups, if they can serve as warps.
+  std::optional<std::uint32_t> sub_group_size() const {
+    if (!has("cl_khr_subgroups") || !has("cl_khr_subgroup_shuffle") ||
+        !has("cl_khr_subgroup_ballot") || !has("cl_intel_required_subgroup_size") ||
+        newer_language().empty()) {
+      return {};
+    }
+    std::array<std::size_t, 64> sizes{};
+    if (api_.clGetDeviceInfo(id_, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes.data(),
+                             nullptr) != CL_SUCCESS) {
+      // PoCL does not list its sizes, but on a CPU it makes sub-groups of the size demanded.
+      return is_pocl_on_cpu() ? std::optional(usual_warp_size) : std::nullopt;
+    }
+    const auto* best = std::ranges::find_first_of(warp_sizes_by_preference, sizes);
+    return best == warp_sizes_by_preference.end() ? std::nullopt : std::optional(*best);
+  }
+
+  DeviceProperties properties(const Target& described) const {
     std::vector<Feature> missing;
     if (!has("cl_khr_int64_base_atomics") || !has("cl_khr_int64_extended_atomics")) {
       missing.push_back(Feature::atomics_64);
@@ -85,22 +124,24 @@ class Describer {
         .driver = format("{} {}", platform_name(), text(CL_DRIVER_VERSION)),
         .memory_bytes = get<cl_long>(CL_DEVICE_GLOBAL_MEM_SIZE),
         .compute_units = get<cl_int>(CL_DEVICE_MAX_COMPUTE_UNITS),
-        .warp_size = warp_size,
+        .warp_size = static_cast<int>(described.warp_size),
         .max_group_size = static_cast<int>(get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
         .shared_bytes_per_group = get<cl_long>(CL_DEVICE_LOCAL_MEM_SIZE) - reserved_shared_bytes,
         .missing_features = missing};
   }
 
   Target target() const {
-    const bool is_pocl_on_cpu = is_cpu() && platform_name() == "Portable Computing Language";
-    return {.parameter_bytes = is_pocl_on_cpu ? pocl_parameter_bytes
-                                              : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
+    const std::optional<std::uint32_t> native_warp_size = sub_group_size();
+    return {.parameter_bytes = is_pocl_on_cpu() ? pocl_parameter_bytes
+                                                : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
             .shared_bytes = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
             .has_doubles = has("cl_khr_fp64"),
             .has_fma = has_float_ability(CL_FP_FMA),
             .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
                          has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
-            .is_cpu = is_cpu()};
+            .is_cpu = is_cpu(),
+            .has_sub_groups = native_warp_size.has_value(),
+            .warp_size = native_warp_size.value_or(usual_warp_size)};
   }
 
   runtime::GroupShape group_axis_limits() const {

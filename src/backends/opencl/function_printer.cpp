@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/opencl/spelling.hpp"
+#include "backends/opencl/sub_groups.hpp"
 
 namespace kiln::opencl {
 
@@ -57,16 +58,21 @@ class FunctionPrinter {
       case Op::compare_exchange: return print_atomic(instruction);
       case Op::fence: return print_fence(instruction.attributes.scope);
       case Op::barrier: return out_.line("barrier({});", all_memory);
+      case Op::warp_barrier: return out_.line("sub_group_barrier({});", all_memory);
       case Op::call: return print_call(instruction);
       case Op::exit: return print_exit(instruction);
       case Op::repeat: return print_repeat(instruction);
       case Op::ret: return print_return(instruction);
       case Op::unreachable: return;
-      default:
-        return define(
-            instruction.result(),
-            spell_operation(function_, instruction, texts(instruction.operands), printed_.target));
+      default: return define(instruction.result(), expression_of(instruction));
     }
+  }
+
+  std::string expression_of(const Instruction& instruction) const {
+    if (instruction.op == Op::thread_index && printed_.uses_sub_groups) {
+      return spell_thread_index_by_sub_group(printed_.module, instruction.axis(), printed_.target);
+    }
+    return spell_operation(function_, instruction, texts(instruction.operands), printed_.target);
   }
 
   void print_address(const Instruction& instruction) {

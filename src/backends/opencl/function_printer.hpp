@@ -12,6 +12,7 @@ struct PrintedModule {
   const ir::Module& module;
   const KernelLayout& layout;
   const Target& target;
+  bool uses_sub_groups;
 
   std::string name(ir::FunctionId function) const;
   std::string name(ir::VariableId variable) const;

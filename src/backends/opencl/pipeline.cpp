@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/opencl/printer.hpp"
+#include "backends/opencl/sub_groups.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
@@ -53,6 +54,14 @@ void fit_group_to_stack(runtime::KernelCode& kernel) {
              kernel.name, bytes, threads_in(kernel.group), most_stack_bytes));
 }
 
+void lower_cooperation(ir::Module& module, const Target& target) {
+  using namespace passes;
+  if (suits_sub_groups(module, target)) return lower_to_native_exchanges(module, target.warp_size);
+  lower_exchanges(module, target.warp_size);
+  // After exchanges, which add barriers.
+  target.is_cpu ? make_barriers_uniform_and_few(module) : make_barriers_uniform(module);
+}
+
 void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
@@ -66,9 +75,7 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   // After traps, which record the index.
   if (kernel.over_groups) {
     count_groups_from_origin(module, kernel.header_offset);
-    lower_exchanges(module, warp_size);
-    // After traps, which add returns, and exchanges, which add barriers.
-    target.is_cpu ? make_barriers_uniform_and_few(module) : make_barriers_uniform(module);
+    lower_cooperation(module, target);  // After traps, which add returns.
   } else {
     lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
   }

@@ -5,6 +5,7 @@
 
 #include "backends/opencl/function_printer.hpp"
 #include "backends/opencl/spelling.hpp"
+#include "backends/opencl/sub_groups.hpp"
 #include "passes/analysis/features.hpp"
 
 namespace kiln::opencl {
@@ -38,7 +39,8 @@ struct Survey {
     if (is_access(op) && (op != Op::load || instruction.attributes.is_volatile)) {
       written.insert(roots[instruction.operands[0]]);
     }
-    synchronizes |= op == Op::barrier || op == Op::fence || instruction.attributes.is_volatile ||
+    synchronizes |= op == Op::barrier || op == Op::warp_barrier || op == Op::fence ||
+                    instruction.attributes.is_volatile ||
                     instruction.attributes.order != Order::relaxed;
   }
 };
@@ -49,7 +51,7 @@ class ModulePrinter {
       : kernel_(kernel),
         module_(kernel.module),
         layout_(layout),
-        printed_{module_, layout, target},
+        printed_{module_, layout, target, uses_sub_groups(module_)},
         survey_(module_) {}
 
   std::string run() {
@@ -77,6 +79,7 @@ class ModulePrinter {
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable");
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
     }
+    if (printed_.uses_sub_groups) out_.line("#pragma OPENCL EXTENSION cl_khr_subgroups : enable");
     // Memory is untyped, which C's rules on aliasing would not allow.
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);
@@ -131,6 +134,9 @@ class ModulePrinter {
       parameters.emplace_back("global const uchar* restrict constants");
     out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", kernel_.group[0],
               kernel_.group[1], kernel_.group[2]);
+    if (printed_.uses_sub_groups) {
+      out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.warp_size);
+    }
     out_.line("kernel void {}(\n    {}) {{", entry_symbol(kernel_.name),
               join(parameters, ",\n    "));
   }

@@ -6,6 +6,7 @@
 
 #include "backends/grid.hpp"
 #include "backends/opencl/printer.hpp"
+#include "backends/opencl/sub_groups.hpp"
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
@@ -18,22 +19,23 @@ BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode
       name_(kernel.name),
       group_(kernel.group),
       layout_(kernel.module, context.device.target),
-      kernel_(build(source)) {
+      kernel_(build(source, uses_sub_groups(kernel.module) ? context.device.sub_group_build_options
+                                                           : context.device.build_options)) {
   if (const std::string bytes = std::exchange(layout_.constants, {}); !bytes.empty()) {
     constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
     set_buffer(1 + layout_.buffers.size(), constants_.get());
   }
 }
 
-Owned<cl_kernel> BuiltKernel::build(const std::string& source) const {
+Owned<cl_kernel> BuiltKernel::build(const std::string& source, const std::string& options) const {
   const Api& api = context_.api;
   const DeviceInfo& device = context_.device;
   const std::string action = format("build kernel '{}'", name_);
   const char* text = source.c_str();
   const auto program = create(api.clReleaseProgram, action, api.clCreateProgramWithSource,
                               context_.handle(), 1U, &text, nullptr);
-  const cl_int status = api.clBuildProgram(program.get(), 1, &device.id,
-                                           device.build_options.c_str(), nullptr, nullptr);
+  const cl_int status =
+      api.clBuildProgram(program.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw DeviceError(format("OpenCL could not {} (KILN_LOG=code shows its source):\n{}", action,
                              query<std::string>(api.clGetProgramBuildInfo, program.get(), device.id,

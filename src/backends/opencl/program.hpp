@@ -17,7 +17,7 @@ class BuiltKernel final : public runtime::Program {
   void enqueue(cl_command_queue queue, const runtime::Launch& launch) const;
 
  private:
-  Owned<cl_kernel> build(const std::string& source) const;
+  Owned<cl_kernel> build(const std::string& source, const std::string& options) const;
   void set_argument(std::size_t index, std::size_t size, const void* value) const;
   void set_buffer(std::size_t index, cl_mem buffer) const;
   void enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,

@@ -4,6 +4,9 @@
 
 namespace kiln::opencl {
 
+/// The size that most code which uses warps was written for.
+inline constexpr std::uint32_t usual_warp_size = 32;
+
 /// What OpenCL C is generated for. The defaults are the least that OpenCL 1.2 promises.
 struct Target {
   std::uint64_t parameter_bytes = 1024;  ///< Of all of a kernel's parameters together.
@@ -12,9 +15,8 @@ struct Target {
   bool has_fma = false;
   bool is_nvidia = false;
   bool is_cpu = false;
+  bool has_sub_groups = false;  ///< Of the warp's size, with shuffles and ballots.
+  std::uint32_t warp_size = usual_warp_size;
 };
-
-/// Warps are emulated, at the size that most code which uses them was written for.
-inline constexpr int warp_size = 32;
 
 }  // namespace kiln::opencl

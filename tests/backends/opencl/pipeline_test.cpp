@@ -73,6 +73,82 @@ TEST(OpenClPipeline, FitsAGroupsLocalsOnACpusStack) {
               ThrowsMessage<UnsupportedFeature>(HasSubstr("5000000 bytes of local variables")));
 }
 
+constexpr Target with_sub_groups{.has_sub_groups = true, .warp_size = 16};
+
+/// A launch of groups that runs `before`, and then shuffles and votes.
+std::string source_with_warps(const Target& target, const runtime::GroupShape& group,
+                              std::string_view before = "") {
+  runtime::KernelCode code = kernel_code(kernel_module(format(R"(
+    %x: i32 = thread_index x
+    %lane: i32 = lane
+    %is_low: bool = ult %x, i32 5
+    {}
+    %next: i32 = shuffle_down %lane, i32 1
+    store %data, %next [align 4, volatile]
+    %votes: i64 = ballot %is_low
+    store %data, %votes [align 8, volatile]
+    ret)",
+                                                              before)),
+                                         group);
+  code.over_groups = true;
+  code.module.group_size = group;
+  return generate(code, target);
+}
+
+auto is_native() {
+  return AllOf(HasSubstr("intel_reqd_sub_group_size(16)"), HasSubstr("sub_group_shuffle("),
+               HasSubstr("sub_group_ballot("), Not(HasSubstr("get_local_id")),
+               Not(HasSubstr("shuffled")));
+}
+
+auto is_emulated() { return AllOf(HasSubstr("shuffled"), Not(HasSubstr("sub_group"))); }
+
+TEST(OpenClPipeline, UsesSubGroupsOnlyIfTheDeviceHasThem) {
+  EXPECT_THAT(source_with_warps(with_sub_groups, {32, 1, 1}),
+              AllOf(is_native(), Not(HasSubstr("barrier"))));
+  EXPECT_THAT(source_with_warps({}, {32, 1, 1}), is_emulated());
+}
+
+TEST(OpenClPipeline, UsesSubGroupsOnlyInGroupsOfWholeWarps) {
+  EXPECT_THAT(source_with_warps(with_sub_groups, {6, 4, 2}), is_native());
+  EXPECT_THAT(source_with_warps(with_sub_groups, {24, 1, 1}),
+              AllOf(is_emulated(), HasSubstr("& 15U")));
+}
+
+TEST(OpenClPipeline, UsesSubGroupsOnlyIfAllThreadsReachEachMeeting) {
+  for (const std::string_view some_do : {"ret", "barrier\n exit ^some"}) {
+    const std::string before =
+        format("if_else ^some %is_low {{\n {}\n }} else {{\n exit ^some\n }}", some_do);
+    EXPECT_THAT(source_with_warps(with_sub_groups, {32, 1, 1}, before), is_emulated());
+  }
+}
+
+TEST(OpenClPipeline, CountsAGroupsVotesInSharedMemoryBesideSubGroups) {
+  EXPECT_THAT(source_with_warps(with_sub_groups, {32, 1, 1}, "%count: i32 = barrier_count %is_low"),
+              AllOf(is_native(), HasSubstr("vote_count")));
+}
+
+TEST(OpenClPipeline, SparesACpuSubGroupsInManyConstructs) {
+  std::string before;
+  for (int index = 0; index < 5; ++index) {
+    before += format(R"(%group{0}: i32 = group_index x
+                        %is{0}: bool = ult %group{0}, i32 {1}
+                        store %data, i32 {0} [align 4, volatile]
+                        if_else ^if{0} %is{0} {{
+                          %got{0}: i32 = shuffle %x, i32 {0}
+                          exit ^if{0}
+                        }} else {{
+                          exit ^if{0}
+                        }}
+                        )",
+                     index, index + 2);
+  }
+  Target target = with_sub_groups;
+  EXPECT_THAT(source_with_warps(target, {32, 1, 1}, before), is_native());
+  target.is_cpu = true;
+  EXPECT_THAT(source_with_warps(target, {32, 1, 1}, before), is_emulated());
+}
+
 using testing::EngineTest;
 
 TEST_P(EngineTest, AFailedBuildOfOpenClQuotesTheCompiler) {

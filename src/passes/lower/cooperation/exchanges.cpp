@@ -15,6 +15,8 @@ using namespace ir;
 constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t word_bits = 32;
 
+enum class Warps : std::uint8_t { emulated, native };
+
 /// An exchange writes, waits, reads and waits again, so that the next one cannot overtake it.
 ///
 /// Votes are gathered in words that are zero in between, since each thread takes its own back. So
@@ -22,16 +24,18 @@ constexpr std::uint32_t word_bits = 32;
 class LowerExchanges final : public Rewriter {
  public:
   LowerExchanges(const Function& entry, Builder& builder, Module& module, const GroupShape& shape,
-                 std::uint32_t warp_size)
+                 std::uint32_t warp_size, Warps warps)
       : Rewriter(entry, builder),
         module_(module),
         threads_(threads_in(shape)),
         warp_size_(warp_size),
+        is_native_(warps == Warps::native),
         lanes_per_word_(std::min(warp_size, word_bits)),
         thread_(linear_index(build, shape, {position(0), position(1), position(2)})),
-        lane_(masked(thread_, warp_size - 1)) {
+        lane_(is_native_ ? build.append({Op::lane}, {Type::i32}).result()
+                         : masked(thread_, warp_size - 1)) {
     if (source.contains(Op::barrier_count)) count_ = add_zeroed("vote_count", 1);
-    if (source.contains(Op::ballot)) {
+    if (!is_native_ && source.contains(Op::ballot)) {
       ballots_ = add_zeroed("ballots", divide_rounding_up(threads_, lanes_per_word_));
     }
     if (count_ || ballots_) build.append({Op::barrier});
@@ -46,6 +50,7 @@ class LowerExchanges final : public Rewriter {
   Value lowered(const Instruction& instruction) {
     const auto operand = [&](std::size_t index) { return map(instruction.operands[index]); };
     const auto from_lane = [&](Op op) { return build.op(op, {lane_, operand(1)}); };
+    if (is_native_ && (instruction.op == Op::ballot || instruction.op == Op::shuffle)) return {};
     switch (instruction.op) {
       case Op::lane: return lane_;
       case Op::barrier_count: return count(operand(0));
@@ -96,6 +101,16 @@ class LowerExchanges final : public Rewriter {
   }
 
   Value shuffle(Value value, Value source_lane) {
+    return is_native_ ? native_shuffle(value, source_lane) : emulated_shuffle(value, source_lane);
+  }
+
+  Value native_shuffle(Value value, Value source_lane) {
+    const Value exists = build.op(Op::ult, {source_lane, build.i32(warp_size_)});
+    const Value lane = build.select(exists, source_lane, lane_);
+    return build.append({Op::shuffle, {value, lane}}, {Type::i32}).result();
+  }
+
+  Value emulated_shuffle(Value value, Value source_lane) {
     if (!shuffled_) shuffled_ = add("shuffled", threads_);
     const Value other = build.op(Op::add, {masked(thread_, ~(warp_size_ - 1)), source_lane});
     Value exists = build.op(Op::ult, {source_lane, build.i32(warp_size_)});
@@ -141,6 +156,7 @@ class LowerExchanges final : public Rewriter {
   Module& module_;
   std::uint32_t threads_;
   std::uint32_t warp_size_;
+  bool is_native_;
   std::uint32_t lanes_per_word_;
   Value thread_;
   Value lane_;
@@ -149,16 +165,24 @@ class LowerExchanges final : public Rewriter {
   VariableId shuffled_;
 };
 
-}  // namespace
-
-void lower_exchanges(Module& module, std::uint32_t warp_size) {
+void lower(Module& module, std::uint32_t warp_size, Warps warps) {
   if (!module.group_size) return;
   Function& entry = module.functions[module.entry];
   constexpr std::array lowered{Op::lane,       Op::barrier_count, Op::ballot,     Op::shuffle,
                                Op::shuffle_up, Op::shuffle_down,  Op::shuffle_xor};
   if (std::ranges::none_of(lowered, [&](Op op) { return entry.contains(op); })) return;
-  rewrite_function<LowerExchanges>(entry, module, *module.group_size, warp_size);
+  rewrite_function<LowerExchanges>(entry, module, *module.group_size, warp_size, warps);
   checkpoint(module, "lower_exchanges");
+}
+
+}  // namespace
+
+void lower_exchanges(Module& module, std::uint32_t warp_size) {
+  lower(module, warp_size, Warps::emulated);
+}
+
+void lower_to_native_exchanges(Module& module, std::uint32_t warp_size) {
+  lower(module, warp_size, Warps::native);
 }
 
 }  // namespace kiln::passes

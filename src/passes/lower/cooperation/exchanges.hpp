@@ -12,4 +12,9 @@ namespace kiln::passes {
 /// and expects no address spaces yet. A launch over an extent is left as it is.
 void lower_exchanges(ir::Module& module, std::uint32_t warp_size);
 
+/// For a device whose warps have `lane`, `shuffle` and `ballot` of their own. The other shuffles
+/// become `shuffle`, and only `barrier_count` passes through shared memory. Expects groups of whole
+/// warps.
+void lower_to_native_exchanges(ir::Module& module, std::uint32_t warp_size);
+
 }  // namespace kiln::passes
