@@ -240,6 +240,28 @@ TEST_P(Cooperation, ValuesAndLocalArraysOutliveBarriers) {
       [](int own, int) { return (own % 2 == 0 ? 7 : own) * own + (own < 5 ? 1000 : 0) + 3 * own; });
 }
 
+TEST_P(Cooperation, AValueOutlivesTheMemoryThatItWasReadFrom) {
+  auto cells = gpu.allocate<int>(64);
+  auto out = gpu.allocate<int>(64);
+  gpu.launch(
+      Groups{.count = 1, .size = 64},
+      [](View<int> buffer, View<int> results) {
+        auto tile = shared_array<int, 64>();
+        tile[local()] = buffer[local()] = local();
+        group::barrier();
+        const int from_tile = tile[local() ^ 1];
+        const int from_buffer = buffer[local() ^ 1];
+        group::barrier();
+        tile[local()] = buffer[local()] = -1;
+        group::barrier();
+        results[local()] = 100 * from_tile + from_buffer;
+      },
+      cells, out);
+  std::vector<int> expected(64);
+  for (int own = 0; own < 64; ++own) expected[own] = 101 * (own ^ 1);
+  EXPECT_EQ(out.download(), expected);
+}
+
 TEST_P(Cooperation, ThreadsThatReturnHaveArrivedAndHaveNoVote) {
   expect_results(
       70,
@@ -323,6 +345,27 @@ TEST_P(Cooperation, ShufflesMoveStructs) {
         return static_cast<int>(got.number * 4) * 1000 + got.small + got.letter;
       },
       [&](int own, int) { return (own | (warp_size() - 1)) * 999 + 'z'; });
+}
+
+TEST_P(Cooperation, WarpsFollowTheLinearIndexInThreeDimensions) {
+  const int size = warp_size();
+  auto out = gpu.allocate<std::uint64_t>(6 * size);
+  gpu.launch(
+      Groups{.count = 1, .size = Index3D{3, size, 2}},
+      [](View<std::uint64_t> results) {
+        results[local()] = warp::ballot(group::index().x == 0) + warp::shuffle(local(), 0);
+      },
+      out);
+  std::vector<std::uint64_t> expected;
+  for (int own = 0; own < 6 * size; ++own) {
+    const int first = own - own % size;
+    std::uint64_t votes = 0;
+    for (int lane = 0; lane < size; ++lane) {
+      if ((first + lane) % 3 == 0) votes |= std::uint64_t{1} << lane;
+    }
+    expected.push_back(votes + first);
+  }
+  EXPECT_EQ(out.download(), expected);
 }
 
 TEST_P(Cooperation, VotesSkipEndedThreadsAndMissingLanes) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <optional>
 
 #include "kiln/error.hpp"
@@ -20,6 +21,10 @@ constexpr std::int64_t reserved_shared_bytes = 128;
 /// PoCL reports the least that OpenCL allows, yet on a CPU it passes parameters in memory of any
 /// size.
 constexpr std::size_t pocl_parameter_bytes = 4096;
+
+/// Where a value is needed after a barrier, this PoCL may load it again instead of keeping it,
+/// though the memory has changed. It leaves volatile loads alone.
+constexpr int first_pocl_to_repeat_loads = 7;
 
 constexpr std::array<std::uint32_t, 5> warp_sizes_by_preference{usual_warp_size, 64, 16, 8, 4};
 
@@ -60,6 +65,13 @@ class Describer {
 
   bool is_pocl_on_cpu() const {
     return is_cpu() && platform_name() == "Portable Computing Language";
+  }
+
+  int driver_major_version() const {
+    const std::string version = text(CL_DRIVER_VERSION);
+    int major = 0;
+    std::from_chars(version.data(), version.data() + version.size(), major);
+    return major;
   }
 
   bool has(const std::string& extension) const {
@@ -132,16 +144,18 @@ class Describer {
 
   Target target() const {
     const std::optional<std::uint32_t> native_warp_size = sub_group_size();
-    return {.parameter_bytes = is_pocl_on_cpu() ? pocl_parameter_bytes
-                                                : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
-            .shared_bytes = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
-            .has_doubles = has("cl_khr_fp64"),
-            .has_fma = has_float_ability(CL_FP_FMA),
-            .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
-                         has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
-            .is_cpu = is_cpu(),
-            .has_sub_groups = native_warp_size.has_value(),
-            .warp_size = native_warp_size.value_or(usual_warp_size)};
+    return {
+        .parameter_bytes = is_pocl_on_cpu() ? pocl_parameter_bytes
+                                            : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
+        .shared_bytes = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
+        .has_doubles = has("cl_khr_fp64"),
+        .has_fma = has_float_ability(CL_FP_FMA),
+        .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
+                     has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
+        .is_cpu = is_cpu(),
+        .repeats_loads = is_pocl_on_cpu() && driver_major_version() >= first_pocl_to_repeat_loads,
+        .has_sub_groups = native_warp_size.has_value(),
+        .warp_size = native_warp_size.value_or(usual_warp_size)};
   }
 
   runtime::GroupShape group_axis_limits() const {

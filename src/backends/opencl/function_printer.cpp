@@ -88,7 +88,10 @@ class FunctionPrinter {
 
   std::string accessed_object(const Instruction& access) const {
     const Value pointer = access.operands[0];
-    return format("*({}{} any_{}*){}", access.attributes.is_volatile ? "volatile " : "",
+    const bool is_volatile =
+        access.attributes.is_volatile ||
+        (access.op == Op::load && printed_.loaded_as_volatile.contains(roots_[pointer]));
+    return format("*({}{} any_{}*){}", is_volatile ? "volatile " : "",
                   printed_.space(roots_[pointer]), spell_accessed_type(function_, access),
                   text(pointer));
   }

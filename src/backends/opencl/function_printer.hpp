@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "backends/opencl/kernel_layout.hpp"
@@ -13,6 +14,7 @@ struct PrintedModule {
   const KernelLayout& layout;
   const Target& target;
   bool uses_sub_groups;
+  std::set<ir::VariableId> loaded_as_volatile{};
 
   std::string name(ir::FunctionId function) const;
   std::string name(ir::VariableId variable) const;

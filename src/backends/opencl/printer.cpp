@@ -52,7 +52,9 @@ class ModulePrinter {
         module_(kernel.module),
         layout_(layout),
         printed_{module_, layout, target, uses_sub_groups(module_)},
-        survey_(module_) {}
+        survey_(module_) {
+    if (target.repeats_loads) keep_loads_in_place();
+  }
 
   std::string run() {
     print_prelude();
@@ -71,6 +73,14 @@ class ModulePrinter {
   }
 
  private:
+  void keep_loads_in_place() {
+    if (!printed_.uses_sub_groups && !module_.functions[module_.entry].contains(Op::barrier))
+      return;
+    for (const VariableId id : survey_.written) {
+      if (module_.variables[id].space != Space::local) printed_.loaded_as_volatile.insert(id);
+    }
+  }
+
   void print_prelude() {
     out_.line("#pragma OPENCL FP_CONTRACT OFF");
     const passes::FeatureUse use = passes::find_features(module_);

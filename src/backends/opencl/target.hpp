@@ -15,6 +15,7 @@ struct Target {
   bool has_fma = false;
   bool is_nvidia = false;
   bool is_cpu = false;
+  bool repeats_loads = false;   ///< Its compiler may move a plain load past a barrier.
   bool has_sub_groups = false;  ///< Of the warp's size, with shuffles and ballots.
   std::uint32_t warp_size = usual_warp_size;
 };

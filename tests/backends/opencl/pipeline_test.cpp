@@ -73,6 +73,22 @@ TEST(OpenClPipeline, FitsAGroupsLocalsOnACpusStack) {
               ThrowsMessage<UnsupportedFeature>(HasSubstr("5000000 bytes of local variables")));
 }
 
+TEST(OpenClPipeline, KeepsALoadBeforeItsBarrierWhereTheCompilerWouldNot) {
+  const auto source = [](std::string_view between, const Target& target) {
+    return source_of(kernel_module(format(R"(
+      %old: i32 = load %data [align 4]
+      {}
+      %new: i32 = add %old, i32 1
+      store %data, %new [align 4]
+      ret)",
+                                          between)),
+                     target);
+  };
+  EXPECT_THAT(source("barrier", {.repeats_loads = true}), HasSubstr("= *(volatile global"));
+  EXPECT_THAT(source("barrier", {}), Not(HasSubstr("volatile")));
+  EXPECT_THAT(source("", {.repeats_loads = true}), Not(HasSubstr("volatile")));
+}
+
 constexpr Target with_sub_groups{.has_sub_groups = true, .warp_size = 16};
 
 /// A launch of groups that runs `before`, and then shuffles and votes.
@@ -118,7 +134,7 @@ TEST(OpenClPipeline, UsesSubGroupsOnlyInGroupsOfWholeWarps) {
 TEST(OpenClPipeline, UsesSubGroupsOnlyIfAllThreadsReachEachMeeting) {
   for (const std::string_view some_do : {"ret", "barrier\n exit ^some"}) {
     const std::string before =
-        format("if_else ^some %is_low {{\n {}\n }} else {{\n exit ^some\n }}", some_do);
+        format("if_else ^some %is_low {{\n {}\n }} {{\n exit ^some\n }}", some_do);
     EXPECT_THAT(source_with_warps(with_sub_groups, {32, 1, 1}, before), is_emulated());
   }
 }
@@ -137,7 +153,7 @@ TEST(OpenClPipeline, SparesACpuSubGroupsInManyConstructs) {
                         if_else ^if{0} %is{0} {{
                           %got{0}: i32 = shuffle %x, i32 {0}
                           exit ^if{0}
-                        }} else {{
+                        }} {{
                           exit ^if{0}
                         }}
                         )",
