@@ -22,6 +22,9 @@ struct AcceleratorOptions {
   /// The size of a warp on `debug`: a power of two up to 64. Other devices keep their own. Unless
   /// set, it follows KILN_DEBUG_WARP_SIZE, and without that it is 32.
   std::optional<int> debug_warp_size{};
+  /// Matters only where doubles are emulated. Unless set, it follows KILN_DOUBLES, and without that
+  /// it is `exact`.
+  std::optional<DoubleMode> doubles{};
 };
 
 /// An open device, with its queue and its cache of compiled kernels.

@@ -38,6 +38,14 @@ enum class Feature : std::uint8_t {
 /// The enumerator's name.
 std::string_view name(Feature feature);
 
+/// How `webgpu` and `webgl`, which have no doubles, compute with them. Memory holds IEEE doubles in
+/// each mode.
+enum class DoubleMode : std::uint8_t {
+  exact,        ///< IEEE 754 in integers, with the host's results.
+  float_pair,   ///< The sum of two floats: about 48 bits, a float's range, and much faster.
+  plain_float,  ///< One float.
+};
+
 struct DeviceProperties {
   std::string name;
   DeviceKind kind = DeviceKind::gpu;

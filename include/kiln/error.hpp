@@ -53,4 +53,17 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+/// The device was taken away, with all its memory. Every later call on the accelerator throws this
+/// too, and the context can open a new one.
+class DeviceLost : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// A call would have to block where a page may not. Its message names the form to await instead.
+class CannotBlock : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace kiln

@@ -2,6 +2,7 @@
 // and errors leave as the typed exceptions of <kiln/error.hpp>.
 #pragma once
 
+#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -73,6 +74,7 @@ struct KernelCode {
   std::string name;
   void (*host_entry)(const void* arguments) = nullptr;
   bool fast_math = false;  ///< See AcceleratorOptions.
+  DoubleMode doubles = DoubleMode::exact;
   GroupShape group{1, 1, 1};
 
   /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
@@ -86,6 +88,9 @@ struct KernelCode {
   bool over_groups = false;
   std::uint32_t dynamic_shared_bytes = 0;
   int warp_size = 1;
+
+  /// What `Engine::generate` leaves for `Engine::load`, besides the source.
+  std::any plan{};
 };
 
 /// A kernel in the form that one engine runs.
@@ -183,6 +188,11 @@ class Engine {
 class Driver {
  public:
   virtual ~Driver() = default;
+
+  /// A page finds and opens devices in the background. If one of these gives a marker, the matching
+  /// call below comes once it is reached, and does not block.
+  virtual std::unique_ptr<Marker> start_finding() { return nullptr; }
+  virtual std::unique_ptr<Marker> start_opening(std::size_t /*index*/) { return nullptr; }
 
   /// Throws BackendUnavailable, with the reason, rather than return none.
   virtual std::vector<Device> devices() = 0;

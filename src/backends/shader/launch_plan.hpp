@@ -1,0 +1,54 @@
+// What a driver must know of a kernel that has been lowered for a shader language.
+//
+// Shaders have no addresses, so a launch lays its buffers out in a 32-bit space of its own. A
+// driver's Memory::address() is a tag above the offset in the device's object, as in
+// image/tagged_pointer.hpp, and `write_arguments` turns each such pointer into an address.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::shader {
+
+/// Follows the LaunchHeader in a shader's arguments. After it comes the address of each buffer.
+struct ShaderHeader {
+  std::array<std::uint32_t, 3> groups;  ///< Of the grid, before any folding.
+  std::uint32_t zero;                   ///< For `opaque_zero`.
+};
+
+struct LaunchPlan {
+  /// One object of the device's, which views of the launch share.
+  struct Buffer {
+    /// Where the arguments hold pointers into it. Never empty. They may all be null, for empty
+    /// views, and the driver then binds anything.
+    std::vector<std::uint32_t> pointers;
+    bool is_accessed = false;  ///< If not, it needs no binding.
+    bool is_written = false;
+  };
+
+  std::string kernel_name;
+  std::vector<Buffer> buffers;  ///< The fault record's among them, if the kernel traps or prints.
+  std::string constants;        ///< All constant variables. A multiple of 16 bytes, or empty.
+  std::uint32_t argument_bytes = 0;  ///< A multiple of 16.
+
+  std::uint32_t first_buffer_address = 0;
+  bool mixes_addresses =
+      false;  ///< Whether the kernel could tell if buffers' addresses overlapped.
+
+  /// Fills `to`, of `argument_bytes`, for one grid of the launch. `sizes` are those of the objects
+  /// behind `buffers`. Throws UnsupportedFeature if they must fit in 4 GiB together, and do not.
+  void write_arguments(std::span<std::byte> to, const runtime::Launch& launch,
+                       const std::array<std::uint32_t, 3>& groups,
+                       std::span<const std::uint64_t> sizes) const;
+};
+
+/// The most that one buffer can hold, whatever the device allows.
+inline constexpr std::uint64_t largest_buffer = (std::uint64_t{1} << 32) - (std::uint64_t{1} << 24);
+
+}  // namespace kiln::shader
