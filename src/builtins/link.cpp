@@ -77,6 +77,7 @@ class Linker {
     if (!variables_[id]) {
       variables_[id] = module_.variables.add(library_.variables[id]);
       for (Relocation& relocation : module_.variables[variables_[id]].relocations) {
+        ensure(module_.pointer_bytes == library_.pointer_bytes, "a builtin's pointers fit");
         relocation.target = import(relocation.target);
       }
     }

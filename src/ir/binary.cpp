@@ -190,6 +190,7 @@ std::string encode(const Module& module) {
   out.list(module.functions,
            [&](const Function& function) { FunctionEncoder(out, function).run(); });
   out.number(module.entry.index);
+  out.number(module.pointer_bytes);
   return out.take();
 }
 
@@ -207,6 +208,7 @@ Module decode(std::string_view bytes) {
   in.list([&] { module.sites.add({std::string(in.text()), std::string(in.text()), in.word()}); });
   in.list([&] { FunctionDecoder(in, module.functions[module.functions.add({})]).run(); });
   module.entry = {in.word()};
+  module.pointer_bytes = in.word();
   if (!in.at_end()) throw MalformedInput("bytes follow the module");
   validate(module);
   return module;

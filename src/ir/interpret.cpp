@@ -10,26 +10,18 @@
 namespace kiln::ir {
 namespace {
 
-// A pointer is a tag, its variable and its offset. The tag is there so that `snapshot` can tell
-// pointers from numbers; as a double it is a signalling NaN.
-constexpr unsigned offset_bits = 28;
-constexpr unsigned tag_shift = 44;
-constexpr std::uint64_t pointer_tag = 0xFFF4B;
+/// Where variables go. Each starts at a multiple of `step`, with at least that much free after it.
+struct AddressSpace {
+  std::uint64_t start;
+  std::uint64_t step;
+  std::uint64_t largest_variable;
+  std::uint64_t last;
+};
 
-std::uint64_t start_of(VariableId variable) {
-  return pointer_tag << tag_shift | std::uint64_t{variable.index} << offset_bits;
-}
-
-VariableId variable_of(std::uint64_t pointer) {
-  if (pointer >> tag_shift != pointer_tag) return {};
-  return {static_cast<std::uint32_t>((pointer & low_bits(tag_shift)) >> offset_bits)};
-}
-
-std::uint64_t read_word(const std::string& bytes, std::uint64_t position) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, &bytes[position], sizeof word);
-  return word;
-}
+// These are far from common numbers, so that `snapshot` can tell them from pointers. As doubles,
+// the long addresses are signalling NaNs.
+constexpr AddressSpace long_addresses{0xFFF4B000'00000000, 1 << 28, low_bits(28), low_bits(64)};
+constexpr AddressSpace short_addresses{0x4B000000, 1 << 12, low_bits(28), low_bits(32)};
 
 }  // namespace
 
@@ -84,7 +76,7 @@ class Interpreter::Frame {
         instruction.results.empty() ? Type::boolean : function_.type(instruction.result());
     switch (instruction.op) {
       case Op::call: return machine_.call(instruction.callee(), in);
-      case Op::address: return {{type, start_of(instruction.variable())}};
+      case Op::address: return {{type, machine_.starts_[instruction.variable().index]}};
       case Op::within:
       case Op::to_space: return in;
       case Op::launch_index: return {{type, machine_.launch_index[instruction.axis()]}};
@@ -146,15 +138,23 @@ class Interpreter::Frame {
   Table<ValueInfo, std::uint64_t> bits_;
 };
 
-Interpreter::Interpreter(const Module& module) : module_(module), memory_(module.variables) {
+Interpreter::Interpreter(const Module& module, std::uint32_t placement)
+    : module_(module), memory_(module.variables) {
+  const AddressSpace& space = module.pointer_bytes == 4 ? short_addresses : long_addresses;
+  starts_.push_back(space.start + placement * space.step);
   for (const VariableId id : module.variables.handles()) {
     const Variable& variable = module.variables[id];
-    if (variable.size > low_bits(offset_bits)) throw InterpreterStopped("a variable is too large");
+    starts_.push_back(starts_.back() + round_up(variable.size, space.step) + space.step);
+    if (variable.size > space.largest_variable || starts_.back() > space.last) {
+      throw InterpreterStopped("a variable is too large");
+    }
     memory_[id] = variable.bytes;
     memory_[id].resize(variable.size);
-    for (const auto& [position, target] : variable.relocations) {
-      const std::uint64_t pointer = start_of(target) + read_word(variable.bytes, position);
-      store(start_of(id) + position, {Type::ptr, pointer}, sizeof pointer);
+  }
+  for (const VariableId id : module.variables.handles()) {
+    for (const auto& [position, target] : module.variables[id].relocations) {
+      const std::uint64_t pointer = starts_[target.index] + stored_pointer(id, position);
+      store(starts_[id.index] + position, {Type::ptr, pointer}, module.pointer_bytes);
     }
   }
 }
@@ -168,29 +168,41 @@ Interpreter::Constants Interpreter::call(FunctionId id, const Constants& argumen
   return Frame(*this, function).run(arguments);
 }
 
-Variable Interpreter::snapshot(VariableId id) const {
+Variable Interpreter::snapshot(VariableId id, const Interpreter* twin) const {
   Variable variable = module_.variables[id];
   variable.space = Space::constant;
   variable.bytes = memory_[id];
   variable.relocations.clear();
-  for (std::uint64_t position = 0; position + 8 <= variable.size; position += 8) {
-    const std::uint64_t word = read_word(variable.bytes, position);
+  const std::uint32_t size = module_.pointer_bytes;
+  for (std::uint64_t position = 0; position + size <= variable.size; position += size) {
+    const std::uint64_t word = stored_pointer(id, position);
     const VariableId target = variable_of(word);
-    if (!module_.variables.contains(target)) continue;
-    const std::uint64_t offset = word - start_of(target);
-    std::memcpy(&variable.bytes[position], &offset, sizeof offset);
+    if (!target || (twin && twin->stored_pointer(id, position) == word)) continue;
+    const std::uint64_t offset = word - starts_[target.index];
+    std::memcpy(&variable.bytes[position], &offset, size);
     variable.relocations.push_back({position, target});
   }
   return variable;
 }
 
+VariableId Interpreter::variable_of(std::uint64_t pointer) const {
+  const auto next = std::ranges::upper_bound(starts_, pointer);
+  if (next == starts_.begin() || next == starts_.end()) return {};
+  return {static_cast<std::uint32_t>(next - starts_.begin() - 1)};
+}
+
+std::uint64_t Interpreter::stored_pointer(VariableId variable, std::uint64_t position) const {
+  std::uint64_t word = 0;
+  std::memcpy(&word, &memory_[variable][position], module_.pointer_bytes);
+  return word;
+}
+
 char* Interpreter::locate(std::uint64_t pointer, std::uint32_t size) {
   const VariableId variable = variable_of(pointer);
-  const std::uint64_t offset = pointer & low_bits(offset_bits);
-  if (!module_.variables.contains(variable) || offset + size > memory_[variable].size()) {
+  if (!variable || pointer - starts_[variable.index] + size > memory_[variable].size()) {
     throw InterpreterStopped("it accesses memory out of bounds");
   }
-  return &memory_[variable][offset];
+  return &memory_[variable][pointer - starts_[variable.index]];
 }
 
 Constant Interpreter::load(std::uint64_t pointer, Type type, std::uint32_t size) {

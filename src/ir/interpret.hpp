@@ -22,13 +22,15 @@ class Interpreter {
  public:
   using Constants = std::vector<Constant>;
 
-  /// Variables without bytes start as zeros.
-  explicit Interpreter(const Module& module);
+  /// Variables without bytes start as zeros. Each `placement` gives them other addresses.
+  explicit Interpreter(const Module& module, std::uint32_t placement = 0);
 
   Constants call(FunctionId function, const Constants& arguments);
 
-  /// The bytes and pointers that a variable holds now, as a constant.
-  Variable snapshot(VariableId variable) const;
+  /// The bytes and pointers that a variable holds now, as a constant. A number can look like a
+  /// pointer of four bytes. A `twin` that made the same calls in another placement tells them
+  /// apart.
+  Variable snapshot(VariableId variable, const Interpreter* twin = nullptr) const;
 
   /// Gets the first chance at each call, and may decline it.
   std::function<std::optional<Constants>(const Function&, const Constants&)> intercept;
@@ -38,6 +40,10 @@ class Interpreter {
  private:
   class Frame;
 
+  /// The variable that a pointer is in or just past, if any.
+  VariableId variable_of(std::uint64_t pointer) const;
+  std::uint64_t stored_pointer(VariableId variable, std::uint64_t position) const;
+
   /// The bytes behind an access, which must lie inside one variable.
   char* locate(std::uint64_t pointer, std::uint32_t size);
   Constant load(std::uint64_t pointer, Type type, std::uint32_t size);
@@ -45,6 +51,8 @@ class Interpreter {
 
   const Module& module_;
   Table<Variable, std::string> memory_;
+  std::vector<std::uint64_t>
+      starts_;  ///< Of each variable, and then the end of the last one's room.
 };
 
 }  // namespace kiln::ir

@@ -11,7 +11,8 @@
 
 namespace kiln::ir {
 
-/// A pointer among a constant's bytes: those at `position` hold the offset into `target`.
+/// A pointer among a constant's bytes: the module's `pointer_bytes` at `position` hold the offset
+/// into `target`.
 struct Relocation {
   std::uint64_t position;
   VariableId target;
@@ -59,6 +60,11 @@ struct Module {
   Arena<Site> sites;
   Arena<Function> functions;
   FunctionId entry;  ///< What each thread runs. A library has none.
+
+  /// 8, or 4 for a program built with Emscripten. There addresses wrap at 2^32, so the low word of
+  /// a pointer's bits is all of them, and is what the program keeps in memory. A ptr is 8 bytes
+  /// still.
+  std::uint32_t pointer_bytes = 8;
 
   /// The threads on each axis of a group, once specialisation has found a launch of groups.
   std::optional<std::array<std::uint32_t, 3>> group_size;

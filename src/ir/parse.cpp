@@ -138,6 +138,8 @@ class Parser {
         parse_variable();
       } else if (in_.accept("site")) {
         parse_site();
+      } else if (in_.accept("pointer_bytes")) {
+        module_.pointer_bytes = in_.number<std::uint32_t>();
       } else {
         parse_function();
       }

@@ -77,6 +77,7 @@ class Printer {
         functions_(unique_symbols(module.functions)) {}
 
   std::string run() {
+    if (module_.pointer_bytes != 8) out_.line("pointer_bytes {}", module_.pointer_bytes);
     for (const VariableId id : module_.variables.handles()) print_variable(id);
     for (const SiteId id : module_.sites.handles()) {
       const Site& site = module_.sites[id];

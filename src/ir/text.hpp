@@ -14,7 +14,8 @@
 //   }
 //
 // An instruction is `results = op immediate operands [attributes] (parameters) regions`. A
-// construct's label stands in place of the immediate. `//` starts a comment.
+// construct's label stands in place of the immediate. `//` starts a comment. A module whose
+// pointers take four bytes starts with the line `pointer_bytes 4`.
 #pragma once
 
 #include <string>

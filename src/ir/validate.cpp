@@ -200,7 +200,8 @@ void validate_variable(const Module& module, const Variable& variable) {
   require(variable.bytes.size() == (variable.space == Space::constant ? variable.size : 0),
           "a constant, and nothing else, has all its bytes");
   for (const auto& [position, target] : variable.relocations) {
-    require(position % 8 == 0 && position / 8 < variable.bytes.size() / 8,
+    const std::uint32_t size = module.pointer_bytes;
+    require(position % size == 0 && position / size < variable.bytes.size() / size,
             "a pointer is misaligned or outside its bytes");
     require(module.variables.contains(target) && module.variables[target].space == Space::constant,
             "a pointer's target is no constant");
@@ -237,6 +238,9 @@ void validate_no_recursion(const Module& module) {
 void validate(const Module& module) {
   if (module.entry && !module.functions.contains(module.entry)) {
     throw MalformedInput("the entry does not exist");
+  }
+  if (module.pointer_bytes != 4 && module.pointer_bytes != 8) {
+    throw MalformedInput("a pointer has 4 bytes or 8");
   }
   for (const Variable& variable : module.variables) validate_variable(module, variable);
   for (const FunctionId id : module.functions.handles()) FunctionValidator(module, id).run();

@@ -99,13 +99,22 @@ class Simplifier : public Rewriter {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &variable.bytes[start], size);
     for (const auto& [position, target] : variable.relocations) {
-      if (position + byte_size(Type::ptr) <= start || start + size <= position) continue;
-      if (position != start || size != byte_size(Type::ptr)) return {};
-      const Value address = folder_.fold({Op::address, Type::ptr, {}, target.index});
-      return folder_.convert(Op::bitcast, type,
-                             folder_.fold(Op::offset, address, build.constant(Type::i64, bits)));
+      if (position + module_.pointer_bytes <= start || start + size <= position) continue;
+      if (position != start || size != module_.pointer_bytes) return {};
+      return folder_.convert(Op::bitcast, type, stored_pointer(target, bits));
     }
     return type == Type::ptr && bits != 0 ? Value{} : build.constant(type, bits);
+  }
+
+  /// What memory holds for a pointer that is `offset` bytes into `target`.
+  Value stored_pointer(VariableId target, std::uint64_t offset) {
+    const bool is_short = module_.pointer_bytes == 4;
+    if (is_short) offset = Constant{Type::i32, offset}.as_signed();
+    const Value address = folder_.fold({Op::address, Type::ptr, {}, target.index});
+    const Value pointer = folder_.fold(Op::offset, address, build.constant(Type::i64, offset));
+    if (!is_short) return pointer;
+    return folder_.convert(Op::low_word, Type::i32,
+                           folder_.convert(Op::bitcast, Type::i64, pointer));
   }
 
   /// Emits the construct as a block that holds just one of its regions.

@@ -39,6 +39,8 @@ class Folder {
     return fold({ir::Op::select, build.type(yes), {condition, yes, no}});
   }
 
+  bool has_short_pointers() const { return module_.pointer_bytes == 4; }
+
   KnownBits known(ir::Value value) const;
   /// Learns what it can from an instruction that someone else has appended.
   void observe(const ir::Instruction& instruction);

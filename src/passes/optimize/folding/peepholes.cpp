@@ -139,7 +139,22 @@ class Peepholes {
       if (sum->operands[0] == b_) return sum->operands[1];
       if (sum->operands[1] == b_) return sum->operands[0];
     }
-    return pointer_difference(operand_of(a_, Op::bitcast), operand_of(b_, Op::bitcast));
+    if (type_ == Type::i64) {
+      return pointer_difference(operand_of(a_, Op::bitcast), operand_of(b_, Op::bitcast));
+    }
+    const Value bytes = pointer_difference(pointer_in_word(a_), pointer_in_word(b_));
+    return bytes ? folder_.convert(Op::low_word, type_, bytes) : Value{};
+  }
+
+  /// The pointer whose low 32 bits an i32 is, or none.
+  Value pointer_in_word(Value word) const {
+    const Value whole = operand_of(operand_of(word, Op::low_word), Op::bitcast);
+    return whole && function_.type(whole) == Type::ptr ? whole : Value{};
+  }
+
+  /// The pointer that an i32 is all the bits of, or none.
+  Value short_pointer(Value word) const {
+    return folder_.has_short_pointers() ? pointer_in_word(word) : Value{};
   }
 
   Value pointer_difference(Value end, Value start) {
@@ -147,7 +162,7 @@ class Peepholes {
     const Instruction* step = function_.definition(end, Op::offset);
     if (step && step->operands[0] == start) return step->operands[1];
     const std::optional<std::uint64_t> bytes = distance(start, end);
-    return bytes ? constant(*bytes) : Value{};
+    return bytes ? build_.constant(Type::i64, *bytes) : Value{};
   }
 
   /// `to - from`, if the two are one value plus constants.
@@ -328,6 +343,8 @@ class Peepholes {
 
   /// One spelling for an index that is never negative, so that its addresses share a base.
   Value zero_extend() {
+    if (const Value pointer = short_pointer(a_))
+      return folder_.convert(Op::bitcast, type_, pointer);
     const bool either_will_do = folder_.known(a_).is_non_negative(Type::i32);
     return either_will_do ? folder_.convert(Op::sext, type_, a_) : Value{};
   }
@@ -344,10 +361,12 @@ class Peepholes {
     if (function_.type(a_) == type_) return a_;
     if (const Value original = operand_of(a_, Op::bitcast))
       return folder_.convert(op_, type_, original);
-    const auto sum = match(a_, Op::add);
-    const Value pointer = sum && type_ == Type::ptr ? operand_of(sum->value, Op::bitcast) : Value{};
+    const Value word = operand_of(a_, Op::zext);
+    const auto sum = match(word ? word : a_, Op::add);
+    if (!sum || type_ != Type::ptr) return {};
+    const Value pointer = word ? short_pointer(sum->value) : operand_of(sum->value, Op::bitcast);
     if (!pointer || function_.type(pointer) != Type::ptr) return {};
-    return folder_.fold(Op::offset, pointer, function_.intern(sum->constant));
+    return folder_.fold(Op::offset, pointer, build_.i64(sum->constant.as_signed()));
   }
 
   Value offset() {
