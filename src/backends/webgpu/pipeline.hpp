@@ -29,6 +29,6 @@ inline bool has_uniform_arguments(const shader::LaunchPlan& plan, const Target& 
 std::array<std::uint32_t, 3> fold_grid(const std::array<std::uint32_t, 3>& groups);
 
 /// The most groups in one grid.
-inline constexpr std::uint64_t most_groups = std::uint64_t{1} << 31;
+inline constexpr std::uint64_t most_groups = (std::uint64_t{1} << 31) - 1;
 
 }  // namespace kiln::webgpu
