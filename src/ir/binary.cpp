@@ -11,6 +11,8 @@ namespace {
 // Values are numbered in order of definition. An operand is its distance back from the latest one,
 // which is nearly always one byte, or 0 and then a constant. A jump's target is its depth.
 
+constexpr Type last_type = with_lanes(Type::ptr, most_lanes);
+
 class FunctionEncoder {
  public:
   FunctionEncoder(ByteWriter& out, const Function& function)
@@ -102,14 +104,14 @@ class FunctionDecoder {
  private:
   Types types() {
     Types list;
-    in_.list([&] { list.push_back(in_.up_to(Type::ptr)); });
+    in_.list([&] { list.push_back(in_.up_to(last_type)); });
     return list;
   }
 
   Value operand() {
     const std::size_t distance = in_.up_to(defined_.size());
     if (distance != 0) return defined_[defined_.size() - distance];
-    const Type type = in_.up_to(Type::ptr);
+    const Type type = in_.up_to(last_type);
     return build_.constant(type, in_.number());
   }
 

@@ -63,8 +63,10 @@ Value Builder::op(Op op, Values operands, Attributes attributes) {
            "the operands decide the result's type");
     return type(operands[tied - 2]);
   }();
+  unsigned lanes = 1;
+  for (const Value operand : operands) lanes = std::max(lanes, lanes_of(type(operand)));
   return append({.op = op, .operands = std::move(operands), .attributes = attributes},
-                {result_type})
+                {with_lanes(result_type, lanes)})
       .result();
 }
 

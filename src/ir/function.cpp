@@ -53,7 +53,7 @@ const Instruction* Function::definition(Value value, Op op) const {
 }
 
 Type Function::accessed_type(const Instruction& access) const {
-  return type(access.op == Op::store ? access.operands.back() : access.result());
+  return type(access.results.empty() ? access.operands.back() : access.result());
 }
 
 std::uint32_t Function::accessed_bytes(const Instruction& access) const {

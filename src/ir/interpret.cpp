@@ -28,7 +28,13 @@ constexpr AddressSpace short_addresses{0x4B000000, 1 << 12, low_bits(28), low_bi
 class Interpreter::Frame {
  public:
   Frame(Interpreter& machine, const Function& function)
-      : machine_(machine), function_(function), bits_(function.values) {}
+      : machine_(machine), function_(function), places_(function.values) {
+    for (const Value value : function.values.handles()) {
+      const ValueInfo& facts = function.values[value];
+      places_[value] = bits_.size();
+      bits_.resize(bits_.size() + lanes_of(facts.type), facts.bits.value_or(0));
+    }
+  }
 
   Constants run(const Constants& arguments) {
     assign(function_.parameters, arguments);
@@ -74,8 +80,50 @@ class Interpreter::Frame {
     Constants in = operands(instruction);
     const Type type =
         instruction.results.empty() ? Type::boolean : function_.type(instruction.result());
+    const auto lane_of = [&](std::size_t at, std::size_t lanes) { return in[at].bits % lanes; };
     switch (instruction.op) {
       case Op::call: return machine_.call(instruction.callee(), in);
+      case Op::extract: return {in[lane_of(in.size() - 1, in.size() - 1)]};
+      case Op::insert: in[lane_of(lanes_of(type), lanes_of(type))] = in.back(); return in;
+      case Op::mask_bits: {
+        std::uint64_t bits = 0;
+        for (std::size_t lane = 0; lane < in.size(); ++lane) bits |= in[lane].bits << lane;
+        return {{type, bits}};
+      }
+      case Op::store_lanes: return execute_lanes(instruction, function_.accessed_type(instruction));
+      default: break;
+    }
+    return is_vector(type) ? execute_lanes(instruction, type) : execute(instruction, type, in);
+  }
+
+  Constants execute_lanes(const Instruction& instruction, Type vector) {
+    Constants results;
+    for (unsigned lane = 0; lane < lanes_of(vector); ++lane) {
+      Constants in;
+      for (const Value operand : instruction.operands) in.push_back(read(operand, lane));
+      results.push_back(execute_lane(instruction, element_of(vector), lane, in));
+    }
+    return results;
+  }
+
+  Constant execute_lane(const Instruction& instruction, Type type, unsigned lane, Constants in) {
+    if (instruction.op == Op::broadcast) return in[0];
+    if (instruction.op == Op::lane_numbers) return {type, lane};
+    if (instruction.op == Op::permute) return read(instruction.operands[0], in[1].bits);
+    if (!is_lanes_access(instruction.op)) return execute(instruction, type, in)[0];
+    if (in[1].bits == 0) return {type, 0x5EED'5EED};  // Unlikely to be right by chance.
+
+    const Attributes& attributes = instruction.attributes;
+    const std::uint32_t size = attributes.width != 0 ? attributes.width : byte_size(type);
+    if (!is_vector(function_.type(instruction.operands[0])))
+      in[0].bits += std::uint64_t{lane} * size;
+    check_alignment(instruction, in[0]);
+    if (instruction.op == Op::store_lanes) machine_.store(in[0].bits, in[2], size);
+    return machine_.load(in[0].bits, type, size);
+  }
+
+  Constants execute(const Instruction& instruction, Type type, const Constants& in) {
+    switch (instruction.op) {
       case Op::address: return {{type, machine_.starts_[instruction.variable().index]}};
       case Op::within:
       case Op::to_space: return in;
@@ -100,13 +148,17 @@ class Interpreter::Frame {
     throw InterpreterStopped(format("`{}` needs a running kernel", name(op)));
   }
 
+  static void check_alignment(const Instruction& access, Constant pointer) {
+    if (pointer.bits % access.attributes.alignment != 0) {
+      throw InterpreterStopped("an access is less aligned than it claims");
+    }
+  }
+
   Constants access(const Instruction& instruction, const Constants& in) {
     const Type type = function_.accessed_type(instruction);
     const std::uint32_t total = function_.accessed_bytes(instruction);
     const std::uint32_t size = std::min(total, byte_size(type));
-    if (in[0].bits % instruction.attributes.alignment != 0) {
-      throw InterpreterStopped("an access is less aligned than it claims");
-    }
+    check_alignment(instruction, in[0]);
     Constants loaded;
     for (std::uint32_t at = 0; at < total; at += size) {
       if (instruction.op == Op::load) {
@@ -118,24 +170,36 @@ class Interpreter::Frame {
     return loaded;
   }
 
+  /// The lane counts modulo the length, so a scalar serves for any.
+  Constant read(Value value, std::size_t lane) const {
+    const Type type = function_.type(value);
+    return {element_of(type), bits_[places_[value] + lane % lanes_of(type)]};
+  }
+
   Constants operands(const Instruction& instruction) const {
     Constants list;
     list.reserve(instruction.operands.size());
     for (const Value value : instruction.operands) {
-      list.push_back({function_.type(value), function_.values[value].bits.value_or(bits_[value])});
+      for (unsigned lane = 0; lane < lanes_of(function_.type(value)); ++lane) {
+        list.push_back(read(value, lane));
+      }
     }
     return list;
   }
 
   void assign(const Values& values, const Constants& constants) {
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      bits_[values[index]] = constants[index].bits;
+    auto next = constants.begin();
+    for (const Value value : values) {
+      for (unsigned lane = 0; lane < lanes_of(function_.type(value)); ++lane) {
+        bits_[places_[value] + lane] = next++->bits;
+      }
     }
   }
 
   Interpreter& machine_;
   const Function& function_;
-  Table<ValueInfo, std::uint64_t> bits_;
+  Table<ValueInfo, std::size_t> places_;  ///< Of each value's first lane in `bits_`.
+  std::vector<std::uint64_t> bits_;
 };
 
 Interpreter::Interpreter(const Module& module, std::uint32_t placement)

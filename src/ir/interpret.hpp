@@ -20,6 +20,7 @@ class InterpreterStopped : public std::runtime_error {
 
 class Interpreter {
  public:
+  /// A vector takes one for each of its lanes.
   using Constants = std::vector<Constant>;
 
   /// Variables without bytes start as zeros. Each `placement` gives them other addresses.

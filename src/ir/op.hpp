@@ -52,4 +52,7 @@ constexpr bool is_access(Op op) {
   return op == Op::load || op == Op::store || op == Op::atomic || op == Op::compare_exchange;
 }
 
+/// The same for the lanes of a vector. Passes for scalar code take these for any other effect.
+constexpr bool is_lanes_access(Op op) { return op == Op::load_lanes || op == Op::store_lanes; }
+
 }  // namespace kiln::ir

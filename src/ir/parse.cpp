@@ -322,24 +322,31 @@ class Parser {
 
   Value parse_operand(Builder& build) {
     if (in_.peek() == "%") return look_up(values_, "%", in_.name_after("%"));
-    if (in_.accept("true")) return build.boolean(true);
-    if (in_.accept("false")) return build.boolean(false);
-    if (in_.accept("null")) return build.constant(Type::ptr, 0);
-    const std::optional<Type> type = in_.accept_one_of<Type>(type_names);
-    if (!type) return {};
-    if (!is_integer(*type) && !is_float(*type)) in_.fail("expected true, false or null");
+    const std::optional<Type> named = in_.accept_one_of<Type>(type_names);
+    const std::optional<Constant> lane = parse_constant(named);
+    if (!lane) return {};
+    if (named && element_of(*named) != lane->type) in_.fail("a constant has another type");
+    return build.constant(named.value_or(lane->type), lane->bits);
+  }
+
+  std::optional<Constant> parse_constant(std::optional<Type> named) {
+    if (in_.accept("true")) return Constant{Type::boolean, 1};
+    if (in_.accept("false")) return Constant{Type::boolean, 0};
+    if (in_.accept("null")) return Constant{Type::ptr, 0};
+    if (!named) return std::nullopt;
+    const Type type = element_of(*named);
+    if (!is_integer(type) && !is_float(type)) in_.fail("expected true, false or null");
     const std::string word(in_.next());
-    if (word.starts_with("0x")) {
-      return build.constant(*type, in_.number<std::uint64_t>(word.substr(2), 16));
-    }
-    if (is_integer(*type)) {
-      return build.constant(*type, static_cast<std::uint64_t>(in_.number<std::int64_t>(word)));
+    if (word.starts_with("0x"))
+      return Constant{type, in_.number<std::uint64_t>(word.substr(2), 16)};
+    if (is_integer(type)) {
+      return Constant{type, static_cast<std::uint64_t>(in_.number<std::int64_t>(word))};
     }
     char* end = nullptr;
     const double value =
-        *type == Type::f32 ? std::strtof(word.c_str(), &end) : std::strtod(word.c_str(), &end);
+        type == Type::f32 ? std::strtof(word.c_str(), &end) : std::strtod(word.c_str(), &end);
     if (*end != '\0') in_.fail(format("'{}' is no number here", word));
-    return build.function().intern(Constant::of_float(*type, value));
+    return Constant::of_float(type, value);
   }
 
   void parse_attribute(Instruction& instruction) {

@@ -24,6 +24,10 @@ std::string spell_bytes(std::string_view bytes) {
 }
 
 std::string spell_constant(Constant constant) {
+  if (is_vector(constant.type)) {
+    const std::string lane = spell_constant({element_of(constant.type), constant.bits});
+    return format("{} {}", name(constant.type), lane.substr(lane.find(' ') + 1));
+  }
   if (constant.type == Type::boolean) return constant.bits != 0 ? "true" : "false";
   if (constant.type == Type::ptr) return "null";
   if (is_integer(constant.type)) return format("{} {}", name(constant.type), constant.as_signed());

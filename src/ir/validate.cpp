@@ -24,7 +24,7 @@ bool fits_letter(char letter, Type type) {
     case 'D': return type == Type::i64;
     case 'S': return type == Type::f32;
     case 'P': return type == Type::ptr;
-    default: return true;
+    default: return !is_vector(type);
   }
 }
 
@@ -38,6 +38,33 @@ bool fits_signature(std::string_view signature, const Types& results, const Type
   };
   const std::size_t colon = signature.find(':');
   return fits(signature.substr(0, colon), results) && fits(signature.substr(colon + 1), operands);
+}
+
+bool fits_vector_operation(Op op, const Types& results, const Types& operands) {
+  const bool is_taken = op == Op::extract || op == Op::mask_bits || op == Op::store_lanes;
+  const Types& list = is_taken ? operands : results;
+  if (list.empty()) return false;
+  const Type vector = op == Op::store_lanes ? list.back() : list.front();
+  if (!is_vector(vector)) return false;
+  const Type element = element_of(vector);
+  const Type mask = with_lanes(Type::boolean, lanes_of(vector));
+  const Type words = with_lanes(Type::i32, lanes_of(vector));
+  const bool gathers = !operands.empty() && is_vector(operands[0]);
+  const Type pointer = with_lanes(Type::ptr, gathers ? lanes_of(vector) : 1);
+  const auto is = [&](const Types& gives, const Types& takes) {
+    return results == gives && operands == takes;
+  };
+  switch (op) {
+    case Op::broadcast: return is({vector}, {element});
+    case Op::lane_numbers: return is({words}, {});
+    case Op::extract: return is({element}, {vector, Type::i32});
+    case Op::insert: return is({vector}, {vector, Type::i32, element});
+    case Op::permute: return is({words}, {words, words});
+    case Op::mask_bits: return is({Type::i32}, {mask});
+    case Op::load_lanes: return vector != mask && is({vector}, {pointer, mask});
+    case Op::store_lanes: return vector != mask && is({}, {pointer, mask, vector});
+    default: return false;
+  }
 }
 
 class FunctionValidator {
@@ -83,13 +110,14 @@ class FunctionValidator {
       require(visible_[operand] || function_.constant(operand), "an operand is not visible here");
     }
     check_immediate(instruction);
-    const Types operands = function_.types(instruction.operands);
-    const Types results = function_.types(instruction.results);
+    Types operands = function_.types(instruction.operands);
+    Types results = function_.types(instruction.results);
     const std::string_view signature = info(op_).signature;
+    if (signature != "*" || op_ == Op::bitcast) reduce_to_one_lane(results, operands);
     require(signature == "*" ? fits_by_hand(instruction, results, operands)
                              : fits_signature(signature, results, operands),
             "the operands or results have the wrong number or types");
-    if (is_access(op_)) check_access(instruction);
+    if (is_access(op_) || is_lanes_access(op_)) check_access(instruction);
     if (op_ == Op::launch_index) require(is_entry_, "only the entry has a launch index");
     if (op_ == Op::fconvert) require(results != operands, "the two types are the same");
     if (op_ == Op::switch_on) check_cases(instruction);
@@ -97,6 +125,20 @@ class FunctionValidator {
     enclosing_.push_back(instruction.id);
     for (const Region& region : instruction.regions) check_region(region, instruction.parameters);
     enclosing_.pop_back();
+  }
+
+  /// An operation that works lane by lane is checked by its elements' types.
+  void reduce_to_one_lane(Types& results, Types& operands) const {
+    const bool computes = is_pure(op_) && results.size() == 1 && !operands.empty();
+    const unsigned lanes = computes ? lanes_of(results[0]) : 1;
+    const bool is_shift = op_ == Op::shl || op_ == Op::lshr || op_ == Op::ashr;
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      const bool may_be_scalar = index == 0 ? op_ == Op::select : is_shift;
+      require(lanes_of(operands[index]) == lanes || (may_be_scalar && !is_vector(operands[index])),
+              "an operand has the wrong number of lanes");
+      operands[index] = element_of(operands[index]);
+    }
+    if (computes) results[0] = element_of(results[0]);
   }
 
   void check_immediate(const Instruction& instruction) const {
@@ -127,7 +169,8 @@ class FunctionValidator {
   bool fits_by_hand(const Instruction& instruction, const Types& results,
                     const Types& operands) const {
     const auto storable = [](auto first, auto last) {
-      return first != last && *first != Type::boolean && std::equal(first + 1, last, first);
+      return first != last && *first != Type::boolean && !is_vector(*first) &&
+             std::equal(first + 1, last, first);
     };
     if (is_terminator(op_) && !results.empty()) return false;
     switch (op_) {
@@ -156,17 +199,17 @@ class FunctionValidator {
       case Op::ret: return operands == function_.result_types;
       case Op::print: return results.empty() && operands == Types(operands.size(), Type::i64);
       case Op::trap: return operands.size() <= 2 && operands == Types(operands.size(), Type::i64);
-      default: return false;
+      default: return fits_vector_operation(op_, results, operands);
     }
   }
 
   void check_access(const Instruction& access) const {
     const Attributes& attributes = access.attributes;
-    const Type type = function_.accessed_type(access);
+    const Type type = element_of(function_.accessed_type(access));
     require(std::has_single_bit(attributes.alignment), "the alignment is no power of two");
     if (attributes.width != 0) {
       require(attributes.width <= 2 && type == Type::i32 &&
-                  access.results.size() + access.operands.size() == 2,
+                  (is_lanes_access(op_) || access.results.size() + access.operands.size() == 2),
               "a width is 1 or 2, and goes with one loaded or stored i32");
     }
     if (op_ == Op::atomic) {

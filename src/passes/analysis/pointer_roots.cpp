@@ -13,8 +13,8 @@ namespace {
 /// Whether a result of the operation can hold bits of a pointer that an operand holds. Memory is
 /// untyped, so a float can carry them from a load to a store, but not through arithmetic.
 bool carries_bits(const Function& function, const Instruction& instruction) {
-  if (instruction.op == Op::bitcast || instruction.op == Op::select) return true;
-  const Type type = function.type(instruction.result());
+  if (info(instruction.op).signature == "*" || instruction.op == Op::select) return true;
+  const Type type = element_of(function.type(instruction.result()));
   return type != Type::boolean && !is_float(type);
 }
 
@@ -122,11 +122,12 @@ class PointerRoots::Solver {
         return;
       default: break;
     }
-    if (is_access(instruction.op)) return constrain_access(instruction);
+    if (is_access(instruction.op) || is_lanes_access(instruction.op))
+      return constrain_access(instruction);
     if (info(instruction.op).effect == Effect::writes) return constrain_opaque(instruction);
     if (!is_pure(instruction.op) || !carries_bits(function, instruction)) return;
     for (const Value operand : operands) {
-      if (function.type(operand) == Type::boolean) continue;
+      if (element_of(function.type(operand)) == Type::boolean) continue;
       connect(node(operand), Flow::copy, node(instruction.result()));
     }
   }

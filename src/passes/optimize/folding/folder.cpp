@@ -4,6 +4,7 @@
 
 #include "ir/evaluate.hpp"
 #include "passes/optimize/folding/peepholes.hpp"
+#include "passes/optimize/folding/vector_peepholes.hpp"
 
 namespace kiln::passes {
 
@@ -40,8 +41,12 @@ std::size_t Folder::Hash::operator()(const Expression& expression) const {
 Value Folder::fold(Expression expression) {
   auto& [a, b, c] = expression.operands;
   if (is_commutative(expression.op) && build.function().constant(a)) std::swap(a, b);
-  if (const Value constant = evaluate(expression)) return constant;
-  if (const Value simpler = apply_peepholes(*this, expression)) return simpler;
+  if (is_vector(expression.type) || (a && is_vector(build.type(a)))) {
+    if (const Value simpler = apply_vector_peepholes(*this, expression)) return simpler;
+  } else {
+    if (const Value constant = evaluate(expression)) return constant;
+    if (const Value simpler = apply_peepholes(*this, expression)) return simpler;
+  }
 
   const Expression key = key_of(expression);
   const auto [entry, is_new] = available_.try_emplace(key);
@@ -75,7 +80,7 @@ Value Folder::emit(const Expression& expression) {
                          [&](Value value) { return known(value); });
   const KnownBits bits =
       known_result(module_, draft, type, {of_operands.data(), draft.operands.size()});
-  if (bits.is_constant() && type != Type::ptr) return build.constant(type, bits.ones);
+  if (bits.is_constant() && element_of(type) != Type::ptr) return build.constant(type, bits.ones);
   const Value result = build.append(std::move(draft), {type}).result();
   learn(result, bits);
   return result;

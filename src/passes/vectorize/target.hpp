@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ir/op.hpp"
+#include "ir/type.hpp"
+
+namespace kiln::passes {
+
+/// What a processor's vector unit offers. A vector of 64-bit elements has as many lanes as any
+/// other, so it may take two registers.
+struct VectorTarget {
+  /// The 32-bit elements in a register, which is also the size of a warp.
+  std::uint32_t lanes = 4;
+
+  /// Without these, `load_lanes` and `store_lanes` are left only with a scalar pointer and a mask
+  /// that is the constant true.
+  bool has_masked_accesses = false;
+
+  /// Whether the target computes `op` on vectors, given the types of its result and of its last
+  /// operand. What it does not is done lane by lane. Null stands for everything. It is not asked
+  /// about what every target has: `broadcast`, `lane_numbers`, `mask_bits`, `select`, `within`, and
+  /// `extract` and `insert` at a constant lane, which are the only ones left if this is not null.
+  bool (*computes)(ir::Op op, ir::Type result, ir::Type last_operand) = nullptr;
+};
+
+}  // namespace kiln::passes
