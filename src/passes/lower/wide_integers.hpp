@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Rewrites each 64-bit integer as two 32-bit halves, and spells out umul_high and funnel_shl. The
+/// halves are separate values everywhere, so removing dead code afterwards narrows all arithmetic
+/// whose high half goes unused. An access, a conversion to or from a float, a division that may
+/// need 64 bits and the entry's signature keep their i64.
+void lower_wide_integers(ir::Module& module);
+
+/// Rewrites an i64 division or remainder whose operands are known to be small as one of i32.
+void narrow_divisions(ir::Module& module);
+
+}  // namespace kiln::passes
