@@ -1,6 +1,9 @@
 #include "builtins/helpers.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "passes/lower/narrow_doubles.hpp"
 
 namespace kiln::builtins {
 namespace {
@@ -15,22 +18,137 @@ constexpr Helper wide_integers[] = {
     {Op::umul_high, i64, i64, "kiln_umul_high"},
 };
 
+constexpr Helper shader_floats[] = {
+    {Op::fdiv, f32, f32, "kiln_exact_fdivf"},
+    {Op::sqrt, f32, f32, "kiln_exact_sqrtf"},
+    {Op::fma, f32, f32, "kiln_soft_fmaf"},
+    {Op::signed_to_float, f32, i64, "kiln_i64_to_f32"},
+    {Op::unsigned_to_float, f32, i64, "kiln_u64_to_f32"},
+    {Op::float_to_signed, i64, f32, "kiln_f32_to_i64"},
+    {Op::float_to_unsigned, i64, f32, "kiln_f32_to_i64"},
+
+    {Op::fadd, f64, f64, "kiln_soft_fadd"},
+    {Op::fsub, f64, f64, "kiln_soft_fsub"},
+    {Op::fmul, f64, f64, "kiln_soft_fmul"},
+    {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
+    {Op::sqrt, f64, f64, "kiln_soft_sqrt"},
+    {Op::fma, f64, f64, "kiln_soft_fma"},
+    {Op::mad, f64, f64, "kiln_soft_fma"},
+    {Op::fneg, f64, f64, "kiln_soft_fneg"},
+    {Op::fabs, f64, f64, "kiln_soft_fabs"},
+    {Op::copysign, f64, f64, "kiln_soft_copysign"},
+    {Op::fmin, f64, f64, "kiln_soft_fmin"},
+    {Op::fmax, f64, f64, "kiln_soft_fmax"},
+    {Op::floor, f64, f64, "kiln_soft_floor"},
+    {Op::ceil, f64, f64, "kiln_soft_ceil"},
+    {Op::trunc, f64, f64, "kiln_soft_trunc"},
+    {Op::rint, f64, f64, "kiln_soft_rint"},
+    {Op::feq, boolean, f64, "kiln_soft_feq"},
+    {Op::fne, boolean, f64, "kiln_soft_fne"},
+    {Op::flt, boolean, f64, "kiln_soft_flt"},
+    {Op::fle, boolean, f64, "kiln_soft_fle"},
+    {Op::fconvert, f64, f32, "kiln_f32_to_f64"},
+    {Op::fconvert, f32, f64, "kiln_f64_to_f32"},
+    {Op::signed_to_float, f64, i32, "kiln_i32_to_f64"},
+    {Op::signed_to_float, f64, i64, "kiln_i64_to_f64"},
+    {Op::unsigned_to_float, f64, i32, "kiln_u32_to_f64"},
+    {Op::unsigned_to_float, f64, i64, "kiln_u64_to_f64"},
+    {Op::float_to_signed, i32, f64, "kiln_f64_to_i32"},
+    {Op::float_to_signed, i64, f64, "kiln_f64_to_i64"},
+    {Op::float_to_unsigned, i32, f64, "kiln_f64_to_i32"},
+    {Op::float_to_unsigned, i64, f64, "kiln_f64_to_i64"},
+};
+
+constexpr Helper close_fma[] = {{Op::fma, f32, f32, "kiln_close_fmaf"}};
+
+constexpr Helper true_fma[] = {{Op::fma, f32, f32, "kiln_fmaf_by_doubles"},
+                               {Op::fma, f64, f64, "kiln_fma_by_doubles"}};
+
+/// The operation, and those that passes may make of it.
+std::vector<Op> possible_forms(const Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::udiv:
+    case Op::urem:
+    case Op::sdiv:
+    case Op::srem: return {instruction.op, Op::umul_high};
+    case Op::fdiv: return {Op::fdiv, Op::fmul};
+    case Op::feq:
+    case Op::fne: return {Op::feq, Op::fne};
+    case Op::fma:
+    case Op::mad: return {instruction.op, Op::fmul, Op::fadd};
+    case Op::atomic: return {Op::fadd, Op::fmin, Op::fmax};
+    default: return {instruction.op};
+  }
+}
+
+class Needs {
+ public:
+  explicit Needs(const Module& module) {
+    for (const Function& function : module.functions) {
+      if (function.is_declaration()) add_forms_of(function.name);
+      function.walk([&](const Instruction& instruction) { add(function, instruction); });
+    }
+  }
+
+  std::vector<std::string> names() const { return {names_.begin(), names_.end()}; }
+
+ private:
+  void add_forms_of(const std::string& name) {
+    for (const char* suffix : {"_fast", "_shader", "_fast_shader", "_pair"}) {
+      names_.insert(name + suffix);
+      names_.insert(name + "f" + suffix);
+    }
+    names_.insert(name + "f");
+  }
+
+  void add(const Function& function, const Instruction& instruction) {
+    const auto is_double = [&](Value value) { return function.type(value) == f64; };
+    const bool has_doubles = std::ranges::any_of(instruction.operands, is_double) ||
+                             std::ranges::any_of(instruction.results, is_double);
+    if (has_doubles) {  // Each mode converts to and from what memory holds.
+      add(Op::fconvert, f64, f32);
+      add(Op::fconvert, f32, f64);
+      add_pair_operation(Op::fadd);  // These two for the run time's test of the device.
+      add_pair_operation(Op::fmul);
+      names_.emplace(passes::pair_from_bits);
+      names_.emplace(passes::pair_to_bits);
+    }
+    if (instruction.results.size() != 1 || instruction.operands.empty()) return;
+    const Type result = function.type(instruction.result());
+    const Type operand = function.type(instruction.operands.back());
+    const auto narrowed = [](Type type) { return type == f64 ? f32 : type; };
+    for (const Op op : possible_forms(instruction)) {
+      add(op, result, operand);
+      add(op, narrowed(result), narrowed(operand));
+      if (has_doubles) add_pair_operation(op);
+    }
+  }
+
+  void add_pair_operation(Op op) {
+    names_.insert(std::string(passes::pair_prefix).append(name(op)));
+  }
+
+  void add(Op op, Type result, Type operand) {
+    for (const Helpers table : {wide_integer_helpers(), shader_float_helpers(), close_fma_helpers(),
+                                true_fma_helpers()}) {
+      for (const Helper& helper : table) {
+        if (helper.op == op && helper.result == result && helper.operand == operand) {
+          names_.emplace(helper.name);
+        }
+      }
+    }
+  }
+
+  std::set<std::string> names_;
+};
+
 }  // namespace
 
 Helpers wide_integer_helpers() { return wide_integers; }
+Helpers shader_float_helpers() { return shader_floats; }
+Helpers close_fma_helpers() { return close_fma; }
+Helpers true_fma_helpers() { return true_fma; }
 
-std::vector<std::string> helpers_for(const Module& module) {
-  std::vector<std::string> names;
-  for (const Function& function : module.functions) {
-    function.walk([&](const Instruction& instruction) {
-      const auto serves = [&](const Helper& helper) {
-        return helper.serves(function, instruction);
-      };
-      if (std::ranges::none_of(wide_integers, serves)) return;
-      for (const Helper& helper : wide_integers) names.emplace_back(helper.name);
-    });
-  }
-  return names;
-}
+std::vector<std::string> helpers_for(const Module& module) { return Needs(module).names(); }
 
 }  // namespace kiln::builtins

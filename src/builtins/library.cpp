@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
 #include "ir/binary.hpp"
 #include "passes/lower/approximate_floats.hpp"
@@ -20,6 +21,11 @@ void link_builtins(ir::Module& module, const Options& options) {
   if (std::ranges::any_of(module.functions, &ir::Function::is_declaration)) {
     link_builtins(module, library(), options);
   }
+}
+
+void link_with_true_fma(ir::Module& module) {
+  link_builtins(module, {});
+  if (passes::call_helpers(module, true_fma_helpers())) link_builtins(module, {});
 }
 
 }  // namespace kiln::builtins

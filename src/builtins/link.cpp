@@ -41,7 +41,10 @@ class Linker {
       if (wanted && !id) id = find_definition(declared.name + suffix);
     };
     // What another builtin calls stays precise, or that one would miss its own bound.
-    prefer(options_.approximates() && caller == Caller::kernel, "_fast");
+    const bool is_fast = options_.approximates() && caller == Caller::kernel;
+    prefer(is_fast && options_.shader, "_fast_shader");
+    prefer(is_fast, "_fast");
+    prefer(options_.shader, "_shader");
     prefer(options_.gpu_approximations, "_gpu");
     prefer(options_.half_conversions, "_f16");
     prefer(options_.bfloat16_conversions, "_bf16");

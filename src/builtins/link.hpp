@@ -13,8 +13,11 @@ struct Options {
   bool half_conversions = false;
   /// The device converts to BFloat16. Prefer NAME_bf16.
   bool bfloat16_conversions = false;
+  /// The code is for a shader, whose unit is too loose for NAME_gpu. Prefer NAME_shader, and with
+  /// fast maths NAME_fast_shader and then NAME_fast.
+  bool shader = false;
 
-  bool approximates() const { return gpu_approximations && fast_math; }
+  bool approximates() const { return (gpu_approximations || shader) && fast_math; }
 };
 
 /// Gives a body to each builtin that the module declares. Afterwards nothing is only declared.
@@ -22,6 +25,10 @@ void link_builtins(ir::Module& module, const Options& options);
 
 /// The same from a given library.
 void link_builtins(ir::Module& module, const ir::Module& library, const Options& options);
+
+/// Links with the default options, for a device that has IEEE floats and doubles but no fma. Each
+/// fma becomes a call, and mad stays.
+void link_with_true_fma(ir::Module& module);
 
 /// The library that this build of kiln embeds.
 const ir::Module& library();

@@ -127,6 +127,7 @@ class Interpreter::Frame {
       case Op::address: return {{type, machine_.starts_[instruction.variable().index]}};
       case Op::within:
       case Op::to_space: return in;
+      case Op::opaque_zero: return {{type, 0}};
       case Op::launch_index: return {{type, machine_.launch_index[instruction.axis()]}};
       case Op::load:
       case Op::store: return access(instruction, in);

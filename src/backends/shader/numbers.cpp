@@ -4,18 +4,70 @@
 
 #include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
+#include "passes/analysis/features.hpp"
+#include "passes/lower/atomics.hpp"
+#include "passes/lower/doubles.hpp"
+#include "passes/lower/float_edge_cases.hpp"
+#include "passes/lower/float_fences.hpp"
+#include "passes/lower/narrow_doubles.hpp"
+#include "passes/lower/sign_operations.hpp"
 #include "passes/lower/wide_integers.hpp"
+#include "passes/optimize/inline_calls.hpp"
 #include "passes/optimize/optimize.hpp"
 
 namespace kiln::shader {
+namespace {
+
+using namespace passes;
+
+/// The builtins count on each rounding, so they are fenced now, while they are apart from the rest.
+void link_fenced(ir::Module& module, bool fast_math = false) {
+  std::vector<bool> had_body;
+  for (const ir::Function& function : module.functions) {
+    had_body.push_back(!function.is_declaration());
+  }
+  builtins::link_builtins(module, {.fast_math = fast_math, .shader = true});
+  bool needs_more = false;
+  for (const ir::FunctionId id : module.functions.handles()) {
+    if (id.index < had_body.size() && had_body[id.index]) continue;
+    needs_more |= call_helpers(module, id, builtins::close_fma_helpers());
+    fence_all_roundings(module.functions[id]);
+  }
+  if (needs_more) link_fenced(module);
+}
+
+/// Only the kernel's own arithmetic follows the mode. The builtins need all the digits.
+void apply_double_mode(ir::Module& module, DoubleMode mode) {
+  if (mode == DoubleMode::exact) return unfuse_doubles(module);
+  optimize(module);  // First, or each local variable would cost two conversions.
+  mode == DoubleMode::float_pair ? narrow_doubles_to_pairs(module, builtins::library())
+                                 : narrow_doubles_to_floats(module, builtins::library());
+}
+
+/// Returns whether there was any need. A helper may need others.
+bool call_float_helpers(ir::Module& module) {
+  bool called = false;
+  for (; call_helpers(module, builtins::shader_float_helpers()); called = true) link_fenced(module);
+  return called;
+}
+
+}  // namespace
 
 void link_and_lower_floats(runtime::KernelCode& kernel) {
-  builtins::link_builtins(kernel.module, {});
-  passes::optimize(kernel.module);
+  ir::Module& module = kernel.module;
+  expand_atomics(module, {.float_add = false});  // First, since it adds arithmetic.
+  if (find_features(module).doubles) apply_double_mode(module, kernel.doubles);
+  link_fenced(module, kernel.fast_math);
+  optimize(module);  // While operations are still operations, which fold and move.
+  if (call_float_helpers(module)) inline_calls(module);
+  hold_doubles_as_bits(module);
+  fence_tempting_algebra(module);  // Before comparisons are taken apart.
+  lower_float_edge_cases(module);
+  lower_sign_operations(module);  // After edge cases, which look at bits.
+  clean_up(module);
 }
 
 void lower_integers(ir::Module& module) {
-  using namespace passes;
   const auto multiplies_high = [](const ir::Function& function) {
     return function.contains(ir::Op::umul_high);
   };

@@ -10,14 +10,33 @@ using namespace ir;
 
 namespace {
 
+/// Whether calling each function matters even if its results do not.
+using Effects = Table<Function, bool>;
+
+bool has_effect(const Instruction& instruction, const Effects& effects) {
+  if (instruction.op == Op::call) return effects[instruction.callee()];
+  return info(instruction.op).effect == Effect::writes || instruction.attributes.is_volatile ||
+         instruction.op == Op::trap;
+}
+
+Effects find_effects(const Module& module) {
+  Effects effects(module.functions);
+  for (const FunctionId id : module.callees_first()) {
+    effects[id] = module.functions[id].is_declaration();
+    module.functions[id].walk(
+        [&](const Instruction& instruction) { effects[id] |= has_effect(instruction, effects); });
+  }
+  return effects;
+}
+
 /// Everything is dead until an effect is found to need it, so cycles through loops die too.
 class Liveness {
  public:
-  explicit Liveness(const Function& function)
+  Liveness(const Function& function, const Effects& effects)
       : function_(function), instructions_(function.instructions), values_(function.values) {
     survey(function.body, {});
     function.walk([&](const Instruction& instruction) {
-      if (has_effect(instruction)) need(instruction.id);
+      if (instruction.op == Op::ret || has_effect(instruction, effects)) need(instruction.id);
     });
     while (!pending_.empty()) {
       const Value value = pending_.back();
@@ -63,11 +82,6 @@ class Liveness {
       }
       for (const Region& inner : instruction.regions) survey(inner, id);
     }
-  }
-
-  static bool has_effect(const Instruction& instruction) {
-    return info(instruction.op).effect == Effect::writes || instruction.attributes.is_volatile ||
-           instruction.op == Op::ret || instruction.op == Op::trap;
   }
 
   void need(Value value) {
@@ -152,8 +166,9 @@ class Sweeper : public Rewriter {
 }  // namespace
 
 void remove_dead_code(Module& module) {
+  const Effects effects = find_effects(module);
   for (Function& function : module.functions) {
-    const Liveness liveness(function);
+    const Liveness liveness(function, effects);
     if (liveness.finds_waste()) rewrite_function<Sweeper>(function, liveness);
   }
 }

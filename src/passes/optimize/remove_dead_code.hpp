@@ -5,7 +5,7 @@
 namespace kiln::passes {
 
 /// Removes the instructions, results of constructs and parameters of loops that nothing observable
-/// depends on.
+/// depends on. A call counts only if its callee has an effect.
 void remove_dead_code(ir::Module& module);
 
 }  // namespace kiln::passes

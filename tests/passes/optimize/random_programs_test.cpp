@@ -5,6 +5,7 @@
 #include "ir/binary.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "passes/lower/wide_integers.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
@@ -47,6 +48,14 @@ TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
 
 TEST(RandomPrograms, MergeAccesses) {
   expect_meaning_kept([](ir::Module& module) { merge_accesses(module, 16); });
+}
+
+TEST(RandomPrograms, LowerWideIntegers) {
+  expect_meaning_kept([](ir::Module& module) {
+    narrow_divisions(module);
+    lower_wide_integers(module);
+    clean_up(module);
+  });
 }
 
 TEST(RandomPrograms, WholePipeline) {

@@ -209,6 +209,24 @@ TEST(Simplify, DropsParametersAndResultsThatAreOneValue) {
       ret %x)");
 }
 
+TEST(RemoveDeadCode, TakesUnusedCallsThatHaveNoEffect) {
+  const std::string callees = R"(
+    function @pure(%p: ptr) -> (i32) {
+      %x: i32 = load %p [align 4]
+      ret %x
+    }
+    function @unknown(%p: ptr)
+    function @indirect(%p: ptr) {
+      call @unknown %p
+      ret
+    }
+    function @f(%p: ptr) {
+      call @indirect %p
+  )";
+  expect_rewrite(remove_dead_code, callees + "%unused: i32 = call @pure %p\nret }",
+                 callees + "ret }");
+}
+
 TEST(RemoveDeadCode, RemovesCyclesThroughLoops) {
   expect_rewrite(remove_dead_code, returning("i32", R"(
       %r: i32, %s: i32 = loop ^l %x, %y (%a: i32, %b: i32) {

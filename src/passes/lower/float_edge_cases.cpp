@@ -1,0 +1,186 @@
+#include "passes/lower/float_edge_cases.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "passes/analysis/known_bits.hpp"
+#include "passes/checkpoint.hpp"
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using namespace ir;
+
+constexpr std::uint32_t sign_bit = 0x8000'0000;
+constexpr std::uint32_t infinity_bits = 0x7F80'0000;
+
+/// Finds the booleans that decide whether an innermost loop goes on.
+class LoopConditions {
+ public:
+  explicit LoopConditions(const Function& function)
+      : function_(function), is_condition_(function.values) {
+    survey(function.body, {});
+  }
+
+  bool contains(Value value) const { return is_condition_[value]; }
+
+ private:
+  void survey(const Region& region, InstructionId loop) {
+    for (const InstructionId id : region) {
+      const Instruction& instruction = function_.instructions[id];
+      for (const Region& inner : instruction.regions) {
+        if (loop && instruction.op == Op::if_else && ends_round(inner, loop)) {
+          mark(instruction.operands[0]);
+        }
+        survey(inner, instruction.op == Op::loop ? id : loop);
+      }
+    }
+  }
+
+  /// Constructs are numbered from the outside in.
+  bool ends_round(const Region& region, InstructionId loop) const {
+    const Instruction& last = function_.instructions[region.back()];
+    return is_jump(last.op) && last.target() <= loop;
+  }
+
+  void mark(Value value) {
+    if (function_.type(value) != Type::boolean || std::exchange(is_condition_[value], true)) return;
+    const Instruction* from = function_.definition(value);
+    if (from == nullptr || !is_pure(from->op)) return;
+    for (const Value operand : from->operands) mark(operand);
+  }
+
+  const Function& function_;
+  Table<ValueInfo, bool> is_condition_;
+};
+
+class LowerFloatEdgeCases final : public Rewriter {
+ public:
+  LowerFloatEdgeCases(const Function& function, Builder& builder, const Module& module)
+      : Rewriter(function, builder),
+        loop_conditions_(function),
+        known_(find_known_bits(module, function)) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    const Value result = lower(instruction);
+    result ? bind(instruction.result(), result) : void(copy(instruction));
+  }
+
+  Value lower(const Instruction& instruction) {
+    const Values& in = instruction.operands;
+    switch (instruction.op) {
+      case Op::feq:
+      case Op::flt:
+      case Op::fle: return is_exempt(instruction) ? Value{} : compare(instruction.op, in[0], in[1]);
+      case Op::fne: return build.logical_not(compare(Op::feq, in[0], in[1]));
+      case Op::fmin:
+      case Op::fmax: return extreme(instruction.op, in[0], in[1]);
+      case Op::copysign:
+        return build.convert(Op::bitcast, Type::f32,
+                             build.op(Op::bit_or, {magnitude(in[0]), masked(in[1], sign_bit)}));
+      case Op::unsigned_to_float: return from_unsigned(in[0]);
+      case Op::float_to_unsigned: return to_unsigned(in[0]);
+      default: return {};
+    }
+  }
+
+  bool is_exempt(const Instruction& comparison) const {
+    const Values& in = comparison.operands;
+    const auto is_fresh = [&](Value value) {
+      const Instruction* from = source.definition(value);
+      return from && (from->op == Op::fadd || from->op == Op::fsub || from->op == Op::fmul ||
+                      from->op == Op::mad);
+    };
+    return loop_conditions_.contains(comparison.result()) && in[0] != in[1] &&
+           infinity_sign(in[0]) == 0 && infinity_sign(in[1]) == 0 &&
+           std::ranges::any_of(in, is_fresh);
+  }
+
+  Value compare(Op op, Value a, Value b) {
+    if (is_nan_constant(a) || is_nan_constant(b)) return build.boolean(false);
+    if (op == Op::feq && (infinity_sign(a) != 0 || infinity_sign(b) != 0)) {
+      return build.op(Op::eq, {bits(a), bits(b)});
+    }
+    const Value ordered = build.op(Op::bit_and, {is_number(a), is_number(b)});
+    return build.op(Op::bit_and, {compare_numbers(op, a, b), ordered});
+  }
+
+  Value compare_numbers(Op op, Value a, Value b) {
+    if (a == b) return build.boolean(op != Op::flt);
+    const int order = infinity_sign(b) - infinity_sign(a);
+    if (order == 0) return build.op(op, {map(a), map(b)});
+    // Unless they are the same infinity, `order` tells which is less.
+    if (op == Op::fle && order < 0) return build.op(Op::eq, {bits(a), bits(b)});
+    if (op == Op::flt && order > 0) return build.op(Op::ne, {bits(a), bits(b)});
+    return build.boolean(order > 0);
+  }
+
+  Value extreme(Op op, Value a, Value b) {
+    // An infinite operand wins or loses outright, so the shader need not see it.
+    const int winning_sign = op == Op::fmin ? -1 : 1;
+    const int lead = (infinity_sign(a) - infinity_sign(b)) * winning_sign;
+    const Value of_numbers = lead == 0 ? build.op(op, {map(a), map(b)}) : map(lead > 0 ? a : b);
+    const Value unless_a_is_nan = build.select(is_number(b), of_numbers, map(a));
+    return build.select(is_number(a), unless_a_is_nan, map(b));
+  }
+
+  /// Both halves and their product with 2^16 are exact, so only the sum rounds.
+  Value from_unsigned(Value word) {
+    const auto convert = [&](Value value) {
+      return build.convert(Op::signed_to_float, Type::f32, value);
+    };
+    if (known_[word].is_non_negative(Type::i32)) return convert(map(word));
+    const Value high = convert(build.op(Op::lshr, {map(word), build.i32(16)}));
+    const Value low = convert(build.op(Op::bit_and, {map(word), build.i32(0xFFFF)}));
+    return build.op(Op::mad,
+                    {high, build.function().intern(Constant::of_float(Type::f32, 0x1p16)), low});
+  }
+
+  /// From 2^31 on, the result is the significand.
+  Value to_unsigned(Value number) {
+    const Value limit = build.constant(Type::i32, Constant::of_float(Type::f32, 0x1p31).bits);
+    const Value is_small = build.op(Op::slt, {bits(number), limit});
+    const Value small = build.convert(Op::float_to_signed, Type::i32, map(number));
+    const Value fraction = build.op(Op::shl, {bits(number), build.i32(8)});
+    return build.select(is_small, small, build.op(Op::bit_or, {fraction, build.i32(sign_bit)}));
+  }
+
+  Value bits(Value number) { return build.convert(Op::bitcast, Type::i32, map(number)); }
+  Value masked(Value number, std::uint32_t mask) {
+    return build.op(Op::bit_and, {bits(number), build.i32(mask)});
+  }
+  Value magnitude(Value number) { return masked(number, ~sign_bit); }
+
+  Value is_number(Value value) {
+    if (source.definition(value, Op::signed_to_float)) return build.boolean(true);
+    return build.op(Op::ule, {magnitude(value), build.i32(infinity_bits)});
+  }
+
+  bool is_nan_constant(Value value) const {
+    const auto constant = source.constant(value);
+    return constant && std::isnan(constant->as_double());
+  }
+
+  /// Zero for anything but an infinite constant.
+  int infinity_sign(Value value) const {
+    const auto constant = source.constant(value);
+    if (!constant || !std::isinf(constant->as_double())) return 0;
+    return constant->as_double() < 0 ? -1 : 1;
+  }
+
+  LoopConditions loop_conditions_;
+  Table<ValueInfo, KnownBits> known_;
+};
+
+}  // namespace
+
+void lower_float_edge_cases(Module& module) {
+  for (Function& function : module.functions) {
+    rewrite_function<LowerFloatEdgeCases>(function, module);
+  }
+  checkpoint(module, "lower_float_edge_cases");
+}
+
+}  // namespace kiln::passes
