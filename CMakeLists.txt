@@ -8,19 +8,19 @@ option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
 
 include(GNUInstallDirs)
 include(cmake/build_settings.cmake)
+include(cmake/install.cmake)
 
-add_subdirectory(src)
-add_subdirectory(tools/kilnc)
+if(EMSCRIPTEN)
+  include(cmake/browser.cmake)
+else()
+  include(cmake/desktop.cmake)
+endif()
 
-# All that a program with kernels needs, whether here or in a project that adds this folder.
-add_custom_target(kiln_toolchain)
-add_dependencies(kiln_toolchain kiln kiln_cpu kilnc)
 add_library(kiln::kiln ALIAS kiln)
 set_property(GLOBAL PROPERTY KILN_KILNC ${KILN_BINARY_DIR}/kilnc)
 include(cmake/kiln_add_kernels.cmake)
-include(cmake/install.cmake)
 
-if(KILN_BUILD_EXAMPLES)
+if(KILN_BUILD_EXAMPLES AND NOT EMSCRIPTEN)
   add_subdirectory(examples)
 endif()
 

@@ -3,31 +3,43 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The build tree has the shape of an installation, so kilnc finds its parts the same way in both.
-set(KILN_BINARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
-set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
-
-find_package(Threads REQUIRED)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED)
-find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED PATHS /usr/include /usr/local/include
+          NO_CMAKE_FIND_ROOT_PATH)
 
 # Gives one of kiln's own targets the warnings and include paths that they all have.
 function(kiln_internal_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
-                             ${KILN_OPENCL_INCLUDE_DIR})
+  if(EMSCRIPTEN)
+    # Last, since the folder may hold the desktop's C library too.
+    target_compile_options(${target} PRIVATE -idirafter${KILN_FMT_INCLUDE_DIR})
+  else()
+    target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
+                               ${KILN_OPENCL_INCLUDE_DIR})
+  endif()
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Sets `variable` to the C++ files in and under the given folders.
+# The same for the run-time library, which also has users.
+function(kiln_library_target target)
+  kiln_internal_target(${target})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+endfunction()
+
+# Sets `variable` to the C++ files in and under the given folders. Those in a folder named `native`
+# are only for the desktop, and those in one named `browser` only for Emscripten.
 function(kiln_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  if(EMSCRIPTEN)
+    list(FILTER files EXCLUDE REGEX "/native/[^/]+$")
+  else()
+    list(FILTER files EXCLUDE REGEX "/browser/[^/]+$")
+  endif()
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()

@@ -20,10 +20,7 @@ kiln_sources(library_sources runtime backends)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
 add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>
                         $<TARGET_OBJECTS:kiln_builtins>)
-kiln_internal_target(kiln)
-target_include_directories(kiln INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(kiln INTERFACE cxx_std_20)
+kiln_library_target(kiln)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})
 

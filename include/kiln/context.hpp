@@ -78,10 +78,8 @@ class Context {
   struct State;
 
   Context(const ContextOptions& options, const char* kernel_table);
-  static Task<Context> create_async(const ContextOptions& options, const char* kernel_table);
+  static Task<Context> create_async(ContextOptions options, const char* kernel_table);
   State& state() const;
-  std::optional<Accelerator> open_best(const Requirements& requirements,
-                                       const AcceleratorOptions& options) const;
 
   std::shared_ptr<State> state_;
 };

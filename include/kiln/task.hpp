@@ -14,7 +14,8 @@ template <class T = void>
 class Task;
 
 /// Resumes this thread's tasks until `task` and those that were dropped have finished. Returns its
-/// result, or throws its exception.
+/// result, or throws its exception. In a browser without JSPI, `main` does not go on: the task's
+/// result, which must be an int or nothing, is the status that `Module.onExit` gets.
 template <class T>
 T run(Task<T> task);
 
@@ -74,7 +75,7 @@ class Task {
 template <class T>
 T run(Task<T> task) {
   const auto promise = task.take_promise();
-  promise->run_until_finished();
+  promise->run_until_finished(detail::exit_status_of<T>);
   return promise->take_result();
 }
 

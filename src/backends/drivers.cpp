@@ -9,12 +9,20 @@
 
 namespace kiln::runtime {
 
-std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings) {
+std::unique_ptr<Driver> make_driver(Backend backend,
+                                    [[maybe_unused]] const DriverSettings& settings) {
   switch (backend) {
+#if defined(__EMSCRIPTEN__)
+    case Backend::cuda:
+    case Backend::opencl:
+    case Backend::cpu:
+    case Backend::debug: throw BackendUnavailable("it does not run in a browser");
+#else
     case Backend::cuda: return cuda::make_driver();
     case Backend::opencl: return opencl::make_driver();
     case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths());
     case Backend::debug: return debug::make_driver();
+#endif
     default: throw BackendUnavailable("this build of kiln does not include it");
   }
 }

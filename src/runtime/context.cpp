@@ -1,20 +1,15 @@
 #include "kiln/context.hpp"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <exception>
-#include <mutex>
-#include <tuple>
+#include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/capabilities.hpp"
-#include "runtime/drivers.hpp"
+#include "runtime/blocking.hpp"
+#include "runtime/device_choice.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/event_loop.hpp"
 #include "runtime/host_system.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/log.hpp"
-#include "runtime/names.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
 
@@ -23,8 +18,6 @@ namespace kiln {
 using namespace runtime;
 
 namespace {
-
-constexpr std::size_t backend_count = backend_names.size();
 
 std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
                                           const char* kernel_table) {
@@ -48,114 +41,100 @@ std::vector<LogTopic> log_topics(const ContextOptions& options) {
   return options.log ? all_log_topics() : std::vector<LogTopic>{};
 }
 
-void sort_best_first(std::vector<Device>& devices) {
-  std::ranges::sort(devices, {}, [](const Device& device) {
-    return std::tuple(device.properties().kind, device.backend(), device.index());
-  });
+/// Returns unless the device's failure to open is the end of the search.
+void pass_over(const Device& device, const Error& error, DeviceChoice& choice, Log& log) {
+  // With an InvalidArgument the options are at fault, and another device would fare no better.
+  if (dynamic_cast<const InvalidArgument*>(&error) != nullptr) throw;
+  choice.note_failure();
+  log.write(LogTopic::devices, format("cannot open {}: {}", to_string(device), error.what()));
 }
 
-std::optional<int> debug_warp_size(const AcceleratorOptions& options) {
-  if (!options.debug_warp_size) return debug_warp_size_from_environment();
-  const int size = *options.debug_warp_size;
-  if (size <= largest_warp && std::has_single_bit(static_cast<unsigned>(std::max(size, 0))))
-    return size;
-  throw InvalidArgument(
-      format("debug_warp_size is {}: use a power of two from 1 to {}", size, largest_warp));
-}
-
-Device as_asked(const Device& device, const AcceleratorOptions& options) {
-  DeviceProperties properties = device.properties();
-  if (device.backend() == Backend::debug) {
-    properties.warp_size = debug_warp_size(options).value_or(properties.warp_size);
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
+Task<> find_all(std::shared_ptr<DeviceFinder> finder) {
+  for (const Backend backend : all_backends) finder->start(backend);
+  for (const Backend backend : all_backends) {
+    if (const Marker* found = finder->start(backend)) co_await Reached{{}, *found};
   }
-  for (const Feature feature : options.without_features) {
-    if (device.supports(feature)) properties.missing_features.push_back(feature);
-  }
-  return {device.backend(), device.index(), std::move(properties)};
 }
-
-std::string describe_refusal(const std::vector<Device>& devices, std::optional<Backend> chosen,
-                             const Requirements& requirements) {
-  std::vector<std::string> reasons;
-  for (const Device& device : devices) {
-    if (chosen && device.backend() != *chosen) continue;
-    const std::string shortfall = describe_shortfall(device, requirements);
-    reasons.push_back(format("{}:{} {}", name(device.backend()), device.index(),
-                             shortfall.empty() ? "did not open" : shortfall));
-  }
-  if (!chosen) return format("no device meets the requirements: {}.", join(reasons, "; "));
-  return format("the {} back end was chosen, and does not meet the requirements: {}. {}",
-                name(*chosen), join(reasons, "; "), describe_alternatives(devices, requirements));
-}
-
-/// What asking one back end for its devices gave.
-struct Probe {
-  std::shared_ptr<Driver> driver;
-  std::vector<Device> devices;  ///< Best first.
-  std::string failure;          ///< Why there are none.
-};
 
 }  // namespace
 
 struct Context::State {
   std::optional<Backend> chosen_backend;
-  DriverSettings settings;
   std::shared_ptr<Log> log;
+  std::shared_ptr<DeviceFinder> finder;
 
-  std::mutex mutex{};
-  std::array<std::optional<Probe>, backend_count> probes{};
-  std::once_flag listed{};
-  std::vector<Device> devices{};
-
-  const Probe& probe(Backend backend) {
-    const std::lock_guard lock(mutex);
-    std::optional<Probe>& known = probes.at(static_cast<std::size_t>(backend));
-    if (!known) known = run_probe(backend);
-    return *known;
+  /// A request that names no back end gets the one that the user chose, if any.
+  DeviceRequest completed(DeviceRequest request) const {
+    if (!request.backend) {
+      request.backend = chosen_backend ? chosen_backend : backend_from_environment();
+    }
+    return request;
   }
 
-  Probe run_probe(Backend backend) const {
-    Probe result;
-    try {
-      result.driver = make_driver(backend, settings);
-      result.devices = result.driver->devices();
-      sort_best_first(result.devices);
-    } catch (const std::exception& error) {
-      result.failure = format("the {} back end is unavailable: {}", name(backend), error.what());
-      log->write(LogTopic::devices, result.failure);
-    }
-    for (const Device& device : result.devices) {
-      log->write(LogTopic::devices, "found " + to_string(device));
-    }
-    return result;
+  std::unique_ptr<Marker> start_opening(const Device& device) const {
+    return finder->probe(device.backend()).driver->start_opening(device.index());
   }
 
-  const std::vector<Device>& all_devices() {
-    std::call_once(listed, [&] {
-      std::vector<Device> all;
-      for (std::size_t backend = 0; backend < backend_count; ++backend) {
-        const std::vector<Device>& found = probe(static_cast<Backend>(backend)).devices;
-        all.insert(all.end(), found.begin(), found.end());
+  Accelerator finish_opening(const Device& device, const AcceleratorOptions& options) const {
+    const bool checked = options.checked ? *options.checked : checking_from_environment();
+    const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
+    auto opened = std::make_shared<OpenDevice>(
+        as_asked(device, options), finder->probe(device.backend()).driver, log,
+        CodeOptions{checked, fast_math}, [shared = finder] { return shared->all_devices(); });
+    log->write(LogTopic::devices,
+               format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
+                      fast_math ? ", fast maths" : ""));
+    return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
+  }
+
+  Accelerator open(const DeviceRequest& asked) const {
+    require_blocking({"create_accelerator()", "create_accelerator_async()"});
+    const DeviceRequest request = completed(asked);
+    // A launch, which never blocks, may list the devices for its error.
+    if constexpr (in_page) finder->all_devices();
+    for (DeviceChoice choice(*finder, request);;) {
+      const Device& device = choice.next();
+      try {
+        if (const auto opened = start_opening(device)) opened->wait();
+        return finish_opening(device, request.options);
+      } catch (const Error& error) {
+        pass_over(device, error, choice, *log);
       }
-      sort_best_first(all);
-      devices = std::move(all);
-    });
-    return devices;
+    }
   }
 
-  const Probe& working_probe(Backend backend) {
-    const Probe& result = probe(backend);
-    if (result.devices.empty()) throw BackendUnavailable(result.failure);
-    return result;
+  static Task<Accelerator> open_async(const Context& context, DeviceRequest asked) {
+    const State self = context.state();  // The context may be gone after the first wait.
+    if constexpr (!in_page) co_return self.open(asked);
+    const DeviceRequest request = self.completed(std::move(asked));
+    co_await find_all(self.finder);
+    for (DeviceChoice choice(*self.finder, request);;) {
+      const Device& device = choice.next();
+      try {
+        if (const auto opened = self.start_opening(device)) co_await Reached{{}, *opened};
+        co_return self.finish_opening(device, request.options);
+      } catch (const Error& error) {
+        pass_over(device, error, choice, *self.log);
+      }
+    }
   }
 };
 
-Context::Context(const ContextOptions& options, const char* kernel_table)
-    : state_(new State{options.backend,
-                       {[path = options.cpu_module, kernel_table] {
-                         return cpu_module_paths(path, kernel_table);
-                       }},
-                       std::make_shared<Log>(log_topics(options), options.log)}) {}
+Context::Context(const ContextOptions& options, const char* kernel_table) {
+  auto log = std::make_shared<Log>(log_topics(options), options.log);
+  const DriverSettings settings{
+      [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); }};
+  state_ = std::make_shared<State>(
+      State{options.backend, log, std::make_shared<DeviceFinder>(settings, log)});
+}
+
+Task<Context> Context::create_async(ContextOptions options, const char* kernel_table) {
+  Context context(options, kernel_table);
+  // So that `devices` need not block.
+  if constexpr (in_page) co_await find_all(context.state_->finder);
+  co_return context;
+}
 
 Context::Context(Context&& other) noexcept = default;
 Context& Context::operator=(Context&& other) noexcept = default;
@@ -166,7 +145,7 @@ Context::State& Context::state() const {
   return *state_;
 }
 
-const std::vector<Device>& Context::devices() const { return state().all_devices(); }
+const std::vector<Device>& Context::devices() const { return state().finder->all_devices(); }
 
 std::vector<Device> Context::devices(const Requirements& requirements) const {
   std::vector<Device> fit = devices();
@@ -175,69 +154,41 @@ std::vector<Device> Context::devices(const Requirements& requirements) const {
 }
 
 Accelerator Context::create_accelerator(const AcceleratorOptions& options) const {
-  return create_accelerator(Requirements{}, options);
+  return state().open({options});
 }
 
 Accelerator Context::create_accelerator(const Requirements& requirements,
                                         const AcceleratorOptions& options) const {
-  State& self = state();
-  const auto chosen = self.chosen_backend ? self.chosen_backend : backend_from_environment();
-  if (!chosen) {
-    if (auto best = open_best(requirements, options)) return std::move(*best);
-  }
-  for (const Device& device : self.working_probe(chosen.value_or(Backend::debug)).devices) {
-    if (requirements.met_by(as_asked(device, options))) return create_accelerator(device, options);
-  }
-  std::vector<Device> offered = devices();
-  for (Device& device : offered) device = as_asked(device, options);
-  throw UnsupportedFeature(describe_refusal(offered, chosen, requirements));
-}
-
-/// Kind by kind rather than through `devices`, so that finding a GPU loads no later driver.
-std::optional<Accelerator> Context::open_best(const Requirements& requirements,
-                                              const AcceleratorOptions& options) const {
-  State& self = state();
-  for (const DeviceKind kind : {DeviceKind::gpu, DeviceKind::cpu, DeviceKind::software}) {
-    for (std::size_t backend = 0; backend < backend_count; ++backend) {
-      for (const Device& device : self.probe(static_cast<Backend>(backend)).devices) {
-        if (device.properties().kind != kind) continue;
-        if (!requirements.met_by(as_asked(device, options))) continue;
-        try {
-          return create_accelerator(device, options);
-        } catch (const InvalidArgument&) {
-          throw;  // The options are at fault, and another device would fare no better.
-        } catch (const Error& error) {
-          self.log->write(LogTopic::devices,
-                          format("cannot open {}: {}", to_string(device), error.what()));
-        }
-      }
-    }
-  }
-  return {};
+  return state().open({options, requirements});
 }
 
 Accelerator Context::create_accelerator(Backend backend, const AcceleratorOptions& options) const {
-  return create_accelerator(state().working_probe(backend).devices.front(), options);
+  return state().open({.options = options, .backend = backend});
 }
 
 Accelerator Context::create_accelerator(const Device& device,
                                         const AcceleratorOptions& options) const {
-  State& self = state();
-  const Probe& probe = self.working_probe(device.backend());
-  const auto listed = std::ranges::find(probe.devices, device.index(), &Device::index);
-  if (listed == probe.devices.end()) {
-    throw InvalidArgument(format("there is no device {}:{}; choose one of Context::devices()",
-                                 name(device.backend()), device.index()));
-  }
-  const bool checked = options.checked ? *options.checked : checking_from_environment();
-  const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
-  auto opened = std::make_shared<OpenDevice>(as_asked(*listed, options), probe.driver, self.log,
-                                             CodeOptions{checked, fast_math},
-                                             [shared = state_] { return shared->all_devices(); });
-  self.log->write(LogTopic::devices,
-                  format("opened {}{}{}", to_string(*listed), checked ? ", checked" : "",
-                         fast_math ? ", fast maths" : ""));
-  return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
+  return state().open({.options = options, .backend = device.backend(), .index = device.index()});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const AcceleratorOptions& options) const {
+  return State::open_async(*this, {options});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const Requirements& requirements,
+                                                    const AcceleratorOptions& options) const {
+  return State::open_async(*this, {options, requirements});
+}
+
+Task<Accelerator> Context::create_accelerator_async(Backend backend,
+                                                    const AcceleratorOptions& options) const {
+  return State::open_async(*this, {.options = options, .backend = backend});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const Device& device,
+                                                    const AcceleratorOptions& options) const {
+  return State::open_async(
+      *this, {.options = options, .backend = device.backend(), .index = device.index()});
 }
 
 const Device& Accelerator::device() const { return stream().device().description; }

@@ -166,11 +166,12 @@ void StreamHandle::read(void* to, std::size_t count, const Region& from) const {
   Stream& stream = get();
   const auto buffer = buffer_of(from, stream);
   check_host_size(count, from);
-  if (count == 0) return synchronize();
+  const BlockingCall call{"A copy to the host", "download_async() or copy_async()"};
+  if (count == 0) return stream.submit_and_wait(call, [](runtime::Queue&) {});
 
   const Transfer transfer(from);
   const auto staging = transfer.room_to_reorder();
-  stream.submit_and_wait([&](runtime::Queue& queue) {
+  stream.submit_and_wait(call, [&](runtime::Queue& queue) {
     transfer.receive(queue, staging ? staging->data() : to, *buffer);
   });
   if (staging) transfer.unstage(to, staging->data());

@@ -1,7 +1,6 @@
 #include "runtime/environment.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <string>
 
 #include "kiln/error.hpp"
@@ -41,8 +40,9 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
   if (value == "1" || value == "all") return all_log_topics();
   std::vector<LogTopic> topics;
   if (value == "0") return topics;
-  std::istringstream list(*value);
-  for (std::string word; std::getline(list, word, ',');) {
+  for (std::string_view rest = *value; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(','));
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     const auto topic = find_named<LogTopic>(log_topic_names, word);
     if (!topic) {
       throw InvalidArgument(

@@ -1,5 +1,5 @@
-// Where tasks wait their turn. It has no thread of its own, and finds finished work by polling, so
-// a loop that may not block, such as a browser's, can drive it with `step` alone.
+// Where tasks wait their turn. It has no thread of its own, and finds finished work by polling.
+// native/ and browser/ each define when it does so, and how it rests.
 #pragma once
 
 #include <condition_variable>
@@ -31,11 +31,13 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   void note_dropped(const Lock& /*lock*/) { ++dropped_; }
   void note_finished(const Lock& lock, bool was_dropped);
 
-  /// Resumes one task, without the lock meanwhile. Returns false if none can go on yet.
-  bool step(Lock& lock);
-
   /// Steps, and rests between steps, until `is_done` and dropped tasks have finished.
   void run_until(const std::function<bool()>& is_done);
+
+#if defined(__EMSCRIPTEN__)
+  /// Resumes tasks until none can go on, or the page is due a turn. Returns whether any are left.
+  bool take_turn();
+#endif
 
  private:
   struct Waiting {
@@ -43,11 +45,24 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
     std::coroutine_handle<> task;
   };
 
+  /// Null unless this thread is in one of a loop's tasks.
+  static const std::shared_ptr<EventLoop>& running();
+
+  /// Resumes one task, without the lock meanwhile. Returns false if none can go on yet.
+  bool step(Lock& lock);
   void poll();
+  bool has_tasks() const { return !ready_.empty() || !waiting_.empty(); }
   bool has_dropped_work() const;
+  /// Ends the loop's rest.
+  void announce_change();
+
+#if defined(__EMSCRIPTEN__)
+  void step_briefly(Lock& lock, const std::function<bool()>& is_done);
+#else
+  std::condition_variable changed_;
+#endif
 
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::deque<std::coroutine_handle<>> ready_;
   std::vector<Waiting> waiting_;
   std::size_t dropped_ = 0;

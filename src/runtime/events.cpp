@@ -2,6 +2,7 @@
 #include "kiln/error.hpp"
 #include "kiln/event.hpp"
 #include "kiln/queue.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/checkpoint.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
@@ -28,7 +29,12 @@ const runtime::Checkpoint& Event::point() const {
 
 bool Event::is_complete() const { return point().is_reached(); }
 
-void Event::wait() const { point().wait(); }
+void Event::wait() const {
+  if (!runtime::can_block() && !is_complete()) {
+    runtime::require_blocking({"Waiting for an event", "wait_async()"});
+  }
+  point().wait();
+}
 
 Task<> Event::wait_async() const {
   point();

@@ -6,6 +6,7 @@
 
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
+#include "runtime/event_loop.hpp"
 #include "runtime/fault.hpp"
 #include "runtime/print_buffer.hpp"
 #include "support/format.hpp"
@@ -25,6 +26,28 @@ std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kerne
   return describe_fault(variant.kernel.image.name, fault.thread, variant.rank, cause);
 }
 
+/// What a stream's queued work needs, after the stream.
+struct Remains {
+  std::shared_ptr<OpenDevice> device;
+  std::unique_ptr<Timeline> timeline;
+  std::unique_ptr<Queue> queue;
+  std::unique_ptr<Memory> fault_record;
+  Checkpoint end;
+};
+
+Task<> finish_work(Remains remains) {
+  co_await Reached{{}, *remains.end.marker};
+  try {
+    remains.end.marker->wait();
+    remains.timeline->pass(remains.end.number);
+    if (const auto fault = remains.timeline->take_fault(remains.end.number)) {
+      throw KernelFault(*fault);
+    }
+  } catch (const std::exception& error) {
+    log_unheard(*remains.device, error);
+  }
+}
+
 }  // namespace
 
 Stream::Stream(std::shared_ptr<OpenDevice> device)
@@ -35,10 +58,16 @@ Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
 
 Stream::~Stream() {
   try {
-    wait();
+    can_block() ? wait() : leave_work_to_a_task();
   } catch (const std::exception& error) {
     log_unheard(*device_, error);
   }
+}
+
+void Stream::leave_work_to_a_task() {
+  Checkpoint end = add_point({});
+  finish_work(
+      {device_, std::move(timeline_), std::move(queue_), std::move(fault_record_), std::move(end)});
 }
 
 std::unique_lock<std::mutex> Stream::take_turn() {
@@ -102,7 +131,7 @@ std::shared_ptr<std::byte> Stream::take_prints() {
 }
 
 void Stream::wait() {
-  if (const auto fault = timeline_.take_fault(drain())) throw KernelFault(*fault);
+  if (const auto fault = timeline_->take_fault(drain())) throw KernelFault(*fault);
 }
 
 Timeline::Number Stream::drain() {
@@ -115,12 +144,18 @@ Timeline::Number Stream::drain() {
   const bool trapped = fault.site_plus_one != 0;
   if (trapped) queue_->zero(*fault_record_, 0, sizeof fault);
   const Timeline::Number point =
-      timeline_.add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
+      timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
   if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
   return point;
 }
 
 std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
+  Checkpoint point = add_point(std::move(then));
+  point.stream = shared_from_this();
+  return std::make_shared<const Checkpoint>(std::move(point));
+}
+
+Checkpoint Stream::add_point(std::function<void()> then) {
   std::shared_ptr<std::byte> record;
   if (may_have_trapped_) {
     record = device_->staging.take(sizeof(FaultRecord));
@@ -128,18 +163,17 @@ std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
     queue_->zero(*fault_record_, 0, sizeof(FaultRecord));
     may_have_trapped_ = false;
   }
-  auto duty = [this, record, prints = take_prints(), then = std::move(then),
+  auto duty = [&kernels = device_->kernels, record, prints = take_prints(), then = std::move(then),
                message = queue_->take_fault()] {
     if (then) then();
-    if (prints) write_prints(prints.get(), device_->kernels);
+    if (prints) write_prints(prints.get(), kernels);
     if (!record) return message;
     FaultRecord fault{};
     std::memcpy(&fault, record.get(), sizeof fault);
-    return describe(fault, device_->kernels);
+    return describe(fault, kernels);
   };
   const std::shared_ptr<const Marker> marker = queue_->mark();
-  return std::make_shared<const Checkpoint>(
-      Checkpoint{shared_from_this(), marker, timeline_.add(marker, std::move(duty))});
+  return {nullptr, marker, timeline_->add(marker, std::move(duty))};
 }
 
 }  // namespace kiln::runtime

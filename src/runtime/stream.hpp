@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "runtime/backend.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/checkpoint.hpp"
 #include "runtime/open_device.hpp"
 #include "runtime/timeline.hpp"
@@ -28,7 +29,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   OpenDevice& device() const { return *device_; }
   const std::shared_ptr<OpenDevice>& shared_device() const { return device_; }
-  Timeline& timeline() { return timeline_; }
+  Timeline& timeline() { return *timeline_; }
 
   /// Gives `work` the queue to itself.
   void submit(auto work) {
@@ -38,10 +39,16 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   /// The same, and then waits for all work. Throws KernelFault if a kernel has trapped since the
   /// last wait.
-  void submit_and_wait(auto work) {
-    const auto lock = take_turn();
-    work(*queue_);
-    wait();
+  void submit_and_wait(const BlockingCall& call, auto work) {
+    require_blocking(call);
+    if constexpr (in_page) {
+      // No lock holds a page's callbacks back, so more work may be queued during the wait.
+      submit_and_record(work, {})->wait();
+    } else {
+      const auto lock = take_turn();
+      work(*queue_);
+      wait();
+    }
   }
 
   /// The same, but gives a point to wait for. Once that is passed, `then` is called, if set. It is
@@ -70,12 +77,16 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void wait();
   Timeline::Number drain();
   std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
+  /// A checkpoint that does not own the stream.
+  Checkpoint add_point(std::function<void()> then);
+  /// For a stream that goes where it cannot wait.
+  void leave_work_to_a_task();
   std::uint64_t fault_record_address(bool with_print_buffer);
   /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
   std::shared_ptr<std::byte> take_prints();
 
   std::shared_ptr<OpenDevice> device_;
-  Timeline timeline_;
+  std::unique_ptr<Timeline> timeline_ = std::make_unique<Timeline>();
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;

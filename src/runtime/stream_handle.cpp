@@ -58,7 +58,7 @@ void StreamHandle::free(std::uint64_t handle) noexcept {
 }
 
 void StreamHandle::synchronize() const {
-  get().submit_and_wait([](runtime::Queue&) {});
+  get().submit_and_wait({"synchronize()", "synchronize_async()"}, [](runtime::Queue&) {});
 }
 
 Task<> StreamHandle::synchronize_async() const { return wait_async(get().record()); }

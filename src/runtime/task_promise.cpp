@@ -1,6 +1,7 @@
 #include "kiln/detail/task_promise.hpp"
 
 #include "kiln/error.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/event_loop.hpp"
 #include "runtime/host_system.hpp"
 
@@ -8,13 +9,27 @@ namespace kiln::detail {
 
 using runtime::EventLoop;
 
+namespace {
+
+// A page cannot see how much is left of the browser's own stack, so it counts nested starts.
+constexpr int most_nested_starts = 100;
+int nested_starts = 0;
+
+}  // namespace
+
 PromiseBase::PromiseBase() : loop_(EventLoop::current()) {}
 
 bool PromiseBase::put_off_start() {
   if (!loop_) return true;
-  if (!runtime::is_stack_low()) return false;
-  const auto loop = loop_;
-  loop->resume_soon(loop->lock(), self_);
+  if (runtime::is_stack_low() || nested_starts == most_nested_starts) {
+    const auto loop = loop_;
+    loop->resume_soon(loop->lock(), self_);
+    return true;
+  }
+  if (!runtime::in_page) return false;
+  ++nested_starts;
+  self_.resume();
+  --nested_starts;
   return true;
 }
 
@@ -37,9 +52,20 @@ bool PromiseBase::resume_when_finished(std::coroutine_handle<> awaiter) {
   return true;
 }
 
-void PromiseBase::run_until_finished() {
+void PromiseBase::run_until_finished([[maybe_unused]] ExitStatus exit_status) {
+  const auto is_finished = [this] { return state_ == State::finished; };
+  if constexpr (runtime::in_page) {
+    if (!is_finished() && !runtime::can_block()) {
+      if (exit_status == nullptr || !runtime::browser::is_in_main() || nested_starts > 0) {
+        runtime::browser::refuse_to_block({"kiln::run()", "on its task"});
+      }
+      start();
+      runtime::browser::leave_main_until(
+          [=, this] { return is_finished() ? std::optional(exit_status(*this)) : std::nullopt; });
+    }
+  }
   start();
-  loop_->run_until([this] { return state_ == State::finished; });
+  loop_->run_until(is_finished);
 }
 
 bool PromiseBase::finish() noexcept {

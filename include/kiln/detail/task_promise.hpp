@@ -41,7 +41,9 @@ class PromiseBase {
 
   /// Returns false, and will not resume it, if the task has finished already.
   bool resume_when_finished(std::coroutine_handle<> awaiter);
-  void run_until_finished();
+  /// Takes a finished task's result as the program's exit status.
+  using ExitStatus = int (*)(PromiseBase& promise);
+  void run_until_finished(ExitStatus exit_status);
   /// Gives up the coroutine, which is destroyed now or when it finishes.
   void drop() noexcept;
 
@@ -97,6 +99,18 @@ class ResultPromise<void> : public PromiseBase {
 
   void return_void() const noexcept {}
   void take_result() const { rethrow_error(); }
+};
+
+/// Null for a result that is no exit status.
+template <class T>
+inline constexpr PromiseBase::ExitStatus exit_status_of = nullptr;
+template <>
+inline constexpr PromiseBase::ExitStatus exit_status_of<int> =
+    [](PromiseBase& promise) { return static_cast<ResultPromise<int>&>(promise).take_result(); };
+template <>
+inline constexpr PromiseBase::ExitStatus exit_status_of<void> = [](PromiseBase& promise) {
+  static_cast<ResultPromise<void>&>(promise).take_result();
+  return 0;
 };
 
 [[noreturn]] void throw_empty_task();

@@ -1,0 +1,23 @@
+# The build for the machine that CMake runs on: kilnc, the run-time library and the CPU module.
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build tree has the shape of an installation, so kilnc finds its parts the same way in both.
+set(KILN_BINARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+
+find_package(Threads REQUIRED)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+add_subdirectory(src)
+add_subdirectory(tools/kilnc)
+
+# All that a program with kernels needs, whether here or in a project that adds this folder.
+add_custom_target(kiln_toolchain)
+add_dependencies(kiln_toolchain kiln kiln_cpu kilnc)
+
+install(TARGETS kiln EXPORT kiln-targets)
+install(TARGETS kilnc)
+install(TARGETS kiln_cpu LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+kiln_install_package(kiln-targets)

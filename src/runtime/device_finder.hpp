@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kiln/device.hpp"
+#include "runtime/drivers.hpp"
+#include "runtime/log.hpp"
+#include "runtime/names.hpp"
+
+namespace kiln::runtime {
+
+inline constexpr auto all_backends = [] {
+  std::array<Backend, backend_names.size()> all{};
+  for (std::size_t index = 0; index < all.size(); ++index) all[index] = static_cast<Backend>(index);
+  return all;
+}();
+
+/// What asking one back end for its devices gave.
+struct Probe {
+  std::shared_ptr<Driver> driver;
+  std::vector<Device> devices;  ///< Best first.
+  std::string failure;          ///< Why there are none.
+};
+
+/// Asks each back end for its devices once, and only when they are wanted. Any thread may use it.
+class DeviceFinder {
+ public:
+  DeviceFinder(DriverSettings settings, std::shared_ptr<Log> log)
+      : settings_(std::move(settings)), log_(std::move(log)) {}
+
+  /// Has the back end look in the background. Unless this is null, `probe` blocks until it is
+  /// reached. It lives as long as the finder.
+  const Marker* start(Backend backend);
+
+  const Probe& probe(Backend backend);
+  /// Throws BackendUnavailable if it has no devices.
+  const Probe& working_probe(Backend backend);
+
+  /// Best first.
+  const std::vector<Device>& all_devices();
+
+ private:
+  struct Search {
+    Probe probe;
+    std::unique_ptr<Marker> found;
+    bool is_over = false;
+  };
+
+  Search& started(Backend backend);
+  void fail(Search& search, Backend backend, const char* reason);
+
+  DriverSettings settings_;
+  std::shared_ptr<Log> log_;
+  std::mutex mutex_;
+  std::array<std::optional<Search>, all_backends.size()> searches_;
+  std::optional<std::vector<Device>> all_devices_;
+};
+
+}  // namespace kiln::runtime
