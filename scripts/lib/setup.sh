@@ -4,7 +4,9 @@
 
 kiln_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 kiln_build=$kiln_root/build
+kiln_browser_build=$kiln_build/browser
 kiln_cache=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/kiln
+kiln_tools=$kiln_cache/tools
 
 # A checkout at another path, such as CI's next one, then finds the same objects in the cache.
 export CCACHE_BASEDIR=$kiln_root
@@ -60,50 +62,101 @@ need_packages() {
   [[ -z $(missing_packages "$@") ]] || with_lock "$kiln_cache/apt.lock" install_with_apt "$@"
 }
 
+conda_program() { command -v micromamba || command -v mamba || command -v conda; }
+
+install_with_conda() {
+  local folder=$kiln_tools/$1
+  [[ ! -f $folder/.complete ]] || return 0
+  say "installing ${*:2} from conda-forge in $folder"
+  rm -rf "$folder"
+  quietly "$(conda_program)" create --yes --prefix "$folder" --override-channels \
+    --channel conda-forge "${@:2}"
+  touch "$folder/.complete"
+}
+
+# need_conda_packages FOLDER PACKAGE...: fails, with nothing said, if there is no conda to ask.
+need_conda_packages() {
+  [[ ! -f $kiln_tools/$1/.complete ]] || return 0
+  conda_program >/dev/null || return 1
+  with_lock "$kiln_cache/conda.lock" install_with_conda "$@" || exit
+}
+
+how_to_get_conda="put micromamba, mamba or conda on PATH, and this script installs it from conda-forge"
+
+# Gives the desktop's webgpu back end its headers and its library, or says that it is left out.
+need_wgpu() {
+  local folder=wgpu-native-27
+  if [[ -n ${KILN_WGPU_ROOT:-} ]]; then return; fi
+  if need_conda_packages $folder wgpu-native=27 webgpu-headers; then
+    export KILN_WGPU_ROOT=$kiln_tools/$folder
+  elif [[ ${1:-} != quietly ]]; then
+    say "webgpu on the desktop is left out, since it needs wgpu-native 27. Set KILN_WGPU_ROOT" \
+      "to its folder, or $how_to_get_conda."
+  fi
+}
+
 need_build_packages() {
   need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev cmake ninja-build ccache \
     libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev \
     opencl-c-headers
+  need_wgpu quietly
+}
+
+# Vulkan in software, for a machine with no GPU.
+need_webgpu_packages() {
+  need_packages libvulkan1 mesa-vulkan-drivers
+  need_wgpu
 }
 
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
     ocl-icd-libopencl1 pocl-opencl-icd
+  need_webgpu_packages
 }
 
-is_cached() { grep --quiet --no-messages --line-regexp "$1" "$kiln_build/CMakeCache.txt"; }
+is_cached() { grep --quiet --no-messages --line-regexp "$2" "$1/CMakeCache.txt"; }
 
-# configure [OPTION=VALUE...]: does nothing if build/ belongs to this checkout and has the options.
+# configure FOLDER [OPTION=VALUE...]: does nothing if the folder belongs to this checkout and has
+# the options.
 configure() {
-  local option changes=()
-  if [[ ! -f $kiln_build/build.ninja ]] ||
+  local folder=$1 option changes=() cmake=(cmake)
+  if [[ ! -f $folder/build.ninja ]] ||
     ! grep --quiet --no-messages --fixed-strings --line-regexp \
-      "CMAKE_HOME_DIRECTORY:INTERNAL=$kiln_root" "$kiln_build/CMakeCache.txt"; then
-    say "building kiln in $kiln_build, which takes a few minutes the first time"
-    changes=(--fresh -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2
-      -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DKILN_BUILD_TESTS=OFF)
+      "CMAKE_HOME_DIRECTORY:INTERNAL=$kiln_root" "$folder/CMakeCache.txt"; then
+    say "building kiln in $folder, which takes a few minutes the first time"
+    changes=(--fresh -G Ninja -DKILN_BUILD_TESTS=OFF)
+    if [[ $folder == "$kiln_browser_build" ]]; then
+      cmake=(emcmake cmake)
+      changes+=(-DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_CXX_FLAGS_MINSIZEREL=-Oz)
+    else
+      changes+=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2
+        -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
+    fi
     if command -v ccache >/dev/null; then changes+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   fi
-  for option; do
-    if ((${#changes[@]} > 0)) || ! is_cached "${option%%=*}:[A-Z]*=${option#*=}"; then
+  for option in "${@:2}"; do
+    if ((${#changes[@]} > 0)) || ! is_cached "$folder" "${option%%=*}:[A-Z]*=${option#*=}"; then
       changes+=("-D$option")
     fi
   done
-  ((${#changes[@]} == 0)) || quietly cmake -S "$kiln_root" -B "$kiln_build" "${changes[@]}"
+  ((${#changes[@]} == 0)) || quietly "${cmake[@]}" -S "$kiln_root" -B "$folder" "${changes[@]}"
 }
 
 configure_and_build() {
-  configure "${@:2}"
-  quietly ninja -C "$kiln_build" -j "$(nproc)" "$1"
+  configure "$1" "${@:3}"
+  quietly ninja -C "$1" -j "$(nproc)" "$2"
 }
+
+# build_in FOLDER TARGET [OPTION=VALUE...]
+build_in() { with_lock "$kiln_build/scripts.lock" configure_and_build "$@"; }
 
 # build TARGET [OPTION=VALUE...]
-build() { with_lock "$kiln_build/scripts.lock" configure_and_build "$@"; }
+build() { build_in "$kiln_build" "$@" ${KILN_WGPU_ROOT:+"KILN_WGPU_ROOT=$KILN_WGPU_ROOT"}; }
 
-# build_with_tests TARGET. In CI, a warning is an error.
-build_with_tests() {
-  local options=(KILN_BUILD_TESTS=ON)
-  if [[ ${CI:-} == true ]]; then options+=(KILN_WARNINGS_AS_ERRORS=ON); fi
-  build "$1" "${options[@]}"
-}
+# The options of a build with tests. In CI, a warning is an error.
+with_tests=(KILN_BUILD_TESTS=ON)
+if [[ ${CI:-} == true ]]; then with_tests+=(KILN_WARNINGS_AS_ERRORS=ON); fi
+
+# shellcheck source=scripts/lib/browser/setup.sh
+source "$kiln_root/scripts/lib/browser/setup.sh"

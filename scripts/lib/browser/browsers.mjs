@@ -1,0 +1,71 @@
+// Starts the browsers that are installed, with WebGPU and WebGL on.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+/**
+ * The part of a page that Playwright and Puppeteer have in common.
+ * @typedef {object} Page
+ * @property {(event: any, listener: (value: any) => void) => unknown} on
+ * @property {(name: string, callback: (value: any) => void) => Promise<unknown>} exposeFunction
+ * @property {(url: string, options: {timeout: number}) => Promise<unknown>} goto
+ *
+ * @typedef {{browser: {close(): Promise<void>}, page: Page}} Session
+ */
+
+/**
+ * @param {string} variable
+ * @param {string[]} names
+ */
+function findProgram(variable, names) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env[variable] || candidates.find((candidate) => existsSync(candidate));
+  if (!path) throw new Error(`${names[0]} is not on PATH; install it, or set ${variable} to it`);
+  return path;
+}
+
+function graphicsFlags() {
+  const hasGpu = ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
+  return hasGpu && process.env.CI !== 'true'
+    ? ['--use-angle=vulkan', '--ignore-gpu-blocklist']
+    : ['--use-vulkan=swiftshader', '--use-angle=swiftshader'];
+}
+
+/** @returns {Promise<Session>} */
+export async function openChromium() {
+  const { chromium } = await import('playwright-core');
+  const browser = await chromium.launch({
+    executablePath: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+    args: [
+      '--disable-quic',
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      // A software device on a busy machine can take longer than the watchdog allows.
+      '--disable-gpu-watchdog',
+      '--enable-unsafe-webgpu',
+      '--enable-features=Vulkan',
+      ...graphicsFlags(),
+    ],
+  });
+  return { browser, page: await browser.newPage() };
+}
+
+/** @returns {Promise<Session>} */
+export async function openFirefox() {
+  // Playwright drives only its own build of Firefox.
+  const { launch } = await import('puppeteer-core');
+  const browser = await launch({
+    browser: 'firefox',
+    executablePath: findProgram('FIREFOX', ['firefox-esr', 'firefox']),
+    headless: false,
+    timeout: 180_000,
+    extraPrefsFirefox: {
+      'dom.webgpu.enabled': true,
+      'gfx.webgpu.ignore-blocklist': true,
+      'webgl.force-enabled': true,
+    },
+  });
+  return { browser, page: await browser.newPage() };
+}

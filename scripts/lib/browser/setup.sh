@@ -1,0 +1,55 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # It shares variables with ../setup.sh and the scripts.
+# The part of ../setup.sh that is for browsers: Emscripten, Node.js and its packages.
+
+emscripten_advice="Emscripten 4.0.9. Put its em++ on PATH, or $how_to_get_conda."
+emscripten_folder=emscripten-4.0.9
+
+# Puts em++ and emcmake on PATH. Fails, with nothing said, if they cannot be had.
+need_emscripten() {
+  local tools=$kiln_tools/$emscripten_folder
+  # Emscripten's package pins a Binaryen that is too old to link with -O2.
+  if need_conda_packages $emscripten_folder emscripten=4.0.9 &&
+    need_conda_packages binaryen-121 binaryen=121; then
+    # Not its bin/, which has another Clang, Python and linker.
+    export PATH=$tools/lib/$emscripten_folder:$PATH
+    export EM_BINARYEN_ROOT=$kiln_tools/binaryen-121 EMSDK_PYTHON=$tools/bin/python3
+  fi
+  command -v em++ >/dev/null
+}
+
+has_node() {
+  command -v npm >/dev/null && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'
+}
+
+install_node_packages() {
+  local installed=$kiln_root/node_modules/.installed-lock.json
+  if cmp --silent "$kiln_root/package-lock.json" "$installed"; then return; fi
+  say "installing the packages of package.json"
+  quietly npm ci --prefix "$kiln_root" --prefer-offline --ignore-scripts --no-audit --no-fund
+  cp "$kiln_root/package-lock.json" "$installed"
+}
+
+node_advice="Node.js 20 or later, with npm. Put those on PATH, or $how_to_get_conda."
+
+# Fails, with nothing said, if Node.js cannot be had. Debian 12's is too old for Playwright.
+need_node() {
+  if ! has_node; then
+    need_conda_packages nodejs-22 nodejs=22 || return 1
+    export PATH=$kiln_tools/nodejs-22/bin:$PATH
+  fi
+  with_lock "$kiln_build/npm.lock" install_node_packages || exit
+}
+
+# need_browser [OPTION...]: what run.mjs needs, given those options.
+need_browser() {
+  need_node || fail "running in a browser needs $node_advice"
+  if [[ " $* " != *" --firefox "* ]]; then
+    [[ -n ${CHROMIUM:-} ]] || need_packages chromium
+  else
+    [[ -n ${FIREFOX:-} ]] || need_packages firefox-esr
+    need_packages xvfb xauth libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri
+  fi
+}
+
+# build_for_browser TARGET [OPTION=VALUE...]: after `build kiln_toolchain`, which makes kilnc.
+build_for_browser() { build_in "$kiln_browser_build" "$@"; }
