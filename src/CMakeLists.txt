@@ -18,6 +18,7 @@ add_subdirectory(builtins)
 # The run-time library. A folder named `module` is a loadable module, which builds itself.
 kiln_sources(library_sources runtime backends)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
+list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
 add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>
                         $<TARGET_OBJECTS:kiln_builtins>)
 kiln_library_target(kiln)
@@ -25,3 +26,4 @@ target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})
 
 add_subdirectory(backends/cpu/module)
+include(backends/webgpu/native/wgpu.cmake)

@@ -25,6 +25,8 @@ struct ContextOptions {
   LogCallback log{};
   /// What is logged. KILN_LOG; without that, everything if there is a callback.
   std::optional<std::vector<LogTopic>> log_topics{};
+  /// The path of libwgpu_native.so, which is then sought nowhere else. KILN_WGPU_LIBRARY.
+  std::optional<std::string> wgpu_library{};
 };
 
 /// Knows this machine's devices. It loads a driver only when a call needs it, is safe to use from
@@ -75,10 +77,12 @@ class Context {
       const Device& device, const AcceleratorOptions& options = {}) const;
 
  private:
+  friend struct detail::NativeAccess;
   struct State;
 
   Context(const ContextOptions& options, const char* kernel_table);
   static Task<Context> create_async(ContextOptions options, const char* kernel_table);
+  Accelerator adopt(Backend backend, void* device, const AcceleratorOptions& options) const;
   State& state() const;
 
   std::shared_ptr<State> state_;

@@ -23,13 +23,17 @@ runtime::GroupShape group_for(const runtime::Extent& extent) {
 }
 
 Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
-             const runtime::GroupShape& group) {
-  constexpr std::array<std::int64_t, 3> most_groups{0x7FFF'FFFF, 0xFFFF, 0xFFFF};
+             const runtime::GroupShape& group, std::uint64_t most_in_all) {
+  constexpr std::array<std::uint64_t, 3> most_groups{0x7FFF'FFFF, 0xFFFF, 0xFFFF};
   Grid grid{.origin = origin, .end = {}, .groups = {}};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::int64_t size = group[axis];
-    const std::int64_t count = std::min(
-        {extent[axis] - origin[axis], most_groups[axis] * size, passes::widest_grid / size * size});
+    const auto groups = static_cast<std::int64_t>(std::min(most_groups[axis], most_in_all));
+    const std::int64_t widest = std::min(groups * size, passes::widest_grid / size * size);
+    const std::int64_t count = std::min(extent[axis] - origin[axis], widest);
+    // By the first grid's width, so that all grids of a row have the same height.
+    most_in_all /=
+        static_cast<std::uint64_t>(divide_rounding_up(std::min(extent[axis], widest), size));
     grid.end[axis] = origin[axis] + count;
     grid.groups[axis] = static_cast<unsigned>(divide_rounding_up(count, size));
   }

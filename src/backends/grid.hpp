@@ -20,15 +20,16 @@ struct Grid {
   std::array<unsigned, 3> groups;
 };
 
-/// The largest grid within the limits of GPUs that starts at `origin`.
+/// The largest grid that starts at `origin`, within the limits of GPUs and `most_in_all` groups.
 Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
-             const runtime::GroupShape& group);
+             const runtime::GroupShape& group, std::uint64_t most_in_all = UINT64_MAX);
 
 /// Visits grids that together cover each index once. Most launches need just one.
-void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& group, auto&& visit) {
+void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& group, auto&& visit,
+                   std::uint64_t most_in_all = UINT64_MAX) {
   runtime::Extent origin{};
   while (origin[2] < extent[2]) {
-    const Grid grid = grid_at(origin, extent, group);
+    const Grid grid = grid_at(origin, extent, group, most_in_all);
     visit(grid);
     if (grid.end[0] < extent[0]) {
       origin[0] = grid.end[0];

@@ -18,6 +18,8 @@
 
 namespace kiln::runtime {
 
+class Packer;
+
 using Extent = std::array<std::int64_t, 3>;
 using GroupShape = std::array<std::uint32_t, 3>;
 
@@ -161,6 +163,11 @@ class Engine {
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// Whether new memory holds zeros already.
+  virtual bool allocates_zeros() const { return false; }
+  /// Null unless a kernel can reach only so many of the device's objects.
+  virtual Packer* packer() { return nullptr; }
 
   /// The driver's context.
   virtual void* native() const { return nullptr; }

@@ -19,10 +19,7 @@ using namespace runtime;
 
 namespace {
 
-std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
-                                          const char* kernel_table) {
-  if (const auto path = chosen ? chosen : environment_variable("KILN_CPU_MODULE")) return {*path};
-  const std::string file = "libkiln_cpu.so";
+std::vector<std::string> usual_paths(const std::string& file, const char* kernel_table) {
   std::vector<std::string> paths;
   if (const std::string directory = executable_directory(); !directory.empty()) {
     paths = {directory + "/" + file, directory + "/../lib/" + file};
@@ -32,6 +29,20 @@ std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chos
     if (!directory.empty()) paths.push_back(directory + "/" + file);
   }
   paths.push_back(file);
+  return paths;
+}
+
+std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
+                                          const char* kernel_table) {
+  if (const auto path = chosen ? chosen : environment_variable("KILN_CPU_MODULE")) return {*path};
+  return usual_paths("libkiln_cpu.so", kernel_table);
+}
+
+std::vector<std::string> wgpu_library_paths(const std::optional<std::string>& chosen,
+                                            const char* kernel_table) {
+  if (const auto path = chosen ? chosen : environment_variable("KILN_WGPU_LIBRARY")) return {*path};
+  std::vector<std::string> paths = usual_paths("libwgpu_native.so", kernel_table);
+  paths.insert(paths.begin(), "");  // A program that links it must share its copy with kiln.
   return paths;
 }
 
@@ -77,11 +88,16 @@ struct Context::State {
   }
 
   Accelerator finish_opening(const Device& device, const AcceleratorOptions& options) const {
+    return open_with(finder->probe(device.backend()).driver, device, options);
+  }
+
+  Accelerator open_with(const std::shared_ptr<Driver>& driver, const Device& device,
+                        const AcceleratorOptions& options) const {
     const bool checked = options.checked ? *options.checked : checking_from_environment();
     const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
-    auto opened = std::make_shared<OpenDevice>(
-        as_asked(device, options), finder->probe(device.backend()).driver, log,
-        CodeOptions{checked, fast_math}, [shared = finder] { return shared->all_devices(); });
+    auto opened = std::make_shared<OpenDevice>(as_asked(device, options), driver, log,
+                                               CodeOptions{checked, fast_math},
+                                               [shared = finder] { return shared->all_devices(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
                       fast_math ? ", fast maths" : ""));
@@ -124,7 +140,10 @@ struct Context::State {
 Context::Context(const ContextOptions& options, const char* kernel_table) {
   auto log = std::make_shared<Log>(log_topics(options), options.log);
   const DriverSettings settings{
-      [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); }};
+      [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); },
+      [path = options.wgpu_library, kernel_table] {
+        return wgpu_library_paths(path, kernel_table);
+      }};
   state_ = std::make_shared<State>(
       State{options.backend, log, std::make_shared<DeviceFinder>(settings, log)});
 }
@@ -189,6 +208,13 @@ Task<Accelerator> Context::create_accelerator_async(const Device& device,
                                                     const AcceleratorOptions& options) const {
   return State::open_async(
       *this, {.options = options, .backend = device.backend(), .index = device.index()});
+}
+
+Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptions& options) const {
+  DriverSettings settings = state().finder->settings();
+  settings.adopted_device = device;
+  const std::shared_ptr<Driver> driver = make_driver(backend, settings);
+  return state().open_with(driver, driver->devices().front(), options);
 }
 
 const Device& Accelerator::device() const { return stream().device().description; }

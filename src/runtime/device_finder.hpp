@@ -34,6 +34,8 @@ class DeviceFinder {
   DeviceFinder(DriverSettings settings, std::shared_ptr<Log> log)
       : settings_(std::move(settings)), log_(std::move(log)) {}
 
+  const DriverSettings& settings() const { return settings_; }
+
   /// Has the back end look in the background. Unless this is null, `probe` blocks until it is
   /// reached. It lives as long as the finder.
   const Marker* start(Backend backend);

@@ -13,6 +13,10 @@ namespace kiln::runtime {
 struct DriverSettings {
   /// Where to seek the CPU module, in order. A function, since only one driver should pay for it.
   std::function<std::vector<std::string>()> cpu_module_paths;
+  /// Likewise. An empty path stands for the program itself.
+  std::function<std::vector<std::string>()> wgpu_library_paths{};
+  /// If set, the driver has only this device, which other code has opened.
+  void* adopted_device = nullptr;
 };
 
 /// Throws BackendUnavailable for a back end that this build does not have.

@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "image/launch_abi.hpp"
+#include "image/tagged_pointer.hpp"
 #include "kiln/detail/intrinsics.hpp"
+#include "runtime/open_device.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
@@ -48,32 +50,48 @@ LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* argum
 
   buffers_.reserve(layout.views.size());
   views_.reserve(layout.views.size());
-  for (const std::uint32_t offset : layout.views) bind_view(offset, device);
+  for (const std::uint32_t offset : layout.views) find_view(offset, device);
+  if (Packer* packer = device.engine->packer()) pack_buffers(*packer);
+  for (BoundView& view : views_) bind_view(view);
   take_fingerprint();
 }
 
-void LaunchArguments::bind_view(std::uint32_t offset, const OpenDevice& device) {
+void LaunchArguments::find_view(std::uint32_t offset, const OpenDevice& device) {
   ViewOrigin origin;
   std::memcpy(&origin, &bytes_[offset], sizeof origin);
-  const std::uint32_t buffer = bind_buffer(origin.handle, device);
-  const Allocation* allocation = buffers_[buffer].allocation.get();
-
-  ViewOrigin bound;
-  if (allocation != nullptr && allocation->memory) {
-    bound.handle = allocation->memory->address() + static_cast<std::uint64_t>(origin.offset);
+  const auto buffer = static_cast<std::uint32_t>(
+      std::ranges::find(buffers_, origin.handle, &BoundBuffer::handle) - buffers_.begin());
+  if (buffer == buffers_.size()) {
+    buffers_.push_back(
+        {origin.handle, origin.handle == 0 ? nullptr : find_buffer(origin.handle, device), buffer});
   }
-  std::memcpy(&bytes_[offset], &bound, sizeof bound);
-  views_.push_back(
-      {{offset, buffer, alignment_after(widest_alignment, bound.handle)}, origin.offset});
+  views_.push_back({{offset, 0, 1}, buffer, origin.offset});
 }
 
-std::uint32_t LaunchArguments::bind_buffer(std::uint64_t handle, const OpenDevice& device) {
-  const auto index = static_cast<std::uint32_t>(
-      std::ranges::find(buffers_, handle, &BoundBuffer::handle) - buffers_.begin());
-  if (index == buffers_.size()) {
-    buffers_.push_back({handle, handle == 0 ? nullptr : find_buffer(handle, device)});
+void LaunchArguments::pack_buffers(Packer& packer) {
+  std::pmr::vector<Memory*> memories(buffers_.size(), &memory_);
+  std::ranges::transform(buffers_, memories.begin(), &BoundBuffer::memory);
+  packer.gather(memories, bytes_.size(), hold_);
+
+  std::pmr::vector<std::uint64_t> tags(&memory_);
+  tags.reserve(buffers_.size());
+  for (BoundBuffer& buffer : buffers_) {
+    const Memory* memory = buffer.memory();
+    const std::uint64_t tag = memory == nullptr ? 0 : tagged_pointer::tag_of(memory->address());
+    buffer.object = static_cast<std::uint32_t>(std::ranges::find(tags, tag) - tags.begin());
+    if (buffer.object == tags.size()) tags.push_back(tag);
   }
-  return index;
+}
+
+void LaunchArguments::bind_view(BoundView& view) {
+  const BoundBuffer& buffer = buffers_[view.buffer];
+  ViewOrigin bound;
+  if (const Memory* memory = buffer.memory()) {
+    bound.handle = memory->address() + static_cast<std::uint64_t>(view.start);
+  }
+  std::memcpy(&bytes_[view.facts.offset], &bound, sizeof bound);
+  view.facts.buffer = buffer.object;
+  view.facts.alignment = alignment_after(widest_alignment, bound.handle);
 }
 
 std::string_view LaunchArguments::text(ByteRange range) const {
@@ -111,7 +129,7 @@ passes::Specialization LaunchArguments::specialization() const {
 std::string LaunchArguments::describe_bindings() const {
   std::string lines;
   for (std::size_t index = 0; index < views_.size(); ++index) {
-    const BoundBuffer& buffer = buffers_[views_[index].facts.buffer];
+    const BoundBuffer& buffer = buffers_[views_[index].buffer];
     lines += format("\n  view {}: ", index);
     lines += buffer.allocation
                  ? format("buffer {} of {} bytes, from byte {}", buffer_number(buffer.handle),

@@ -13,6 +13,7 @@
 #include "image/kernel_image.hpp"
 #include "passes/optimize/specialize.hpp"
 #include "runtime/buffer_table.hpp"
+#include "runtime/packer.hpp"
 
 namespace kiln::runtime {
 
@@ -38,15 +39,20 @@ class LaunchArguments {
   struct BoundBuffer {
     std::uint64_t handle;
     std::shared_ptr<const Allocation> allocation;  ///< Null for a view of no buffer.
+    std::uint32_t object = 0;  ///< Buffers that a kernel reaches through one binding share it.
+
+    Memory* memory() const { return allocation ? allocation->memory.get() : nullptr; }
   };
 
   struct BoundView {
     passes::ViewFacts facts;
+    std::uint32_t buffer;
     std::int64_t start;  ///< In its buffer, in bytes.
   };
 
-  void bind_view(std::uint32_t offset, const OpenDevice& device);
-  std::uint32_t bind_buffer(std::uint64_t handle, const OpenDevice& device);
+  void find_view(std::uint32_t offset, const OpenDevice& device);
+  void pack_buffers(Packer& packer);
+  void bind_view(BoundView& view);
   bool is_unit_stride(std::uint32_t offset) const;
   std::string_view text(ByteRange range) const;
   void take_fingerprint();
@@ -57,6 +63,7 @@ class LaunchArguments {
                                               std::pmr::new_delete_resource()};
   std::span<std::byte> bytes_;
   std::pmr::vector<BoundBuffer> buffers_{&memory_};
+  Packer::Hold hold_;
   std::pmr::vector<BoundView> views_{&memory_};
   std::pmr::string fingerprint_{&memory_};
 };

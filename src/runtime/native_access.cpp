@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
+#include "runtime/packer.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
 
@@ -35,10 +36,11 @@ std::size_t bytes_from(NativeMemory start, const Shape& extent, std::size_t elem
 }
 
 void check_start(NativeMemory start, Backend backend, std::size_t alignment) {
-  const bool is_address = backend != Backend::opencl;
+  const bool is_address = backend != Backend::opencl && backend != Backend::webgpu;
+  const char* const object = backend == Backend::opencl ? "cl_mem" : "GPUBuffer";
   if (is_address ? start.offset == 0 : start.object == nullptr) {
     throw InvalidArgument(
-        format("cannot borrow memory from a null {}", is_address ? "pointer" : "cl_mem"));
+        format("cannot borrow memory from a null {}", is_address ? "pointer" : object));
   }
   if (start.offset % alignment != 0) {
     throw InvalidArgument(
@@ -72,11 +74,18 @@ kiln::Stream NativeAccess::borrow_queue(const Accelerator& accelerator, Backend 
   return kiln::Stream(StreamHandle(std::move(stream)), std::move(loan));
 }
 
+Accelerator NativeAccess::adopt_device(const Context& context, Backend backend, void* native,
+                                       const AcceleratorOptions& options) {
+  if (native == nullptr) throw InvalidArgument("cannot adopt a null device");
+  return context.adopt(backend, native, options);
+}
+
 NativeMemory NativeAccess::find_memory(ViewOrigin origin, Backend backend) {
   if (origin.handle == 0) return {};
   const auto buffer = runtime::find_buffer(origin.handle);
   check_backend(*buffer->device, backend);
   if (!buffer->memory) return {};
+  if (runtime::Packer* packer = buffer->device->engine->packer()) packer->expose(*buffer->memory);
   const runtime::NativePlace start = buffer->memory->native();
   return {start.object, start.offset + as_unsigned(origin.offset)};
 }

@@ -7,6 +7,7 @@
 #include "kiln/queue.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
+#include "runtime/packer.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
 
@@ -38,8 +39,10 @@ std::uint64_t StreamHandle::allocate(const Shape& extent, std::size_t element_si
                                      bool zeroed) const {
   Stream& stream = get();
   const std::size_t bytes = bytes_to_allocate(extent, element_size);
-  auto memory = bytes == 0 ? nullptr : stream.device().engine->allocate(bytes);
-  if (memory && zeroed) stream.clear(*memory, bytes);
+  Engine& engine = *stream.device().engine;
+  if (Packer* packer = engine.packer()) packer->tidy();
+  auto memory = bytes == 0 ? nullptr : engine.allocate(bytes);
+  if (memory && zeroed && !engine.allocates_zeros()) stream.clear(*memory, bytes);
   return add_buffer({stream.shared_device(), std::move(memory), bytes});
 }
 

@@ -1,4 +1,4 @@
-// What <kiln/cuda.hpp>, <kiln/opencl.hpp> and <kiln/host.hpp> give types to. Each call names the
+// What <kiln/cuda.hpp> and the like give types to. Each call names the
 // back end that it expects, where `cpu` stands for `debug` too.
 #pragma once
 
@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "kiln/accelerator.hpp"
+#include "kiln/context.hpp"
 
 namespace kiln::detail {
 
@@ -19,6 +20,8 @@ struct NativeAccess {
   static void* context(const Queue& queue, Backend backend);
   static void* queue(const Queue& queue, Backend backend);
   static kiln::Stream borrow_queue(const Accelerator& accelerator, Backend backend, void* native);
+  static Accelerator adopt_device(const Context& context, Backend backend, void* native,
+                                  const AcceleratorOptions& options);
 
   /// Where the first element is. All zero if its buffer is empty.
   template <OnDevice Elements>

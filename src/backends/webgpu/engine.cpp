@@ -1,0 +1,109 @@
+#include "backends/webgpu/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/grid.hpp"
+#include "backends/webgpu/pipeline.hpp"
+#include "backends/webgpu/program.hpp"
+#include "backends/webgpu/queue.hpp"
+#include "backends/webgpu/session.hpp"
+#include "kiln/error.hpp"
+#include "runtime/host_memory.hpp"
+
+namespace kiln::webgpu {
+namespace {
+
+/// Less what kiln itself cannot use.
+Limits usable(Limits limits) {
+  limits.buffer_bytes = std::min(limits.buffer_bytes, shader::largest_buffer) / 16 * 16;
+  limits.uniform_bytes = std::min(limits.uniform_bytes, most_argument_bytes);
+  return limits;
+}
+
+Target target_for(const AdapterInfo& adapter) {
+  const Limits limits = usable(adapter.limits);
+  const bool has_subgroups = limits.subgroup_size != 0;
+  return {.shared_bytes = limits.shared_bytes,
+          .uniform_bytes = limits.uniform_bytes,
+          .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
+          .has_subgroups = has_subgroups,
+          .enables_subgroups = has_subgroups && adapter.enables_subgroups};
+}
+
+class WebGpuEngine final : public runtime::Engine {
+ public:
+  WebGpuEngine(std::unique_ptr<Gpu> gpu, const AdapterInfo& adapter)
+      : session_(std::move(gpu), usable(adapter.limits)), target_(target_for(adapter)) {}
+
+  std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<runtime::BlockMemory>(
+        runtime::BlockPlace{session_.create_buffer(bytes)}, bytes);
+  }
+
+  bool allocates_zeros() const override { return true; }
+  runtime::Packer* packer() override { return &session_; }
+
+  /// WebGPU copies all that crosses to the host, so any memory will do.
+  std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<runtime::HostMemory>(bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(session_); }
+
+  void* native() const override { return session_.gpu().device(); }
+
+  std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace start,
+                                                 std::size_t bytes) override {
+    return std::make_unique<runtime::BlockMemory>(session_.borrow(start, bytes), bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> borrow_queue(void* /*native*/) override {
+    throw InvalidArgument("a WebGPU device has one queue, which all its streams use already");
+  }
+
+  runtime::GroupShape group_for(const runtime::Extent& extent) const override {
+    runtime::GroupShape group = backends::group_for(extent);
+    // A device in compatibility mode may have only 128 threads.
+    while (group[0] * group[1] * group[2] > session_.limits.group_threads) {
+      *std::ranges::max_element(group) /= 2;
+    }
+    return group;
+  }
+
+  std::string generate(runtime::KernelCode& kernel) const override {
+    return webgpu::generate(kernel, target_);
+  }
+
+  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
+                                         const std::string& source) override {
+    return std::make_unique<LoadedShader>(
+        session_, std::any_cast<const shader::LaunchPlan&>(kernel.plan), target_, source);
+  }
+
+ private:
+  Session session_;
+  Target target_;
+};
+
+}  // namespace
+
+DeviceProperties properties_of(const AdapterInfo& adapter) {
+  const Limits limits = usable(adapter.limits);
+  return {.name = adapter.name,
+          .kind = adapter.is_software ? DeviceKind::software : DeviceKind::gpu,
+          .architecture = adapter.architecture,
+          .driver = adapter.driver,
+          // WebGPU does not tell how much there is in all.
+          .memory_bytes = static_cast<std::int64_t>(limits.buffer_bytes),
+          .warp_size = static_cast<int>(target_for(adapter).warp_size),
+          .max_group_size = static_cast<int>(limits.group_threads),
+          .shared_bytes_per_group = limits.shared_bytes,
+          .missing_features = {Feature::atomics_64}};
+}
+
+std::unique_ptr<runtime::Engine> make_engine(std::unique_ptr<Gpu> gpu, const AdapterInfo& adapter) {
+  return std::make_unique<WebGpuEngine>(std::move(gpu), adapter);
+}
+
+}  // namespace kiln::webgpu

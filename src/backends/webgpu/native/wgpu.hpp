@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/webgpu/gpu.hpp"
+#include "backends/webgpu/native/device.hpp"
+
+namespace kiln::webgpu {
+
+std::unique_ptr<Gpu> make_gpu(NativeDevice device);
+
+}  // namespace kiln::webgpu

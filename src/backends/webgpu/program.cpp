@@ -1,0 +1,104 @@
+#include "backends/webgpu/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "backends/grid.hpp"
+#include "backends/webgpu/pipeline.hpp"
+#include "image/launch_abi.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::webgpu {
+namespace {
+
+const GpuBuffer& buffer_behind(Session& session, const shader::LaunchPlan::Buffer& buffer,
+                               std::span<const std::byte> arguments) {
+  for (const std::uint32_t position : buffer.pointers) {
+    std::uint64_t pointer = 0;
+    std::memcpy(&pointer, &arguments[position], sizeof pointer);
+    if (const runtime::Block* block = session.block_at(pointer)) {
+      return static_cast<const GpuBuffer&>(*block);
+    }
+  }
+  return session.buffer_for_empty_views();
+}
+
+void check_binding_count(std::span<const Binding> bindings, const Limits& limits,
+                         const std::string& kernel) {
+  const auto count = std::ranges::count_if(
+      bindings, [](const Binding& binding) { return binding.kind != Binding::Kind::arguments; });
+  if (std::cmp_less_equal(count, limits.storage_bindings)) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' needs {} bindings, and this WebGPU device has {}. Its buffers are too "
+             "large to share bindings of {} bytes: split the work among several launches",
+             kernel, count, limits.storage_bindings, limits.buffer_bytes));
+}
+
+}  // namespace
+
+LoadedShader::LoadedShader(Session& session, shader::LaunchPlan plan, const Target& target,
+                           const std::string& source)
+    : session_(session),
+      plan_(std::move(plan)),
+      arguments_(plan_.argument_bytes),
+      sizes_(plan_.buffers.size()) {
+  const auto lock = session_.lock();
+  if (!has_uniform_arguments(plan_, target)) {
+    large_arguments_ = session_.create_buffer(plan_.argument_bytes);
+  }
+  if (!plan_.constants.empty()) {
+    constants_ = session_.create_buffer(plan_.constants.size());
+    session_.gpu().write(constants_->object, 0, std::as_bytes(std::span(plan_.constants)));
+  }
+  const std::vector<Binding> layout = bindings();
+  check_binding_count(layout, session_.limits, plan_.kernel_name);
+  pipeline_ = session_.gpu().create_pipeline(plan_.kernel_name, source, layout);
+}
+
+std::vector<Binding> LoadedShader::bindings() const {
+  using enum Binding::Kind;
+  std::vector<Binding> all{{arguments_binding, large_arguments_ ? read_only : arguments}};
+  if (constants_) all.push_back({constants_binding, read_only});
+  for (std::uint32_t index = 0; index < plan_.buffers.size(); ++index) {
+    if (!plan_.buffers[index].is_accessed) continue;
+    all.push_back(
+        {first_buffer_binding + index, plan_.buffers[index].is_written ? writable : read_only});
+  }
+  return all;
+}
+
+/// Also notes the sizes of the buffers.
+Handle LoadedShader::bind(const runtime::Launch& launch) const {
+  ranges_.assign(
+      1, large_arguments_ ? large_arguments_->range() : BoundRange{nullptr, plan_.argument_bytes});
+  if (constants_) ranges_.push_back(constants_->range());
+  for (std::size_t index = 0; index < plan_.buffers.size(); ++index) {
+    const GpuBuffer& buffer = buffer_behind(session_, plan_.buffers[index], launch.arguments);
+    sizes_[index] = buffer.bytes;
+    if (plan_.buffers[index].is_accessed) ranges_.push_back(buffer.range());
+  }
+  return session_.bind_group(pipeline_.get(), ranges_);
+}
+
+void LoadedShader::dispatch(const runtime::Launch& launch) const {
+  Handle bind_group = bind(launch);
+  std::byte* header = &launch.arguments[launch.header_offset];
+  const runtime::GroupShape step = launch.over_groups ? runtime::GroupShape{1, 1, 1} : launch.group;
+  const auto dispatch_grid = [&](const backends::Grid& grid) {
+    std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
+    if (!launch.over_groups) {
+      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
+    }
+    plan_.write_arguments(arguments_, launch, grid.groups, sizes_);
+    std::span<const std::byte> carried = arguments_;
+    if (large_arguments_) {
+      session_.gpu().write(large_arguments_->object, 0, std::exchange(carried, {}));
+    }
+    session_.gpu().dispatch(pipeline_.get(), bind_group, carried, fold_grid(grid.groups));
+  };
+  backends::for_each_grid(launch.extent, step, dispatch_grid, most_groups);
+}
+
+}  // namespace kiln::webgpu

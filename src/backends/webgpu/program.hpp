@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/shader/launch_plan.hpp"
+#include "backends/webgpu/session.hpp"
+#include "backends/webgpu/target.hpp"
+
+namespace kiln::webgpu {
+
+class LoadedShader final : public runtime::Program {
+ public:
+  /// Throws UnsupportedFeature if it has more buffers than the device can bind.
+  LoadedShader(Session& session, shader::LaunchPlan plan, const Target& target,
+               const std::string& source);
+
+  /// The session is locked.
+  void dispatch(const runtime::Launch& launch) const;
+
+ private:
+  std::vector<Binding> bindings() const;
+  Handle bind(const runtime::Launch& launch) const;
+
+  Session& session_;
+  shader::LaunchPlan plan_;
+  std::shared_ptr<GpuBuffer> large_arguments_;  ///< Null if they fit in a uniform.
+  std::shared_ptr<GpuBuffer> constants_;
+  Object pipeline_;
+
+  // Kept between launches only to spare the heap.
+  mutable std::vector<std::byte> arguments_;
+  mutable std::vector<std::uint64_t> sizes_;
+  mutable std::vector<BoundRange> ranges_;
+};
+
+}  // namespace kiln::webgpu
