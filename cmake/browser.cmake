@@ -9,7 +9,8 @@ set(browser_dir ${CMAKE_INSTALL_LIBDIR}/kiln/browser)
 kiln_sources(library_sources src/support src/ir src/image src/passes src/runtime src/backends)
 list(FILTER library_sources EXCLUDE REGEX
      "/src/backends/(cpu|cuda|debug|opencl)/|/src/support/files\\.cpp$")
-add_library(kiln STATIC ${library_sources} src/builtins/library.cpp src/builtins/link.cpp)
+add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/library.cpp
+                        src/builtins/link.cpp)
 kiln_library_target(kiln)
 target_compile_options(kiln PUBLIC -fwasm-exceptions)
 target_link_options(kiln INTERFACE -fwasm-exceptions)

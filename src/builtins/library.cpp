@@ -7,11 +7,12 @@
 
 namespace kiln::builtins {
 
-/// Defined by the file that make_library writes during the build.
-std::string_view library_bytes();
+// library_source defines these: for the desktop in kiln's own build, and for a page in its link.
+extern const char library_bytes[];
+extern const unsigned library_size;
 
 const ir::Module& library() {
-  static const ir::Module decoded = ir::decode(library_bytes());
+  static const ir::Module decoded = ir::decode({library_bytes, library_size});
   return decoded;
 }
 

@@ -30,7 +30,7 @@ void link_builtins(ir::Module& module, const ir::Module& library, const Options&
 /// fma becomes a call, and mad stays.
 void link_with_true_fma(ir::Module& module);
 
-/// The library that this build of kiln embeds.
+/// The library that this build of kiln embeds. In a page, only the part that its kernels can reach.
 const ir::Module& library();
 
 }  // namespace kiln::builtins

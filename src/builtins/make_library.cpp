@@ -2,10 +2,10 @@
 #include <deque>
 #include <iostream>
 
+#include "builtins/subset.hpp"
 #include "frontend/compiler.hpp"
 #include "ir/binary.hpp"
 #include "support/files.hpp"
-#include "support/format.hpp"
 
 int main(int count, char** arguments) try {
   std::deque<std::string> files;
@@ -16,13 +16,7 @@ int main(int count, char** arguments) try {
   }
   const std::string bytes =
       kiln::ir::encode(kiln::frontend::compile_library(std::move(units), "kiln_builtin_"));
-  kiln::write_file(arguments[1], kiln::format(R"(#include <string_view>
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-namespace kiln::builtins {{
-std::string_view library_bytes() {{ return {{{}, {}}}; }}
-}}
-)",
-                                              kiln::string_literal(bytes), bytes.size()));
+  kiln::write_file(arguments[1], kiln::builtins::library_source(bytes));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

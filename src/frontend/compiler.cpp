@@ -45,7 +45,7 @@ std::string compile_variant(llvm::Module& extracted, bool checked, const Argumen
   optimize_and_check(extracted, arguments, builtins);
   ir::Module module;
   Symbols symbols(module);
-  translate(extracted, symbols, &arguments.layout);
+  translate(extracted, symbols, builtins, &arguments.layout);
   finish(module);
   return ir::encode(module);
 }
@@ -143,7 +143,7 @@ ir::Module compile_library(std::vector<Unit> units, std::string_view prefix) {
   inline_intrinsics(*extracted);
   optimize_and_check(*extracted, {}, declared);
   Symbols symbols(module);
-  translate(*extracted, symbols);
+  translate(*extracted, symbols, declared);
   for (ir::Function& function : module.functions) {
     if (function.name.starts_with(prefix)) function.name.erase(0, prefix.size());
   }

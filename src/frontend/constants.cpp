@@ -44,13 +44,17 @@ std::optional<Numbers> call_c_library(const ir::Function& function, const Number
 /// Turns what an interpreter holds back into constants of a unit.
 class Snapshot {
  public:
-  Snapshot(const ir::Interpreter& interpreter, llvm::Module& unit, ir::VariableId root,
+  Snapshot(const ir::Interpreter& interpreter, const ir::Interpreter* twin, ir::VariableId root,
            llvm::GlobalVariable& global)
-      : interpreter_(interpreter), unit_(unit), addresses_{{root, &global}} {}
+      : interpreter_(interpreter),
+        twin_(twin),
+        unit_(*global.getParent()),
+        addresses_{{root, &global}} {}
 
   llvm::Constant* contents(ir::VariableId id) {
-    const ir::Variable variable = interpreter_.snapshot(id);
+    const ir::Variable variable = interpreter_.snapshot(id, twin_);
     llvm::LLVMContext& context = unit_.getContext();
+    const unsigned pointer_bytes = unit_.getDataLayout().getPointerSize();
     std::vector<llvm::Constant*> pieces;
     std::uint64_t done = 0;
     const auto add_bytes_up_to = [&](std::uint64_t end) {
@@ -60,11 +64,11 @@ class Snapshot {
     for (const auto& [position, target] : variable.relocations) {
       add_bytes_up_to(position);
       std::uint64_t offset = 0;
-      std::memcpy(&offset, &variable.bytes[position], sizeof offset);
+      std::memcpy(&offset, &variable.bytes[position], pointer_bytes);
       pieces.push_back(llvm::ConstantExpr::getGetElementPtr(
           llvm::Type::getInt8Ty(context), address(target),
-          llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), offset)));
-      done = position + sizeof offset;
+          llvm::ConstantInt::get(llvm::Type::getIntNTy(context, 8 * pointer_bytes), offset)));
+      done = position + pointer_bytes;
     }
     add_bytes_up_to(variable.size);
     return llvm::ConstantStruct::getAnon(context, pieces, /*Packed=*/true);
@@ -86,6 +90,7 @@ class Snapshot {
   }
 
   const ir::Interpreter& interpreter_;
+  const ir::Interpreter* twin_;
   llvm::Module& unit_;
   std::map<ir::VariableId, llvm::Constant*> addresses_;
 };
@@ -133,19 +138,23 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
 
   ir::Module module;
   Symbols symbols(module);
-  translate(*extracted, symbols);
+  translate(*extracted, symbols, builtins_);
   const ir::VariableId variable = symbols.variable(subject);
   builtins::link_builtins(module, builtins_, {});
 
-  ir::Interpreter interpreter(module);
-  interpreter.intercept = [&](const ir::Function& function, const Numbers& arguments) {
-    const llvm::Function* declared = extracted->getFunction(function.name);
-    return declared && declared->isDeclaration() ? call_c_library(function, arguments)
-                                                 : std::nullopt;
+  const auto interpret = [&](std::uint32_t placement) {
+    auto interpreter = std::make_unique<ir::Interpreter>(module, placement);
+    interpreter->intercept = [&](const ir::Function& function, const Numbers& arguments) {
+      const llvm::Function* declared = extracted->getFunction(function.name);
+      return declared && declared->isDeclaration() ? call_c_library(function, arguments)
+                                                   : std::nullopt;
+    };
+    interpreter->call(symbols.function(root), {});
+    return interpreter;
   };
-  interpreter.call(symbols.function(root), {});
-  llvm::Constant* value =
-      Snapshot(interpreter, *global.getParent(), variable, global).contents(variable);
+  const auto interpreter = interpret(0);
+  const auto twin = module.pointer_bytes == 4 ? interpret(1) : nullptr;
+  llvm::Constant* value = Snapshot(*interpreter, twin.get(), variable, global).contents(variable);
   // The optimiser destroys a constant along with its last user, so the unit must be one.
   return (new llvm::GlobalVariable(*global.getParent(), value->getType(), /*isConstant=*/true,
                                    llvm::GlobalValue::PrivateLinkage, value))

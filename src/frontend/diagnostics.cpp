@@ -21,7 +21,8 @@ bool is_users(const Frame& frame) {
   return frame.line != 0 && !is_kilns(frame) && !frame.function.starts_with("std::") &&
          !frame.file.starts_with("/usr/include/") && !frame.file.starts_with("/usr/lib/") &&
          !frame.file.starts_with("/usr/local/include/") &&
-         frame.file.find("/include/c++/") == std::string::npos;
+         frame.file.find("/include/c++/") == std::string::npos &&
+         frame.file.find("/sysroot/include/") == std::string::npos;
 }
 
 std::string describe(std::string_view kernel, const Violation& violation) {
@@ -85,6 +86,13 @@ std::string without_template_arguments(std::string_view name) {
   return result;
 }
 
+/// Erases each stretch that starts with `first` and runs through the next `last`.
+void erase_each(std::string& text, std::string_view first, std::string_view last) {
+  for (std::size_t at = 0; (at = text.find(first, at)) != std::string::npos;) {
+    text.erase(at, text.find(last, at) + last.size() - at);
+  }
+}
+
 }  // namespace
 
 RuleError::RuleError(std::string_view kernel, std::vector<Violation> all)
@@ -116,13 +124,15 @@ std::string readable_name(std::string_view symbol) {
                              : demangler.finishDemangle(nullptr, nullptr),
       &std::free);
   if (!text) return mangled;
-  std::string name = without_template_arguments(text.get());
+  std::string name = text.get();
+  erase_each(name, "[abi:", "]");
+  name = without_template_arguments(name);
+  if (name.starts_with("std::__2::"))
+    name.replace(0, name.find("2::") + 3, "std::");  // libc++'s version.
   const bool in_closure =
       name.find("::$_") != std::string::npos || name.find("'lambda") != std::string::npos;
   if ((in_closure || name.starts_with("$_")) && name.ends_with("::operator()")) return "lambda";
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  while (name.find(anonymous) != std::string::npos)
-    name.erase(name.find(anonymous), anonymous.size());
+  erase_each(name, "(anonymous namespace)", "::");
   return name;
 }
 

@@ -7,6 +7,7 @@
 #include "frontend/rules/known_functions.hpp"
 #include "frontend/rules/recursion.hpp"
 #include "frontend/rules/rules.hpp"
+#include "frontend/translate/builtin_calls.hpp"
 #include "frontend/translate/expand.hpp"
 #include "frontend/translate/function_translator.hpp"
 #include "frontend/translate/irreducible.hpp"
@@ -46,7 +47,8 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
   for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
 }
 
-void translate(llvm::Module& module, Symbols& symbols, const ArgumentLayout* layout) {
+void translate(llvm::Module& module, Symbols& symbols, const ir::Module& builtins,
+               const ArgumentLayout* layout) {
   // What only a table of virtual functions refers to was not checked, and never runs.
   llvm::SmallPtrSet<llvm::Function*, 16> called;
   for (llvm::Function* root : roots(module)) called.insert_range(reachable_from(*root));
@@ -60,9 +62,11 @@ void translate(llvm::Module& module, Symbols& symbols, const ArgumentLayout* lay
     expand_operations(function);
     make_reducible(function);
   }
+  ir::Module& result = symbols.module();
+  result.pointer_bytes = module.getDataLayout().getPointerSize();
+  if (result.pointer_bytes == 4) adapt_builtin_calls(module, builtins);
   normalize_loops(module);
 
-  ir::Module& result = symbols.module();
   for (llvm::Function* root : roots(module)) {
     const ir::FunctionId id = symbols.function(*root);
     if (layout) result.entry = id;

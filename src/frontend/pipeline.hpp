@@ -14,6 +14,7 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
 
 /// Translates the roots and all that they call. Given the layout of its arguments, the one root
 /// becomes a kernel's entry.
-void translate(llvm::Module& module, Symbols& symbols, const ArgumentLayout* layout = nullptr);
+void translate(llvm::Module& module, Symbols& symbols, const ir::Module& builtins,
+               const ArgumentLayout* layout = nullptr);
 
 }  // namespace kiln::frontend

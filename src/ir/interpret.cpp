@@ -263,6 +263,7 @@ std::uint64_t Interpreter::stored_pointer(VariableId variable, std::uint64_t pos
 }
 
 char* Interpreter::locate(std::uint64_t pointer, std::uint32_t size) {
+  pointer &= low_bits(8 * module_.pointer_bytes);
   const VariableId variable = variable_of(pointer);
   if (!variable || pointer - starts_[variable.index] + size > memory_[variable].size()) {
     throw InterpreterStopped("it accesses memory out of bounds");

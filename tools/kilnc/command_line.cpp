@@ -1,6 +1,7 @@
 #include "kilnc/command_line.hpp"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/Path.h>
@@ -62,6 +63,42 @@ bool takes_next_word(StringRef option) {
                                   "--serialize-diagnostics",
                                   "-fdebug-compilation-dir"},
                                  option);
+}
+
+bool takes_next_word_in_emscripten(StringRef option) {
+  return is_contained<StringRef>({"--cache",
+                                  "--closure",
+                                  "--closure-args",
+                                  "--compiler-wrapper",
+                                  "--em-config",
+                                  "--embed-file",
+                                  "--emit-minification-map",
+                                  "--emit-tsd",
+                                  "--exclude-file",
+                                  "--extern-post-js",
+                                  "--extern-pre-js",
+                                  "--js-library",
+                                  "--js-transform",
+                                  "--minify",
+                                  "--oformat",
+                                  "--output-eol",
+                                  "--output_eol",
+                                  "--post-js",
+                                  "--pre-js",
+                                  "--preload-file",
+                                  "--shell-file",
+                                  "--source-map-base",
+                                  "--use-port",
+                                  "--valid-abspath"},
+                                 option);
+}
+
+/// Whether the word after -s is one of Emscripten's settings. Otherwise -s strips the program.
+bool is_setting(StringRef word) {
+  const StringRef name = word.split('=').first;
+  return !name.empty() && llvm::all_of(name, [](char c) {
+    return llvm::isUpper(c) || llvm::isDigit(c) || c == '_';
+  });
 }
 
 Argument::Kind kind_of_file(StringRef name, StringRef language) {
@@ -134,7 +171,13 @@ CommandLine::CommandLine(const Words& words) {
       continue;
     }
     Words option{word.str()};
-    if (takes_next_word(word) && index + 1 < all.size()) option.push_back(all[++index]);
+    if (index + 1 < all.size()) {
+      if (takes_next_word(word) || takes_next_word_in_emscripten(word)) {
+        option.push_back(all[++index]);
+      } else if (word == "-s" && is_setting(all[index + 1])) {
+        option.back() += all[++index];
+      }
+    }
     const std::string value = option.size() == 2 ? option.back() : word.substr(2).str();
     if (word.starts_with("-o") && !word.starts_with("-obj") && !word.starts_with("-off")) {
       output = value;
@@ -161,9 +204,27 @@ bool CommandLine::has(std::string_view option) const {
   return llvm::any_of(arguments, [&](const Argument& each) { return each.name() == option; });
 }
 
-Words spell(const Argument& argument) {
-  if (argument.kind == Argument::Kind::option) return argument.words;
-  return {"-x", argument.language.empty() ? "none" : argument.language, argument.name()};
+Words spell(const std::vector<Argument>& arguments) {
+  Words words;
+  std::string language;
+  for (const Argument& argument : arguments) {
+    if (argument.kind != Argument::Kind::option && argument.language != language) {
+      language = argument.language;
+      llvm::append_values(words, "-x", language.empty() ? "none" : language);
+    }
+    llvm::append_range(words, argument.words);
+  }
+  return words;
+}
+
+Words read_options(const std::string& file) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::SmallVector<const char*> pointers;
+  llvm::cl::ExpansionContext context(allocator, llvm::cl::tokenizeConfigFile);
+  if (llvm::Error error = context.readConfigFile(file, pointers)) {
+    throw std::runtime_error(llvm::toString(std::move(error)));
+  }
+  return {pointers.begin(), pointers.end()};
 }
 
 }  // namespace kiln::kilnc

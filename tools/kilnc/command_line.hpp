@@ -1,4 +1,5 @@
-// As much of a Clang command line as kilnc must understand. The rest passes through unread.
+// As much of Clang's or Emscripten's command line as kilnc must understand. The rest passes through
+// unread.
 #pragma once
 
 #include <cstdint>
@@ -42,7 +43,11 @@ struct CommandLine {
   Action action = Action::link;
 };
 
-/// The words that give the argument to the compiler, wherever they stand.
-Words spell(const Argument& argument);
+/// The words that give the arguments to the compiler.
+Words spell(const std::vector<Argument>& arguments);
+
+/// The words in a file that has the form of Clang's configuration files: `#` starts a comment, and
+/// `<CFGDIR>` stands for the file's folder.
+Words read_options(const std::string& file);
 
 }  // namespace kiln::kilnc

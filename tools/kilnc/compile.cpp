@@ -1,7 +1,4 @@
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Config/llvm-config.h>
-
-#include <stdexcept>
 
 #include "kilnc/cache.hpp"
 #include "kilnc/cooperating_functions.hpp"
@@ -16,12 +13,11 @@ namespace {
 
 using llvm::append_range;
 
-constexpr int oldest_clang = 14;
-
 /// The compiler, and what every step needs to read kiln's headers.
-Words start_of(const CommandLine& command) {
+Words start_of(const CommandLine& command, const Platform& platform) {
   Words words = command.launchers;
-  append_range(words, Words{command.compiler, "-Qunused-arguments"});
+  words.push_back(command.compiler);
+  append_range(words, platform.compile_options);
   // Naming a standard folder again would break the standard library's #include_next.
   if (include_directory() != "/usr/include")
     append_range(words, Words{"-isystem", include_directory()});
@@ -50,52 +46,28 @@ std::string unit_name(const CommandLine& command, const Argument& input,
 
 }  // namespace
 
-void check_compiler(const std::string& compiler) {
-  const std::filesystem::path program = find_program(compiler);
-  const std::string banner = cached("version of " + compiler + stamp_of(program), [&] {
-    const ScratchDirectory scratch;
-    run({compiler, "--version"}, scratch.file("version"));
-    return read_file(scratch.file("version")).value_or("");
-  });
-  const std::string advice = format(
-      "Use Clang {} to {}: for example `kilnc clang++-{} ...`, or in "
-      "CMake -DCMAKE_CXX_COMPILER=clang++-{}.",
-      oldest_clang, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
-  constexpr std::string_view mark = "clang version ";
-  const std::size_t found = banner.find(mark);
-  if (found == std::string::npos) {
-    throw std::runtime_error(format(
-        "'{}' is not Clang, and kiln reads kernels from Clang's bitcode. {}", compiler, advice));
-  }
-  const auto version = std::strtol(&banner[found + mark.size()], nullptr, 10);
-  if (version > LLVM_VERSION_MAJOR) {
-    throw std::runtime_error(format("'{}' is Clang {}, which is newer than kilnc's LLVM {}. {}",
-                                    compiler, version, LLVM_VERSION_MAJOR, advice));
-  }
-  if (version < oldest_clang) {
-    throw std::runtime_error(format("'{}' is Clang {}, which is too old for kiln's headers. {}",
-                                    compiler, version, advice));
-  }
-}
-
-void compile(const CommandLine& command, const Argument& input, const std::string& object) {
+void compile(const CommandLine& command, const Platform& platform, const Argument& input,
+             const std::string& object) {
   CommandLine alone = command;
   std::erase_if(alone.arguments,
                 [](const Argument& each) { return each.kind != Argument::Kind::option; });
   alone.arguments.push_back(input);
-  Words words = start_of(alone);
+  Words words = start_of(alone, platform);
   if (input.kind == Argument::Kind::source) {
     // Asking for remarks makes Clang keep line numbers, without adding debug information.
     append_range(words, Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
                               format("-DKILN_UNIT=\"{}\"", unit_name(command, input, object))});
   }
-  append_range(words, command.options([](std::string_view name) { return name != "-c"; }));
+  append_range(words, command.options([](std::string_view name) {
+    return name != "-c" && !name.starts_with("--js-library");
+  }));
   append_range(words, Words{"-c", "-o", object});
-  append_range(words, spell(input));
+  append_range(words, spell({input}));
   run(words);
   if (!std::filesystem::is_regular_file(object)) return;
   hide_bitcode(object);
 
+  if (platform.is_browser) return;  // The rest is for the debug back end.
   if (!std::filesystem::is_regular_file(input.name())) return;  // A pipe is read only once.
   if (const Words options = options_to_keep_calls_in_place(object); !options.empty()) {
     append_range(words, options);
@@ -105,24 +77,24 @@ void compile(const CommandLine& command, const Argument& input, const std::strin
   }
 }
 
-void compile_all(const CommandLine& command) {
+void compile_all(const CommandLine& command, const Platform& platform) {
   std::vector<Argument> inputs = command.arguments;
   std::erase_if(inputs, [](const Argument& each) {
     return each.kind == Argument::Kind::option || each.kind == Argument::Kind::linker_input;
   });
   if (inputs.size() > 1 && !command.output.empty())
-    return pass_on(command);  // For Clang to refuse.
+    return pass_on(command, platform);  // For Clang to refuse.
   for (const Argument& input : inputs) {
     const std::string object = command.output.empty()
                                    ? std::filesystem::path(input.name()).stem().string() + ".o"
                                    : command.output;
-    compile(command, input, object);
+    compile(command, platform, input, object);
   }
 }
 
-void pass_on(const CommandLine& command) {
-  Words words = start_of(command);
-  for (const Argument& argument : command.arguments) append_range(words, spell(argument));
+void pass_on(const CommandLine& command, const Platform& platform) {
+  Words words = start_of(command, platform);
+  append_range(words, spell(command.arguments));
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
   run(words);
 }

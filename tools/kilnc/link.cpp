@@ -3,7 +3,9 @@
 #include <iostream>
 
 #include "builtins/link.hpp"
+#include "builtins/subset.hpp"
 #include "frontend/compiler.hpp"
+#include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
 #include "kilnc/link_inputs.hpp"
 #include "kilnc/steps.hpp"
@@ -20,8 +22,10 @@ using llvm::append_range;
 constexpr std::string_view wrap_ways_to_abort =
     "-Wl,--wrap=abort,--wrap=__assert_fail,--wrap=_ZSt21__glibcxx_assert_failPKciS0_S0_";
 
-std::string kernel_table(const LinkInputs& inputs) {
-  std::string key = "table " + library_directory().string();
+std::string kernel_table(const LinkInputs& inputs, const Platform& platform) {
+  // A page loads no modules, and should not tell its visitors where it was built.
+  const std::string modules = platform.is_browser ? "" : library_directory().string();
+  std::string key = "table " + modules;
   if (!inputs.launchers.empty()) {
     for (const frontend::Unit& unit : inputs.sources.units) key += digest(unit.bitcode);
     key += std::to_string(inputs.sources.definitions.size());
@@ -33,25 +37,42 @@ std::string kernel_table(const LinkInputs& inputs) {
       std::cerr << compiled.errors;
       throw StepFailed{1};
     }
-    return encode(KernelTable{library_directory(), std::move(compiled.kernels)});
+    return encode(KernelTable{modules, std::move(compiled.kernels)});
   });
 }
 
-/// An object that defines `kiln_embedded_kernels`. The user's compiler makes it, so it suits the
-/// link.
-std::string table_object(const CommandLine& command, const std::string& table,
-                         const ScratchDirectory& scratch) {
-  Words words = command.options([](std::string_view name) {
+/// The part of the builtins that a table's kernels can reach, as binary IR.
+std::string builtins_for(const std::string& table) {
+  std::vector<ir::Module> variants;
+  for (const KernelImage& kernel : decode_table(table).kernels) {
+    variants.push_back(ir::decode(kernel.ir));
+    variants.push_back(ir::decode(kernel.checked_ir));
+  }
+  return ir::encode(builtins::subset_for(variants, builtins::library()));
+}
+
+/// C++ that defines `kiln_embedded_kernels`, and for a page the builtins, which its libkiln lacks.
+std::string table_source(const std::string& table, const Platform& platform) {
+  const std::string source = format(R"(extern "C" [[gnu::visibility("hidden")]] )"
+                                    "const char kiln_embedded_kernels[] = {};\n",
+                                    string_literal(table));
+  return platform.is_browser ? source + builtins::library_source(builtins_for(table)) : source;
+}
+
+/// The user's compiler makes the object, so it suits the link.
+std::string table_object(const CommandLine& command, const Platform& platform,
+                         const std::string& table, const ScratchDirectory& scratch) {
+  Words words{command.compiler};
+  append_range(words, platform.compile_options);
+  append_range(words, command.options([](std::string_view name) {
     return name.starts_with("--target") || name == "-target" || name.starts_with("-fcf-protection");
-  });
-  words.insert(words.begin(), command.compiler);
+  }));
   const std::string object = scratch.file("kiln_kernels.o");
   write_file(object, cached("object " + join(words, " ") + table, [&] {
                const std::string source = scratch.file("kiln_kernels.cpp");
-               write_file(source, format(R"(extern "C" [[gnu::visibility("hidden")]] )"
-                                         "const char kiln_embedded_kernels[] = {};\n",
-                                         string_literal(table)));
-               append_range(words, Words{"-c", "-w", "-fPIC", source, "-o", object});
+               write_file(source, table_source(table, platform));
+               if (!platform.is_browser) words.emplace_back("-fPIC");
+               append_range(words, Words{"-c", "-w", source, "-o", object});
                run(words);
                return read_file(object).value_or("");
              }));
@@ -60,7 +81,7 @@ std::string table_object(const CommandLine& command, const std::string& table,
 
 }  // namespace
 
-void link(const CommandLine& command) {
+void link(const CommandLine& command, const Platform& platform) {
   const ScratchDirectory scratch;
   std::vector<Argument> arguments = command.arguments;
   for (const auto& [index, argument] : llvm::enumerate(arguments)) {
@@ -68,16 +89,17 @@ void link(const CommandLine& command) {
       continue;
     }
     const std::string object = scratch.file(format("{}.o", index));
-    compile(command, argument, object);
+    compile(command, platform, argument, object);
     argument = {Argument::Kind::linker_input, {object}, ""};
   }
 
-  const LinkInputs inputs = find_link_inputs(arguments);
-  Words words{command.compiler, "-Qunused-arguments"};
+  const LinkInputs inputs = find_link_inputs(arguments, platform.system_directories);
+  Words words{command.compiler};
+  append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
-  words.push_back(table_object(command, kernel_table(inputs), scratch));
-  if (!inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
-  append_range(words, Words{library_directory() / "libkiln.a", "-pthread", "-ldl"});
+  words.push_back(table_object(command, platform, kernel_table(inputs, platform), scratch));
+  if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
+  append_range(words, platform.libraries);
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
   run(words);
 }

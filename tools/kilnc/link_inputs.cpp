@@ -4,12 +4,12 @@
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 #include <stdexcept>
 
 #include "kilnc/object_file.hpp"
+#include "support/files.hpp"
 #include "support/format.hpp"
 
 namespace kiln::kilnc {
@@ -17,6 +17,17 @@ namespace {
 
 using llvm::StringRef;
 using llvm::object::Archive;
+
+/// The symbols in Emscripten's list, which is `_a,_b` or `["_a", "_b"]`, or `@` and a file of them.
+Words exported_symbols(StringRef list) {
+  const std::string text =
+      list.consume_front("@") ? read_file(list.str()).value_or("") : list.str();
+  llvm::SmallVector<StringRef> names;
+  llvm::SplitString(text, names, "[],'\" \t\r\n");
+  Words symbols;
+  for (const StringRef name : names) symbols.push_back(name.drop_front().str());
+  return symbols;
+}
 
 /// The arguments as the linker will see them, with each short option joined to its value.
 Words linker_words(const std::vector<Argument>& arguments) {
@@ -33,6 +44,8 @@ Words linker_words(const std::vector<Argument>& arguments) {
     StringRef name = argument.name();
     if (name.consume_front("-Wl,")) {
       for (const StringRef word : llvm::split(name, ',')) add(word);
+    } else if (name.consume_front("-sEXPORTED_FUNCTIONS=")) {
+      for (const std::string& symbol : exported_symbols(name)) add("-u" + symbol);
     } else if (name == "-Xlinker") {
       add(argument.words.back());
     } else if (argument.words.size() == 1 || name == "-l" || name == "-L" || name == "-u") {
@@ -42,15 +55,12 @@ Words linker_words(const std::vector<Argument>& arguments) {
   return words;
 }
 
-Words library_directories(const Words& words) {
+Words library_directories(const Words& words, const Words& system_directories) {
   Words directories;
   for (StringRef word : words) {
     if (word.consume_front("-L")) directories.push_back(word.str());
   }
-  if (const char* list = std::getenv("LIBRARY_PATH")) {
-    for (const StringRef directory : llvm::split(list, ':')) directories.push_back(directory.str());
-  }
-  llvm::append_values(directories, "/usr/local/lib", "/usr/lib");
+  llvm::append_range(directories, system_directories);
   return directories;
 }
 
@@ -69,8 +79,8 @@ std::string find_library(StringRef name, const Words& directories, bool static_o
 /// Resolves symbols as a linker does. What it cannot read, it leaves for the linker to report.
 class Resolver {
  public:
-  LinkInputs run(const Words& words) {
-    const Words directories = library_directories(words);
+  LinkInputs run(const Words& words, const Words& system_directories) {
+    const Words directories = library_directories(words, system_directories);
     bool static_only = llvm::is_contained(words, "-static");
     bool whole_archives = false;
     for (StringRef word : words) {
@@ -78,7 +88,7 @@ class Resolver {
         static_only = word == "-Bstatic";
       } else if (word.ends_with("-whole-archive")) {
         whole_archives = !word.contains("-no-");
-      } else if (word.consume_front("-u")) {
+      } else if (word.consume_front("-u") || word.consume_front("--export=")) {
         needed_.push_back(word.str());
       } else if (word.consume_front("-l")) {
         add_file(find_library(word, directories, static_only), whole_archives);
@@ -160,13 +170,14 @@ class Resolver {
   std::unordered_map<std::string, Archive::Child> offered_;
   std::set<std::pair<const Archive*, std::uint64_t>> taken_;
   std::unordered_map<std::string, bool> strengths_;
-  std::deque<std::string> needed_{"main"};
+  std::deque<std::string> needed_{"main", "__main_argc_argv"};  // The second is its name in Wasm.
 };
 
 }  // namespace
 
-LinkInputs find_link_inputs(const std::vector<Argument>& arguments) {
-  return Resolver().run(linker_words(arguments));
+LinkInputs find_link_inputs(const std::vector<Argument>& arguments,
+                            const Words& system_directories) {
+  return Resolver().run(linker_words(arguments), system_directories);
 }
 
 }  // namespace kiln::kilnc

@@ -16,6 +16,8 @@ struct LinkInputs {
   std::deque<std::string> bitcode;     ///< Owns what the units refer to.
 };
 
-LinkInputs find_link_inputs(const std::vector<Argument>& arguments);
+/// `system_directories` are where the linker looks for libraries after those that -L names.
+LinkInputs find_link_inputs(const std::vector<Argument>& arguments,
+                            const Words& system_directories);
 
 }  // namespace kiln::kilnc

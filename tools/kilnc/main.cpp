@@ -9,22 +9,23 @@ namespace {
 
 constexpr const char* usage = R"(usage: kilnc COMPILER [ARGUMENTS...]
 
-Runs Clang with those arguments, and builds the kernels of the program. Put it before each
-command that compiles or links:
+Runs Clang or Emscripten with those arguments, and builds the kernels of the program. Put it
+before each command that compiles or links:
 
   kilnc clang++ -O2 app.cpp -o app
   kilnc clang++ -O2 -c helper.cpp
+  kilnc em++ -O2 app.cpp -o app.html
 
 Compiled kernels are cached in KILN_CACHE_DIR, or else in ~/.cache/kiln.
 )";
 
 void dispatch(const kiln::kilnc::CommandLine& command) {
   using namespace kiln::kilnc;
-  check_compiler(command.compiler);
+  const Platform platform = find_platform(command);
   switch (command.action) {
-    case CommandLine::Action::compile: return compile_all(command);
-    case CommandLine::Action::link: return link(command);
-    case CommandLine::Action::other: return pass_on(command);
+    case CommandLine::Action::compile: return compile_all(command, platform);
+    case CommandLine::Action::link: return link(command, platform);
+    case CommandLine::Action::other: return pass_on(command, platform);
   }
 }
 

@@ -40,7 +40,7 @@ std::string embedded_bitcode(const object::SymbolicFile& file, LLVMContext& cont
   const StringRef name = file.getFileName();
   if (const auto* native = dyn_cast<object::ObjectFile>(&file)) {
     for (const object::SectionRef& section : native->sections()) {
-      if (checked(section.getName(), name) == kilns_section) {
+      if (checked(section.getName(), name) == (native->isWasm() ? clangs_section : kilns_section)) {
         return checked(section.getContents(), name).str();
       }
     }
@@ -56,7 +56,9 @@ std::string embedded_bitcode(const object::SymbolicFile& file, LLVMContext& cont
 std::optional<ObjectContents> read_object(MemoryBufferRef bytes) {
   using object::BasicSymbolRef;
   const file_magic magic = identify_magic(bytes.getBuffer());
-  if (magic != file_magic::elf_relocatable && magic != file_magic::bitcode) return std::nullopt;
+  if (magic != file_magic::elf_relocatable && magic != file_magic::wasm_object &&
+      magic != file_magic::bitcode)
+    return std::nullopt;
   LLVMContext context;
   const StringRef name = bytes.getBufferIdentifier();
   const auto file = checked(object::SymbolicFile::createSymbolicFile(bytes, magic, &context), name);

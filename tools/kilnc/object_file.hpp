@@ -17,11 +17,12 @@ struct ObjectContents {
   bool launches_kernels = false;
 };
 
-/// Nothing if the bytes are not an object file, be it native or for link-time optimisation.
+/// Nothing if the bytes are not an object file, be it ELF, Wasm or for link-time optimisation.
 std::optional<ObjectContents> read_object(llvm::MemoryBufferRef bytes);
 
 /// Moves the bitcode that Clang embedded to a section of kiln's own. Archivers would take the
-/// original for input to link-time optimisation, and linkers would copy it into the program.
+/// original for input to link-time optimisation, and linkers would copy it into the program. Wasm's
+/// tools do neither, so there it stays.
 void hide_bitcode(const std::string& path);
 
 }  // namespace kiln::kilnc

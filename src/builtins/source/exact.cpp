@@ -107,6 +107,8 @@ KILN_FOR_BOTH_FLOATS(fmax, Float, (Float x, Float y), return __builtin_elementwi
 KILN_FOR_BOTH_FLOATS(fdim, Float, (Float x, Float y), return x <= y ? 0 : x - y)
 KILN_FOR_BOTH_FLOATS(nextafter, Float, (Float x, Float y), return next_towards(x, y))
 KILN_BUILTIN(float, kiln_nexttowardf)(float x, double y) { return next_towards(x, y); }
+// What C's fpclassify calls. glibc and musl number the classes alike.
+KILN_FOR_BOTH_FLOATS(__fpclassify, int, (Float x), return __builtin_fpclassify(0, 1, 4, 3, 2, x))
 KILN_FOR_BOTH_FLOATS(nan, Float, (const char*), return not_a_number<Float>)
 
 KILN_FOR_BOTH_FLOATS(floor, Float, (Float x), return __builtin_elementwise_floor(x))

@@ -128,7 +128,7 @@ bool needs_locals(const Blocks& blocks) {
   const auto is_written_outside = [&](const User* user) {
     // Landing pads share two slots, which kernels never use.
     return is_outside(user) && !isa<LoadInst>(user) &&
-           !cast<Instruction>(user)->getParent()->isLandingPad();
+           !cast<Instruction>(user)->getParent()->isEHPad();
   };
   return any_of(blocks, [&](const BasicBlock* block) {
     return any_of(*block, [&](const Instruction& instruction) {
@@ -159,13 +159,13 @@ Blocks startup_blocks(const Module& unit, const std::vector<const Use*>& writes)
 std::vector<const Use*> possible_writes(Program& program, const GlobalVariable& global) {
   std::vector<const Use*> uses;
   collect_uses(global, uses);
-  std::erase_if(uses,
-                [&](const Use* use) {  // A function that is halfway through being extracted still
-                                       // refers to the original.
-                  const bool is_copy =
-                      block_of(use) && block_of(use)->getModule() != global.getParent();
-                  return is_copy || !WriteFinder(program).may_write_through(*use);
-                });
+  std::erase_if(uses, [&](const Use* use) {
+    const Function* user = block_of(use) ? block_of(use)->getParent() : nullptr;
+    // A function that is halfway through being extracted still refers to the original.
+    const bool is_copy = user && user->getParent() != global.getParent();
+    const bool runs_at_exit = user && user->getName().starts_with("__cxx_global_array_dtor");
+    return is_copy || runs_at_exit || !WriteFinder(program).may_write_through(*use);
+  });
   return uses;
 }
 

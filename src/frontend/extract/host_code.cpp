@@ -7,6 +7,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
@@ -63,7 +64,8 @@ const CallBase* first_call_from(const BasicBlock& start, StringRef name) {
 /// Whether an exception would be caught for good. Libraries catch in order to clean up and throw
 /// again, and a trap does as well as that.
 bool is_caught(const InvokeInst& invoke) {
-  return invoke.getLandingPadInst()->getNumClauses() != 0 &&
+  const LandingPadInst* pad = invoke.getLandingPadInst();  // Wasm has other kinds of pad.
+  return (!pad || pad->getNumClauses() != 0) &&
          first_call_from(*invoke.getUnwindDest(), "__cxa_begin_catch") &&
          !first_call_from(*invoke.getUnwindDest(), "__cxa_rethrow");
 }
@@ -76,6 +78,7 @@ void remove_unwinding(Function& function) {
     }
     changeToCall(&invoke);
   });
+  EliminateUnreachableBlocks(function);
 }
 
 std::string string_argument(const CallBase& call, unsigned index) {
@@ -90,6 +93,13 @@ std::string thrown_type(const CallBase& allocation) {
   if (!thrower) return "an exception";
   const std::string info = demangle(thrower->getArgOperand(1)->getName());
   return StringRef(info).split("typeinfo for ").second.str();
+}
+
+/// libc++'s message, less the place in its own headers that a failed assertion starts with.
+std::string libcxx_failure(const CallBase& call) {
+  const std::string text = string_argument(call, string_argument(call, 0) == "%s" ? 1 : 0);
+  const std::size_t assertion = text.find("assertion ");
+  return StringRef(text).substr(assertion == std::string::npos ? 0 : assertion).trim().str();
 }
 
 /// Sanitizers take `noreturn` off a call in order to check it, so this looks at what follows.
@@ -114,6 +124,7 @@ std::optional<std::string> trap_for(const CallBase& call) {
   if (name == "std::__glibcxx_assert_fail") {
     return format("assertion `{}` failed", string_argument(call, 3));
   }
+  if (name == "std::__libcpp_verbose_abort") return libcxx_failure(call);
   if (StringRef type = name; type.consume_front("std::__throw_")) {
     type.consume_back("_fmt");
     return "threw std::" + type.str();

@@ -74,7 +74,9 @@ bool needs_group(StringRef symbol) {
 }
 
 bool prints(StringRef symbol) {
-  return is_contained<StringRef>({"printf", "__printf_chk", "puts", "putchar"}, symbol);
+  // For Emscripten, LLVM turns printf into one of the last two where it can.
+  return is_contained<StringRef>(
+      {"printf", "__printf_chk", "puts", "putchar", "iprintf", "__small_printf"}, symbol);
 }
 
 bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {

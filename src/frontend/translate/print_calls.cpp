@@ -94,8 +94,10 @@ class PrintReader {
 
   void convert(StringRef conversion) {
     if (conversion.back() == 's') return convert_string(conversion);
-    print_.format += conversion;
-    if (conversion == "%%") return;
+    if (conversion == "%%") {
+      print_.format += conversion;
+      return;
+    }
     for (std::size_t stars = conversion.count('*'); stars > 0; --stars)
       print_.numbers.push_back(next());
     const Type* type = print_.numbers.emplace_back(next())->getType();
@@ -105,6 +107,9 @@ class PrintReader {
         !(is_one_of("p") && type->isPointerTy())) {
       refuse("prints with '" + conversion.str() + "', which does not suit its argument");
     }
+    // To the run time these letters mean 64 bits, but long and size_t may have 32.
+    copy_if(conversion, std::back_inserter(print_.format),
+            [&](char c) { return !type->isIntegerTy(32) || !StringRef("lzt").contains(c); });
   }
 
   void convert_string(StringRef conversion) {

@@ -95,11 +95,11 @@ void Symbols::write_constant(ir::VariableId id, std::uint64_t offset, const llvm
              llvm::cast<llvm::ConstantExpr>(value).isCast()) {
     write_constant(id, offset, *llvm::cast<llvm::Constant>(value.getOperand(0)), data);
   } else {
-    llvm::APInt addend(64, 0);
+    llvm::APInt addend(data.getPointerSizeInBits(), 0);
     const llvm::Value* base = value.getType()->isPointerTy()
                                   ? value.stripAndAccumulateConstantOffsets(data, addend, true)
                                   : nullptr;
-    if (!llvm::isa_and_nonnull<llvm::GlobalValue>(base) || offset % 8 != 0) {
+    if (!llvm::isa_and_nonnull<llvm::GlobalValue>(base) || offset % data.getPointerSize() != 0) {
       throw RuleError({"uses the constant '" + variable.name +
                            "', which holds a misaligned pointer or a number made from pointers",
                        "store an index instead"});

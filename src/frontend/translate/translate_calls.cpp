@@ -35,7 +35,8 @@ Values FunctionTranslator::call_print(const llvm::CallInst& call) {
   const Print print = read_print_call(call);
   Values words;
   for (const llvm::Value* number : print.numbers) {
-    words.push_back(integers_.resize(integer(number), 64, /*is_signed=*/true).limbs[0]);
+    const bool is_signed = number->getType()->isIntegerTy();
+    words.push_back(integers_.resize(integer(number), 64, is_signed).limbs[0]);
   }
   build_.append({Op::print, words, symbols_.site(call, print.format).index});
   return {};

@@ -16,13 +16,20 @@ Values FunctionTranslator::visitAllocaInst(llvm::AllocaInst& local) {
 
 Values FunctionTranslator::visitGetElementPtrInst(llvm::GetElementPtrInst& address) {
   llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4> steps;
-  llvm::APInt constant(64, 0);
-  ensure(address.collectOffset(source_.getDataLayout(), 64, steps, constant), "sizes are fixed");
+  const unsigned width = source_.getDataLayout().getPointerSizeInBits();
+  llvm::APInt constant(width, 0);
+  ensure(address.collectOffset(source_.getDataLayout(), width, steps, constant), "sizes are fixed");
+  // A product that cannot wrap is widened first, so that passes can take an index apart.
+  const unsigned product_width = address.hasNoUnsignedSignedWrap() ? 64 : width;
+  const auto sign_extended = [&](const Integer& value, unsigned to) {
+    return integers_.resize(value, to, /*is_signed=*/true);
+  };
   Value pointer = scalar(address.getPointerOperand());
   for (const auto& [index, size] : steps) {
-    const Value count = integers_.resize(integer(index), 64, /*is_signed=*/true).limbs[0];
-    pointer = build_.op(Op::offset,
-                        {pointer, build_.op(Op::mul, {count, build_.i64(size.getSExtValue())})});
+    const Integer count = sign_extended(sign_extended(integer(index), width), product_width);
+    const Integer bytes = integers_.binary(llvm::Instruction::Mul, count,
+                                           integers_.constant(size.sext(product_width)));
+    pointer = build_.op(Op::offset, {pointer, sign_extended(bytes, 64).limbs[0]});
   }
   return {build_.offset(pointer, constant.getSExtValue())};
 }

@@ -17,20 +17,26 @@ ir::Attributes moved_by(ir::Attributes attributes, std::uint64_t offset) {
   return attributes;
 }
 
-/// Whether memory holds it as a run of bits that no IR type matches.
-bool is_bit_string(llvm::Type* type) {
-  return type->isIntegerTy() || (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0 &&
-                                 !type->isPtrOrPtrVectorTy());
+}  // namespace
+
+bool ValueBuilder::is_short_pointer(llvm::Type* type) const {
+  return type->isPointerTy() && data_.getPointerSize() == 4;
 }
 
-}  // namespace
+bool ValueBuilder::is_bit_string(llvm::Type* type) const {
+  return type->isIntegerTy() || is_short_pointer(type) ||
+         (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0 &&
+          !type->isPtrOrPtrVectorTy());
+}
 
 Integer ValueBuilder::to_bits(llvm::Type* type, const Values& parts) {
   const auto width = static_cast<unsigned>(data_.getTypeSizeInBits(type));
   if (type->isIntegerTy(1)) return {{build_.select(parts[0], build_.i32(1), build_.i32(0))}, 1};
   if (type->isIntegerTy()) return {parts, width};
   if (!type->isVectorTy()) {
-    return {{build_.convert(Op::bitcast, integer_like(build_.type(parts[0])), parts[0])}, width};
+    const Value whole = build_.convert(Op::bitcast, integer_like(build_.type(parts[0])), parts[0]);
+    return is_short_pointer(type) ? integers_.resize({{whole}, 64}, width)
+                                  : Integer{{whole}, width};
   }
   Integer bits = integers_.constant(llvm::APInt::getZero(width));
   const unsigned lanes = member_count(type);
@@ -46,7 +52,10 @@ Integer ValueBuilder::to_bits(llvm::Type* type, const Values& parts) {
 Values ValueBuilder::from_bits(llvm::Type* type, const Integer& bits) {
   if (type->isIntegerTy(1)) return {build_.op(Op::ne, {bits.limbs[0], build_.i32(0)})};
   if (type->isIntegerTy()) return bits.limbs;
-  if (!type->isVectorTy()) return {build_.convert(Op::bitcast, part_types(type)[0], bits.limbs[0])};
+  if (!type->isVectorTy()) {
+    const Integer whole = is_short_pointer(type) ? integers_.resize(bits, 64) : bits;
+    return {build_.convert(Op::bitcast, part_types(type)[0], whole.limbs[0])};
+  }
   Values parts;
   const unsigned width = bits.width / member_count(type);
   for (unsigned first = 0; first < bits.width; first += width) {

@@ -20,6 +20,11 @@ class ValueBuilder {
              ir::Attributes attributes);
 
  private:
+  bool is_short_pointer(llvm::Type* type) const;
+
+  /// Whether memory holds it as a run of bits that no IR type matches.
+  bool is_bit_string(llvm::Type* type) const;
+
   /// Calls `visit(offset, bytes, attributes)` for each access that an integer in memory takes.
   void for_each_piece(llvm::Type* type, ir::Attributes attributes, auto visit) const;
 

@@ -77,4 +77,9 @@ void remove_unused_symbols(Module& module) {
   remove_variables(module);
 }
 
+void keep_functions(Module& library, const Table<Function, bool>& used) {
+  renumber(library, Immediate::function, compact(library.functions, used));
+  remove_variables(library);
+}
+
 }  // namespace kiln::passes

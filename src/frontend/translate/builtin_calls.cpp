@@ -1,0 +1,95 @@
+#include "frontend/translate/builtin_calls.hpp"
+
+#include "frontend/diagnostics.hpp"
+#include "frontend/markers.hpp"
+#include "frontend/translate/expand_floats.hpp"
+#include "support/format.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+
+class CallAdapter {
+ public:
+  CallAdapter(CallInst& call, const ir::Function& builtin)
+      : call_(call), builtin_(builtin), build_(&call) {}
+
+  void run() {
+    const bool returns_in_memory = call_.getType()->isVoidTy() && !builtin_.result_types.empty();
+    for (Value* argument : drop_begin(call_.args(), returns_in_memory ? 1 : 0)) pass(argument);
+    if (arguments_.size() != builtin_.parameters.size()) refuse();
+
+    const SmallVector<Type*> types(
+        map_range(builtin_.result_types, [&](ir::Type type) { return llvm_type(type); }));
+    Type* type = types.size() == 1 ? types[0] : StructType::get(call_.getContext(), types);
+    Value* result = call_builtin(build_, builtin_.name, type, arguments_);
+    if (returns_in_memory) {
+      build_.CreateAlignedStore(result, call_.getArgOperand(0),
+                                call_.getParamAlign(0).value_or(Align(4)));
+    } else if (type->isIntegerTy(64) && call_.getType()->isIntegerTy(32)) {
+      result = build_.CreateTrunc(result, call_.getType());
+    } else if (type != call_.getType() && !call_.use_empty()) {
+      refuse();
+    }
+    replace(call_, result);
+  }
+
+ private:
+  Type* llvm_type(ir::Type type) {
+    if (type == ir::Type::ptr) return build_.getPtrTy();
+    if (is_float(type)) return type == ir::Type::f32 ? build_.getFloatTy() : build_.getDoubleTy();
+    return build_.getIntNTy(bit_width(type));
+  }
+
+  void pass(Value* argument) {
+    if (arguments_.size() >= builtin_.parameters.size()) refuse();
+    Type* wanted = llvm_type(builtin_.type(builtin_.parameters[arguments_.size()]));
+    if (argument->getType() == wanted) {
+      arguments_.push_back(argument);
+    } else if (argument->getType()->isPointerTy() && wanted->isFloatingPointTy()) {
+      for (const unsigned part : {0, 1}) {
+        arguments_.push_back(
+            build_.CreateLoad(wanted, build_.CreateConstGEP1_32(wanted, argument, part)));
+      }
+    } else if (argument->getType()->isIntegerTy(32) && wanted->isIntegerTy(64)) {
+      const bool is_long = builtin_.name.starts_with("scalbln");  // All the others are sizes.
+      arguments_.push_back(build_.CreateIntCast(argument, wanted, is_long));
+    } else {
+      refuse();
+    }
+  }
+
+  [[noreturn]] void refuse() const {
+    throw RuleError({format("calls '{}' with other types than the C library's", builtin_.name),
+                     "include the standard header that declares it", call_chain(call_)});
+  }
+
+  CallInst& call_;
+  const ir::Function& builtin_;
+  IRBuilder<> build_;
+  SmallVector<Value*> arguments_;
+};
+
+/// The builtin that does a function's work where long is as wide as int.
+StringRef builtin_name(StringRef function) {
+  return function == "labs" || function == "ldiv" ? function.drop_front() : function;
+}
+
+}  // namespace
+
+void adapt_builtin_calls(Module& module, const ir::Module& builtins) {
+  std::vector<std::pair<CallInst*, ir::FunctionId>> calls;
+  for (Function& function : module) {
+    const ir::FunctionId builtin = builtins.find_function(builtin_name(function.getName()));
+    if (!function.isDeclaration() || !builtin) continue;
+    for (User* user : function.users()) {
+      auto* call = dyn_cast<CallInst>(user);
+      if (call && call->getCalledOperand() == &function) calls.emplace_back(call, builtin);
+    }
+    function.setName("");  // The name goes to a declaration with the library's types.
+  }
+  for (const auto& [call, builtin] : calls) CallAdapter(*call, builtins.functions[builtin]).run();
+}
+
+}  // namespace kiln::frontend
