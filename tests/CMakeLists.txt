@@ -10,7 +10,8 @@ function(kiln_add_test target)
 endfunction()
 
 kiln_sources(compiler_test_sources ir passes)
-kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp)
+kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
+              support/random_kernel.cpp)
 target_link_libraries(kiln_compiler_tests PRIVATE kiln_core)
 
 # What the public headers do with no help from kilnc.

@@ -33,7 +33,8 @@ class CpuQueue final : public runtime::HostQueue {
 
 class CpuEngine final : public runtime::HostEngine {
  public:
-  explicit CpuEngine(const KilnCpuModule& compiler) : compiler_(compiler) {}
+  CpuEngine(const KilnCpuModule& compiler, const Target& target)
+      : compiler_(compiler), target_(target) {}
 
   std::unique_ptr<runtime::Queue> create_queue() override { return std::make_unique<CpuQueue>(); }
 
@@ -41,7 +42,9 @@ class CpuEngine final : public runtime::HostEngine {
     return {1, 1, 1};
   }
 
-  std::string generate(runtime::KernelCode& kernel) const override { return cpu::generate(kernel); }
+  std::string generate(runtime::KernelCode& kernel) const override {
+    return cpu::generate(kernel, target_);
+  }
 
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
@@ -50,6 +53,7 @@ class CpuEngine final : public runtime::HostEngine {
 
  private:
   const KilnCpuModule& compiler_;
+  Target target_;
 };
 
 class CpuDriver final : public runtime::Driver {
@@ -61,12 +65,12 @@ class CpuDriver final : public runtime::Driver {
     DeviceProperties properties = runtime::host_properties(DeviceKind::cpu);
     properties.architecture = compiler.host_architecture();
     properties.driver = compiler.compiler;
-    properties.warp_size = warp_size;
+    properties.warp_size = static_cast<int>(target_.vectors.lanes);
     return {Device(Backend::cpu, 0, std::move(properties))};
   }
 
   std::unique_ptr<runtime::Engine> open(std::size_t /*index*/) override {
-    return std::make_unique<CpuEngine>(find_module());
+    return std::make_unique<CpuEngine>(find_module(), target_);
   }
 
  private:
@@ -84,6 +88,7 @@ class CpuDriver final : public runtime::Driver {
   }
 
   std::vector<std::string> paths_;
+  Target target_ = host_target();
 };
 
 }  // namespace

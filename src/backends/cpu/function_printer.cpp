@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/arithmetic_printer.hpp"
 #include "backends/cpu/printer.hpp"
 #include "backends/cpu/spelling.hpp"
 #include "passes/analysis/named_variables.hpp"
@@ -15,37 +16,30 @@ namespace {
 
 using namespace ir;
 
-/// A basic block. Its phi nodes are printed last, when all the edges into it are known.
-struct Block {
-  std::string label;
-  Values phis{};
-  CodeWriter code{};
-};
-
 /// A branch that carries values to the phi nodes of its target.
 struct Edge {
   std::string from;
   Values values;
 };
 
-class FunctionPrinter {
+class FunctionPrinter : private FunctionText {
  public:
   FunctionPrinter(const Module& module, FunctionId id, const LocalLayout& locals,
                   Metadata& metadata)
-      : module_(module),
+      : FunctionText(module.functions[id]),
+        module_(module),
         id_(id),
-        function_(module.functions[id]),
         locals_(locals),
         metadata_(metadata) {}
 
   void print(CodeWriter& out) {
-    ensure(!function_.is_declaration(), "every builtin is linked");
+    ensure(!function.is_declaration(), "every builtin is linked");
     start_block("start");
     print_locals();
-    print_region(function_.body);
+    print_region(function.body);
 
     out.line("define {} #0 {{", signature());
-    for (Block& block : blocks_) {
+    for (Block& block : blocks) {
       out.line("{}:", block.label);
       out.indented([&] { print_phis(out, block); });
       out.append(block.code.take());
@@ -55,10 +49,10 @@ class FunctionPrinter {
 
  private:
   std::string signature() const {
-    const std::string parameters = after_scratch(function_.parameters);
+    const std::string parameters = after_scratch(function.parameters);
     if (id_ != module_.entry) {
-      return format("internal {} {}(ptr %scratch{}){}", return_type(function_.result_types),
-                    symbol(module_, id_), parameters, function_.noinline ? " noinline" : "");
+      return format("internal {} {}(ptr %scratch{}){}", return_type(function.result_types),
+                    symbol(module_, id_), parameters, function.noinline ? " noinline" : "");
     }
     const VariableId arguments = module_.find_variable(Space::arguments);
     const std::string first =
@@ -69,7 +63,7 @@ class FunctionPrinter {
   }
 
   void print_locals() {
-    for (const VariableId local : passes::named_variables(module_, function_, Space::local)) {
+    for (const VariableId local : passes::named_variables(module_, function, Space::local)) {
       const Variable& variable = module_.variables[local];
       const auto placed = locals_.scratch_offsets.find({id_, local});
       if (placed == locals_.scratch_offsets.end()) {
@@ -81,36 +75,6 @@ class FunctionPrinter {
     }
   }
 
-  // --- Text --------------------------------------------------------------------------------------
-
-  template <class... Args>
-  void line(fmt::format_string<Args...> pattern, Args&&... args) {
-    CodeWriter& code = blocks_.back().code;
-    code.indented([&] { code.line(pattern, std::forward<Args>(args)...); });
-  }
-
-  /// Prints an instruction, and returns the name of its result.
-  template <class... Args>
-  std::string temporary(fmt::format_string<Args...> pattern, Args&&... args) {
-    std::string name = format("%t{}", temporaries_++);
-    line("{} = {}", name, kiln::format(pattern, std::forward<Args>(args)...));
-    return name;
-  }
-
-  template <class... Args>
-  void define(Value result, fmt::format_string<Args...> pattern, Args&&... args) {
-    line("{} = {}", spell(result), kiln::format(pattern, std::forward<Args>(args)...));
-  }
-
-  std::string spell(Value value) const {
-    const auto constant = function_.constant(value);
-    return constant ? literal(*constant) : format("%v{}", value.index);
-  }
-
-  std::string_view type_of(Value value) const { return type_name(function_.type(value)); }
-  unsigned width_of(Value value) const { return bit_width(function_.type(value)); }
-  std::string typed(Value value) const { return format("{} {}", type_of(value), spell(value)); }
-
   std::string after_scratch(const Values& values) const {
     return join(values, "", [&](Value value) { return ", " + typed(value); });
   }
@@ -118,39 +82,18 @@ class FunctionPrinter {
   // --- Operations --------------------------------------------------------------------------------
 
   void print_region(const Region& region) {
-    for (const InstructionId id : region) print_instruction(function_.instructions[id]);
+    for (const InstructionId id : region) print_instruction(function.instructions[id]);
   }
 
   void print_instruction(const Instruction& instruction) {
     switch (instruction.op) {
-      case Op::add:
-      case Op::sub:
-      case Op::mul: return print_wrapping(instruction, spell(instruction.operands[1]));
-      case Op::shl:
-      case Op::lshr:
-      case Op::ashr: return print_wrapping(instruction, masked_count(instruction));
-      case Op::sdiv:
-      case Op::udiv:
-      case Op::srem:
-      case Op::urem: return print_wrapping(instruction, safe_divisor(instruction));
-      case Op::umul_high:
-      case Op::smul_wide:
-      case Op::umul_wide: return print_wide_product(instruction);
-      case Op::count_ones: return print_count(instruction, "ctpop", "");
-      case Op::leading_zeros: return print_count(instruction, "ctlz", ", i1 false");
-      case Op::trailing_zeros: return print_count(instruction, "cttz", ", i1 false");
-      case Op::rsqrt_approx:
-        return define(instruction.result(), "fdiv float 1.0, {}",
-                      temporary("call float @llvm.sqrt({})", typed(instruction.operands[0])));
-      case Op::fconvert:
-      case Op::float_to_signed:
-      case Op::float_to_unsigned:
-      case Op::bitcast: return print_conversion(instruction);
       case Op::address:
         return define(instruction.result(), "bitcast ptr {} to ptr",
                       symbol(module_, instruction.variable()));
       case Op::load:
       case Op::store: return print_access(instruction);
+      case Op::load_lanes: return print_load_lanes(instruction);
+      case Op::store_lanes: return print_store_lanes(instruction);
       case Op::atomic:
       case Op::compare_exchange: return print_atomic(instruction);
       case Op::fence: return print_fence(instruction.attributes);
@@ -165,96 +108,7 @@ class FunctionPrinter {
                     loop_metadata_[instruction.target()]);
       case Op::ret: return print_return(instruction);
       case Op::unreachable: return line("unreachable");
-      default: return print_simple(instruction);
-    }
-  }
-
-  void print_simple(const Instruction& instruction) {
-    const std::string_view pattern = simple_pattern(instruction.op);
-    if (pattern.empty()) throw InternalError(format("`{}` is not lowered", name(instruction.op)));
-    const Values& in = instruction.operands;
-    const auto operand = [&](std::size_t index) {
-      return index < in.size() ? spell(in[index]) : "";
-    };
-    define(instruction.result(), fmt::runtime(pattern), operand(0), operand(1), operand(2),
-           type_of(in[0]), type_of(instruction.result()));
-  }
-
-  /// For the integer operations that have the same name in both IRs.
-  void print_wrapping(const Instruction& instruction, std::string_view second) {
-    define(instruction.result(), "{}{} {}, {}", name(instruction.op),
-           instruction.attributes.no_signed_wrap ? " nsw" : "", typed(instruction.operands[0]),
-           second);
-  }
-
-  std::string masked_count(const Instruction& shift) {
-    const unsigned width = width_of(shift.result());
-    if (const auto count = function_.constant(shift.operands[1])) {
-      return format("{}", count->bits % width);
-    }
-    const std::string count = temporary("and {}, {}", typed(shift.operands[1]), width - 1);
-    return width == 32 ? count : temporary("zext i32 {} to i64", count);
-  }
-
-  /// Divides by 1 where the processor would raise a signal.
-  std::string safe_divisor(const Instruction& division) {
-    const Value dividend = division.operands[0];
-    const Value divisor = division.operands[1];
-    const auto known = function_.constant(divisor);
-    if (known && known->as_signed() > 0) return spell(divisor);
-
-    const std::string_view type = type_of(divisor);
-    const std::string frozen = temporary("freeze {}", typed(divisor));
-    std::string faults = temporary("icmp eq {} {}, 0", type, frozen);
-    if (division.op == Op::sdiv || division.op == Op::srem) {
-      const Constant least{function_.type(dividend), std::uint64_t{1} << (width_of(dividend) - 1)};
-      const std::string is_least = temporary("icmp eq {}, {}", typed(dividend), literal(least));
-      const std::string negates = temporary("icmp eq {} {}, -1", type, frozen);
-      faults = temporary("or i1 {}, {}", faults, temporary("and i1 {}, {}", is_least, negates));
-    }
-    return temporary("select i1 {0}, {1} 1, {1} {2}", faults, type, frozen);
-  }
-
-  void print_wide_product(const Instruction& product) {
-    const unsigned width = width_of(product.operands[0]);
-    const auto extended = [&](Value factor) {
-      return temporary("{} {} to i{}", product.op == Op::smul_wide ? "sext" : "zext", typed(factor),
-                       2 * width);
-    };
-    const std::string left = extended(product.operands[0]);
-    const std::string right = extended(product.operands[1]);
-    if (product.op != Op::umul_high) return define(product.result(), "mul i64 {}, {}", left, right);
-    const std::string whole = temporary("mul i{} {}, {}", 2 * width, left, right);
-    const std::string high = temporary("lshr i{} {}, {}", 2 * width, whole, width);
-    define(product.result(), "trunc i{} {} to i{}", 2 * width, high, width);
-  }
-
-  void print_count(const Instruction& count, std::string_view intrinsic, std::string_view rest) {
-    const Value input = count.operands[0];
-    const std::string call =
-        format("call {} @llvm.{}({}{})", type_of(input), intrinsic, typed(input), rest);
-    if (width_of(input) == 32) return define(count.result(), "{}", call);
-    define(count.result(), "trunc i64 {} to i32", temporary("{}", call));
-  }
-
-  void print_conversion(const Instruction& conversion) {
-    const Value input = conversion.operands[0];
-    const Value result = conversion.result();
-    const auto cast = [&](std::string_view how) {
-      return format("{} {} to {}", how, typed(input), type_of(result));
-    };
-    if (conversion.op == Op::fconvert) {
-      define(result, "{}", cast(width_of(result) == 64 ? "fpext" : "fptrunc"));
-    } else if (conversion.op != Op::bitcast) {
-      const char* how = conversion.op == Op::float_to_signed ? "fptosi" : "fptoui";
-      define(result, "freeze {} {}", type_of(result), temporary("{}", cast(how)));
-    } else if (function_.type(input) == Type::ptr) {
-      define(result, "bitcast i64 {} to {}", temporary("ptrtoint {} to i64", typed(input)),
-             type_of(result));
-    } else if (function_.type(result) == Type::ptr) {
-      define(result, "inttoptr i64 {} to ptr", temporary("bitcast {} to i64", typed(input)));
-    } else {
-      define(result, "{}", cast("bitcast"));
+      default: return print_arithmetic(*this, instruction);
     }
   }
 
@@ -274,7 +128,7 @@ class FunctionPrinter {
       std::string pointer = spell(access.operands[0]);
       if (offset != 0) pointer = temporary("getelementptr i8, ptr {}, i64 {}", pointer, offset);
       print_item(access, item, format("ptr {}, {}", pointer, access_facts(access, offset)));
-      offset += byte_size(function_.type(item));
+      offset += byte_size(function.type(item));
     }
   }
 
@@ -291,6 +145,40 @@ class FunctionPrinter {
     } else {
       line("{} i{} {}, {}", verb, bits, temporary("trunc {} to i{}", typed(item), bits), place);
     }
+  }
+
+  std::string type_in_memory(const Instruction& access) const {
+    const Type type = function.accessed_type(access);
+    const unsigned bits = 8U * access.attributes.width;
+    return bits == 0 ? type_name(type) : with_lanes_of(type, format("i{}", bits));
+  }
+
+  std::string pointer_and_mask(const Instruction& access) const {
+    const Value pointer = access.operands[0];
+    return format("{} align {} {}, {}", type_of(pointer), access.attributes.alignment,
+                  spell(pointer), typed(access.operands[1]));
+  }
+
+  void print_load_lanes(const Instruction& load) {
+    const Value pointer = load.operands[0];
+    const std::string type = type_in_memory(load);
+    const std::string call = format("call {0} @llvm.masked.{1}({2}, {0} zeroinitializer){3}", type,
+                                    is_vector(function.type(pointer)) ? "gather" : "load",
+                                    pointer_and_mask(load), metadata_.alias_scopes(id_, pointer));
+    if (load.attributes.width == 0) return define(load.result(), "{}", call);
+    define(load.result(), "zext {} {} to {}", type, temporary("{}", call), type_of(load.result()));
+  }
+
+  void print_store_lanes(const Instruction& store) {
+    const Value pointer = store.operands[0];
+    const Value items = store.operands[2];
+    const std::string type = type_in_memory(store);
+    const std::string stored = store.attributes.width == 0
+                                   ? spell(items)
+                                   : temporary("trunc {} to {}", typed(items), type);
+    line("call void @llvm.masked.{}({} {}, {}){}",
+         is_vector(function.type(pointer)) ? "scatter" : "store", type, stored,
+         pointer_and_mask(store), metadata_.alias_scopes(id_, pointer));
   }
 
   void print_atomic(const Instruction& atomic) {
@@ -322,7 +210,7 @@ class FunctionPrinter {
   // --- Control -----------------------------------------------------------------------------------
 
   void print_call(const Instruction& call) {
-    const std::string type = return_type(function_.types(call.results));
+    const std::string type = return_type(function.types(call.results));
     const std::string text = format("call {} {}(ptr %scratch{})", type,
                                     symbol(module_, call.callee()), after_scratch(call.operands));
     if (call.results.empty()) return line("{}", text);
@@ -334,7 +222,7 @@ class FunctionPrinter {
 
   void print_return(const Instruction& ret) {
     if (ret.operands.empty()) return line("ret void");
-    const std::string type = return_type(function_.result_types);
+    const std::string type = return_type(function.result_types);
     std::string results = "poison";
     for (std::size_t index = 0; index < ret.operands.size(); ++index) {
       results =
@@ -352,11 +240,11 @@ class FunctionPrinter {
   }
 
   void start_block(std::string label, const Values& phis = {}) {
-    blocks_.push_back({std::move(label), phis});
+    blocks.push_back({std::move(label), phis});
   }
 
   void jump(const std::string& label, const Values& values, std::string_view attachment = "") {
-    edges_[label].push_back({blocks_.back().label, values});
+    edges_[label].push_back({blocks.back().label, values});
     line("br label %{}{}", label, attachment);
   }
 
@@ -398,13 +286,10 @@ class FunctionPrinter {
 
   const Module& module_;
   FunctionId id_;
-  const Function& function_;
   const LocalLayout& locals_;
   Metadata& metadata_;
-  std::vector<Block> blocks_;
   std::map<std::string, std::vector<Edge>> edges_;  ///< By the label of their target.
   std::map<InstructionId, std::string> loop_metadata_;
-  unsigned temporaries_ = 0;
 };
 
 }  // namespace

@@ -42,9 +42,18 @@ void print_constant(CodeWriter& out, const Module& module, VariableId id) {
            join(types, ", "), join(members, ", "), constant.alignment);
 }
 
+void print_attributes(CodeWriter& out, const Target& target) {
+  // With probes, a frame that is too large after all hits the guard page and cannot leap over it.
+  std::string attributes = R"(nounwind "probe-stack"="inline-asm")";
+  if (!target.processor.empty()) {
+    attributes += format(R"( "target-cpu"="{}" "target-features"="")", target.processor);
+  }
+  out.line("attributes #0 = {{ {} }}", attributes);
+}
+
 }  // namespace
 
-std::string print_llvm(const Module& module) {
+std::string print_llvm(const Module& module, const Target& target) {
   CodeWriter out;
   for (const VariableId id : module.variables.handles()) {
     if (module.variables[id].space == Space::constant) print_constant(out, module, id);
@@ -55,8 +64,7 @@ std::string print_llvm(const Module& module) {
     print_function(out, module, id, locals, metadata);
     out.line("");
   }
-  // With probes, a frame that is too large after all hits the guard page and cannot leap over it.
-  out.line(R"(attributes #0 = {{ nounwind "probe-stack"="inline-asm" }})");
+  print_attributes(out, target);
   metadata.print(out);
   return out.take();
 }

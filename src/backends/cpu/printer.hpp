@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "backends/cpu/target.hpp"
 #include "ir/module.hpp"
 
 namespace kiln::cpu {
@@ -16,6 +17,6 @@ inline constexpr const char* row_function_name = "kiln_row";
 
 /// Expects a module that the pipeline has lowered. Where kiln IR leaves a result unspecified, the
 /// text gives some value, and never LLVM's poison or undefined behaviour.
-std::string print_llvm(const ir::Module& module);
+std::string print_llvm(const ir::Module& module, const Target& target);
 
 }  // namespace kiln::cpu

@@ -35,9 +35,13 @@ std::string symbol(const Module& module, FunctionId function) {
   return format("@{}.f{}", identifier(module.functions[function].name), function.index);
 }
 
-std::string_view type_name(Type type) {
+std::string type_name(Type type) {
   constexpr std::array<std::string_view, 6> names{"i1", "i32", "i64", "float", "double", "ptr"};
-  return names[static_cast<int>(type)];
+  return with_lanes_of(type, names[static_cast<int>(element_of(type))]);
+}
+
+std::string with_lanes_of(Type type, std::string_view element) {
+  return is_vector(type) ? format("<{} x {}>", lanes_of(type), element) : std::string(element);
 }
 
 std::string return_type(const Types& results) {
@@ -45,6 +49,10 @@ std::string return_type(const Types& results) {
 }
 
 std::string literal(Constant constant) {
+  if (is_vector(constant.type)) {
+    const Constant lane{element_of(constant.type), constant.bits};
+    return format("splat ({} {})", type_name(lane.type), literal(lane));
+  }
   if (constant.type == Type::boolean) return constant.bits != 0 ? "true" : "false";
   if (constant.type == Type::ptr) return "null";
   if (is_integer(constant.type)) return format("{}", constant.as_signed());
@@ -61,7 +69,7 @@ std::string_view simple_pattern(Op op) {
     case Op::bit_and: return "and {3} {0}, {1}";
     case Op::bit_or: return "or {3} {0}, {1}";
     case Op::bit_xor: return "xor {3} {0}, {1}";
-    case Op::funnel_shl: return "call i32 @llvm.fshl(i32 {0}, i32 {1}, i32 {2})";
+    case Op::funnel_shl: return "call {3} @llvm.fshl({3} {0}, {3} {1}, {3} {2})";
     case Op::fadd: return "fadd {3} {0}, {1}";
     case Op::fsub: return "fsub {3} {0}, {1}";
     case Op::fmul: return "fmul {3} {0}, {1}";
@@ -80,7 +88,6 @@ std::string_view simple_pattern(Op op) {
     case Op::trunc: return "call {3} @llvm.trunc({3} {0})";
     case Op::rint: return "call {3} @llvm.rint({3} {0})";
     case Op::exp2_approx: return "call {3} @llvm.exp2({3} {0})";
-    case Op::rcp_approx: return "fdiv {3} 1.0, {0}";
     case Op::log2_approx: return "call {3} @llvm.log2({3} {0})";
     case Op::sin_approx: return "call {3} @llvm.sin({3} {0})";
     case Op::cos_approx: return "call {3} @llvm.cos({3} {0})";
@@ -94,15 +101,17 @@ std::string_view simple_pattern(Op op) {
     case Op::fne: return "fcmp une {3} {0}, {1}";
     case Op::flt: return "fcmp olt {3} {0}, {1}";
     case Op::fle: return "fcmp ole {3} {0}, {1}";
-    case Op::select: return "select i1 {0}, {4} {1}, {4} {2}";
-    case Op::zext: return "zext i32 {0} to i64";
-    case Op::sext: return "sext i32 {0} to i64";
-    case Op::low_word: return "trunc i64 {0} to i32";
+    case Op::select: return "select {3} {0}, {4} {1}, {4} {2}";
+    case Op::zext: return "zext {3} {0} to {4}";
+    case Op::sext: return "sext {3} {0} to {4}";
+    case Op::low_word: return "trunc {3} {0} to {4}";
     case Op::signed_to_float: return "sitofp {3} {0} to {4}";
     case Op::unsigned_to_float: return "uitofp {3} {0} to {4}";
-    case Op::offset: return "getelementptr i8, ptr {0}, i64 {1}";  // Not inbounds: it may leave.
+    case Op::offset: return "getelementptr i8, {3} {0}, {5} {1}";  // Not inbounds: it may leave.
     case Op::within:
-    case Op::to_space: return "bitcast ptr {0} to ptr";
+    case Op::to_space: return "bitcast {3} {0} to {4}";
+    case Op::extract: return "extractelement {3} {0}, i32 {1}";
+    case Op::insert: return "insertelement {3} {0}, {5} {2}, i32 {1}";
     default: return "";
   }
 }

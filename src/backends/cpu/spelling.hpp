@@ -11,7 +11,10 @@ namespace kiln::cpu {
 std::string symbol(const ir::Module& module, ir::VariableId variable);
 std::string symbol(const ir::Module& module, ir::FunctionId function);
 
-std::string_view type_name(ir::Type type);
+std::string type_name(ir::Type type);
+
+/// An LLVM type, as a vector if `type` is one.
+std::string with_lanes_of(ir::Type type, std::string_view element);
 
 /// What a function with these results returns: void, or a struct of them.
 std::string return_type(const ir::Types& results);
@@ -19,7 +22,8 @@ std::string return_type(const ir::Types& results);
 std::string literal(ir::Constant constant);
 
 /// The instruction for an operation without effects, or empty if it takes more than one. In it {0},
-/// {1} and {2} are the operands, {3} is the first one's type, and {4} is the result's.
+/// {1} and {2} are the operands, {3} is the first one's type, {4} the result's and {5} the last
+/// operand's.
 std::string_view simple_pattern(ir::Op op);
 
 /// The operation of an atomicrmw.

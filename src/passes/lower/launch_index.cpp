@@ -99,6 +99,77 @@ class OneIndex final : public Rewriter {
   const Instruction& block_;
 };
 
+/// Makes a function that runs a piece of a row. Each object does so once.
+class RowBuilder {
+ public:
+  explicit RowBuilder(const Function& entry)
+      : entry_(entry),
+        row_(declaration_like(entry)),
+        build(row_),
+        type_(is_narrow(entry, 0) ? Type::i32 : Type::i64),
+        begin_(resized(build, row_.add_parameter(Type::i64), type_)),
+        end_(resized(build, row_.add_parameter(Type::i64), type_)),
+        y_(row_.add_parameter(Type::i64)),
+        z_(row_.add_parameter(Type::i64)) {}
+
+  Function for_one_thread() {
+    build.loop({begin_}, {}, [&](const Instruction& loop) {
+      run(loop.parameters[0]);
+      const Value next = add(loop.parameters[0], build.constant(type_, 1));
+      build.if_then(build.op(Op::slt, {next, end_}), [&] { build.repeat(loop, {next}); });
+      build.exit(loop);
+    });
+    return finish();
+  }
+
+  /// A small kernel gets a copy of itself for whole warps, in which no lane needs a test.
+  Function for_warp(std::uint32_t warp_size) {
+    constexpr std::size_t largest_copied = 400;
+    const Value lane = build.append({Op::lane}, {Type::i32}).result();
+    const Value step = build.constant(type_, warp_size);
+    const auto run_warp = [&](Value first) { run(add(first, resized(build, lane, type_))); };
+    const auto run_part = [&](Value first) {
+      const Value count = build.op(Op::smin, {build.op(Op::sub, {end_, first}), step});
+      build.if_then(build.op(Op::slt, {lane, resized(build, count, Type::i32)}),
+                    [&] { run_warp(first); });
+    };
+    const bool is_copied = entry_.size(entry_.body) <= largest_copied;
+    const Value last = build.op(Op::sub, {end_, step});
+    const Value rest = build.loop({begin_}, {type_}, [&](const Instruction& loop) {
+      const Value first = loop.parameters[0];
+      if (!is_copied) run_part(first);
+      build.if_then(build.op(Op::slt, {last, first}), [&] { build.exit(loop, {first}); });
+      if (is_copied) run_warp(first);
+      build.repeat(loop, {add(first, step)});
+    })[0];
+    if (is_copied) run_part(rest);
+    return finish();
+  }
+
+ private:
+  Value add(Value a, Value b) { return build.op(Op::add, {a, b}, {.no_signed_wrap = true}); }
+
+  void run(Value x) {
+    build.block({}, [&](const Instruction& block) {
+      OneIndex(entry_, build, {x, y_, z_}, block).rewrite_body({});
+    });
+  }
+
+  Function finish() {
+    build.ret();
+    return std::move(row_);
+  }
+
+  const Function& entry_;
+  Function row_;
+  Builder build;
+  Type type_;
+  Value begin_;
+  Value end_;
+  Value y_;
+  Value z_;
+};
+
 }  // namespace
 
 void lower_launch_index_to_grid(Module& module, const std::array<std::uint32_t, 3>& group,
@@ -110,26 +181,14 @@ void lower_launch_index_to_grid(Module& module, const std::array<std::uint32_t, 
 
 void lower_launch_index_to_loop(Module& module) {
   Function& entry = module.functions[module.entry];
-  Function result = declaration_like(entry);
-  Builder build(result);
-  const Type type = is_narrow(entry, 0) ? Type::i32 : Type::i64;
-  const Value begin = resized(build, result.add_parameter(Type::i64), type);
-  const Value end = resized(build, result.add_parameter(Type::i64), type);
-  const Value y = result.add_parameter(Type::i64);
-  const Value z = result.add_parameter(Type::i64);
-
-  build.loop({begin}, {}, [&](const Instruction& loop) {
-    const Value x = loop.parameters[0];
-    build.block({}, [&](const Instruction& block) {
-      OneIndex(entry, build, {x, y, z}, block).rewrite_body({});
-    });
-    const Value next = build.op(Op::add, {x, build.constant(type, 1)}, {.no_signed_wrap = true});
-    build.if_then(build.op(Op::slt, {next, end}), [&] { build.repeat(loop, {next}); });
-    build.exit(loop);
-  });
-  build.ret();
-  entry = std::move(result);
+  entry = RowBuilder(entry).for_one_thread();
   checkpoint(module, "lower_launch_index_to_loop");
+}
+
+void lower_launch_index_to_warp_loop(Module& module, std::uint32_t warp_size) {
+  Function& entry = module.functions[module.entry];
+  entry = RowBuilder(entry).for_warp(warp_size);
+  checkpoint(module, "lower_launch_index_to_warp_loop");
 }
 
 }  // namespace kiln::passes

@@ -21,4 +21,7 @@ void lower_launch_index_to_grid(ir::Module& module, const std::array<std::uint32
 /// last, y and z. The piece is not empty. Expects traps to be lowered, so that one ends one index.
 void lower_launch_index_to_loop(ir::Module& module);
 
+/// The same for an entry that all threads of a warp run, taking an index each in every round.
+void lower_launch_index_to_warp_loop(ir::Module& module, std::uint32_t warp_size);
+
 }  // namespace kiln::passes

@@ -10,7 +10,8 @@ namespace kiln::passes {
 /// What a processor's vector unit offers. A vector of 64-bit elements has as many lanes as any
 /// other, so it may take two registers.
 struct VectorTarget {
-  /// The 32-bit elements in a register, which is also the size of a warp.
+  /// The 32-bit elements in a register, which is also the size of a warp. With 1, code stays
+  /// scalar.
   std::uint32_t lanes = 4;
 
   /// Without these, `load_lanes` and `store_lanes` are left only with a scalar pointer and a mask
@@ -22,6 +23,9 @@ struct VectorTarget {
   /// about what every target has: `broadcast`, `lane_numbers`, `mask_bits`, `select`, `within`, and
   /// `extract` and `insert` at a constant lane, which are the only ones left if this is not null.
   bool (*computes)(ir::Op op, ir::Type result, ir::Type last_operand) = nullptr;
+
+  /// Use vectors even where scalar code looks faster, as a test may want.
+  bool ignores_cost = false;
 };
 
 }  // namespace kiln::passes

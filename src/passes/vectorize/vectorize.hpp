@@ -13,8 +13,12 @@ namespace kiln::passes {
 ///
 /// Expects an optimised kernel with prints and traps lowered. Afterwards nothing is left of the
 /// thread's place, of cooperation but `fence`, or of shared variables, which have become local.
-/// Atomics and volatile accesses are scalar.
+/// Atomics and volatile accesses are scalar, and promises about wrapping are restricted.
 std::uint32_t lower_to_vector_rows(ir::Module& module, const VectorTarget& target,
                                    std::uint32_t header_offset);
+
+/// Its last step. The entry is taken for what each thread of one warp runs, in step, and is made to
+/// do all their work. If that would not pay, it returns false and leaves the module of no use.
+bool vectorize(ir::Module& module, const VectorTarget& target);
 
 }  // namespace kiln::passes

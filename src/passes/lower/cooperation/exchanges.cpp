@@ -104,19 +104,26 @@ class LowerExchanges final : public Rewriter {
     return is_native_ ? native_shuffle(value, source_lane) : emulated_shuffle(value, source_lane);
   }
 
+  Value thread_in(Value lane) {
+    return build.op(Op::add, {masked(thread_, ~(warp_size_ - 1)), lane});
+  }
+
+  Value lane_exists(Value lane) {
+    const Value in_warp = build.op(Op::ult, {lane, build.i32(warp_size_)});
+    if (threads_ % warp_size_ == 0) return in_warp;
+    return build.op(Op::bit_and,
+                    {in_warp, build.op(Op::ult, {thread_in(lane), build.i32(threads_)})});
+  }
+
   Value native_shuffle(Value value, Value source_lane) {
-    const Value exists = build.op(Op::ult, {source_lane, build.i32(warp_size_)});
-    const Value lane = build.select(exists, source_lane, lane_);
+    const Value lane = build.select(lane_exists(source_lane), source_lane, lane_);
     return build.append({Op::shuffle, {value, lane}}, {Type::i32}).result();
   }
 
   Value emulated_shuffle(Value value, Value source_lane) {
     if (!shuffled_) shuffled_ = add("shuffled", threads_);
-    const Value other = build.op(Op::add, {masked(thread_, ~(warp_size_ - 1)), source_lane});
-    Value exists = build.op(Op::ult, {source_lane, build.i32(warp_size_)});
-    if (threads_ % warp_size_ != 0) {
-      exists = build.op(Op::bit_and, {exists, build.op(Op::ult, {other, build.i32(threads_)})});
-    }
+    const Value other = thread_in(source_lane);
+    const Value exists = lane_exists(source_lane);
     build.store(word(shuffled_, thread_), value);
     build.append({Op::warp_barrier});
     const Value result =

@@ -13,8 +13,7 @@ namespace kiln::passes {
 void lower_exchanges(ir::Module& module, std::uint32_t warp_size);
 
 /// For a device whose warps have `lane`, `shuffle` and `ballot` of their own. The other shuffles
-/// become `shuffle`, and only `barrier_count` passes through shared memory. Expects groups of whole
-/// warps.
+/// become `shuffle`, and only `barrier_count` passes through shared memory.
 void lower_to_native_exchanges(ir::Module& module, std::uint32_t warp_size);
 
 }  // namespace kiln::passes

@@ -121,12 +121,17 @@ class OneThread final : public Continuation {
 
 /// Of the states that some threads are in, the highest is always the one to run next: a wait for a
 /// warp ranks above any for the group, and that above having ended. Each loop over threads gives
-/// it.
+/// it. `lanes` threads run each round of such a loop: one, or a whole warp.
 class Scheduler {
  public:
   Scheduler(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header,
-            std::uint32_t warp_size)
-      : entry_(entry), build(builder), plan_(plan), header_(header), warp_size_(warp_size) {}
+            std::uint32_t warp_size, std::uint32_t lanes)
+      : entry_(entry),
+        build(builder),
+        plan_(plan),
+        header_(header),
+        warp_size_(warp_size),
+        lanes_(lanes) {}
 
   void emit() {
     const Value first = for_group([&](const Thread& thread) {
@@ -156,8 +161,7 @@ class Scheduler {
     const std::uint32_t last = plan_.last_for_group;
     if (last == plan_.waits.size()) return highest;
     return unless(build.op(Op::ule, {highest, build.i32(last)}), highest, [&] {
-      const std::uint32_t warps = divide_rounding_up(plan_.threads, warp_size_);
-      return highest_over(build.i32(warps), [&](Value warp) { return settle_warp(warp); });
+      return highest_over(warp_count(), [&](Value warp) { return settle_warp(warp); });
     });
   }
 
@@ -192,25 +196,30 @@ class Scheduler {
     return item_address(build, plan_.states, thread.linear, state_bytes);
   }
 
-  // --- Loops and branches, each of which gives a state
-  // --------------------------------------------
+  // --- Loops and branches, each of which gives a state -------------------------------------------
 
   Value for_group(auto&& body) {
-    // A row that was unrolled would leave a vectoriser only the columns, which need gathers.
+    if (plan_.shape[0] % lanes_ != 0) {
+      return highest_of_lanes(
+          highest_over(warp_count(), [&](Value warp) { return in_lanes(warp, body); }));
+    }
+    // A row that was unrolled would leave LLVM's vectoriser only the columns, which need gathers.
     const Attributes of_row{.keep_rolled = plan_.shape[0] != plan_.threads};
-    return highest_over(build.i32(plan_.shape[2]), [&](Value z) {
+    return highest_of_lanes(highest_over(build.i32(plan_.shape[2]), [&](Value z) {
       return highest_over(build.i32(plan_.shape[1]), [&](Value y) {
         return highest_over(
-            build.i32(plan_.shape[0]),
-            [&](Value x) {
+            build.i32(plan_.shape[0] / lanes_),
+            [&](Value round) {
+              const Value x = lanes_ == 1 ? round : own_thread(round);
               return body(Thread{{x, y, z}, linear_index(build, plan_.shape, {x, y, z})});
             },
             of_row);
       });
-    });
+    }));
   }
 
   Value for_warp(Value warp, auto&& body) {
+    if (lanes_ > 1) return highest_of_lanes(in_lanes(warp, body));
     const Value first = build.op(Op::mul, {warp, build.i32(warp_size_)});
     Value lanes = build.i32(warp_size_);
     if (plan_.threads % warp_size_ != 0) {
@@ -220,13 +229,39 @@ class Scheduler {
         lanes, [&](Value lane) { return body(thread_at(build.op(Op::add, {first, lane}))); });
   }
 
+  Value in_lanes(Value warp, auto&& body) {
+    const Value linear = own_thread(warp);
+    const auto run = [&] { return body(thread_at(linear)); };
+    if (plan_.threads % lanes_ == 0) return run();
+    return unless(build.op(Op::ule, {build.i32(plan_.threads), linear}), build.i32(0), run);
+  }
+
+  /// Every warp has a lane 0, and without `states` each lane's is the same.
+  Value highest_of_lanes(Value state) {
+    if (lanes_ == 1) return state;
+    for (std::uint32_t distance = 1; plan_.states && distance < lanes_; distance *= 2) {
+      const Value other = build.op(Op::bit_xor, {lane(), build.i32(distance)});
+      state = build.op(Op::umax, {state, build.op(Op::shuffle, {state, other})});
+    }
+    return build.op(Op::shuffle, {state, build.i32(0)});
+  }
+
+  Value warp_count() { return build.i32(divide_rounding_up(plan_.threads, warp_size_)); }
+  Value lane() { return build.append({Op::lane}, {Type::i32}).result(); }
+  Value own_thread(Value warp) {
+    return build.op(Op::add, {build.op(Op::mul, {warp, build.i32(lanes_)}), lane()});
+  }
+
   Thread thread_at(Value linear) {
-    Thread thread{{}, linear};
+    Thread thread{{build.i32(0), build.i32(0), build.i32(0)}, linear};
     Value rest = linear;
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    unsigned axis = 0;
+    for (std::uint32_t left = plan_.threads; left != plan_.shape[axis];
+         left /= plan_.shape[axis++]) {
       thread.index[axis] = build.op(Op::urem, {rest, build.i32(plan_.shape[axis])});
       rest = build.op(Op::udiv, {rest, build.i32(plan_.shape[axis])});
     }
+    thread.index[axis] = rest;
     return thread;
   }
 
@@ -265,23 +300,38 @@ class Scheduler {
   const Plan& plan_;
   const HeaderReader& header_;
   std::uint32_t warp_size_;
+  std::uint32_t lanes_;
 };
 
-}  // namespace
-
-void lower_groups_to_loops(Module& module, std::uint32_t warp_size, std::uint32_t header_offset) {
+void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
+           std::uint32_t header_offset) {
   if (!module.group_size) return;
   const HeaderReader header(module, header_offset);
+  const std::uint32_t first_added = module.variables.size();
   const Plan plan(module, *module.group_size);
   Function& entry = module.functions[module.entry];
   Function result = declaration_like(entry);
   Builder build(result);
-  Scheduler(entry, build, plan, header, warp_size).emit();
+  Scheduler(entry, build, plan, header, warp_size, lanes).emit();
   entry = std::move(result);
-  for (Variable& variable : module.variables) {
-    if (variable.space == Space::shared) variable.space = Space::local;
+  for (const VariableId id : module.variables.handles()) {
+    Space& space = module.variables[id].space;
+    if (space == Space::shared || id.index >= first_added || plan.local_strides.contains(id)) {
+      space = lanes == 1 ? Space::local : Space::shared;
+    }
   }
   checkpoint(module, "lower_groups_to_loops");
+}
+
+}  // namespace
+
+void lower_groups_to_loops(Module& module, std::uint32_t warp_size, std::uint32_t header_offset) {
+  lower(module, warp_size, 1, header_offset);
+}
+
+void lower_groups_to_warp_loops(Module& module, std::uint32_t warp_size,
+                                std::uint32_t header_offset) {
+  lower(module, warp_size, warp_size, header_offset);
 }
 
 }  // namespace kiln::passes

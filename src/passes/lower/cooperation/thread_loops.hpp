@@ -12,4 +12,10 @@ namespace kiln::passes {
 void lower_groups_to_loops(ir::Module& module, std::uint32_t warp_size,
                            std::uint32_t header_offset);
 
+/// The same for an entry that all threads of one warp run in step, with a loop over the group's
+/// warps for each stretch. So `lane`, `shuffle` and `ballot` may stay, and what the group keeps in
+/// memory is in shared variables.
+void lower_groups_to_warp_loops(ir::Module& module, std::uint32_t warp_size,
+                                std::uint32_t header_offset);
+
 }  // namespace kiln::passes

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "passes/vectorize/target.hpp"
+
+namespace kiln::cpu {
+
+struct Target {
+  passes::VectorTarget vectors;
+  std::string_view processor;  ///< LLVM's name for what to compile for. Empty for the host.
+};
+
+/// The host's widest vectors, unless KILN_CPU_LANES asks for others.
+Target host_target();
+
+/// For tests: vectors of 4, 8 or 16 lanes wherever they can be used, with the instructions of the
+/// first processors to have them; or none, for 1. On a host that lacks them, LLVM splits them.
+Target target_with_lanes(std::uint32_t lanes);
+
+}  // namespace kiln::cpu

@@ -1,0 +1,161 @@
+#include "passes/vectorize/effects.hpp"
+
+#include <utility>
+
+#include "passes/vectorize/divergence.hpp"
+#include "support/bits.hpp"
+#include "support/format.hpp"
+#include "support/internal_error.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+class Effects {
+ public:
+  Effects(LaneBuilder& builder, const Instruction& instruction, Type type,
+          std::span<const Lanes> operands, Value mask)
+      : out(builder),
+        build(builder.build),
+        instruction_(instruction),
+        type_(type),
+        operands_(operands),
+        mask_(mask) {}
+
+  Lanes emit() {
+    if (is_serial(instruction_)) return varying(lane_after_lane());
+    switch (instruction_.op) {
+      case Op::load:
+      case Op::store: return access();
+      case Op::shuffle: return shuffle(operands_[0], operands_[1]);
+      case Op::ballot: {
+        const Value votes = out.fold(Op::bit_and, out.vector_of(operands_[0]), mask_);
+        return {{}, out.convert(Op::zext, Type::i64, out.mask_bits(votes))};
+      }
+      case Op::fence: return {{}, append(Op::fence, {}, type_)};
+      default: throw InternalError(format("`{}` has no vector form", name(instruction_.op)));
+    }
+  }
+
+ private:
+  static Lanes varying(Value vector) { return {.shape = Shape::varying(), .vector = vector}; }
+
+  /// One result of that type if the instruction has one, and otherwise none.
+  Types results(Type type) const { return instruction_.results.empty() ? Types{} : Types{type}; }
+  static Values list_of(Value value) { return value ? Values{value} : Values{}; }
+  static Value only(const Values& values) { return values.empty() ? Value{} : values[0]; }
+
+  Value append(Op op, Values operands, Type type) {
+    return only(
+        build
+            .append({op, std::move(operands), instruction_.immediate, instruction_.attributes},
+                    results(type))
+            .results);
+  }
+
+  Value in_one_lane(Value lane) {
+    Values scalars;
+    for (const Lanes& operand : operands_) scalars.push_back(out.lane_of(operand, lane));
+    return append(instruction_.op, std::move(scalars), type_);
+  }
+
+  Value first_of(Value bits) { return out.convert(Op::trailing_zeros, Type::i32, bits); }
+
+  Value lane_after_lane() {
+    const Types types = results(out.vector_type(type_));
+    Values initial = build.zeros(types);
+    initial.push_back(out.mask_bits(mask_));
+    const Instruction& loop =
+        build.append({Op::loop, std::move(initial), 0, {.keep_rolled = true}}, types);
+    out.in_region(loop, 0, [&] {
+      const Value left = loop.parameters.back();
+      const Value lane = first_of(left);
+      Values next = list_of(in_one_lane(lane));
+      for (Value& result : next)
+        result = out.fold({Op::insert, types[0], {loop.parameters[0], lane, result}});
+      const Value rest = out.fold(Op::bit_and, left, out.fold(Op::sub, left, build.i32(1)));
+      build.if_then(out.compare(Op::eq, rest, build.i32(0)), [&] { build.exit(loop, next); });
+      next.push_back(rest);
+      build.repeat(loop, next);
+    });
+    return only(loop.results);
+  }
+
+  Lanes access() {
+    const Lanes& pointer = operands_[0];
+    // Stores to one place race, so any one lane's will do.
+    if (pointer.shape.is_uniform()) return {{}, in_one_lane(first_of(out.mask_bits(mask_)))};
+
+    const std::uint32_t width = instruction_.attributes.width;
+    const bool is_consecutive =
+        std::cmp_equal(pointer.shape.stride, width != 0 ? width : byte_size(type_));
+    const bool is_one_load = pointer.shape.stride == 0 && instruction_.op == Op::load;
+    if (pointer.shape.is_varying() || !(is_consecutive || is_one_load)) {
+      return varying(access_lanes(out.vector_of(pointer)));
+    }
+    if (!pointer.condition) return varying(access_lanes(pointer.base));
+
+    const Instruction& branch =
+        build.append({Op::if_else, {pointer.condition}}, results(out.vector_type(type_)));
+    out.in_region(branch, 0, [&] {
+      build.exit(branch,
+                 list_of(is_one_load ? out.broadcast(append(Op::load, {pointer.base}, type_))
+                                     : access_lanes(pointer.base)));
+    });
+    out.in_region(branch, 1, [&] { build.exit(branch, list_of(access_lanes(pointer.vector))); });
+    return varying(only(branch.results));
+  }
+
+  Value access_lanes(Value pointer) {
+    if (instruction_.op == Op::load)
+      return append(Op::load_lanes, {pointer, mask_}, out.vector_type(type_));
+    return append(Op::store_lanes, {pointer, mask_, out.vector_of(operands_[1])}, type_);
+  }
+
+  Lanes shuffle(const Lanes& value, const Lanes& source) {
+    if (value.shape.is_uniform()) return value;
+    if (source.shape.is_uniform()) {
+      return {{}, out.lane_of(value, out.fold(Op::bit_and, source.base, build.i32(out.lanes - 1)))};
+    }
+    const Value values = out.vector_of(value);
+    return varying(out.fold(Op::permute, values, out.vector_of(source)));
+  }
+
+  LaneBuilder& out;
+  Builder& build;
+  const Instruction& instruction_;
+  Type type_;
+  std::span<const Lanes> operands_;
+  Value mask_;
+};
+
+Lanes moved(LaneBuilder& out, Lanes pointer, std::int64_t bytes) {
+  const Value step = out.build.i64(bytes);
+  if (pointer.base) pointer.base = out.fold(Op::offset, pointer.base, step);
+  if (pointer.vector) pointer.vector = out.fold(Op::offset, pointer.vector, out.broadcast(step));
+  return pointer;
+}
+
+}  // namespace
+
+std::vector<Lanes> emit_effect(LaneBuilder& out, const Instruction& instruction, Type type,
+                               std::span<const Lanes> operands, Value mask) {
+  const std::size_t items =
+      instruction.op == Op::store ? operands.size() - 1 : instruction.results.size();
+  if (items <= 1) return {Effects(out, instruction, type, operands, mask).emit()};
+
+  std::vector<Lanes> results;
+  Instruction part = instruction;
+  for (std::size_t item = 0; item < items; ++item) {
+    const std::uint64_t offset = item * byte_size(type);
+    part.attributes.alignment = alignment_after(instruction.attributes.alignment, offset);
+    std::vector<Lanes> own{moved(out, operands[0], static_cast<std::int64_t>(offset))};
+    if (instruction.op == Op::store) own.push_back(operands[1 + item]);
+    results.push_back(Effects(out, part, type, own, mask).emit());
+  }
+  return results;
+}
+
+}  // namespace kiln::passes

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "passes/optimize/folding/folder.hpp"
+#include "passes/vectorize/shape.hpp"
+
+namespace kiln::passes {
+
+/// What stands for a scalar of the source, in all lanes.
+struct Lanes {
+  Shape shape;
+  ir::Value base{};       ///< Unless it is varying.
+  ir::Value wide_base{};  ///< If it `extends`.
+  ir::Value vector{};     ///< Unless it is strided.
+  ir::Value condition{};  ///< If it is `likely`.
+};
+
+/// Emits code for the lanes of a warp, and folds it as it goes. So the code can ask whether a mask
+/// is a constant, and what it makes twice is made once.
+class LaneBuilder {
+ public:
+  LaneBuilder(const ir::Module& module, ir::Builder& builder, unsigned lane_count)
+      : build(builder), lanes(lane_count), folder_(module, builder) {}
+
+  ir::Type vector_type(ir::Type element) const { return with_lanes(element, lanes); }
+  ir::Value mask_of(bool all) {
+    return build.constant(vector_type(ir::Type::boolean), all ? 1 : 0);
+  }
+
+  ir::Value fold(const Expression& expression) { return folder_.fold(expression); }
+  /// For an operation whose result has the type of `a`.
+  ir::Value fold(ir::Op op, ir::Value a, ir::Value b) { return folder_.fold(op, a, b); }
+  ir::Value convert(ir::Op op, ir::Type to, ir::Value from) {
+    return folder_.convert(op, to, from);
+  }
+  ir::Value select(ir::Value condition, ir::Value yes, ir::Value no) {
+    return folder_.select(condition, yes, no);
+  }
+  ir::Value compare(ir::Op op, ir::Value a, ir::Value b);
+  ir::Value broadcast(ir::Value scalar);
+  ir::Value mask_bits(ir::Value mask) { return convert(ir::Op::mask_bits, ir::Type::i32, mask); }
+  ir::Value is_empty(ir::Value mask) { return compare(ir::Op::eq, mask_bits(mask), build.i32(0)); }
+
+  ir::Value vector_of(const Lanes& value);
+  ir::Value lane_of(const Lanes& value, ir::Value lane);
+
+  /// A jump or a call passes one value for a scalar, whose type depends on the receiver's shape.
+  ir::Type packed_type(ir::Type scalar, Shape shape) const;
+  ir::Value pack(const Lanes& value, Shape shape);
+  Lanes unpack(ir::Value packed, Shape shape);
+
+  void in_region(const ir::Instruction& construct, std::size_t index, auto&& fill) {
+    const std::size_t scope = folder_.open_scope();
+    build.in_region(construct, index, fill);
+    folder_.close_scope(scope);
+  }
+
+  ir::Builder& build;
+  const unsigned lanes;
+
+ private:
+  Folder folder_;
+};
+
+}  // namespace kiln::passes

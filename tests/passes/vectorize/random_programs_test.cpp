@@ -1,0 +1,163 @@
+// Random programs before and after the vectoriser. The interpreter runs both.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "ir/builder.hpp"
+#include "ir/text.hpp"
+#include "ir/validate.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/vectorize/vectorize.hpp"
+#include "support/bits.hpp"
+#include "support/random_kernel.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using namespace ir;
+using testing::interpret_kernel;
+
+constexpr std::uint64_t indices = 21;
+
+/// The seeds are fixed, unless the tests are shuffled.
+std::uint32_t first_seed(std::uint32_t count) {
+  const int shuffle = ::testing::UnitTest::GetInstance()->random_seed();
+  return GTEST_FLAG_GET(shuffle) ? static_cast<std::uint32_t>(shuffle) * count : 0;
+}
+
+/// For the interpreter, which has no `lane`. It comes just after an i32 `launch_index`.
+Module with_lanes_computed(Module kernel, std::uint32_t lanes) {
+  Function& entry = kernel.functions[kernel.entry];
+  for (Instruction& instruction : entry.instructions) {
+    if (instruction.op != Op::lane) continue;
+    const Value index = entry.instructions[{instruction.id.index - 1}].result();
+    instruction.op = Op::bit_and;
+    instruction.operands = {index, entry.intern({Type::i32, lanes - 1})};
+  }
+  return kernel;
+}
+
+void expect_same_results(Module (&make)(std::uint32_t), std::size_t words,
+                         const VectorTarget& target, std::uint32_t count) {
+  for (std::uint32_t seed = first_seed(count); seed < first_seed(count) + count; ++seed) {
+    Module kernel = make(seed);
+    const auto expected =
+        interpret_kernel(with_lanes_computed(kernel, target.lanes), indices, words);
+    if (seed % 2 == 0) optimize(kernel);
+    ASSERT_EQ(lower_to_vector_rows(kernel, target, 0), target.lanes);
+    validate(kernel);
+    ASSERT_EQ(interpret_kernel(kernel, indices, words), expected)
+        << "seed " << seed << print(make(seed));
+  }
+}
+
+constexpr VectorTarget with_masks{.lanes = 8, .has_masked_accesses = true, .ignores_cost = true};
+
+TEST(RandomPrograms, AreVectorisedWithMasks) {
+  expect_same_results(testing::random_kernel, indices * testing::words_per_index, with_masks, 64);
+}
+
+TEST(RandomPrograms, AreVectorisedForATargetThatLacksMuch) {
+  const auto computes = [](Op op, Type result, Type) {
+    return op != Op::mul && bit_width(result) != 64;
+  };
+  expect_same_results(testing::random_kernel, indices * testing::words_per_index,
+                      {.lanes = 4, .computes = computes, .ignores_cost = true}, 32);
+}
+
+constexpr std::int64_t steps = 8;
+
+/// A short chain of arithmetic on the index, of the kinds that strides pass through. Each step is
+/// stored, and so is the item that it picks from a table.
+class IndexArithmetic {
+ public:
+  explicit IndexArithmetic(std::uint32_t seed)
+      : random_(seed),
+        module_(parse(R"(
+          variable @arguments arguments size 8 align 8
+          variable @data buffer size 0 align 8
+          entry function @k())")),
+        build(module_.functions[module_.entry]) {}
+
+  Module generate() {
+    std::string bytes(256, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random_());
+    const Value table =
+        build.address(module_.variables.add({"table", Space::constant, 256, 1, bytes}));
+    const Value data = build.load(Type::ptr, build.address({0}));
+    const Value index = build.position(Op::launch_index, 0, Type::i64);
+    const Value own =
+        build.op(Op::offset, {data, build.op(Op::mul, {index, build.i64(16 * steps)})});
+    Value value = build.position(Op::launch_index, 0);
+    if (random_() % 2 == 0) value = aligned(value);
+    for (std::int64_t step = 0; step < steps; ++step) {
+      value = next(value);
+      const Value wide = build.type(value) == Type::i64 ? value : build.op(Op::sext, {value});
+      const Value item =
+          build.op(Op::offset, {table, build.op(Op::bit_and, {wide, build.i64(255)})});
+      build.store(build.offset(own, 16 * step), wide);
+      build.store(build.offset(own, 16 * step + 8), build.load(Type::i32, item, {.width = 1}));
+    }
+    build.ret();
+    return module_;
+  }
+
+ private:
+  template <class T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
+
+  /// The index again, in a form that shows each warp to start at a multiple of its size.
+  Value aligned(Value index) {
+    const Value lane = build.append({Op::lane}, {Type::i32}).result();
+    const Value first = build.op(Op::sub, {index, lane});
+    return build.op(Op::add, {build.op(Op::bit_and, {first, build.i32(-8)}), lane});
+  }
+
+  Value next(Value value) {
+    const Type type = build.type(value);
+    const std::uint64_t power = std::uint64_t{1} << random_() % 7;
+    const std::uint64_t edge = (std::uint64_t{1} << (bit_width(type) - 1)) - random_() % 12;
+    const Value small =
+        build.constant(type, one_of<std::uint64_t>({power, 2 * power - 1, 3 + random_() % 30}));
+    const Value any =
+        random_() % 3 != 0
+            ? small
+            : build.constant(type, one_of<std::uint64_t>({0 - power, edge, 2 * edge}));
+    switch (random_() % 8) {
+      case 0:
+        return build.op(type == Type::i64 ? Op::low_word : one_of({Op::sext, Op::zext}), {value});
+      case 1:
+        return build.op(one_of({Op::shl, Op::lshr, Op::ashr}),
+                        {value, build.i32(static_cast<std::int64_t>(random_() % 6))});
+      case 2: {  // The divisor is hidden, or it would become a multiplication.
+        const Value zero = build.position(Op::launch_index, 1, type);
+        return build.op(one_of({Op::sdiv, Op::udiv, Op::srem, Op::urem}),
+                        {value, build.op(Op::add, {zero, small})});
+      }
+      case 3: {
+        const Op op = one_of({Op::slt, Op::sle, Op::ult, Op::ule});
+        const Value holds =
+            build.op(op, random_() % 2 == 0 ? Values{value, any} : Values{any, value});
+        return build.select(holds, value, build.op(Op::add, {value, small}));
+      }
+      case 4: return build.op(one_of({Op::smin, Op::smax, Op::umin, Op::umax}), {value, any});
+      case 5: return build.op(one_of({Op::bit_and, Op::bit_or, Op::bit_xor}), {value, any});
+      default: return build.op(one_of({Op::add, Op::add, Op::sub, Op::mul}), {value, any});
+    }
+  }
+
+  std::mt19937_64 random_;
+  Module module_;
+  Builder build;
+};
+
+Module index_arithmetic(std::uint32_t seed) { return IndexArithmetic(seed).generate(); }
+
+TEST(RandomPrograms, KeepTheirStrides) {
+  expect_same_results(index_arithmetic, indices * 2 * steps, with_masks, 300);
+}
+
+}  // namespace
+}  // namespace kiln::passes
