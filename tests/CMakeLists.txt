@@ -1,4 +1,8 @@
-find_package(GTest REQUIRED)
+if(EMSCRIPTEN)
+  include(googletest_for_pages.cmake)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # A GoogleTest program, which scripts/test finds in the build tree's tests/bin.
 function(kiln_add_test target)
@@ -8,6 +12,29 @@ function(kiln_add_test target)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
+
+# Kernels in C++, on each back end.
+kiln_sources(conformance_sources conformance runtime)
+kiln_add_test(kiln_conformance_tests ${conformance_sources})
+kiln_add_kernels(kiln_conformance_tests)
+
+# The maths tests hold kernels to the bounds in the manual. The program carries its text and MPFR
+# within it, so that it can be copied to a machine with a GPU.
+set(maths_manual ${PROJECT_SOURCE_DIR}/docs/maths.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${maths_manual})
+file(READ ${maths_manual} maths_manual_text)
+file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manual_text@)manual\"\n" @ONLY)
+target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_subdirectory(pages)
+
+if(EMSCRIPTEN)
+  return() # The rest needs MPFR, a compiler or a shell.
+endif()
+
+find_library(KILN_MPFR libmpfr.a REQUIRED)
+find_library(KILN_GMP libgmp.a REQUIRED)
+target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
 
 kiln_sources(compiler_test_sources ir passes)
 kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
@@ -26,19 +53,3 @@ add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
 add_subdirectory(kilnc)
-
-# Kernels in C++, on each back end.
-kiln_sources(conformance_sources conformance runtime)
-kiln_add_test(kiln_conformance_tests ${conformance_sources})
-kiln_add_kernels(kiln_conformance_tests)
-
-# The maths tests hold kernels to the bounds in the manual. The program carries its text and MPFR
-# within it, so that it can be copied to a machine with a GPU.
-set(maths_manual ${PROJECT_SOURCE_DIR}/docs/maths.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${maths_manual})
-file(READ ${maths_manual} maths_manual_text)
-file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manual_text@)manual\"\n" @ONLY)
-find_library(KILN_MPFR libmpfr.a REQUIRED)
-find_library(KILN_GMP libgmp.a REQUIRED)
-target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})

@@ -1,8 +1,9 @@
 """Runs clang-tidy on a checkout's compiled sources, and remembers which of them passed.
 
-usage: run_clang_tidy.py CHECKOUT CACHE_DIRECTORY [FILE ...]
+usage: run_clang_tidy.py CHECKOUT CACHE_DIRECTORY BUILD_DIRECTORY ... -- [FILE ...]
 """
 
+import functools
 import hashlib
 import json
 import os
@@ -15,15 +16,28 @@ from pathlib import Path
 TIDY = "clang-tidy-22"
 
 
-def compile_commands(root):
+def compile_commands(root, builds):
     """The first command for each source that is the project's own and is meant to compile."""
     commands = {}
-    for entry in json.loads((root / "build/compile_commands.json").read_text()):
+    for entry in (entry for build in builds for entry in json.loads((build / "compile_commands.json").read_text())):
         source = Path(entry["directory"], entry["file"]).resolve()
         exempt = root / "build" in source.parents or root / "tests/kilnc/programs" in source.parents
         if source.suffix == ".cpp" and root in source.parents and not exempt:
             commands.setdefault(source, entry)
     return commands
+
+
+@functools.cache
+def emscripten_flags(compiler):
+    """What em++ adds when it calls Clang: the target and the headers."""
+    flags = subprocess.run([compiler, "--cflags"], capture_output=True, text=True, check=True).stdout
+    return [f"--extra-arg-before={flag}" for flag in [*shlex.split(flags), "-Wno-unused-command-line-argument"]]
+
+
+def tidy_command(source, entry):
+    compiler = next(word for word in shlex.split(entry["command"]) if "++" in word)
+    extra = emscripten_flags(compiler) if compiler.endswith("em++") else []
+    return [TIDY, "--quiet", "-p", entry["directory"], *extra, source]
 
 
 def fingerprint(root, source, entry):
@@ -48,7 +62,7 @@ def check(root, cache, source, entry):
     passed_before = cache / fingerprint(root, source, entry)
     if passed_before.exists():
         return "unchanged"
-    result = subprocess.run([TIDY, "--quiet", "-p", root / "build", source], capture_output=True, text=True)
+    result = subprocess.run(tidy_command(source, entry), capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, end="", flush=True)
         return "failed"
@@ -56,8 +70,8 @@ def check(root, cache, source, entry):
     return "passed"
 
 
-def main(root, cache, chosen):
-    commands = compile_commands(root)
+def main(root, cache, builds, chosen):
+    commands = compile_commands(root, builds)
     for source in chosen:
         if source not in commands:
             sys.exit(f"kiln: the build does not compile {source}")
@@ -69,4 +83,6 @@ def main(root, cache, chosen):
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), [Path(name).resolve() for name in sys.argv[3:]]))
+    split = sys.argv.index("--")
+    checkout, cache_directory, *build_directories = map(Path, sys.argv[1:split])
+    sys.exit(main(checkout, cache_directory, build_directories, [Path(name).resolve() for name in sys.argv[split + 1 :]]))

@@ -1,6 +1,6 @@
 """Runs the GoogleTest programs of a build tree on all cores, and merges their results.
 
-usage: run_tests.py BUILD_DIRECTORY FILTER
+usage: run_tests.py BUILD_DIRECTORY FILTER [BROWSER_BUILD_DIRECTORY]
 """
 
 import os
@@ -10,21 +10,55 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 CORES = len(os.sched_getaffinity(0))
 SECONDS_PER_SHARD = 1200
+BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
+
+# Without isolation, wasm runs the same code with no workers, so only these can differ.
+WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Streams", "Tasks"]
 
 
-def run_shard(program, shard, pattern, scratch):
+@dataclass(frozen=True)
+class Program:
+    name: str
+    path: Path
+    pattern: str
+    browser_options: tuple = None  # None on the desktop.
+
+    def command(self, report):
+        options = [f"--gtest_filter={self.pattern}", f"--gtest_output=xml:{report.name}"]
+        if self.browser_options is None:
+            return [self.path, *options]
+        return [*BROWSER, *self.browser_options, "--save", report, self.path, "--", *options]
+
+
+def desktop_programs(build, pattern):
+    paths = sorted((build / "tests/bin").glob("*"))
+    return [Program(path.name, path, pattern) for path in paths if path.is_file() and os.access(path, os.X_OK)]
+
+
+def browser_programs(build, pattern):
+    programs = []
+    for path in sorted((build / "tests/bin").glob("*.js")):
+        programs.append(Program(f"{path.stem}_in_chromium", path, pattern, ()))
+        if pattern == "*":
+            few = ":".join(f"{suite}.*/wasm" for suite in WITHOUT_ISOLATION)
+            programs.append(Program(f"{path.stem}_without_isolation", path, few, ("--no-isolation",)))
+    return programs
+
+
+def run_shard(program, shard, scratch):
     """Returns the <testcase> elements of one share of a program's tests."""
     report = scratch / f"{program.name}.{shard}.xml"
     log = report.with_suffix(".log")
     with log.open("wb") as output:
         try:
             status = subprocess.run(
-                [program, f"--gtest_filter={pattern}", f"--gtest_output=xml:{report}"],
+                program.command(report),
                 env={**os.environ, "GTEST_TOTAL_SHARDS": str(CORES), "GTEST_SHARD_INDEX": str(shard)},
                 cwd=scratch,
                 stdin=subprocess.DEVNULL,
@@ -88,15 +122,17 @@ def totals(cases):
     }
 
 
-def main(build, pattern):
+def main(build, pattern, browser_build=None):
     if not re.search(r"[*?:]|^-", pattern):
         pattern = f"*{pattern}*"
-    programs = sorted(path for path in (build / "tests/bin").glob("*") if path.is_file() and os.access(path, os.X_OK))
+    programs = desktop_programs(build, pattern)
+    if browser_build:
+        programs += browser_programs(Path(browser_build).resolve(), pattern)
     document = ElementTree.Element("testsuites")
     everything = []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(CORES) as pool:
         shards = {
-            program: [pool.submit(run_shard, program, shard, pattern, Path(scratch)) for shard in range(CORES)]
+            program: [pool.submit(run_shard, program, shard, Path(scratch)) for shard in range(CORES)]
             for program in programs
         }
         for program, results in shards.items():
@@ -114,4 +150,4 @@ def main(build, pattern):
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2]))
+    sys.exit(main(Path(sys.argv[1]).resolve(), *sys.argv[2:]))

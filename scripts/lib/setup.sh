@@ -81,7 +81,7 @@ need_conda_packages() {
   with_lock "$kiln_cache/conda.lock" install_with_conda "$@" || exit
 }
 
-how_to_get_conda="put micromamba, mamba or conda on PATH, and this script installs it from conda-forge"
+how_to_get_conda="put micromamba, mamba or conda on PATH, and this script asks conda-forge"
 
 # Gives the desktop's webgpu back end its headers and its library, or says that it is left out.
 need_wgpu() {

@@ -95,9 +95,9 @@ struct Context::State {
                         const AcceleratorOptions& options) const {
     const bool checked = options.checked ? *options.checked : checking_from_environment();
     const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
-    auto opened = std::make_shared<OpenDevice>(as_asked(device, options), driver, log,
-                                               CodeOptions{checked, fast_math},
-                                               [shared = finder] { return shared->all_devices(); });
+    auto opened = std::make_shared<OpenDevice>(
+        as_asked(device, options), driver, log, CodeOptions{checked, fast_math},
+        [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
                       fast_math ? ", fast maths" : ""));
@@ -107,7 +107,7 @@ struct Context::State {
   Accelerator open(const DeviceRequest& asked) const {
     require_blocking({"create_accelerator()", "create_accelerator_async()"});
     const DeviceRequest request = completed(asked);
-    // A launch, which never blocks, may list the devices for its error.
+    // A launch never waits, and its error should name the other devices.
     if constexpr (in_page) finder->all_devices();
     for (DeviceChoice choice(*finder, request);;) {
       const Device& device = choice.next();

@@ -69,13 +69,20 @@ const Probe& DeviceFinder::working_probe(Backend backend) {
   return result;
 }
 
-const std::vector<Device>& DeviceFinder::all_devices() {
+std::vector<Device> DeviceFinder::devices_at_hand() {
   std::vector<Device> all;
   for (const Backend backend : all_backends) {
+    if (const Marker* found = start(backend); in_page && found && !found->is_reached()) continue;
     const std::vector<Device>& found = probe(backend).devices;
     all.insert(all.end(), found.begin(), found.end());
   }
   sort_best_first(all);
+  return all;
+}
+
+const std::vector<Device>& DeviceFinder::all_devices() {
+  for (const Backend backend : all_backends) probe(backend);
+  std::vector<Device> all = devices_at_hand();
   const std::lock_guard lock(mutex_);
   if (!all_devices_) all_devices_ = std::move(all);
   return *all_devices_;

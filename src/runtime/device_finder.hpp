@@ -46,6 +46,8 @@ class DeviceFinder {
 
   /// Best first.
   const std::vector<Device>& all_devices();
+  /// The same, but for those that a page would have to wait for.
+  std::vector<Device> devices_at_hand();
 
  private:
   struct Search {

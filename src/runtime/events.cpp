@@ -27,7 +27,12 @@ const runtime::Checkpoint& Event::point() const {
   return *point_;
 }
 
-bool Event::is_complete() const { return point().is_reached(); }
+bool Event::is_complete() const {
+  if (point().is_reached()) return true;
+  // A page hears from its device only between turns, so a loop that polls would never end.
+  if constexpr (runtime::in_page) runtime::browser::yield();
+  return false;
+}
 
 void Event::wait() const {
   if (!runtime::can_block() && !is_complete()) {

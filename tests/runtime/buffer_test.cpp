@@ -125,7 +125,7 @@ TEST_P(Buffers, RefuseImpossibleSizes) {
   constexpr int most = std::numeric_limits<int>::max();
   EXPECT_THAT([&] { return gpu.allocate<int>(-3); }, throws<InvalidArgument>("-3"));
   EXPECT_THAT([&] { return gpu.allocate<int>({-2, -2}); }, throws<InvalidArgument>("-2 x -2"));
-  EXPECT_THAT([&] { return gpu.allocate<int>(std::size_t{0} - 1); },
+  EXPECT_THAT([&] { return gpu.allocate<int>(std::uint64_t{0} - 1); },
               throws<InvalidArgument>("18446744073709551615"));
   EXPECT_THAT([&] { return gpu.allocate<char>(std::int64_t{1} << 50); },
               throws<OutOfMemory>("1125899906842624 bytes"));

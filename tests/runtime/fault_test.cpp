@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cassert>
-#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <stdexcept>
@@ -119,25 +118,6 @@ TEST_P(Faults, AreCheckedForWhenTheEnvironmentSays) {
   auto values = gpu.allocate<int>(8);
   gpu.launch(1, [view = values.view().subview(4)](Index1D i) { view[i - 1] = 1; });
   EXPECT_THAT(waiting(), throws<KernelFault>("index -1", "4 elements"));
-}
-
-TEST(DebugBackend, ReportsTheLowestThreadThatDividesByZero) {
-  Accelerator gpu = Context().create_accelerator(Backend::debug);
-  auto values = gpu.allocate<int>(1000);
-  gpu.launch(1000, [view = values.view()](Index1D i) {
-    if (i >= 17) view[i] = i / view[i];
-  });
-  EXPECT_THAT([&] { gpu.synchronize(); }, throws<KernelFault>("thread 17", "divided by zero"));
-}
-
-TEST(DebugBackendDeathTest, LeavesFailuresOutsideKernelsFatal) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  Accelerator gpu = Context().create_accelerator(Backend::debug);
-  gpu.launch(100, [](Index1D) {});
-  EXPECT_EXIT(std::abort(), ::testing::KilledBySignal(SIGABRT), "");
-  EXPECT_EXIT(std::terminate(), ::testing::KilledBySignal(SIGABRT), "terminate");
-  EXPECT_DEATH(assert(gpu.backend() != Backend::debug), "Assertion");
-  EXPECT_DEATH(__builtin_trap(), "");
 }
 
 }  // namespace

@@ -140,21 +140,6 @@ TEST_P(Launches, TakeLargeAndOveralignedArguments) {
   EXPECT_EQ(out.download(), ramp(10'000));
 }
 
-TEST(DebugLaunches, AlignArgumentsAsTheirTypesAsk) {
-  struct alignas(1024) Wide {
-    char first;
-  };
-  Accelerator gpu = Context().create_accelerator(Backend::debug);
-  auto address = gpu.allocate<std::uintptr_t>(1);
-  gpu.launch(
-      1,
-      [](Index1D, const Wide& wide, View<std::uintptr_t> out) {
-        out[0] = reinterpret_cast<std::uintptr_t>(&wide);
-      },
-      Wide{}, address);
-  EXPECT_EQ(address.download()[0] % alignof(Wide), 0);
-}
-
 TEST_P(Launches, FindViewsAnywhereInTheArguments) {
   std::vector<Buffer<int>> buffers;
   std::pair<char, std::array<View<const int>, 200>> sources;
@@ -191,6 +176,7 @@ TEST_P(Launches, TakeViewsOfAnyAlignment) {
 }
 
 TEST_P(Launches, ComeFromSeveralThreadsAtOnce) {
+  KILN_NEEDS_THREADS();
   std::array<std::vector<int>, 4> results;
   {
     std::vector<std::jthread> threads;

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "support/backends.hpp"
@@ -68,12 +69,14 @@ TEST(Requirements, ChooseAmongTheDevices) {
 }
 
 TEST(Requirements, NeverOverrideTheChosenBackend) {
-  const Context context({.backend = Backend::debug});
+  const Context context({.backend = fallback_backend});
   const Requirements needs = Requirements::of<halve>();
-  EXPECT_EQ(context.create_accelerator(needs).backend(), Backend::debug);
+  EXPECT_EQ(context.create_accelerator(needs).backend(), fallback_backend);
+  const std::string chosen(name(fallback_backend));
   EXPECT_THAT(
       [&] { return context.create_accelerator(needs, {.without_features = {Feature::doubles}}); },
-      throws<UnsupportedFeature>("the debug back end was chosen", "debug:0 lacks doubles"));
+      throws<UnsupportedFeature>("the " + chosen + " back end was chosen",
+                                 chosen + ":0 lacks doubles"));
 }
 
 using Features = OnEachBackend;
@@ -86,10 +89,13 @@ TEST_P(Features, AMissingOneIsRefusedBeforeAnythingRuns) {
   EXPECT_FALSE(lesser.supports(Feature::doubles));
   EXPECT_TRUE(lesser.supports(Feature::barriers));
 
+  const Backend other = GetParam() != fallback_backend ? fallback_backend
+                        : in_page                      ? Backend::webgpu
+                                                       : Backend::cpu;
   auto doubles = lesser.upload({8.0});
   EXPECT_THAT([&] { lesser.launch<halve>(1, doubles); },
               throws<UnsupportedFeature>("halve", "lacks doubles", "These devices would do",
-                                         GetParam() == Backend::debug ? "cpu:0" : "debug:0"));
+                                         std::string(name(other)) + ":0"));
   EXPECT_THAT(doubles.download(), ElementsAre(8.0));
 
   auto floats = lesser.upload({2.0F});

@@ -194,6 +194,7 @@ TEST_P(Streams, OverlapCopiesWithKernelsAndNeverBlockTheHost) {
 }
 
 TEST_P(Streams, ServeManyThreadsAtOnce) {
+  KILN_NEEDS_THREADS();
   constexpr int size = 256;
   constexpr int rounds = 40;
   auto shared = gpu.allocate<int>(size);

@@ -52,6 +52,7 @@ TEST_P(Tasks, FinishWhenDropped) {
 }
 
 TEST_P(Tasks, GoOnOnTheThreadInRun) {
+  KILN_NEEDS_THREADS();
   const auto where = [&]() -> Task<std::thread::id> {
     co_await gpu.synchronize_async();
     co_await value_after_a_wait(gpu, 0);
@@ -63,6 +64,7 @@ TEST_P(Tasks, GoOnOnTheThreadInRun) {
 }
 
 TEST_P(Tasks, RunOnManyThreadsAtOnce) {
+  KILN_NEEDS_THREADS();
   const auto count = [&]() -> Task<std::vector<int>> {
     auto values = gpu.allocate<int>(100);
     for (int round = 0; round < 50; ++round) {
@@ -76,6 +78,7 @@ TEST_P(Tasks, RunOnManyThreadsAtOnce) {
 }
 
 TEST_P(Tasks, RefuseToAwaitAnotherThreadsCoroutine) {
+  KILN_NEEDS_THREADS();
   const auto await = [](Task<int> task) -> Task<int> { co_return co_await task; };
   auto task = value_after_a_wait(gpu, 1);
   std::jthread([&] {
@@ -129,11 +132,11 @@ TEST_P(Tasks, InLongChainsNeedNoStack) {
 TEST_P(Tasks, OpenAccelerators) {
   const Context made = run(Context::create_async({.backend = GetParam()}));
   EXPECT_EQ(run(made.create_accelerator_async()).backend(), GetParam());
-  EXPECT_EQ(run(made.create_accelerator_async(Backend::debug)).backend(), Backend::debug);
+  EXPECT_EQ(run(made.create_accelerator_async(fallback_backend)).backend(), fallback_backend);
   EXPECT_EQ(run(made.create_accelerator_async(gpu.device(), {.checked = true})).device(),
             gpu.device());
   EXPECT_EQ(run(made.create_accelerator_async(Requirements{})).backend(), GetParam());
-  auto absent = made.create_accelerator_async(Backend::wasm);
+  auto absent = made.create_accelerator_async(in_page ? Backend::cuda : Backend::wasm);
   EXPECT_THROW(run(std::move(absent)), BackendUnavailable);
 }
 

@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 #include <kiln/kiln.hpp>
 #include <map>
@@ -29,31 +30,31 @@ auto throws(const auto&... parts) {
       ::testing::AllOf(::testing::_, ::testing::HasSubstr(std::string(parts))...));
 }
 
+#if defined(__EMSCRIPTEN__)
+inline constexpr bool in_page = true;
+inline constexpr std::array tested_backends{Backend::webgpu, Backend::wasm};
+#else
+inline constexpr bool in_page = false;
+inline constexpr std::array tested_backends{Backend::cuda, Backend::opencl, Backend::webgpu,
+                                            Backend::cpu, Backend::debug};
+#endif
+
+/// Needs no device or driver, so it is always there.
+inline constexpr Backend fallback_backend = tested_backends.back();
+
 /// Gives a test `gpu`, a new accelerator of its back end. KILN_BACKEND, if set, skips the others.
 class OnEachBackend : public ::testing::TestWithParam<Backend> {
  protected:
   Context context;
-  std::optional<std::string> absence;
   Accelerator gpu = open();
 
-  void SetUp() override {
-    if (is_left_out()) GTEST_SKIP() << "KILN_BACKEND names another back end";
-    if (!absence) return;
-    const bool needs_hardware = GetParam() == Backend::cuda;
-    if (!needs_hardware && environment("CI") == "true") FAIL() << *absence;
-    GTEST_SKIP() << *absence;
-  }
-
  private:
-  static bool is_left_out() {
-    const std::string_view chosen = environment("KILN_BACKEND");
-    return !chosen.empty() && chosen != name(GetParam());
-  }
-
-  /// A test that will not run gets `debug`, which is always there.
   Accelerator open() {
+    const std::string_view chosen = environment("KILN_BACKEND");
+    if (!chosen.empty() && chosen != name(GetParam())) {
+      leave("KILN_BACKEND names another back end", false);
+    }
     try {
-      if (is_left_out()) return context.create_accelerator(Backend::debug);
       // A GPU's driver takes seconds to start again once its last user has gone.
       static auto& kept_open = *new std::map<Backend, Accelerator>;
       if (!kept_open.contains(GetParam())) {
@@ -61,16 +62,27 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
       }
       return context.create_accelerator(GetParam());
     } catch (const BackendUnavailable& error) {
-      absence = error.what();
+      const bool needs_hardware = GetParam() == Backend::cuda;
+      leave(error.what(), !needs_hardware && environment("CI") == "true");
     }
-    return context.create_accelerator(Backend::debug);
+  }
+
+  /// Ends the test before a fixture's members can use `gpu`. GoogleTest takes this exception to
+  /// mean that the outcome has been reported.
+  [[noreturn]] static void leave(const char* reason, bool is_failure) {
+    [&] {
+      if (is_failure) FAIL() << reason;
+      GTEST_SKIP() << reason;
+    }();
+    throw ::testing::AssertionException({::testing::TestPartResult::kSkip, "", 0, reason});
   }
 };
 
 }  // namespace kiln::testing
 
 #define KILN_ON_EACH_BACKEND(suite)                                                      \
-  INSTANTIATE_TEST_SUITE_P(, suite,                                                      \
-                           ::testing::Values(kiln::Backend::cuda, kiln::Backend::opencl, \
-                                             kiln::Backend::cpu, kiln::Backend::debug),  \
+  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(kiln::testing::tested_backends), \
                            ::testing::PrintToStringParamName())
+
+#define KILN_NEEDS_THREADS() \
+  if (kiln::testing::in_page) GTEST_SKIP() << "the host has one thread in a page"

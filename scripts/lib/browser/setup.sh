@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # It shares variables with ../setup.sh and the scripts.
 # The part of ../setup.sh that is for browsers: Emscripten, Node.js and its packages.
 
-emscripten_advice="Emscripten 4.0.9. Put its em++ on PATH, or $how_to_get_conda."
+browser_advice="Emscripten 4.0.9, and Node.js 20 or later. Put em++, node and npm on PATH, or $how_to_get_conda."
 emscripten_folder=emscripten-4.0.9
 
 # Puts em++ and emcmake on PATH. Fails, with nothing said, if they cannot be had.
@@ -29,8 +29,6 @@ install_node_packages() {
   cp "$kiln_root/package-lock.json" "$installed"
 }
 
-node_advice="Node.js 20 or later, with npm. Put those on PATH, or $how_to_get_conda."
-
 # Fails, with nothing said, if Node.js cannot be had. Debian 12's is too old for Playwright.
 need_node() {
   if ! has_node; then
@@ -42,13 +40,19 @@ need_node() {
 
 # need_browser [OPTION...]: what run.mjs needs, given those options.
 need_browser() {
-  need_node || fail "running in a browser needs $node_advice"
+  need_node || fail "running in a browser needs $browser_advice"
   if [[ " $* " != *" --firefox "* ]]; then
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
   else
     [[ -n ${FIREFOX:-} ]] || need_packages firefox-esr
     need_packages xvfb xauth libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri
   fi
+}
+
+# leave_out WHAT: for want of Emscripten or Node.js. CI may leave nothing out.
+leave_out() {
+  [[ ${CI:-} != true ]] || fail "checking $1 needs $browser_advice"
+  say "leaving out $1, for want of $browser_advice"
 }
 
 # build_for_browser TARGET [OPTION=VALUE...]: after `build kiln_toolchain`, which makes kilnc.

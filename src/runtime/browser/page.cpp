@@ -120,6 +120,12 @@ void suspend() {
   kiln_page_suspend();
 }
 
+void yield() {
+  if (!can_block()) return;
+  wake();
+  suspend();
+}
+
 bool is_in_main() { return current_entry == Entry::main; }
 
 void leave_main_until(std::function<std::optional<int>()> finished) {

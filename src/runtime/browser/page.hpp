@@ -33,6 +33,9 @@ void wake();
 /// Gives the page a turn, and goes on after the next wake. Needs `can_block`.
 void suspend();
 
+/// Lets the page have a turn if one is due and the caller can block. It waits for nothing.
+void yield();
+
 /// Whether the caller is `main`, rather than a callback or a task that has waited.
 bool is_in_main();
 

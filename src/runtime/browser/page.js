@@ -21,8 +21,8 @@ const kilnPage = {
   /** @type {MessageChannel | null} */
   channel: null,
 
-  /** Keeps Emscripten from exiting, except while the program runs, when `exit` must work. */
-  holdRuntime(hold = kilnPage.state !== 'running' && kilnPage.isUnfinished()) {
+  /** @param {boolean} hold whether to keep Emscripten from exiting */
+  holdRuntime(hold) {
     if (hold === kilnPage.holdsRuntime) return;
     kilnPage.holdsRuntime = hold;
     if (hold) runtimeKeepalivePush();
@@ -70,7 +70,7 @@ const kilnPage = {
   /** @param {'idle' | 'running' | 'suspended'} state */
   setState(state) {
     kilnPage.state = state;
-    kilnPage.holdRuntime();
+    kilnPage.holdRuntime(state !== 'running' && kilnPage.isUnfinished()); // `exit` must work.
     if (state !== 'running' && kilnPage.isWoken) kilnPage.schedule();
   },
 
@@ -135,7 +135,7 @@ addToLibrary({
    */
   kiln_page_start: (runMain, takeTurn) => {
     kilnPage.takeTurn = takeTurn;
-    kilnPage.holdRuntime();
+    kilnPage.holdRuntime(true);
     // A global's destructor may start a task, too late for it to run.
     addOnExit(() => kilnPage.holdRuntime(false));
     if (!runMain || typeof _main === 'undefined') return;

@@ -1,7 +1,11 @@
-// The functions that round, against MPFR and the bounds of docs/maths.md.
+// The functions that round, against MPFR and the bounds of docs/maths.md. A page has no MPFR, so
+// there floats are held to the host's doubles.
 
+#if !defined(__EMSCRIPTEN__)
 #include <mpfr.h>
+#endif
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -23,9 +27,54 @@ namespace {
 
 struct Reference {
   std::string_view row;
-  int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t) = nullptr;
-  int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = nullptr;
+  bool is_binary = false;
 };
+
+#define KILN_REFERENCE(name) Reference{#name},
+const std::array references{KILN_UNARY_FUNCTIONS(KILN_REFERENCE) Reference{"exp10"},
+                            Reference{"tgamma"},
+                            Reference{"lgamma"},
+                            Reference{"rcp"},
+                            Reference{"rsqrt"},
+                            Reference{"x / y", true},
+                            Reference{"hypot", true},
+                            Reference{"pow", true},
+                            Reference{"atan2", true}};
+
+template <class Number>
+using Results = std::array<Number, std::tuple_size_v<decltype(references)>>;
+
+float power_of_ten(float x) { return exp10f(x); }
+double power_of_ten(double x) { return exp10(x); }
+
+template <class Float>
+Results<Float> results_of(Float x, Float y) {
+#define KILN_CALL(name) std::name(x),
+  return {KILN_UNARY_FUNCTIONS(KILN_CALL) power_of_ten(x),
+          std::tgamma(x),
+          std::lgamma(x),
+          rcp(x),
+          rsqrt(x),
+          x / y,
+          std::hypot(x, y),
+          std::pow(x, y),
+          std::atan2(x, y)};
+}
+
+template <class Float>
+void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out) {
+  out[i] = results_of(in[i].x, in[i].y);
+}
+
+#if defined(__EMSCRIPTEN__)
+
+Results<long double> exact_results(double first, double second) {
+  Results<long double> results{};
+  std::ranges::copy(results_of(first, second), results.begin());
+  return results;
+}
+
+#else
 
 int exact_reciprocal(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
   return mpfr_ui_div(result, 1, x, mode);
@@ -41,38 +90,6 @@ int exact_lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
   return mpfr_lgamma(result, &sign, x, mode);
 }
 
-#define KILN_REFERENCE(name) Reference{#name, mpfr_##name},
-const std::array references{KILN_UNARY_FUNCTIONS(KILN_REFERENCE) Reference{"exp10", mpfr_exp10},
-                            Reference{"tgamma", mpfr_gamma},
-                            Reference{"lgamma", exact_lgamma},
-                            Reference{"rcp", exact_reciprocal},
-                            Reference{"rsqrt", exact_rsqrt},
-                            Reference{"x / y", nullptr, mpfr_div},
-                            Reference{"hypot", nullptr, mpfr_hypot},
-                            Reference{"pow", nullptr, mpfr_pow},
-                            Reference{"atan2", nullptr, mpfr_atan2}};
-
-template <class Number>
-using Results = std::array<Number, std::tuple_size_v<decltype(references)>>;
-
-float power_of_ten(float x) { return exp10f(x); }
-double power_of_ten(double x) { return exp10(x); }
-
-template <class Float>
-void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out) {
-  const auto [x, y] = in[i];
-#define KILN_CALL(name) std::name(x),
-  out[i] = {KILN_UNARY_FUNCTIONS(KILN_CALL) power_of_ten(x),
-            std::tgamma(x),
-            std::lgamma(x),
-            rcp(x),
-            rsqrt(x),
-            x / y,
-            std::hypot(x, y),
-            std::pow(x, y),
-            std::atan2(x, y)};
-}
-
 Results<long double> exact_results(double first, double second) {
   constexpr int digits = std::numeric_limits<long double>::digits;
   MPFR_DECL_INIT(x, digits);
@@ -81,13 +98,21 @@ Results<long double> exact_results(double first, double second) {
   mpfr_set_d(x, first, MPFR_RNDN);
   mpfr_set_d(y, second, MPFR_RNDN);
   Results<long double> results{};
-  std::ranges::transform(references, results.begin(), [&](const Reference& reference) {
-    reference.unary != nullptr ? reference.unary(result, x, MPFR_RNDN)
-                               : reference.binary(result, x, y, MPFR_RNDN);
-    return mpfr_get_ld(result, MPFR_RNDN);
-  });
+  auto next = results.begin();
+#define KILN_MPFR(name) mpfr_##name,
+  for (const auto unary : {KILN_UNARY_FUNCTIONS(KILN_MPFR) mpfr_exp10, mpfr_gamma, exact_lgamma,
+                           exact_reciprocal, exact_rsqrt}) {
+    unary(result, x, MPFR_RNDN);
+    *next++ = mpfr_get_ld(result, MPFR_RNDN);
+  }
+  for (const auto binary : {mpfr_div, mpfr_hypot, mpfr_pow, mpfr_atan2}) {
+    binary(result, x, y, MPFR_RNDN);
+    *next++ = mpfr_get_ld(result, MPFR_RNDN);
+  }
   return results;
 }
+
+#endif
 
 /// MPFR is slow, so the back ends share its results.
 template <class Float>
@@ -116,7 +141,7 @@ struct Outcome {
   bool meets_subnormals() const {
     const auto is_subnormal = [](Float x) { return std::fpclassify(x) == FP_SUBNORMAL; };
     constexpr Float least = std::numeric_limits<Float>::min();
-    return is_subnormal(in.x) || (function->binary != nullptr && is_subnormal(in.y)) ||
+    return is_subnormal(in.x) || (function->is_binary && is_subnormal(in.y)) ||
            (function->row == "x / y" && is_subnormal(1 / in.y)) ||
            (found == 0 && std::abs(exact) <= least * 1.001L);
   }
@@ -176,7 +201,10 @@ class Accuracy : public OnEachBackend {
 KILN_ON_EACH_BACKEND(Accuracy);
 
 TEST_P(Accuracy, OfFloat) { check<float>(Column::single); }
-TEST_P(Accuracy, OfDouble) { check<double>(Column::dual); }
+TEST_P(Accuracy, OfDouble) {
+  if (in_page) GTEST_SKIP() << "a page has no MPFR";
+  check<double>(Column::dual);
+}
 TEST_P(Accuracy, OfFastFloat) { check<float>(Column::fast); }
 
 void raise(Index1D i, View<float> out) {

@@ -52,7 +52,8 @@ Bound parse(const std::string& cell) {
 Bound documented_bound(std::string_view row, Column column, Backend backend,
                        std::string_view family) {
   const std::vector<std::string> cells = find_row(row, family);
-  const bool is_host = backend == Backend::cpu || backend == Backend::debug;
+  const bool is_host =
+      backend == Backend::cpu || backend == Backend::wasm || backend == Backend::debug;
   if (column == Column::fast && (is_host || cells[3] == "same")) column = Column::single;
   Bound bound = parse(cells[1 + static_cast<std::size_t>(column)]);
   bound.approximate = column == Column::fast;

@@ -19,9 +19,9 @@ class NativeMemory : public OnEachBackend {
   Buffer<int> foreign;
 
   void SetUp() override {
-    OnEachBackend::SetUp();
-    if (IsSkipped() || HasFatalFailure()) return;
-    if (GetParam() == Backend::opencl) GTEST_SKIP() << "OpenCL's memory has no addresses";
+    if (GetParam() == Backend::opencl || GetParam() == Backend::webgpu) {
+      GTEST_SKIP() << "this back end's memory has no addresses";
+    }
     foreign = context.create_accelerator(GetParam()).upload({0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
   }
 
@@ -105,7 +105,7 @@ TEST_P(NativeHandles, OfAnotherBackEndAreRefused) {
     EXPECT_THAT([&] { opencl::native_buffer(values); }, refusal);
     EXPECT_THAT([&] { (void)opencl::borrow_buffer<int>(gpu, {}, 1); }, refusal);
   }
-  if (GetParam() == Backend::cuda || GetParam() == Backend::opencl) {
+  if (GetParam() != Backend::cpu && GetParam() != Backend::debug) {
     EXPECT_THAT([&] { (void)host::borrow_buffer(gpu, &local, 1); }, refusal);
   }
 }

@@ -1,0 +1,20 @@
+import js from '@eslint/js';
+
+export default [
+  { ignores: ['build/'] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: 'error',
+      'no-var': 'error',
+      'prefer-const': 'error',
+      'no-undef': 'off', // tsc checks this, and knows what the other files and Emscripten define.
+    },
+  },
+  {
+    // Emscripten pastes its libraries into one scope.
+    files: ['**/*.js'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
+];
