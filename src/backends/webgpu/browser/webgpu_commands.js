@@ -11,7 +11,7 @@
 const kilnCommands = {
   /**
    * @param {number} handle
-   * @returns {InstanceType<typeof KilnQueue>}
+   * @returns {KilnQueue}
    */
   queue: (handle) => kilnWebGPU.get(handle),
 
@@ -23,7 +23,7 @@ const kilnCommands = {
 
   /**
    * A command that names a bad object is left out, since it would spoil its whole batch.
-   * @param {InstanceType<typeof KilnQueue>} queue
+   * @param {KilnQueue} queue
    * @param {object[]} objects
    */
   areGood(queue, objects) {
@@ -40,7 +40,7 @@ const kilnCommands = {
    * Runs a command in its turn, unless one of the buffers is bad.
    * @param {number} handle
    * @param {number[]} buffers
-   * @param {(queue: InstanceType<typeof KilnQueue>, ...buffers: GPUBuffer[]) => void} command
+   * @param {(queue: KilnQueue, ...buffers: GPUBuffer[]) => void} command
    */
   run(handle, buffers, command) {
     const queue = kilnCommands.queue(handle);
@@ -50,7 +50,7 @@ const kilnCommands = {
 
   /**
    * Holds later commands back until it is known whether the object is good.
-   * @param {InstanceType<typeof KilnQueue>} queue
+   * @param {KilnQueue} queue
    * @param {object} object
    * @param {Promise<KilnFailure | null>} check
    * @param {() => void} [hurry]
@@ -79,7 +79,7 @@ const kilnCommands = {
   },
 
   /**
-   * @param {InstanceType<typeof KilnQueue>} queue
+   * @param {KilnQueue} queue
    * @param {KilnPipeline} pipeline
    * @param {KilnBindGroup} group
    * @param {Uint8Array} bytes

@@ -18,7 +18,7 @@ const kilnWebGPU = {
   collected: /** @type {any} */ (null),
   /** @type {WeakSet<GPUDevice>} kiln opened them, and the page has not seen them */
   unshared: /** @type {any} */ (null),
-  /** @type {InstanceType<typeof KilnQueue>[]} of the open accelerators, oldest first */
+  /** @type {KilnQueue[]} of the open accelerators, oldest first */
   queues: [],
   latestHandle: 0,
 
@@ -206,7 +206,7 @@ addToLibrary({
   kiln_webgpu_close_queue__deps: ['$kilnWebGPU'],
   /** @param {number} handle */
   kiln_webgpu_close_queue: (handle) => {
-    /** @type {InstanceType<typeof KilnQueue>} */
+    /** @type {KilnQueue} */
     const queue = kilnWebGPU.get(handle);
     kilnWebGPU.queues = kilnWebGPU.queues.filter((other) => other !== queue);
     queue.catchUp(!kilnWebGPU.unshared.has(queue.device));
