@@ -17,4 +17,16 @@ export default [
     languageOptions: { sourceType: 'script' },
     rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
   },
+  {
+    files: ['src/**/browser/*.js'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'Program > * > * > ObjectExpression > Property[method=true][value.async=true]',
+          message: 'Emscripten 4.0.9 copies an async method wrongly. Use an async arrow function.',
+        },
+      ],
+    },
+  },
 ];

@@ -19,7 +19,7 @@ declare function stringToNewUTF8(text: string): number;
 declare function out(text: string): void;
 declare function err(text: string): void;
 
-declare const runtimeKeepaliveCounter: number;
+declare function keepRuntimeAlive(): boolean;
 declare function runtimeKeepalivePush(): void;
 declare function runtimeKeepalivePop(): void;
 declare function addOnExit(callback: () => void): void;

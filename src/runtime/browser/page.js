@@ -26,7 +26,7 @@ const kilnPage = {
     if (hold === kilnPage.holdsRuntime) return;
     kilnPage.holdsRuntime = hold;
     if (hold) runtimeKeepalivePush();
-    else if (runtimeKeepaliveCounter > 0) runtimeKeepalivePop(); // A forced exit clears the count.
+    else if (keepRuntimeAlive()) runtimeKeepalivePop(); // A forced exit clears the count.
   },
 
   isUnfinished() {
@@ -79,7 +79,7 @@ const kilnPage = {
    * @param {number} address
    * @param {number[]} parameters
    */
-  async enter(address, ...parameters) {
+  enter: async (address, ...parameters) => {
     const entry = wasmTable.get(address);
     kilnPage.setState('running');
     try {
@@ -116,8 +116,8 @@ addToLibrary({
   $kilnPage__deps: [
     '$ENV',
     '$handleException',
+    '$keepRuntimeAlive',
     '$maybeExit',
-    '$runtimeKeepaliveCounter',
     '$runtimeKeepalivePop',
     '$runtimeKeepalivePush',
     '$wasmTable',

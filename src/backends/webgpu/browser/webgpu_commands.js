@@ -66,7 +66,7 @@ const kilnCommands = {
    * @param {GPUComputePipelineDescriptor} descriptor
    * @returns {Promise<KilnFailure | null>}
    */
-  async compile(device, pipeline, descriptor) {
+  compile: async (device, pipeline, descriptor) => {
     try {
       pipeline.compiled = await device.createComputePipelineAsync(descriptor);
       return null;

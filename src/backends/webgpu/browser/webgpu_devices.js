@@ -107,7 +107,7 @@ const kilnWebGPU = {
     return kilnWebGPU.hold(request);
   },
 
-  async findAdapter() {
+  findAdapter: async () => {
     const gpu = globalThis.navigator?.gpu;
     if (!gpu) throw new Error('this browser has no WebGPU, or the page is not served securely');
     const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
@@ -116,7 +116,7 @@ const kilnWebGPU = {
   },
 
   /** An adapter gives only one device, so each starts from a new one. */
-  async openDevice() {
+  openDevice: async () => {
     const adapter = await kilnWebGPU.findAdapter();
     /** @type {Record<string, number>} */
     const requiredLimits = {};
