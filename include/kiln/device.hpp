@@ -31,7 +31,7 @@ enum class Feature : std::uint8_t {
   barriers,       ///< The barriers, votes and broadcast of kiln::group.
   warps,          ///< The shuffles and votes of kiln::warp.
   atomics,        ///< Atomic operations and fences.
-  atomics_64,     ///< Atomic operations on 64-bit integers and on doubles.
+  atomics_64,     ///< Those of 64 bits, but for add, and, or and xor with an unused result.
   doubles,        ///< Arithmetic on doubles.
 };
 

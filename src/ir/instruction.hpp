@@ -127,4 +127,9 @@ struct Instruction {
   }
 };
 
+/// Whether an access may leave other bytes in memory than it found.
+inline bool changes_memory(const Instruction& access) {
+  return access.op != Op::load && (access.op != Op::atomic || access.atomic_op() != AtomicOp::read);
+}
+
 }  // namespace kiln::ir

@@ -128,6 +128,7 @@ class Interpreter::Frame {
       case Op::within:
       case Op::to_space: return in;
       case Op::opaque_zero: return {{type, 0}};
+      case Op::word: return {{type, in[0].bits + in[1].bits * byte_size(Type::i32)}};
       case Op::launch_index: return {{type, machine_.launch_index[instruction.axis()]}};
       case Op::load:
       case Op::store: return access(instruction, in);

@@ -125,9 +125,7 @@ class Describer {
 
   DeviceProperties properties(const Target& described) const {
     std::vector<Feature> missing;
-    if (!has("cl_khr_int64_base_atomics") || !has("cl_khr_int64_extended_atomics")) {
-      missing.push_back(Feature::atomics_64);
-    }
+    if (!described.has_wide_atomics) missing.push_back(Feature::atomics_64);
     if (!has("cl_khr_fp64")) missing.push_back(Feature::doubles);
     return {
         .name = text(CL_DEVICE_NAME),
@@ -149,6 +147,8 @@ class Describer {
                                             : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
         .shared_bytes = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
         .has_doubles = has("cl_khr_fp64"),
+        .has_wide_atomics =
+            has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         .has_fma = has_float_ability(CL_FP_FMA),
         .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
                      has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.

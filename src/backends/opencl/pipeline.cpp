@@ -17,6 +17,7 @@
 #include "passes/lower/split_accesses.hpp"
 #include "passes/lower/tagged_pointers.hpp"
 #include "passes/lower/traps.hpp"
+#include "passes/lower/wide_atomics.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
@@ -70,6 +71,7 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   optimize(module);
   if (target.is_cpu) fit_group_to_stack(kernel);  // After optimize, which removes most locals.
   merge_accesses(module, widest_access);
+  if (!target.has_wide_atomics) split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
   // After traps, which record the index.

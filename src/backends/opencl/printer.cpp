@@ -85,7 +85,7 @@ class ModulePrinter {
     out_.line("#pragma OPENCL FP_CONTRACT OFF");
     const passes::FeatureUse use = passes::find_features(module_);
     if (use.doubles) out_.line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
-    if (use.atomics_64) {
+    if (use.atomics && printed_.target.has_wide_atomics) {
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable");
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
     }

@@ -37,28 +37,14 @@ bool has_few_constructs_with_meetings(const Function& entry) {
   return count <= most_constructs_on_cpu;
 }
 
-/// Barriers count too: the loop that makes them uniform would part the lanes of a shuffle.
-bool all_threads_reach_each_meeting(const Module& module) {
-  const passes::Uniformity uniformity(module);
-  bool all = true;
-  module.functions[module.entry].walk([&](const Instruction& instruction) {
-    if (!passes::is_meeting(instruction.op)) return;
-    all &= uniformity.reach(instruction.id) == passes::Reach::all;
-  });
-  return all;
-}
-
 }  // namespace
 
 bool suits_sub_groups(const Module& module, const Target& target) {
   if (!target.has_sub_groups || !passes::find_features(module).warps) return false;
-  if (!module.group_size || passes::threads_in(*module.group_size) % target.warp_size != 0) {
-    return false;
-  }
   if (target.is_cpu && !has_few_constructs_with_meetings(module.functions[module.entry])) {
     return false;
   }
-  return all_threads_reach_each_meeting(module);
+  return passes::warps_stay_whole(module, target.warp_size);
 }
 
 bool uses_sub_groups(const Module& module) {

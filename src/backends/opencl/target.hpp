@@ -12,6 +12,7 @@ struct Target {
   std::uint64_t parameter_bytes = 1024;  ///< Of all of a kernel's parameters together.
   std::uint64_t shared_bytes = 32 * std::uint64_t{1024};
   bool has_doubles = false;
+  bool has_wide_atomics = false;
   bool has_fma = false;
   bool is_nvidia = false;
   bool is_cpu = false;

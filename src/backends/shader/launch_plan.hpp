@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "image/launch_abi.hpp"
 #include "runtime/backend.hpp"
 
 namespace kiln::shader {
@@ -21,6 +22,13 @@ struct ShaderHeader {
   std::array<std::uint32_t, 3> groups;  ///< Of the grid, before any folding.
   std::uint32_t zero;                   ///< For `opaque_zero`.
 };
+
+constexpr std::uint32_t shader_header_offset(std::uint32_t header_offset) {
+  return header_offset + sizeof(LaunchHeader);
+}
+constexpr std::uint32_t buffer_starts_offset(std::uint32_t header_offset) {
+  return shader_header_offset(header_offset) + sizeof(ShaderHeader);
+}
 
 struct LaunchPlan {
   /// One object of the device's, which views of the launch share.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "passes/analysis/divisible_atomics.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "support/bits.hpp"
 
@@ -12,7 +13,8 @@ using namespace ir;
 
 namespace {
 
-void note(const Function& function, const Instruction& instruction, FeatureUse& use) {
+void note(const Function& function, const Instruction& instruction, bool is_divisible,
+          FeatureUse& use) {
   const auto is_double = [&](Value value) { return function.type(value) == Type::f64; };
   use.doubles |= std::ranges::any_of(instruction.operands, is_double) ||
                  std::ranges::any_of(instruction.results, is_double);
@@ -27,7 +29,7 @@ void note(const Function& function, const Instruction& instruction, FeatureUse& 
     case Op::ballot: use.warps = true; break;
     case Op::atomic:
     case Op::compare_exchange:
-      use.atomics_64 |= bit_width(function.accessed_type(instruction)) == 64;
+      use.atomics_64 |= bit_width(function.accessed_type(instruction)) == 64 && !is_divisible;
       [[fallthrough]];
     case Op::fence: use.atomics = true; break;
     default: break;
@@ -41,7 +43,10 @@ FeatureUse find_features(const Module& module) {
   std::set<VariableId> shared;
   for (const FunctionId id : module.callees_first(module.entry)) {
     const Function& function = module.functions[id];
-    function.walk([&](const Instruction& instruction) { note(function, instruction, use); });
+    const Table<Instruction, bool> is_divisible = find_divisible_atomics(function);
+    function.walk([&](const Instruction& instruction) {
+      note(function, instruction, is_divisible[instruction.id], use);
+    });
     use.doubles |= std::ranges::count(function.types(function.parameters), Type::f64) != 0;
     shared.merge(named_variables(module, function, Space::shared));
   }

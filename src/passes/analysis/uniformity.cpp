@@ -18,7 +18,8 @@ bool is_meeting(Op op) {
     case Op::shuffle_up:
     case Op::shuffle_down:
     case Op::shuffle_xor:
-    case Op::ballot: return true;
+    case Op::ballot:
+    case Op::ballot_word: return true;
     default: return false;
   }
 }
@@ -167,7 +168,8 @@ class Uniformity::Solver {
       case Op::thread_index:
       case Op::lane: return true;
       case Op::address: return module_.variables[instruction.variable()].space == Space::local;
-      case Op::barrier_count: return false;
+      case Op::barrier_count:
+      case Op::group_uniform: return false;
       case Op::load: return any_varies(instruction.operands) || may_change(instruction);
       default: return !is_pure(instruction.op) || any_varies(instruction.operands);
     }
@@ -207,6 +209,18 @@ Uniformity::Uniformity(const Module& module)
     : varies_(module.functions[module.entry].values),
       reach_(module.functions[module.entry].instructions) {
   Solver(module, *this).run();
+}
+
+bool warps_stay_whole(const Module& module, std::uint32_t warp_size) {
+  if (!module.group_size) return false;
+  const auto [x, y, z] = *module.group_size;
+  if (x * y * z % warp_size != 0) return false;
+  const Uniformity uniformity(module);
+  bool all = true;
+  module.functions[module.entry].walk([&](const Instruction& instruction) {
+    if (is_meeting(instruction.op)) all &= uniformity.reach(instruction.id) == Reach::all;
+  });
+  return all;
 }
 
 }  // namespace kiln::passes

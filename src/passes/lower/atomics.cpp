@@ -28,6 +28,8 @@ Op arithmetic_of(AtomicOp op) {
   throw InternalError("an atomic operation without arithmetic");
 }
 
+bool is_signed_extreme(AtomicOp op) { return op == AtomicOp::smin || op == AtomicOp::smax; }
+
 class AtomicRewriter : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -50,13 +52,21 @@ class AtomicRewriter : public Rewriter {
     const Type integer = integer_like(type);
     return build.loop({read_bits(atomic)}, {type}, [&](const Instruction& loop) {
       const Value expected = loop.parameters[0];
-      const Value old = build.convert(Op::bitcast, type, expected);
-      const Value desired = build.convert(Op::bitcast, integer, updated(atomic, old));
+      const Value old = as(type, expected);
+      const Value desired = as(integer, updated(atomic, old));
+      // Most candidates for an extreme lose, and then need not contend.
+      if (is_signed_extreme(atomic.atomic_op()) && atomic.attributes.order == Order::relaxed) {
+        build.if_then(build.op(Op::eq, {desired, expected}), [&] { build.exit(loop, {old}); });
+      }
       const Value found =
           build.op(Op::compare_exchange, {pointer, expected, desired}, atomic.attributes);
       build.if_then(build.op(Op::ne, {found, expected}), [&] { build.repeat(loop, {found}); });
       build.exit(loop, {old});
     })[0];
+  }
+
+  Value as(Type type, Value value) {
+    return build.type(value) == type ? value : build.convert(Op::bitcast, type, value);
   }
 
   /// What `atomic` leaves in memory that held `old`.
@@ -90,6 +100,7 @@ class ExpandAtomics final : public AtomicRewriter {
   }
 
   bool is_native(AtomicOp op) const {
+    if (is_signed_extreme(op)) return native_.signed_extremes;
     return op == AtomicOp::fadd ? native_.float_add : op < AtomicOp::fadd;
   }
 

@@ -6,6 +6,7 @@ namespace kiln::passes {
 
 struct NativeAtomics {
   bool float_add = true;
+  bool signed_extremes = true;  ///< smin and smax.
 };
 
 /// Rewrites the atomics that GPUs lack. Those on a thread's own memory or on read-only bytes become

@@ -172,6 +172,27 @@ class LowerExchanges final : public Rewriter {
   VariableId shuffled_;
 };
 
+class SplitBallots final : public Rewriter {
+ public:
+  SplitBallots(const Function& entry, Builder& builder, std::uint32_t warp_size)
+      : Rewriter(entry, builder), warp_size_(warp_size) {}
+
+ private:
+  void rewrite(const Instruction& ballot) override {
+    if (ballot.op != Op::ballot) return void(copy(ballot));
+    Value votes = build.i64(0);
+    for (std::uint32_t first = 0; first < warp_size_; first += word_bits) {
+      const Value word =
+          build.op(Op::ballot_word, {map(ballot.operands[0]), build.i32(first / word_bits)});
+      const Value placed = build.op(Op::shl, {build.op(Op::zext, {word}), build.i32(first)});
+      votes = build.op(Op::bit_or, {votes, placed});
+    }
+    bind(ballot.result(), votes);
+  }
+
+  std::uint32_t warp_size_;
+};
+
 void lower(Module& module, std::uint32_t warp_size, Warps warps) {
   if (!module.group_size) return;
   Function& entry = module.functions[module.entry];
@@ -190,6 +211,11 @@ void lower_exchanges(Module& module, std::uint32_t warp_size) {
 
 void lower_to_native_exchanges(Module& module, std::uint32_t warp_size) {
   lower(module, warp_size, Warps::native);
+}
+
+void split_ballots(Module& module, std::uint32_t warp_size) {
+  rewrite_function<SplitBallots>(module.functions[module.entry], warp_size);
+  checkpoint(module, "split_ballots");
 }
 
 }  // namespace kiln::passes

@@ -16,4 +16,7 @@ void lower_exchanges(ir::Module& module, std::uint32_t warp_size);
 /// become `shuffle`, and only `barrier_count` passes through shared memory.
 void lower_to_native_exchanges(ir::Module& module, std::uint32_t warp_size);
 
+/// For such a device that has no 64-bit integers. Makes each `ballot` of `ballot_word`s.
+void split_ballots(ir::Module& module, std::uint32_t warp_size);
+
 }  // namespace kiln::passes

@@ -6,6 +6,7 @@
 #include "passes/checkpoint.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
 #include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/lower/cooperation/uniform_loads.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/promote_locals.hpp"
 
@@ -21,9 +22,10 @@ bool is_for_group(const Wait& wait) { return wait.instruction->op == Op::barrier
 /// once no warp is still on its way.
 class Rounds {
  public:
-  Rounds(Module& module, std::vector<Wait> waits, Builder& builder)
+  Rounds(Module& module, std::vector<Wait> waits, Builder& builder, bool vouches)
       : entry_(module.functions[module.entry]),
         build(builder),
+        vouches_(vouches),
         waits_(std::move(waits)),
         last_for_group_(rank_first(waits_, is_for_group)),
         slots_(module, waits_),
@@ -64,7 +66,9 @@ class Rounds {
       build.if_then(condition, [&] { build.store(place(signal), round); });
     };
     const auto is_quiet = [&](Signal signal) {
-      return build.op(Op::ne, {build.load(Type::i32, place(signal)), round});
+      Value latest = build.load(Type::i32, place(signal));
+      if (vouches_ && signal == any_waits) latest = build.op(Op::group_uniform, {latest});
+      return build.op(Op::ne, {latest, round});
     };
 
     const bool has_both_kinds = last_for_group_ > 0 && last_for_group_ < waits_.size();
@@ -87,6 +91,7 @@ class Rounds {
 
   const Function& entry_;
   Builder& build;
+  bool vouches_;             ///< For the uniformity of what ends the loop.
   std::vector<Wait> waits_;  ///< Those for the group come first.
   std::uint32_t last_for_group_;
   Slots slots_;
@@ -101,7 +106,7 @@ std::size_t count_constructs_around(const std::vector<Wait>& waits) {
   return constructs.size() - waits.size();  // Each path ends with its barrier.
 }
 
-void make_uniform(Module& module, std::size_t most_constructs) {
+void make_uniform(Module& module, std::size_t most_constructs, bool vouches = false) {
   Function& entry = module.functions[module.entry];
   if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
   std::vector<Wait> waits = find_waits(module);
@@ -111,12 +116,13 @@ void make_uniform(Module& module, std::size_t most_constructs) {
   };
   if (std::ranges::all_of(waits, is_uniform) && count_constructs_around(waits) <= most_constructs) {
     for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
+    if (vouches) vouch_for_uniform_loads(module);
     return;
   }
 
   Function result = declaration_like(entry);
   Builder build(result);
-  Rounds(module, std::move(waits), build).emit();
+  Rounds(module, std::move(waits), build, vouches).emit();
   entry = std::move(result);
   checkpoint(module, "make_barriers_uniform");
   promote_locals(module);
@@ -127,5 +133,6 @@ void make_uniform(Module& module, std::size_t most_constructs) {
 
 void make_barriers_uniform(Module& module) { make_uniform(module, SIZE_MAX); }
 void make_barriers_uniform_and_few(Module& module) { make_uniform(module, 4); }
+void make_barriers_visibly_uniform(Module& module) { make_uniform(module, SIZE_MAX, true); }
 
 }  // namespace kiln::passes

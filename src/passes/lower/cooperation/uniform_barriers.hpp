@@ -16,4 +16,8 @@ void make_barriers_uniform(ir::Module& module);
 /// becomes the one loop too.
 void make_barriers_uniform_and_few(ir::Module& module);
 
+/// The same for a compiler that checks this for itself, and trusts no load of shared memory, as
+/// WGSL's do. Each such load that decides whether a barrier is reached gets a `group_uniform`.
+void make_barriers_visibly_uniform(ir::Module& module);
+
 }  // namespace kiln::passes

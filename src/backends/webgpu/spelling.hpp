@@ -1,0 +1,21 @@
+// WGSL's words for the IR's types and operations. Integers are u32 throughout.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.hpp"
+
+namespace kiln::webgpu {
+
+std::string_view spell(ir::Type type);
+std::string spell(ir::Constant constant);
+
+/// An operation that has a result and touches no memory.
+std::string spell_operation(const ir::Function& function, const ir::Instruction& instruction,
+                            std::vector<std::string> operands);
+
+std::string_view atomic_function(ir::AtomicOp op);
+
+}  // namespace kiln::webgpu

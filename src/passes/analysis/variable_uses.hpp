@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+struct VariableUse {
+  bool is_accessed = false;
+  bool is_written = false;
+  bool is_atomic = false;  ///< Some access to it is atomic or volatile.
+};
+
+/// Both expect resolved pointers, where each access names its variable.
+ir::VariableId accessed_variable(const ir::Function& function, const ir::Instruction& access);
+Table<ir::Variable, VariableUse> find_variable_uses(const ir::Module& module);
+
+}  // namespace kiln::passes

@@ -1,0 +1,23 @@
+// For a device that has few groups on each axis of a grid, and whose warps follow only a group that
+// is a single row.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+inline constexpr std::uint32_t most_groups_on_axis = 0xFFFF;
+
+/// The grid to run in place of one with fewer than 2^31 groups, and too many only along x. Its rows
+/// are cut into equal parts, which are stacked along z.
+std::array<std::uint32_t, 3> folded(const std::array<std::uint32_t, 3>& groups);
+
+/// Makes the entry run in such a grid, in groups that have all their threads along x. The arguments
+/// hold the grid's true size as three i32 at `groups_offset`. Expects no `launch_index`.
+void lower_to_folded_grid(ir::Module& module, const std::array<std::uint32_t, 3>& group, int rank,
+                          std::uint32_t groups_offset);
+
+}  // namespace kiln::passes
