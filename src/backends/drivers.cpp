@@ -5,6 +5,7 @@
 #include "backends/cuda/driver.hpp"
 #include "backends/debug/driver.hpp"
 #include "backends/opencl/driver.hpp"
+#include "backends/webgpu/driver.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::runtime {
@@ -12,6 +13,7 @@ namespace kiln::runtime {
 std::unique_ptr<Driver> make_driver(Backend backend,
                                     [[maybe_unused]] const DriverSettings& settings) {
   switch (backend) {
+    case Backend::webgpu: return webgpu::make_driver(settings);
 #if defined(__EMSCRIPTEN__)
     case Backend::cuda:
     case Backend::opencl:
