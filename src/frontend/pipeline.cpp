@@ -2,6 +2,7 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "frontend/call_tables.hpp"
 #include "frontend/llvm_passes.hpp"
 #include "frontend/long_double.hpp"
 #include "frontend/rules/known_functions.hpp"
@@ -14,6 +15,8 @@
 
 namespace kiln::frontend {
 namespace {
+
+constexpr int most_table_rounds = 8;
 
 std::vector<llvm::Function*> roots(llvm::Module& module) {
   std::vector<llvm::Function*> found;
@@ -42,6 +45,10 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
                         const ir::Module& builtins) {
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
+  // Each round uncovers the tables that the last one's functions were given.
+  for (int round = 0; round < most_table_rounds && resolve_call_tables(module); ++round) {
+    optimize_for_kernels(module);
+  }
   for (llvm::Function* root : roots(module)) remove_dead_recursion(*root);
   if (remove_long_double_calls(module)) optimize_for_kernels(module);
   for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);

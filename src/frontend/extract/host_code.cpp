@@ -11,10 +11,12 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "frontend/diagnostics.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/translate/expand_floats.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -159,6 +161,16 @@ void remove_empty_assembly(CallInst& call) {
   replace(call, result);
 }
 
+/// The builtin for one of the instances of std::sort that Emscripten's libc++ has compiled already.
+std::string builtin_for_sort(StringRef symbol) {
+  constexpr StringLiteral mangled_types = "cahstwijlmxyfd";
+  constexpr std::array names{"i8",  "i8",  "u8",  "i16", "u16", "i32", "i32",
+                             "u32", "i32", "u32", "i64", "u64", "f32", "f64"};
+  if (!symbol.consume_front("_ZNSt3__26__sortIRNS_6__lessI")) return "";
+  const std::size_t index = mangled_types.find(symbol.front());
+  return index == StringRef::npos ? "" : std::string("kiln_sort_") + names[index];
+}
+
 void simplify_call(CallInst& call) {
   if (const std::optional<std::string> message = trap_for(call)) return trap_at(call, *message);
   if (call.isInlineAsm()) return remove_empty_assembly(call);
@@ -166,6 +178,11 @@ void simplify_call(CallInst& call) {
     // _FORTIFY_SOURCE wraps a function of the C library under this name.
     return call.setCalledFunction(
         call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
+  }
+  if (const std::string name = builtin_for_sort(callee_name(call)); !name.empty()) {
+    IRBuilder<> build(&call);
+    return replace(call, call_builtin(build, name, build.getVoidTy(),
+                                      {call.getArgOperand(0), call.getArgOperand(1)}));
   }
   if (callee_name(call) == "__cxa_guard_acquire") {
     return replace(call, ConstantInt::get(call.getType(), 1));

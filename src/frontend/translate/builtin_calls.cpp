@@ -22,7 +22,8 @@ class CallAdapter {
 
     const SmallVector<Type*> types(
         map_range(builtin_.result_types, [&](ir::Type type) { return llvm_type(type); }));
-    Type* type = types.size() == 1 ? types[0] : StructType::get(call_.getContext(), types);
+    Type* type = types.empty() ? build_.getVoidTy() : types[0];
+    if (types.size() > 1) type = StructType::get(call_.getContext(), types);
     Value* result = call_builtin(build_, builtin_.name, type, arguments_);
     if (returns_in_memory) {
       build_.CreateAlignedStore(result, call_.getArgOperand(0),
