@@ -95,9 +95,12 @@ struct Context::State {
                         const AcceleratorOptions& options) const {
     const bool checked = options.checked ? *options.checked : checking_from_environment();
     const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
-    auto opened = std::make_shared<OpenDevice>(
-        as_asked(device, options), driver, log, CodeOptions{checked, fast_math},
-        [shared = finder] { return shared->devices_at_hand(); });
+    const DoubleMode doubles = options.doubles ? *options.doubles : doubles_from_environment();
+    const bool emulates = device.backend() == Backend::webgpu || device.backend() == Backend::webgl;
+    const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact};
+    auto opened =
+        std::make_shared<OpenDevice>(as_asked(device, options), driver, log, code,
+                                     [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
                       fast_math ? ", fast maths" : ""));

@@ -58,6 +58,14 @@ bool checking_from_environment() { return is_on("KILN_CHECK", "check"); }
 
 bool fast_math_from_environment() { return is_on("KILN_FAST_MATH", "approximate"); }
 
+DoubleMode doubles_from_environment() {
+  const auto value = environment_variable("KILN_DOUBLES");
+  if (!value) return DoubleMode::exact;
+  if (const auto mode = find_named<DoubleMode>(double_mode_names, *value)) return *mode;
+  throw InvalidArgument(
+      format("KILN_DOUBLES is '{}': use one of {}", *value, join(double_mode_names, ", ")));
+}
+
 std::optional<int> debug_warp_size_from_environment() {
   const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");
   if (!value) return {};

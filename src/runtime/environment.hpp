@@ -17,6 +17,7 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment();
 bool checking_from_environment();
 std::optional<int> debug_warp_size_from_environment();
 bool fast_math_from_environment();
+DoubleMode doubles_from_environment();
 
 std::vector<LogTopic> all_log_topics();
 

@@ -6,6 +6,7 @@
 
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
+#include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
 #include "runtime/launch_arguments.hpp"
 #include "support/format.hpp"
@@ -109,6 +110,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   code->name = image.name;
   code->host_entry = variant.kernel.host_entry;
   code->fast_math = options_.fast_math;
+  code->doubles = options_.doubles;
   code->group = variant.group;
   code->header_offset = header_offset(image.layout.size);
   code->rank = variant.rank;
@@ -119,6 +121,8 @@ const std::string& KernelCache::generated(Variant& variant) {
     code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);
     variant.prints = passes::functions_reaching(code->module, ir::Op::print)[code->module.entry];
+    variant.uses_float_pairs =
+        options_.doubles == DoubleMode::float_pair && passes::find_features(code->module).doubles;
   }
   const std::string& text = variant.source.emplace(engine_.generate(*code));
   variant.sites.assign(code->module.sites.begin(), code->module.sites.end());

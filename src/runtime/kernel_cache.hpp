@@ -31,6 +31,7 @@ struct Variant : LaunchShape {
   std::optional<std::string> source{};
   std::vector<ir::Site> sites{};  ///< None if it neither traps nor prints.
   bool prints = false;
+  bool uses_float_pairs = false;
   std::unique_ptr<Program> program{};
 
   std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
@@ -40,6 +41,7 @@ struct Variant : LaunchShape {
 struct CodeOptions {
   bool checked = false;
   bool fast_math = false;
+  DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
 };
 
 /// The variants that one accelerator has needed. It is safe to use from any thread, and compiling

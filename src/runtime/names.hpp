@@ -15,5 +15,7 @@ inline constexpr std::array<std::string_view, 4> log_topic_names{"devices", "com
                                                                  "launch"};
 inline constexpr std::array<std::string_view, 6> feature_names{
     "shared_memory", "barriers", "warps", "atomics", "atomics_64", "doubles"};
+inline constexpr std::array<std::string_view, 3> double_mode_names{"exact", "float_pair",
+                                                                   "plain_float"};
 
 }  // namespace kiln::runtime

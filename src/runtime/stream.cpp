@@ -8,6 +8,8 @@
 #include "kiln/error.hpp"
 #include "runtime/event_loop.hpp"
 #include "runtime/fault.hpp"
+#include "runtime/float_pair_check.hpp"
+#include "runtime/launch_arguments.hpp"
 #include "runtime/print_buffer.hpp"
 #include "support/format.hpp"
 
@@ -96,6 +98,7 @@ void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
   const Program& program = device_->kernels.program(variant);
+  if (variant.uses_float_pairs && !has_checked_float_pairs_.exchange(true)) check_float_pairs();
   const bool has_sites = !variant.sites.empty();
 
   const auto lock = take_turn();
@@ -107,6 +110,17 @@ void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte>
   may_have_printed_ |= variant.prints;
   queue_->launch({program, extent, variant.group, arguments, offset, variant.over_groups,
                   variant.dynamic_shared_bytes});
+}
+
+/// It is queued like any kernel, so nothing blocks, and a failure comes before any wrong result.
+void Stream::check_float_pairs() {
+  const RegisteredKernel& kernel = float_pair_check();
+  const ArgumentLayout& layout = kernel.image.layout;
+  LaunchArguments arguments(layout, float_pair_check_arguments(), layout.alignment, *device_);
+  const Extent one{1, 1, 1};
+  const LaunchShape shape{1, device_->engine->group_for(one)};
+  launch(device_->kernels.find(kernel, shape, arguments, KernelCache::Purpose::launch), one,
+         arguments.bytes());
 }
 
 std::uint64_t Stream::fault_record_address(bool with_print_buffer) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -74,6 +75,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   std::unique_lock<std::mutex> take_turn();
+  void check_float_pairs();
   void wait();
   Timeline::Number drain();
   std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
@@ -94,6 +96,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool has_print_buffer_ = false;  ///< After the fault record.
   bool may_have_trapped_ = false;
   bool may_have_printed_ = false;
+  std::atomic<bool> has_checked_float_pairs_ = false;
 };
 
 }  // namespace kiln::runtime

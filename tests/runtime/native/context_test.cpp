@@ -76,6 +76,7 @@ TEST_F(Contexts, RefuseVariablesThatMeanNothing) {
               throws<BackendUnavailable>("'metal'", "cuda, opencl"));
   EXPECT_THAT(open_with("KILN_LOG", "code,noise"), throws<InvalidArgument>("KILN_LOG", "'noise'"));
   EXPECT_THAT(open_with("KILN_CHECK", "maybe"), throws<InvalidArgument>("KILN_CHECK", "'maybe'"));
+  EXPECT_THAT(open_with("KILN_DOUBLES", "pair"), throws<InvalidArgument>("'pair'", "float_pair"));
   EXPECT_THAT(open_with("KILN_FAST_MATH", "yes"),
               throws<InvalidArgument>("KILN_FAST_MATH", "'yes'"));
 }
