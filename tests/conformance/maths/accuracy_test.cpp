@@ -118,7 +118,11 @@ Results<long double> exact_results(double first, double second) {
 template <class Float>
 struct Samples {
   Samples() {
-    for (const auto [x, y] : in) exact.push_back(exact_results(x, y));
+    for (const auto [x, y] : in) {
+      exact.push_back(exact_results(x, y));
+      const bool is_same = sizeof(Float) == 8 || !has_subnormal({x, y});
+      if_flushed.push_back(is_same ? exact.back() : exact_results(flushed(x), flushed(y)));
+    }
   }
 
   static const Samples& shared() {
@@ -128,6 +132,7 @@ struct Samples {
 
   std::vector<Pair<Float>> in = Sampler<Float>::pairs();
   std::vector<Results<long double>> exact;
+  std::vector<Results<long double>> if_flushed;  ///< With subnormal floats taken for zero.
 };
 
 /// One result of one function.
@@ -136,14 +141,17 @@ struct Outcome {
   const Reference* function;
   Pair<Float> in;
   long double exact;
+  long double if_flushed;
   Float found;
+
+  bool vanishes(long double right) const {
+    return found == 0 && std::abs(right) <= std::numeric_limits<Float>::min() * 1.001L;
+  }
 
   bool meets_subnormals() const {
     const auto is_subnormal = [](Float x) { return std::fpclassify(x) == FP_SUBNORMAL; };
-    constexpr Float least = std::numeric_limits<Float>::min();
     return is_subnormal(in.x) || (function->is_binary && is_subnormal(in.y)) ||
-           (function->row == "x / y" && is_subnormal(1 / in.y)) ||
-           (found == 0 && std::abs(exact) <= least * 1.001L);
+           (function->row == "x / y" && is_subnormal(1 / in.y)) || vanishes(exact);
   }
 
   double t() const {
@@ -153,10 +161,16 @@ struct Outcome {
 
   double ulps(const Bound& bound) const {
     if (bound.approximate && meets_subnormals()) return 0;
-    if (exact == 0 && found == 0 && !bound.approximate && !is_identical(found, exact))
+    return bound.flushes ? std::min(ulps(bound, exact), ulps(bound, if_flushed))
+                         : ulps(bound, exact);
+  }
+
+  double ulps(const Bound& bound, long double right) const {
+    if (bound.flushes && right != 0 && vanishes(right)) return 0;
+    if (right == 0 && found == 0 && !bound.approximate && !is_identical(found, right))
       return HUGE_VAL;
     const double error =
-        ulps_between(found, exact, bound.absolute ? std::max(std::abs(exact), 1.0L) : exact);
+        ulps_between(found, right, bound.absolute ? std::max(std::abs(right), 1.0L) : right);
     if (bound.ulps_per_t == 0 || !std::isfinite(t())) return error;
     return t() > largest_t ? 0 : error - bound.ulps_per_t * t();
   }
@@ -166,9 +180,9 @@ class Accuracy : public OnEachBackend {
  protected:
   template <class Float>
   void check(Column column) {
-    const auto& [in, exact] = Samples<Float>::shared();
-    Accelerator device =
-        context.create_accelerator(gpu.device(), {.fast_math = column == Column::fast});
+    const auto& [in, exact, if_flushed] = Samples<Float>::shared();
+    Accelerator device = context.create_accelerator(
+        gpu.device(), {.fast_math = column == Column::fast, .doubles = DoubleMode::exact});
     auto out = device.allocate<Results<Float>>(in.size());
     device.launch<apply_all<Float>>(out.extent(), device.upload(in), out);
     const std::vector<Results<Float>> found = out.download();
@@ -179,7 +193,8 @@ class Accuracy : public OnEachBackend {
       for (std::size_t sample = 0; sample < in.size(); ++sample) {
         std::string row(function.row);
         if (row == "lgamma") row += in[sample].x < 0 ? ", x < 0" : ", x > 0";
-        rows[row].push_back({&function, in[sample], exact[sample][index], found[sample][index]});
+        rows[row].push_back({&function, in[sample], exact[sample][index], if_flushed[sample][index],
+                             found[sample][index]});
       }
       for (const auto& [row, outcomes] : rows)
         check_row(row, documented_bound(row, column, GetParam()), outcomes);

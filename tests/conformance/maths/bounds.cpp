@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/maths/samples.hpp"
+
 namespace kiln::testing {
 namespace {
 
@@ -39,6 +41,19 @@ std::vector<std::string> find_row(std::string_view row, std::string_view family)
   throw std::invalid_argument("docs/maths.md has no bound for " + std::string(row));
 }
 
+/// The cell that replaces one of that row's on a shader, or nothing.
+std::string shader_cell(std::string_view row, Column column) {
+  const std::string_view table = manual.substr(manual.find("| In a shader |"));
+  std::istringstream lines{std::string(table.substr(0, table.find("\n\n")))};
+  for (std::string line; column != Column::dual && std::getline(lines, line);) {
+    const std::vector<std::string> cells = cells_of(line);
+    if (cells[0].find('`' + std::string(row) + '`') == std::string::npos) continue;
+    const std::string& cell = cells[column == Column::fast ? 2 : 1];
+    return cell == "as above" ? "" : cell;
+  }
+  return "";
+}
+
 /// Reads "3", "3 + 2t" or either with " abs" after it.
 Bound parse(const std::string& cell) {
   const std::size_t plus = cell.find('+');
@@ -55,7 +70,9 @@ Bound documented_bound(std::string_view row, Column column, Backend backend,
   const bool is_host =
       backend == Backend::cpu || backend == Backend::wasm || backend == Backend::debug;
   if (column == Column::fast && (is_host || cells[3] == "same")) column = Column::single;
-  Bound bound = parse(cells[1 + static_cast<std::size_t>(column)]);
+  const std::string own = is_shader(backend) && family.empty() ? shader_cell(row, column) : "";
+  Bound bound = parse(own.empty() ? cells[1 + static_cast<std::size_t>(column)] : own);
+  bound.flushes = is_shader(backend) && column != Column::dual;
   bound.approximate = column == Column::fast;
   if (backend == Backend::debug && bound.ulps > 0.5)
     bound.ulps = std::max(bound.ulps, host_library_ulps);

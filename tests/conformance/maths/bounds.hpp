@@ -21,6 +21,7 @@ struct Bound {
   double ulps_per_t = 0;
   bool absolute = false;
   bool approximate = false;  ///< Fast maths has a form of its own.
+  bool flushes = false;      ///< A subnormal argument or result may count as zero.
 };
 
 /// From the row that is labelled `row`, or that starts with `family` and lists it. Throws if there

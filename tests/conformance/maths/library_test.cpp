@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/scoped_variable.hpp"
 
@@ -52,7 +53,7 @@ TEST_P(MathsLibrary, FastMathsFollowsTheEnvironmentUnlessSet) {
   EXPECT_EQ(code("1", {}), fast);
   EXPECT_EQ(code("1", false), precise);
   if (GetParam() != Backend::opencl) {  // There it depends on the device.
-    EXPECT_EQ(fast != precise, GetParam() == Backend::cuda);
+    EXPECT_EQ(fast != precise, GetParam() == Backend::cuda || is_shader(GetParam()));
   }
 }
 

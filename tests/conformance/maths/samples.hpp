@@ -13,7 +13,26 @@
 #include <type_traits>
 #include <vector>
 
+#include "kiln/device.hpp"
+
 namespace kiln::testing {
+
+/// There doubles are emulated, and a subnormal float may count as zero.
+inline bool is_shader(Backend backend) {
+  return backend == Backend::webgpu || backend == Backend::webgl;
+}
+
+template <class Float>
+Float flushed(Float x) {
+  return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(Float{0}, x) : x;
+}
+
+/// The least normal number counts, since it may be a subnormal one rounded up.
+template <class Float>
+bool has_subnormal(std::initializer_list<Float> numbers) {
+  return std::ranges::any_of(
+      numbers, [](Float x) { return x != 0 && std::abs(x) <= std::numeric_limits<Float>::min(); });
+}
 
 template <class Float>
 struct Pair {
