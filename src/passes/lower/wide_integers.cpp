@@ -101,7 +101,11 @@ class HalvesBuilder {
       const auto [low, high] = each(kind, a, b);
       return op(kind == Op::eq ? Op::bit_and : Op::bit_or, low, high);
     }
-    const Value low = op(kind == Op::slt || kind == Op::ult ? Op::ult : Op::ule, a.low, b.low);
+    const bool is_strict = kind == Op::slt || kind == Op::ult;
+    // Tests of the sign or of a double's exponent need the high halves alone.
+    if (is(a.low, is_strict ? -1 : 0) || is(b.low, is_strict ? 0 : -1))
+      return op(kind, a.high, b.high);
+    const Value low = op(is_strict ? Op::ult : Op::ule, a.low, b.low);
     const Value is_tied = op(Op::eq, a.high, b.high);
     return build_.select(is_tied, low, op(kind, a.high, b.high));
   }
@@ -117,6 +121,7 @@ class HalvesBuilder {
   }
 
  private:
+  bool is(Value word, std::int64_t number) { return word == build_.i32(number); }
   Value one_if(Value condition) { return build_.select(condition, build_.i32(1), build_.i32(0)); }
   Halves quarters(Value word) { return {op(Op::bit_and, word, 0xFFFF), op(Op::lshr, word, 16)}; }
 

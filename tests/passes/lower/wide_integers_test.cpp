@@ -103,6 +103,12 @@ TEST(LowerWideIntegers, ComparesAnIntWithASizeInTwoStepsThatDependOnIt) {
   )");
 }
 
+TEST(LowerWideIntegers, FindsTheSignInTheHighHalf) {
+  expect_rewrite(
+      lower_and_clean, "function @f(%x: i64) -> (bool) { %0: bool = slt %x, i64 0 \n ret %0 }",
+      "function @f(%low: i32, %high: i32) -> (bool) { %0: bool = slt %high, i32 0 \n ret %0 }");
+}
+
 TEST(NarrowDivisions, TakesOperandsThatFit) {
   const auto narrow_and_clean = [](ir::Module& module) {
     narrow_divisions(module);
