@@ -54,7 +54,7 @@ std::string_view table_bytes(const char* start) {
   }
   std::uint64_t size = 0;
   std::memcpy(&size, start + format_mark.size(), sizeof size);
-  return {start, size};
+  return {start, static_cast<std::size_t>(size)};
 }
 
 KernelTable decode_table(std::string_view bytes) {

@@ -302,7 +302,7 @@ class Parser {
 
   Op parse_op() {
     const std::string_view word = in_.next();
-    const auto* found = std::ranges::find(op_table, word, &OpInfo::name);
+    const auto found = std::ranges::find(op_table, word, &OpInfo::name);
     if (found == op_table.end()) in_.fail(format("'{}' is no operation", word));
     return static_cast<Op>(found - op_table.begin());
   }
@@ -365,7 +365,7 @@ class Parser {
       attributes.scope = *scope;
     } else {
       const std::string_view word = in_.next();
-      const auto* flag = std::ranges::find(flag_attributes, word, &FlagAttribute::name);
+      const auto flag = std::ranges::find(flag_attributes, word, &FlagAttribute::name);
       if (flag == flag_attributes.end()) in_.fail(format("'{}' is no attribute", word));
       attributes.*flag->member = true;
     }

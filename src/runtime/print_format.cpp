@@ -47,9 +47,12 @@ class Formatter {
     } else if (std::string_view("aAeEfFgG").find(letter) != std::string_view::npos) {
       print(conversion, stars..., std::bit_cast<double>(take()));
     } else if (letter == 'p') {
-      print(conversion, stars..., std::bit_cast<const void*>(take()));
-    } else if (letter != 'c' && conversion.find_first_of("lqjzt") != std::string::npos) {
+      print(conversion, stars..., std::bit_cast<const void*>(static_cast<std::uintptr_t>(take())));
+    } else if (conversion.find("ll") != std::string::npos ||
+               conversion.find_first_of("qj") != std::string::npos) {
       print(conversion, stars..., take());
+    } else if (letter != 'c' && conversion.find_first_of("lzt") != std::string::npos) {
+      print(conversion, stars..., static_cast<long>(take()));  // Half as wide in a page.
     } else {
       print(conversion, stars..., static_cast<int>(take()));
     }

@@ -76,9 +76,9 @@ TEST_F(Pages, RunInFirefox) {
 TEST_F(Pages, AreBuiltWithTheInstalledPackage) {
   EXPECT_THAT(run(R"(cmake --install "$BUILD" --prefix first >/dev/null
       cmake --install "$BUILD/browser" --prefix first >/dev/null; mv first prefix
-      emcmake cmake -S . -B build -G Ninja -Dkiln_DIR="$(echo "$PWD"/prefix/lib*/cmake/kiln)" -
-                      DCMAKE_CXX_FLAGS = -O1 cmake-- build build KILN_BACKEND =
-                      webgpu node "$SOURCE/scripts/lib/browser/run.mjs" build / app.js) "),
+      emcmake cmake -S . -B build -G Ninja -Dkiln_DIR="$PWD/prefix/lib/cmake/kiln" -DCMAKE_CXX_FLAGS=-O1
+      cmake --build build
+      KILN_BACKEND=webgpu node "$SOURCE/scripts/lib/browser/run.mjs" build/app.js)"),
               succeeds_with("webgpu 700 -3\n"));
 }
 
