@@ -21,6 +21,9 @@ struct ContextOptions {
   std::optional<Backend> backend{};
   /// The path of libkiln_cpu.so, which is then sought nowhere else. KILN_CPU_MODULE.
   std::optional<std::string> cpu_module{};
+  /// The most workers that each wasm accelerator starts, in place of one for each core.
+  /// KILN_WASM_WORKERS.
+  std::optional<int> wasm_workers{};
   /// Receives the log, in place of the standard error stream.
   LogCallback log{};
   /// What is logged. KILN_LOG; without that, everything if there is a callback.

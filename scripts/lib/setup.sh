@@ -111,7 +111,7 @@ need_webgpu_packages() {
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
-    ocl-icd-libopencl1 pocl-opencl-icd
+    ocl-icd-libopencl1 pocl-opencl-icd wabt
   need_webgpu_packages
 }
 

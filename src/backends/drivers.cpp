@@ -5,21 +5,23 @@
 #include "backends/cuda/driver.hpp"
 #include "backends/debug/driver.hpp"
 #include "backends/opencl/driver.hpp"
+#include "backends/wasm/browser/driver.hpp"
 #include "backends/webgpu/driver.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::runtime {
 
-std::unique_ptr<Driver> make_driver(Backend backend,
-                                    [[maybe_unused]] const DriverSettings& settings) {
+std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings) {
   switch (backend) {
     case Backend::webgpu: return webgpu::make_driver(settings);
 #if defined(__EMSCRIPTEN__)
+    case Backend::wasm: return wasm::make_driver(settings.wasm_workers);
     case Backend::cuda:
     case Backend::opencl:
     case Backend::cpu:
     case Backend::debug: throw BackendUnavailable("it does not run in a browser");
 #else
+    case Backend::wasm: throw BackendUnavailable("it runs only in a browser");
     case Backend::cuda: return cuda::make_driver();
     case Backend::opencl: return opencl::make_driver();
     case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths());

@@ -46,6 +46,15 @@ std::vector<std::string> wgpu_library_paths(const std::optional<std::string>& ch
   return paths;
 }
 
+std::optional<int> wasm_workers(const ContextOptions& options) {
+  if (!options.wasm_workers) return wasm_workers_from_environment();
+  if (*options.wasm_workers >= 1 && *options.wasm_workers <= most_wasm_workers) {
+    return options.wasm_workers;
+  }
+  throw InvalidArgument(format("wasm_workers is {}: use a number from 1 to {}",
+                               *options.wasm_workers, most_wasm_workers));
+}
+
 std::vector<LogTopic> log_topics(const ContextOptions& options) {
   if (options.log_topics) return *options.log_topics;
   if (const auto topics = log_topics_from_environment()) return *topics;
@@ -146,7 +155,8 @@ Context::Context(const ContextOptions& options, const char* kernel_table) {
       [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); },
       [path = options.wgpu_library, kernel_table] {
         return wgpu_library_paths(path, kernel_table);
-      }};
+      },
+      nullptr, wasm_workers(options)};
   state_ = std::make_shared<State>(
       State{options.backend, log, std::make_shared<DeviceFinder>(settings, log)});
 }

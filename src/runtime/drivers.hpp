@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct DriverSettings {
   std::function<std::vector<std::string>()> wgpu_library_paths{};
   /// If set, the driver has only this device, which other code has opened.
   void* adopted_device = nullptr;
+  /// The most workers that a wasm accelerator gets, if that is not one for each core.
+  std::optional<int> wasm_workers{};
 };
 
 /// Throws BackendUnavailable for a back end that this build does not have.

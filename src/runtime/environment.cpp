@@ -76,6 +76,16 @@ std::optional<int> debug_warp_size_from_environment() {
                                *value, largest_warp));
 }
 
+std::optional<int> wasm_workers_from_environment() {
+  const auto value = environment_variable("KILN_WASM_WORKERS");
+  if (!value) return {};
+  for (int count = 1; count <= most_wasm_workers; ++count) {
+    if (value == std::to_string(count)) return count;
+  }
+  throw InvalidArgument(
+      format("KILN_WASM_WORKERS is '{}': use a number from 1 to {}", *value, most_wasm_workers));
+}
+
 std::vector<LogTopic> all_log_topics() {
   std::vector<LogTopic> topics(log_topic_names.size());
   for (std::size_t index = 0; index < topics.size(); ++index) {

@@ -16,6 +16,9 @@ std::optional<Backend> backend_from_environment();
 std::optional<std::vector<LogTopic>> log_topics_from_environment();
 bool checking_from_environment();
 std::optional<int> debug_warp_size_from_environment();
+
+inline constexpr int most_wasm_workers = 256;
+std::optional<int> wasm_workers_from_environment();
 bool fast_math_from_environment();
 DoubleMode doubles_from_environment();
 

@@ -22,9 +22,16 @@ class ByteWriter {
     bytes_ += static_cast<char>(value);
   }
 
+  /// The lowest `count` bytes, least significant first.
+  void fixed(std::uint64_t value, unsigned count) {
+    for (; count > 0; --count, value >>= 8) bytes_ += static_cast<char>(value);
+  }
+
+  void raw(std::string_view value) { bytes_ += value; }
+
   void text(std::string_view value) {
     number(value.size());
-    bytes_ += value;
+    raw(value);
   }
 
   void list(const auto& items, auto write_item) {

@@ -6,6 +6,7 @@
 
 #include "backends/cuda/pipeline.hpp"
 #include "backends/grid.hpp"
+#include "backends/wasm/node.hpp"
 #include "ir/text.hpp"
 #include "kiln/error.hpp"
 #include "runtime/drivers.hpp"
@@ -38,23 +39,24 @@ runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& gr
 
 namespace {
 
-std::unique_ptr<runtime::Driver> driver_of(Backend backend) {
+std::unique_ptr<runtime::Engine> open(Backend backend) {
+  if (backend == Backend::wasm) return make_node_engine();
   const std::string module = runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
-  return runtime::make_driver(backend, {[=] { return std::vector{module}; }});
+  const auto driver = runtime::make_driver(backend, {[=] { return std::vector{module}; }});
+  return driver->open(driver->devices().front().index());
 }
 
-/// The CPU module is built with the tests, and CI installs PoCL.
+/// The CPU module is built with the tests, and CI installs PoCL, Node.js and wabt.
 bool may_be_absent(Backend backend) {
   return backend == Backend::cuda ||
-         (backend == Backend::opencl && runtime::environment_variable("CI") != "true");
+         (backend != Backend::cpu && runtime::environment_variable("CI") != "true");
 }
 
 }  // namespace
 
 void EngineTest::SetUp() {
   try {
-    const auto driver = driver_of(GetParam());
-    engine_ = driver->open(driver->devices().front().index());
+    engine_ = open(GetParam());
   } catch (const BackendUnavailable& error) {
     ASSERT_TRUE(may_be_absent(GetParam())) << error.what();
     why_absent_ = error.what();
@@ -101,7 +103,8 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, EngineTest,
-                         ::testing::Values(Backend::cuda, Backend::opencl, Backend::cpu),
+                         ::testing::Values(Backend::cuda, Backend::opencl, Backend::cpu,
+                                           Backend::wasm),
                          ::testing::PrintToStringParamName());
 
 }  // namespace kiln::testing

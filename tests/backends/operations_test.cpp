@@ -1,109 +1,16 @@
 // Every operation without effects, at every type, on awkward values, against ir::evaluate.
 
 #include <cmath>
-#include <limits>
 
 #include "backends/engine_test.hpp"
+#include "backends/operation_forms.hpp"
 #include "ir/evaluate.hpp"
-#include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::testing {
 namespace {
 
 using namespace ir;
-
-constexpr std::size_t samples_per_type = 20;
-
-/// An operation with its types decided.
-struct Form {
-  Op op;
-  Type result;
-  Types operands;
-};
-
-Types types_for(char letter) {
-  switch (letter) {
-    case 'i':
-    case 'n':
-    case 'I': return {Type::i32, Type::i64};
-    case 'f':
-    case 'F': return {Type::f32, Type::f64};
-    case 'l': return {Type::boolean, Type::i32, Type::i64};
-    case 'a': return {Type::boolean, Type::i32, Type::i64, Type::f32, Type::f64};
-    case 'B': return {Type::boolean};
-    case 'W': return {Type::i32};
-    case 'D': return {Type::i64};
-    case 'S': return {Type::f32};
-    default: return {};
-  }
-}
-
-/// Adds each way to give types to the letters after those that `chosen` has.
-void add_forms(std::vector<Form>& forms, Op op, const std::string& letters, const Types& chosen) {
-  if (chosen.size() == letters.size()) {
-    if (op == Op::fconvert && chosen[0] == chosen[1]) return;
-    forms.push_back({op, chosen[0], {chosen.begin() + 1, chosen.end()}});
-    return;
-  }
-  const char letter = letters[chosen.size()];
-  const std::size_t first = letters.find(letter);
-  const bool tied = letter >= 'a' && first < chosen.size();
-  for (const Type type : tied ? Types{chosen[first]} : types_for(letter)) {
-    Types longer = chosen;
-    longer.push_back(type);
-    add_forms(forms, op, letters, longer);
-  }
-}
-
-std::vector<Form> all_forms() {
-  std::vector<Form> forms;
-  for (std::size_t index = 0; index < op_table.size(); ++index) {
-    std::string letters(op_table[index].signature);
-    std::erase(letters, ':');
-    const auto op = static_cast<Op>(index);
-    // Few back ends have these. The tests of Half and BFloat16 try them on every value.
-    if (op == Op::half_to_float || op == Op::float_to_half || op == Op::float_to_bfloat16) continue;
-    if (is_pure(op) && letters.size() > 1) add_forms(forms, op, letters, {});
-  }
-  return forms;
-}
-
-Constant sample(Type type, std::size_t index) {
-  using Double = std::numeric_limits<double>;
-  constexpr std::array<std::int64_t, samples_per_type> integers{0,           1,
-                                                                -1,          2,
-                                                                -7,          31,
-                                                                32,          63,
-                                                                64,          100,
-                                                                0x1000001,   INT32_MAX,
-                                                                INT32_MIN,   INT64_MAX,
-                                                                INT64_MIN,   0xFFFF'FFFF,
-                                                                0x1234'5678, 0x0123'4567'89AB'CDEF,
-                                                                -65536,      0x4000'0040'0000'0001};
-  constexpr std::array<double, samples_per_type> floats{0.0,
-                                                        -0.0,
-                                                        1,
-                                                        -1,
-                                                        0.5,
-                                                        -0.3,
-                                                        2.5,
-                                                        -3.5,
-                                                        1.0 / 3,
-                                                        3,
-                                                        1e-40,
-                                                        1e-310,
-                                                        3e9,
-                                                        -1e18,
-                                                        1e19,
-                                                        3e38,
-                                                        1e300,
-                                                        -Double::infinity(),
-                                                        Double::infinity(),
-                                                        Double::quiet_NaN()};
-  if (is_float(type)) return Constant::of_float(type, floats[index]);
-  return {type, static_cast<std::uint64_t>(integers[index]) & low_bits(bit_width(type))};
-}
 
 bool is_subnormal(Constant number) {
   return std::fpclassify(static_cast<float>(number.as_double())) == FP_SUBNORMAL;
@@ -198,7 +105,7 @@ std::string kernel_for(const std::vector<Form>& forms) {
 }
 
 TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
-  const std::vector<Form> forms = all_forms();
+  const std::vector<Form> forms = all_forms(GetParam());
   const std::size_t row = operand_words + forms.size();
   constexpr std::size_t threads = samples_per_type * samples_per_type * samples_per_type;
   Words data(threads * row);

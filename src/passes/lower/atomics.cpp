@@ -89,8 +89,9 @@ class ExpandAtomics final : public AtomicRewriter {
   void rewrite(const Instruction& instruction) override {
     const bool is_atomic = instruction.op == Op::atomic || instruction.op == Op::compare_exchange;
     const Space space = instruction.attributes.space;
-    if (is_atomic &&
-        (space == Space::local || space == Space::arguments || space == Space::constant)) {
+    const bool is_private =
+        space == Space::local || space == Space::arguments || space == Space::constant;
+    if (is_atomic && (is_private || !native_.any)) {
       bind(instruction.result(), plainly(mapped(instruction)));
     } else if (instruction.op == Op::atomic && !is_native(instruction.atomic_op())) {
       bind(instruction.result(), by_retrying(mapped(instruction)));
@@ -101,6 +102,7 @@ class ExpandAtomics final : public AtomicRewriter {
 
   bool is_native(AtomicOp op) const {
     if (is_signed_extreme(op)) return native_.signed_extremes;
+    if (op == AtomicOp::umin || op == AtomicOp::umax) return native_.unsigned_extremes;
     return op == AtomicOp::fadd ? native_.float_add : op < AtomicOp::fadd;
   }
 

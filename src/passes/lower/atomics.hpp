@@ -7,6 +7,8 @@ namespace kiln::passes {
 struct NativeAtomics {
   bool float_add = true;
   bool signed_extremes = true;  ///< smin and smax.
+  bool unsigned_extremes = true;
+  bool any = true;  ///< False where one thread at a time runs, so that all become plain accesses.
 };
 
 /// Rewrites the atomics that GPUs lack. Those on a thread's own memory or on read-only bytes become

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "runtime/backend.hpp"
+
+namespace kiln::wasm {
+
+/// Zero where there are no workers.
+int browser_cores();
+/// Whether workers can share memory with the page.
+bool is_isolated();
+bool browser_accepts(std::string_view binary);
+
+/// A launch, as the workers read it.
+struct Job {
+  double count;    ///< Of indices or groups.
+  double chunk;    ///< How many of them a worker claims at a time.
+  double program;  ///< A number that no other code has.
+  double code;
+  double code_bytes;
+  double data;    ///< The arguments are copied to its start.
+  double stacks;  ///< The first worker's.
+  double stack_pitch;
+};
+
+enum class Direction : std::uint8_t { within_device, to_device, to_host };
+
+/// A memory and the workers that use it, which wasm_pool.js keeps and starts when they are first
+/// needed. Commands run in order. Once a worker has failed, all that gives or awaits work throws
+/// DeviceLost.
+class Pool {
+ public:
+  Pool(int workers, bool shared);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  /// To that many pages in all. False if the browser refuses.
+  [[nodiscard]] bool grow(std::uint32_t pages);
+  void zero(std::uint32_t start, std::uint32_t bytes);
+  /// Is done with the host's bytes on return, if it reads them.
+  void copy(Direction direction, std::uintptr_t to, std::uintptr_t from, const runtime::Runs& runs);
+  void launch(const Job& job, std::span<const std::byte> arguments);
+
+  /// The point after all commands so far. It must not outlive the pool.
+  std::unique_ptr<runtime::Marker> mark();
+
+  /// Throws if a worker has failed.
+  void check() const;
+
+ private:
+  int id_;
+};
+
+}  // namespace kiln::wasm

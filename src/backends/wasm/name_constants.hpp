@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::wasm {
+
+/// Makes each constant vector that a loop uses a `broadcast` at the start of its function. Engines
+/// build one where it stands, in several instructions, and move nothing out of loops. Simplifying
+/// undoes this.
+void name_constants(ir::Module& module);
+
+}  // namespace kiln::wasm
