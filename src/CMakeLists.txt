@@ -1,6 +1,7 @@
 # What kilnc and the run-time library have in common.
 kiln_sources(core_sources support ir image passes)
-add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.cpp)
+add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.cpp
+                             builtins/subset.cpp)
 kiln_internal_target(kiln_core)
 
 # LLVM as the build tools use it: shared, so that they link in a moment.

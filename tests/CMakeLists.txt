@@ -36,7 +36,7 @@ find_library(KILN_MPFR libmpfr.a REQUIRED)
 find_library(KILN_GMP libgmp.a REQUIRED)
 target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
 
-kiln_sources(compiler_test_sources ir passes)
+kiln_sources(compiler_test_sources builtins ir passes)
 kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
               support/random_kernel.cpp)
 target_link_libraries(kiln_compiler_tests PRIVATE kiln_core)

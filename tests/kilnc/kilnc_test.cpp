@@ -1,27 +1,15 @@
-#include <sstream>
-
+#include "kilnc/broken_rules.hpp"
 #include "kilnc/shell.hpp"
 #include "support/format.hpp"
 
 namespace kiln::testing {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::Contains;
-using ::testing::HasSubstr;
 using ::testing::Not;
-using ::testing::StartsWith;
 
 constexpr const char* right_answer = "cpu 700 -3\n";
 const std::string compile_all =
     "kilnc $CXX -c app.cpp twin.cpp helper.cpp; kilnc $CC -c weight.c\n";
-
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream in(text);
-  for (std::string line; std::getline(in, line);) lines.push_back(line);
-  return lines;
-}
 
 class WithFlags : public InShell, public ::testing::WithParamInterface<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, WithFlags,
@@ -37,25 +25,8 @@ TEST_P(WithFlags, ResultsAreTheSame) {
 }
 
 TEST_P(WithFlags, EachBrokenRuleIsAnErrorOnItsLine) {
-  const Outcome outcome = run(format("kilnc $CXX -w {} rejected.cpp -o rejected", GetParam()));
-  EXPECT_NE(outcome.status, 0);
-  EXPECT_FALSE(exists(folder / "rejected"));
-
-  const std::vector<std::string> messages = lines_of(outcome.output);
-  const std::vector<std::string> source = lines_of(*read_file(folder / "rejected.cpp"));
-  constexpr std::string_view marker = "// error: ";
-  for (std::size_t index = 0; index < source.size(); ++index) {
-    const std::size_t found = source[index].find(marker);
-    if (found == std::string::npos) continue;
-    const std::string place = format("rejected.cpp:{}: error: kernel 'lambda at ", index + 1);
-    const std::string cause = source[index].substr(found + marker.size());
-    EXPECT_TRUE(::testing::Value(messages, Contains(AllOf(StartsWith(place), HasSubstr(cause)))))
-        << place << "... " << cause;
-  }
-  EXPECT_THAT(outcome.output,
-              ::testing::ContainsRegex("from the kernel:\n +lambda  .rejected.cpp:[0-9]+.\n"
-                                       " +squares  .rejected.cpp:[0-9]+.\n"
-                                       " +std::vector::push_back"));
+  expect_each_broken_rule(run(format("kilnc $CXX -w {} rejected.cpp -o rejected", GetParam())),
+                          folder);
 }
 
 using Kilnc = InShell;

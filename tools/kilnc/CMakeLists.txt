@@ -2,7 +2,7 @@ kiln_sources(kilnc_sources .)
 add_executable(kilnc ${kilnc_sources})
 kiln_internal_target(kilnc)
 target_include_directories(kilnc PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(kilnc PRIVATE kiln_builtins kiln_builtin_subsets kiln_frontend kiln_llvm)
+target_link_libraries(kilnc PRIVATE kiln_builtins kiln_frontend kiln_llvm)
 set_target_properties(kilnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_BINARY_DIR}
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 

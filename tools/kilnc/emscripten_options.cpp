@@ -16,6 +16,9 @@ using llvm::StringRef;
 constexpr std::string_view no_asyncify =
     "Asyncify does not work with Wasm exceptions, which kiln uses. Blocking calls work without it "
     "where the browser has JSPI, and their coroutine forms work everywhere";
+constexpr std::string_view no_jspi =
+    "kiln uses JSPI by itself where the browser has it, and a program that is linked for JSPI does "
+    "not load elsewhere";
 constexpr std::string_view no_memory64 = "kiln's library for the browser is built for wasm32";
 constexpr std::string_view no_js_exceptions =
     "it asks for exceptions through JavaScript, and kiln uses Wasm exceptions. try and catch work "
@@ -34,8 +37,9 @@ struct Conflict {
   std::string_view reason;
 };
 
-constexpr std::array<Conflict, 14> conflicts{{
+constexpr std::array<Conflict, 15> conflicts{{
     {"ASYNCIFY", true, no_asyncify},
+    {"JSPI", true, no_jspi},
     {"MEMORY64", true, no_memory64},
     {"DISABLE_EXCEPTION_CATCHING", false, no_js_exceptions},
     {"DISABLE_EXCEPTION_THROWING", false, no_js_exceptions},

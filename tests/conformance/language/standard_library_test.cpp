@@ -1,4 +1,6 @@
 // The standard library, and the globals that programs have.
+#include "conformance/language/cases/c_library_calls.hpp"
+#include "conformance/language/cases/function_tables.hpp"
 #include "conformance/language/cases/globals_with_initialisers.hpp"
 #include "conformance/language/cases/only_looks_guilty.hpp"
 #include "conformance/language/cases/std_array_span_accumulate.hpp"
@@ -15,6 +17,8 @@ namespace {
 using StandardLibrary = kiln::testing::OnEachBackend;
 KILN_ON_EACH_BACKEND(StandardLibrary);
 
+KILN_CASE(StandardLibrary, c_library_calls)
+KILN_CASE(StandardLibrary, function_tables)
 KILN_CASE(StandardLibrary, globals_with_initialisers)
 KILN_CASE(StandardLibrary, only_looks_guilty)
 KILN_CASE(StandardLibrary, std_array_span_accumulate)

@@ -62,7 +62,7 @@ int stack_array(int n) {
 }
 
 int assembly(int n) {
-  asm("inc %0" : "+r"(n));  // error: inline assembly
+  asm("nop" : "+r"(n));  // error: inline assembly
   return n;
 }
 

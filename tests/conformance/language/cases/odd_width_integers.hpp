@@ -1,6 +1,7 @@
 // Integers of 3 to 200 bits, with the operations that depend on the width.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace odd_width_integers {
@@ -31,8 +32,9 @@ std::uint64_t mix(std::uint64_t x, std::uint64_t y) {
 inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   const std::uint64_t x = std::uint64_t{data[i]} << 32 | data[(i + 1) & 1023];
   const std::uint64_t y = std::uint64_t{data[(i + 2) & 1023]} << 32 | data[(i + 3) & 1023];
+  constexpr int widest = std::min(200, __BITINT_MAXWIDTH__);  // Emscripten has 128 bits.
   return mix<3>(x, y) + 3 * mix<24>(x, y) + 5 * mix<33>(x, y) + 7 * mix<65>(x, y) +
-         11 * mix<200>(x, y);
+         11 * mix<widest>(x, y);
 }
 
 }  // namespace odd_width_integers
