@@ -168,9 +168,9 @@ class Assembler {
     std::string codes;
     if (!in_.open(keyword)) return codes;
     while (!in_.accept(")")) {
-      const auto* found = std::ranges::find(names, in_.peek());
-      if (found == names.end()) reject(in_.peek());
-      codes += static_cast<char>(0x7F - (found - names.begin()));
+      const std::size_t index = std::ranges::find(names, in_.peek()) - names.begin();
+      if (index == names.size()) reject(in_.peek());
+      codes += static_cast<char>(0x7F - index);
       in_.take();
     }
     return codes;
