@@ -12,6 +12,7 @@ add_link_options(-O1)
 add_library(kiln_gmock STATIC ${googletest}/src/gtest-all.cc ${googlemock}/src/gmock-all.cc)
 target_include_directories(kiln_gmock SYSTEM PUBLIC ${googletest}/include ${googlemock}/include
                            PRIVATE ${googletest} ${googlemock})
+target_compile_options(kiln_gmock PRIVATE -w)
 add_library(GTest::gmock ALIAS kiln_gmock)
 
 add_library(kiln_gtest_main OBJECT ${googletest}/src/gtest_main.cc)

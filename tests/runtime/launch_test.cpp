@@ -178,20 +178,19 @@ TEST_P(Launches, TakeViewsOfAnyAlignment) {
 TEST_P(Launches, ComeFromSeveralThreadsAtOnce) {
   KILN_NEEDS_THREADS();
   std::array<std::vector<int>, 4> results;
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(results.size());
-    for (std::vector<int>& result : results) {
-      threads.emplace_back([&] {
-        auto values = gpu.allocate<int>(500);
-        for (int round = 0; round < 50; ++round) {
-          gpu.launch<add>(500, values, 1);
-          values = gpu.upload(values.download());
-        }
-        result = values.download();
-      });
-    }
+  std::vector<std::thread> threads;
+  threads.reserve(results.size());
+  for (std::vector<int>& result : results) {
+    threads.emplace_back([&] {
+      auto values = gpu.allocate<int>(500);
+      for (int round = 0; round < 50; ++round) {
+        gpu.launch<add>(500, values, 1);
+        values = gpu.upload(values.download());
+      }
+      result = values.download();
+    });
   }
+  for (std::thread& thread : threads) thread.join();
   EXPECT_THAT(results, Each(std::vector<int>(500, 50)));
 }
 

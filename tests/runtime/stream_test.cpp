@@ -213,8 +213,8 @@ TEST_P(Streams, ServeManyThreadsAtOnce) {
     }
     EXPECT_THAT(run(sums.download_async()), Each(rounds));
   };
-  std::array<std::jthread, 4> threads;
-  for (auto& thread : threads) thread = std::jthread(work);
+  std::array<std::thread, 4> threads;
+  for (auto& thread : threads) thread = std::thread(work);
   for (auto& thread : threads) thread.join();
   EXPECT_THAT(shared.download(), Each(rounds * int{threads.size()}));
 }

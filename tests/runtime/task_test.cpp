@@ -60,7 +60,7 @@ TEST_P(Tasks, GoOnOnTheThreadInRun) {
   };
   EXPECT_EQ(run(where()), std::this_thread::get_id());
   auto started_here = where();
-  std::jthread([&] { EXPECT_EQ(run(std::move(started_here)), std::this_thread::get_id()); }).join();
+  std::thread([&] { EXPECT_EQ(run(std::move(started_here)), std::this_thread::get_id()); }).join();
 }
 
 TEST_P(Tasks, RunOnManyThreadsAtOnce) {
@@ -73,15 +73,16 @@ TEST_P(Tasks, RunOnManyThreadsAtOnce) {
     }
     co_return co_await values.download_async();
   };
-  std::array<std::jthread, 4> threads;
-  for (auto& thread : threads) thread = std::jthread([&] { EXPECT_THAT(run(count()), Each(50)); });
+  std::array<std::thread, 4> threads;
+  for (auto& thread : threads) thread = std::thread([&] { EXPECT_THAT(run(count()), Each(50)); });
+  for (auto& thread : threads) thread.join();
 }
 
 TEST_P(Tasks, RefuseToAwaitAnotherThreadsCoroutine) {
   KILN_NEEDS_THREADS();
   const auto await = [](Task<int> task) -> Task<int> { co_return co_await task; };
   auto task = value_after_a_wait(gpu, 1);
-  std::jthread([&] {
+  std::thread([&] {
     EXPECT_THAT([&] { run(await(std::move(task))); }, throws<InvalidArgument>("another thread"));
   }).join();
   run(gpu.synchronize_async());

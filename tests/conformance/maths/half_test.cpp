@@ -138,7 +138,7 @@ class NarrowFloats : public OnEachBackend {
       for_each_result(
           in[bits], Exact::value(bits), Exact::value(in[bits].other_bits), [&](long double exact) {
             const double result = Exact::value(found[bits].narrowed[next++].bits());
-            EXPECT_TRUE(is_identical(result, Exact::rounded(exact))) << format(
+            EXPECT_TRUE(is_identical(result, Exact::rounded(exact))) << kiln::format(
                 "result {} of {:#x} is {} for {}", next, bits, result, static_cast<double>(exact));
           });
     }
