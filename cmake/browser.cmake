@@ -38,4 +38,5 @@ add_dependencies(kiln_toolchain kiln)
 
 install(TARGETS kiln EXPORT kiln-browser-targets ARCHIVE DESTINATION ${browser_dir})
 install(FILES ${link_files} DESTINATION ${browser_dir})
+install(FILES src/backends/wasm/kiln-isolate.js DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
 kiln_install_package(kiln-browser-targets)

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "backends/wasm/spelling.hpp"
-#include "backends/wasm/target.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
@@ -14,7 +13,8 @@ using namespace ir;
 
 class ExpandOperations final : public passes::Rewriter {
  public:
-  using Rewriter::Rewriter;
+  ExpandOperations(const Function& function, Builder& builder, const Target& target)
+      : Rewriter(function, builder), target_(target) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -59,7 +59,9 @@ class ExpandOperations final : public passes::Rewriter {
       case Op::ule: return compare(code, in[0], in[1]);
       case Op::fmin: return first_unless(op(Op::flt, in[1], in[0]), in[0], in[1]);
       case Op::fmax: return first_unless(op(Op::flt, in[0], in[1]), in[0], in[1]);
-      case Op::mad: return op(Op::fadd, op(Op::fmul, in[0], in[1]), in[2]);
+      case Op::mad:
+        if (target_.fuses && is_vector(type)) return build.op(Op::fma, in);
+        return op(Op::fadd, op(Op::fmul, in[0], in[1]), in[2]);
       case Op::funnel_shl: return funnel(in[0], in[1], in[2]);
       case Op::copysign: return is_vector(type) ? with_sign(in[0], in[1]) : Value{};
       case Op::permute: return build.append({code, {in[0], byte_sources(in[1])}}, {type}).result();
@@ -165,6 +167,8 @@ class ExpandOperations final : public passes::Rewriter {
     const Value carried = op(Op::lshr, start, op(Op::sub, build.i32(known ? 32 : 31), up));
     return op(Op::bit_or, op(Op::shl, high, up), carried);
   }
+
+  Target target_;
 };
 
 }  // namespace
@@ -188,8 +192,9 @@ bool computes_on_vectors(Op op, Type result, Type last_operand) {
   }
 }
 
-void expand_operations(Module& module) {
-  for (Function& function : module.functions) passes::rewrite_function<ExpandOperations>(function);
+void expand_operations(Module& module, const Target& target) {
+  for (Function& function : module.functions)
+    passes::rewrite_function<ExpandOperations>(function, target);
   passes::checkpoint(module, "expand_operations");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/wasm/target.hpp"
 #include "ir/module.hpp"
 
 namespace kiln::wasm {
@@ -10,6 +11,6 @@ bool computes_on_vectors(ir::Op op, ir::Type result, ir::Type last_operand);
 /// Builds the operations that WebAssembly lacks from those that it has, and gives each division a
 /// divisor that cannot trap. Pointers in memory become i64, and the sources of a `permute` become
 /// those of its four bytes.
-void expand_operations(ir::Module& module);
+void expand_operations(ir::Module& module, const Target& target);
 
 }  // namespace kiln::wasm

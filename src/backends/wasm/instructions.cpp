@@ -98,6 +98,7 @@ constexpr auto runs = std::to_array<Run>({
     {{simd, 0xF8, none}, "i32x4.trunc_sat_", "f32x4_s f32x4_u - - f64x2_s_zero f64x2_u_zero"},
     {{simd, 0xFA, none}, "f32x4.convert_", "i32x4_s i32x4_u"},
     {{simd, 0xFE, none}, "f64x2.convert_", "low_i32x4_s low_i32x4_u"},
+    {{simd, 0x105, none}, "", "f32x4.relaxed_madd - f64x2.relaxed_madd"},
 });
 
 std::unordered_map<std::string, Encoding> expand_runs() {

@@ -22,7 +22,7 @@ Plan lower_for_wasm(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
   Plan plan;
-  builtins::link_with_true_fma(module);
+  target.fuses ? builtins::link_builtins(module, {}) : builtins::link_with_true_fma(module);
   optimize(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
@@ -36,7 +36,7 @@ Plan lower_for_wasm(runtime::KernelCode& kernel, const Target& target) {
                           .signed_extremes = false,
                           .unsigned_extremes = false,
                           .any = target.shared});
-  expand_operations(module);
+  expand_operations(module, target);
   clean_up(module);
   hoist_invariants(module);  // Out of the new loops, which engines leave as they are.
   // After hoisting, which knows the arguments by name.

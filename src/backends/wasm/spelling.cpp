@@ -101,6 +101,11 @@ std::string_view scalar_pattern(Op op, Type result, Type first) {
     case Op::count_ones: return "({3}.popcnt {0})";
     case Op::leading_zeros: return "({3}.clz {0})";
     case Op::trailing_zeros: return "({3}.ctz {0})";
+    case Op::fma:
+      return first == Type::f32 ? "(f32x4.extract_lane 0 (f32x4.relaxed_madd (f32x4.splat {0}) "
+                                  "(f32x4.splat {1}) (f32x4.splat {2})))"
+                                : "(f64x2.extract_lane 0 (f64x2.relaxed_madd (f64x2.splat {0}) "
+                                  "(f64x2.splat {1}) (f64x2.splat {2})))";
     case Op::copysign: return "({3}.copysign {0} {1})";
     case Op::select: return "(select {1} {2} {0})";
     case Op::zext: return "(i64.extend_i32_u {0})";
@@ -151,6 +156,7 @@ std::string_view vector_pattern(Op op, Type result, Type first, Type last) {
     case Op::shl:
     case Op::lshr:
     case Op::ashr: return is_vector(last) ? "" : common_pattern(op);
+    case Op::fma: return "({3}.relaxed_madd {0} {1} {2})";
     case Op::bit_and: return "(v128.and {0} {1})";
     case Op::bit_or: return "(v128.or {0} {1})";
     case Op::bit_xor: return "(v128.xor {0} {1})";

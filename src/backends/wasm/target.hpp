@@ -18,6 +18,9 @@ struct Target {
   /// Several workers run the kernel at once, over shared memory. Otherwise one does, and needs no
   /// atomic instructions.
   bool shared = true;
+
+  /// The engine has Relaxed SIMD, and its multiply-add rounds once. An engine keeps to its choice.
+  bool fuses = false;
 };
 
 }  // namespace kiln::wasm

@@ -16,6 +16,7 @@ declare const HEAPU32: Uint32Array<ArrayBuffer>;
 declare const HEAPF64: Float64Array<ArrayBuffer>;
 declare function UTF8ToString(address: number, mostBytes?: number): string;
 declare function stringToNewUTF8(text: string): number;
+declare function stringToUTF8(text: string, address: number, room: number): number;
 declare function out(text: string): void;
 declare function err(text: string): void;
 

@@ -45,7 +45,7 @@ class WasmVectors : public ::testing::Test {
         unreachable
       }})",
                                  functions, body, 4 * words.size() / rows, rows));
-    wasm::expand_operations(module);
+    wasm::expand_operations(module, {});
     wasm::narrow_offsets(module);
     wasm::name_constants(module);
     std::string memory(wasm::lowest_address + 4 * words.size(), '\0');

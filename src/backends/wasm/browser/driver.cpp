@@ -4,6 +4,7 @@
 #include "backends/wasm/browser/program.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_memory.hpp"
+#include "support/format.hpp"
 
 namespace kiln::wasm {
 namespace {
@@ -96,21 +97,32 @@ class WasmEngine final : public runtime::Engine {
   Target target_;
 };
 
+bool holds(std::string_view condition) {
+  return passes_in_browser(
+      assemble(format(R"((module (func $test (export "run") (result i32) {})))", condition)));
+}
+
+/// (1 + 2^-12)^2 - (1 + 2^-11) is zero if the product is rounded.
+bool multiply_add_fuses() {
+  return holds(R"((i32x4.extract_lane 0 (f32x4.relaxed_madd (f32x4.splat (f32.const 0x1001p-12))
+      (f32x4.splat (f32.const 0x1001p-12)) (f32x4.splat (f32.const -0x801p-11)))))");
+}
+
 class WasmDriver final : public runtime::Driver {
  public:
   explicit WasmDriver(std::optional<int> workers)
-      : target_{.shared = is_isolated()},
+      : target_{.shared = is_isolated(), .fuses = multiply_add_fuses()},
         workers_(target_.shared ? workers.value_or(browser_cores()) : 1) {}
 
   std::vector<Device> devices() override {
     if (browser_cores() == 0) throw BackendUnavailable("there are no Web Workers here");
-    if (!browser_accepts(assemble("(module (func $uses_vectors (local v128)))"))) {
+    if (!holds("(i32x4.bitmask (v128.const i32x4 -1 0 0 0))")) {
       throw BackendUnavailable("this browser has no WebAssembly SIMD");
     }
     return {Device(Backend::wasm, 0,
                    {.name = "WebAssembly",
                     .kind = DeviceKind::cpu,
-                    .architecture = "simd128",
+                    .architecture = target_.fuses ? "simd128+fma" : "simd128",
                     .driver = target_.shared ? "workers on shared memory"
                                              : "one worker, as the page is not isolated",
                     .memory_bytes = highest_address - lowest_address,

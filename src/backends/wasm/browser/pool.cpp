@@ -13,7 +13,7 @@ enum class Failure : std::uint8_t { none, lost, no_memory };
 extern "C" {
 int kiln_wasm_cores();
 bool kiln_wasm_is_isolated();
-bool kiln_wasm_validates(const char* code, std::size_t length);
+bool kiln_wasm_passes(const char* code, std::size_t length);
 int kiln_wasm_open(int workers, bool shared);
 void kiln_wasm_close(int id);
 Failure kiln_wasm_failure(int id, char* text, std::size_t room);
@@ -63,8 +63,8 @@ int browser_cores() { return kiln_wasm_cores(); }
 
 bool is_isolated() { return kiln_wasm_is_isolated(); }
 
-bool browser_accepts(std::string_view binary) {
-  return kiln_wasm_validates(binary.data(), binary.size());
+bool passes_in_browser(std::string_view binary) {
+  return kiln_wasm_passes(binary.data(), binary.size());
 }
 
 Pool::Pool(int workers, bool shared) : id_(kiln_wasm_open(workers, shared)) {}

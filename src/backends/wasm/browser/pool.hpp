@@ -14,7 +14,8 @@ namespace kiln::wasm {
 int browser_cores();
 /// Whether workers can share memory with the page.
 bool is_isolated();
-bool browser_accepts(std::string_view binary);
+/// Whether the page can compile the module, and its `run` then returns an i32 other than zero.
+bool passes_in_browser(std::string_view binary);
 
 /// A launch, as the workers read it.
 struct Job {

@@ -2,15 +2,16 @@
 // functions that C++ calls, and wasm_worker.js the commands.
 
 /**
- * A copy to the program's own memory, which the page finishes when the bytes come back.
- * @typedef {{start: number, pitch: number, length: number, count: number}} WasmRead
+ * A copy to the program's own memory, which the page makes when the leader has come that far. The
+ * bytes are those that the leader sends back, unless `from` says where they are in shared memory.
+ * @typedef {{to: WasmPlace, from?: WasmPlace, length: number, count: number}} WasmRead
  *
  * Commands that go to the leader in one message, and the time when it finished them.
  * @typedef {{commands: WasmCommand[], given: ArrayBufferLike[], reads: WasmRead[], time?: number}}
  *   WasmBatch
  */
 
-class KilnWasmPool {
+const KilnWasmPool = class {
   /**
    * @param {number} size the most workers
    * @param {boolean} shared
@@ -28,12 +29,15 @@ class KilnWasmPool {
     this.memory = undefined;
     /** @type {WebAssembly.MemoryDescriptor} */
     this.limits = { initial: 1 };
+    this.pages = 1;
     this.board = new (shared ? SharedArrayBuffer : ArrayBuffer)(128);
 
     /** @type {WasmBatch} */
     this.batch = { commands: [], given: [], reads: [] };
     /** @type {WasmBatch[]} Those that the leader has not finished. */
     this.sent = [];
+    /** How many of those it has. The others wait for the page to read shared memory. */
+    this.posted = 0;
 
     this.failure = '';
     this.lacksMemory = false;
@@ -60,7 +64,7 @@ class KilnWasmPool {
     } catch {
       return false;
     }
-    this.add({ kind: 'grow', pages });
+    this.pages = pages;
     return true;
   }
 
@@ -118,16 +122,26 @@ class KilnWasmPool {
   add(command) {
     const longestBatch = 256;
     const length = this.batch.commands.push(command);
-    if (this.sent.length === 0 || length >= longestBatch) this.send();
+    if (length >= longestBatch || !this.isBusy()) this.send();
     else if (length === 1) queueMicrotask(() => this.batch.commands.length > 0 && this.send());
   }
 
+  isBusy() {
+    return this.sent.some(({ commands, reads }) => commands.length + reads.length > 0);
+  }
+
   send() {
-    const { batch } = this;
+    this.sent.push(this.batch);
     this.batch = { commands: [], given: [], reads: [] };
-    this.sent.push(batch);
     this.hire(1);
-    this.workers[0]?.postMessage(batch.commands.splice(0), batch.given);
+    this.post();
+  }
+
+  post() {
+    while (this.posted < this.sent.length && !this.sent[this.posted - 1]?.reads.at(-1)?.from) {
+      const { commands, given } = this.sent[this.posted++];
+      this.workers[0]?.postMessage({ pages: this.pages, commands }, given);
+    }
   }
 
   /** The batch that ends with the latest command. An idle leader gets an empty one, for its time. */
@@ -142,18 +156,26 @@ class KilnWasmPool {
    */
   finishBatch(time, read) {
     const [batch] = this.sent.splice(0, 1);
-    batch.reads.forEach(({ start, pitch, length, count }, index) => {
-      const from = { bytes: read[index], start: 0, pitch: length };
-      kilnCopyRuns({ bytes: HEAPU8, start, pitch }, from, length, count);
+    batch.reads.forEach(({ to, from, length, count }, index) => {
+      const source = from
+        ? { bytes: this.sharedBytes(), ...from }
+        : { bytes: read[index], start: 0, pitch: length };
+      kilnCopyRuns({ bytes: HEAPU8, ...to }, source, length, count);
     });
+    --this.posted;
+    this.post();
     batch.time = time;
     kilnWake();
   }
 
+  sharedBytes() {
+    return new Uint8Array(/** @type {WebAssembly.Memory} */ (this.memory).buffer);
+  }
+
   /** The device's bytes, if the page can reach them and no work is outstanding. */
   idleBytes() {
-    const isIdle = this.sent.length === 0 && this.batch.commands.length === 0;
-    return isIdle && this.shared && this.memory ? new Uint8Array(this.memory.buffer) : undefined;
+    const isIdle = this.batch.commands.length === 0 && !this.isBusy();
+    return isIdle && this.shared ? this.sharedBytes() : undefined;
   }
 
   /**
@@ -199,9 +221,16 @@ class KilnWasmPool {
       kilnCopyRuns({ bytes: HEAPU8, ...to }, { bytes, ...from }, length, count);
       return true;
     }
+    // From this size on, a second copy costs more than a pause in the leader's work.
+    const leastReadInPlace = 1 << 18;
+    if (this.shared && length * count >= leastReadInPlace) {
+      this.batch.reads.push({ to, from, length, count });
+      this.send();
+      return true;
+    }
     const parcel = this.parcel(length, count);
     if (!parcel) return false;
-    this.batch.reads.push({ ...to, length, count });
+    this.batch.reads.push({ to, length, count });
     this.add({ kind: 'copy', to: parcel, from, length, count });
     return true;
   }
@@ -229,7 +258,7 @@ class KilnWasmPool {
     this.size = 0;
     this.memory = undefined;
   }
-}
+};
 
 const kilnWasm = {
   /** The URL of the workers' script, once one has started. */
@@ -255,8 +284,12 @@ const kilnPlace = (start, pitch) => ({ start: start >>> 0, pitch: pitch >>> 0 })
 const kilnWasmImports = {
   kiln_wasm_cores: () => (globalThis.Worker ? navigator.hardwareConcurrency || 1 : 0),
   kiln_wasm_is_isolated: () => Boolean(globalThis.crossOriginIsolated),
-  kiln_wasm_validates: (code, length) =>
-    WebAssembly.validate(HEAPU8.slice(code >>> 0, (code >>> 0) + length)),
+  kiln_wasm_passes: (code, length) => {
+    const bytes = HEAPU8.slice(code >>> 0, (code >>> 0) + length);
+    if (!WebAssembly.validate(bytes)) return false;
+    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
+    return /** @type {() => number} */ (exports['run'])() !== 0;
+  },
 
   kiln_wasm_open: (workers, shared) => {
     kilnWasm.pools[++kilnWasm.latestPool] = new KilnWasmPool(workers, Boolean(shared));

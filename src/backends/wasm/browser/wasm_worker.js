@@ -14,8 +14,7 @@
  * A launch, in the order of `Job` in pool.hpp.
  * @typedef {number[] | Float64Array} WasmJob
  *
- * @typedef {{kind: 'grow', pages: number}
- *   | {kind: 'zero', start: number, length: number}
+ * @typedef {{kind: 'zero', start: number, length: number}
  *   | {kind: 'copy', to: WasmPlace | WasmRuns, from: WasmPlace | WasmRuns, length: number,
  *      count: number}
  *   | {kind: 'launch', job: WasmJob, parameters: Uint8Array}} WasmCommand
@@ -56,6 +55,7 @@ const kilnWorkerMain = (copyRuns) => {
   // The board starts with these words, and the job follows them.
   const [unclaimed, unfinished, closed] = [0, 1, 2];
   const jobOffset = 16;
+  const pageBytes = 1 << 16;
 
   /** @type {WasmStart} */
   let start;
@@ -69,7 +69,7 @@ const kilnWorkerMain = (copyRuns) => {
   let postedJob;
   /** @type {Map<number, (begin: number, end: number, data: number, stack: number) => void>} */
   const programs = new Map();
-  const zeros = new Uint8Array(1 << 16);
+  const zeros = new Uint8Array(pageBytes);
   let isGrowing = false;
 
   /**
@@ -145,8 +145,9 @@ const kilnWorkerMain = (copyRuns) => {
     }
   };
 
-  /** @param {WasmCommand[]} commands */
-  const lead = (commands) => {
+  /** @param {{pages: number, commands: WasmCommand[]}} batch */
+  const lead = ({ pages, commands }) => {
+    if (bytes.length < pages * pageBytes) grow(pages);
     const read = [];
     for (const command of commands) {
       if (command.kind === 'launch') {
@@ -156,13 +157,11 @@ const kilnWorkerMain = (copyRuns) => {
         const { to, from, length, count } = command;
         copyRuns({ bytes, ...to }, { bytes, ...from }, length, count);
         if ('bytes' in to) read.push(to.bytes);
-      } else if (command.kind === 'zero') {
+      } else {
         // On shared memory, this is several times as fast as `fill`.
         for (let done = 0; done < command.length; done += zeros.length) {
           bytes.set(zeros.subarray(0, command.length - done), command.start + done);
         }
-      } else {
-        grow(command.pages);
       }
     }
     report({ kind: 'done', time: performance.now(), read }, read);
