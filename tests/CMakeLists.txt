@@ -27,6 +27,7 @@ file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manua
 target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_subdirectory(pages)
+add_subdirectory(webgpu)
 
 if(EMSCRIPTEN)
   return() # The rest needs MPFR, a compiler or a shell.

@@ -107,7 +107,7 @@ class Gpu {
                     std::uint64_t bytes) = 0;
   virtual void clear(Handle buffer, std::uint64_t offset, std::uint64_t bytes) = 0;
   virtual void write(Handle to, std::uint64_t offset, std::span<const std::byte> bytes) = 0;
-  /// Gives a copy, which can be fetched from once a later fence is passed.
+  /// Gives a copy, which can be fetched from right after a poll finds a later fence passed.
   virtual Object read(Handle from, std::uint64_t offset, std::uint64_t bytes) = 0;
   /// At any offset and size. It gives no real data if an error came before the fence.
   virtual void fetch(Handle copy, std::size_t offset, std::span<std::byte> to) = 0;

@@ -44,6 +44,7 @@ class FenceMarker final : public runtime::Marker {
   void wait() const override {
     if (!is_reached()) session_.gpu().block_until([this] { return is_reached(); });
     const auto lock = session_.lock();
+    session_.gpu().poll(fence_.get());  // A loss is reported even if it came after the fence.
     if (passage().error_count <= debts_->errors_seen) return;
     session_.gpu().throw_error(std::exchange(debts_->errors_seen, passage().error_count));
   }

@@ -6,7 +6,7 @@
  * @property {number[]} bindings
  * @property {GPUComputePipeline} [compiled]
  */
-/** @typedef {{entries: GPUBindGroupEntry[], buffers: GPUBuffer[], made?: GPUBindGroup}} KilnBindGroup */
+/** @typedef {{entries: GPUBindGroupEntry[], needs: object[], made?: GPUBindGroup}} KilnBindGroup */
 
 const kilnCommands = {
   /**
@@ -88,8 +88,8 @@ const kilnCommands = {
    * @param {number} z
    */
   dispatch(queue, pipeline, group, bytes, x, y, z) {
+    if (!kilnCommands.areGood(queue, group.needs)) return;
     if (!group.made) {
-      if (!kilnCommands.areGood(queue, [pipeline, ...group.buffers])) return;
       queue.check("bind a kernel's buffers", () => {
         group.made = queue.device.createBindGroup({
           layout: pipeline.layout,
@@ -119,7 +119,7 @@ const kilnCommandCalls = {
     });
     // Waiting for the answer is worth it only where there may well be no room.
     if (size >= 64 << 20) kilnCommands.awaitVerdict(queue, buffer, check);
-    queue.run(() => queue.checks.push(check));
+    queue.run(() => queue.report(check));
     return kilnWebGPU.hold(buffer);
   },
 
@@ -164,7 +164,7 @@ const kilnCommandCalls = {
         `device that native_device gives, or adopt its device. ${failure.message}`;
       return { kind: 2, message: request.refusal };
     });
-    kilnCommands.awaitVerdict(queue, object, explained);
+    kilnCommands.awaitVerdict(queue, object, explained, () => queue.report(explained));
     return kilnWebGPU.hold(request);
   },
 
@@ -204,13 +204,14 @@ const kilnCommandCalls = {
   /** @type {(handle: number, pipeline: number, ranges: number) => number} */
   kiln_webgpu_create_bind_group: (handle, pipeline, ranges) => {
     /** @type {KilnPipeline} */
-    const { bindings } = kilnWebGPU.get(pipeline);
-    const entries = bindings.map((binding, index) => {
+    const program = kilnWebGPU.get(pipeline);
+    const entries = program.bindings.map((binding, index) => {
       const [buffer, size] = HEAPU32.subarray((ranges >>> 2) + 2 * index);
       const object = buffer ? kilnWebGPU.get(buffer) : kilnCommands.queue(handle).ring;
       return { binding, resource: { buffer: object, size } };
     });
-    return kilnWebGPU.hold({ entries, buffers: entries.map((entry) => entry.resource.buffer) });
+    const needs = [program, ...entries.map((entry) => entry.resource.buffer)];
+    return kilnWebGPU.hold({ entries, needs });
   },
 
   /** @type {(handle: number, pipeline: number, group: number, address: number, size: number, x: number, y: number, z: number) => void} */

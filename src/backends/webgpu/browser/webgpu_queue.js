@@ -117,12 +117,21 @@ const KilnQueue = class {
    * @param {() => void} calls
    */
   check(action, calls) {
-    this.checks.push(this.attempt(action, calls));
+    this.report(this.attempt(action, calls));
   }
 
-  /** @param {KilnFailure} failure for the next fence to report */
-  report(failure) {
-    if (this.checks.at(-1) !== failure) this.checks.push(failure);
+  /**
+   * For the next fence to report. A page may run for ever without one, so a failure that no fence
+   * has come for goes to the console too.
+   * @param {Promise<KilnFailure | null> | KilnFailure} check
+   */
+  async report(check) {
+    if (this.checks.at(-1) === check) return;
+    if (this.checks.length > 256) this.checks = [this.firstFailure(this.checks)];
+    this.checks.push(check);
+    const { latestFence } = this;
+    const failure = await check;
+    if (failure && latestFence === this.latestFence) console.warn(`kiln: ${failure.message}`);
   }
 
   /** For a command outside any pass. */
@@ -166,8 +175,6 @@ const KilnQueue = class {
     this.openEncoder = null;
     this.argumentBytes = 0;
     for (const buffer of this.doomed.splice(0)) buffer.destroy();
-    // A page may run for ever without a fence.
-    if (this.checks.length > 256) this.checks = [this.firstFailure(this.checks)];
   }
 
   /** @param {(Promise<KilnFailure | null> | KilnFailure)[]} checks */

@@ -3,13 +3,24 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
-#include <optional>
+#include <memory>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "backends/webgpu/native/device.hpp"
 
 namespace kiln::webgpu {
+
+/// With all that it takes to make it again.
+struct BindGroup : std::enable_shared_from_this<BindGroup> {
+  Owned<WGPUBindGroup> create(const NativeDevice& device) const;
+
+  Owned<WGPUBindGroupLayout> layout;
+  std::vector<WGPUBindGroupEntry> entries;
+  std::vector<Owned<WGPUBuffer>> buffers;
+  Owned<WGPUBindGroup> group;
+};
 
 /// The commands that are not yet submitted: one encoder, with a pass for each run of dispatches.
 class Batch {
@@ -25,7 +36,7 @@ class Batch {
 
   /// For a command outside any pass.
   WGPUCommandEncoder encoder();
-  void dispatch(WGPUComputePipeline pipeline, WGPUBindGroup bind_group,
+  void dispatch(WGPUComputePipeline pipeline, const BindGroup& bind_group,
                 std::span<const std::byte> arguments, const std::array<std::uint32_t, 3>& groups);
 
   bool is_empty() const { return !encoder_; }
@@ -45,6 +56,7 @@ class Batch {
   std::vector<std::byte> arguments_;
   Owned<WGPUCommandEncoder> encoder_;
   Owned<WGPUComputePassEncoder> pass_;
+  std::set<std::shared_ptr<const BindGroup>> bind_groups_;
   Clock::time_point latest_submission_;
   std::vector<Failure> failures_;
 };

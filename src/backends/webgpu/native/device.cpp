@@ -100,12 +100,13 @@ void NativeDevice::check_alive() const {
   }
 }
 
-/// A lost device reports no errors, not even for a buffer that has no use.
+/// A buffer that has no use is the cheapest error. A lost device has none, or blames its loss.
 void NativeDevice::probe() const {
   check_alive();
   WGPUBufferDescriptor useless{};
-  is_lost_ =
-      !attempt("", [&] { api.wgpuBufferRelease(api.wgpuDeviceCreateBuffer(get(), &useless)); });
+  const auto failure =
+      attempt("", [&] { api.wgpuBufferRelease(api.wgpuDeviceCreateBuffer(get(), &useless)); });
+  is_lost_ = !failure || failure->message.find("device is lost") != std::string::npos;
   check_alive();
 }
 

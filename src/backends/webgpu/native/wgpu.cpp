@@ -84,8 +84,7 @@ class Wgpu final : public Gpu {
           "the WGPUBuffer belongs to another device. Create it on the one that native_device "
           "gives, or adopt its device");
     }
-    api_.wgpuBufferAddRef(buffer);
-    return {Owned<WGPUBuffer>(buffer, api_.wgpuBufferRelease), api_.wgpuBufferGetSize(buffer),
+    return {share(buffer), api_.wgpuBufferGetSize(buffer),
             static_cast<std::uint32_t>(api_.wgpuBufferGetUsage(buffer))};
   }
 
@@ -122,27 +121,24 @@ class Wgpu final : public Gpu {
 
   Object create_bind_group(Handle handle, std::span<const BoundRange> ranges) override {
     const Pipeline& pipeline = *static_cast<const Pipeline*>(handle);
-    std::vector<WGPUBindGroupEntry> entries(ranges.size());
+    auto made = std::make_shared<BindGroup>();
+    made->layout = pipeline.layout;
     for (std::size_t index = 0; index < ranges.size(); ++index) {
       const BoundRange& range = ranges[index];
-      entries[index].binding = pipeline.bindings[index].number;
-      entries[index].buffer = range.buffer == nullptr ? batch_.ring() : as_buffer(range.buffer);
-      entries[index].size = range.bytes;
+      WGPUBindGroupEntry& entry = made->entries.emplace_back();
+      entry.binding = pipeline.bindings[index].number;
+      entry.buffer = range.buffer == nullptr ? batch_.ring() : as_buffer(range.buffer);
+      entry.size = range.bytes;
+      made->buffers.push_back(share(entry.buffer));
     }
-    const WGPUBindGroupDescriptor descriptor{
-        nullptr, {}, pipeline.layout.get(), entries.size(), entries.data()};
-    Owned<WGPUBindGroup> group;
-    device_.check("bind a kernel's buffers", [&] {
-      group = {api_.wgpuDeviceCreateBindGroup(device_.get(), &descriptor),
-               api_.wgpuBindGroupRelease};
-    });
-    return group;
+    device_.check("bind a kernel's buffers", [&] { made->group = made->create(device_); });
+    return made;
   }
 
   void dispatch(Handle pipeline, Handle bind_group, std::span<const std::byte> arguments,
                 const std::array<std::uint32_t, 3>& groups) override {
     batch_.dispatch(static_cast<const Pipeline*>(pipeline)->pipeline.get(),
-                    static_cast<WGPUBindGroup>(bind_group), arguments, groups);
+                    *static_cast<const BindGroup*>(bind_group), arguments, groups);
   }
 
   void copy(Handle to, std::uint64_t to_offset, Handle from, std::uint64_t from_offset,
@@ -176,7 +172,6 @@ class Wgpu final : public Gpu {
   void fetch(Handle copy, std::size_t offset, std::span<std::byte> to) override {
     auto& readback = *static_cast<Readback*>(copy);
     if (readback.state != Readback::State::mapped) {
-      device_.probe();
       throw DeviceError("WebGPU could not bring a download to the host");
     }
     if (readback.data == nullptr) {
@@ -208,6 +203,7 @@ class Wgpu final : public Gpu {
     pass_fences();
     const Fence& fence = *static_cast<const Fence*>(handle);
     if (fence.host_time == Clock::time_point()) return {};
+    device_.probe();  // A loss unmaps everything, and then a fetch would end the process.
     std::uint64_t ticks = 0;
     fetch(fence.readbacks.back().get(), 0, std::as_writable_bytes(std::span(&ticks, 1)));
     if (!fence.has_timestamp) {
@@ -240,6 +236,11 @@ class Wgpu final : public Gpu {
   void throw_error(std::size_t index) const override { batch_.failures().at(index).raise(); }
 
  private:
+  Owned<WGPUBuffer> share(WGPUBuffer buffer) const {
+    api_.wgpuBufferAddRef(buffer);
+    return {buffer, api_.wgpuBufferRelease};
+  }
+
   Owned<WGPUBuffer> allocate(std::uint64_t bytes, WGPUBufferUsage usage) {
     device_.probe();
     try {
@@ -266,8 +267,8 @@ class Wgpu final : public Gpu {
 
   void start_mapping(const std::shared_ptr<Readback>& readback) {
     using Share = std::weak_ptr<Readback>;
-    const auto settle = [](WGPUMapAsyncStatus status, WGPUStringView, void* share, void*) {
-      const std::unique_ptr<Share> owner(static_cast<Share*>(share));
+    const auto settle = [](WGPUMapAsyncStatus status, WGPUStringView, void* given, void*) {
+      const std::unique_ptr<Share> owner(static_cast<Share*>(given));
       if (const auto settled = owner->lock()) {
         settled->state = status == WGPUMapAsyncStatus_Success ? Readback::State::mapped
                                                               : Readback::State::failed;
