@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <llvm/IR/Constants.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "builtins/link.hpp"
@@ -39,6 +40,17 @@ std::optional<Numbers> call_c_library(const ir::Function& function, const Number
   if (!native) return std::nullopt;
   return arguments[0].type == ir::Type::f32 ? call_natively<float>(native, arguments)
                                             : call_natively<double>(native, arguments);
+}
+
+/// A page's C library is musl. Its results are mostly the same as kilnc's own library gives, but it
+/// works out these functions of floats in doubles, and rounds once.
+std::optional<Numbers> call_like_musl(const ir::Function& function, const Numbers& arguments) {
+  using Function = double (*)(double);
+  static const std::map<std::string, Function> in_doubles{
+      {"sinf", std::sin}, {"cosf", std::cos}, {"tanf", std::tan}, {"cbrtf", std::cbrt}};
+  const auto found = in_doubles.find(function.name);
+  if (found == in_doubles.end()) return call_c_library(function, arguments);
+  return Numbers{ir::Constant::of_float(ir::Type::f32, found->second(arguments[0].as_double()))};
 }
 
 /// Turns what an interpreter holds back into constants of a unit.
@@ -142,18 +154,20 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   const ir::VariableId variable = symbols.variable(subject);
   builtins::link_builtins(module, builtins_, {});
 
+  const bool is_for_page = module.pointer_bytes == 4;
+  const auto call_library = is_for_page ? call_like_musl : call_c_library;
   const auto interpret = [&](std::uint32_t placement) {
     auto interpreter = std::make_unique<ir::Interpreter>(module, placement);
     interpreter->intercept = [&](const ir::Function& function, const Numbers& arguments) {
       const llvm::Function* declared = extracted->getFunction(function.name);
-      return declared && declared->isDeclaration() ? call_c_library(function, arguments)
+      return declared && declared->isDeclaration() ? call_library(function, arguments)
                                                    : std::nullopt;
     };
     interpreter->call(symbols.function(root), {});
     return interpreter;
   };
   const auto interpreter = interpret(0);
-  const auto twin = module.pointer_bytes == 4 ? interpret(1) : nullptr;
+  const auto twin = is_for_page ? interpret(1) : nullptr;
   llvm::Constant* value = Snapshot(*interpreter, twin.get(), variable, global).contents(variable);
   // The optimiser destroys a constant along with its last user, so the unit must be one.
   return (new llvm::GlobalVariable(*global.getParent(), value->getType(), /*isConstant=*/true,

@@ -14,14 +14,22 @@ namespace {
 using MathsLibrary = OnEachBackend;
 KILN_ON_EACH_BACKEND(MathsLibrary);
 
-using Results = std::array<double, 8>;
-
-Results from_templates(double x) {
-  const auto order = static_cast<unsigned>(5 * x);
-  return {std::lerp(x, 3 * x, 0.25), std::midpoint(x, 4.0),      std::hypot(x, 2 * x, 1e200),
-          std::beta(x, 2 * x),       std::comp_ellint_1(x),      std::expint(x),
-          std::legendre(order, x),   std::cyl_bessel_j(x, 9 * x)};
+auto from_templates(double x) {
+  return std::array{
+      std::lerp(x, 3 * x, 0.25),
+      std::midpoint(x, 4.0),
+      std::hypot(x, 2 * x, 1e200),
+#if defined(__cpp_lib_math_special_functions)  // libc++ has none of these.
+      std::beta(x, 2 * x),
+      std::comp_ellint_1(x),
+      std::expint(x),
+      std::legendre(static_cast<unsigned>(5 * x), x),
+      std::cyl_bessel_j(x, 9 * x),
+#endif
+  };
 }
+
+using Results = decltype(from_templates(0));
 
 TEST_P(MathsLibrary, TemplatesAgreeWithTheHost) {
   const std::vector<double> in{0.1, 0.45, 0.7};
