@@ -26,6 +26,10 @@ export default [
           selector: 'Program > * > * > ObjectExpression > Property[method=true][value.async=true]',
           message: 'Emscripten 4.0.9 copies an async method wrongly. Use an async arrow function.',
         },
+        {
+          selector: 'Program > ClassDeclaration',
+          message: 'Emscripten 4.0.9 copies a named class wrongly. Write `const Name = class {}`.',
+        },
       ],
     },
   },

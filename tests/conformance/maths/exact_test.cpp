@@ -79,7 +79,7 @@ void note_exponents(Notes<Float>& note, Float x, int shift) {
   note(std::isfinite(x) ? exponent : 0);
   note(std::ldexp(x, shift));
   note(std::scalbn(x, shift));
-  note(std::scalbln(x, shift * (1L << 33)));
+  note(std::scalbln(x, shift * (sizeof(long) == 8 ? static_cast<long>(1LL << 33) : 1L << 18)));
   note(std::logb(x));
   note(std::ilogb(x));
 }
