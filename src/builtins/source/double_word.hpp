@@ -90,7 +90,9 @@ template <class Float>
 DoubleWord<Float> wide_log(Float x) {
   constexpr int digits = fraction_bits<Float>;
   const bool subnormal = x < std::numeric_limits<Float>::min();
-  const Bits<Float> bits = bits_of(subnormal ? x / epsilon<Float> : x);
+  // This scales a subnormal number with no arithmetic on it, which a shader may not have.
+  const Float scaled = std::bit_cast<Float>(bits_of(x) | bits_of(Float{1})) - 1;
+  const Bits<Float> bits = bits_of(subnormal ? scaled : x);
   // x = 2^n * m, with m between the square roots of 1/2 and 2.
   const auto n = static_cast<std::make_signed_t<Bits<Float>>>(
                      bits - bits_of(std::numbers::sqrt2_v<Float> / 2)) >>
@@ -106,7 +108,7 @@ DoubleWord<Float> wide_log(Float x) {
   const DoubleWord<Float> square = s * s;
   constexpr auto two_thirds = double_word<Float>(2.0 / 3, 0x1.5555555555555p-55);
   const Float rest = square.high * series<twice_inverse_odd, 2, digits / 5 + 2>(square.high);
-  const auto whole = static_cast<Float>(static_cast<int>(n) - (subnormal ? digits : 0));
+  const auto whole = static_cast<Float>(static_cast<int>(n) - (subnormal ? bias<Float> - 1 : 0));
   return wide_ln_2<Float> * whole +
          (DoubleWord<Float>{2 * s.high, 2 * s.low} + s * square * (two_thirds + rest));
 }

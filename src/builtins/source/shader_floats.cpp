@@ -1,5 +1,5 @@
 // Operations on f32 that shader languages leave loose. Those that stand in for an operation of the
-// IR take and return bits. As in the shader's own arithmetic, a subnormal number counts as zero.
+// IR take and return bits.
 #include <numbers>
 
 #include "builtins/source/device_operations.hpp"
@@ -16,33 +16,29 @@ constexpr uint32_t leading_one = 1U << 23;
 
 float number(uint32_t bits) { return std::bit_cast<float>(bits); }
 bool is_normal(uint32_t x) { return static_cast<uint32_t>(exponent_field(x) - 1) < 254; }
-uint32_t significand_of(uint32_t x) { return x % leading_one | leading_one; }
 float from_signed(uint32_t x) { return static_cast<float>(static_cast<int32_t>(x)); }
 uint32_t nearest(float x) { return static_cast<int32_t>(__builtin_rintf(x)); }
 
 /// Rounds a result of 25 bits that is within one of the truth, given what it leaves over. No
-/// quotient or root lies exactly between two floats.
+/// normal quotient or root lies exactly between two floats.
 uint32_t rounded(int exponent, uint32_t result, uint32_t rest) {
   return (static_cast<uint32_t>(exponent - 1) << 23) + (result - (rest >> 31) + 1) / 2;
 }
 
-uint32_t special_quotient(uint32_t a, uint32_t b) {
-  const int order = exponent_field(a) - exponent_field(b);
-  if (is_nan_bits(a) || is_nan_bits(b) || order == 0) return quiet_nan<uint32_t>;
-  return order > 0 ? infinite<uint32_t> : 0;
-}
-
 /// The approximation is corrected with its remainder, which is small enough to be exact in 32 bits.
-uint32_t normal_quotient(uint32_t a, uint32_t b) {
-  const uint32_t divisor = significand_of(b);
-  const int is_smaller = significand_of(a) < divisor ? 1 : 0;
-  const uint32_t dividend = significand_of(a) << is_smaller;
+uint32_t quotient_of(Unpacked<uint32_t> a, Unpacked<uint32_t> b) {
+  const uint32_t divisor = b.significand;
+  const int is_smaller = a.significand < divisor ? 1 : 0;
+  const uint32_t dividend = a.significand << is_smaller;
   const float inverse = kiln_op_rcp_approx(from_signed(divisor));
   uint32_t quotient = static_cast<int32_t>(from_signed(dividend) * 0x1p24F * inverse);
   quotient += nearest(from_signed((dividend << 24) - quotient * divisor) * inverse);
-  const int exponent = exponent_field(a) - exponent_field(b) + bias<float> - is_smaller;
-  const uint32_t size = rounded(exponent, quotient, (dividend << 24) - quotient * divisor);
-  return exponent < 1 ? 0 : exponent > 254 ? infinite<uint32_t> : size;
+  const uint32_t rest = (dividend << 24) - quotient * divisor;
+  const int exponent = a.exponent - b.exponent + bias<float> - is_smaller;
+  if (exponent < 1 || exponent > 254) [[unlikely]] {
+    return round(0U, exponent, (quotient - (rest >> 31)) << 6 | (rest != 0 ? 1 : 0));
+  }
+  return rounded(exponent, quotient, rest);
 }
 
 /// Shaders promise nothing of a sine beyond half a turn.
@@ -54,16 +50,24 @@ float within_half_a_turn(float x) {
 }  // namespace
 
 KILN_BUILTIN(uint32_t, kiln_exact_fdivf)(uint32_t a, uint32_t b) {
-  return sign_of(a ^ b) |
-         (is_normal(a) && is_normal(b) ? normal_quotient(a, b) : special_quotient(a, b));
+  Unpacked x(a);
+  Unpacked y(b);
+  if (!is_normal(a) || !is_normal(b)) [[unlikely]] {
+    if (is_special(a) || is_special(b)) return special_quotient(a, b);
+    x.normalize();
+    y.normalize();
+  }
+  return sign_of(a ^ b) | quotient_of(x, y);
 }
 
 KILN_BUILTIN(uint32_t, kiln_exact_sqrtf)(uint32_t a) {
+  Unpacked x(a);
   if (a - leading_one >= infinite<uint32_t> - leading_one) [[unlikely]] {
-    return exponent_field(a) == 0 ? sign_of(a) : sign_of(a) != 0 ? quiet_nan<uint32_t> : a;
+    if (a == 0 || a >= infinite<uint32_t>) return a > sign_bit<uint32_t> ? quiet_nan<uint32_t> : a;
+    x.normalize();
   }
-  const int doubled = exponent_field(a) + bias<float>;
-  const uint32_t square = significand_of(a) << (doubled & 1);  // Scaled by 2^25 below.
+  const int doubled = x.exponent + bias<float>;
+  const uint32_t square = x.significand << (doubled & 1);  // Scaled by 2^25 below.
   const float scaled = from_signed(square) * 0x1p27F;
   const float half_inverse = kiln_op_rsqrt_approx(scaled);
   uint32_t root = static_cast<int32_t>(scaled * half_inverse) / 2U;

@@ -57,10 +57,8 @@ uint64_t divide_significands(uint64_t dividend, uint64_t divisor) {
 }
 
 [[gnu::noinline]] Double divide(Double a, Double b) {
-  const auto is_special = [](Double x) { return size_of(x) == 0 || is_nan_or_infinite(x); };
   if (is_special(a) || is_special(b)) [[unlikely]] {
-    if (is_nan_bits(a) || is_nan_bits(b) || size_of(a) == size_of(b)) return quiet_nan<Double>;
-    return sign_of(a ^ b) | (size_of(a) > size_of(b) ? infinite<Double> : 0);
+    return special_quotient(a, b);
   }
   Unpacked x(a);
   Unpacked y(b);

@@ -54,6 +54,18 @@ bool is_nan_bits(Word x) {
   return size_of(x) > infinite<Word>;
 }
 
+template <class Word>
+bool is_special(Word x) {
+  return size_of(x) == 0 || is_nan_or_infinite(x);
+}
+
+/// The quotient where either operand is special.
+template <class Word>
+Word special_quotient(Word a, Word b) {
+  if (is_nan_bits(a) || is_nan_bits(b) || size_of(a) == size_of(b)) return quiet_nan<Word>;
+  return sign_of(a ^ b) | (size_of(a) > size_of(b) ? infinite<Word> : 0);
+}
+
 /// The magnitude of a finite number is significand * 2^(exponent - bias - fraction_width).
 template <class Word>
 struct Unpacked {

@@ -13,6 +13,7 @@ namespace {
 using namespace ir;
 
 constexpr std::uint32_t sign_bit = 0x8000'0000;
+constexpr std::uint32_t least_normal_bits = 0x0080'0000;
 constexpr std::uint32_t infinity_bits = 0x7F80'0000;
 
 /// Finds the booleans that decide whether an innermost loop goes on.
@@ -80,6 +81,10 @@ class LowerFloatEdgeCases final : public Rewriter {
       case Op::copysign:
         return build.convert(Op::bitcast, Type::f32,
                              build.op(Op::bit_or, {magnitude(in[0]), masked(in[1], sign_bit)}));
+      case Op::exp2_approx:
+        return build.select(is_number(in[0]), build.op(Op::exp2_approx, {map(in[0])}), map(in[0]));
+      case Op::log2_approx: return logarithm(in[0]);
+      case Op::signed_to_float: return from_signed(in[0]);
       case Op::unsigned_to_float: return from_unsigned(in[0]);
       case Op::float_to_unsigned: return to_unsigned(in[0]);
       default: return {};
@@ -124,6 +129,26 @@ class LowerFloatEdgeCases final : public Rewriter {
     const Value of_numbers = lead == 0 ? build.op(op, {map(a), map(b)}) : map(lead > 0 ? a : b);
     const Value unless_a_is_nan = build.select(is_number(b), of_numbers, map(a));
     return build.select(is_number(a), unless_a_is_nan, map(b));
+  }
+
+  /// Only a positive, normal operand is left to the device.
+  Value logarithm(Value x) {
+    const Value is_zero = build.op(Op::ult, {magnitude(x), build.i32(least_normal_bits)});
+    const Value is_finite = build.op(Op::ult, {bits(x), build.i32(infinity_bits)});
+    // A negative number becomes a NaN, and a NaN or infinity stays what it is.
+    const Value other =
+        build.op(Op::bit_or, {bits(x), build.op(Op::ashr, {bits(x), build.i32(31)})});
+    const Value found = build.convert(Op::bitcast, Type::i32, build.op(Op::log2_approx, {map(x)}));
+    const Value unless_zero = build.select(is_finite, found, other);
+    return build.convert(Op::bitcast, Type::f32,
+                         build.select(is_zero, build.i32(sign_bit | infinity_bits), unless_zero));
+  }
+
+  /// Mesa takes a round trip through an integer for `trunc`, which can give -0.
+  Value from_signed(Value word) {
+    if (!source.definition(word, Op::float_to_signed)) return {};
+    const Value hidden = build.op(Op::bit_or, {map(word), build.op(Op::opaque_zero, {})});
+    return build.convert(Op::signed_to_float, Type::f32, hidden);
   }
 
   /// Both halves and their product with 2^16 are exact, so only the sum rounds.

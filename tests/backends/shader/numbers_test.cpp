@@ -71,10 +71,6 @@ Module lowered(Module module, DoubleMode mode = DoubleMode::exact) {
 
 bool is_nan(Constant number) { return is_float(number.type) && std::isnan(number.as_double()); }
 
-bool is_subnormal_float(Constant number) {
-  return number.type == f32 && number.as_double() != 0 && std::abs(number.as_double()) <= 0x1p-126;
-}
-
 /// Whether ops.def says what the result is.
 bool is_specified(const Operation& operation, const Constants& in) {
   const double limit = std::ldexp(1, static_cast<int>(bit_width(operation.result)));
@@ -143,13 +139,7 @@ TEST(ShaderNumbers, ExactDoubles) {
 
 TEST(ShaderNumbers, Floats) {
   for (const Operation& operation : operations_on(f32)) {
-    const bool flushes = operation.op == Op::fdiv || operation.op == Op::sqrt;
-    check(operation, lowered(module_of(operation)),
-          [&](const Constants& in, Constant expected, Constant found) {
-            return is_same(in, expected, found) ||
-                   (flushes &&
-                    (std::ranges::any_of(in, is_subnormal_float) || is_subnormal_float(expected)));
-          });
+    check(operation, lowered(module_of(operation)), is_same);
   }
 }
 

@@ -61,9 +61,15 @@ Results<Float> results_of(Float x, Float y) {
           std::atan2(x, y)};
 }
 
+/// Stores the results whose index is `part` modulo `parts`. The code of the others is then dead.
 template <class Float>
-void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out) {
-  out[i] = results_of(in[i].x, in[i].y);
+void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out,
+               Specialized<unsigned> part, Specialized<unsigned> parts) {
+  const Results<Float> all = results_of(in[i].x, in[i].y);
+#pragma unroll
+  for (unsigned index = 0; index < all.size(); ++index) {
+    if (index % parts == part) out[i][index] = all[index];
+  }
 }
 
 #if defined(__EMSCRIPTEN__)
@@ -184,7 +190,11 @@ class Accuracy : public OnEachBackend {
     Accelerator device = context.create_accelerator(
         gpu.device(), {.fast_math = column == Column::fast, .doubles = DoubleMode::exact});
     auto out = device.allocate<Results<Float>>(in.size());
-    device.launch<apply_all<Float>>(out.extent(), device.upload(in), out);
+    const unsigned parts = is_software_shader(gpu.device()) && column == Column::dual ? 32 : 1;
+    for (unsigned part = 0; part < parts; ++part) {
+      device.launch<apply_all<Float>>(out.extent(), device.upload(in), out, Specialized(part),
+                                      Specialized(parts));
+    }
     const std::vector<Results<Float>> found = out.download();
 
     for (std::size_t index = 0; index < references.size(); ++index) {

@@ -53,7 +53,9 @@ class ComplexFunctions : public OnEachBackend {
  protected:
   template <class Float>
   void check() {
-    const std::vector<Pair<Float>> in = Sampler<Float>::pairs();
+    const bool flushes = is_shader(GetParam()) && sizeof(Float) == 4;
+    std::vector<Pair<Float>> in = Sampler<Float>::pairs();
+    if (flushes) std::erase_if(in, [](Pair<Float> z) { return has_subnormal({z.x, z.y}); });
     auto out = gpu.allocate<Results<Float>>(in.size());
     gpu.launch<apply_all<Float>>(out.extent(), gpu.upload(in), out);
     const std::vector<Results<Float>> found = out.download();
@@ -71,6 +73,11 @@ class ComplexFunctions : public OnEachBackend {
         if (is_arithmetic &&
             !(is_finite(z) && is_finite(w) && is_finite(std::complex<Float>(exact[index]))))
           continue;
+        // A smaller part, or a term of one, may have been subnormal.
+        if (flushes && std::abs(std::complex<long double>(result) - exact[index]) <= 0x1p-125 &&
+            std::abs(exact[index]) != 0) {
+          continue;
+        }
         const double ulps = ulps_between(result, exact[index], is_finite(z) && !is_arithmetic);
         if (ulps <= worst[index].first) continue;
         const std::complex<double> right(exact[index]);
@@ -91,7 +98,11 @@ class ComplexFunctions : public OnEachBackend {
 KILN_ON_EACH_BACKEND(ComplexFunctions);
 
 TEST_P(ComplexFunctions, OfFloat) { check<float>(); }
-TEST_P(ComplexFunctions, OfDouble) { check<double>(); }
+
+TEST_P(ComplexFunctions, OfDouble) {
+  if (is_software_shader(gpu.device())) GTEST_SKIP() << "this driver takes minutes to compile it";
+  check<double>();
+}
 
 using Complex = std::complex<double>;
 

@@ -128,7 +128,20 @@ std::vector<Pair<Float>> quiet_pairs() {
   return pairs;
 }
 
-TEST_P(ExactFunctions, OfFloat) { expect_as_on_host<of_cmath<float>>(quiet_pairs<float>()); }
+/// Whether an operand or a result may count as zero in a shader.
+bool meets_subnormals(Pair<float> in) {
+  const auto is_subnormal = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL; };
+  const bool steps_off_zero = in.x == 0;  // Done on the bits.
+  return is_subnormal(in.x) || is_subnormal(in.y) || is_subnormal(in.x * in.y) ||
+         (!steps_off_zero && std::ranges::any_of(of_cmath(in).values, is_subnormal));
+}
+
+TEST_P(ExactFunctions, OfFloat) {
+  std::vector<Pair<float>> in = quiet_pairs<float>();
+  if (is_shader(GetParam())) std::erase_if(in, meets_subnormals);
+  expect_as_on_host<of_cmath<float>>(in);
+}
+
 TEST_P(ExactFunctions, OfDouble) { expect_as_on_host<of_cmath<double>>(quiet_pairs<double>()); }
 
 using Words = Pair<std::uint64_t>;

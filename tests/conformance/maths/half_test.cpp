@@ -134,10 +134,17 @@ class NarrowFloats : public OnEachBackend {
 
     for (int bits = 0; bits < value_count && !HasFailure(); ++bits) {
       EXPECT_TRUE(is_identical(found[bits].widened, Exact::value(bits))) << bits;
+      const bool flushes = is_shader(GetParam()) && std::is_same_v<Narrow, BFloat16>;
+      const bool has_tiny_operand =
+          has_subnormal<float>({found[bits].widened, found[in[bits].other_bits].widened});
       std::size_t next = 0;
       for_each_result(
           in[bits], Exact::value(bits), Exact::value(in[bits].other_bits), [&](long double exact) {
             const double result = Exact::value(found[bits].narrowed[next++].bits());
+            const bool is_arithmetic = next > 2 && next <= 8;
+            if (flushes && is_arithmetic && (has_tiny_operand || std::abs(exact) < 0x1p-126)) {
+              return;
+            }
             EXPECT_TRUE(is_identical(result, Exact::rounded(exact))) << kiln::format(
                 "result {} of {:#x} is {} for {}", next, bits, result, static_cast<double>(exact));
           });

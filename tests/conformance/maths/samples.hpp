@@ -22,6 +22,11 @@ inline bool is_shader(Backend backend) {
   return backend == Backend::webgpu || backend == Backend::webgl;
 }
 
+/// Its compiler needs far more than linear time, and a minute for a kernel with all of <cmath>.
+inline bool is_software_shader(const Device& device) {
+  return is_shader(device.backend()) && device.properties().kind == DeviceKind::software;
+}
+
 template <class Float>
 Float flushed(Float x) {
   return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(Float{0}, x) : x;
