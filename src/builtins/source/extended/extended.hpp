@@ -131,14 +131,15 @@ template <int Terms, auto Formula>
 constexpr long double inverse_factorial(int k) { return k == 0 ? 1 : inverse_factorial(k - 1) / k; }
 constexpr long double inverse_odd(int k) { return 1.0L / (2 * k + 1); }
 
-/// A sum with more digits than one Extended has.
+/// A sum with more digits than one Extended has. A call would pass anything so large through
+/// memory, so the functions that take or give such types are inlined.
 struct Split {
   Extended head;
   Extended tail;
 };
 
-/// e^x. The head is exact, and the tail is much smaller or below 1.
-Extended exponential(Split x);
+/// e^(head + tail). The head is exact, and the tail is much smaller or below 1.
+Extended exponential(Extended head, Extended tail);
 Extended logarithm(Extended x);
 /// The same with a head of ten bits, so that its product with a double is exact.
 Split split_logarithm(Extended x);

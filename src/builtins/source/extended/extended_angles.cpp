@@ -28,7 +28,7 @@ struct Reduced {
 };
 
 /// After Payne and Hanek: the earlier bits of 2 / pi only add whole turns. `x` is not negative.
-[[gnu::noinline]] Reduced reduce(Extended x) {
+[[gnu::always_inline]] inline Reduced reduce(Extended x) {
   if (x.exponent < -1) return {x, 0};
   const auto first = static_cast<uint32_t>(std::min(x.exponent, bias<double>) + 10);
   const __uint128_t whole = x.significand >> 11;

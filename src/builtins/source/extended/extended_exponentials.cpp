@@ -38,7 +38,9 @@ struct Growth {
   return {power, rest * series<14, next_inverse_factorial>(rest)};
 }
 
-[[gnu::noinline]] Growth growth(Extended x) { return growth(x, zero, /*has_tail=*/false); }
+[[gnu::always_inline]] inline Growth growth(Extended x) {
+  return growth(x, zero, /*has_tail=*/false);
+}
 
 /// e^x - 1.
 Extended exponential_excess(Extended x) {
@@ -47,7 +49,7 @@ Extended exponential_excess(Extended x) {
 }
 
 Extended power_of(Split logarithm, Extended y) {
-  return exponential({logarithm.head * y, logarithm.tail * y});
+  return exponential(logarithm.head * y, logarithm.tail * y);
 }
 
 /// The n for which x / 2^n is between the square roots of 1/2 and 2.
@@ -76,14 +78,14 @@ double finish_logarithm(double x, Extended factor) {
 
 }  // namespace
 
-[[gnu::noinline]] Extended exponential(Split x) {
-  return growth(x.head, x.tail, /*has_tail=*/true).total();
+[[gnu::noinline]] Extended exponential(Extended head, Extended tail) {
+  return growth(head, tail, /*has_tail=*/true).total();
 }
 
 Extended logarithm(Extended x) { return logarithm(x, x - one); }
 
 /// As `logarithm`, with the larger terms kept so short that they are exact.
-[[gnu::noinline]] Split split_logarithm(Extended x) {
+[[gnu::always_inline]] Split split_logarithm(Extended x) {
   const int n = nearest_power(x);
   const Extended above = scaled(x, -n) - one;
   const Extended below = above + two;

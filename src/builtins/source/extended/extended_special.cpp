@@ -38,7 +38,7 @@ constexpr long double erf_coefficient(int k) { return inverse_factorial(k) * inv
                  6.8097054254690466555e-2L, 1.5379652102618193643e-2L, -1.3962111684056250324e-1L,
                  1.2329951186255525136L>((x - constant(4)) * odd * inverse);
   const Extended head = leading(26, x);
-  return fit * beyond * inverse * exponential({-(head * head), (head - x) * (head + x)});
+  return fit * beyond * inverse * exponential(-(head * head), (head - x) * (head + x));
 }
 
 /// Gamma(x) = factor * e^exponent.
@@ -72,7 +72,7 @@ Extended sine_of_pi_times(double x) {
   return sine(scaled(rest, -1) * pi, quarters);
 }
 
-[[gnu::noinline]] Gamma gamma(double x) {
+[[gnu::always_inline]] inline Gamma gamma(double x) {
   constexpr Extended half_log_of_two_pi = constant(0.9189385332046727417803L);
   const Extended size = size_of(widen(x));
   const bool is_small = is_smaller(size, stirling_start);
@@ -135,7 +135,7 @@ KILN_BUILTIN(double, erfc_shader)(double x) {
 
 KILN_BUILTIN(double, tgamma_shader)(double x) {
   const auto [exponent, factor] = gamma(x);
-  const Extended result = factor * exponential(exponent);
+  const Extended result = factor * exponential(exponent.head, exponent.tail);
   return finish(x, x == 0 ? with_sign(bits_of(x) >> 63, result) : result, x < 0 && is_whole(x));
 }
 
