@@ -30,7 +30,8 @@ def compile_commands(root, builds):
 @functools.cache
 def emscripten_flags(compiler):
     """What em++ adds when it calls Clang: the target and the headers."""
-    flags = subprocess.run([compiler, "--cflags"], capture_output=True, text=True, check=True).stdout
+    query = [compiler, "--cflags", "-fwasm-exceptions"]
+    flags = subprocess.run(query, capture_output=True, text=True, check=True).stdout
     return [f"--extra-arg-before={flag}" for flag in [*shlex.split(flags), "-Wno-unused-command-line-argument"]]
 
 

@@ -19,6 +19,11 @@ namespace {
 
 std::size_t bytes_to_allocate(const Shape& extent, std::size_t element_size) {
   if (const auto bytes = count_bytes(extent, element_size)) return *bytes;
+  // In a page, an address has fewer bits than a count.
+  const auto count = count_indices(extent);
+  if (std::int64_t bytes = 0; count && !__builtin_mul_overflow(*count, element_size, &bytes)) {
+    throw OutOfMemory(format("cannot allocate {} bytes: no address is that large", bytes));
+  }
   throw OutOfMemory(format("cannot allocate {} elements of {} bytes: no address is that large",
                            describe_extent(extent), element_size));
 }

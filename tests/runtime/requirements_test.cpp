@@ -12,7 +12,7 @@ using ::testing::IsEmpty;
 
 void triple(Index1D i, View<float> values) { values[i] *= 3; }
 void halve(Index1D i, View<double> values) { values[i] /= 2; }
-void count(Index1D /*i*/, View<std::int64_t> total) { atomic::add(total[0], 1); }
+void count(Index1D /*i*/, View<std::int64_t> total) { total[1] = atomic::add(total[0], 1); }
 
 /// Its first parameter looks like an index, and is none.
 void rotate(int by, View<int> values) {

@@ -242,8 +242,10 @@ Notes<std::int64_t> of_cstring(Words in) {
   note(after([&](char* to) { return memccpy(to, from, 'b', size); }));
   note(after([&](char* to) { return std::strcpy(to, from); }));
   note(after([&](char* to) { return std::strcat(to, from); }));
+#if defined(__GLIBC__)  // Other C libraries have no fortified forms.
   note(after([&](char* to) { return __builtin___memcpy_chk(to, from, size, 20 + shift); }));
   note(after([&](char* to) { return __builtin___strcpy_chk(to, from, 20 + shift); }));
+#endif
   return note;
 }
 
