@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/shader/spelling.hpp"
+
 namespace kiln::shader {
 
 using namespace ir;
@@ -17,6 +19,8 @@ std::string prefixed(char kind, std::uint32_t index, std::string_view name) {
   if (text.ends_with('_')) text.pop_back();
   return text;
 }
+
+std::string zero(Type type) { return spell_constant({type, 0}); }
 
 std::string flag_name(JumpRoutes::Destination destination) {
   if (destination.op == Op::ret) return "returning";
@@ -57,7 +61,7 @@ void FunctionPrinter::print_body() {
 
 std::string FunctionPrinter::text(Value value) const {
   const auto constant = function.constant(value);
-  return constant ? spell(*constant) : name_of(value);
+  return constant ? spell_constant(*constant) : name_of(value);
 }
 
 std::vector<std::string> FunctionPrinter::texts(const Values& values) const {
@@ -73,6 +77,22 @@ void FunctionPrinter::define(Value value, std::string_view expression) {
 
 Value FunctionPrinter::word_index(const Instruction& access) const {
   return function.definition(access.operands[0])->operands[1];
+}
+
+/// A constant index past the end is an error, even in code that never runs.
+std::string FunctionPrinter::index_text(VariableId variable, Value index) const {
+  const Variable& indexed = module.variables[variable];
+  const auto constant = function.constant(index);
+  const bool is_outside = constant && indexed.space != Space::buffer &&
+                          constant->bits >= indexed.size / byte_size(Type::i32);
+  return is_outside ? "0u" : text(index);
+}
+
+std::string FunctionPrinter::argument_word(VariableId arguments, Value index) const {
+  const std::string word = index_text(arguments, index);
+  const auto constant = function.constant(index);
+  if (!constant || word != text(index)) return format("arguments[{0} >> 2u][{0} & 3u]", word);
+  return format("arguments[{}].{}", constant->bits / 4, "xyzw"[constant->bits % 4]);
 }
 
 void FunctionPrinter::print_region(const Region& region) {

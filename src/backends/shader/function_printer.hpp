@@ -29,7 +29,6 @@ class FunctionPrinter {
 
  protected:
   virtual std::string_view spell(ir::Type type) const = 0;
-  virtual std::string spell(ir::Constant constant) const = 0;
 
   virtual void define(std::string_view name, std::string_view type, std::string_view value) = 0;
   virtual void define_variable(std::string_view name, ir::Type type, std::string_view value) = 0;
@@ -52,6 +51,9 @@ class FunctionPrinter {
 
   /// The index of the word that an access reaches.
   ir::Value word_index(const ir::Instruction& access) const;
+  std::string index_text(ir::VariableId variable, ir::Value index) const;
+  /// That word of `arguments`, an array of vectors of four.
+  std::string argument_word(ir::VariableId arguments, ir::Value index) const;
 
   const ir::Module& module;
   const ir::Function& function;
@@ -72,7 +74,6 @@ class FunctionPrinter {
   void print_return(const std::vector<std::string>& results);
   void assign(const ir::Values& targets, const ir::Instruction& jump, ir::Value except = {});
   void declare_flag(Destination destination);
-  std::string zero(ir::Type type) const { return spell(ir::Constant{type, 0}); }
 
   ir::FunctionId id_;
   passes::JumpRoutes routes_;

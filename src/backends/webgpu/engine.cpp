@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/grid.hpp"
+#include "backends/shader/pipeline.hpp"
 #include "backends/webgpu/pipeline.hpp"
 #include "backends/webgpu/program.hpp"
 #include "backends/webgpu/queue.hpp"
@@ -27,6 +28,7 @@ Target target_for(const AdapterInfo& adapter) {
   return {.shared_bytes = limits.shared_bytes,
           .uniform_bytes = limits.uniform_bytes,
           .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
+          .cuts_loops = shader::may_cut_loops(adapter.name, adapter.is_software),
           .has_subgroups = has_subgroups,
           .enables_subgroups = has_subgroups && adapter.enables_subgroups};
 }

@@ -19,18 +19,12 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
                       CodeWriter& writer)
       : FunctionPrinter(printed, id, writer),
         layout_(layout),
-        counters_(passes::find_loop_counters(module, function)) {
-    for (const VariableId variable : module.variables.handles()) {
-      if (!layout.uses[variable].is_written) continue;
-      writes_buffers_ |= module.variables[variable].space == Space::buffer;
-    }
-  }
+        counters_(passes::find_loop_counters(module, function)) {}
 
  private:
   using FunctionPrinter::define;
 
   std::string_view spell(Type type) const override { return webgpu::spell(type); }
-  std::string spell(Constant constant) const override { return webgpu::spell(constant); }
 
   void define(std::string_view name, std::string_view /*type*/, std::string_view value) override {
     out.line("let {} = {};", name, value);
@@ -74,14 +68,14 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
 
   void print_operation(const Instruction& instruction) override {
     if (is_access(instruction.op)) return print_access(instruction);
-    if (instruction.op == Op::barrier) return print_barrier();
+    if (instruction.op == Op::barrier) return print_barrier(instruction);
     if (instruction.op == Op::group_uniform) return print_group_uniform(instruction);
     define(instruction.result(),
            spell_operation(function, instruction, texts(instruction.operands)));
   }
 
-  void print_barrier() {
-    if (writes_buffers_) out.line("storageBarrier();");
+  void print_barrier(const Instruction& barrier) {
+    if (barrier.attributes.space != Space::shared) out.line("storageBarrier();");
     out.line("workgroupBarrier();");
   }
 
@@ -122,24 +116,16 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
   }
 
   std::string accessed_word(VariableId id, Value index) const {
-    const Variable& variable = module.variables[id];
-    const auto constant = function.constant(index);
-    // A constant index past the end is an error, even in code that never runs.
-    const bool is_outside = constant && variable.space != Space::buffer &&
-                            constant->bits >= variable.size / byte_size(Type::i32);
-    const std::string word = is_outside ? "0u" : text(index);
-    switch (variable.space) {
+    const std::string word = index_text(id, index);
+    switch (module.variables[id].space) {
       case Space::constant: return format("constants[{}u + {}]", layout_.places[id], word);
-      case Space::arguments:
-        if (!constant || is_outside) return format("arguments[{0} >> 2u][{0} & 3u]", word);
-        return format("arguments[{}].{}", constant->bits / 4, "xyzw"[constant->bits % 4]);
+      case Space::arguments: return argument_word(id, index);
       default: return format("{}[{}]", name_of(module, id), word);
     }
   }
 
   const shader::MemoryLayout& layout_;
   Table<Instruction, Value> counters_;
-  bool writes_buffers_ = false;
 };
 
 }  // namespace

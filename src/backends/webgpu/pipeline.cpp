@@ -1,7 +1,7 @@
 #include "backends/webgpu/pipeline.hpp"
 
 #include "backends/shader/memory_layout.hpp"
-#include "backends/shader/numbers.hpp"
+#include "backends/shader/pipeline.hpp"
 #include "backends/webgpu/printer.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
@@ -12,22 +12,20 @@
 #include "passes/lower/group_origin.hpp"
 #include "passes/lower/launch_index.hpp"
 #include "passes/lower/prints.hpp"
+#include "passes/lower/shaders/barrier_spaces.hpp"
 #include "passes/lower/shaders/fences.hpp"
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/folded_grid.hpp"
-#include "passes/lower/shaders/opaque_constants.hpp"
+#include "passes/lower/shaders/loop_budget.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_atomics.hpp"
-#include "passes/optimize/merge_accesses.hpp"
-#include "passes/optimize/optimize.hpp"
+
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::webgpu {
 namespace {
-
-constexpr std::uint32_t word_bytes = 4;
 
 void lower_cooperation(ir::Module& module, const Target& target) {
   using namespace passes;
@@ -45,18 +43,18 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   using namespace passes;
   ir::Module& module = kernel.module;
   const std::uint32_t header = shader::shader_header_offset(kernel.header_offset);
-  shader::link_and_lower_floats(kernel);
-  merge_accesses(module, word_bytes);  // For the alignments that it proves.
+  shader::start_lowering(kernel);
   split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
-  // After traps, which record the index and add returns.
-  if (kernel.over_groups) {
-    count_groups_from_origin(module, kernel.header_offset);
-    lower_cooperation(module, target);
-  } else {
-    lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
+  if (target.cuts_loops) {
+    trap_if_loops_were_cut(module);  // After cooperation, which may add a loop.
+    lower_traps(module, kernel.header_offset);
   }
+  // After traps, which record the index.
+  kernel.over_groups ? count_groups_from_origin(module, kernel.header_offset)
+                     : lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
   lower_to_folded_grid(module, kernel.group, kernel.rank,
                        header + offsetof(shader::ShaderHeader, groups));
   // After the last pass that adds a pointer.
@@ -65,17 +63,14 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module, {.float_add = false, .signed_extremes = false});  // Needs the spaces.
   lower_to_words(module);
   lower_fences(module);
-  clean_up(module);  // First, or every address pays for 64 bits.
-  shader::lower_integers(module);
-  clean_up(module);
-  hide_awkward_constants(module, header + offsetof(shader::ShaderHeader, zero));
+  shader::finish_lowering(kernel);
+  narrow_barriers(module);
   return addresses;
 }
 
-void check_limits(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
-                  const Target& target) {
+void check_shared_memory(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
+                         const Target& target) {
   constexpr std::uint64_t granule = 16;  // What each variable's size is rounded up to.
-  constexpr std::uint64_t largest_local = 0xFFFF * word_bytes;
   const ir::Module& module = kernel.module;
   const bool has_common_word = module.functions[module.entry].contains(ir::Op::group_uniform);
   std::uint64_t shared_bytes = has_common_word ? granule : 0;
@@ -83,11 +78,6 @@ void check_limits(const runtime::KernelCode& kernel, const shader::MemoryLayout&
     const ir::Variable& variable = module.variables[id];
     if (!layout.uses[id].is_accessed) continue;
     if (variable.space == ir::Space::shared) shared_bytes += round_up(variable.size, granule);
-    if (variable.space != ir::Space::local || variable.size <= largest_local) continue;
-    throw UnsupportedFeature(
-        format("kernel '{}' has a local variable of {} bytes, and WebGPU has "
-               "room for {}. Keep its large arrays in a buffer instead.",
-               kernel.name, variable.size, largest_local));
   }
   if (shared_bytes <= target.shared_bytes) return;
   throw UnsupportedFeature(format(
@@ -101,7 +91,7 @@ void check_limits(const runtime::KernelCode& kernel, const shader::MemoryLayout&
 std::string generate(runtime::KernelCode& kernel, const Target& target) {
   const passes::FlatAddresses addresses = lower_for_wgsl(kernel, target);
   const shader::MemoryLayout layout(kernel, addresses);
-  check_limits(kernel, layout, target);
+  check_shared_memory(kernel, layout, target);
   kernel.plan = layout.plan;
   return print_wgsl(kernel, layout, target);
 }

@@ -1,4 +1,4 @@
-// WGSL's words for the IR's types and operations. Integers are u32 throughout.
+// WGSL's words for the IR's types and operations.
 #pragma once
 
 #include <string>
@@ -10,7 +10,6 @@
 namespace kiln::webgpu {
 
 std::string_view spell(ir::Type type);
-std::string spell(ir::Constant constant);
 
 /// An operation that has a result and touches no memory.
 std::string spell_operation(const ir::Function& function, const ir::Instruction& instruction,

@@ -22,6 +22,7 @@ Table<Variable, VariableUse> find_variable_uses(const Module& module) {
       if (!is_access(access.op)) return;
       VariableUse& use = uses[accessed_variable(function, access)];
       use.is_accessed = true;
+      use.is_loaded |= access.op == Op::load;
       use.is_written |= changes_memory(access);
       use.is_atomic |=
           access.attributes.is_volatile || (access.op != Op::load && access.op != Op::store);

@@ -6,6 +6,7 @@ namespace kiln::passes {
 
 struct VariableUse {
   bool is_accessed = false;
+  bool is_loaded = false;
   bool is_written = false;
   bool is_atomic = false;  ///< Some access to it is atomic or volatile.
 };

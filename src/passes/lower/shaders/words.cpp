@@ -40,6 +40,7 @@ class ToWords final : public Rewriter {
  public:
   ToWords(const Function& function, Builder& builder, const Module& module)
       : Rewriter(function, builder),
+        wraps_(module.pointer_bytes == word_bytes),
         known_(find_known_bits(module, function)),
         places_(function.values) {}
 
@@ -73,7 +74,7 @@ class ToWords final : public Rewriter {
     if (const auto constant = source.constant(bytes)) return build.i32(constant->as_signed() >> 2);
     const bool is_narrow = source.type(bytes) == Type::i32;
     const Instruction* step = depth > 0 ? source.definition(bytes) : nullptr;
-    if (step != nullptr && (!is_narrow || step->attributes.no_signed_wrap)) {
+    if (step != nullptr && (!is_narrow || wraps_ || step->attributes.no_signed_wrap)) {
       if (const Value words = quarter_of_result(*step, depth - 1)) return words;
     }
     return is_narrow ? build.op(Op::ashr, {map(bytes), build.i32(2)}) : Value{};
@@ -191,7 +192,8 @@ class ToWords final : public Rewriter {
   }
 
   Value word_at(const Place& place) {
-    const Value index = place.words ? place.words : build.op(Op::lshr, {place.bytes, build.i32(2)});
+    Value index = place.words ? place.words : build.op(Op::lshr, {place.bytes, build.i32(2)});
+    if (wraps_) index = build.op(Op::bit_and, {index, build.i32(word_index_mask)});
     return build.op(Op::word, {place.variable, index});
   }
 
@@ -224,6 +226,7 @@ class ToWords final : public Rewriter {
     return build.type(value) == type ? value : build.convert(Op::bitcast, type, value);
   }
 
+  bool wraps_;  ///< Offsets count modulo 2^32, as they do on a host with pointers of 32 bits.
   Table<ValueInfo, KnownBits> known_;
   Table<ValueInfo, Place> places_;
 };

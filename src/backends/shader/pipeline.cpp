@@ -1,0 +1,54 @@
+#include "backends/shader/pipeline.hpp"
+
+#include <cstddef>
+
+#include "backends/shader/launch_plan.hpp"
+#include "backends/shader/numbers.hpp"
+#include "kiln/error.hpp"
+#include "passes/lower/shaders/opaque_constants.hpp"
+#include "passes/optimize/merge_accesses.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "support/format.hpp"
+
+namespace kiln::shader {
+namespace {
+
+constexpr std::uint32_t word_bytes = 4;
+
+/// Chromium takes no longer array.
+constexpr std::uint64_t largest_local = std::uint64_t{0xFFFF} * word_bytes;
+
+void check_locals(const runtime::KernelCode& kernel) {
+  for (const ir::Variable& variable : kernel.module.variables) {
+    if (variable.space != ir::Space::local || variable.size <= largest_local) continue;
+    throw UnsupportedFeature(
+        format("kernel '{}' has a local variable of {} bytes, and a shader has "
+               "room for {}. Keep its large arrays in a buffer instead.",
+               kernel.name, variable.size, largest_local));
+  }
+}
+
+}  // namespace
+
+void start_lowering(runtime::KernelCode& kernel) {
+  link_and_lower_floats(kernel);
+  passes::merge_accesses(kernel.module, word_bytes);  // For the alignments that it proves.
+}
+
+void finish_lowering(runtime::KernelCode& kernel) {
+  passes::clean_up(kernel.module);  // First, or every address pays for 64 bits.
+  lower_integers(kernel.module);
+  passes::hide_awkward_constants(
+      kernel.module, shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero));
+  check_locals(kernel);
+}
+
+bool may_cut_loops(std::string_view device_name, bool is_software) {
+  const auto mentions = [&](std::string_view part) {
+    return device_name.find(part) != std::string_view::npos;
+  };
+  return mentions("llvmpipe") ||
+         (is_software && !mentions("SwiftShader") && !mentions("swiftshader"));
+}
+
+}  // namespace kiln::shader

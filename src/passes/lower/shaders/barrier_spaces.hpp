@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Gives the space `shared` to each barrier that has no buffer to order, which makes it cheaper. It
+/// has one if a buffer that the kernel writes may be accessed both before it and after it. Expects
+/// resolved pointers.
+void narrow_barriers(ir::Module& module);
+
+}  // namespace kiln::passes

@@ -1,0 +1,14 @@
+// Mesa's software drivers, llvmpipe and lavapipe, give the threads that they run side by side one
+// budget of 65,535 rounds for all their loops. Once it is spent, each loop ends after one round,
+// and nothing says so.
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Ends a kernel that has loops with a short one of its own, and a trap if that is cut short too.
+/// Adds `opaque_zero`.
+void trap_if_loops_were_cut(ir::Module& module);
+
+}  // namespace kiln::passes
