@@ -133,7 +133,8 @@ struct Context::State {
   }
 
   static Task<Accelerator> open_async(const Context& context, DeviceRequest asked) {
-    const State self = context.state();  // The context may be gone after the first wait.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the context may be gone later
+    const State self = context.state();
     if constexpr (!in_page) co_return self.open(asked);
     const DeviceRequest request = self.completed(std::move(asked));
     co_await find_all(self.finder);
