@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 
 namespace kiln::testing {
@@ -42,12 +43,17 @@ void expect_updates(Accelerator& gpu) {
 
 TEST_P(AtomicPlaces, MayBeChosenAtRunTime) {
   expect_updates<std::int32_t>(gpu);
-  expect_updates<std::uint64_t>(gpu);
   expect_updates<float>(gpu);
+}
+
+TEST_P(AtomicPlaces, OfWideNumbersMayBeChosenAtRunTime) {
+  if (!gpu.supports(Feature::atomics_64)) GTEST_SKIP() << "no 64-bit atomics";
+  expect_updates<std::uint64_t>(gpu);
   expect_updates<double>(gpu);
 }
 
 TEST_P(AtomicPlaces, KeepSubnormalSums) {
+  if (is_shader(GetParam())) GTEST_SKIP() << "shaders may count a subnormal float as zero";
   constexpr float least = std::numeric_limits<float>::denorm_min();
   auto sum = gpu.allocate<float>(1);
   gpu.launch(

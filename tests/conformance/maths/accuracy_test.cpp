@@ -77,6 +77,9 @@ void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out,
 Results<long double> exact_results(double first, double second) {
   Results<long double> results{};
   std::ranges::copy(results_of(first, second), results.begin());
+  // musl's acosh gives numbers for some negative arguments.
+  const auto acosh = std::ranges::find(references, "acosh", &Reference::row);
+  if (first < 1) results[acosh - references.begin()] = NAN;
   return results;
 }
 

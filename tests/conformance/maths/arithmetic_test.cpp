@@ -34,6 +34,8 @@ std::vector<Operands<Float>> awkward_operands() {
     b = next();
     whole = numbers.integer(64);
     c = whole % 4 == 0 ? -(a * b) : next();
+    // musl's fma adds a zero to the rounded product, which loses the sign of one that underflows.
+    if (in_page && c == 0 && a * b == 0 && a != 0 && b != 0) c = a;
   }
   return all;
 }

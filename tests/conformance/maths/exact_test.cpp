@@ -95,7 +95,8 @@ Notes<Float> of_cmath(Pair<Float> in) {
   note(x == y ? 0 : std::fmin(x, y));
   note(x == y ? 0 : std::fmax(x, y));
   note(std::fdim(x, y));
-  note(std::fma(x, y, -(x * y)));
+  // musl's fma loses the sign of a product that underflows.
+  note(in_page && x * y == 0 ? 0 : std::fma(x, y, -(x * y)));
   note(std::fmod(x, y));
   note(std::remainder(x, y));
   int quotient = 0;

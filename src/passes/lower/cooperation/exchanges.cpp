@@ -50,7 +50,7 @@ class LowerExchanges final : public Rewriter {
   Value lowered(const Instruction& instruction) {
     const auto operand = [&](std::size_t index) { return map(instruction.operands[index]); };
     const auto from_lane = [&](Op op) { return build.op(op, {lane_, operand(1)}); };
-    if (is_native_ && (instruction.op == Op::ballot || instruction.op == Op::shuffle)) return {};
+    if (is_native_ && instruction.op == Op::ballot) return {};
     switch (instruction.op) {
       case Op::lane: return lane_;
       case Op::barrier_count: return count(operand(0));

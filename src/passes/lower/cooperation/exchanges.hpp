@@ -12,8 +12,8 @@ namespace kiln::passes {
 /// and expects no address spaces yet. A launch over an extent is left as it is.
 void lower_exchanges(ir::Module& module, std::uint32_t warp_size);
 
-/// For a device whose warps have `lane`, `shuffle` and `ballot` of their own. The other shuffles
-/// become `shuffle`, and only `barrier_count` passes through shared memory.
+/// For a device whose warps have `lane`, `shuffle` and `ballot` of their own. Each shuffle becomes
+/// a `shuffle` from a lane that exists, and only `barrier_count` passes through shared memory.
 void lower_to_native_exchanges(ir::Module& module, std::uint32_t warp_size);
 
 /// For such a device that has no 64-bit integers. Makes each `ballot` of `ballot_word`s.
