@@ -8,9 +8,9 @@ namespace kiln::shader {
 
 /// Links the builtins in the forms that suit a shader, and optimises. Afterwards no value has type
 /// f64, and each float operation that is left may be printed as the shader's own: fadd, fsub, fmul,
-/// fdiv, mad, sqrt, fneg, fabs, fmin, fmax, floor, ceil, trunc, rint, the comparisons, conversions
-/// to and from i32, and the approximations. It may add `opaque_zero`, i64 values and variables.
-/// A double in memory, and in an atomic that remains, becomes an i64.
+/// mad, fneg, fabs, fmin, fmax, floor, ceil, trunc, rint, the comparisons, signed conversions to
+/// and from i32, and the approximations. It may add `opaque_zero`, i64 values and variables. A
+/// double in memory becomes an i64, and an atomic on a float becomes a loop of compare_exchange.
 void link_and_lower_floats(runtime::KernelCode& kernel);
 
 /// Expects each pointer to be the `address` of a variable or a `word` of one, each access to move a

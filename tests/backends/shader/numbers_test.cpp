@@ -8,11 +8,12 @@
 
 #include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
+#include "ir/binary.hpp"
 #include "ir/builder.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
-#include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "runtime/float_pair_check.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
 
@@ -198,6 +199,18 @@ TEST(ShaderNumbers, AConstantEqualsTheSamePairFromMemory) {
     ASSERT_EQ(Interpreter(module).call(module.entry, {number, number})[0].bits, !is_nan(number))
         << number.as_double();
   }
+}
+
+TEST(ShaderNumbers, TheCheckOfFloatPairsTrapsIfTheLowPartsAreLost) {
+  const auto run = [](DoubleMode mode) {
+    Module module = lowered(decode(runtime::float_pair_check().image.ir), mode);
+    Variable& arguments = module.variables[module.find_variable(Space::arguments)];
+    arguments.bytes.assign(static_cast<const char*>(runtime::float_pair_check_arguments()),
+                           arguments.size);
+    Interpreter(module).call(module.entry, {});
+  };
+  EXPECT_NO_THROW(run(DoubleMode::float_pair));
+  EXPECT_THROW(run(DoubleMode::plain_float), InterpreterStopped);
 }
 
 TEST(ShaderNumbers, LinkOnlyWhatTheTableLists) {

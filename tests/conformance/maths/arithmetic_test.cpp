@@ -92,6 +92,19 @@ std::array<Float, 6> use_idioms(const Operands<Float>& in) {
   return {sum, lost, step, (x + rounder) - rounder, x * Float{0.1F} * 7, (x + Float{0.1F}) * 3};
 }
 
+/// Each count shows which way a loop's own test went.
+std::array<float, 3> count_rounds(const Operands<float>& in) {
+  const float start = std::isnan(in.a) ? in.a : static_cast<float>(in.whole % 9);
+  const auto rounds_while = [&](auto goes_on) {
+    unsigned rounds = 0;
+    for (float x = start; rounds < in.whole % 7 && goes_on(x * x); x += x) ++rounds;
+    return static_cast<float>(rounds);
+  };
+  return {rounds_while([](float square) { return square < 99; }),
+          rounds_while([](float square) { return !(square >= 99); }),
+          rounds_while([](float square) { return !(square > 99); })};
+}
+
 template <auto Function, class In, class Out>
 void apply(Index1D i, View<const In> in, View<Out> out) {
   out[i] = Function(in[i]);
@@ -126,6 +139,7 @@ KILN_ON_EACH_BACKEND(Arithmetic);
 
 TEST_P(Arithmetic, OfFloat) { expect_as_on_host<float, operate<float>>(is_shader(GetParam())); }
 TEST_P(Arithmetic, OfDouble) { expect_as_on_host<double, operate<double>>(false); }
+TEST_P(Arithmetic, EndsLoopsAtNans) { expect_as_on_host<float, count_rounds>(false); }
 TEST_P(Arithmetic, KeepsIdiomsOfFloat) { expect_as_on_host<float, use_idioms<float>>(false); }
 TEST_P(Arithmetic, KeepsIdiomsOfDouble) { expect_as_on_host<double, use_idioms<double>>(false); }
 
