@@ -18,8 +18,9 @@ CORES = len(os.sched_getaffinity(0))
 SECONDS_PER_SHARD = 1200
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
 
-# Without isolation, wasm runs the same code with no workers, so only these can differ.
-WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Streams", "Tasks"]
+# Without isolation, wasm has one worker, plain atomics and memory that the page cannot reach.
+WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Streams", "Tasks",
+                     "WasmMemory", "Workers"]
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,15 @@ TEST_F(Pages, RunInFirefox) {
               FieldsAre(7, HasSubstr("sum 2216\n")));
 }
 
+TEST_F(Pages, AreIsolatedOnAStaticHostByTheInstalledServiceWorker) {
+  EXPECT_THAT(run(R"(cmake --install "$BUILD/browser" --prefix prefix >/dev/null
+      cp prefix/share/kiln/kiln-isolate.js "$SOURCE/tests/pages/programs/isolated.js" .
+      cp "$BUILD"/browser/tests/pages/kiln_page_cases.* .
+      export KILN_BACKEND=wasm KILN_LOG=devices
+      timeout 200 node "$SOURCE/scripts/lib/browser/run.mjs" --no-isolation isolated.js -- blocking)"),
+              FieldsAre(7, AllOf(HasSubstr("workers on shared memory"), HasSubstr("sum 100"))));
+}
+
 TEST_F(Pages, AreBuiltWithTheInstalledPackage) {
   EXPECT_THAT(run(R"(cmake --install "$BUILD" --prefix first >/dev/null
       cmake --install "$BUILD/browser" --prefix first >/dev/null; mv first prefix

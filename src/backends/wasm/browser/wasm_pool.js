@@ -144,8 +144,13 @@ const KilnWasmPool = class {
     }
   }
 
-  /** The batch that ends with the latest command. An idle leader gets an empty one, for its time. */
+  /**
+   * The batch that ends with the latest command. An idle leader gets an empty one, for its time. One
+   * that has not started is not started for this: its clock will count from zero.
+   * @returns {{time?: number}}
+   */
   mark() {
+    if (this.workers.length === 0) return { time: 0 };
     if (this.batch.commands.length > 0 || this.sent.length === 0) this.send();
     return this.sent[this.sent.length - 1];
   }
@@ -267,7 +272,7 @@ const kilnWasm = {
   latestMark: 0,
   /** @type {Record<number, KilnWasmPool>} */
   pools: {},
-  /** @type {Map<number, WasmBatch>} */
+  /** @type {Map<number, {time?: number}>} */
   marks: new Map(),
 };
 
