@@ -97,9 +97,15 @@ class ComplexFunctions : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(ComplexFunctions);
 
-TEST_P(ComplexFunctions, OfFloat) { check<float>(); }
+constexpr const char* own_formulas = "libc++ has its own formulas for these, which have no bounds";
+
+TEST_P(ComplexFunctions, OfFloat) {
+  if (in_page) GTEST_SKIP() << own_formulas;
+  check<float>();
+}
 
 TEST_P(ComplexFunctions, OfDouble) {
+  if (in_page) GTEST_SKIP() << own_formulas;
   if (is_software_shader(gpu.device())) GTEST_SKIP() << "this driver takes minutes to compile it";
   check<double>();
 }
