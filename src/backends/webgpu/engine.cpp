@@ -30,7 +30,8 @@ Target target_for(const AdapterInfo& adapter) {
           .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
           .cuts_loops = shader::may_cut_loops(adapter.name, adapter.is_software),
           .has_subgroups = has_subgroups,
-          .enables_subgroups = has_subgroups && adapter.enables_subgroups};
+          .enables_subgroups = has_subgroups && adapter.enables_subgroups,
+          .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
 }
 
 class WebGpuEngine final : public runtime::Engine {

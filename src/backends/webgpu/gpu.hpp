@@ -29,6 +29,7 @@ struct AdapterInfo {
   std::string driver;
   bool is_software = false;
   bool enables_subgroups = false;  ///< See Target.
+  bool counts_every_loop = false;
   Limits limits;
 };
 

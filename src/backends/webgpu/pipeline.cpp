@@ -16,11 +16,13 @@
 #include "passes/lower/shaders/fences.hpp"
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/folded_grid.hpp"
+#include "passes/lower/shaders/longer_rounds.hpp"
 #include "passes/lower/shaders/loop_budget.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_atomics.hpp"
-
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/unroll_loops.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
@@ -44,6 +46,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   ir::Module& module = kernel.module;
   const std::uint32_t header = shader::shader_header_offset(kernel.header_offset);
   shader::start_lowering(kernel);
+  if (target.wants_fewer_rounds && unroll_larger_loops(module)) clean_up(module);
   split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
@@ -64,6 +67,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   lower_to_words(module);
   lower_fences(module);
   shader::finish_lowering(kernel);
+  if (target.wants_fewer_rounds) lengthen_rounds(module);  // Once loops have their real size.
   narrow_barriers(module);
   return addresses;
 }

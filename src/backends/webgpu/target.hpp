@@ -15,6 +15,9 @@ struct Target {
   bool cuts_loops = false;         ///< See passes/lower/shaders/loop_budget.hpp.
   bool has_subgroups = false;      ///< All of the warp's size.
   bool enables_subgroups = false;  ///< Browsers need the directive, and wgpu rejects it.
+  /// wgpu guards each loop with a 64-bit counter, after which no driver unrolls it. Set only for
+  /// hardware, since software drivers are slow to compile.
+  bool wants_fewer_rounds = false;
 };
 
 }  // namespace kiln::webgpu

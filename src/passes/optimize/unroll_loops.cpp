@@ -25,8 +25,8 @@ using Rounds = std::map<InstructionId, std::size_t>;
 
 class Chooser {
  public:
-  Chooser(const Module& module, const Function& function)
-      : module_(module), function_(function), counter_(function) {}
+  Chooser(const Module& module, const Function& function, TripCount limit)
+      : module_(module), function_(function), limit_(limit), counter_(function) {}
 
   Rounds run() {
     visit(function_.body);
@@ -67,7 +67,7 @@ class Chooser {
   void consider(const Instruction& loop, const Tally& before) {
     if (loop.attributes.keep_rolled) return;
     const bool indexes = tally_.indexings != before.indexings;
-    const auto count = counter_.count(loop, indexes ? limit_for_indexing : usual_limit);
+    const auto count = counter_.count(loop, indexes ? limit_for_indexing : limit_);
     if (!count) return;
     const std::size_t growth = count->rounds * (tally_.instructions - before.instructions);
     if (growth > growth_left_) return;
@@ -78,6 +78,7 @@ class Chooser {
 
   const Module& module_;
   const Function& function_;
+  TripCount limit_;
   TripCounter counter_;
   Tally tally_;
   Rounds rounds_;
@@ -129,17 +130,23 @@ class Unroller : public Rewriter {
   const Instruction* round_ = nullptr;  ///< None in the last round.
 };
 
-}  // namespace
-
-bool unroll_loops(Module& module) {
+bool unroll_within(Module& module, TripCount limit) {
   bool changed = false;
   for (Function& function : module.functions) {
-    const Rounds rounds = Chooser(module, function).run();
+    const Rounds rounds = Chooser(module, function, limit).run();
     if (rounds.empty()) continue;
     rewrite_function<Unroller>(function, rounds);
     changed = true;
   }
   return changed;
+}
+
+}  // namespace
+
+bool unroll_loops(Module& module) { return unroll_within(module, usual_limit); }
+
+bool unroll_larger_loops(Module& module) {
+  return unroll_within(module, {usual_limit.rounds, 3 * usual_limit.work});
 }
 
 }  // namespace kiln::passes

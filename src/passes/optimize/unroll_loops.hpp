@@ -9,4 +9,7 @@ namespace kiln::passes {
 /// anything.
 bool unroll_loops(ir::Module& module);
 
+/// The same for three times the work, where the next compiler will unroll nothing.
+bool unroll_larger_loops(ir::Module& module);
+
 }  // namespace kiln::passes

@@ -5,6 +5,7 @@
 #include "ir/binary.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "passes/lower/shaders/longer_rounds.hpp"
 #include "passes/lower/wide_integers.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
@@ -41,6 +42,7 @@ TEST(RandomPrograms, Simplify) { expect_meaning_kept(simplify); }
 TEST(RandomPrograms, RemoveDeadCode) { expect_meaning_kept(remove_dead_code); }
 TEST(RandomPrograms, InlineCalls) { expect_meaning_kept(inline_calls); }
 TEST(RandomPrograms, UnrollLoops) { expect_meaning_kept(unroll_loops); }
+TEST(RandomPrograms, LengthenRounds) { expect_meaning_kept(lengthen_rounds); }
 TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
 TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }

@@ -58,6 +58,7 @@
   X(wgpuPipelineLayoutRelease)                \
   X(wgpuQuerySetRelease)                      \
   X(wgpuQueueGetTimestampPeriod)              \
+  X(wgpuQueueOnSubmittedWorkDone)             \
   X(wgpuQueueRelease)                         \
   X(wgpuQueueSubmit)                          \
   X(wgpuQueueWriteBuffer)                     \

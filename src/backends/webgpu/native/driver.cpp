@@ -39,6 +39,7 @@ AdapterInfo describe(const Api& api, WGPUAdapter adapter) {
       .architecture = "WGSL",
       .driver = format("wgpu-native on {} {}", text_of(info.vendor), text_of(info.description)),
       .is_software = info.adapterType == WGPUAdapterType_CPU,
+      .counts_every_loop = true,
       .limits = limits_of(limits)};
   // wgpu-native does not tell the size of subgroups, which only this maker never varies.
   constexpr std::uint32_t nvidia = 0x10DE;
@@ -101,7 +102,8 @@ class NativeDriver final : public runtime::Driver {
     std::erase_if(features, [&](WGPUFeatureName feature) {
       return api_.wgpuAdapterHasFeature(adapter, feature) == 0;
     });
-    return make_engine(make_gpu(NativeDevice(api_, adapter, features)), describe(api_, adapter));
+    const AdapterInfo info = describe(api_, adapter);
+    return make_engine(make_gpu(NativeDevice(api_, adapter, features), info.is_software), info);
   }
 
  private:
@@ -118,13 +120,14 @@ class AdoptingDriver final : public runtime::Driver {
     info_ = {.name = "an adopted device",
              .architecture = "WGSL",
              .driver = "wgpu-native",
+             .counts_every_loop = true,
              .limits = limits_of(limits)};
   }
 
   std::vector<Device> devices() override { return {{Backend::webgpu, 0, properties_of(info_)}}; }
 
   std::unique_ptr<runtime::Engine> open(std::size_t /*index*/) override {
-    return make_engine(make_gpu(device_), info_);
+    return make_engine(make_gpu(device_, info_.is_software), info_);
   }
 
  private:

@@ -15,10 +15,13 @@
 namespace kiln::webgpu {
 namespace {
 
+using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// wgpu-native keeps a copy of each write until it has been submitted and has run.
 constexpr std::size_t most_unsubmitted_bytes = 64 << 20;
+
+const WGPUBufferUsage readback_usage = WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst;
 
 struct Pipeline {
   std::vector<Binding> bindings;
@@ -36,8 +39,18 @@ struct Readback {
   const std::byte* data = nullptr;
 };
 
+/// What a callback is given, and deletes.
+using Watcher = std::weak_ptr<Readback>;
+
+void settle(void* watcher, bool has_succeeded) {
+  const std::unique_ptr<Watcher> owner(static_cast<Watcher*>(watcher));
+  if (const auto readback = owner->lock()) {
+    readback->state = has_succeeded ? Readback::State::mapped : Readback::State::failed;
+  }
+}
+
 struct Fence {
-  /// The last one is the fence's own, so the work before it is done when that is mapped.
+  /// The work before it is done when they are all mapped. The last has the timestamp, if any.
   std::vector<std::shared_ptr<Readback>> readbacks;
   bool has_timestamp = false;
   std::size_t error_count = 0;
@@ -60,8 +73,9 @@ WGPUBuffer as_buffer(Handle handle) { return static_cast<WGPUBuffer>(handle); }
 
 class Wgpu final : public Gpu {
  public:
-  explicit Wgpu(NativeDevice device)
+  Wgpu(NativeDevice device, bool is_software)
       : device_(std::move(device)),
+        time_before_sleeping_(is_software ? 500us : 100ms),
         clock_buffer_(device_.create_buffer(
             sizeof(std::uint64_t), WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc)) {
     if (api_.wgpuDeviceHasFeature(device_.get(), WGPUFeatureName_TimestampQuery) == 0) return;
@@ -163,7 +177,7 @@ class Wgpu final : public Gpu {
 
   Object read(Handle from, std::uint64_t offset, std::uint64_t bytes) override {
     auto readback = std::make_shared<Readback>();
-    readback->buffer = allocate(bytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
+    readback->buffer = allocate(bytes, readback_usage);
     readback->bytes = bytes;
     copy(readback->buffer.get(), 0, from, offset, bytes);
     return unmapped_.emplace_back(std::move(readback));
@@ -189,11 +203,14 @@ class Wgpu final : public Gpu {
   Object fence(bool is_timed) override {
     auto made = std::make_shared<Fence>();
     made->has_timestamp = is_timed && timestamps_;
-    if (made->has_timestamp) write_timestamp();
-    read(clock_buffer_.get(), 0, sizeof(std::uint64_t));
+    if (made->has_timestamp) {
+      write_timestamp();
+      read(clock_buffer_.get(), 0, sizeof(std::uint64_t));
+    }
     flush();
     made->readbacks = std::exchange(unmapped_, {});
     for (const auto& readback : made->readbacks) start_mapping(readback);
+    if (!made->has_timestamp) made->readbacks.push_back(await_queue());
     made->error_count = error_count();
     return fences_ahead_.emplace_back(std::move(made));
   }
@@ -204,12 +221,12 @@ class Wgpu final : public Gpu {
     const Fence& fence = *static_cast<const Fence*>(handle);
     if (fence.host_time == Clock::time_point()) return {};
     device_.probe();  // A loss unmaps everything, and then a fetch would end the process.
-    std::uint64_t ticks = 0;
-    fetch(fence.readbacks.back().get(), 0, std::as_writable_bytes(std::span(&ticks, 1)));
     if (!fence.has_timestamp) {
       return Passage{std::chrono::duration<double>(fence.host_time - start_).count(),
                      fence.error_count};
     }
+    std::uint64_t ticks = 0;
+    fetch(fence.readbacks.back().get(), 0, std::as_writable_bytes(std::span(&ticks, 1)));
     // From the first that is seen, since a double is too coarse for the nanoseconds since 1970.
     if (!first_ticks_) first_ticks_ = ticks;
     const double nanoseconds =
@@ -220,11 +237,10 @@ class Wgpu final : public Gpu {
 
   /// wgpu-native's own wait would keep other threads from submitting.
   void block_until(const std::function<bool()>& is_done) const override {
-    using namespace std::chrono_literals;
     const Clock::time_point start = Clock::now();
     while (!is_done()) {
       const Clock::duration waited = Clock::now() - start;
-      if (waited < 500us) {
+      if (waited < time_before_sleeping_) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(std::min<Clock::duration>(waited / 32, 1ms));
@@ -266,19 +282,25 @@ class Wgpu final : public Gpu {
   }
 
   void start_mapping(const std::shared_ptr<Readback>& readback) {
-    using Share = std::weak_ptr<Readback>;
-    const auto settle = [](WGPUMapAsyncStatus status, WGPUStringView, void* given, void*) {
-      const std::unique_ptr<Share> owner(static_cast<Share*>(given));
-      if (const auto settled = owner->lock()) {
-        settled->state = status == WGPUMapAsyncStatus_Success ? Readback::State::mapped
-                                                              : Readback::State::failed;
-      }
+    const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView, void* watcher, void*) {
+      settle(watcher, status == WGPUMapAsyncStatus_Success);
     };
     device_.check("download", [&] {
       api_.wgpuBufferMapAsync(
           readback->buffer.get(), WGPUMapMode_Read, 0, readback->bytes,
-          {nullptr, WGPUCallbackMode_AllowSpontaneous, settle, new Share(readback), nullptr});
+          {nullptr, WGPUCallbackMode_AllowSpontaneous, on_map, new Watcher(readback), nullptr});
     });
+  }
+
+  /// A readback of nothing, which is settled when all that is submitted has run.
+  std::shared_ptr<Readback> await_queue() {
+    auto readback = std::make_shared<Readback>();
+    const auto on_done = [](WGPUQueueWorkDoneStatus, void* watcher, void*) {
+      settle(watcher, true);
+    };
+    api_.wgpuQueueOnSubmittedWorkDone(batch_.queue(), {nullptr, WGPUCallbackMode_AllowSpontaneous,
+                                                       on_done, new Watcher(readback), nullptr});
+    return readback;
   }
 
   void pass_fences() {
@@ -290,7 +312,8 @@ class Wgpu final : public Gpu {
       Fence& fence = *fences_ahead_.front();
       if (std::ranges::any_of(fence.readbacks, is_pending)) return;
       fence.host_time = Clock::now();
-      fence.readbacks.erase(fence.readbacks.begin(), fence.readbacks.end() - 1);
+      fence.readbacks.erase(fence.readbacks.begin(),
+                            fence.readbacks.end() - (fence.has_timestamp ? 1 : 0));
       fences_ahead_.pop_front();
     }
   }
@@ -298,6 +321,10 @@ class Wgpu final : public Gpu {
   NativeDevice device_;
   const Api& api_ = device_.api;
   Batch batch_{device_};
+  /// A sleep may overshoot by a millisecond, but a software device needs the core.
+  Clock::duration time_before_sleeping_;
+  /// Keeps the block that small downloads are carved from, which is slow to get from the driver.
+  Owned<WGPUBuffer> anchor_ = device_.create_buffer(4, readback_usage);
   std::size_t unsubmitted_bytes_ = 0;
   std::vector<std::shared_ptr<Readback>> unmapped_;
   std::deque<std::shared_ptr<Fence>> fences_ahead_;
@@ -310,8 +337,8 @@ class Wgpu final : public Gpu {
 
 }  // namespace
 
-std::unique_ptr<Gpu> make_gpu(NativeDevice device) {
-  return std::make_unique<Wgpu>(std::move(device));
+std::unique_ptr<Gpu> make_gpu(NativeDevice device, bool is_software) {
+  return std::make_unique<Wgpu>(std::move(device), is_software);
 }
 
 }  // namespace kiln::webgpu

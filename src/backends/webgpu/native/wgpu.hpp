@@ -7,6 +7,6 @@
 
 namespace kiln::webgpu {
 
-std::unique_ptr<Gpu> make_gpu(NativeDevice device);
+std::unique_ptr<Gpu> make_gpu(NativeDevice device, bool is_software);
 
 }  // namespace kiln::webgpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Has each small inner loop that only computes do four rounds' work in one, with all their tests.
+/// This is for compilers that add a counter to every loop, which also stops their own unrolling.
+void lengthen_rounds(ir::Module& module);
+
+}  // namespace kiln::passes
