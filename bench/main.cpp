@@ -1,9 +1,11 @@
-// Times kiln beside nvcc. The arguments name the workloads to run; with none, all run.
+// Times kiln beside nvcc, and with BENCH_WEBGPU on `webgpu` and beside WGSL too. The arguments name
+// the workloads to run; with none, all run.
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <map>
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -14,6 +16,24 @@ namespace {
 
 constexpr int warm_up_samples = 3;
 constexpr int kept_samples = 21;
+
+#if defined(BENCH_WEBGPU)
+constexpr kiln::Backend backend = kiln::Backend::webgpu;
+constexpr const char* heading =
+    "| Workload | kiln (ms) | WGSL (ms) | Ratio | nvcc (ms) | Ratio | Results |\n"
+    "|---|--:|--:|--:|--:|--:|---|";
+#else
+constexpr kiln::Backend backend = kiln::Backend::cuda;
+constexpr const char* heading =
+    "| Workload | kiln (ms) | nvcc (ms) | Ratio | Results |\n|---|--:|--:|--:|---|";
+#endif
+
+struct Entrant {
+  std::string name;
+  Side side;
+  std::function<void()> wait;
+  std::vector<double> times{};
+};
 
 bool all_right = true;
 
@@ -58,10 +78,9 @@ std::vector<std::string> chosen_workloads(std::vector<std::string> names) {
 }
 
 void run(const std::vector<std::string>& names) {
-  kiln::Accelerator gpu =
-      kiln::Context().create_accelerator(kiln::Backend::cuda, {.checked = false});
+  kiln::Accelerator gpu = kiln::Context().create_accelerator(backend, {.checked = false});
   std::printf("%s\nPeer: %s\n\n", to_string(gpu.device()).c_str(), peer::compiler().c_str());
-  std::printf("| Workload | kiln (ms) | nvcc (ms) | Ratio | Results |\n|---|--:|--:|--:|---|\n");
+  std::puts(heading);
   for (const std::string& name : names) {
     workloads()[name](gpu);
     std::fflush(stdout);
@@ -75,24 +94,34 @@ Workload::Workload(const char* name, void (*run)(kiln::Accelerator&)) noexcept {
 }
 
 void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const Side& nvcc,
-             Method method) {
-  std::string verdict = passes_check(ours) ? "" : "kiln is WRONG ";
-  if (!passes_check(nvcc)) verdict += "nvcc is WRONG";
+             Method method, [[maybe_unused]] const Shader& wgsl) {
+  std::vector<Entrant> entrants{{"kiln", ours, [&] { gpu.synchronize(); }}};
+#if defined(BENCH_WEBGPU)
+  ShaderRun shader(gpu, wgsl);
+  entrants.push_back(
+      {"WGSL", {[&] { shader.launch(); }, [&] { return shader.check(); }}, [&] { shader.wait(); }});
+#endif
+  entrants.push_back({"nvcc", nvcc, peer::synchronize});
 
-  // The sides take turns, so that a drift in clock speed touches both alike.
-  std::vector<double> our_times;
-  std::vector<double> nvcc_times;
-  for (int round = -warm_up_samples; round < kept_samples; ++round) {
-    const double our_time = sample(ours, [&] { gpu.synchronize(); }, method);
-    const double nvcc_time = sample(nvcc, peer::synchronize, method);
-    if (round < 0) continue;
-    our_times.push_back(our_time);
-    nvcc_times.push_back(nvcc_time);
+  std::string verdict;
+  for (const Entrant& entrant : entrants) {
+    if (!passes_check(entrant.side)) verdict += entrant.name + " is WRONG ";
   }
-  const double our_median = median(our_times);
-  const double nvcc_median = median(nvcc_times);
-  std::printf("| %s | %.4f | %.4f | %.2f | %s |\n", title, our_median, nvcc_median,
-              our_median / nvcc_median, verdict.empty() ? "right" : verdict.c_str());
+  // The sides take turns, so that a drift in clock speed touches all alike.
+  for (int round = -warm_up_samples; round < kept_samples; ++round) {
+    for (Entrant& entrant : entrants) {
+      // The GPU takes a while to turn from CUDA's work to Vulkan's.
+      if (backend == kiln::Backend::webgpu) sample(entrant.side, entrant.wait, {1});
+      const double time = sample(entrant.side, entrant.wait, method);
+      if (round >= 0) entrant.times.push_back(time);
+    }
+  }
+  const double our_median = median(entrants.front().times);
+  std::printf("| %s | %.4f |", title, our_median);
+  for (Entrant& peer : std::span(entrants).subspan(1)) {
+    std::printf(" %.4f | %.2f |", median(peer.times), our_median / median(peer.times));
+  }
+  std::printf(" %s |\n", verdict.empty() ? "right" : verdict.c_str());
 }
 
 void report(const char* title, std::vector<double> samples) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "peer.hpp"
+#include "webgpu/shader.hpp"
 
 namespace bench {
 
@@ -22,9 +23,9 @@ struct Method {
   bool waits = true;  ///< Whether a sample includes the wait for its launches to finish.
 };
 
-/// Checks and times both sides, and prints a row of the table.
+/// Checks and times the sides, and prints a row of the table. `wgsl` runs only beside `webgpu`.
 void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const Side& nvcc,
-             Method method = {});
+             Method method = {}, const Shader& wgsl = {});
 
 /// Prints a row for times, in milliseconds, that have no peer.
 void report(const char* title, std::vector<double> samples);

@@ -14,6 +14,31 @@ void mandelbrot(kiln::Index1D i, int n, int limit, kiln::View<int> counts) {
   counts[i] = escape_count<float>(i, n, limit);
 }
 
+constexpr const char* mandelbrot_wgsl = R"(
+struct Parameters { n: u32, limit: i32 }
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+@group(0) @binding(1) var<storage, read_write> counts: array<i32>;
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let n = parameters.n;
+  let pixel = id.y * groups.x * 256u + id.x;
+  if (pixel >= n * n) { return; }
+  let step = 3.0 / f32(n);
+  let cx = -2.0 + f32(pixel % n) * step;
+  let cy = -1.5 + f32(pixel / n) * step;
+  var x = 0.0;
+  var y = 0.0;
+  var count = 0;
+  while (count < parameters.limit && x * x + y * y <= 4.0) {
+    let next_x = x * x - y * y + cx;
+    y = 2.0 * x * y + cy;
+    x = next_x;
+    count++;
+  }
+  counts[pixel] = count;
+})";
+
 /// Orbits near the set's edge are chaotic, so a few pixels differ from the host's doubles.
 bool is_right(const std::vector<int>& counts) {
   constexpr int stride = 13;  // A sample that meets every row and column.
@@ -32,7 +57,13 @@ void run(kiln::Accelerator& gpu) {
           {[&] { gpu.launch<mandelbrot>(side * side, side, most_rounds, ours); },
            [&] { return is_right(ours.download()); }},
           {[&] { peer::mandelbrot(side, most_rounds, theirs.data()); },
-           [&] { return is_right(theirs.download()); }});
+           [&] { return is_right(theirs.download()); }},
+          {},
+          {mandelbrot_wgsl,
+           {side, most_rounds},
+           {bytes_of(unwritten)},
+           groups_for(side * side),
+           checking<int>(is_right)});
 }
 
 const Workload workload("mandelbrot", run);

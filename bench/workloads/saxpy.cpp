@@ -1,5 +1,6 @@
 // saxpy at a size that memory bounds, and as the smallest kernel to launch and to compile.
 
+#include <bit>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,18 @@ namespace {
 void saxpy(kiln::Index1D i, float a, kiln::View<const float> x, kiln::View<float> y) {
   y[i] = a * x[i] + y[i];
 }
+
+constexpr const char* saxpy_wgsl = R"(
+struct Parameters { n: u32, a: f32 }
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+@group(0) @binding(1) var<storage, read> x: array<f32>;
+@group(0) @binding(2) var<storage, read_write> y: array<f32>;
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let i = id.y * groups.x * 256u + id.x;
+  if (i < parameters.n) { y[i] = parameters.a * x[i] + y[i]; }
+})";
 
 void compare_saxpy(kiln::Accelerator& gpu, const char* title, int n, Method method) {
   constexpr float a = 1.7F;
@@ -32,11 +45,16 @@ void compare_saxpy(kiln::Accelerator& gpu, const char* title, int n, Method meth
       {[&] { gpu.launch<saxpy>(n, a, our_x, our_y); }, [&] { return is_right(our_y.download()); }},
       {[&] { peer::saxpy(n, a, peer_x.data(), peer_y.data()); },
        [&] { return is_right(peer_y.download()); }},
-      method);
+      method,
+      {saxpy_wgsl,
+       {n, std::bit_cast<int>(a)},
+       {bytes_of(x), bytes_of(y)},
+       groups_for(n),
+       checking<float>(is_right)});
 }
 
 /// Each new accelerator generates the kernel again, and its log says how long that took.
-void time_generation(kiln::Accelerator& gpu) {
+[[maybe_unused]] void time_generation(kiln::Accelerator& gpu) {
   std::vector<double> times;
   const auto note_time = [&](kiln::LogTopic /*topic*/, std::string_view message) {
     constexpr std::string_view lead = "from IR in ";
@@ -59,6 +77,7 @@ const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {
   compare_saxpy(gpu, "saxpy, 2^28 floats", 1 << 28, {});
 });
 
+#if !defined(BENCH_WEBGPU)
 // Few enough launches that the driver's queue never fills.
 const Workload launch("launch", [](kiln::Accelerator& gpu) {
   compare_saxpy(gpu, "Host time to launch saxpy", 256,
@@ -66,6 +85,7 @@ const Workload launch("launch", [](kiln::Accelerator& gpu) {
 });
 
 const Workload generation("generation", time_generation);
+#endif
 
 }  // namespace
 }  // namespace bench

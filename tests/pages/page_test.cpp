@@ -64,6 +64,12 @@ TEST_F(Pages, LetCallbacksQueueWorkWhileMainWaits) {
               FieldsAre(0, ContainsRegex("refused: synchronize.*only in main.*\nsum 100\n")));
 }
 
+TEST_F(Pages, ShareADeviceAndBuffersWithPlainJavaScript) {
+  EXPECT_THAT(run(R"(timeout 200 node "$SOURCE/scripts/lib/browser/run.mjs" --no-jspi \
+                     "$BUILD/browser/tests/webgpu/kiln_webgpu_sharing_example.js")"),
+              FieldsAre(0, "squares: 1 4 9 16 25 36\n"));
+}
+
 TEST_F(Pages, ReportAnAbort) { EXPECT_THAT(browse("abort"), FieldsAre(134, HasSubstr("Aborted"))); }
 
 TEST_F(Pages, RunInFirefox) {
