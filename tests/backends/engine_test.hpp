@@ -34,6 +34,9 @@ class EngineTest : public ::testing::TestWithParam<Backend> {
   /// Skips the test if there is no device.
   runtime::Engine& engine();
 
+  /// Opens the device again, for a test that has changed the environment.
+  void reopen() { SetUp(); }
+
   std::uint32_t argument_words = 4;
   FaultRecord fault{};  ///< Of the last run.
   static constexpr std::uint32_t kernel_number = 77;

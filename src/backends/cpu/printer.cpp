@@ -45,8 +45,8 @@ void print_constant(CodeWriter& out, const Module& module, VariableId id) {
 void print_attributes(CodeWriter& out, const Target& target) {
   // With probes, a frame that is too large after all hits the guard page and cannot leap over it.
   std::string attributes = R"(nounwind "probe-stack"="inline-asm")";
-  if (!target.processor.empty()) {
-    attributes += format(R"( "target-cpu"="{}" "target-features"="")", target.processor);
+  if (!target.processor.empty()) {  // Naming any feature keeps the host's own list out.
+    attributes += format(R"( "target-cpu"="{}" "target-features"="+sse4.2")", target.processor);
   }
   out.line("attributes #0 = {{ {} }}", attributes);
 }

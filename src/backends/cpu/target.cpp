@@ -22,7 +22,8 @@ std::uint32_t host_lanes() {
 }
 
 passes::VectorTarget vectors_of(std::uint32_t lanes) {
-  return {.lanes = lanes, .has_masked_accesses = lanes >= avx2_lanes};
+  return {
+      .lanes = lanes, .has_masked_accesses = lanes >= avx2_lanes, .vectorizes_simple_loops = true};
 }
 
 }  // namespace

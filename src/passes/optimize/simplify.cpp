@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "passes/analysis/memory_location.hpp"
+#include "passes/analysis/speculation.hpp"
 #include "passes/optimize/folding/folder.hpp"
 #include "passes/rewriter.hpp"
 
@@ -15,11 +16,6 @@ namespace {
 
 /// The most instructions that turning an `if_else` into selects may add to either path.
 constexpr std::size_t most_speculated = 6;
-
-bool is_cheap(Op op) {
-  constexpr std::array slow{Op::sdiv, Op::udiv, Op::srem, Op::urem, Op::fdiv, Op::sqrt};
-  return is_pure(op) && std::ranges::find(slow, op) == slow.end();
-}
 
 /// A construct is emitted first and judged afterwards, when folding has shown which of its exits
 /// are left. If it then turns out to be needless, its instructions move to the enclosing region.

@@ -1,17 +1,24 @@
 #include "passes/vectorize/arithmetic.hpp"
 
+#include <algorithm>
+
+#include "passes/analysis/speculation.hpp"
+
 namespace kiln::passes {
 
 using namespace ir;
 
 namespace {
 
-bool is_division(Op op) {
-  return op == Op::sdiv || op == Op::udiv || op == Op::srem || op == Op::urem;
-}
-
 bool is_bound(Op op) {
   return op == Op::smin || op == Op::smax || op == Op::umin || op == Op::umax;
+}
+
+/// Whether the result's low word depends on the operands' low words alone.
+bool ignores_high_words(Op op) {
+  constexpr std::array ops{Op::sext, Op::zext, Op::add,    Op::sub,
+                           Op::mul,  Op::shl,  Op::offset, Op::within};
+  return std::ranges::find(ops, op) != ops.end();
 }
 
 /// Whether the operand is a shift's count or a select's condition.
@@ -39,8 +46,11 @@ class Arithmetic {
       result.wide_base = result.shape.is_aligned(out.lanes) ? widened(result.base) : wide_base();
     }
     if (derivation_.adds_condition) result.condition = stays_within_boundaries();
-    for (const Lanes& operand : operands_)
+    for (const Lanes& operand : operands_) {
       result.condition = both(result.condition, operand.condition);
+      result.low_condition = both(result.low_condition, operand.low_condition);
+    }
+    if (!ignores_high_words(derivation_.op)) result.low_condition = result.condition;
     return result;
   }
 
@@ -55,7 +65,7 @@ class Arithmetic {
   }
 
   Value vector() {
-    if (is_division(instruction_.op) && type_ == Type::i32) return divide_as_doubles();
+    if (is_integer_division(instruction_.op) && type_ == Type::i32) return divide_as_doubles();
     return apply(instruction_.op, out.vector_type(type_), [&](const Lanes& operand, bool steering) {
       return steering && operand.shape.is_uniform() ? operand.base : out.vector_of(operand);
     });
@@ -116,7 +126,7 @@ class Arithmetic {
       return both(
           rises, is_upper ? out.compare(at_most, last, other) : out.compare(at_most, other, first));
     }
-    if (is_division(op)) {
+    if (is_integer_division(op)) {
       const Value signs = out.fold(Op::bit_or, out.fold(Op::bit_or, first, last), other);
       const Value rest =
           out.fold(op == Op::sdiv || op == Op::srem ? Op::srem : Op::urem, first, other);

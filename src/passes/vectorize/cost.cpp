@@ -1,6 +1,9 @@
 #include "passes/vectorize/cost.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "passes/analysis/speculation.hpp"
 
 namespace kiln::passes {
 
@@ -10,18 +13,23 @@ namespace {
 
 constexpr double rounds_of_a_loop = 8;
 
+/// Where the two look alike, scalar code compiles sooner and has fewer ways to be slow.
+constexpr double margin = 0.85;
+
 /// How much more often some lane takes a side of a divergent branch than a given lane does.
 constexpr double spread_of_sides = 1.7;
 
-/// Of one warp, in instructions. Arithmetic that is not varying mostly forms addresses, which costs
-/// little either way, and is left out.
+/// Of one warp, in instructions. Arithmetic that forms addresses costs little either way, and is
+/// left out. So is whatever is not varying, which is mostly that.
 struct Cost {
   double scalar = 0;
   double vector = 0;
+  bool is_simple = true;  ///< Whether a compiler could vectorise a loop around the scalar code.
 
   void add(Cost more, double scalar_times = 1, double vector_times = 1) {
     scalar += more.scalar * scalar_times;
     vector += more.vector * vector_times;
+    is_simple &= more.is_simple;
   }
 };
 
@@ -33,44 +41,72 @@ class Estimator {
         facts_(facts),
         callees_(callees),
         target_(target),
-        lanes_(target.lanes) {}
+        lanes_(target.lanes),
+        is_data_(function.values) {}
 
-  Cost of(const Region& region) const {
+  Cost of(const Region& region) {
     Cost total;
     for (const InstructionId id : region) total.add(of(function_.instructions[id]));
     return total;
   }
 
  private:
-  Cost of(const Instruction& instruction) const {
-    if (is_construct(instruction.op)) return of_construct(instruction);
-    if (instruction.op == Op::call) return callees_[instruction.callee()];
-    if (is_access(instruction.op)) return {lanes_, of_access(instruction)};
+  Cost of(const Instruction& instruction) {
+    const bool reads_data =
+        !is_pure(instruction.op) ||
+        std::ranges::any_of(instruction.operands, [&](Value value) { return is_data_[value]; });
+    for (const Value result : instruction.results)
+      is_data_[result] = reads_data && facts_.shape(result).is_varying();
+
+    if (instruction.op == Op::loop) return of_loop(instruction);
+    if (is_construct(instruction.op)) return of_branch(instruction);
+    if (is_access(instruction.op)) {
+      return {lanes_, of_access(instruction),
+              !is_serial(instruction) && !is_data_[instruction.operands[0]]};
+    }
+    if (instruction.op == Op::call) {
+      return {callees_[instruction.callee()].scalar, callees_[instruction.callee()].vector, false};
+    }
     // Scalar code passes these through memory, and ends its loop over threads twice.
-    if (instruction.op == Op::shuffle || instruction.op == Op::ballot) return {10 * lanes_, 2};
+    if (instruction.op == Op::shuffle || instruction.op == Op::ballot)
+      return {4 * lanes_, 2, false};
     if (!is_pure(instruction.op) || !facts_.shape(instruction.result()).is_varying()) return {};
-    return {lanes_, of_arithmetic(instruction)};
+    const bool is_addressing =
+        instruction.op == Op::offset || instruction.op == Op::sext || instruction.op == Op::shl;
+    return is_addressing ? Cost{} : Cost{lanes_, of_arithmetic(instruction)};
   }
 
-  Cost of_construct(const Instruction& construct) const {
-    const bool is_loop = construct.op == Op::loop;
-    const double share =
-        is_loop ? rounds_of_a_loop : 1.0 / static_cast<double>(construct.regions.size());
-    const bool diverges = construct.op != Op::block && facts_.ends[construct.id].gathers;
-    Cost total{lanes_, diverges ? 4.0 : 1.0};
-    for (const Region& region : construct.regions) {
-      total.add(of(region), share, diverges ? share * spread_of_sides : share);
+  Cost of_loop(const Instruction& loop) {
+    Cost round = of(loop.regions[0]);
+    const bool diverges = facts_.ends[loop.id].gathers;
+    const bool carries_floats = std::ranges::any_of(function_.types(loop.parameters), is_float);
+    if (target_.vectorizes_simple_loops && round.is_simple && !diverges && !carries_floats) {
+      round.scalar /= lanes_ / 3;
     }
+    Cost total{.is_simple = false};
+    total.add(round, rounds_of_a_loop, rounds_of_a_loop * (diverges ? spread_of_sides : 1));
+    return total;
+  }
+
+  Cost of_branch(const Instruction& branch) {
+    if (branch.op == Op::block) return of(branch.regions[0]);
+    const double share = 1.0 / static_cast<double>(branch.regions.size());
+    const bool diverges = !facts_.shape(branch.operands[0]).is_uniform();
+    Cost total = diverges ? Cost{lanes_, 4} : Cost{};
+    for (const Region& side : branch.regions)
+      total.add(of(side), share, diverges ? share * spread_of_sides : share);
     return total;
   }
 
   double of_access(const Instruction& access) const {
-    if (is_serial(access)) return 5 * lanes_;
     const Shape pointer = facts_.shape(access.operands[0]);
+    const bool counts = is_integer_add(access) && pointer.is_uniform() &&
+                        facts_.shape(access.operands[1]).is_uniform();
+    if (is_serial(access) && !counts) return 6 * lanes_;
     const bool is_together =
         pointer.stride == 0 || std::cmp_equal(pointer.stride, function_.accessed_bytes(access));
     if (!pointer.is_varying() && is_together) return 1;
-    return (target_.has_masked_accesses && access.op == Op::load ? 1.5 : 2.5) * lanes_;
+    return (target_.has_masked_accesses && access.op == Op::load ? 1.25 : 2.5) * lanes_;
   }
 
   double of_arithmetic(const Instruction& instruction) const {
@@ -78,8 +114,7 @@ class Estimator {
     const Type result = with_lanes(function_.type(instruction.result()), target_.lanes);
     const Type operand = with_lanes(function_.type(instruction.operands.back()), target_.lanes);
     const bool is_wide = std::max(bit_width(result), bit_width(operand)) == 64;
-    const bool divides = op == Op::sdiv || op == Op::udiv || op == Op::srem || op == Op::urem;
-    if (divides || op == Op::umul_high) return is_wide ? 3 * lanes_ : 4;
+    if (is_integer_division(op) || op == Op::umul_high) return is_wide ? 3 * lanes_ : 4;
     const bool is_missing =
         target_.computes != nullptr && op != Op::select && !target_.computes(op, result, operand);
     if (is_missing) return 3 * lanes_;
@@ -91,6 +126,7 @@ class Estimator {
   const Table<Function, Cost>& callees_;
   const VectorTarget& target_;
   double lanes_;
+  Table<ValueInfo, bool> is_data_;  ///< Whether it varies with what is in memory.
 };
 
 }  // namespace
@@ -101,7 +137,7 @@ bool vectors_pay(const Module& module, const Divergence& divergence, const Vecto
     const Function& function = module.functions[id];
     costs[id] = Estimator(function, divergence[id], costs, target).of(function.body);
   }
-  return costs[module.entry].vector < costs[module.entry].scalar;
+  return costs[module.entry].vector <= margin * costs[module.entry].scalar;
 }
 
 }  // namespace kiln::passes

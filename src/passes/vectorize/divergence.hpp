@@ -62,4 +62,9 @@ class Divergence {
 /// Whether each lane must do it by itself, one after another.
 bool is_serial(const ir::Instruction& instruction);
 
+/// Lanes that add one number to one place can do so together after all.
+inline bool is_integer_add(const ir::Instruction& instruction) {
+  return instruction.op == ir::Op::atomic && instruction.atomic_op() == ir::AtomicOp::add;
+}
+
 }  // namespace kiln::passes

@@ -25,6 +25,10 @@ class Effects {
         mask_(mask) {}
 
   Lanes emit() {
+    if (is_integer_add(instruction_) && operands_[0].shape.is_uniform() &&
+        operands_[1].shape.is_uniform()) {
+      return varying(count());
+    }
     if (is_serial(instruction_)) return varying(lane_after_lane());
     switch (instruction_.op) {
       case Op::load:
@@ -66,21 +70,44 @@ class Effects {
   Value lane_after_lane() {
     const Types types = results(out.vector_type(type_));
     Values initial = build.zeros(types);
+    const auto run = [&](Value lane, const Values& earlier) {
+      const Value result = in_one_lane(lane);
+      return result ? Values{out.fold({Op::insert, types[0], {earlier[0], lane, result}})}
+                    : Values{};
+    };
+    if (mask_ == out.mask_of(true)) {  // A lane that is not a constant is picked through memory.
+      for (unsigned lane = 0; lane < out.lanes; ++lane) initial = run(build.i32(lane), initial);
+      return only(initial);
+    }
     initial.push_back(out.mask_bits(mask_));
     const Instruction& loop =
         build.append({Op::loop, std::move(initial), 0, {.keep_rolled = true}}, types);
     out.in_region(loop, 0, [&] {
       const Value left = loop.parameters.back();
-      const Value lane = first_of(left);
-      Values next = list_of(in_one_lane(lane));
-      for (Value& result : next)
-        result = out.fold({Op::insert, types[0], {loop.parameters[0], lane, result}});
+      Values next = run(first_of(left), loop.parameters);
       const Value rest = out.fold(Op::bit_and, left, out.fold(Op::sub, left, build.i32(1)));
       build.if_then(out.compare(Op::eq, rest, build.i32(0)), [&] { build.exit(loop, next); });
       next.push_back(rest);
       build.repeat(loop, next);
     });
     return only(loop.results);
+  }
+
+  /// One atomic adds for all the lanes, and each gets what it would have after those before it.
+  Value count() {
+    const auto times_step = [&](Value bits, Value step) {
+      Value ones = out.convert(Op::count_ones, build.type(bits), bits);
+      if (type_ == Type::i64) ones = out.convert(Op::zext, build.type(step), ones);
+      return out.fold(Op::mul, ones, step);
+    };
+    const Value step = operands_[1].base;
+    const Value bits = out.mask_bits(mask_);
+    const Value old = append(Op::atomic, {operands_[0].base, times_step(bits, step)}, type_);
+    const Value one = out.broadcast(build.i32(1));
+    const Value own_bit = out.fold(Op::shl, one, out.fold({Op::lane_numbers, build.type(one)}));
+    const Value earlier =
+        out.fold(Op::bit_and, out.fold(Op::sub, own_bit, one), out.broadcast(bits));
+    return out.fold(Op::add, times_step(earlier, out.broadcast(step)), out.broadcast(old));
   }
 
   Lanes access() {
@@ -95,10 +122,12 @@ class Effects {
     if (pointer.shape.is_varying() || !(is_consecutive || is_one_load)) {
       return varying(access_lanes(out.vector_of(pointer)));
     }
-    if (!pointer.condition) return varying(access_lanes(pointer.base));
+    const Value condition = out.has_short_addresses ? pointer.low_condition : pointer.condition;
+    if (!condition && !is_one_load) return varying(access_lanes(pointer.base));
 
     const Instruction& branch =
-        build.append({Op::if_else, {pointer.condition}}, results(out.vector_type(type_)));
+        build.append({Op::if_else, {condition ? condition : build.boolean(true)}},
+                     results(out.vector_type(type_)));
     out.in_region(branch, 0, [&] {
       build.exit(branch,
                  list_of(is_one_load ? out.broadcast(append(Op::load, {pointer.base}, type_))

@@ -8,10 +8,11 @@ namespace kiln::passes {
 /// What stands for a scalar of the source, in all lanes.
 struct Lanes {
   Shape shape;
-  ir::Value base{};       ///< Unless it is varying.
-  ir::Value wide_base{};  ///< If it `extends`.
-  ir::Value vector{};     ///< Unless it is strided.
-  ir::Value condition{};  ///< If it is `likely`.
+  ir::Value base{};           ///< Unless it is varying.
+  ir::Value wide_base{};      ///< If it `extends`.
+  ir::Value vector{};         ///< Unless it is strided.
+  ir::Value condition{};      ///< If it is `likely`.
+  ir::Value low_condition{};  ///< What the low 32 bits need of that, if anything.
 };
 
 /// Emits code for the lanes of a warp, and folds it as it goes. So the code can ask whether a mask
@@ -19,7 +20,10 @@ struct Lanes {
 class LaneBuilder {
  public:
   LaneBuilder(const ir::Module& module, ir::Builder& builder, unsigned lane_count)
-      : build(builder), lanes(lane_count), folder_(module, builder) {}
+      : build(builder),
+        lanes(lane_count),
+        has_short_addresses(module.pointer_bytes == 4),
+        folder_(module, builder) {}
 
   ir::Type vector_type(ir::Type element) const { return with_lanes(element, lanes); }
   ir::Value mask_of(bool all) {
@@ -39,6 +43,9 @@ class LaneBuilder {
   ir::Value broadcast(ir::Value scalar);
   ir::Value mask_bits(ir::Value mask) { return convert(ir::Op::mask_bits, ir::Type::i32, mask); }
   ir::Value is_empty(ir::Value mask) { return compare(ir::Op::eq, mask_bits(mask), build.i32(0)); }
+  ir::Value is_full(ir::Value mask) {
+    return compare(ir::Op::eq, mask_bits(mask), mask_bits(mask_of(true)));
+  }
 
   ir::Value vector_of(const Lanes& value);
   ir::Value lane_of(const Lanes& value, ir::Value lane);
@@ -56,6 +63,7 @@ class LaneBuilder {
 
   ir::Builder& build;
   const unsigned lanes;
+  const bool has_short_addresses;
 
  private:
   Folder folder_;

@@ -1,7 +1,8 @@
 #include "passes/vectorize/lane_locals.hpp"
 
-#include <algorithm>
+#include <bit>
 
+#include "passes/analysis/memory_location.hpp"
 #include "passes/analysis/pointer_roots.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/lower/cooperation/group_shape.hpp"
@@ -14,12 +15,21 @@ using namespace ir;
 
 namespace {
 
-/// A variable is interleaved if one function alone names it and accesses it, in items of one size,
-/// through pointers that lead nowhere else.
+constexpr std::uint32_t word_bytes = 4;
+
 struct Uses {
   FunctionId function;
-  std::uint32_t item_bytes = 0;
-  bool is_interleaved = true;
+  std::uint32_t sizes = 0;       ///< Of its accesses, or-ed together.
+  std::uint32_t alignments = 0;  ///< Likewise.
+  bool is_private = true;  ///< To one function's plain accesses, through pointers to nothing else.
+
+  std::uint32_t item_bytes() const { return sizes & -sizes; }
+
+  /// Accesses have one size, except that pairs of words may mix with words, as in a `memset`.
+  bool is_interleaved() const {
+    return is_private && (std::has_single_bit(sizes) || sizes == 3 * word_bytes) &&
+           alignments % item_bytes() == 0;
+  }
 };
 
 Table<Variable, Uses> find_uses(const Module& module, const PointerRoots& roots) {
@@ -28,8 +38,9 @@ Table<Variable, Uses> find_uses(const Module& module, const PointerRoots& roots)
     const Function& function = module.functions[id];
     const auto use = [&](VariableId variable) -> Uses& {
       Uses& uses = all[variable];
-      uses.is_interleaved &= module.variables[variable].space == Space::local &&
-                             (!uses.function || uses.function == id);
+      uses.is_private &= module.variables[variable].space == Space::local &&
+                         (!uses.function || uses.function == id);
+      uses.alignments |= module.variables[variable].alignment;
       uses.function = id;
       return uses;
     };
@@ -37,14 +48,12 @@ Table<Variable, Uses> find_uses(const Module& module, const PointerRoots& roots)
       if (instruction.op == Op::address) use(instruction.variable());
       if (!is_access(instruction.op)) return;
       const PointerRoots::Roots& reached = roots.of(id, instruction.operands[0]);
-      const std::uint32_t bytes = function.accessed_bytes(instruction);
+      const bool moves_one_item = instruction.operands.size() + instruction.results.size() == 2;
       for (const VariableId root : reached) {
         Uses& uses = use(root);
-        const std::uint32_t alignment =
-            std::min(instruction.attributes.alignment, module.variables[root].alignment);
-        uses.is_interleaved &= reached.size() == 1 && alignment >= bytes &&
-                               (uses.item_bytes == 0 || uses.item_bytes == bytes);
-        uses.item_bytes = bytes;
+        uses.is_private &= reached.size() == 1 && is_plain_access(instruction) && moves_one_item;
+        uses.sizes |= function.accessed_bytes(instruction);
+        uses.alignments |= instruction.attributes.alignment;
       }
     });
   }
@@ -71,27 +80,48 @@ class LaneLocals final : public Rewriter {
   void rewrite(const Instruction& instruction) override {
     if (instruction.op == Op::address) {
       const VariableId id = instruction.variable();
-      if (module_.variables[id].space == Space::local && !uses_[id].is_interleaved) {
+      if (module_.variables[id].space == Space::local && !uses_[id].is_interleaved()) {
         return bind(instruction.result(),
                     item_address(build, id, lane(), copy_bytes(module_.variables[id])));
       }
     }
-    Instruction changed = mapped(instruction);
     if (is_access(instruction.op)) {
       const PointerRoots::Roots& reached = roots_.of(id_, instruction.operands[0]);
-      if (!reached.empty() && uses_[reached[0]].is_interleaved) interleave(changed, reached[0]);
+      if (!reached.empty() && uses_[reached[0]].is_interleaved())
+        return interleave(instruction, reached[0]);
     }
-    emit(instruction, std::move(changed));
+    copy(instruction);
   }
 
-  void interleave(Instruction& access, VariableId variable) {
-    const auto bits = [&](Value pointer) { return build.convert(Op::bitcast, Type::i64, pointer); };
-    const std::uint32_t item_bytes = uses_[variable].item_bytes;
-    const Value offset =
-        build.op(Op::sub, {bits(access.operands[0]), bits(build.address(variable))});
-    access.operands[0] = build.op(Op::offset, {item_address(build, variable, lane(), item_bytes),
-                                               build.op(Op::mul, {offset, build.i64(lanes_)})});
-    access.attributes.alignment = item_bytes;
+  void interleave(const Instruction& access, VariableId variable) {
+    const std::uint32_t item_bytes = uses_[variable].item_bytes();
+    const Value start = as(Type::i64, build.address(variable));
+    const Value offset = build.op(Op::sub, {as(Type::i64, map(access.operands[0])), start});
+    const Value first_item = item_address(build, variable, lane(), item_bytes);
+    const Value place =
+        build.op(Op::offset, {first_item, build.op(Op::mul, {offset, build.i64(lanes_)})});
+    if (source.accessed_bytes(access) != item_bytes) return access_two_words(access, place);
+    Instruction changed = mapped(access);
+    changed.operands[0] = place;
+    changed.attributes.alignment = item_bytes;
+    emit(access, std::move(changed));
+  }
+
+  void access_two_words(const Instruction& access, Value low) {
+    const Value high = build.offset(low, std::int64_t{word_bytes} * lanes_);
+    if (access.op == Op::store) {
+      const Value bits = as(Type::i64, map(access.operands[1]));
+      build.store(low, build.op(Op::low_word, {bits}));
+      return build.store(high, build.op(Op::low_word, {build.op(Op::lshr, {bits, build.i32(32)})}));
+    }
+    const auto load = [&](Value word) { return build.op(Op::zext, {build.load(Type::i32, word)}); };
+    const Value bits =
+        build.op(Op::bit_or, {load(low), build.op(Op::shl, {load(high), build.i32(32)})});
+    bind(access.result(), as(source.type(access.result()), bits));
+  }
+
+  Value as(Type type, Value value) {
+    return build.type(value) == type ? value : build.convert(Op::bitcast, type, value);
   }
 
   Value lane() { return build.append({Op::lane}, {Type::i32}).result(); }

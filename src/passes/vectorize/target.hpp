@@ -24,6 +24,9 @@ struct VectorTarget {
   /// `extract` and `insert` at a constant lane, which are the only ones left if this is not null.
   bool (*computes)(ir::Op op, ir::Type result, ir::Type last_operand) = nullptr;
 
+  /// Whether the compiler that follows vectorises simple loops, which makes scalar code cheaper.
+  bool vectorizes_simple_loops = false;
+
   /// Use vectors even where scalar code looks faster, as a test may want.
   bool ignores_cost = false;
 };

@@ -1,9 +1,12 @@
 #include "passes/vectorize/vectorize.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "passes/analysis/uniformity.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/group_shape.hpp"
 #include "passes/lower/cooperation/thread_loops.hpp"
 #include "passes/lower/launch_index.hpp"
 #include "passes/lower/wrap_promises.hpp"
@@ -30,6 +33,23 @@ bool has_large_locals(const Module& module) {
     if (variable.space == Space::local) bytes += variable.size;
   }
   return bytes > most_local_bytes;
+}
+
+/// Lanes that straddle the rows of a group would need gathers, so short rows get short vectors,
+/// unless the kernel can tell where warps end.
+VectorTarget fitted_to_rows(const Module& module, VectorTarget target) {
+  constexpr std::uint32_t fewest_lanes = 4;
+  if (!module.group_size || threads_in(*module.group_size) == module.group_size->front())
+    return target;
+  bool sees_warps = false;
+  module.functions[module.entry].walk([&](const Instruction& instruction) {
+    const Op op = instruction.op;
+    sees_warps |=
+        op == Op::lane || (is_meeting(op) && op != Op::barrier && op != Op::barrier_count);
+  });
+  const std::uint32_t lanes = std::gcd(module.group_size->front(), target.lanes);
+  if (!sees_warps && lanes >= fewest_lanes) target.lanes = lanes;
+  return target;
 }
 
 /// Makes the entry what each thread of one warp runs, for that warp to do a piece of a row.
@@ -74,10 +94,11 @@ std::uint32_t lower_to_vector_rows(Module& module, const VectorTarget& target,
                                    std::uint32_t header_offset) {
   if (target.lanes > 1 && !has_large_locals(module) && !may_spin(module)) {
     Module attempt = module;
-    lower_to_one_warp(attempt, target.lanes, header_offset);
-    if (vectorize(attempt, target)) {
+    const VectorTarget fitted = fitted_to_rows(module, target);
+    lower_to_one_warp(attempt, fitted.lanes, header_offset);
+    if (vectorize(attempt, fitted)) {
       module = std::move(attempt);
-      return target.lanes;
+      return fitted.lanes;
     }
   }
   restrict_wrap_promises(module);  // Before the loops, whose counters' promises hold.

@@ -9,7 +9,7 @@ namespace kiln::passes {
 
 /// Makes the entry run a piece of a row of indices or of groups, with the parameters that
 /// `lower_launch_index_to_loop` gives it. Neighbouring threads run in the lanes of vectors, unless
-/// scalar code is likely to be faster. Returns how many run together: `target.lanes`, or 1.
+/// scalar code is likely to be faster. Returns how many run together, which is then 1.
 ///
 /// Expects an optimised kernel with prints and traps lowered. Afterwards nothing is left of the
 /// thread's place, of cooperation but `fence`, or of shared variables, which have become local.

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <map>
 
+#include "passes/analysis/memory_location.hpp"
+#include "passes/analysis/speculation.hpp"
 #include "passes/vectorize/arithmetic.hpp"
 #include "passes/vectorize/effects.hpp"
 
@@ -20,6 +22,9 @@ namespace {
 
 /// Up to this much arithmetic costs less than asking whether any lane needs it.
 constexpr std::size_t most_speculated = 10;
+
+/// Of a function's instructions, for lanes that are all active.
+constexpr std::size_t most_copied = 300;
 
 class Widener {
  public:
@@ -121,7 +126,9 @@ class Widener {
     return packed;
   }
 
-  void wait_at(const Landing& landing, const Values& packed) {
+  void wait_at(const Instruction& jump) {
+    const Landing& landing = facts_.landing_of(jump);
+    const Values packed = pack(landing, jump.operands);
     Values& waiting = open_[&landing].waiting;
     const bool is_first = waiting.back() == out.mask_of(false);
     for (std::size_t index = 0; index < packed.size(); ++index) {
@@ -200,7 +207,6 @@ class Widener {
                end, {construct.op, {selector.base}, 0, {}, construct.cases},
                [&](const Instruction&, std::size_t side) { emit_region(construct.regions[side]); });
          }));
-    if (end.gathers && loses_lanes(end)) move_on_if_empty();
   }
 
   void emit_loop(const Instruction& loop, const Landing& end) {
@@ -218,13 +224,16 @@ class Widener {
   }
 
   void emit_each_side(const Instruction& branch, const Landing& end, Value selector) {
+    const bool was_full = is_full();
     Value rest = mask_;
     for (std::size_t side = 0; side + 1 < branch.regions.size(); ++side) {
       const Value chosen = lanes_for_side(branch, side, selector);
-      emit_side(end, branch.regions[side], out.fold(Op::bit_and, chosen, rest));
+      mask_ = out.fold(Op::bit_and, chosen, rest);
+      emit_side(end, branch.regions[side], was_full);
       rest = out.fold(Op::bit_and, out.fold(Op::bit_xor, chosen, out.mask_of(true)), rest);
     }
-    emit_side(end, branch.regions.back(), rest);
+    mask_ = rest;
+    emit_side(end, branch.regions.back(), was_full);
   }
 
   Value lanes_for_side(const Instruction& branch, std::size_t side, Value selector) {
@@ -238,34 +247,67 @@ class Widener {
     return chosen;
   }
 
-  void emit_side(const Landing& end, const Region& side, Value mask) {
-    mask_ = mask;
-    const Instruction& last = source_.instructions[side.back()];
-    if (last.op == Op::unreachable && side.size() == 1) return;
-    if (last.op != Op::unreachable && is_little_arithmetic(side)) {
+  void emit_side(const Landing& end, const Region& side, bool was_full) {
+    if (source_.instructions[side.front()].op == Op::unreachable) return;
+    if (needs_no_lanes(side)) {
       for (std::size_t at = 0; at + 1 < side.size(); ++at) emit(source_.instructions[side[at]]);
-      const Landing& landing = facts_.landing_of(last);
-      return wait_at(landing, pack(landing, last.operands));
+      return wait_at(source_.instructions[side.back()]);
     }
     emit_ending_at(end, {Op::block}, [&](const Instruction&, std::size_t) {
-      move_on_if_empty();
+      test_mask(side, was_full);
       emit_region(side);
     });
   }
 
-  bool is_little_arithmetic(const Region& side) const {
-    return side.size() <= most_speculated &&
-           std::all_of(side.begin(), side.end() - 1, [&](InstructionId id) {
-             constexpr std::array slow{Op::sdiv, Op::udiv, Op::srem, Op::urem, Op::fdiv, Op::sqrt};
-             const Op op = source_.instructions[id].op;
-             return is_pure(op) && std::ranges::find(slow, op) == slow.end();
-           });
+  /// Whether the rest of a region is a little arithmetic and a wait, which an empty mask can run.
+  bool needs_no_lanes(std::span<const InstructionId> rest) const {
+    const Instruction& last = source_.instructions[rest.back()];
+    if (last.op == Op::unreachable || !facts_.landing_of(last).gathers) return false;
+    return rest.size() <= most_speculated &&
+           std::all_of(rest.begin(), rest.end() - 1,
+                       [&](InstructionId id) { return is_cheap(source_.instructions[id].op); });
+  }
+
+  bool is_full() { return mask_ == out.mask_of(true); }
+
+  /// Lanes that may part often do not, so the rest of a region gets a copy with no masks.
+  void test_mask(std::span<const InstructionId> rest, bool was_full) {
+    if (was_full && affords_copy(rest)) {
+      const Value mask = std::exchange(mask_, out.mask_of(true));
+      const Values waiting = with_outer(*innermost_, open_[innermost_].waiting);
+      const Instruction& branch = build.append({Op::if_else, {out.is_full(mask)}});
+      out.in_region(branch, 0, [&] { emit_region(rest); });
+      out.in_region(branch, 1, [&] { build.exit(branch); });
+      open_[innermost_].waiting = without_outer(*innermost_, waiting);
+      mask_ = mask;
+    }
+    move_on_if_empty();
+  }
+
+  /// Only accesses gain from it.
+  bool affords_copy(std::span<const InstructionId> rest) {
+    std::size_t size = 0;
+    bool gains = false;
+    source_.walk({rest.begin(), rest.end()}, [&](const Instruction& instruction) {
+      ++size;
+      if (!is_plain_access(instruction)) return;
+      gains |= facts_.shape(instruction.operands[0]).stride != 0;
+    });
+    if (!gains || size > copies_left_) return false;
+    copies_left_ -= size;
+    return true;
   }
 
   // --- Instructions ------------------------------------------------------------------------------
 
-  void emit_region(const Region& region) {
-    for (const InstructionId id : region) emit(source_.instructions[id]);
+  void emit_region(std::span<const InstructionId> region) {
+    for (std::size_t at = 0; at < region.size(); ++at) {
+      const bool was_full = is_full();
+      emit(source_.instructions[region[at]]);
+      const Landing& end = facts_.ends[region[at]];
+      const std::span rest = region.subspan(at + 1);
+      if (end.gathers && loses_lanes(end) && !needs_no_lanes(rest)) test_mask(rest, was_full);
+    }
   }
 
   void emit(const Instruction& instruction) {
@@ -292,13 +334,13 @@ class Widener {
 
   void emit_jump(const Instruction& jump) {
     const Landing& landing = facts_.landing_of(jump);
-    Values packed = pack(landing, jump.operands);
     if (landing.gathers) {
-      wait_at(landing, packed);
+      wait_at(jump);
       return move_on();
     }
     build.append({jump.op == Op::repeat ? Op::repeat : Op::exit,
-                  with_lanes(landing, std::move(packed)), open_[&landing].target->id.index});
+                  with_lanes(landing, pack(landing, jump.operands)),
+                  open_[&landing].target->id.index});
   }
 
   void emit_call(const Instruction& call) {
@@ -316,6 +358,7 @@ class Widener {
   LaneBuilder out;
   Table<ValueInfo, Lanes> values_;
   Value mask_;
+  std::size_t copies_left_ = most_copied;
   std::map<const Landing*, Open> open_;
   const Landing* innermost_ = nullptr;  ///< Of those that gather.
 };

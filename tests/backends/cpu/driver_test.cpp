@@ -5,6 +5,7 @@
 #include "backends/cpu/pipeline.hpp"
 #include "backends/engine_test.hpp"
 #include "kiln/error.hpp"
+#include "support/scoped_variable.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -26,6 +27,24 @@ TEST(CpuDriver, TakesTheFirstModuleThatWorks) {
   const std::vector<Device> devices = make_driver({MISMATCHED_CPU_MODULE, CPU_MODULE})->devices();
   ASSERT_EQ(devices.size(), 1U);
   EXPECT_THAT(devices[0].properties().driver, HasSubstr("LLVM"));
+}
+
+TEST(CpuDriver, HasWarpsAsWideAsItsVectors) {
+  const testing::ScopedVariable width("KILN_CPU_LANES", "4");
+  const auto driver = make_driver({CPU_MODULE});
+  EXPECT_EQ(driver->devices()[0].properties().warp_size, 4);
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(R"(
+      %i: i64 = launch_index x
+      %bytes: i64 = shl %i, i32 2
+      %item: ptr = offset %data, %bytes
+      store %item, f32 1 [align 4]
+      ret)"));
+  EXPECT_THAT(driver->open(0)->generate(code), HasSubstr("<4 x float>"));
+}
+
+TEST(CpuDriver, RefusesAWidthThatItLacks) {
+  const testing::ScopedVariable width("KILN_CPU_LANES", "5");
+  EXPECT_THAT([] { make_driver({CPU_MODULE}); }, ThrowsMessage<InvalidArgument>(HasSubstr("'5'")));
 }
 
 TEST(CpuDriver, PassesOnWhatLlvmSaysAgainstAKernel) {
