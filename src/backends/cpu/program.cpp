@@ -1,33 +1,16 @@
 #include "backends/cpu/program.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <any>
 #include <cstdlib>
 
+#include "backends/cpu/pipeline.hpp"
 #include "kiln/error.hpp"
-#include "runtime/thread_pool.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cpu {
 namespace {
-
-/// The fewest indices that are worth handing to another thread. A kernel with a loop of its own may
-/// take any time over one.
-std::int64_t grain_of(const ir::Module& module) {
-  constexpr std::uint64_t instructions_per_hand_off = 1 << 16;
-  Table<ir::Function, std::uint64_t> cost(module.functions);
-  int loops = 0;
-  for (const ir::FunctionId id : module.callees_first(module.entry)) {
-    module.functions[id].walk([&](const ir::Instruction& instruction) {
-      loops += instruction.op == ir::Op::loop ? 1 : 0;
-      const std::uint64_t more = instruction.op == ir::Op::call ? cost[instruction.callee()] : 1;
-      cost[id] = std::min(cost[id] + more, instructions_per_hand_off);
-    });
-  }
-  if (loops > 1) return 1;  // One is the loop over the row.
-  return static_cast<std::int64_t>(std::bit_floor(instructions_per_hand_off / cost[module.entry]));
-}
 
 struct Free {
   void operator()(std::byte* memory) const { std::free(memory); }
@@ -53,7 +36,7 @@ CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const runtime::Ker
                                const std::string& source)
     : name_(kernel.name),
       locals_(lay_out_locals(kernel.module)),
-      grain_(grain_of(kernel.module)),
+      pacer_(std::any_cast<Plan>(kernel.plan).grain, std::any_cast<Plan>(kernel.plan).step),
       code_(nullptr, compiler.release) {
   const auto keep = [](void* text, const char* reason) {
     *static_cast<std::string*>(text) = reason;
@@ -78,8 +61,7 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
                "than 2^63",
                name_, width, height, depth));
   }
-  runtime::parallel_for(
-      count, [&](std::int64_t begin, std::int64_t end) { run_range(launch, begin, end); }, grain_);
+  pacer_.run(count, [&](std::int64_t begin, std::int64_t end) { run_range(launch, begin, end); });
 }
 
 void CompiledKernel::run_range(const runtime::Launch& launch, std::int64_t begin,

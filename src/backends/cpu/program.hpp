@@ -6,6 +6,7 @@
 
 #include "backends/cpu/local_layout.hpp"
 #include "backends/cpu/module/abi.hpp"
+#include "backends/cpu/pacer.hpp"
 #include "backends/cpu/printer.hpp"
 #include "runtime/backend.hpp"
 
@@ -27,7 +28,7 @@ class CompiledKernel final : public runtime::Program {
 
   std::string name_;
   LocalLayout locals_;
-  std::int64_t grain_;
+  mutable Pacer pacer_;
   std::unique_ptr<KilnCpuCode, void (*)(KilnCpuCode*)> code_;
   RowFunction* run_row_ = nullptr;
 };

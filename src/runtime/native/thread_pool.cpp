@@ -6,6 +6,7 @@
 #include <exception>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 #include "runtime/host_system.hpp"
 #include "support/bits.hpp"
@@ -14,7 +15,9 @@ namespace kiln::runtime {
 namespace {
 
 // Enough that uneven work evens out, and few enough that claiming them costs nothing.
-constexpr std::int64_t chunks_per_thread = 32;
+constexpr std::int64_t chunks_per_thread = 128;
+
+constexpr std::size_t cache_line = 64;
 
 // Waking a thread that sleeps takes longer than a small launch, so one that waits polls first.
 constexpr std::chrono::microseconds polling_time{100};
@@ -25,30 +28,28 @@ void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) 
   word.wait(old);
 }
 
+/// Each thread starts on a share of its own, so that from one launch to the next it finds the same
+/// data in its cache, and then helps with the others' shares.
 class Job {
  public:
   Job(std::int64_t count, std::int64_t chunk_size, const RangeBody& body)
-      : count_(count),
-        chunk_size_(chunk_size),
-        chunk_count_(divide_rounding_up(count, chunk_size)),
-        body_(body) {}
+      : count_(count), chunk_size_(chunk_size), body_(body), shares_(thread_count()) {
+    const std::int64_t chunks = divide_rounding_up(count, chunk_size);
+    for (std::int64_t thread = 0; thread < thread_count(); ++thread) {
+      shares_[thread].next = divide_rounding_up<std::int64_t>(chunks * thread, thread_count());
+      shares_[thread].end = divide_rounding_up<std::int64_t>(chunks * (thread + 1), thread_count());
+    }
+  }
 
   /// Returns false when there is no more to begin.
   bool run_one_chunk() {
-    const std::int64_t chunk = next_chunk_.fetch_add(1, std::memory_order_relaxed);
-    if (chunk >= chunk_count_) return false;
-    const std::int64_t begin = chunk * chunk_size_;
-    try {
-      body_(begin, begin + std::min(chunk_size_, count_ - begin));
-    } catch (...) {
-      if (!failed_.test_and_set()) error_ = std::current_exception();
-      next_chunk_ = chunk_count_;
-    }
-    return true;
+    return std::ranges::any_of(shares_, [&](Share& share) { return run_chunk_of(share); });
   }
 
-  void run_chunks() {
-    while (run_one_chunk()) continue;
+  void run_chunks(std::size_t thread) {
+    for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
+      while (run_chunk_of(shares_[(thread + turn) % shares_.size()])) continue;
+    }
   }
 
   void rethrow_error() const {
@@ -56,11 +57,28 @@ class Job {
   }
 
  private:
+  struct alignas(cache_line) Share {
+    std::atomic<std::int64_t> next;  ///< The first chunk that has not begun.
+    std::int64_t end;
+  };
+
+  bool run_chunk_of(Share& share) {
+    if (share.next.load(std::memory_order_relaxed) >= share.end || failed_.test()) return false;
+    const std::int64_t chunk = share.next.fetch_add(1, std::memory_order_relaxed);
+    if (chunk >= share.end) return false;
+    const std::int64_t begin = chunk * chunk_size_;
+    try {
+      body_(begin, begin + std::min(chunk_size_, count_ - begin));
+    } catch (...) {
+      if (!failed_.test_and_set()) error_ = std::current_exception();
+    }
+    return true;
+  }
+
   std::int64_t count_;
   std::int64_t chunk_size_;
-  std::int64_t chunk_count_;
   const RangeBody& body_;
-  std::atomic<std::int64_t> next_chunk_ = 0;
+  std::vector<Share> shares_;
   std::atomic_flag failed_;
   std::exception_ptr error_;
 };
@@ -70,7 +88,7 @@ class ThreadPool {
  public:
   explicit ThreadPool(int workers) {
     try {
-      for (; workers > 0; --workers) std::thread([this] { work(); }).detach();
+      for (; workers > 0; --workers) std::thread([this, workers] { work(workers); }).detach();
     } catch (const std::system_error&) {
       return;  // The process may have no more threads. Those that it got will do.
     }
@@ -83,18 +101,18 @@ class ThreadPool {
     job_ = &job;
     ++jobs_posted_;
     jobs_posted_.notify_all();
-    job.run_chunks();
+    job.run_chunks(0);
     job_ = nullptr;
     while (const std::uint32_t helpers = helpers_) wait_for_change(helpers_, helpers);
     taken_.clear();
   }
 
  private:
-  [[noreturn]] void work() {
+  [[noreturn]] void work(std::size_t thread) {
     for (;;) {
       const std::uint32_t seen = jobs_posted_;
       ++helpers_;  // Before reading `job_`, so that its owner cannot miss this thread.
-      if (Job* job = job_) job->run_chunks();
+      if (Job* job = job_) job->run_chunks(thread);
       if (--helpers_ == 0) helpers_.notify_one();
       wait_for_change(jobs_posted_, seen);
     }
