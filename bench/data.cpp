@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <future>
 #include <limits>
@@ -9,6 +10,11 @@
 #include "workload.hpp"
 
 namespace bench {
+
+std::string power_of_two(int n) {
+  return "2^" + std::to_string(std::countr_zero(static_cast<unsigned>(n)));
+}
+std::string square(int n) { return std::to_string(n) + " x " + std::to_string(n); }
 
 std::vector<float> random_floats(std::size_t count, float low, float high) {
   std::minstd_rand generator(std::random_device{}());

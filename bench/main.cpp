@@ -1,5 +1,5 @@
-// Times kiln beside nvcc, and with BENCH_WEBGPU on `webgpu` and beside WGSL too. The arguments name
-// the workloads to run; with none, all run.
+// Times kiln beside a peer, and with BENCH_WEBGPU on `webgpu` and beside WGSL too. The arguments
+// name the workloads to run; with none, all run.
 
 #include <algorithm>
 #include <chrono>
@@ -8,6 +8,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "workload.hpp"
 
@@ -18,15 +19,15 @@ constexpr int warm_up_samples = 3;
 constexpr int kept_samples = 21;
 
 #if defined(BENCH_WEBGPU)
-constexpr kiln::Backend backend = kiln::Backend::webgpu;
-constexpr const char* heading =
-    "| Workload | kiln (ms) | WGSL (ms) | Ratio | nvcc (ms) | Ratio | Results |\n"
-    "|---|--:|--:|--:|--:|--:|---|";
+constexpr bool has_wgsl = true;
 #else
-constexpr kiln::Backend backend = kiln::Backend::cuda;
-constexpr const char* heading =
-    "| Workload | kiln (ms) | nvcc (ms) | Ratio | Results |\n|---|--:|--:|--:|---|";
+constexpr bool has_wgsl = false;
 #endif
+
+kiln::Backend backend() {
+  if (has_wgsl) return kiln::Backend::webgpu;
+  return peer::is_on_host() ? kiln::Backend::cpu : kiln::Backend::cuda;
+}
 
 struct Entrant {
   std::string name;
@@ -44,6 +45,8 @@ std::map<std::string, void (*)(kiln::Accelerator&)>& workloads() {
 
 /// Milliseconds for each launch, by the host's clock.
 double sample(const Side& side, const std::function<void()>& wait, Method method) {
+  // The other side's threads poll for a while before they give up their cores.
+  if (peer::is_on_host()) std::this_thread::sleep_for(std::chrono::milliseconds(15));
   const auto start = std::chrono::steady_clock::now();
   for (int launch = 0; launch < method.launches_per_sample; ++launch) side.launch();
   if (method.waits) wait();
@@ -51,6 +54,14 @@ double sample(const Side& side, const std::function<void()>& wait, Method method
       std::chrono::steady_clock::now() - start;
   wait();
   return elapsed.count() / method.launches_per_sample;
+}
+
+/// Fewer than on a GPU, where one launch takes long.
+int launches_for_host(const Side& side, Method method) {
+  constexpr double milliseconds_per_sample = 25;
+  const double each = sample(side, peer::synchronize, {.launches_per_sample = 1});
+  return static_cast<int>(
+      std::clamp<double>(milliseconds_per_sample / each, 1, method.launches_per_sample));
 }
 
 double median(std::vector<double>& samples) {
@@ -78,9 +89,11 @@ std::vector<std::string> chosen_workloads(std::vector<std::string> names) {
 }
 
 void run(const std::vector<std::string>& names) {
-  kiln::Accelerator gpu = kiln::Context().create_accelerator(backend, {.checked = false});
+  kiln::Accelerator gpu = kiln::Context().create_accelerator(backend(), {.checked = false});
   std::printf("%s\nPeer: %s\n\n", to_string(gpu.device()).c_str(), peer::compiler().c_str());
-  std::puts(heading);
+  std::printf("| Workload | kiln (ms) |%s %s (ms) | Ratio | Results |\n|---|--:|%s--:|--:|---|\n",
+              has_wgsl ? " WGSL (ms) | Ratio |" : "", peer::name().c_str(),
+              has_wgsl ? "--:|--:|" : "");
   for (const std::string& name : names) {
     workloads()[name](gpu);
     std::fflush(stdout);
@@ -93,7 +106,7 @@ Workload::Workload(const char* name, void (*run)(kiln::Accelerator&)) noexcept {
   workloads()[name] = run;
 }
 
-void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const Side& nvcc,
+void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours, const Side& theirs,
              Method method, [[maybe_unused]] const Shader& wgsl) {
   std::vector<Entrant> entrants{{"kiln", ours, [&] { gpu.synchronize(); }}};
 #if defined(BENCH_WEBGPU)
@@ -101,23 +114,26 @@ void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const 
   entrants.push_back(
       {"WGSL", {[&] { shader.launch(); }, [&] { return shader.check(); }}, [&] { shader.wait(); }});
 #endif
-  entrants.push_back({"nvcc", nvcc, peer::synchronize});
+  entrants.push_back({peer::name(), theirs, peer::synchronize});
 
   std::string verdict;
   for (const Entrant& entrant : entrants) {
     if (!passes_check(entrant.side)) verdict += entrant.name + " is WRONG ";
   }
+  if (peer::is_on_host() && method.waits) {
+    method.launches_per_sample = launches_for_host(theirs, method);
+  }
   // The sides take turns, so that a drift in clock speed touches all alike.
   for (int round = -warm_up_samples; round < kept_samples; ++round) {
     for (Entrant& entrant : entrants) {
       // The GPU takes a while to turn from CUDA's work to Vulkan's.
-      if (backend == kiln::Backend::webgpu) sample(entrant.side, entrant.wait, {1});
+      if (has_wgsl) sample(entrant.side, entrant.wait, {1});
       const double time = sample(entrant.side, entrant.wait, method);
       if (round >= 0) entrant.times.push_back(time);
     }
   }
   const double our_median = median(entrants.front().times);
-  std::printf("| %s | %.4f |", title, our_median);
+  std::printf("| %s | %.4f |", title.c_str(), our_median);
   for (Entrant& peer : std::span(entrants).subspan(1)) {
     std::printf(" %.4f | %.2f |", median(peer.times), our_median / median(peer.times));
   }

@@ -13,6 +13,9 @@ void check(cudaError_t status) {
 
 }  // namespace
 
+bool is_on_host() { return false; }
+std::string name() { return "nvcc"; }
+
 std::string compiler() {
   return "nvcc " + std::to_string(__CUDACC_VER_MAJOR__) + "." +
          std::to_string(__CUDACC_VER_MINOR__);

@@ -1,4 +1,5 @@
-// The CUDA runtime, for the files that nvcc does not compile.
+// What kiln is timed beside. A program has one peer: the CUDA runtime (peer.cu), or one of those
+// in cpu/.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +14,14 @@
 #define BENCH_SHARED
 #endif
 
-/// Each of these throws std::runtime_error if CUDA fails.
+/// Each of these throws std::runtime_error if the peer fails.
 namespace bench::peer {
 
 inline constexpr int block_size = 256;
 
+/// Whether it runs on the host's cores, so that kiln's side is the cpu back end.
+bool is_on_host();
+std::string name();
 std::string compiler();
 std::shared_ptr<void> allocate(std::size_t bytes);
 void copy(void* to, const void* from, std::size_t bytes);

@@ -1,10 +1,11 @@
 // A workload is NAME.cpp in workloads/, which has kiln's side and the check, and NAME.cu, which has
-// nvcc's kernel. scripts/bench builds all that it finds there.
+// nvcc's kernel. scripts/bench builds all that it finds there. cpu/ has the other peers' kernels.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <kiln/kiln.hpp>
+#include <string>
 #include <vector>
 
 #include "peer.hpp"
@@ -24,8 +25,15 @@ struct Method {
 };
 
 /// Checks and times the sides, and prints a row of the table. `wgsl` runs only beside `webgpu`.
-void compare(kiln::Accelerator& gpu, const char* title, const Side& ours, const Side& nvcc,
+void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours, const Side& theirs,
              Method method = {}, const Shader& wgsl = {});
+
+/// The host's cores get a smaller problem than a GPU.
+inline int problem_size(int on_gpu, int on_host) { return peer::is_on_host() ? on_host : on_gpu; }
+
+/// "2^20" or "512 x 512", for a title.
+std::string power_of_two(int n);
+std::string square(int n);
 
 /// Prints a row for times, in milliseconds, that have no peer.
 void report(const char* title, std::vector<double> samples);

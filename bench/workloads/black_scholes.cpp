@@ -25,7 +25,7 @@ double exact_price(Market market, double spot, double strike, double years, doub
 }
 
 void run(kiln::Accelerator& gpu) {
-  constexpr int n = 1 << 26;
+  const int n = problem_size(1 << 26, 1 << 22);
   constexpr Market market{.rate = 0.02F, .volatility = 0.3F};
   const std::vector<float> spot = random_floats(n, 5, 30);
   const std::vector<float> strike = random_floats(n, 1, 100);
@@ -53,13 +53,13 @@ void run(kiln::Accelerator& gpu) {
   const peer::Array peer_years(years);
   const peer::Array peer_call(poison(n));
   const peer::Array peer_put(poison(n));
-  const Side nvcc{
+  const Side theirs{
       [&] {
         peer::black_scholes(n, market, peer_spot.data(), peer_strike.data(), peer_years.data(),
                             peer_call.data(), peer_put.data());
       },
       [&] { return is_right(peer_call.download(), 1) && is_right(peer_put.download(), -1); }};
-  compare(gpu, "Black-Scholes, 2^26 options", ours, nvcc);
+  compare(gpu, "Black-Scholes, " + power_of_two(n) + " options", ours, theirs);
 }
 
 const Workload workload("black_scholes", run);

@@ -7,7 +7,6 @@
 namespace bench {
 namespace {
 
-constexpr int side = 4096;
 constexpr int most_rounds = 1000;
 
 void mandelbrot(kiln::Index1D i, int n, int limit, kiln::View<int> counts) {
@@ -40,7 +39,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 })";
 
 /// Orbits near the set's edge are chaotic, so a few pixels differ from the host's doubles.
-bool is_right(const std::vector<int>& counts) {
+bool is_right(const std::vector<int>& counts, int side) {
   constexpr int stride = 13;  // A sample that meets every row and column.
   int different = 0;
   for (int pixel = 0; pixel < side * side; pixel += stride) {
@@ -50,20 +49,21 @@ bool is_right(const std::vector<int>& counts) {
 }
 
 void run(kiln::Accelerator& gpu) {
-  const std::vector<int> unwritten(std::size_t{side} * side, -1);
+  const int side = problem_size(4096, 512);
+  const std::vector<int> unwritten(static_cast<std::size_t>(side) * side, -1);
   auto ours = gpu.upload(unwritten);
   const peer::Array theirs(unwritten);
-  compare(gpu, "Mandelbrot, 4096 x 4096, 1000 rounds",
+  compare(gpu, "Mandelbrot, " + square(side) + ", 1000 rounds",
           {[&] { gpu.launch<mandelbrot>(side * side, side, most_rounds, ours); },
-           [&] { return is_right(ours.download()); }},
+           [&] { return is_right(ours.download(), side); }},
           {[&] { peer::mandelbrot(side, most_rounds, theirs.data()); },
-           [&] { return is_right(theirs.download()); }},
+           [&] { return is_right(theirs.download(), side); }},
           {},
           {mandelbrot_wgsl,
            {side, most_rounds},
            {bytes_of(unwritten)},
            groups_for(side * side),
-           checking<int>(is_right)});
+           checking<int>([&](const std::vector<int>& counts) { return is_right(counts, side); })});
 }
 
 const Workload workload("mandelbrot", run);

@@ -42,7 +42,7 @@ void n_body(int n, kiln::View<const Body> bodies, kiln::View<Body> accelerations
 }
 
 void run(kiln::Accelerator& gpu) {
-  constexpr int n = 65536;
+  const int n = problem_size(1 << 16, 1 << 13);
   const kiln::Groups groups{.count = n / group_size, .size = group_size};
   const std::vector<float> bodies = random_floats(std::size_t{4} * n, 0, 1);
   const auto reference = [&](std::size_t i) {
@@ -64,7 +64,7 @@ void run(kiln::Accelerator& gpu) {
   auto our_out = gpu.upload(poison(bodies.size()));
   const peer::Array peer_bodies(bodies);
   const peer::Array peer_out(poison(bodies.size()));
-  compare(gpu, "n-body, 65,536 bodies",
+  compare(gpu, "n-body, " + power_of_two(n) + " bodies",
           {[&] {
              gpu.launch<n_body>(groups, n, our_bodies.view().cast<Body>(),
                                 our_out.view().cast<Body>());

@@ -29,7 +29,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
   if (i < parameters.n) { y[i] = parameters.a * x[i] + y[i]; }
 })";
 
-void compare_saxpy(kiln::Accelerator& gpu, const char* title, int n, Method method) {
+void compare_saxpy(kiln::Accelerator& gpu, const std::string& title, int n, Method method) {
   constexpr float a = 1.7F;
   const std::vector<float> x = random_floats(n, -1, 1);
   const std::vector<float> y = random_floats(n, -1, 1);
@@ -74,7 +74,8 @@ void compare_saxpy(kiln::Accelerator& gpu, const char* title, int n, Method meth
 }
 
 const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {
-  compare_saxpy(gpu, "saxpy, 2^28 floats", 1 << 28, {});
+  const int n = problem_size(1 << 28, 1 << 26);
+  compare_saxpy(gpu, "saxpy, " + power_of_two(n) + " floats", n, {});
 });
 
 #if !defined(BENCH_WEBGPU)

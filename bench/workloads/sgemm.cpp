@@ -50,14 +50,14 @@ fn main(@builtin(local_invocation_id) at: vec3u, @builtin(global_invocation_id) 
 })";
 
 void run(kiln::Accelerator& gpu) {
-  constexpr int n = 4096;
+  const int n = problem_size(4096, 512);
   const kiln::Groups groups{.count = {n / tile_size, n / tile_size},
                             .size = {tile_size, tile_size}};
-  const std::vector<float> a = random_floats(std::size_t{n} * n, -1, 1);
+  const std::vector<float> a = random_floats(static_cast<std::size_t>(n) * n, -1, 1);
   const std::vector<float> b = random_floats(a.size(), -1, 1);
   const auto reference = [&](std::size_t i) {
     double sum = 0;
-    for (std::size_t k = 0; k < n; ++k) sum += double{a[i / n * n + k]} * b[k * n + i % n];
+    for (int k = 0; k < n; ++k) sum += double{a[i / n * n + k]} * b[i % n + std::size_t(k) * n];
     return sum;
   };
   constexpr std::size_t stride = 1021;  // A prime, so that each row and column is sampled.
@@ -71,7 +71,7 @@ void run(kiln::Accelerator& gpu) {
   const peer::Array peer_a(a);
   const peer::Array peer_b(b);
   const peer::Array peer_c(unwritten);
-  compare(gpu, "Tiled SGEMM, 4096 x 4096",
+  compare(gpu, "Tiled SGEMM, " + square(n),
           {[&] { gpu.launch<sgemm>(groups, n, our_a, our_b, our_c); },
            [&] { return is_right(our_c.download()); }},
           {[&] { peer::sgemm(n, peer_a.data(), peer_b.data(), peer_c.data()); },
