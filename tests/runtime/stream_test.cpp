@@ -32,13 +32,14 @@ void add(Index1D i, View<const int> from, View<int> to) { to[i] += from[i]; }
 void fail(Index1D /*i*/) { throw std::runtime_error("no"); }
 
 void churn(Index1D i, View<std::uint32_t> state) {
-  for (int step = 0; step < 1'000'000; ++step) state[i] = (state[i] ^ state[i] >> 7) * 1664525 + 1;
+  for (int step = 0; step < 50'000; ++step) state[i] = (state[i] ^ state[i] >> 7) * 1664525 + 1;
 }
 
 /// Where work is asynchronous, what follows this is still queued when the host has gone on.
 void keep_busy(Queue& queue) {
   auto state = queue.allocate<std::uint32_t>(1);
-  queue.launch<churn>(1, state);
+  // In parts, since Mesa ends a shader's loops after 65,535 rounds.
+  for (int part = 0; part < 20; ++part) queue.launch<churn>(1, state);
 }
 
 TEST_P(Streams, RunTheirWorkInOrder) {
