@@ -19,6 +19,11 @@ TEST_P(EngineTest, RandomProgramsAgreeWithTheInterpreter) {
     }
   };
   if (GetParam() == Backend::opencl) return check(0, 20);  // PoCL compiles slowly.
+  if (GetParam() == Backend::wasm) {
+    check(0, 20);
+    const ScopedVariable vectors("KILN_TEST_VECTORS", "1");
+    return check(20, 40);
+  }
   if (GetParam() != Backend::cpu) return check(0, 60);
   for (const std::uint32_t lanes : {1, 4, 8, 16}) {
     const ScopedVariable width("KILN_CPU_LANES", std::to_string(lanes).c_str());

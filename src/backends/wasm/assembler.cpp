@@ -66,9 +66,9 @@ class Tokens {
 
 std::int64_t to_integer(std::string_view token, int base = 10) {
   std::int64_t value = 0;
-  const char* end = token.data() + token.size();
-  const auto [stop, error] = std::from_chars(token.data(), end, value, base);
-  if (stop != end || error != std::errc{}) reject(token);
+  const auto [stop, error] =
+      std::from_chars(token.data(), token.data() + token.size(), value, base);
+  if (stop != token.data() + token.size() || error != std::errc{}) reject(token);
   return value;
 }
 

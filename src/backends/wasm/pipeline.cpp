@@ -27,8 +27,10 @@ Plan lower_for_wasm(runtime::KernelCode& kernel, const Target& target) {
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
   plan.grain = grain_of(module);
-  lower_to_vector_rows(module, {.lanes = lanes, .computes = computes_on_vectors},
-                       kernel.header_offset);
+  lower_to_vector_rows(
+      module,
+      {.lanes = lanes, .computes = computes_on_vectors, .ignores_cost = target.ignores_cost},
+      kernel.header_offset);
 
   // Shared memory is now local to one worker, so its atomics can be plain accesses.
   assign_address_spaces(module);

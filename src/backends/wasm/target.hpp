@@ -21,6 +21,8 @@ struct Target {
 
   /// The engine has Relaxed SIMD, and its multiply-add rounds once. An engine keeps to its choice.
   bool fuses = false;
+
+  bool ignores_cost = false;  ///< See VectorTarget.
 };
 
 }  // namespace kiln::wasm

@@ -9,6 +9,7 @@
 #include "backends/wasm/pipeline.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_memory.hpp"
+#include "runtime/host_system.hpp"
 #include "support/bits.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
@@ -119,7 +120,8 @@ class NodeEngine final : public runtime::HostEngine {
     return {1, 1, 1};
   }
   std::string generate(runtime::KernelCode& kernel) const override {
-    return wasm::generate(kernel, {});
+    return wasm::generate(
+        kernel, {.ignores_cost = runtime::environment_variable("KILN_TEST_VECTORS") == "1"});
   }
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {

@@ -21,7 +21,8 @@ std::string reference_binary(const std::string& text, bool validate = true);
 void run_in_node(const std::string& text, std::string& memory,
                  const std::vector<std::uint64_t>& parameters);
 
-/// An engine that does so for each launch. Throws BackendUnavailable without the tools.
+/// An engine that does so for each launch. With KILN_TEST_VECTORS=1 it vectorises whatever it can.
+/// Throws BackendUnavailable without the tools.
 std::unique_ptr<runtime::Engine> make_node_engine();
 
 }  // namespace kiln::testing

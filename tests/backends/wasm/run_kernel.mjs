@@ -1,6 +1,9 @@
 // Calls `run` of kernel.wasm with the numbers on the command line, on a memory that starts as the
 // file memory.bin and is written back there.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+
+if (parseInt(process.versions.node) < 21) setFlagsFromString('--experimental-wasm-relaxed-simd');
 
 const image = readFileSync('memory.bin');
 const memory = new WebAssembly.Memory({ initial: image.length >> 16, maximum: 1 << 16, shared: true });
