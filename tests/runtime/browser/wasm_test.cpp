@@ -79,6 +79,17 @@ TEST_P(WasmMemory, GoesBackWithItsAccelerator) {
   }
 }
 
+TEST_P(Workers, AllTakePartInALaunch) {
+  auto arrivals = gpu.allocate<int>(1);
+  const auto meet = [](Index1D /*i*/, View<int> count, int expected) {
+    atomic::add(count[0], 1);
+    while (atomic::add(count[0], 0) < expected) {
+    }
+  };
+  gpu.launch(workers, meet, arrivals, workers);
+  EXPECT_THAT(arrivals.download(), Each(workers));
+}
+
 TEST_P(Workers, ComeInANumberThatIsChecked) {
   EXPECT_THAT([] { Context({.wasm_workers = 0}); }, throws<InvalidArgument>("wasm_workers is 0"));
 }
