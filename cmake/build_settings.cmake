@@ -16,7 +16,8 @@ function(kiln_internal_target target)
     target_compile_options(${target} PRIVATE -idirafter${KILN_FMT_INCLUDE_DIR})
   else()
     target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
-                               ${KILN_OPENCL_INCLUDE_DIR})
+                               ${KILN_OPENCL_INCLUDE_DIR} ${KILN_GLES_INCLUDE_DIR}
+                               ${KILN_EGL_INCLUDE_DIR})
   endif()
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow

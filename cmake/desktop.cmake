@@ -9,6 +9,8 @@ set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 find_package(Threads REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(KILN_GLES_INCLUDE_DIR GLES3/gl3.h REQUIRED)
+find_path(KILN_EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools/kilnc)

@@ -27,12 +27,13 @@ enum class DeviceKind : std::uint8_t {
 
 /// Something that a kernel may use and a device may lack.
 enum class Feature : std::uint8_t {
-  shared_memory,  ///< shared_array and dynamic_shared.
-  barriers,       ///< The barriers, votes and broadcast of kiln::group.
-  warps,          ///< The shuffles and votes of kiln::warp.
-  atomics,        ///< Atomic operations and fences.
-  atomics_64,     ///< Those of 64 bits, but for add, and, or and xor with an unused result.
-  doubles,        ///< Arithmetic on doubles.
+  shared_memory,      ///< shared_array and dynamic_shared.
+  barriers,           ///< The barriers, votes and broadcast of kiln::group.
+  warps,              ///< The shuffles and votes of kiln::warp.
+  atomic_reductions,  ///< Atomic add, min and max of 32-bit integers, with an unused result.
+  atomics,            ///< All other atomic operations, and fences.
+  atomics_64,         ///< Those of 64 bits, but for add, and, or and xor with an unused result.
+  doubles,            ///< Arithmetic on doubles.
 };
 
 /// The enumerator's name.

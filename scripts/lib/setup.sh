@@ -98,7 +98,7 @@ need_wgpu() {
 need_build_packages() {
   need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev cmake ninja-build ccache \
     libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev \
-    opencl-c-headers
+    opencl-c-headers libegl-dev libgles-dev
   need_wgpu quietly
 }
 
@@ -111,7 +111,7 @@ need_webgpu_packages() {
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
-    ocl-icd-libopencl1 pocl-opencl-icd wabt
+    ocl-icd-libopencl1 pocl-opencl-icd wabt libegl-mesa0 libgl1-mesa-dri
   need_webgpu_packages
 }
 

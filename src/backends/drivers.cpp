@@ -6,6 +6,7 @@
 #include "backends/debug/driver.hpp"
 #include "backends/opencl/driver.hpp"
 #include "backends/wasm/browser/driver.hpp"
+#include "backends/webgl/driver.hpp"
 #include "backends/webgpu/driver.hpp"
 #include "kiln/error.hpp"
 
@@ -14,6 +15,7 @@ namespace kiln::runtime {
 std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings) {
   switch (backend) {
     case Backend::webgpu: return webgpu::make_driver(settings);
+    case Backend::webgl: return webgl::make_driver();
 #if defined(__EMSCRIPTEN__)
     case Backend::wasm: return wasm::make_driver(settings.wasm_workers);
     case Backend::cuda:
@@ -27,8 +29,8 @@ std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& setti
     case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths());
     case Backend::debug: return debug::make_driver();
 #endif
-    default: throw BackendUnavailable("this build of kiln does not include it");
   }
+  throw BackendUnavailable("there is no such back end");
 }
 
 }  // namespace kiln::runtime

@@ -16,6 +16,7 @@ Requirements requirements_of(const KernelImage& image) {
   for (const auto& [feature, is_used] :
        {std::pair(Feature::shared_memory, use.shared_memory),
         std::pair(Feature::barriers, use.barriers), std::pair(Feature::warps, use.warps),
+        std::pair(Feature::atomic_reductions, use.atomic_reductions),
         std::pair(Feature::atomics, use.atomics), std::pair(Feature::atomics_64, use.atomics_64),
         std::pair(Feature::doubles, use.doubles)}) {
     if (is_used) result.features.push_back(feature);

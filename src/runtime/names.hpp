@@ -13,8 +13,8 @@ inline constexpr std::array<std::string_view, 4> device_kind_names{"GPU", "CPU",
                                                                    "debugging device"};
 inline constexpr std::array<std::string_view, 4> log_topic_names{"devices", "compile", "code",
                                                                  "launch"};
-inline constexpr std::array<std::string_view, 6> feature_names{
-    "shared_memory", "barriers", "warps", "atomics", "atomics_64", "doubles"};
+inline constexpr std::array<std::string_view, 7> feature_names{
+    "shared_memory", "barriers", "warps", "atomic_reductions", "atomics", "atomics_64", "doubles"};
 inline constexpr std::array<std::string_view, 3> double_mode_names{"exact", "float_pair",
                                                                    "plain_float"};
 

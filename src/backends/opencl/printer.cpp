@@ -94,7 +94,7 @@ class ModulePrinter {
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);
     }
-    if (use.atomics && survey_.synchronizes) print_device_fence();
+    if ((use.atomics || use.atomic_reductions) && survey_.synchronizes) print_device_fence();
   }
 
   /// OpenCL 1.2 orders memory only within a group, so this reaches past it.

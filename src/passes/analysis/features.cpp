@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "passes/analysis/divisible_atomics.hpp"
+#include "passes/analysis/atomic_forms.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "support/bits.hpp"
 
@@ -13,7 +13,7 @@ using namespace ir;
 
 namespace {
 
-void note(const Function& function, const Instruction& instruction, bool is_divisible,
+void note(const Function& function, const Instruction& instruction, AtomicForm form,
           FeatureUse& use) {
   const auto is_double = [&](Value value) { return function.type(value) == Type::f64; };
   use.doubles |= std::ranges::any_of(instruction.operands, is_double) ||
@@ -29,8 +29,10 @@ void note(const Function& function, const Instruction& instruction, bool is_divi
     case Op::ballot: use.warps = true; break;
     case Op::atomic:
     case Op::compare_exchange:
-      use.atomics_64 |= bit_width(function.accessed_type(instruction)) == 64 && !is_divisible;
-      [[fallthrough]];
+      use.atomics_64 |=
+          bit_width(function.accessed_type(instruction)) == 64 && form == AtomicForm::general;
+      (form == AtomicForm::reduction ? use.atomic_reductions : use.atomics) = true;
+      break;
     case Op::fence: use.atomics = true; break;
     default: break;
   }
@@ -43,9 +45,9 @@ FeatureUse find_features(const Module& module) {
   std::set<VariableId> shared;
   for (const FunctionId id : module.callees_first(module.entry)) {
     const Function& function = module.functions[id];
-    const Table<Instruction, bool> is_divisible = find_divisible_atomics(function);
+    const Table<Instruction, AtomicForm> forms = find_atomic_forms(function);
     function.walk([&](const Instruction& instruction) {
-      note(function, instruction, is_divisible[instruction.id], use);
+      note(function, instruction, forms[instruction.id], use);
     });
     use.doubles |= std::ranges::count(function.types(function.parameters), Type::f64) != 0;
     shared.merge(named_variables(module, function, Space::shared));

@@ -11,6 +11,7 @@ struct FeatureUse {
   bool shared_memory = false;
   bool barriers = false;
   bool warps = false;
+  bool atomic_reductions = false;
   bool atomics = false;
   bool atomics_64 = false;
   bool doubles = false;

@@ -1,6 +1,6 @@
 #include "passes/lower/wide_atomics.hpp"
 
-#include "passes/analysis/divisible_atomics.hpp"
+#include "passes/analysis/atomic_forms.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
@@ -14,11 +14,11 @@ constexpr std::uint32_t half_bytes = 4;
 class SplitAtomics final : public Rewriter {
  public:
   SplitAtomics(const Function& function, Builder& builder)
-      : Rewriter(function, builder), is_divisible_(find_divisible_atomics(function)) {}
+      : Rewriter(function, builder), forms_(find_atomic_forms(function)) {}
 
  private:
   void rewrite(const Instruction& atomic) override {
-    if (!is_divisible_[atomic.id]) return void(copy(atomic));
+    if (forms_[atomic.id] != AtomicForm::divisible) return void(copy(atomic));
     const Value operand = map(atomic.operands[1]);
     const Value low = build.op(Op::low_word, {operand});
     const Value high = build.op(Op::low_word, {build.op(Op::lshr, {operand, build.i32(32)})});
@@ -39,7 +39,7 @@ class SplitAtomics final : public Rewriter {
     return build.append(std::move(half), {Type::i32}).result();
   }
 
-  Table<Instruction, bool> is_divisible_;
+  Table<Instruction, AtomicForm> forms_;
 };
 
 }  // namespace

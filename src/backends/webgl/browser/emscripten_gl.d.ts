@@ -1,0 +1,16 @@
+// What webgl.js uses of Emscripten's WebGL bindings.
+
+interface EmscriptenContext {
+  handle: number;
+  GLctx: WebGL2RenderingContext;
+}
+
+declare const GL: {
+  contexts: EmscriptenContext[];
+  currentContext: EmscriptenContext | null | undefined;
+  registerContext(context: unknown, attributes: object): number;
+  makeContextCurrent(handle: number): boolean;
+  deleteContext(handle: number): void;
+};
+declare const GLctx: WebGL2RenderingContext;
+declare function stringToUTF8(text: string, address: number, room: number): number;

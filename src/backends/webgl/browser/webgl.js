@@ -1,0 +1,72 @@
+// Opens contexts for Emscripten's WebGL bindings, and does what those have no call for.
+
+const kilnWebGL = { isWaking: false };
+
+addToLibrary({
+  $kilnWebGL: kilnWebGL,
+
+  kiln_webgl_open__deps: ['$GL'],
+  /** @returns {number} the context's handle, or 0 */
+  kiln_webgl_open: () => {
+    const canvas = globalThis.OffscreenCanvas
+      ? new OffscreenCanvas(1, 1)
+      : globalThis.document?.createElement('canvas');
+    const options = { antialias: false, depth: false, powerPreference: 'high-performance' };
+    const context = canvas?.getContext('webgl2', options);
+    if (!context) return 0;
+    return GL.registerContext(context, { majorVersion: 2, enableExtensionsByDefault: false });
+  },
+
+  kiln_webgl_close__deps: ['$GL'],
+  /**
+   * A page may have only a few contexts, so this does not leave it to the garbage collector.
+   * @param {number} handle
+   */
+  kiln_webgl_close: (handle) => {
+    GL.contexts[handle].GLctx.getExtension('WEBGL_lose_context')?.loseContext();
+    GL.deleteContext(handle);
+  },
+
+  kiln_webgl_make_current__deps: ['$GL'],
+  /**
+   * @param {number} handle
+   * @returns {number} the one that was current
+   */
+  kiln_webgl_make_current: (handle) => {
+    const outer = GL.currentContext?.handle ?? 0;
+    GL.makeContextCurrent(handle);
+    return outer;
+  },
+
+  kiln_webgl_renderer__deps: ['$GL', '$stringToUTF8'],
+  /**
+   * @param {number} to
+   * @param {number} room
+   */
+  kiln_webgl_renderer: (to, room) => {
+    let name = GLctx.getParameter(GLctx.RENDERER) ?? '';
+    // Firefox tells the name at once, and warns of this extension.
+    const extension = name === 'WebKit WebGL' && GLctx.getExtension('WEBGL_debug_renderer_info');
+    if (extension) name = GLctx.getParameter(extension.UNMASKED_RENDERER_WEBGL) ?? name;
+    stringToUTF8(name, to, room);
+  },
+
+  kiln_webgl_blends_floats__deps: ['$GL'],
+  /** Asking for an extension turns it on. */
+  kiln_webgl_blends_floats: () =>
+    Boolean(GLctx.getExtension('EXT_color_buffer_float') && GLctx.getExtension('EXT_float_blend')),
+
+  kiln_webgl_is_lost__deps: ['$GL'],
+  kiln_webgl_is_lost: () => GLctx.isContextLost(),
+
+  kiln_webgl_wake_soon__deps: ['$kilnWake', '$kilnWebGL'],
+  /** WebGL has no event for a fence or a query, and changes them only between the page's tasks. */
+  kiln_webgl_wake_soon: () => {
+    if (kilnWebGL.isWaking) return;
+    kilnWebGL.isWaking = true;
+    setTimeout(() => {
+      kilnWebGL.isWaking = false;
+      kilnWake();
+    });
+  },
+});

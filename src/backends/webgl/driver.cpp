@@ -1,0 +1,101 @@
+#include "backends/webgl/driver.hpp"
+
+#include "backends/webgl/pipeline.hpp"
+#include "backends/webgl/program.hpp"
+#include "backends/webgl/queue.hpp"
+#include "kiln/error.hpp"
+#include "runtime/host_memory.hpp"
+
+namespace kiln::webgl {
+namespace {
+
+/// A group is only a way to number threads, so it can be as large as on any other device.
+constexpr int largest_group = 1024;
+
+class WebGlEngine final : public runtime::Engine {
+ public:
+  std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<runtime::BlockMemory>(
+        runtime::BlockPlace{session_.create_buffer(bytes)}, bytes);
+  }
+
+  runtime::Packer* packer() override { return &session_; }
+
+  std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<runtime::HostMemory>(bytes);
+  }
+
+  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(session_); }
+
+  std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace /*start*/,
+                                                 std::size_t /*bytes*/) override {
+    throw InvalidArgument("a WebGL context cannot share its textures with another");
+  }
+
+  std::unique_ptr<runtime::Queue> borrow_queue(void* /*native*/) override {
+    throw InvalidArgument("WebGL has no queues to share");
+  }
+
+  runtime::GroupShape group_for(const runtime::Extent& /*extent*/) const override {
+    return {1, 1, 1};
+  }
+
+  std::string generate(runtime::KernelCode& kernel) const override {
+    return webgl::generate(kernel, session_.limits().target);
+  }
+
+  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
+                                         const std::string& source) override {
+    const Session::Use use(session_);
+    try {
+      return std::make_unique<LoadedKernel>(
+          std::make_shared<Kernel>(session_, std::any_cast<const Plan&>(kernel.plan), source));
+    } catch (const DeviceError&) {
+      session_.check_alive();  // Nothing compiles in a lost context.
+      throw;
+    }
+  }
+
+ private:
+  Session session_{open_gl()};
+};
+
+bool is_software(std::string_view renderer) {
+  for (const std::string_view name : {"llvmpipe", "softpipe", "SwiftShader", "Basic Render"}) {
+    if (renderer.find(name) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+/// EGL's surfaceless platform, like a page, offers one device.
+class WebGlDriver final : public runtime::Driver {
+ public:
+  std::vector<Device> devices() override {
+    Session session(open_gl());
+    const Session::Use use(session);
+    const std::string renderer = session.gl().renderer();
+    std::vector missing{Feature::shared_memory, Feature::barriers, Feature::warps, Feature::atomics,
+                        Feature::atomics_64};
+    if (!session.gl().blends_floats()) missing.push_back(Feature::atomic_reductions);
+    return {{Backend::webgl,
+             0,
+             {.name = renderer,
+              .kind = is_software(renderer) ? DeviceKind::software : DeviceKind::gpu,
+              .architecture = "GLSL ES 3.00",
+              .driver = "OpenGL ES 3.0",
+              // WebGL does not tell how much there is in all.
+              .memory_bytes = static_cast<std::int64_t>(session.limits().buffer_bytes()),
+              .max_group_size = largest_group,
+              .missing_features = std::move(missing)}}};
+  }
+
+  std::unique_ptr<runtime::Engine> open(std::size_t /*index*/) override {
+    return std::make_unique<WebGlEngine>();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Driver> make_driver() { return std::make_unique<WebGlDriver>(); }
+
+}  // namespace kiln::webgl

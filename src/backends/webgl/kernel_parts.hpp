@@ -1,0 +1,129 @@
+// The GLSL that goes around a kernel's own functions. plan.hpp tells what it is for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kiln::webgl::glsl {
+
+/// What every shader starts with. It has `row_words`, and `fetch` for a word of a buffer.
+std::string prelude(std::uint32_t row_words);
+
+inline constexpr std::string_view bit_counts = R"(
+uint count_ones(uint x) {
+  x -= x >> 1u & 0x55555555u;
+  x = (x & 0x33333333u) + (x >> 2u & 0x33333333u);
+  return ((x + (x >> 4u)) & 0x0f0f0f0fu) * 0x01010101u >> 24u;
+}
+
+uint leading_zeros(uint x) {
+  x |= x >> 1u; x |= x >> 2u; x |= x >> 4u; x |= x >> 8u;
+  return count_ones(~(x | x >> 16u));
+}
+)";
+
+/// `place` is a footprint's strides and first word, `extent.w` its buffer, and `rows` the row that
+/// the draw starts at and whether unit 0 has the words that the draw replaces.
+inline constexpr std::string_view gather_head = R"(
+uniform usampler2D unit0;
+uniform uvec4 place, extent, rows;
+out uint result;
+uvec3 thread;
+uint own_word;
+bool has_stored;
+
+void store(uint buffer_index, uint index, uint value) {
+  if (buffer_index == extent.w && index == own_word) { result = value; has_stored = true; }
+}
+)";
+
+/// Expects `rank`, and `kernel()`.
+inline constexpr std::string_view gather_main = R"(
+void main() {
+  own_word = (uint(gl_FragCoord.y) + rows.x) * row_words + uint(gl_FragCoord.x);
+  thread = uvec3(own_word - place.w, 0u, 0u);
+  if (rank > 2) { thread.z = thread.x / place.z; thread.x -= thread.z * place.z; }
+  if (rank > 1) { thread.y = thread.x / place.y; thread.x -= thread.y * place.y; }
+  if (place.x != 1u) thread.x /= place.x;
+  has_stored = false;
+  if (thread.x < extent.x && (rank < 2 || thread.y < extent.y) && (rank < 3 || thread.z < extent.z)) {
+    kernel();
+  }
+  if (has_stored) return;
+  if (rows.y == 0u) discard;
+  result = fetch(unit0, own_word);
+}
+)";
+
+/// Expects `slot_count`, `buffer_count`, `log_width` and `first_event`. `chunk` is its first
+/// thread, its threads, the texels that a pass takes in the log, and the first of this pass.
+inline constexpr std::string_view scatter_head = R"(
+uniform uvec4 chunk, extent;
+layout(location = 0) out uvec4 results[slot_count];
+uvec3 thread;
+uint number, events, kept;
+uvec4 slots[slot_count];
+uint lowest[buffer_count], highest[buffer_count];
+
+void record(uint channel, uint index, uint value, uint mask) {
+  uint slot = events++ - first_event;
+  if (slot < slot_count) slots[slot] = uvec4(channel, index, value, mask);
+  lowest[channel / 8u - 1u] = min(lowest[channel / 8u - 1u], index);
+  highest[channel / 8u - 1u] = max(highest[channel / 8u - 1u], index);
+}
+)";
+
+inline constexpr std::string_view events_of_one_pass = R"(
+uvec4 recorded(uint event) { return slots[event]; }
+)";
+
+inline constexpr std::string_view events_of_all_passes = R"(
+uniform usampler2DArray unit0;
+
+uvec4 recorded(uint event) {
+  if (event >= first_event) return slots[event - first_event];
+  uint texel = event / slot_count * chunk.z + number;
+  return texelFetch(unit0, ivec3(texel % log_width, texel / log_width, event % slot_count), 0);
+}
+)";
+
+/// Expects `recorded` and `logs_loads`. Going through the log takes long, so where passes may be
+/// many, the answer is an event too, which later passes just look up.
+inline constexpr std::string_view own_stores = R"(
+uint with_own_stores(uint buffer_index, uint index, uint word) {
+  if (index < lowest[buffer_index] || index > highest[buffer_index]) return word;
+  if (logs_loads && events < first_event) return recorded(events++).z;
+  uint channels = (buffer_index + 1u) * 8u;
+  uint count = events <= first_event + slot_count ? events : 0u;
+  for (uint at = 0u; at < count; ++at) {
+    uvec4 event = recorded(at);
+    uint kind = event.y == index ? event.x - channels : 8u;
+    if (kind == 0u) word = word & ~event.w | event.z;
+    if (kind == 1u) word += event.z;
+    if (kind == 2u) word = min(word, event.z);
+    if (kind == 3u) word = max(word, event.z);
+    if (kind == 4u) word = uint(min(int(word), int(event.z)));
+    if (kind == 5u) word = uint(max(int(word), int(event.z)));
+  }
+  if (logs_loads) record(channels + 6u, index, word, 0u);
+  return word;
+}
+)";
+
+/// Expects `rank`, `kernel()` and `give_results()`.
+inline constexpr std::string_view scatter_main = R"(
+void main() {
+  number = uint(gl_FragCoord.y) * log_width + uint(gl_FragCoord.x) - chunk.w;
+  thread = uvec3(chunk.x + number, 0u, 0u);
+  if (rank > 1) { thread.y = thread.x / extent.x; thread.x -= thread.y * extent.x; }
+  if (rank > 2) { thread.z = thread.y / extent.y; thread.y -= thread.z * extent.y; }
+  events = 0u;
+  for (uint at = 0u; at < slot_count; ++at) slots[at] = uvec4(0u);
+  for (uint at = 0u; at < buffer_count; ++at) { lowest[at] = ~0u; highest[at] = 0u; }
+  if (number < chunk.y) kernel();
+  give_results();
+}
+)";
+
+}  // namespace kiln::webgl::glsl

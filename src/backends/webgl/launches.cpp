@@ -1,0 +1,133 @@
+#include "backends/webgl/launches.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "backends/webgl/log.hpp"
+#include "backends/webgl/reports.hpp"
+#include "kiln/error.hpp"
+#include "support/bits.hpp"
+#include "support/format.hpp"
+
+namespace kiln::webgl {
+namespace {
+
+/// Of each layer of the log, so that it takes at most 32 MiB, or 64 with the twin that it may need.
+constexpr std::uint32_t most_log_texels = 1 << 18;
+
+std::uint32_t word(std::int64_t number) { return static_cast<std::uint32_t>(number); }
+
+void set_extent(Shader& shader, const Work& work, std::uint32_t last = 0) {
+  shader.set("extent", {word(work.threads[0]), word(work.threads[1]), word(work.threads[2]), last});
+}
+
+void gather(Work& work, const std::vector<Footprint>& footprints) {
+  Canvas& canvas = work.kernel->session.canvas();
+  Shader& shader = work.kernel->gathering();
+  work.use(shader);
+  std::vector<std::pair<TextureBlock*, Canvas::Redrawn>> pending;
+  for (const auto& [buffer, first, end, strides] : footprints) {
+    TextureBlock* block = work.buffers[buffer].get();
+    const std::int64_t words = block != nullptr ? static_cast<std::int64_t>(block->bytes / 4) : 0;
+    const Span span{word(std::clamp<std::int64_t>(first, 0, words)),
+                    word(std::clamp<std::int64_t>(end, 0, words))};
+    if (span.first == span.end) continue;
+    const Rectangle area = canvas.around(span);
+    const bool is_loaded = work.kernel->plan.is_loaded[buffer];
+    shader.set("place", {strides[0], strides[1], strides[2], word(first)});
+    shader.set("rows", {is_loaded ? word(area.y) : 0, is_loaded ? 1U : 0, 0, 0});
+    set_extent(shader, work, buffer);
+    (is_loaded ? *block->texture : canvas.blank()).bind(earlier_unit);
+    if (is_loaded) {
+      pending.emplace_back(block, canvas.redraw(*block->texture, area));
+    } else {
+      canvas.attach(*block->texture);
+    }
+    canvas.fill(is_loaded ? pending.back().second.area_in_spare() : area);
+  }
+  // Only now, since each draw must see what the first saw.
+  for (auto& [block, redrawn] : pending) canvas.commit(block->texture, std::move(redrawn));
+}
+
+/// Threads that are logged together.
+class Chunk {
+ public:
+  /// Takes as many of them as leave room for that many passes.
+  Chunk(Work& work, std::uint32_t first, std::uint32_t left, std::uint32_t passes)
+      : work_(work),
+        canvas_(work.kernel->session.canvas()),
+        scatter_(work.kernel->plan.scatter),
+        first_(first),
+        threads_(std::min(left, std::bit_floor(most_log_texels / passes))),
+        stride_(threads_ <= log_width ? std::bit_ceil(threads_) : round_up(threads_, log_width)),
+        log_(canvas_, scatter_.slots, stride_ * passes) {}
+
+  std::uint32_t threads() const { return threads_; }
+  Log& log() { return log_; }
+
+  void draw_passes(std::uint32_t passes) {
+    Shader& shader = work_.kernel->scattering();
+    work_.use(shader);
+    set_extent(shader, work_);
+    for (std::uint32_t pass = 0; pass < passes; ++pass) {
+      shader.set("first_event", pass * scatter_.slots);
+      shader.set("chunk", {first_, threads_, stride_, pass * stride_});
+      log_.append(stride_, scatter_.reads_log());
+    }
+  }
+
+ private:
+  Work& work_;
+  Canvas& canvas_;
+  const Scatter& scatter_;
+  std::uint32_t first_;
+  std::uint32_t threads_;
+  std::uint32_t stride_;  ///< The texels of a pass, which are whole rows or a part of one.
+  Log log_;
+};
+
+/// Nothing is stored until a chunk's log is whole, so one that proves too short can start over.
+Job scatter(Work& work) {
+  Session& session = work.kernel->session;
+  const Plan& plan = work.kernel->plan;
+  const std::uint32_t threads = word(work.threads[0] * work.threads[1] * work.threads[2]);
+  std::uint32_t passes = plan.scatter.passes;
+  for (std::uint32_t first = 0; first < threads;) {
+    Chunk chunk(work, first, threads - first, passes);
+    Log& log = chunk.log();
+    chunk.draw_passes(passes);
+    if (plan.scatter.is_open_ended) {
+      const std::unique_ptr<Query> is_full = log.ask_if_last_pass_is_full();
+      const std::unique_ptr<Query> has_reports = log.ask_if_any_is_for(plan.scatter.reports);
+      do {
+        co_await session.catch_up();
+      } while (!is_full->is_answered() || !has_reports->is_answered());
+      if (is_full->answer()) {
+        passes *= 2;
+        if (passes <= most_log_texels) continue;
+        throw UnsupportedFeature(format(
+            "a thread of kernel '{}' makes more than the {} stores that WebGL has room for. Spread "
+            "the work over more threads.",
+            plan.launch.kernel_name, most_log_texels * plan.scatter.slots));
+      }
+      if (has_reports->answer()) co_await file_reports(work, log);
+    }
+    log.apply(plan.scatter.channels, work.buffers);
+    first += chunk.threads();
+  }
+}
+
+}  // namespace
+
+Job run_launch(Work work) {
+  const Plan& plan = work.kernel->plan;
+  const auto footprints =
+      plan.own_stores ? plan.own_stores->footprints(work.arguments, work.threads) : std::nullopt;
+  if (footprints) {
+    gather(work, *footprints);
+  } else if (!plan.scatter.channels.empty() || plan.scatter.reports) {
+    co_await scatter(work);
+  }
+}
+
+}  // namespace kiln::webgl

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backends/webgl/plan.hpp"
+#include "backends/webgl/session.hpp"
+
+namespace kiln::webgl {
+
+/// The events of some threads, on the device. A pass has a texel for each thread, in each layer.
+class Log {
+ public:
+  Log(Canvas& canvas, std::uint32_t slots, std::uint32_t most_texels);
+
+  /// Draws one more pass with the shader in use, which may read the earlier ones at unit 0.
+  void append(std::uint32_t texels, bool reads_earlier);
+
+  std::unique_ptr<Query> ask_if_last_pass_is_full();
+  std::unique_ptr<Query> ask_if_any_is_for(std::optional<std::uint32_t> buffer);
+
+  /// Carries the events out, those of each thread in order.
+  void apply(std::span<const Scatter::Channel> channels,
+             std::span<const std::shared_ptr<TextureBlock>> buffers);
+
+  struct Store {
+    std::uint32_t index;
+    std::uint32_t value;
+  };
+  /// The stores to a buffer, thread by thread. It blocks unless the device has caught up.
+  std::vector<Store> read_stores(std::uint32_t buffer);
+
+ private:
+  /// Some of the events: those of one channel, or with 0 of any, in these texels and slots.
+  struct Part {
+    std::uint32_t channel;
+    std::uint32_t first_texel;
+    std::uint32_t texels;
+    std::uint32_t first_slot;
+    std::uint32_t slots;
+  };
+  enum class Step : std::uint8_t;
+
+  std::unique_ptr<Query> ask_if_any(const Part& part);
+  void apply(const Scatter::Channel& channel, Part part, const Texture& buffer);
+  void store_bytes(const Part& part, const Texture& buffer);
+  void reduce(const Part& part, EventKind kind, const Texture& buffer);
+  void draw_points(const Part& part, Step step, const Texture& to, const Texture* words = nullptr,
+                   const Texture* sums = nullptr, std::uint32_t operand = 0);
+
+  Canvas& canvas_;
+  std::uint32_t slots_;
+  Canvas::Scratch events_;
+  std::uint32_t texels_ = 0;
+  std::uint32_t texels_of_pass_ = 0;
+};
+
+}  // namespace kiln::webgl

@@ -1,0 +1,119 @@
+#include "backends/webgl/objects.hpp"
+
+#include <algorithm>
+
+#include "backends/webgl/plan.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
+
+namespace kiln::webgl {
+namespace {
+
+/// Asking for errors costs a page a round trip to another process.
+constexpr std::uint64_t fewest_texels_checked = 1 << 18;
+
+constexpr const char* whole_viewport = R"(#version 300 es
+void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }
+)";
+
+std::string log_of(auto read_log, GLuint object) {
+  std::string log(4096, '\0');
+  GLsizei length = 0;
+  read_log(object, static_cast<GLsizei>(log.size()), &length, log.data());
+  log.resize(length);
+  return log;
+}
+
+}  // namespace
+
+Texture::Texture(Gl& gl, const TextureShape& its_shape) : shape(its_shape), gl_(gl) {
+  const auto width = static_cast<GLsizei>(shape.width);
+  const auto height = static_cast<GLsizei>(shape.height);
+  gl.glGenTextures(1, &name_);
+  bind(spare_unit);
+  shape.layers > 0 ? gl.glTexStorage3D(target(), 1, shape.format, width, height,
+                                       static_cast<GLsizei>(shape.layers))
+                   : gl.glTexStorage2D(target(), 1, shape.format, width, height);
+  gl.glTexParameteri(target(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  gl.glTexParameteri(target(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  if (std::uint64_t{shape.width} * shape.height < fewest_texels_checked) return;
+  if (gl.glGetError() != GL_OUT_OF_MEMORY) return;
+  gl.glDeleteTextures(1, &name_);
+  throw OutOfMemory(format("the device has no room for a texture of {} by {}", width, height));
+}
+
+void Texture::bind(std::uint32_t unit) const {
+  gl_.glActiveTexture(GL_TEXTURE0 + unit);
+  gl_.glBindTexture(target(), name_);
+}
+
+Shader::Shader(Gl& gl, std::string_view name, const std::string& fragments,
+               const std::string& vertices)
+    : gl_(gl), program_(gl.glCreateProgram()) {
+  const auto attach = [&](GLenum stage, const char* source) {
+    const GLuint shader = gl.glCreateShader(stage);
+    gl.glShaderSource(shader, 1, &source, nullptr);
+    gl.glCompileShader(shader);
+    gl.glAttachShader(program_, shader);
+    return shader;
+  };
+  const std::array stages{
+      attach(GL_VERTEX_SHADER, vertices.empty() ? whole_viewport : vertices.c_str()),
+      attach(GL_FRAGMENT_SHADER, fragments.c_str())};
+  gl.glLinkProgram(program_);
+  GLint is_linked = GL_FALSE;
+  gl.glGetProgramiv(program_, GL_LINK_STATUS, &is_linked);
+  std::string log;
+  for (const GLuint stage : stages) {
+    if (is_linked == GL_FALSE) log += log_of(gl.glGetShaderInfoLog, stage);
+    gl.glDeleteShader(stage);
+  }
+  if (is_linked == GL_FALSE) {
+    log += log_of(gl.glGetProgramInfoLog, program_);
+    gl.glDeleteProgram(program_);
+    throw DeviceError(format("the driver could not compile the GLSL of '{}':\n{}", name, log));
+  }
+
+  use();
+  for (std::uint32_t unit = 0; unit < spare_unit; ++unit) {
+    const std::string declared = sampler_name(unit) + ";";
+    if (fragments.find(declared) == std::string::npos &&
+        vertices.find(declared) == std::string::npos) {
+      continue;
+    }
+    const GLint sampler = gl.glGetUniformLocation(program_, sampler_name(unit).c_str());
+    if (sampler >= 0) gl.glUniform1i(sampler, static_cast<GLint>(unit));
+  }
+}
+
+GLint Shader::location(const char* uniform) {
+  const auto [entry, is_new] = locations_.try_emplace(uniform);
+  if (is_new) entry->second = gl_.glGetUniformLocation(program_, uniform);
+  return entry->second;
+}
+
+void Shader::set(const char* uniform, std::uint32_t value) {
+  if (const GLint found = location(uniform); found >= 0) gl_.glUniform1ui(found, value);
+}
+
+void Shader::set(const char* uniform, const std::array<std::uint32_t, 4>& vector) {
+  set_vectors(uniform, vector);
+}
+
+void Shader::set_vectors(const char* uniform, std::span<const std::uint32_t> words) {
+  const GLint found = location(uniform);
+  if (found >= 0) gl_.glUniform4uiv(found, static_cast<GLsizei>(words.size() / 4), words.data());
+}
+
+Query::Query(Gl& gl) : gl_(gl) {
+  gl.glGenQueries(1, &name_);
+  gl.glBeginQuery(GL_ANY_SAMPLES_PASSED, name_);
+}
+
+bool Query::get(GLenum property) const {
+  GLuint value = 0;
+  gl_.glGetQueryObjectuiv(name_, property, &value);
+  return value != 0;
+}
+
+}  // namespace kiln::webgl

@@ -1,0 +1,61 @@
+#include "backends/webgl/pipeline.hpp"
+
+#include "backends/shader/memory_layout.hpp"
+#include "backends/shader/pipeline.hpp"
+#include "backends/webgl/printer.hpp"
+#include "passes/lower/atomics.hpp"
+#include "passes/lower/prints.hpp"
+#include "passes/lower/shaders/flat_addresses.hpp"
+#include "passes/lower/shaders/lone_threads.hpp"
+#include "passes/lower/shaders/loop_budget.hpp"
+#include "passes/lower/shaders/words.hpp"
+#include "passes/lower/traps.hpp"
+
+namespace kiln::webgl {
+namespace {
+
+passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& target) {
+  using namespace passes;
+  ir::Module& module = kernel.module;
+  shader::start_lowering(kernel);
+  lower_prints(module, kernel.header_offset);
+  if (target.cuts_loops) trap_if_loops_were_cut(module);
+  lower_traps(module, kernel.header_offset);
+  lower_to_lone_threads(module, kernel.header_offset);  // After traps, which record the index.
+  // After the last pass that adds a pointer.
+  const FlatAddresses addresses =
+      lower_to_flat_addresses(module, shader::buffer_starts_offset(kernel.header_offset));
+  expand_atomics(module);  // For those on a thread's own memory.
+  lower_to_words(module);
+  report_without_atomics(module);
+  shader::finish_lowering(kernel);
+  return addresses;
+}
+
+}  // namespace
+
+std::string generate(runtime::KernelCode& kernel, const Target& target) {
+  const passes::FlatAddresses addresses = lower_for_glsl(kernel, target);
+  const shader::MemoryLayout layout(kernel, addresses);
+  const Events events(kernel, layout);
+  Plan plan{layout.plan,
+            std::vector<bool>(layout.plan.buffers.size()),
+            layout.plan.argument_bytes <= target.argument_bytes,
+            events.plan(target),
+            OwnStores::find(kernel.module, layout),
+            {}};
+  for (const ir::VariableId id : kernel.module.variables.handles()) {
+    const bool is_buffer = kernel.module.variables[id].space == ir::Space::buffer;
+    if (is_buffer && layout.uses[id].is_loaded) plan.is_loaded[layout.places[id]] = true;
+  }
+
+  std::string source = print_glsl({kernel, layout, events, plan, target, Form::scatter});
+  if (plan.own_stores) {
+    plan.scatter_source =
+        std::exchange(source, print_glsl({kernel, layout, events, plan, target, Form::gather}));
+  }
+  kernel.plan = std::move(plan);
+  return source;
+}
+
+}  // namespace kiln::webgl

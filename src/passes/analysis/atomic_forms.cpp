@@ -1,0 +1,34 @@
+#include "passes/analysis/atomic_forms.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+AtomicForm form_if_unused(AtomicOp op, Type type) {
+  const bool is_bitwise = op >= AtomicOp::bit_and && op <= AtomicOp::bit_xor;
+  const bool is_extreme = op >= AtomicOp::smin && op <= AtomicOp::umax;
+  if (type == Type::i32 && (op == AtomicOp::add || is_extreme)) return AtomicForm::reduction;
+  if (type == Type::i64 && (op == AtomicOp::add || is_bitwise)) return AtomicForm::divisible;
+  return AtomicForm::general;
+}
+
+}  // namespace
+
+Table<Instruction, AtomicForm> find_atomic_forms(const Function& function) {
+  Table<Instruction, AtomicForm> forms(function.instructions);
+  function.walk([&](const Instruction& instruction) {
+    for (const Value operand : instruction.operands) {
+      if (const Instruction* used = function.definition(operand)) {
+        forms[used->id] = AtomicForm::general;
+      }
+    }
+    if (instruction.op != Op::atomic) return;
+    forms[instruction.id] =
+        form_if_unused(instruction.atomic_op(), function.type(instruction.result()));
+  });
+  return forms;
+}
+
+}  // namespace kiln::passes

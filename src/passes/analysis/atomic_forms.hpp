@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ir/function.hpp"
+
+namespace kiln::passes {
+
+/// The atomics whose results nothing uses, and that a device can have without having the rest.
+enum class AtomicForm : std::uint8_t {
+  general,
+  reduction,  ///< add, min or max of an i32, which may be applied later.
+  divisible,  ///< add, and, or or xor of an i64, whose halves may be applied apart.
+};
+
+Table<ir::Instruction, AtomicForm> find_atomic_forms(const ir::Function& function);
+
+}  // namespace kiln::passes
