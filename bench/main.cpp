@@ -1,4 +1,4 @@
-// Times kiln beside a peer, and with BENCH_WEBGPU on `webgpu` and beside WGSL too. The arguments
+// Times kiln beside a peer, and with BENCH_SHADERS beside hand-written shaders too. The arguments
 // name the workloads to run; with none, all run.
 
 #include <algorithm>
@@ -18,14 +18,14 @@ namespace {
 constexpr int warm_up_samples = 3;
 constexpr int kept_samples = 21;
 
-#if defined(BENCH_WEBGPU)
-constexpr bool has_wgsl = true;
+#if defined(BENCH_SHADERS)
+constexpr const ShaderPeer* shaders = &shader_peer;
 #else
-constexpr bool has_wgsl = false;
+constexpr const ShaderPeer* shaders = nullptr;
 #endif
 
 kiln::Backend backend() {
-  if (has_wgsl) return kiln::Backend::webgpu;
+  if (shaders != nullptr) return shaders->backend;
   return peer::is_on_host() ? kiln::Backend::cpu : kiln::Backend::cuda;
 }
 
@@ -91,9 +91,10 @@ std::vector<std::string> chosen_workloads(std::vector<std::string> names) {
 void run(const std::vector<std::string>& names) {
   kiln::Accelerator gpu = kiln::Context().create_accelerator(backend(), {.checked = false});
   std::printf("%s\nPeer: %s\n\n", to_string(gpu.device()).c_str(), peer::compiler().c_str());
+  const std::string shader_columns =
+      shaders != nullptr ? std::string(" ") + shaders->language + " (ms) | Ratio |" : "";
   std::printf("| Workload | kiln (ms) |%s %s (ms) | Ratio | Results |\n|---|--:|%s--:|--:|---|\n",
-              has_wgsl ? " WGSL (ms) | Ratio |" : "", peer::name().c_str(),
-              has_wgsl ? "--:|--:|" : "");
+              shader_columns.c_str(), peer::name().c_str(), shaders != nullptr ? "--:|--:|" : "");
   for (const std::string& name : names) {
     workloads()[name](gpu);
     std::fflush(stdout);
@@ -107,12 +108,13 @@ Workload::Workload(const char* name, void (*run)(kiln::Accelerator&)) noexcept {
 }
 
 void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours, const Side& theirs,
-             Method method, [[maybe_unused]] const Shader& wgsl) {
+             Method method, [[maybe_unused]] const Shader& written) {
   std::vector<Entrant> entrants{{"kiln", ours, [&] { gpu.synchronize(); }}};
-#if defined(BENCH_WEBGPU)
-  ShaderRun shader(gpu, wgsl);
-  entrants.push_back(
-      {"WGSL", {[&] { shader.launch(); }, [&] { return shader.check(); }}, [&] { shader.wait(); }});
+#if defined(BENCH_SHADERS)
+  ShaderRun shader(gpu, written);
+  entrants.push_back({shaders->language,
+                      {[&] { shader.launch(); }, [&] { return shader.check(); }},
+                      [&] { shader.wait(); }});
 #endif
   entrants.push_back({peer::name(), theirs, peer::synchronize});
 
@@ -126,8 +128,8 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours,
   // The sides take turns, so that a drift in clock speed touches all alike.
   for (int round = -warm_up_samples; round < kept_samples; ++round) {
     for (Entrant& entrant : entrants) {
-      // The GPU takes a while to turn from CUDA's work to Vulkan's.
-      if (has_wgsl) sample(entrant.side, entrant.wait, {1});
+      // The GPU takes a while to turn from CUDA's work to another API's.
+      if (shaders != nullptr) sample(entrant.side, entrant.wait, {1});
       const double time = sample(entrant.side, entrant.wait, method);
       if (round >= 0) entrant.times.push_back(time);
     }
@@ -138,6 +140,13 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours,
     std::printf(" %.4f | %.2f |", median(peer.times), our_median / median(peer.times));
   }
   std::printf(" %s |\n", verdict.empty() ? "right" : verdict.c_str());
+}
+
+void time_alone(kiln::Accelerator& gpu, const std::string& title, const Side& ours, Method method) {
+  const bool is_right = passes_check(ours);
+  std::vector<double> times(kept_samples);
+  for (double& time : times) time = sample(ours, [&] { gpu.synchronize(); }, method);
+  report((is_right ? title : title + ", which is WRONG").c_str(), times);
 }
 
 void report(const char* title, std::vector<double> samples) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "peer.hpp"
-#include "webgpu/shader.hpp"
+#include "shader.hpp"
 
 namespace bench {
 
@@ -24,9 +24,12 @@ struct Method {
   bool waits = true;  ///< Whether a sample includes the wait for its launches to finish.
 };
 
-/// Checks and times the sides, and prints a row of the table. `wgsl` runs only beside `webgpu`.
+/// Checks and times the sides, and prints a row of the table. `shader` runs only beside its like.
 void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours, const Side& theirs,
-             Method method = {}, const Shader& wgsl = {});
+             Method method = {}, const Shader& shader = {});
+
+/// The same for a workload that has no peer.
+void time_alone(kiln::Accelerator& gpu, const std::string& title, const Side& ours, Method method);
 
 /// The host's cores get a smaller problem than a GPU.
 inline int problem_size(int on_gpu, int on_host) { return peer::is_on_host() ? on_host : on_gpu; }

@@ -1,10 +1,13 @@
-#include "shader.hpp"
+// A workload's hand-written WGSL, run with WebGPU's own calls. kiln only carries its data.
+#include "../shader.hpp"
 
 #include <wgpu.h>
 
 #include <kiln/webgpu.hpp>
 
 namespace bench {
+
+const ShaderPeer shader_peer{kiln::Backend::webgpu, "WGSL"};
 
 struct ShaderRun::State {
   const Shader& shader;
@@ -18,7 +21,7 @@ struct ShaderRun::State {
 
   void compile() {
     const WGPUShaderSourceWGSL text{{nullptr, WGPUSType_ShaderSourceWGSL},
-                                    {shader.source, WGPU_STRLEN}};
+                                    {shader.wgsl, WGPU_STRLEN}};
     const WGPUShaderModuleDescriptor module{&text.chain, {}};
     WGPUComputePipelineDescriptor descriptor{};
     descriptor.compute.module = wgpuDeviceCreateShaderModule(device, &module);

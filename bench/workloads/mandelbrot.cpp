@@ -38,6 +38,25 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
   counts[pixel] = count;
 })";
 
+constexpr const char* mandelbrot_glsl = R"(#version 300 es
+precision highp float;
+precision highp int;
+uniform int parameters[2];
+out int count;
+
+void main() {
+  vec2 c = vec2(-2.0, -1.5) + floor(gl_FragCoord.xy) * (3.0 / float(parameters[0]));
+  float x = 0.0, y = 0.0;
+  int rounds = 0;
+  while (rounds < parameters[1] && x * x + y * y <= 4.0) {
+    float next_x = x * x - y * y + c.x;
+    y = 2.0 * x * y + c.y;
+    x = next_x;
+    rounds++;
+  }
+  count = rounds;
+})";
+
 /// Orbits near the set's edge are chaotic, so a few pixels differ from the host's doubles.
 bool is_right(const std::vector<int>& counts, int side) {
   constexpr int stride = 13;  // A sample that meets every row and column.
@@ -63,7 +82,8 @@ void run(kiln::Accelerator& gpu) {
            {side, most_rounds},
            {bytes_of(unwritten)},
            groups_for(side * side),
-           checking<int>([&](const std::vector<int>& counts) { return is_right(counts, side); })});
+           checking<int>([&](const std::vector<int>& counts) { return is_right(counts, side); }),
+           {mandelbrot_glsl, side}});
 }
 
 const Workload workload("mandelbrot", run);

@@ -29,6 +29,17 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
   if (i < parameters.n) { y[i] = parameters.a * x[i] + y[i]; }
 })";
 
+constexpr const char* saxpy_glsl = R"(#version 300 es
+precision highp float;
+uniform highp int parameters[2];
+uniform highp sampler2D buffer0, buffer1;
+out float y;
+
+void main() {
+  ivec2 at = ivec2(gl_FragCoord.xy);
+  y = intBitsToFloat(parameters[1]) * texelFetch(buffer0, at, 0).x + texelFetch(buffer1, at, 0).x;
+})";
+
 void compare_saxpy(kiln::Accelerator& gpu, const std::string& title, int n, Method method) {
   constexpr float a = 1.7F;
   const std::vector<float> x = random_floats(n, -1, 1);
@@ -50,7 +61,8 @@ void compare_saxpy(kiln::Accelerator& gpu, const std::string& title, int n, Meth
        {n, std::bit_cast<int>(a)},
        {bytes_of(x), bytes_of(y)},
        groups_for(n),
-       checking<float>(is_right)});
+       checking<float>(is_right),
+       {saxpy_glsl, 8192, true}});
 }
 
 /// Each new accelerator generates the kernel again, and its log says how long that took.
@@ -78,7 +90,7 @@ const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {
   compare_saxpy(gpu, "saxpy, " + power_of_two(n) + " floats", n, {});
 });
 
-#if !defined(BENCH_WEBGPU)
+#if !defined(BENCH_SHADERS)
 // Few enough launches that the driver's queue never fills.
 const Workload launch("launch", [](kiln::Accelerator& gpu) {
   compare_saxpy(gpu, "Host time to launch saxpy", 256,

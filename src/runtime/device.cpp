@@ -28,13 +28,13 @@ std::string to_string(const Device& device) {
   std::vector<std::string> facts{
       std::string(runtime::device_kind_names.at(static_cast<std::size_t>(properties.kind))),
       properties.architecture,
-      kiln::format("{} {}{}", properties.compute_units, is_host ? "thread" : "compute unit",
-                   properties.compute_units == 1 ? "" : "s"),
-      kiln::format("{:.1f} GiB", static_cast<double>(properties.memory_bytes) / gibibyte),
+      format("{} {}{}", properties.compute_units, is_host ? "thread" : "compute unit",
+             properties.compute_units == 1 ? "" : "s"),
+      format("{:.1f} GiB", static_cast<double>(properties.memory_bytes) / gibibyte),
       properties.driver};
   std::erase(facts, "");
-  return kiln::format("{}:{} {} ({})", name(device.backend()), device.index(), device.name(),
-                      join(facts, ", "));
+  return format("{}:{} {} ({})", name(device.backend()), device.index(), device.name(),
+                join(facts, ", "));
 }
 
 std::ostream& operator<<(std::ostream& out, const Device& device) {

@@ -32,13 +32,12 @@ std::size_t room_for(std::size_t bytes) {
 
 std::byte* allocate(std::size_t bytes) {
   if (const std::size_t room = room_for(bytes); bytes > room) {
-    throw OutOfMemory(
-        kiln::format("cannot allocate {} bytes: the host has room for {}", bytes, room));
+    throw OutOfMemory(format("cannot allocate {} bytes: the host has room for {}", bytes, room));
   }
   const bool large = bytes >= large_allocation;
   void* data = nullptr;
   if (posix_memalign(&data, large ? large_page : least_alignment, bytes) != 0) {
-    throw OutOfMemory(kiln::format("cannot allocate {} bytes: the system refused them", bytes));
+    throw OutOfMemory(format("cannot allocate {} bytes: the system refused them", bytes));
   }
   if (large) prefer_large_pages(data, bytes);
   return static_cast<std::byte*>(data);

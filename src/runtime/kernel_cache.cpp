@@ -97,8 +97,8 @@ const Program& KernelCache::program(Variant& variant) {
   variant.program = engine_.load(*variant.code, text);
   variant.code.reset();
   log_.write(LogTopic::compile,
-             kiln::format("{}: the driver loaded variant {} in {:.3f} ms",
-                          variant.kernel.image.name, variant.number, milliseconds_since(start)));
+             format("{}: the driver loaded variant {} in {:.3f} ms", variant.kernel.image.name,
+                    variant.number, milliseconds_since(start)));
   return *variant.program;
 }
 
@@ -128,12 +128,10 @@ const std::string& KernelCache::generated(Variant& variant) {
   variant.sites.assign(code->module.sites.begin(), code->module.sites.end());
   variant.code = std::move(code);
 
-  log_.write(LogTopic::compile,
-             kiln::format("{}: generated variant {} from IR in {:.3f} ms", image.name,
-                          variant.number, milliseconds_since(start)));
+  log_.write(LogTopic::compile, format("{}: generated variant {} from IR in {:.3f} ms", image.name,
+                                       variant.number, milliseconds_since(start)));
   if (log_.wants(LogTopic::code)) {
-    log_.write(LogTopic::code,
-               kiln::format("{}, variant {}:\n{}", image.name, variant.number, text));
+    log_.write(LogTopic::code, format("{}, variant {}:\n{}", image.name, variant.number, text));
   }
   return text;
 }

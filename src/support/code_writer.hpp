@@ -12,7 +12,7 @@ class CodeWriter {
  public:
   template <class... Args>
   void line(fmt::format_string<Args...> pattern, Args&&... args) {
-    const std::string content = kiln::format(pattern, std::forward<Args>(args)...);
+    const std::string content = format(pattern, std::forward<Args>(args)...);
     if (!content.empty()) text_.append(2 * depth_, ' ').append(content);
     text_ += '\n';
   }

@@ -11,10 +11,15 @@ namespace kiln {
 
 std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments);
 
-template <class... Args>
-std::string format(fmt::format_string<Args...> pattern, Args&&... args) {
-  return format_arguments(pattern, fmt::make_format_args(args...));
-}
+struct Format {
+  template <class... Args>
+  std::string operator()(fmt::format_string<Args...> pattern, Args&&... args) const {
+    return format_arguments(pattern, fmt::make_format_args(args...));
+  }
+};
+
+/// An object, so that a call with a std::string does not find std::format too.
+inline constexpr Format format;
 
 /// The text of each item, with `separator` between them.
 template <class Range, class Spell>

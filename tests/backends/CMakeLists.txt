@@ -10,6 +10,7 @@ kiln_add_test(kiln_backend_tests ${sources} operation_forms.cpp wasm/node.cpp ..
 target_link_libraries(kiln_backend_tests PRIVATE kiln)
 target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:kiln_cpu>"
                            MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>"
+                           WGPU_LIBRARY="${KILN_LIBRARY_DIR}/libwgpu_native.so"
                            MOCK_OPENCL_LOADER="$<TARGET_FILE:kiln_mock_opencl>"
                            WASM_KERNEL_RUNNER="${CMAKE_CURRENT_SOURCE_DIR}/wasm/run_kernel.mjs")
 add_dependencies(kiln_backend_tests kiln_cpu kiln_mismatched_cpu kiln_mock_opencl)

@@ -97,6 +97,7 @@ TEST_P(EngineTest, ATrapEndsOneIndexAndIsRecorded) {
 }
 
 TEST_P(EngineTest, EachIndexRunsOnce) {
+  KILN_NOT_ON_WEBGL("it has no atomics of 64 bits");
   // The last two are past what one CUDA grid covers.
   for (const runtime::Extent extent : std::vector<runtime::Extent>{{1, 1, 1},
                                                                    {100'003, 1, 1},
@@ -125,11 +126,13 @@ TEST_P(EngineTest, EachIndexRunsOnce) {
 }
 
 TEST_P(EngineTest, AnAxisThatTheKernelIgnoresStillCounts) {
+  KILN_NOT_ON_WEBGL("it has no atomics of 64 bits");
   const ir::Module module = kernel_module("%old: i64 = atomic add %data, i64 1 [align 8]\nret");
   EXPECT_THAT(run(module, {5, 7, 3}, {0}), ElementsAre(105));
 }
 
 TEST_P(EngineTest, IndicesReachTheEndOfTheirType) {
+  KILN_NOT_ON_SHADERS("2^31 threads take a software device minutes");
   const auto sum_from = [&](std::string_view type, std::int64_t first, std::int64_t extent) {
     return run(kernel_module(format(R"(
       %i: {0} = launch_index x

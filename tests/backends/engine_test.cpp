@@ -42,11 +42,13 @@ namespace {
 std::unique_ptr<runtime::Engine> open(Backend backend) {
   if (backend == Backend::wasm) return make_node_engine();
   const std::string module = runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
-  const auto driver = runtime::make_driver(backend, {[=] { return std::vector{module}; }});
+  const auto driver = runtime::make_driver(
+      backend,
+      {[=] { return std::vector{module}; }, [] { return std::vector<std::string>{WGPU_LIBRARY}; }});
   return driver->open(driver->devices().front().index());
 }
 
-/// The CPU module is built with the tests, and CI installs PoCL, Node.js and wabt.
+/// The CPU module is built with the tests, and CI installs what the other software needs.
 bool may_be_absent(Backend backend) {
   return backend == Backend::cuda ||
          (backend != Backend::cpu && runtime::environment_variable("CI") != "true");
@@ -78,6 +80,7 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
   }
   runtime::KernelCode code =
       kernel_code(std::move(module), engine().group_for(extent), argument_words);
+  code.rank = 3;
   const std::string source = engine().generate(code);
   const auto program = engine().load(code, source);
   const auto queue = engine().create_queue();
@@ -103,8 +106,8 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, EngineTest,
-                         ::testing::Values(Backend::cuda, Backend::opencl, Backend::cpu,
-                                           Backend::wasm),
+                         ::testing::Values(Backend::cuda, Backend::opencl, Backend::webgpu,
+                                           Backend::webgl, Backend::cpu, Backend::wasm),
                          ::testing::PrintToStringParamName());
 
 }  // namespace kiln::testing

@@ -49,3 +49,8 @@ class EngineTest : public ::testing::TestWithParam<Backend> {
 };
 
 }  // namespace kiln::testing
+
+#define KILN_NOT_ON_WEBGL(reason) \
+  if (GetParam() == Backend::webgl) GTEST_SKIP() << (reason)
+#define KILN_NOT_ON_SHADERS(reason) \
+  if (GetParam() == Backend::webgl || GetParam() == Backend::webgpu) GTEST_SKIP() << (reason)

@@ -100,7 +100,10 @@ TEST_P(EngineTest, ArgumentsMayBeAnySize) {
 }
 
 TEST_P(EngineTest, EachThreadHasItsOwnLargeLocalArray) {
-  const std::uint64_t size = GetParam() == Backend::cpu ? 20'000'000 : 8000;  // Past any stack.
+  // On cpu it is past any stack. Mesa's lavapipe takes minutes to compile a large one.
+  const std::uint64_t size = GetParam() == Backend::cpu      ? 20'000'000
+                             : GetParam() == Backend::webgpu ? 832
+                                                             : 8000;
   const ir::Module module = kernel_module(format(R"(
     %i: i64 = launch_index x
     %bytes: i64 = mul %i, i64 8
@@ -126,6 +129,7 @@ TEST_P(EngineTest, EachThreadHasItsOwnLargeLocalArray) {
 }
 
 TEST_P(EngineTest, AtomicsWorkUnderContention) {
+  KILN_NOT_ON_SHADERS("they lack most atomics of 64 bits");
   struct Case {
     std::string_view instruction;
     std::uint64_t before;
@@ -163,9 +167,8 @@ TEST_P(EngineTest, AtomicsWorkUnderContention) {
   for (const std::string_view order : ir::order_names) {
     for (const Case& each : cases) {
       const std::string pointer = format("%p{}", before.size());
-      body +=
-          format("{0}: ptr = offset %data, i64 {1}\n{0}_old: {2} [align 8, {3}]\n", pointer,
-                 8 * before.size(), kiln::format(fmt::runtime(each.instruction), pointer), order);
+      body += format("{0}: ptr = offset %data, i64 {1}\n{0}_old: {2} [align 8, {3}]\n", pointer,
+                     8 * before.size(), format(fmt::runtime(each.instruction), pointer), order);
       before.push_back(each.before);
       after.push_back(each.after);
     }

@@ -105,6 +105,7 @@ std::string kernel_for(const std::vector<Form>& forms) {
 }
 
 TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
+  KILN_NOT_ON_SHADERS("they may flush subnormal floats; shader/numbers_test.cpp checks the rest");
   const std::vector<Form> forms = all_forms(GetParam());
   const std::size_t row = operand_words + forms.size();
   constexpr std::size_t threads = samples_per_type * samples_per_type * samples_per_type;
@@ -147,6 +148,7 @@ TEST_P(EngineTest, AReciprocalIsExactEvenIfSubnormal) {
 }
 
 TEST_P(EngineTest, AProductAndASumNeverFuse) {
+  KILN_NOT_ON_SHADERS("their compilers may fuse the two");
   const std::uint64_t nearly_one = Constant::of_float(Type::f64, 1 + 0x1p-30).bits;
   const Words result = run(kernel_module(R"(
     %x: f64 = load %data [align 8]

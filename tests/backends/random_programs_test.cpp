@@ -18,7 +18,8 @@ TEST_P(EngineTest, RandomProgramsAgreeWithTheInterpreter) {
       ASSERT_EQ(run(kernel, {indices, 1, 1}, Words(expected.size())), expected) << print(kernel);
     }
   };
-  if (GetParam() == Backend::opencl) return check(0, 20);  // PoCL compiles slowly.
+  // PoCL and Mesa compile slowly.
+  if (GetParam() >= Backend::opencl && GetParam() <= Backend::webgl) return check(0, 20);
   if (GetParam() == Backend::wasm) {
     check(0, 20);
     const ScopedVariable vectors("KILN_TEST_VECTORS", "1");

@@ -13,7 +13,9 @@ namespace {
 using ::testing::Each;
 using ::testing::ElementsAre;
 
-using AtomicPlaces = OnEachBackend;
+class AtomicPlaces : public OnEachBackend {
+  void SetUp() override { KILN_NEEDS(Feature::atomics); }
+};
 KILN_ON_EACH_BACKEND(AtomicPlaces);
 
 template <class T>
@@ -47,7 +49,7 @@ TEST_P(AtomicPlaces, MayBeChosenAtRunTime) {
 }
 
 TEST_P(AtomicPlaces, OfWideNumbersMayBeChosenAtRunTime) {
-  if (!gpu.supports(Feature::atomics_64)) GTEST_SKIP() << "no 64-bit atomics";
+  KILN_NEEDS(Feature::atomics_64);
   expect_updates<std::uint64_t>(gpu);
   expect_updates<double>(gpu);
 }

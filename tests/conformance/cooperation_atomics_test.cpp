@@ -10,7 +10,9 @@
 namespace kiln {
 namespace {
 
-using Atomics = testing::OnEachBackend;
+class Atomics : public testing::OnEachBackend {
+  void SetUp() override { KILN_NEEDS(Feature::atomics); }
+};
 KILN_ON_EACH_BACKEND(Atomics);
 
 constexpr int group_size = 64;
@@ -90,7 +92,7 @@ void contribute_to_both(View<Totals<T>> whole, View<Totals<T>> by_group) {
 
 template <class T>
 void test_each_operation(Accelerator& gpu) {
-  if (sizeof(T) == 8 && !gpu.supports(Feature::atomics_64)) GTEST_SKIP() << "no 64-bit atomics";
+  KILN_NEEDS(sizeof(T) == 8 ? Feature::atomics_64 : Feature::atomics);
   auto whole = gpu.upload(std::vector<Totals<T>>(1));
   auto by_group = gpu.allocate<Totals<T>>(group_count);
   gpu.launch<contribute_to_both<T>>(Groups{.count = group_count, .size = group_size}, whole,

@@ -16,6 +16,8 @@ int global() { return static_cast<int>(grid::global_linear_index()); }
 
 class Cooperation : public testing::OnEachBackend {
  protected:
+  void SetUp() override { KILN_NEEDS(Feature::barriers); }
+
   /// Each thread returns an int from `kernel(in)`, where `in[n]` is n. Expects `expected(local,
   /// group)` of it.
   void expect_results(int size, const auto& kernel, const auto& expected) {

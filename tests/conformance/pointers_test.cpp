@@ -63,6 +63,7 @@ void add_from_each_space(View<int> values, std::array<int, 2> argument) {
 }
 
 TEST_P(Pointers, OfEachSpacePassThroughOneFunction) {
+  KILN_NEEDS(Feature::shared_memory);
   auto values = gpu.upload({2, 10, 20});
   gpu.launch<add_from_each_space>(Groups{}, values, std::array{100, 200});
   EXPECT_THAT(values.download(), ElementsAre(3332, 10, 20));

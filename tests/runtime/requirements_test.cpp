@@ -32,7 +32,7 @@ TEST(Requirements, ComeFromAKernelsCode) {
             (Requirements{.features = {Feature::shared_memory, Feature::barriers, Feature::warps},
                           .shared_bytes = 256}));
   const auto lambda = [](Index2D cell, View<int> total) { atomic::max(total[0], cell.y); };
-  EXPECT_THAT(Requirements::of(lambda).features, ElementsAre(Feature::atomics));
+  EXPECT_THAT(Requirements::of(lambda).features, ElementsAre(Feature::atomic_reductions));
 }
 
 TEST(Requirements, JoinToTheGreaterOfEach) {
@@ -87,7 +87,7 @@ TEST_P(Features, AMissingOneIsRefusedBeforeAnythingRuns) {
   Accelerator lesser =
       Context().create_accelerator(GetParam(), {.without_features = {Feature::doubles}});
   EXPECT_FALSE(lesser.supports(Feature::doubles));
-  EXPECT_TRUE(lesser.supports(Feature::barriers));
+  EXPECT_EQ(lesser.supports(Feature::barriers), gpu.supports(Feature::barriers));
 
   const Backend other = GetParam() != fallback_backend ? fallback_backend
                         : in_page                      ? Backend::webgpu

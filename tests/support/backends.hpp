@@ -32,11 +32,11 @@ auto throws(const auto&... parts) {
 
 #if defined(__EMSCRIPTEN__)
 inline constexpr bool in_page = true;
-inline constexpr std::array tested_backends{Backend::webgpu, Backend::wasm};
+inline constexpr std::array tested_backends{Backend::webgpu, Backend::webgl, Backend::wasm};
 #else
 inline constexpr bool in_page = false;
-inline constexpr std::array tested_backends{Backend::cuda, Backend::opencl, Backend::webgpu,
-                                            Backend::cpu, Backend::debug};
+inline constexpr std::array tested_backends{Backend::cuda,  Backend::opencl, Backend::webgpu,
+                                            Backend::webgl, Backend::cpu,    Backend::debug};
 #endif
 
 /// Needs no device or driver, so it is always there.
@@ -83,6 +83,9 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
 #define KILN_ON_EACH_BACKEND(suite)                                                      \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(kiln::testing::tested_backends), \
                            ::testing::PrintToStringParamName())
+
+#define KILN_NEEDS(feature) \
+  if (!gpu.supports(feature)) GTEST_SKIP() << "the device lacks " << (feature)
 
 #define KILN_NEEDS_THREADS() \
   if (kiln::testing::in_page) GTEST_SKIP() << "the host has one thread in a page"

@@ -31,13 +31,13 @@ class FunctionText {
   template <class... Args>
   std::string temporary(fmt::format_string<Args...> pattern, Args&&... args) {
     std::string name = format("%t{}", temporaries_++);
-    line("{} = {}", name, kiln::format(pattern, std::forward<Args>(args)...));
+    line("{} = {}", name, format(pattern, std::forward<Args>(args)...));
     return name;
   }
 
   template <class... Args>
   void define(ir::Value result, fmt::format_string<Args...> pattern, Args&&... args) {
-    line("{} = {}", spell(result), kiln::format(pattern, std::forward<Args>(args)...));
+    line("{} = {}", spell(result), format(pattern, std::forward<Args>(args)...));
   }
 
   std::string spell(ir::Value value) const {

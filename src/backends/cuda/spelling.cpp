@@ -167,8 +167,8 @@ std::string simple_opcode(const Function& function, const Instruction& instructi
   if (instruction.op == Op::to_space) {
     return format("cvta.to{}.u64", state_space(instruction.attributes.space));
   }
-  return kiln::format(fmt::runtime(opcode_pattern(instruction.op)), bit_width(result),
-                      bit_width(function.type(instruction.operands[0])), register_type(result));
+  return format(fmt::runtime(opcode_pattern(instruction.op)), bit_width(result),
+                bit_width(function.type(instruction.operands[0])), register_type(result));
 }
 
 std::string access_opcode(const Function& function, const Instruction& access) {

@@ -155,8 +155,8 @@ std::string spell_operation(const Function& function, const Instruction& instruc
   std::vector<std::string> parts = operands;
   if (info(instruction.op).immediate == Immediate::axis) parts = {format("{}", instruction.axis())};
   parts.resize(3);
-  return kiln::format(fmt::runtime(pattern_of(instruction.op, target)), parts[0], parts[1],
-                      parts[2], spell_signed(from), spell(from), spell_signed(to), spell(to));
+  return format(fmt::runtime(pattern_of(instruction.op, target)), parts[0], parts[1], parts[2],
+                spell_signed(from), spell(from), spell_signed(to), spell(to));
 }
 
 std::string spell_accessed_type(const Function& function, const Instruction& access) {

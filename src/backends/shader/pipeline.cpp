@@ -5,6 +5,7 @@
 #include "backends/shader/launch_plan.hpp"
 #include "backends/shader/numbers.hpp"
 #include "kiln/error.hpp"
+#include "passes/lower/shaders/loop_chains.hpp"
 #include "passes/lower/shaders/opaque_constants.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -35,9 +36,10 @@ void start_lowering(runtime::KernelCode& kernel) {
   passes::merge_accesses(kernel.module, word_bytes);  // For the alignments that it proves.
 }
 
-void finish_lowering(runtime::KernelCode& kernel) {
+void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops) {
   passes::clean_up(kernel.module);  // First, or every address pays for 64 bits.
   lower_integers(kernel.module);
+  if (cuts_loops) passes::break_loop_chains(kernel.module);  // After division, which has loops.
   passes::hide_awkward_constants(
       kernel.module, shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero));
   check_locals(kernel);

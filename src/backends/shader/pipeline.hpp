@@ -11,7 +11,7 @@ namespace kiln::shader {
 void start_lowering(runtime::KernelCode& kernel);
 
 /// Expects words. Leaves only what a printer can print, or throws UnsupportedFeature.
-void finish_lowering(runtime::KernelCode& kernel);
+void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops);
 
 /// Whether it may be one of the drivers of passes/lower/shaders/loop_budget.hpp. A browser can keep
 /// a device's name to itself.

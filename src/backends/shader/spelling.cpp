@@ -77,8 +77,8 @@ std::string fill_pattern(std::string_view pattern, const Instruction& instructio
     operands = {std::string(1, static_cast<char>('x' + instruction.axis()))};
   }
   operands.resize(3);
-  return kiln::format(fmt::runtime(pattern), operands[0], operands[1], operands[2], result_type,
-                      unsigned_type, signed_type);
+  return format(fmt::runtime(pattern), operands[0], operands[1], operands[2], result_type,
+                unsigned_type, signed_type);
 }
 
 std::string spell_constant(Constant constant) {

@@ -158,8 +158,8 @@ class FunctionPrinter {
     const auto input = [&](std::size_t at) { return at < in.size() ? get(in[at], part) : ""; };
     const std::string lowered =
         part == 0 ? input(0) : format("(i8x16.shuffle {0} {0} {1} {1})", upper_half, input(0));
-    return kiln::format(fmt::runtime(form), input(0), input(1), input(2), shape_name(first),
-                        shape_name(result), part == 0 ? "low" : "high", lowered);
+    return format(fmt::runtime(form), input(0), input(1), input(2), shape_name(first),
+                  shape_name(result), part == 0 ? "low" : "high", lowered);
   }
 
   void print_lane(const Instruction& instruction) {

@@ -8,6 +8,7 @@
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/lone_threads.hpp"
 #include "passes/lower/shaders/loop_budget.hpp"
+#include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 
@@ -21,6 +22,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
   lower_prints(module, kernel.header_offset);
   if (target.cuts_loops) trap_if_loops_were_cut(module);
   lower_traps(module, kernel.header_offset);
+  limit_nesting(module);
   lower_to_lone_threads(module, kernel.header_offset);  // After traps, which record the index.
   // After the last pass that adds a pointer.
   const FlatAddresses addresses =
@@ -28,7 +30,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module);  // For those on a thread's own memory.
   lower_to_words(module);
   report_without_atomics(module);
-  shader::finish_lowering(kernel);
+  shader::finish_lowering(kernel, target.cuts_loops);
   return addresses;
 }
 

@@ -25,13 +25,14 @@ Limits usable(Limits limits) {
 Target target_for(const AdapterInfo& adapter) {
   const Limits limits = usable(adapter.limits);
   const bool has_subgroups = limits.subgroup_size != 0;
-  return {.shared_bytes = limits.shared_bytes,
-          .uniform_bytes = limits.uniform_bytes,
-          .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
-          .cuts_loops = shader::may_cut_loops(adapter.name, adapter.is_software),
-          .has_subgroups = has_subgroups,
-          .enables_subgroups = has_subgroups && adapter.enables_subgroups,
-          .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
+  return {
+      .shared_bytes = limits.shared_bytes,
+      .uniform_bytes = limits.uniform_bytes,
+      .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
+      .cuts_loops = shader::may_cut_loops(adapter.name, adapter.is_software || adapter.is_unknown),
+      .has_subgroups = has_subgroups,
+      .enables_subgroups = has_subgroups && adapter.enables_subgroups,
+      .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
 }
 
 class WebGpuEngine final : public runtime::Engine {

@@ -18,6 +18,7 @@
 #include "passes/lower/shaders/folded_grid.hpp"
 #include "passes/lower/shaders/longer_rounds.hpp"
 #include "passes/lower/shaders/loop_budget.hpp"
+#include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_atomics.hpp"
@@ -50,6 +51,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
+  limit_nesting(module);
   if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
   if (target.cuts_loops) {
     trap_if_loops_were_cut(module);  // After cooperation, which may add a loop.
@@ -66,7 +68,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module, {.float_add = false, .signed_extremes = false});  // Needs the spaces.
   lower_to_words(module);
   lower_fences(module);
-  shader::finish_lowering(kernel);
+  shader::finish_lowering(kernel, target.cuts_loops);
   if (target.wants_fewer_rounds) lengthen_rounds(module);  // Once loops have their real size.
   narrow_barriers(module);
   return addresses;

@@ -220,8 +220,8 @@ class Accuracy : public OnEachBackend {
     const auto ulps = [&](const Outcome<Float>& outcome) { return outcome.ulps(bound); };
     const Outcome<Float> worst = *std::ranges::max_element(outcomes, {}, ulps);
     const std::string report =
-        kiln::format("{:.2f} ulp at x = {}, y = {}: {} for {}", ulps(worst), worst.in.x, worst.in.y,
-                     worst.found, static_cast<double>(worst.exact));
+        format("{:.2f} ulp at x = {}, y = {}: {} for {}", ulps(worst), worst.in.x, worst.in.y,
+               worst.found, static_cast<double>(worst.exact));
     RecordProperty(row, report);
     EXPECT_LE(ulps(worst), bound.ulps) << row << ": " << report;
   }

@@ -128,8 +128,8 @@ class Arithmetic : public OnEachBackend {
         const Float expected = Function(in[sample])[result];
         if (is_identical(found[sample][result], expected)) continue;
         if (skips_subnormals && has_subnormal({a, b, a + b, expected})) continue;
-        ADD_FAILURE() << kiln::format("result {} of {}, {}, {} and {} is {}, not {}", result, a, b,
-                                      c, whole, found[sample][result], expected);
+        ADD_FAILURE() << format("result {} of {}, {}, {} and {} is {}, not {}", result, a, b, c,
+                                whole, found[sample][result], expected);
         break;
       }
     }

@@ -82,14 +82,14 @@ class ComplexFunctions : public OnEachBackend {
         if (ulps <= worst[index].first) continue;
         const std::complex<double> right(exact[index]);
         worst[index] = {
-            ulps, kiln::format("{:.2f} ulp at z = ({}, {}), w = ({}, {}): ({}, {}) for ({}, {})",
-                               ulps, in[sample].x, in[sample].y, next.x, next.y, result.real(),
-                               result.imag(), right.real(), right.imag())};
+            ulps, format("{:.2f} ulp at z = ({}, {}), w = ({}, {}): ({}, {}) for ({}, {})", ulps,
+                         in[sample].x, in[sample].y, next.x, next.y, result.real(), result.imag(),
+                         right.real(), right.imag())};
       }
     }
     for (std::size_t index = 0; index < names.size(); ++index) {
       const auto& [ulps, report] = worst[index];
-      RecordProperty(kiln::format("complex {}", names[index]), report);
+      RecordProperty(format("complex {}", names[index]), report);
       EXPECT_LE(ulps, documented_bound(names[index], column_of<Float>, GetParam(), "complex").ulps)
           << names[index] << ": " << report;
     }

@@ -46,7 +46,7 @@ class ExactFunctions : public OnEachBackend {
         const auto b = expected[index].values[note];
         if (std::is_integral_v<decltype(a)> ? a == b : is_identical(a, b)) continue;
         ADD_FAILURE_AT(__FILE__, expected[index].lines[note])
-            << kiln::format("{} for {}, at x = {}, y = {}", a, b, in[index].x, in[index].y);
+            << format("{} for {}, at x = {}, y = {}", a, b, in[index].x, in[index].y);
         break;
       }
     }

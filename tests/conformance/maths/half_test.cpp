@@ -145,7 +145,7 @@ class NarrowFloats : public OnEachBackend {
             if (flushes && is_arithmetic && (has_tiny_operand || std::abs(exact) < 0x1p-126)) {
               return;
             }
-            EXPECT_TRUE(is_identical(result, Exact::rounded(exact))) << kiln::format(
+            EXPECT_TRUE(is_identical(result, Exact::rounded(exact))) << format(
                 "result {} of {:#x} is {} for {}", next, bits, result, static_cast<double>(exact));
           });
     }

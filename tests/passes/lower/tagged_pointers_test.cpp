@@ -65,8 +65,8 @@ TEST(TaggedPointers, TheTagChoosesAmongTheWritableRoots) {
     variable @own local size 4 align 4
     variable @common shared size 4 align 4
     function @set(%p: i64) {
-      %start: i64 = bit_and %p, i64 -1099511627776
       block ^done {
+        %start: i64 = bit_and %p, i64 -1099511627776
         %is_own: bool = eq %start, i64 1099511627776
         if_else ^own %is_own {
           %in_own: i64 = add %p, i64 -1099511627776

@@ -49,7 +49,9 @@ class EglContext final : public Gl {
 #define KILN_FIND(name) find(name, #name);
     KILN_GL_FUNCTIONS(KILN_FIND)
     KILN_FIND(glFinish)
-    KILN_FIND(glGetString) KILN_FIND(glMapBufferRange) KILN_FIND(glUnmapBuffer)
+    KILN_FIND(glGetString)
+    KILN_FIND(glMapBufferRange)
+    KILN_FIND(glUnmapBuffer)
 #undef KILN_FIND
         const EGLenum api = egl_.eglQueryAPI();
     egl_.eglBindAPI(EGL_OPENGL_ES_API);

@@ -120,6 +120,7 @@ class AdoptingDriver final : public runtime::Driver {
     info_ = {.name = "an adopted device",
              .architecture = "WGSL",
              .driver = "wgpu-native",
+             .is_unknown = true,
              .counts_every_loop = true,
              .limits = limits_of(limits)};
   }

@@ -1,4 +1,4 @@
-// A workload as hand-written WGSL, run with WebGPU's own calls.
+// A workload as hand-written shaders. webgpu/shader.cpp or webgl/shader.cpp runs them.
 #pragma once
 
 #include <algorithm>
@@ -15,12 +15,26 @@ namespace bench {
 
 using Bytes = std::span<const std::byte>;
 
-struct Shader {
+struct ShaderPeer {
+  kiln::Backend backend;
+  const char* language;
+};
+extern const ShaderPeer shader_peer;
+
+/// It has `parameters`, and the samplers `buffer0` and so on, and draws the last buffer anew.
+struct FragmentShader {
   const char* source = nullptr;
+  int width = 0;
+  bool has_floats = false;
+};
+
+struct Shader {
+  const char* wgsl = nullptr;
   std::vector<int> parameters;  ///< The uniform at binding 0.
   std::vector<Bytes> buffers;   ///< The bindings after it. The last is the output.
   std::array<int, 2> groups{};
   std::function<bool(Bytes output)> check;
+  FragmentShader glsl{};
 };
 
 inline Bytes bytes_of(const auto& values) { return std::as_bytes(std::span(values)); }
@@ -40,7 +54,7 @@ std::function<bool(Bytes)> checking(std::function<bool(const std::vector<T>&)> i
   };
 }
 
-/// On the accelerator's device. kiln only carries its data there and back.
+/// On the accelerator's device.
 class ShaderRun {
  public:
   ShaderRun(kiln::Accelerator& gpu, const Shader& shader);
@@ -48,7 +62,7 @@ class ShaderRun {
   ShaderRun& operator=(const ShaderRun&) = delete;
   ~ShaderRun();
 
-  /// Adds a dispatch to one pass, which `wait` submits.
+  /// `wait` submits the work.
   void launch();
   void wait();
   bool check();

@@ -1,0 +1,13 @@
+// Mesa's software drivers count the budget of loop_budget.hpp down in one variable. LLVM then sees
+// each loop's count as starting from the last one's, and takes a time to compile that is
+// exponential in the length of that chain: minutes for a sort of a few elements.
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+/// Breaks the chain, by putting some loops in another that runs once. Adds `opaque_zero`.
+void break_loop_chains(ir::Module& module);
+
+}  // namespace kiln::passes

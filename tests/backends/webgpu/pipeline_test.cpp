@@ -1,0 +1,63 @@
+#include "backends/webgpu/pipeline.hpp"
+
+#include <gmock/gmock.h>
+
+#include "backends/engine_test.hpp"
+#include "kiln/error.hpp"
+
+namespace kiln::webgpu {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+std::string source_of(std::string_view body, std::string_view declarations = "") {
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(body, declarations));
+  return generate(code, {});
+}
+
+TEST(Wgsl, AKernelOfNarrowTypesHasNoWideArithmetic) {
+  const std::string source = source_of(R"(
+    %i: i32 = launch_index x
+    %wide: i64 = sext %i
+    %bytes: i64 = mul %wide, i64 12
+    %element: ptr = offset %data, %bytes
+    %x: f32 = load %element [align 4]
+    %y: f32 = mad %x, %x, f32 1
+    store %element, %y [align 4]
+    ret)");
+  EXPECT_THAT(source, AllOf(HasSubstr(" * 3u;"), Not(HasSubstr("select(")), Not(HasSubstr("31u")),
+                            Not(HasSubstr("fn f")), Not(HasSubstr("atomic"))));
+}
+
+TEST(Wgsl, ACountedLoopIsAFor) {
+  EXPECT_THAT(source_of(R"(
+    %count: i32 = load %data [align 4]
+    loop ^round i32 0 (%i: i32) {
+      store %data, %i [align 4]
+      %next: i32 = add %i, i32 1
+      %more: bool = slt %next, %count
+      if_else ^test %more { repeat ^round %next } { exit ^round }
+      unreachable
+    }
+    ret)"),
+              ContainsRegex(R"(for \(var v[0-9]+ = 0u; .*\+\+\))"));
+}
+
+TEST(Wgsl, AHugeLocalArrayIsRefused) {
+  const auto compile = [] {
+    source_of(R"(
+      %at: i64 = load %data [align 8]
+      %array: ptr = address @array
+      %p: ptr = offset %array, %at
+      store %p, i32 1 [align 4, volatile]
+      ret)",
+              "variable @array local size 1000000 align 4");
+  };
+  EXPECT_THAT(compile, ::testing::ThrowsMessage<UnsupportedFeature>(HasSubstr("1000000 bytes")));
+}
+
+}  // namespace
+}  // namespace kiln::webgpu

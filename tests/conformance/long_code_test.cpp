@@ -1,0 +1,78 @@
+// Kernels that run long or nest deep, which shader compilers and drivers have limits for.
+#include <cstdint>
+#include <utility>
+
+#include "support/backends.hpp"
+
+namespace kiln::testing {
+namespace {
+
+using LongCode = OnEachBackend;
+KILN_ON_EACH_BACKEND(LongCode);
+
+std::uint32_t stirred(std::uint32_t value, int rounds) {
+  for (int round = 0; round < rounds; ++round) value = value * value + 7 + (value >> 9);
+  return value;
+}
+
+void expect_right_or_refused(const Buffer<std::uint32_t>& result, int rounds) {
+  try {
+    EXPECT_EQ(result.download()[1], stirred(1, rounds));
+  } catch (const KernelFault& fault) {
+    EXPECT_GT(rounds, 60'000);
+    EXPECT_THAT(fault.what(), ::testing::HasSubstr("cuts them short"));
+  }
+}
+
+TEST_P(LongCode, LoopsRunToTheirEndOrSayThatTheyDidNot) {
+  auto result = gpu.allocate<std::uint32_t>(4);
+  for (const int rounds : {1'000'000, 50'000}) {
+    gpu.launch(4, [rounds, all = result.view()](Index1D i) { all[i] = stirred(i, rounds); });
+    expect_right_or_refused(result, rounds);
+  }
+}
+
+TEST_P(LongCode, SoDoLoopsOfBarriers) {
+  KILN_NEEDS(Feature::barriers);
+  constexpr int rounds = 70'000;
+  auto result = gpu.allocate<std::uint32_t>(4);
+  gpu.launch(Groups{.count = 1, .size = 2}, [all = result.view()] {
+    std::uint32_t value = group::index().x;
+    if (value == 0) return;
+    for (int round = 0; round < rounds; ++round) {
+      value = stirred(value, 1);
+      group::barrier();
+    }
+    all[1] = value;
+  });
+  expect_right_or_refused(result, rounds);
+}
+
+/// Each step is inside the `else` of the one before.
+template <int step>
+[[gnu::always_inline]] inline std::uint32_t chain(std::uint32_t key, const std::uint32_t* table) {
+  if constexpr (step == 0) {
+    return 0;
+  } else {
+    if (key <= table[step % 4] * step) return table[(key + step) % 4] / (key + step) + step;
+    return chain<step - 1>(key - table[step % 3], table) ^ step;
+  }
+}
+
+TEST_P(LongCode, BranchesNestDeeperThanShadersAllow) {
+  constexpr int depth = 150;
+  constexpr int count = 3000;
+  const std::vector<std::uint32_t> table{1, 3, 2, 5};
+  auto results = gpu.allocate<std::uint32_t>(count);
+  gpu.launch(
+      count,
+      [](Index1D i, View<const std::uint32_t> in, View<std::uint32_t> out) {
+        out[i] = chain<depth>(i, in.data());
+      },
+      gpu.upload(table), results);
+  const std::vector<std::uint32_t> actual = results.download();
+  for (int i = 0; i < count; ++i) ASSERT_EQ(actual[i], chain<depth>(i, table.data())) << i;
+}
+
+}  // namespace
+}  // namespace kiln::testing

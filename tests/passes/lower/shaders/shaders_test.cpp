@@ -1,0 +1,195 @@
+// The passes that shaders need, by the text before and after them.
+#include "ir/interpret.hpp"
+#include "passes/lower/cooperation/uniform_barriers.hpp"
+#include "passes/lower/shaders/barrier_spaces.hpp"
+#include "passes/lower/shaders/flat_addresses.hpp"
+#include "passes/lower/shaders/folded_grid.hpp"
+#include "passes/lower/shaders/opaque_constants.hpp"
+#include "passes/lower/shaders/shallow_nesting.hpp"
+#include "passes/lower/shaders/words.hpp"
+#include "passes/lower/wide_atomics.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "support/ir_testing.hpp"
+#include "support/random_ir.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using testing::expect_rewrite;
+using testing::expect_unchanged;
+
+void to_words(ir::Module& module) {
+  lower_to_words(module);
+  clean_up(module);
+}
+
+TEST(Words, AnIndexIsNotShiftedThereAndBack) {
+  expect_rewrite(to_words, R"(
+    variable @tile shared size 64 align 4
+    function @f(%i: i32) -> (f32) {
+      %tile: ptr = address @tile [shared]
+      %wide: i64 = sext %i
+      %bytes: i64 = shl %wide, i32 2
+      %element: ptr = offset %tile, %bytes
+      %next: ptr = offset %element, i64 4
+      %x: f32 = load %next [align 4, shared]
+      ret %x
+    })",
+                 R"(
+    variable @tile shared size 64 align 4
+    function @f(%i: i32) -> (f32) {
+      %tile: ptr = address @tile [shared]
+      %index: i32 = add %i, i32 1
+      %word: ptr = word %tile, %index
+      %bits: i32 = load %word [align 4, shared]
+      %x: f32 = bitcast %bits
+      ret %x
+    })");
+}
+
+TEST(Words, AByteThatOthersSeeIsStoredWithAtomics) {
+  expect_rewrite(to_words, R"(
+    variable @tile shared size 7 align 1
+    function @f() {
+      %tile: ptr = address @tile [shared]
+      %byte: ptr = offset %tile, i64 5
+      store %byte, i32 515 [align 1, width 1, shared]
+      ret
+    })",
+                 R"(
+    variable @tile shared size 8 align 4
+    function @f() {
+      %tile: ptr = address @tile [shared]
+      %word: ptr = word %tile, i32 1
+      %a: i32 = atomic bit_and %word, i32 -64513 [align 4, shared]
+      %b: i32 = atomic bit_or %word, i32 768 [align 4, shared]
+      ret
+    })");
+}
+
+bool mixes_buffers(const std::string& use) {
+  ir::Module module = ir::parse(R"(
+    variable @arguments arguments size 16 align 8
+    variable @a buffer size 0 align 4
+    variable @b buffer size 0 align 4
+    entry function @k() {
+      %arguments: ptr = address @arguments
+      %first: ptr, %second: ptr = load %arguments [align 8]
+      %a: ptr = within @a %first [align 4]
+      %b: ptr = within @b %second [align 4]
+      %end: ptr = offset %a, i64 8
+      )" + use + "\nret }");
+  return lower_to_flat_addresses(module, 16).mixes_buffers;
+}
+
+TEST(FlatAddresses, BuffersNeedRoomsOfTheirOwnOnlyIfTheKernelCanTell) {
+  EXPECT_FALSE(mixes_buffers("%x: i32 = load %a [align 4]\n store %b, %x [align 4]"));
+  EXPECT_FALSE(mixes_buffers("%less: bool = ult %a, %end"));
+  EXPECT_TRUE(mixes_buffers("%less: bool = ult %a, %b"));
+  EXPECT_TRUE(mixes_buffers("%x: i64 = bitcast %a\n %y: i64 = bitcast %b"));
+  EXPECT_TRUE(mixes_buffers("%x: i32 = load %first [align 4]"));
+}
+
+TEST(FoldedGrid, HasAllTheGroupsAndFewMore) {
+  using Groups = std::array<std::uint32_t, 3>;
+  EXPECT_EQ(folded({65'535, 7, 3}), (Groups{65'535, 7, 3}));
+  EXPECT_EQ(folded({65'537, 7, 3}), (Groups{32'769, 7, 6}));
+  EXPECT_EQ(folded({INT32_MAX, 1, 1}), (Groups{65'535, 1, 32'769}));
+}
+
+TEST(WideAtomics, OneWhoseResultIsUsedStays) {
+  expect_unchanged(split_wide_atomics, R"(
+    function @f(%p: ptr) -> (i64) {
+      %old: i64 = atomic add %p, i64 1 [align 8]
+      %least: i64 = atomic umin %p, i64 1 [align 8]
+      ret %old
+    })");
+}
+
+TEST(AwkwardConstants, AreMixedWithAWordOfTheArguments) {
+  expect_rewrite([](ir::Module& module) { hide_awkward_constants(module, 8); }, R"(
+    variable @arguments arguments size 16 align 8
+    entry function @k() {
+      %x: i32 = thread_index x
+      %fine: i32 = shl %x, i32 31
+      %far: i32 = shl %x, i32 32
+      ret
+    })",
+                 R"(
+    variable @arguments arguments size 16 align 8
+    entry function @k() {
+      %arguments: ptr = address @arguments [arguments]
+      %word: ptr = word %arguments, i32 2
+      %zero: i32 = load %word [align 4, arguments]
+      %x: i32 = thread_index x
+      %fine: i32 = shl %x, i32 31
+      %count: i32 = bit_or %zero, i32 32
+      %far: i32 = shl %x, %count
+      ret
+    })");
+}
+
+TEST(NarrowBarriers, OnlyOneBetweenAccessesToAWrittenBufferOrdersBuffers) {
+  const auto kernel = [](const std::string& space) {
+    return R"(
+      variable @in buffer size 0 align 4
+      variable @out buffer size 0 align 4
+      entry function @k() {
+        %in: ptr = address @in [buffer]
+        %out: ptr = address @out [buffer]
+        %x: i32 = load %in [align 4, buffer]
+        barrier )" +
+           space + R"(
+        store %out, %x [align 4, buffer]
+        barrier
+        %y: i32 = load %out [align 4, buffer]
+        barrier )" +
+           space + R"(
+        %z: i32 = load %in [align 4, buffer]
+        ret
+      })";
+  };
+  expect_rewrite(narrow_barriers, kernel(""), kernel("[shared]"));
+}
+
+TEST(VisiblyUniformBarriers, OnlyALoadThatDecidesIsVouchedFor) {
+  const auto kernel = [](const std::string& count) {
+    return R"(
+      variable @cell shared size 4 align 4
+      entry function @k() {
+        %cell: ptr = address @cell
+        barrier
+        %other: i32 = load %cell [align 4]
+        )" +
+           count + R"(
+        barrier
+        %goes_on: bool = ne %count, i32 0
+        if_else ^more %goes_on { barrier
+          exit ^more } { exit ^more }
+        store %cell, %other [align 4]
+        ret
+      })";
+  };
+  expect_rewrite(make_barriers_visibly_uniform, kernel("%count: i32 = load %cell [align 4]"),
+                 kernel("%seen: i32 = load %cell [align 4]\n %count: i32 = group_uniform %seen"));
+}
+
+TEST(LimitNesting, KeepsTheMeaningOfRandomPrograms) {
+  const ir::Interpreter::Constants arguments{
+      {ir::Type::i32, 7}, {ir::Type::i32, 0x9ABC'DEF1}, {ir::Type::i64, 0x1234'5678'9ABC'DEF1}};
+  std::uint32_t added = 0;
+  for (std::uint32_t seed = 0; seed < 100; ++seed) {
+    const ir::Module before = testing::random_module(seed);
+    ir::Module after = before;
+    limit_nesting(after, 2);
+    ir::validate(after);
+    added += after.functions.size() - before.functions.size();
+    ASSERT_EQ(ir::Interpreter(after).call(after.entry, arguments),
+              ir::Interpreter(before).call(before.entry, arguments))
+        << ir::print(before);
+  }
+  EXPECT_GT(added, 100U);
+}
+
+}  // namespace
+}  // namespace kiln::passes
