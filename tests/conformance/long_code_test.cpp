@@ -19,17 +19,27 @@ void expect_right_or_refused(const Buffer<std::uint32_t>& result, int rounds) {
   try {
     EXPECT_EQ(result.download()[1], stirred(1, rounds));
   } catch (const KernelFault& fault) {
-    EXPECT_GT(rounds, 60'000);
+    EXPECT_GT(rounds, 30'000);
     EXPECT_THAT(fault.what(), ::testing::HasSubstr("cuts them short"));
   }
 }
 
 TEST_P(LongCode, LoopsRunToTheirEndOrSayThatTheyDidNot) {
   auto result = gpu.allocate<std::uint32_t>(4);
-  for (const int rounds : {1'000'000, 50'000}) {
+  for (const int rounds : {1'000'000, 30'000}) {
     gpu.launch(4, [rounds, all = result.view()](Index1D i) { all[i] = stirred(i, rounds); });
     expect_right_or_refused(result, rounds);
   }
+}
+
+TEST_P(LongCode, SoDoLoopsBetweenAStoreAndItsLoad) {
+  constexpr int rounds = 40'000;  // WebGL runs the thread again for the load.
+  auto result = gpu.allocate<std::uint32_t>(4);
+  gpu.launch(1, [all = result.view(), zero = 0](Index1D i) {
+    all[zero] = stirred(i + 1, rounds + zero);
+    all[1] = all[0];
+  });
+  expect_right_or_refused(result, rounds);
 }
 
 TEST_P(LongCode, SoDoLoopsOfBarriers) {

@@ -93,7 +93,7 @@ TEST_P(Stores, InLoopsMayBeManyInSomeThreads) {
 TEST_P(Stores, AreReadBackByTheirThread) {
   expect_same_as_host(64, 64 * 24, [](int i, std::uint32_t* data) {
     std::uint32_t* row = data + i * 24;
-    for (int next = 1; next < 24; ++next) {
+    for (int next = 1; next < 24 - i % 2; ++next) {
       for (int at = next; at > 0 && row[at] < row[at - 1]; --at) std::swap(row[at], row[at - 1]);
     }
   });

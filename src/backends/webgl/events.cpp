@@ -51,7 +51,7 @@ Scatter Events::plan(const Target& target) const {
   Table<Function, Count> counts(module.functions);
   for (const FunctionId id : module.callees_first(module.entry)) {
     const Function& function = module.functions[id];
-    counts[id] = most_events(function, function.body, counts);
+    counts[id] = most_events(id, function.body, counts);
     function.walk([&](const Instruction& access) {
       if (!reaches_buffer(access)) return;
       if (access.op == Op::load) {
@@ -90,21 +90,24 @@ void Events::note_channel(Scatter& scatter, std::uint32_t buffer, const Instruct
   channel->has_masks |= is_atomic(access, AtomicOp::bit_or);
 }
 
-Events::Count Events::most_events(const Function& function, const Region& region,
+bool Events::is_event(FunctionId function, const Instruction& access) const {
+  if (!reaches_buffer(access) || is_atomic(access, AtomicOp::bit_and)) return false;
+  if (access.op == Op::load) return may_see_own_store(function, access);
+  const VariableId buffer = passes::accessed_variable(kernel_.module.functions[function], access);
+  return !is_for_reports(layout_.places[buffer]);
+}
+
+Events::Count Events::most_events(FunctionId function, const Region& region,
                                   const Table<Function, Count>& of_callees) const {
   Count total = 0;
   for (const InstructionId id : region) {
-    const Instruction& instruction = function.instructions[id];
-    Count count = instruction.op == Op::call ? of_callees[instruction.callee()] : 0;
+    const Instruction& instruction = kernel_.module.functions[function].instructions[id];
+    Count count = instruction.op == Op::call ? of_callees[instruction.callee()]
+                                             : static_cast<Count>(is_event(function, instruction));
     for (const Region& inner : instruction.regions) {
       count = std::max(count, most_events(function, inner, of_callees));
     }
     if (instruction.op == Op::loop && count > 0) return unbounded;
-    if (reaches_buffer(instruction) && instruction.op != Op::load &&
-        !is_atomic(instruction, AtomicOp::bit_and)) {
-      count =
-          is_for_reports(layout_.places[passes::accessed_variable(function, instruction)]) ? 0 : 1;
-    }
     total = std::min(total + count, unbounded);
   }
   return total;

@@ -27,7 +27,9 @@ class Events {
 
   bool is_for_reports(std::uint32_t buffer) const;
   void note_channel(Scatter& scatter, std::uint32_t buffer, const ir::Instruction& access) const;
-  Count most_events(const ir::Function& function, const ir::Region& region,
+  /// Reports do not count, since they are rare.
+  bool is_event(ir::FunctionId function, const ir::Instruction& access) const;
+  Count most_events(ir::FunctionId function, const ir::Region& region,
                     const Table<ir::Function, Count>& of_callees) const;
 
   const runtime::KernelCode& kernel_;

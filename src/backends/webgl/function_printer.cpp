@@ -48,13 +48,13 @@ class GlslFunctionPrinter final : public shader::FunctionPrinter {
     define(name, spell(type), value);
   }
 
-  /// Once a pass is full, the thread no longer sees its own stores. What it computes then goes
+  /// A thread that has reached its limit no longer sees its own stores. What it computes then goes
   /// nowhere, and only a loop could keep it from ending.
   void open_loop(const Instruction& /*loop*/) override {
     const Scatter& scatter = printed_.plan.scatter;
-    const bool may_fill =
-        printed_.form == Form::scatter && (scatter.is_open_ended || scatter.passes > 1);
-    out.line("{} {{", may_fill ? "while (events < first_event + slot_count)" : "for (;;)");
+    const bool may_stop = printed_.form == Form::scatter &&
+                          (scatter.is_open_ended || scatter.passes > 1 || scatter.reads_own_stores);
+    out.line("{} {{", may_stop ? "while (events < limit)" : "for (;;)");
   }
 
   std::string case_labels(const std::vector<std::uint32_t>& values) const override {

@@ -57,20 +57,29 @@ void main() {
 )";
 
 /// Expects `slot_count`, `buffer_count`, `log_width` and `first_event`. `chunk` is its first
-/// thread, its threads, the texels that a pass takes in the log, and the first of this pass.
+/// thread, its threads, the texels that a pass takes in the log, and the first of this pass. What a
+/// thread does once `events` has reached `limit` goes nowhere.
 inline constexpr std::string_view scatter_head = R"(
 uniform uvec4 chunk, extent;
 layout(location = 0) out uvec4 results[slot_count];
 uvec3 thread;
-uint number, events, kept;
+uint number, events, limit, kept;
 uvec4 slots[slot_count];
 uint lowest[buffer_count], highest[buffer_count];
 
 void record(uint channel, uint index, uint value, uint mask) {
-  uint slot = events++ - first_event;
-  if (slot < slot_count) slots[slot] = uvec4(channel, index, value, mask);
+  if (events >= first_event && events < limit) {
+    slots[events - first_event] = uvec4(channel, index, value, mask);
+  }
+  ++events;
   lowest[channel / 8u - 1u] = min(lowest[channel / 8u - 1u], index);
   highest[channel / 8u - 1u] = max(highest[channel / 8u - 1u], index);
+}
+
+void start() {
+  events = 0u;
+  limit = first_event + slot_count;
+  for (uint at = 0u; at < buffer_count; ++at) { lowest[at] = ~0u; highest[at] = 0u; }
 }
 )";
 
@@ -88,40 +97,69 @@ uvec4 recorded(uint event) {
 }
 )";
 
-/// Expects `recorded` and `logs_loads`. Going through the log takes long, so where passes may be
-/// many, the answer is an event too, which later passes just look up.
+/// Expects `recorded`. A load that may see a store of the thread's own is an event too, and stops
+/// the thread. `answer` then goes through the log, and the thread runs again. Drivers inline every
+/// call, so that search must not be in each load.
 inline constexpr std::string_view own_stores = R"(
+uint answered;
+bool is_asking;
+
 uint with_own_stores(uint buffer_index, uint index, uint word) {
-  if (index < lowest[buffer_index] || index > highest[buffer_index]) return word;
-  if (logs_loads && events < first_event) return recorded(events++).z;
-  uint channels = (buffer_index + 1u) * 8u;
-  uint count = events <= first_event + slot_count ? events : 0u;
-  for (uint at = 0u; at < count; ++at) {
-    uvec4 event = recorded(at);
-    uint kind = event.y == index ? event.x - channels : 8u;
-    if (kind == 0u) word = word & ~event.w | event.z;
-    if (kind == 1u) word += event.z;
-    if (kind == 2u) word = min(word, event.z);
-    if (kind == 3u) word = max(word, event.z);
-    if (kind == 4u) word = uint(min(int(word), int(event.z)));
-    if (kind == 5u) word = uint(max(int(word), int(event.z)));
-  }
-  if (logs_loads) record(channels + 6u, index, word, 0u);
+  if (index < lowest[buffer_index] || index > highest[buffer_index] || events >= limit) return word;
+  if (events < answered) return recorded(events++).z;
+  record((buffer_index + 1u) * 8u + 6u, index, word, 0u);
+  limit = events;
+  is_asking = true;
   return word;
+}
+
+void answer() {
+  uvec4 load = slots[limit - 1u - first_event];
+  for (uint at = 0u; at + 1u < limit; ++at) {
+    uvec4 event = recorded(at);
+    uint kind = event.y == load.y ? event.x - (load.x - 6u) : 8u;
+    if (kind == 0u) load.z = load.z & ~event.w | event.z;
+    if (kind == 1u) load.z += event.z;
+    if (kind == 2u) load.z = min(load.z, event.z);
+    if (kind == 3u) load.z = max(load.z, event.z);
+    if (kind == 4u) load.z = uint(min(int(load.z), int(event.z)));
+    if (kind == 5u) load.z = uint(max(int(load.z), int(event.z)));
+  }
+  slots[limit - 1u - first_event] = load;
+  answered = limit;
 }
 )";
 
-/// Expects `rank`, `kernel()` and `give_results()`.
+inline constexpr std::string_view run_once = R"(
+void run() { start(); kernel(); }
+)";
+
+/// Expects `cuts_loops`. The kernel's own test for that can tell nothing if the last run is cut.
+inline constexpr std::string_view run_until_answered = R"(
+void run() {
+  answered = first_event;
+  for (;;) {
+    is_asking = false;
+    start();
+    kernel();
+    if (!is_asking) break;
+    answer();
+  }
+  uint probe = 1u;
+  for (uint at = 0u; cuts_loops && at < extent.w + 3u; ++at) probe = probe * probe + 1u;
+  if (cuts_loops && probe != 26u) slots[0] = uvec4(1u);
+}
+)";
+
+/// Expects `rank`, `run()` and `give_results()`.
 inline constexpr std::string_view scatter_main = R"(
 void main() {
   number = uint(gl_FragCoord.y) * log_width + uint(gl_FragCoord.x) - chunk.w;
   thread = uvec3(chunk.x + number, 0u, 0u);
   if (rank > 1) { thread.y = thread.x / extent.x; thread.x -= thread.y * extent.x; }
   if (rank > 2) { thread.z = thread.y / extent.y; thread.y -= thread.z * extent.y; }
-  events = 0u;
   for (uint at = 0u; at < slot_count; ++at) slots[at] = uvec4(0u);
-  for (uint at = 0u; at < buffer_count; ++at) { lowest[at] = ~0u; highest[at] = 0u; }
-  if (number < chunk.y) kernel();
+  if (number < chunk.y) run();
   give_results();
 }
 )";

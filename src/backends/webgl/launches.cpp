@@ -6,6 +6,7 @@
 #include "backends/webgl/log.hpp"
 #include "backends/webgl/reports.hpp"
 #include "kiln/error.hpp"
+#include "passes/lower/shaders/loop_budget.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
@@ -86,9 +87,44 @@ class Chunk {
   Log log_;
 };
 
+struct Findings {
+  bool is_full = false;
+  bool has_reports = false;
+};
+
+Job examine(Work& work, Log& log, Findings& findings) {
+  Session& session = work.kernel->session;
+  const Plan& plan = work.kernel->plan;
+  const std::optional<std::uint32_t>& reports = plan.scatter.reports;
+  const bool may_be_cut = plan.scatter.reads_own_stores && session.limits().target.cuts_loops;
+  const auto is_full = log.ask_if_last_pass_is_full();
+  const auto has_reports = log.ask_if_any_is_in(
+      reports ? std::optional(channel_of(*reports, EventKind::store)) : std::nullopt);
+  const auto is_cut = log.ask_if_any_is_in(may_be_cut ? std::optional(cut_channel) : std::nullopt);
+  session.gl().await_device();
+  for (const Query* query : {is_full.get(), has_reports.get(), is_cut.get()}) {
+    while (!query->is_answered()) {
+      session.gl().await_device();
+      co_await Job::later;
+    }
+  }
+  if (is_cut->answer()) {
+    throw KernelFault(
+        format("kernel '{}' failed: {}", plan.launch.kernel_name, passes::loops_were_cut));
+  }
+  findings = {is_full->answer(), has_reports->answer()};
+}
+
+std::uint32_t more_passes(const Plan& plan, std::uint32_t passes) {
+  if (passes <= most_log_texels / 2) return passes * 2;
+  throw UnsupportedFeature(format(
+      "a thread of kernel '{}' makes more than the {} stores that WebGL has room for. Spread "
+      "the work over more threads.",
+      plan.launch.kernel_name, passes * plan.scatter.slots));
+}
+
 /// Nothing is stored until a chunk's log is whole, so one that proves too short can start over.
 Job scatter(Work& work) {
-  Session& session = work.kernel->session;
   const Plan& plan = work.kernel->plan;
   const std::uint32_t threads = word(work.threads[0] * work.threads[1] * work.threads[2]);
   std::uint32_t passes = plan.scatter.passes;
@@ -96,22 +132,13 @@ Job scatter(Work& work) {
     Chunk chunk(work, first, threads - first, passes);
     Log& log = chunk.log();
     chunk.draw_passes(passes);
-    if (plan.scatter.is_open_ended) {
-      const std::unique_ptr<Query> is_full = log.ask_if_last_pass_is_full();
-      const std::unique_ptr<Query> has_reports = log.ask_if_any_is_for(plan.scatter.reports);
-      do {
-        co_await session.catch_up();
-      } while (!is_full->is_answered() || !has_reports->is_answered());
-      if (is_full->answer()) {
-        passes *= 2;
-        if (passes <= most_log_texels) continue;
-        throw UnsupportedFeature(format(
-            "a thread of kernel '{}' makes more than the {} stores that WebGL has room for. Spread "
-            "the work over more threads.",
-            plan.launch.kernel_name, most_log_texels * plan.scatter.slots));
-      }
-      if (has_reports->answer()) co_await file_reports(work, log);
+    Findings findings;
+    if (plan.scatter.is_open_ended) co_await examine(work, log, findings);
+    if (findings.is_full) {
+      passes = more_passes(plan, passes);
+      continue;
     }
+    if (findings.has_reports) co_await file_reports(work, log);
     log.apply(plan.scatter.channels, work.buffers);
     first += chunk.threads();
   }

@@ -133,9 +133,8 @@ std::unique_ptr<Query> Log::ask_if_last_pass_is_full() {
   return ask_if_any({0, texels_ - texels_of_pass_, texels_of_pass_, slots_ - 1, 1});
 }
 
-std::unique_ptr<Query> Log::ask_if_any_is_for(std::optional<std::uint32_t> buffer) {
-  return ask_if_any(
-      {channel_of(buffer.value_or(0), EventKind::store), 0, buffer ? texels_ : 0, 0, slots_});
+std::unique_ptr<Query> Log::ask_if_any_is_in(std::optional<std::uint32_t> channel) {
+  return ask_if_any({channel.value_or(0), 0, channel ? texels_ : 0, 0, slots_});
 }
 
 std::unique_ptr<Query> Log::ask_if_any(const Part& part) {

@@ -19,7 +19,8 @@ class Log {
   void append(std::uint32_t texels, bool reads_earlier);
 
   std::unique_ptr<Query> ask_if_last_pass_is_full();
-  std::unique_ptr<Query> ask_if_any_is_for(std::optional<std::uint32_t> buffer);
+  /// With no channel, the answer is no.
+  std::unique_ptr<Query> ask_if_any_is_in(std::optional<std::uint32_t> channel);
 
   /// Carries the events out, those of each thread in order.
   void apply(std::span<const Scatter::Channel> channels,

@@ -28,6 +28,9 @@ constexpr std::uint32_t channel_of(std::uint32_t buffer, EventKind kind) {
   return (buffer + 1) * kinds_per_buffer + static_cast<std::uint32_t>(kind);
 }
 
+/// Of an event which says that the driver has cut a thread's loops short.
+inline constexpr std::uint32_t cut_channel = 1;
+
 /// The log is an array of textures of this width, with a layer for each event of a pass.
 inline constexpr std::uint32_t log_width = 1024;
 

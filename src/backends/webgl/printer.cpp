@@ -35,6 +35,9 @@ class ModulePrinter {
       out_.indented([&] { print_body(printed_, id, out_); });
       out_.line("}}");
     }
+    if (!gathers_) {
+      out_.append(plan_.scatter.reads_own_stores ? glsl::run_until_answered : glsl::run_once);
+    }
     out_.append(gathers_ ? glsl::gather_main : glsl::scatter_main);
     return out_.take();
   }
@@ -73,7 +76,7 @@ class ModulePrinter {
     out_.append(glsl::scatter_head);
     if (scatter.reads_own_stores) {
       out_.append(scatter.reads_log() ? glsl::events_of_all_passes : glsl::events_of_one_pass);
-      out_.line("const bool logs_loads = {};", scatter.is_open_ended);
+      out_.line("const bool cuts_loops = {};", printed_.target.cuts_loops && scatter.is_open_ended);
       out_.append(glsl::own_stores);
     }
     out_.line("");

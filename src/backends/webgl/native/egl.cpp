@@ -53,7 +53,7 @@ class EglContext final : public Gl {
     KILN_FIND(glMapBufferRange)
     KILN_FIND(glUnmapBuffer)
 #undef KILN_FIND
-        const EGLenum api = egl_.eglQueryAPI();
+    const EGLenum api = egl_.eglQueryAPI();
     egl_.eglBindAPI(EGL_OPENGL_ES_API);
     // A robust context tells of a reset, and keeps a stray index within its array.
     context_ = create({EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT, EGL_TRUE,

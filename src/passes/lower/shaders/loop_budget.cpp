@@ -44,10 +44,7 @@ Value is_cut_short(Builder& build) {
 void trap_if_loops_were_cut(Module& module) {
   const auto has_loop = [](const Function& function) { return function.contains(Op::loop); };
   if (std::ranges::none_of(module.functions, has_loop)) return;
-  const SiteId site = module.sites.add(
-      {"its loops ran for more than the 65,535 rounds after which this driver cuts them short, so "
-       "its results are wrong. Give each thread less to do, or use another device",
-       ""});
+  const SiteId site = module.sites.add({loops_were_cut, ""});
   Function& entry = module.functions[module.entry];
   Function result = declaration_like(entry);
   Builder build(result);
