@@ -33,6 +33,17 @@ struct Cost {
   }
 };
 
+/// Whether the lanes access one item, or consecutive ones.
+bool is_together(const Function& function, const Instruction& access, Shape pointer) {
+  return !pointer.is_varying() &&
+         (pointer.stride == 0 || std::cmp_equal(pointer.stride, function.accessed_bytes(access)));
+}
+
+/// No processor gathers bytes or half words.
+bool has_gather_for(const Instruction& access, const VectorTarget& target) {
+  return target.has_masked_accesses && access.attributes.width == 0;
+}
+
 class Estimator {
  public:
   Estimator(const Function& function, const Divergence::OfFunction& facts,
@@ -103,10 +114,8 @@ class Estimator {
     const bool counts = is_integer_add(access) && pointer.is_uniform() &&
                         facts_.shape(access.operands[1]).is_uniform();
     if (is_serial(access) && !counts) return 6 * lanes_;
-    const bool is_together =
-        pointer.stride == 0 || std::cmp_equal(pointer.stride, function_.accessed_bytes(access));
-    if (!pointer.is_varying() && is_together) return 1;
-    return (target_.has_masked_accesses && access.op == Op::load ? 1.25 : 2.5) * lanes_;
+    if (is_together(function_, access, pointer)) return 1;
+    return (access.op == Op::load && has_gather_for(access, target_) ? 1.25 : 2.5) * lanes_;
   }
 
   double of_arithmetic(const Instruction& instruction) const {
@@ -130,6 +139,21 @@ class Estimator {
 };
 
 }  // namespace
+
+bool grows_too_much(const Module& module, const Divergence& divergence,
+                    const VectorTarget& target) {
+  constexpr std::size_t most_accesses_by_lane = 1024;
+  std::size_t count = 0;
+  for (const FunctionId id : module.functions.handles()) {
+    const Function& function = module.functions[id];
+    function.walk([&](const Instruction& access) {
+      if (!is_access(access.op) || has_gather_for(access, target)) return;
+      if (!is_together(function, access, divergence[id].shape(access.operands[0])))
+        count += target.lanes;
+    });
+  }
+  return count > most_accesses_by_lane;
+}
 
 bool vectors_pay(const Module& module, const Divergence& divergence, const VectorTarget& target) {
   Table<Function, Cost> costs(module.functions);

@@ -6,6 +6,11 @@
 
 namespace kiln::passes {
 
+/// Whether so many accesses would need a branch for each lane that compiling them would take far
+/// longer than compiling the scalar code.
+bool grows_too_much(const ir::Module& module, const Divergence& divergence,
+                    const VectorTarget& target);
+
 /// Whether a warp is likely to finish sooner in the lanes of vectors than one thread at a time.
 bool vectors_pay(const ir::Module& module, const Divergence& divergence,
                  const VectorTarget& target);

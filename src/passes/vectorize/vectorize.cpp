@@ -79,6 +79,7 @@ bool vectorize(Module& module, const VectorTarget& target) {
   clean_up(module);  // First, so that variables and functions that nothing uses do not count.
   give_lanes_their_locals(module, target.lanes);
   const Divergence divergence(module, target.lanes);
+  if (grows_too_much(module, divergence, target)) return false;
   if (!target.ignores_cost && !vectors_pay(module, divergence, target)) return false;
   widen_to_lanes(module, divergence, target.lanes);
   checkpoint(module, "widen_to_lanes");

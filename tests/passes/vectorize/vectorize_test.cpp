@@ -348,6 +348,12 @@ TEST(VectorRows, AreNeverUsedForALoopThatMayWaitForALock) {
             1U);
 }
 
+TEST(VectorRows, AreNotUsedIfTheyWouldBeSlowToCompile) {
+  std::string scatters;
+  for (int count = 0; count < 100; ++count) scatters += "store %item, %i [align 1, width 1]\n";
+  EXPECT_EQ(lanes_for(kernel(scatters), true), 1U);
+}
+
 TEST(VectorRows, FitShortRowsOfAGroupUnlessWarpsShow) {
   EXPECT_EQ(lanes_for(kernel(fill, {{8, 8, 1}}), true), 8U);
   EXPECT_EQ(lanes_for(kernel(fill, {{24, 1, 1}}), true), 16U);
