@@ -91,7 +91,10 @@ std::string FunctionPrinter::index_text(VariableId variable, Value index) const 
 std::string FunctionPrinter::argument_word(VariableId arguments, Value index) const {
   const std::string word = index_text(arguments, index);
   const auto constant = function.constant(index);
-  if (!constant || word != text(index)) return format("arguments[{0} >> 2u][{0} & 3u]", word);
+  if (!constant || word != text(index)) {
+    const std::uint64_t last = (module.variables[arguments].size - 1) / 16;
+    return format("arguments[min({0} >> 2u, {1}u)][{0} & 3u]", word, last);
+  }
   return format("arguments[{}].{}", constant->bits / 4, "xyzw"[constant->bits % 4]);
 }
 

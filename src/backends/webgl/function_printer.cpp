@@ -23,7 +23,8 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::trailing_zeros: return "count_ones(~{0} & ({0} - 1u))";
     case Op::rint: return "roundEven({0})";
     case Op::rsqrt_approx: return "inversesqrt({0})";
-    case Op::select: return "{0} ? {1} : {2}";
+    case Op::select:
+      return result == Type::boolean ? "{0} && {1} || !{0} && {2}" : "{0} ? {1} : {2}";
     case Op::bitcast: return result == Type::f32 ? "uintBitsToFloat({0})" : "floatBitsToUint({0})";
     case Op::launch_index: return "thread.{0}";
     default: return shader::common_pattern(op);
@@ -90,8 +91,15 @@ class GlslFunctionPrinter final : public shader::FunctionPrinter {
         if (!printed_.events.may_see_own_store(id_, load)) return word;
         return format("with_own_stores({}u, {}, {})", place, index, word);
       }
-      default: return format("{}[{}]", shader::name_of(module, variable), index);
+      default: return local_word(variable, word_index(load));
     }
+  }
+
+  /// NVIDIA's compiler refuses an index that it can prove too large, even in code that never runs.
+  std::string local_word(VariableId variable, Value index) const {
+    const std::string name = shader::name_of(module, variable);
+    if (function.constant(index)) return format("{}[{}]", name, index_text(variable, index));
+    return format("{0}[min({1}, uint({0}.length()) - 1u)]", name, text(index));
   }
 
   void print_write(const Instruction& write) {
@@ -99,7 +107,7 @@ class GlslFunctionPrinter final : public shader::FunctionPrinter {
     const std::string index = index_text(variable, word_index(write));
     const std::string value = text(write.operands[1]);
     if (module.variables[variable].space != Space::buffer) {
-      return out.line("{}[{}] = {};", shader::name_of(module, variable), index, value);
+      return out.line("{} = {};", local_word(variable, word_index(write)), value);
     }
     const std::uint32_t buffer = printed_.layout.places[variable];
     if (printed_.form == Form::gather) return out.line("store({}u, {}, {});", buffer, index, value);

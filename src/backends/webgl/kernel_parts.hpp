@@ -67,9 +67,11 @@ uint number, events, limit, kept;
 uvec4 slots[slot_count];
 uint lowest[buffer_count], highest[buffer_count];
 
+uint slot_of(uint event) { return min(event - first_event, slot_count - 1u); }
+
 void record(uint channel, uint index, uint value, uint mask) {
   if (events >= first_event && events < limit) {
-    slots[events - first_event] = uvec4(channel, index, value, mask);
+    slots[slot_of(events)] = uvec4(channel, index, value, mask);
   }
   ++events;
   lowest[channel / 8u - 1u] = min(lowest[channel / 8u - 1u], index);
@@ -84,14 +86,14 @@ void start() {
 )";
 
 inline constexpr std::string_view events_of_one_pass = R"(
-uvec4 recorded(uint event) { return slots[event]; }
+uvec4 recorded(uint event) { return slots[slot_of(event)]; }
 )";
 
 inline constexpr std::string_view events_of_all_passes = R"(
 uniform usampler2DArray unit0;
 
 uvec4 recorded(uint event) {
-  if (event >= first_event) return slots[event - first_event];
+  if (event >= first_event) return slots[slot_of(event)];
   uint texel = event / slot_count * chunk.z + number;
   return texelFetch(unit0, ivec3(texel % log_width, texel / log_width, event % slot_count), 0);
 }
@@ -114,7 +116,7 @@ uint with_own_stores(uint buffer_index, uint index, uint word) {
 }
 
 void answer() {
-  uvec4 load = slots[limit - 1u - first_event];
+  uvec4 load = slots[slot_of(limit - 1u)];
   for (uint at = 0u; at + 1u < limit; ++at) {
     uvec4 event = recorded(at);
     uint kind = event.y == load.y ? event.x - (load.x - 6u) : 8u;
@@ -125,7 +127,7 @@ void answer() {
     if (kind == 4u) load.z = uint(min(int(load.z), int(event.z)));
     if (kind == 5u) load.z = uint(max(int(load.z), int(event.z)));
   }
-  slots[limit - 1u - first_event] = load;
+  slots[slot_of(limit - 1u)] = load;
   answered = limit;
 }
 )";

@@ -5,6 +5,7 @@
 #include "backends/webgl/printer.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/prints.hpp"
+#include "passes/lower/shaders/final_repeats.hpp"
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/lone_threads.hpp"
 #include "passes/lower/shaders/loop_budget.hpp"
@@ -31,6 +32,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
   lower_to_words(module);
   report_without_atomics(module);
   shader::finish_lowering(kernel, target.cuts_loops);
+  end_loops_with_repeats(module);
   return addresses;
 }
 

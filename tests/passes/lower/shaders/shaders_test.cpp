@@ -2,8 +2,10 @@
 #include "ir/interpret.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/shaders/barrier_spaces.hpp"
+#include "passes/lower/shaders/final_repeats.hpp"
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/folded_grid.hpp"
+#include "passes/lower/shaders/loop_chains.hpp"
 #include "passes/lower/shaders/opaque_constants.hpp"
 #include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
@@ -174,13 +176,44 @@ TEST(VisiblyUniformBarriers, OnlyALoadThatDecidesIsVouchedFor) {
                  kernel("%seen: i32 = load %cell [align 4]\n %count: i32 = group_uniform %seen"));
 }
 
-TEST(LimitNesting, KeepsTheMeaningOfRandomPrograms) {
+TEST(FinalRepeats, TheWayOutBecomesTheGuard) {
+  expect_rewrite(end_loops_with_repeats, R"(
+    function @f(%n: i32) -> (i32) {
+      %last: i32 = loop ^round i32 0 (%i: i32) {
+        %more: bool = ult %i, %n
+        if_else ^test %more {
+          %next: i32 = add %i, i32 1
+          repeat ^round %next
+        } { exit ^test }
+        %twice: i32 = add %i, %i
+        exit ^round %twice
+      }
+      ret %last
+    })",
+                 R"(
+    function @f(%n: i32) -> (i32) {
+      %last: i32 = loop ^round i32 0 (%i: i32) {
+        %more: bool = ult %i, %n
+        if_else ^test %more { exit ^test } {
+          %twice: i32 = add %i, %i
+          exit ^round %twice
+        }
+        %next: i32 = add %i, i32 1
+        repeat ^round %next
+      }
+      ret %last
+    })");
+}
+
+TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
   const ir::Interpreter::Constants arguments{
       {ir::Type::i32, 7}, {ir::Type::i32, 0x9ABC'DEF1}, {ir::Type::i64, 0x1234'5678'9ABC'DEF1}};
   std::uint32_t added = 0;
   for (std::uint32_t seed = 0; seed < 100; ++seed) {
     const ir::Module before = testing::random_module(seed);
     ir::Module after = before;
+    end_loops_with_repeats(after);
+    break_loop_chains(after);
     limit_nesting(after, 2);
     ir::validate(after);
     added += after.functions.size() - before.functions.size();
