@@ -75,6 +75,23 @@ TEST_P(Cooperation, ThreadsKnowTheirPlaceInThreeDimensions) {
   EXPECT_EQ(out.download(), expected);
 }
 
+TEST_P(Cooperation, BarriersMayDependOnABufferThatIsAlsoReadAsVolatile) {
+  expect_results(
+      8,
+      [](In in) {
+        auto cells = shared_array<int, 8>();
+        int value = static_cast<const volatile int&>(in[local()]);
+        for (int round = 0; round < in[3]; ++round) {
+          cells[local()] = value;
+          group::barrier();
+          value = cells[7 - local()];
+          group::barrier();
+        }
+        return value;
+      },
+      [](int thread, int) { return 7 - thread; });
+}
+
 TEST_P(Cooperation, TilesMultiplyMatrices) {
   constexpr int side = 24;
   constexpr int tile = 8;

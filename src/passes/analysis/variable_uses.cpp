@@ -17,15 +17,19 @@ VariableId accessed_variable(const Function& function, const Instruction& access
 
 Table<Variable, VariableUse> find_variable_uses(const Module& module) {
   Table<Variable, VariableUse> uses(module.variables);
+  Table<Variable, bool> is_volatile(module.variables);
   for (const Function& function : module.functions) {
     function.walk([&](const Instruction& access) {
       if (!is_access(access.op)) return;
-      VariableUse& use = uses[accessed_variable(function, access)];
+      const VariableId variable = accessed_variable(function, access);
+      VariableUse& use = uses[variable];
       use.is_accessed = true;
       use.is_loaded |= access.op == Op::load;
       use.is_written |= changes_memory(access);
-      use.is_atomic |=
-          access.attributes.is_volatile || (access.op != Op::load && access.op != Op::store);
+      is_volatile[variable] |= access.attributes.is_volatile;
+      // What nothing writes must stay plain, or WGSL would not see its loads as uniform.
+      use.is_atomic |= (access.op != Op::load && access.op != Op::store) ||
+                       (is_volatile[variable] && use.is_written);
     });
   }
   return uses;

@@ -8,7 +8,7 @@ struct VariableUse {
   bool is_accessed = false;
   bool is_loaded = false;
   bool is_written = false;
-  bool is_atomic = false;  ///< Some access to it is atomic or volatile.
+  bool is_atomic = false;  ///< Some access to it is atomic, or it is both written and volatile.
 };
 
 /// Both expect resolved pointers, where each access names its variable.
