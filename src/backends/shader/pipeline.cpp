@@ -16,10 +16,7 @@ namespace {
 
 constexpr std::uint32_t word_bytes = 4;
 
-/// Chromium takes no longer array.
-constexpr std::uint64_t largest_local = std::uint64_t{0xFFFF} * word_bytes;
-
-void check_locals(const runtime::KernelCode& kernel) {
+void check_locals(const runtime::KernelCode& kernel, std::uint64_t largest_local) {
   for (const ir::Variable& variable : kernel.module.variables) {
     if (variable.space != ir::Space::local || variable.size <= largest_local) continue;
     throw UnsupportedFeature(
@@ -36,13 +33,13 @@ void start_lowering(runtime::KernelCode& kernel) {
   passes::merge_accesses(kernel.module, word_bytes);  // For the alignments that it proves.
 }
 
-void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops) {
+void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops, std::uint32_t longest_array) {
   passes::clean_up(kernel.module);  // First, or every address pays for 64 bits.
   lower_integers(kernel.module);
   if (cuts_loops) passes::break_loop_chains(kernel.module);  // After division, which has loops.
   passes::hide_awkward_constants(
       kernel.module, shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero));
-  check_locals(kernel);
+  check_locals(kernel, std::uint64_t{longest_array} * word_bytes);
 }
 
 bool may_cut_loops(std::string_view device_name, bool is_software) {

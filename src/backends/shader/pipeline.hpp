@@ -10,8 +10,9 @@ namespace kiln::shader {
 /// Links and optimises, and leaves only floats that a shader has.
 void start_lowering(runtime::KernelCode& kernel);
 
-/// Expects words. Leaves only what a printer can print, or throws UnsupportedFeature.
-void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops);
+/// Expects words. Leaves only what a printer can print, or throws UnsupportedFeature, as for a
+/// local variable of more words than `longest_array`.
+void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops, std::uint32_t longest_array);
 
 /// Whether it may be one of the drivers of passes/lower/shaders/loop_budget.hpp. A browser can keep
 /// a device's name to itself.

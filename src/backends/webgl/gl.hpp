@@ -19,7 +19,7 @@ namespace kiln::webgl {
   X(glTexStorage2D) X(glTexStorage3D) X(glTexSubImage2D) X(glCopyTexSubImage2D)                    \
   X(glCopyTexSubImage3D)                                                                           \
   X(glGenFramebuffers) X(glBindFramebuffer) X(glFramebufferTexture2D)                              \
-  X(glFramebufferTextureLayer) X(glDrawBuffers) X(glReadPixels)                                    \
+  X(glFramebufferTextureLayer) X(glDrawBuffers) X(glReadPixels) X(glCheckFramebufferStatus)        \
   X(glGenBuffers) X(glDeleteBuffers) X(glBindBuffer) X(glBufferData)                               \
   X(glCreateShader) X(glShaderSource) X(glCompileShader) X(glGetShaderInfoLog) X(glDeleteShader)   \
   X(glCreateProgram) X(glAttachShader) X(glLinkProgram) X(glGetProgramiv) X(glGetProgramInfoLog)   \

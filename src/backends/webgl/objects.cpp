@@ -37,7 +37,8 @@ Texture::Texture(Gl& gl, const TextureShape& its_shape) : shape(its_shape), gl_(
   gl.glTexParameteri(target(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   gl.glTexParameteri(target(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
   if (std::uint64_t{shape.width} * shape.height < fewest_texels_checked) return;
-  if (gl.glGetError() != GL_OUT_OF_MEMORY) return;
+  // A browser refuses a texture past a limit of its own with other errors than GL_OUT_OF_MEMORY.
+  if (gl.glGetError() == GL_NO_ERROR || gl.is_lost()) return;
   gl.glDeleteTextures(1, &name_);
   throw OutOfMemory(format("the device has no room for a texture of {} by {}", width, height));
 }

@@ -16,6 +16,9 @@
 namespace kiln::webgl {
 namespace {
 
+/// Browsers take no variable of 64 KiB, though the desktop's drivers do.
+constexpr std::uint32_t longest_array = 0x3FFF;
+
 passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
@@ -31,7 +34,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module);  // For those on a thread's own memory.
   lower_to_words(module);
   report_without_atomics(module);
-  shader::finish_lowering(kernel, target.cuts_loops);
+  shader::finish_lowering(kernel, target.cuts_loops, longest_array);
   end_loops_with_repeats(module);
   return addresses;
 }

@@ -4,6 +4,8 @@
 
 #include "backends/webgl/launches.hpp"
 #include "backends/webgl/transfers.hpp"
+#include "kiln/error.hpp"
+#include "support/format.hpp"
 
 namespace kiln::webgl {
 namespace {
@@ -18,15 +20,26 @@ struct Passage {
   std::size_t error_count = 0;
 };
 
-Job note_passage(Session& session, std::shared_ptr<Passage> passage) {
+/// OpenGL skips a call that it refuses, and says so only when asked. Asking is cheap once the
+/// device has caught up.
+Job check_calls(Session& session) {
   co_await session.catch_up();
+  const GLenum error = session.gl().glGetError();
+  if (error == GL_NO_ERROR) co_return;
+  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory("the WebGL device ran out of memory");
+  throw DeviceError(format("the WebGL driver refused some of the work, with error {:#x}", error));
+}
+
+Job note_passage(Session& session, std::shared_ptr<Passage> passage) {
   *passage = {true, Clock::now(), session.errors().size()};
+  co_return;
 }
 
 class JobMarker final : public runtime::Marker {
  public:
   JobMarker(Session& session, std::shared_ptr<std::size_t> errors_seen)
       : session_(session), errors_seen_(std::move(errors_seen)) {
+    session.submit(check_calls(session));
     session.submit(note_passage(session, passage_));
   }
 

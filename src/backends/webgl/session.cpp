@@ -21,6 +21,19 @@ constexpr std::uint32_t most_rows = 32768;
 /// Of a fragment shader's uniform vectors.
 constexpr std::uint32_t reserved_vectors = 24;
 
+/// A tiled GPU has room for only so many bits of a pixel, which may be fewer than all its outputs
+/// take in the log. It would then draw nothing.
+std::uint32_t outputs_that_fit(Gl& gl, const Target& target) {
+  Canvas canvas(gl, target);
+  const Texture log(gl, {GL_RGBA32UI, 1, 1, target.outputs});
+  std::uint32_t count = target.outputs;
+  for (; count > 1; count /= 2) {
+    canvas.attach(log, 0, count);
+    if (gl.glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) break;
+  }
+  return count;
+}
+
 }  // namespace
 
 TextureBlock::TextureBlock(Session& session, Canvas::Scratch its_texture, std::uint64_t its_bytes)
@@ -62,6 +75,7 @@ Session::Session(std::unique_ptr<Gl> gl) : gl_(std::move(gl)) {
   limits_ = Limits::of(*gl_);
   gl_->blends_floats();  // In a page, this turns the extensions on.
   check_alive();
+  limits_.target.outputs = outputs_that_fit(*gl_, limits_.target);
   canvas_ = std::make_unique<Canvas>(*gl_, limits_.target);
 }
 

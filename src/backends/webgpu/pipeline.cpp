@@ -30,6 +30,9 @@
 namespace kiln::webgpu {
 namespace {
 
+/// Chromium takes no longer array.
+constexpr std::uint32_t longest_array = 0xFFFF;
+
 void lower_cooperation(ir::Module& module, const Target& target) {
   using namespace passes;
   if (target.has_subgroups && find_features(module).warps &&
@@ -68,7 +71,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module, {.float_add = false, .signed_extremes = false});  // Needs the spaces.
   lower_to_words(module);
   lower_fences(module);
-  shader::finish_lowering(kernel, target.cuts_loops);
+  shader::finish_lowering(kernel, target.cuts_loops, longest_array);
   if (target.wants_fewer_rounds) lengthen_rounds(module);  // Once loops have their real size.
   narrow_barriers(module);
   return addresses;

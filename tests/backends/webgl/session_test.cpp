@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "backends/engine_test.hpp"
 #include "backends/webgl/pipeline.hpp"
@@ -46,6 +47,8 @@ class WatchedGl final : public Gl {
   void await_device() override { real_->await_device(); }
   void block_until(const std::function<bool()>& is_done) override { real_->block_until(is_done); }
   void read_pack_buffer(std::span<std::byte> to) override { real_->read_pack_buffer(to); }
+
+  Gl& real() const { return *real_; }
 
   static inline WatchedGl* latest = nullptr;
   int draws = 0;
@@ -148,6 +151,49 @@ TEST_F(WebGl, ALostContextFailsWhatIsPendingAndAllThatFollows) {
   EXPECT_THROW(marker->wait(), DeviceLost);
   EXPECT_THROW(contents(), DeviceLost);
   EXPECT_THROW(session->create_buffer(4), DeviceLost);
+}
+
+TEST_F(WebGl, ADrawThatTheDriverRefusesIsAnError) {
+  const auto draw = std::exchange(gl().glDrawArrays, [](GLenum mode, GLint first, GLsizei) {
+    gl().real().glDrawArrays(mode, first, -1);
+  });
+  EXPECT_THROW(increment("add %i, i32 0", 1), DeviceError);
+  gl().glDrawArrays = draw;
+  queue->zero(*memory, 0, count * sizeof(int));
+  increment("add %i, i32 0", 1);
+  EXPECT_EQ(contents(), std::vector(count, 1));
+}
+
+TEST_F(WebGl, ATextureThatTheDriverRefusesIsOutOfMemory) {
+  gl().glTexStorage2D = [](GLenum target, GLsizei levels, GLenum format, GLsizei, GLsizei height) {
+    gl().real().glTexStorage2D(target, levels, format, -1, height);
+  };
+  EXPECT_THROW(session->create_buffer(1 << 22), OutOfMemory);
+}
+
+TEST_F(WebGl, TheLogHasNoMoreLayersThanTheDeviceCanDrawAtOnce) {
+  static GLsizei outputs = 1;
+  auto narrow = std::make_unique<WatchedGl>();
+  narrow->glDrawBuffers = [](GLsizei wanted, const GLenum* points) {
+    gl().real().glDrawBuffers(outputs = wanted, points);
+  };
+  narrow->glCheckFramebufferStatus = [](GLenum) -> GLenum {
+    return outputs <= 2 ? GL_FRAMEBUFFER_COMPLETE : GL_FRAMEBUFFER_UNSUPPORTED;
+  };
+  EXPECT_EQ(Session(std::move(narrow)).limits().target.outputs, 2U);
+}
+
+TEST_F(WebGl, ALocalArrayThatNoBrowserTakesIsRefused) {
+  runtime::KernelCode code =
+      testing::kernel_code(testing::kernel_module(R"(
+    %at: i64 = load %data [align 8]
+    %array: ptr = address @array
+    %p: ptr = offset %array, %at
+    store %p, i32 1 [align 4, volatile]
+    ret)",
+                                                  "variable @array local size 65536 align 4"));
+  EXPECT_THAT([&] { generate(code, session->limits().target); },
+              ThrowsMessage<UnsupportedFeature>(HasSubstr("65536 bytes")));
 }
 
 TEST_F(WebGl, ABufferPastTheLimitIsRefused) {
