@@ -259,6 +259,32 @@ TEST_P(Cooperation, ValuesAndLocalArraysOutliveBarriers) {
       [](int own, int) { return (own % 2 == 0 ? 7 : own) * own + (own < 5 ? 1000 : 0) + 3 * own; });
 }
 
+/// Small enough that kiln inlines it all the same, into the kernel and into `pick_again`.
+[[gnu::noinline]] int pick(const int* from) {
+  int table[4] = {from[0], from[1], from[2], from[3]};
+  table[from[0] & 3] += from[4];
+  return table[from[1] & 3] + table[from[4] & 3];
+}
+
+[[gnu::noinline]] int pick_again(int seed) {
+  const int numbers[] = {seed, seed * 7, seed * seed, seed ^ 9, seed + 3};
+  return pick(numbers);
+}
+
+TEST_P(Cooperation, AHelperKeepsItsLocalsInTheKernelAndInAnotherHelper) {
+  expect_results(
+      32,
+      [](In in) {
+        const int first = pick(&in[local()]);
+        group::barrier();
+        return first + pick_again(in[local()]);
+      },
+      [](int own, int) {
+        const int numbers[] = {own, own + 1, own + 2, own + 3, own + 4};
+        return pick(numbers) + pick_again(own);
+      });
+}
+
 TEST_P(Cooperation, AValueOutlivesTheMemoryThatItWasReadFrom) {
   auto cells = gpu.allocate<int>(64);
   auto out = gpu.allocate<int>(64);

@@ -17,6 +17,12 @@ using namespace ir;
 
 constexpr std::uint32_t state_bytes = 4;
 
+/// Of a local variable, one for each thread.
+struct Copies {
+  VariableId variable;
+  std::uint64_t stride;
+};
+
 /// Where the threads of a group keep what they have, and who is resumed with whom.
 class Plan {
  public:
@@ -51,7 +57,7 @@ class Plan {
   std::vector<Wait> waits;       ///< First come those that the whole group is resumed from at once.
   std::uint32_t last_for_group;  ///< The state of the last of those.
   Slots slots;
-  std::map<VariableId, std::uint64_t> local_strides;
+  std::map<VariableId, Copies> locals;
   VariableId states;  ///< Of each thread. None if they are always the same.
 
  private:
@@ -67,12 +73,14 @@ class Plan {
     }
   }
 
+  /// The original stays as it is, since inlining may have left other functions naming it too.
   void give_each_thread_its_locals(Module& module) {
     for (const VariableId id :
          named_variables(module, module.functions[module.entry], Space::local)) {
-      Variable& local = module.variables[id];
-      local_strides[id] = round_up<std::uint64_t>(local.size, local.alignment);
-      local.size = local_strides[id] * threads;
+      Variable copies = module.variables[id];
+      const auto stride = round_up<std::uint64_t>(copies.size, copies.alignment);
+      copies.size = stride * threads;
+      locals[id] = {module.variables.add(std::move(copies)), stride};
     }
   }
 
@@ -106,9 +114,9 @@ class OneThread final : public Continuation {
       case Op::group_index: return build.position(Op::launch_index, instruction.axis());
       case Op::group_count: return header_.extent(build, instruction.axis(), Type::i32);
       case Op::address: {
-        const auto stride = plan_.local_strides.find(instruction.variable());
-        if (stride == plan_.local_strides.end()) return {};
-        return item_address(build, stride->first, thread_.linear, stride->second);
+        const auto local = plan_.locals.find(instruction.variable());
+        if (local == plan_.locals.end()) return {};
+        return item_address(build, local->second.variable, thread_.linear, local->second.stride);
       }
       default: return {};
     }
@@ -316,7 +324,7 @@ void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
   entry = std::move(result);
   for (const VariableId id : module.variables.handles()) {
     Space& space = module.variables[id].space;
-    if (space == Space::shared || id.index >= first_added || plan.local_strides.contains(id)) {
+    if (space == Space::shared || id.index >= first_added) {
       space = lanes == 1 ? Space::local : Space::shared;
     }
   }
