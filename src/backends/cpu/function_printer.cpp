@@ -153,10 +153,18 @@ class FunctionPrinter : private FunctionText {
     return bits == 0 ? type_name(type) : with_lanes_of(type, format("i{}", bits));
   }
 
+  /// Only the active lanes' addresses have the access's alignment, and lane 0 need not be one.
+  std::uint32_t pointer_alignment(const Instruction& access) const {
+    const Attributes& facts = access.attributes;
+    if (is_vector(function.type(access.operands[0]))) return facts.alignment;
+    const Type item = element_of(function.accessed_type(access));
+    return alignment_after(facts.alignment, facts.width != 0 ? facts.width : byte_size(item));
+  }
+
   std::string pointer_and_mask(const Instruction& access) const {
     const Value pointer = access.operands[0];
-    return format("{} align {} {}, {}", type_of(pointer), access.attributes.alignment,
-                  spell(pointer), typed(access.operands[1]));
+    return format("{} align {} {}, {}", type_of(pointer), pointer_alignment(access), spell(pointer),
+                  typed(access.operands[1]));
   }
 
   void print_load_lanes(const Instruction& load) {

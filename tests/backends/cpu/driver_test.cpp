@@ -42,6 +42,23 @@ TEST(CpuDriver, HasWarpsAsWideAsItsVectors) {
   EXPECT_THAT(driver->open(0)->generate(code), HasSubstr("<4 x float>"));
 }
 
+TEST(CpuDriver, ClaimsForAVectorNoAlignmentThatOnlyItsActiveLanesHave) {
+  const testing::ScopedVariable width("KILN_CPU_LANES", "16");
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(R"(
+      %i: i64 = launch_index x
+      %bytes: i64 = shl %i, i32 2
+      %item: ptr = offset %data, %bytes
+      %place: i64 = bit_and %i, i64 15
+      %starts_line: bool = eq %place, i64 0
+      if_else ^line %starts_line {
+        store %item, f32 1 [align 64]
+        exit ^line
+      } { exit ^line }
+      ret)"));
+  const std::string source = make_driver({CPU_MODULE})->open(0)->generate(code);
+  EXPECT_THAT(source, AllOf(HasSubstr("ptr align 4 "), ::testing::Not(HasSubstr("align 64"))));
+}
+
 TEST(CpuDriver, RefusesAWidthThatItLacks) {
   const testing::ScopedVariable width("KILN_CPU_LANES", "5");
   EXPECT_THAT([] { make_driver({CPU_MODULE}); }, ThrowsMessage<InvalidArgument>(HasSubstr("'5'")));
