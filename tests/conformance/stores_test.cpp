@@ -118,6 +118,18 @@ TEST_P(Stores, OfBytesKeepTheirNeighbours) {
   });
 }
 
+TEST_P(Stores, OfBytesThatFillAWordMayBeJoined) {
+  expect_same_as_host<std::uint8_t>(1000, 1000 * 12, [](int i, std::uint8_t* data) {
+    std::uint8_t* own = data + i * 12;
+    const std::array<int, 3> old{own[0], own[1], own[2]};
+    own[3] = 255;
+    own[1] = old[2] * 3;
+    own[0] = old[1] - 200;
+    own[2] = old[0] + i;
+    own[5] = own[6] = own[7] = own[8] = i;
+  });
+}
+
 TEST_P(Stores, OfTheSameByteByManyThreadsSetIt) {
   auto flags = gpu.allocate<std::uint8_t>(7);
   gpu.launch(5000, [all = flags.view()](Index1D i) { all[i % 3 * 2] = 0xA5; });

@@ -118,6 +118,7 @@ void fill_shared(View<int> found) {
 }
 
 TEST_P(GroupLaunches, HaveAllTheSharedMemoryOfTheDevice) {
+  KILN_NEEDS(Feature::shared_memory);
   constexpr int padded_array_bytes = 112;
   const auto room = static_cast<int>(device().shared_bytes_per_group) - padded_array_bytes;
   for (const int bytes : {0, 5, room - 3, room}) {
@@ -131,6 +132,7 @@ TEST_P(GroupLaunches, HaveAllTheSharedMemoryOfTheDevice) {
 }
 
 TEST_P(GroupLaunches, ShowTheirSource) {
+  KILN_NEEDS(Feature::shared_memory);
   const auto kernel = gpu.load<fill_shared>();
   EXPECT_NE(kernel.source(), "");
   auto found = gpu.allocate<int>(2);
@@ -159,6 +161,7 @@ void abort_between_barriers(View<int> counts) {
 }
 
 TEST_P(GroupLaunches, ReportAFaultByItsGlobalIndex) {
+  KILN_NEEDS(Feature::barriers);
   auto counts = gpu.allocate<int>(4);
   gpu.launch<abort_between_barriers>(Groups{.count = {2, 2}, .size = {10, 4}}, counts);
   EXPECT_THAT([&] { gpu.synchronize(); },

@@ -6,6 +6,7 @@
 #include "passes/analysis/known_bits.hpp"
 #include "passes/analysis/memory_location.hpp"
 #include "passes/rewriter.hpp"
+#include "support/bits.hpp"
 
 namespace kiln::passes {
 
@@ -19,6 +20,10 @@ constexpr std::size_t search_window = 48;
 /// Accesses that become one, in order of address. Loads meet at the first of them in the code, and
 /// stores at the last.
 using Group = std::vector<InstructionId>;
+
+bool is_narrow_store(const Instruction& access) {
+  return access.op == Op::store && access.attributes.width != 0;
+}
 
 struct Plan {
   explicit Plan(const Function& function)
@@ -81,8 +86,10 @@ class Planner {
 
   bool is_candidate(const Access& access) const {
     const Instruction& instruction = *access.instruction;
-    return !plan_.is_merged[instruction.id] &&
-           access.location.size == byte_size(function_.accessed_type(instruction)) &&
+    const bool is_single =
+        access.location.size == byte_size(function_.accessed_type(instruction)) ||
+        is_narrow_store(instruction);
+    return !plan_.is_merged[instruction.id] && is_single &&
            roots_.space_of(id_, instruction.operands[0]) != Space::arguments;
   }
 
@@ -90,6 +97,8 @@ class Planner {
   bool try_group(Window window, std::uint32_t count) {
     const std::uint32_t size = window[0].location.size;
     if (count * size > max_bytes_) return false;
+    if (is_narrow_store(*window[0].instruction) && count * size != byte_size(Type::i32))
+      return false;
     for (std::int64_t place = 0; place < count; ++place) {
       const Members members = find_members(window, -place, count);
       if (members.size() == count && can_meet(window, members) &&
@@ -109,7 +118,8 @@ class Planner {
     for (std::int64_t item = from; item < from + count; ++item) {
       const SplitPointer wanted{origin.start.base, origin.start.offset + item * origin.size};
       const auto found = std::ranges::find_if(window, [&](const Access& other) {
-        return other.location.start == wanted && other.instruction->op == first.op &&
+        return other.location.start == wanted && other.location.size == origin.size &&
+               other.instruction->op == first.op &&
                function_.accessed_type(*other.instruction) == function_.accessed_type(first) &&
                is_candidate(other);
       });
@@ -181,7 +191,25 @@ class Merger : public Rewriter {
         results.push_back(member.result());
       }
     }
+    if (is_narrow_store(merged)) pack_into_word(merged);
     bind(results, build.append(std::move(merged), source.types(results)).results);
+  }
+
+  void pack_into_word(Instruction& store) {
+    const unsigned bits = 8 * std::exchange(store.attributes.width, 0);
+    Value word;
+    for (unsigned item = 0; item + 1 < store.operands.size(); ++item) {
+      const Value mask = build.constant(Type::i32, low_bits(bits));
+      const Value part = build.op(Op::bit_and, {store.operands[1 + item], mask});
+      word =
+          item == 0
+              ? part
+              : build.op(Op::bit_or,
+                         {word,
+                          build.op(Op::shl,
+                                   {part, build.constant(Type::i32, std::uint64_t{item} * bits)})});
+    }
+    store.operands = {store.operands[0], word};
   }
 
   const Plan& plan_;

@@ -193,7 +193,7 @@ class Accuracy : public OnEachBackend {
     Accelerator device = context.create_accelerator(
         gpu.device(), {.fast_math = column == Column::fast, .doubles = DoubleMode::exact});
     auto out = device.allocate<Results<Float>>(in.size());
-    const unsigned parts = is_software_shader(gpu.device()) && column == Column::dual ? 32 : 1;
+    const unsigned parts = needs_short_kernels(gpu.device()) && column == Column::dual ? 32 : 1;
     for (unsigned part = 0; part < parts; ++part) {
       device.launch<apply_all<Float>>(out.extent(), device.upload(in), out, Specialized(part),
                                       Specialized(parts));

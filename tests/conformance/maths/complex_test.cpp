@@ -106,7 +106,7 @@ TEST_P(ComplexFunctions, OfFloat) {
 
 TEST_P(ComplexFunctions, OfDouble) {
   if (in_page) GTEST_SKIP() << own_formulas;
-  if (is_software_shader(gpu.device())) GTEST_SKIP() << "this driver takes minutes to compile it";
+  if (needs_short_kernels(gpu.device())) GTEST_SKIP() << "it is too long for this driver";
   check<double>();
 }
 

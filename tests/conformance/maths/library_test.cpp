@@ -32,7 +32,7 @@ auto from_templates(double x) {
 using Results = decltype(from_templates(0));
 
 TEST_P(MathsLibrary, TemplatesAgreeWithTheHost) {
-  if (is_software_shader(gpu.device())) GTEST_SKIP() << "this driver takes minutes to compile it";
+  if (needs_short_kernels(gpu.device())) GTEST_SKIP() << "it is too long for this driver";
   const std::vector<double> in{0.1, 0.45, 0.7};
   auto out = gpu.allocate<Results>(in.size());
   gpu.launch(

@@ -22,9 +22,11 @@ inline bool is_shader(Backend backend) {
   return backend == Backend::webgpu || backend == Backend::webgl;
 }
 
-/// Its compiler needs far more than linear time, and a minute for a kernel with all of <cmath>.
-inline bool is_software_shader(const Device& device) {
-  return is_shader(device.backend()) && device.properties().kind == DeviceKind::software;
+/// A kernel with all of <cmath> takes a software driver minutes to compile, and has more
+/// instructions than NVIDIA's OpenGL allows.
+inline bool needs_short_kernels(const Device& device) {
+  return device.backend() == Backend::webgl ||
+         (device.backend() == Backend::webgpu && device.properties().kind == DeviceKind::software);
 }
 
 template <class Float>

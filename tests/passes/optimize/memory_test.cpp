@@ -221,6 +221,25 @@ TEST(MergeAccesses, PrefersFourItemsWithinTheLimit) {
                "8]\nret %x");
 }
 
+TEST(MergeAccesses, PacksNarrowStoresThatFillAWord) {
+  const auto halves = [](const std::string& second_width) {
+    return R"(
+      %a1: ptr = offset %a, i64 2
+      store %a1, %y [align 2, width )" +
+           second_width + R"(]
+      store %a, %x [align 16, width 2]
+      ret %x)";
+  };
+  expect_after(merge, halves("2"), R"(
+      %low: i32 = bit_and %x, i32 65535
+      %cut: i32 = bit_and %y, i32 65535
+      %high: i32 = shl %cut, i32 16
+      %word: i32 = bit_or %low, %high
+      store %a, %word [align 16]
+      ret %x)");
+  expect_kept(merge, halves("1"));
+}
+
 TEST(MergeAccesses, NeedsAlignmentAndAClearPath) {
   expect_kept(
       merge,

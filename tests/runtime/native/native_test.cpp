@@ -19,7 +19,7 @@ class NativeMemory : public OnEachBackend {
   Buffer<int> foreign;
 
   void SetUp() override {
-    if (GetParam() == Backend::opencl || GetParam() == Backend::webgpu) {
+    if (GetParam() >= Backend::opencl && GetParam() <= Backend::webgl) {
       GTEST_SKIP() << "this back end's memory has no addresses";
     }
     foreign = context.create_accelerator(GetParam()).upload({0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
