@@ -87,7 +87,8 @@ TEST_F(Kilnc, MakesProgramsThatNeedNoDriverAndStopInADebugger) {
       succeeds_with(""));
   EXPECT_THAT(run("ldd app").output, Not(::testing::ContainsRegex("LLVM|cuda|OpenCL|fmt")));
   EXPECT_THAT(run("KILN_BACKEND= KILN_CPU_MODULE=/absent CUDA_VISIBLE_DEVICES= "
-                  "OCL_ICD_VENDORS=/absent ./app"),
+                  "OCL_ICD_VENDORS=/absent KILN_WGPU_LIBRARY=/absent "
+                  "__EGL_VENDOR_LIBRARY_FILENAMES=/absent ./app"),
               succeeds_with("debug 700 -3\n"));
   EXPECT_THAT(
       run("KILN_BACKEND=debug gdb -batch -ex 'break helper if n == 2' -ex run -ex bt ./app"),
