@@ -108,11 +108,14 @@ need_webgpu_packages() {
   need_wgpu
 }
 
+need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
+
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
-    ocl-icd-libopencl1 pocl-opencl-icd wabt libegl-mesa0 libgl1-mesa-dri
+    ocl-icd-libopencl1 pocl-opencl-icd wabt
   need_webgpu_packages
+  need_webgl_packages
 }
 
 is_cached() { grep --quiet --no-messages --line-regexp "$2" "$1/CMakeCache.txt"; }
