@@ -90,6 +90,12 @@ TEST_P(Stores, InLoopsMayBeManyInSomeThreads) {
   });
 }
 
+TEST_P(Stores, OfOneThreadMayFillABuffer) {
+  expect_same_as_host(1, 10'001, [](int /*i*/, std::uint32_t* data) {
+    for (std::uint32_t k = 0; k < 10'000; ++k) data[k] = k * k;
+  });
+}
+
 TEST_P(Stores, AreReadBackByTheirThread) {
   expect_same_as_host(64, 64 * 24, [](int i, std::uint32_t* data) {
     std::uint32_t* row = data + i * 24;

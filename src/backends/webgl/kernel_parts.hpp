@@ -56,11 +56,23 @@ void main() {
 }
 )";
 
-/// Expects `slot_count`, `buffer_count`, `log_width` and `first_event`. `chunk` is its first
-/// thread, its threads, the texels that a pass takes in the log, and the first of this pass. What a
+inline constexpr std::string_view one_pass = R"(
+uniform uvec4 chunk;
+const uint first_event = 0u;
+uint pass_of(uint texel) { return 0u; }
+)";
+
+inline constexpr std::string_view many_passes = R"(
+uniform uvec4 chunk;
+uint first_event;
+uint pass_of(uint texel) { first_event = texel / chunk.z * slot_count; return texel / chunk.z; }
+)";
+
+/// Expects `slot_count`, `buffer_count`, `log_width` and one of those two. `chunk` is its first
+/// thread, its threads, and the texels that a pass takes in the log. What a
 /// thread does once `events` has reached `limit` goes nowhere.
 inline constexpr std::string_view scatter_head = R"(
-uniform uvec4 chunk, extent;
+uniform uvec4 extent;
 layout(location = 0) out uvec4 results[slot_count];
 uvec3 thread;
 uint number, events, limit, kept;
@@ -153,10 +165,11 @@ void run() {
 }
 )";
 
-/// Expects `rank`, `run()` and `give_results()`.
+/// Expects `rank`, `pass_of(texel)`, which also sets `first_event`, `run()` and `give_results()`.
 inline constexpr std::string_view scatter_main = R"(
 void main() {
-  number = uint(gl_FragCoord.y) * log_width + uint(gl_FragCoord.x) - chunk.w;
+  uint texel = uint(gl_FragCoord.y) * log_width + uint(gl_FragCoord.x);
+  number = texel - pass_of(texel) * chunk.z;
   thread = uvec3(chunk.x + number, 0u, 0u);
   if (rank > 1) { thread.y = thread.x / extent.x; thread.x -= thread.y * extent.x; }
   if (rank > 2) { thread.z = thread.y / extent.y; thread.y -= thread.z * extent.y; }

@@ -16,6 +16,9 @@ namespace {
 /// Of each layer of the log, so that it takes at most 32 MiB, or 64 with the twin that it may need.
 constexpr std::uint32_t most_log_texels = 1 << 18;
 
+/// Of one thread. The time grows with the square of this, and any more would look like a hang.
+constexpr std::uint32_t most_events = 1 << 18;
+
 std::uint32_t word(std::int64_t number) { return static_cast<std::uint32_t>(number); }
 
 void set_extent(Shader& shader, const Work& work, std::uint32_t last = 0) {
@@ -70,11 +73,8 @@ class Chunk {
     Shader& shader = work_.kernel->scattering();
     work_.use(shader);
     set_extent(shader, work_);
-    for (std::uint32_t pass = 0; pass < passes; ++pass) {
-      shader.set("first_event", pass * scatter_.slots);
-      shader.set("chunk", {first_, threads_, stride_, pass * stride_});
-      log_.append(stride_, scatter_.reads_log());
-    }
+    shader.set("chunk", {first_, threads_, stride_, 0});
+    log_.draw(passes, stride_, scatter_.reads_log());
   }
 
  private:
@@ -116,11 +116,11 @@ Job examine(Work& work, Log& log, Findings& findings) {
 }
 
 std::uint32_t more_passes(const Plan& plan, std::uint32_t passes) {
-  if (passes <= most_log_texels / 2) return passes * 2;
-  throw UnsupportedFeature(format(
-      "a thread of kernel '{}' makes more than the {} stores that WebGL has room for. Spread "
-      "the work over more threads.",
-      plan.launch.kernel_name, passes * plan.scatter.slots));
+  if (passes * plan.scatter.slots <= most_events / 2) return passes * 2;
+  throw UnsupportedFeature(
+      format("a thread of kernel '{}' makes {} stores or more, which is too many for WebGL. Spread "
+             "the work over more threads.",
+             plan.launch.kernel_name, passes * plan.scatter.slots));
 }
 
 /// Nothing is stored until a chunk's log is whole, so one that proves too short can start over.

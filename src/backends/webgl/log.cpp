@@ -114,18 +114,26 @@ Log::Log(Canvas& canvas, std::uint32_t slots, std::uint32_t most_texels)
       events_(canvas.scratch({GL_RGBA32UI, log_width,
                               std::bit_ceil(divide_rounding_up(most_texels, log_width)), slots})) {}
 
-void Log::append(std::uint32_t texels, bool reads_earlier) {
-  const Rectangle area = rectangle_of(texels_, texels);
-  texels_ += texels_of_pass_ = texels;
-  const Canvas::Scratch drawn = reads_earlier ? canvas_.scratch(events_->shape) : events_;
-  if (reads_earlier) events_->bind(earlier_unit);
-  canvas_.attach(*drawn, 0, slots_);
-  canvas_.fill(area);
-  for (std::uint32_t slot = 0; reads_earlier && slot < slots_; ++slot) {
-    canvas_.attach(*drawn, slot);
-    events_->bind(spare_unit);
-    canvas_.gl.glCopyTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, area.x, area.y, static_cast<GLint>(slot),
-                                   area.x, area.y, area.width, area.height);
+void Log::draw(std::uint32_t passes, std::uint32_t texels_of_pass, bool reads_earlier) {
+  texels_of_pass_ = texels_of_pass;
+  texels_ = passes * texels_of_pass;
+  if (!reads_earlier) {
+    canvas_.attach(*events_, 0, slots_);
+    return canvas_.fill(rectangle_of(0, texels_));
+  }
+  const Canvas::Scratch twin = canvas_.scratch(events_->shape);
+  events_->bind(earlier_unit);
+  events_->bind(spare_unit);
+  for (std::uint32_t first = 0; first < texels_; first += texels_of_pass) {
+    const Rectangle area = rectangle_of(first, texels_of_pass);
+    canvas_.attach(*twin, 0, slots_);
+    canvas_.fill(area);
+    for (std::uint32_t slot = 0; slot < slots_; ++slot) {
+      canvas_.attach(*twin, slot);
+      canvas_.gl.glCopyTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, area.x, area.y,
+                                     static_cast<GLint>(slot), area.x, area.y, area.width,
+                                     area.height);
+    }
   }
 }
 

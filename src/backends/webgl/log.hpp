@@ -15,8 +15,8 @@ class Log {
  public:
   Log(Canvas& canvas, std::uint32_t slots, std::uint32_t most_texels);
 
-  /// Draws one more pass with the shader in use, which may read the earlier ones at unit 0.
-  void append(std::uint32_t texels, bool reads_earlier);
+  /// Fills it with the shader in use. If a pass reads the earlier ones, they are at unit 0.
+  void draw(std::uint32_t passes, std::uint32_t texels_of_pass, bool reads_earlier);
 
   std::unique_ptr<Query> ask_if_last_pass_is_full();
   /// With no channel, the answer is no.

@@ -72,7 +72,7 @@ class ModulePrinter {
     const bool has_one_pass = !scatter.is_open_ended && scatter.passes == 1;
     out_.line("const uint slot_count = {}u, buffer_count = {}u, log_width = {}u;", scatter.slots,
               std::max<std::size_t>(plan_.launch.buffers.size(), 1), log_width);
-    out_.line("{}", has_one_pass ? "const uint first_event = 0u;" : "uniform uint first_event;");
+    out_.append(has_one_pass ? glsl::one_pass : glsl::many_passes);
     out_.append(glsl::scatter_head);
     if (scatter.reads_own_stores) {
       out_.append(scatter.reads_log() ? glsl::events_of_all_passes : glsl::events_of_one_pass);
