@@ -63,9 +63,10 @@ void note_rounding(Notes<Float>& note, Float x) {
   note(std::rint(x));
   note(std::nearbyint(x));
   const Float fitting = std::abs(x) < Float{1e18F} ? x : 0;
-  note(std::lround(fitting));
+  const Float fitting_long = sizeof(long) == 8 || std::abs(x) < Float{2e9F} ? fitting : 0;
+  note(std::lround(fitting_long));
   note(std::llround(fitting));
-  note(std::lrint(fitting));
+  note(std::lrint(fitting_long));
   note(std::llrint(fitting));
   Float whole = 0;
   note(std::modf(x, &whole));
