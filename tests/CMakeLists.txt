@@ -30,9 +30,10 @@ add_subdirectory(pages)
 add_subdirectory(webgpu)
 
 if(EMSCRIPTEN)
-  set(faults ${CMAKE_CURRENT_SOURCE_DIR}/runtime/browser/wasm_faults.js)
-  target_link_options(kiln_conformance_tests PRIVATE --js-library=${faults})
-  set_property(TARGET kiln_conformance_tests APPEND PROPERTY LINK_DEPENDS ${faults})
+  file(GLOB libraries CONFIGURE_DEPENDS runtime/browser/*.js)
+  set_property(TARGET kiln_conformance_tests APPEND PROPERTY LINK_DEPENDS ${libraries})
+  list(TRANSFORM libraries PREPEND --js-library=)
+  target_link_options(kiln_conformance_tests PRIVATE ${libraries})
   return() # The rest needs MPFR, a compiler or a shell.
 endif()
 

@@ -75,8 +75,11 @@ TEST_F(Pages, ReportAnAbort) { EXPECT_THAT(browse("abort"), FieldsAre(134, HasSu
 TEST_F(Pages, RunInFirefox) {
   EXPECT_THAT(browse("every_async_form", "--firefox --no-jspi"),
               FieldsAre(7, HasSubstr("sum 2216\n")));
-  EXPECT_THAT(browse("every_async_form", "--firefox", "KILN_BACKEND=wasm"),
-              FieldsAre(7, HasSubstr("sum 2216\n")));
+  for (const char* variables : {"KILN_BACKEND=webgl", "KILN_BACKEND=wasm"}) {
+    EXPECT_THAT(browse("every_async_form", "--firefox", variables),
+                FieldsAre(7, HasSubstr("sum 2216\n")))
+        << variables;
+  }
 }
 
 TEST_F(Pages, AreIsolatedOnAStaticHostByTheInstalledServiceWorker) {
@@ -103,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(Pages, WithAndWithoutJspi, ::testing::Values("", "--no-
                          [](const auto& test) { return test.index == 0 ? "with" : "without"; });
 
 TEST_P(WithAndWithoutJspi, EveryAsyncFormWorks) {
-  for (const char* variables : {"KILN_BACKEND=webgpu", "KILN_BACKEND=wasm"}) {
+  for (const char* variables : {"KILN_BACKEND=webgpu", "KILN_BACKEND=webgl", "KILN_BACKEND=wasm"}) {
     EXPECT_THAT(browse("every_async_form", GetParam(), variables), FieldsAre(7, "sum 2216\n"))
         << variables;
   }

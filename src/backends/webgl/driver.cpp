@@ -47,6 +47,7 @@ class WebGlEngine final : public runtime::Engine {
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
     const Session::Use use(session_);
+    session_.check_alive();
     try {
       return std::make_unique<LoadedKernel>(
           std::make_shared<Kernel>(session_, std::any_cast<const Plan&>(kernel.plan), source));

@@ -97,7 +97,7 @@ std::array<float, 3> count_rounds(const Operands<float>& in) {
   const float start = std::isnan(in.a) ? in.a : static_cast<float>(in.whole % 9);
   const auto rounds_while = [&](auto goes_on) {
     unsigned rounds = 0;
-    for (float x = start; rounds < in.whole % 7 && goes_on(x * x); x += x) ++rounds;
+    for (float x = start; rounds < in.whole % 7 && goes_on(x * x); ++rounds) x += x;
     return static_cast<float>(rounds);
   };
   return {rounds_while([](float square) { return square < 99; }),

@@ -33,7 +33,7 @@ consteval Extended constant(long double x) {
   if (x == 0) return {first_bit, -far_exponent, 0};
   const uint32_t sign = x < 0 ? 1 : 0;
   int exponent = 63;
-  for (x = x < 0 ? -x : x; x < 0x1p63L; x *= 2) --exponent;
+  for (x = x < 0 ? -x : x; x < 0x1p63L; --exponent) x *= 2;
   return {static_cast<uint64_t>(x), exponent, sign};
 }
 
@@ -118,6 +118,7 @@ template <int Terms>
 template <int Terms>
 consteval std::array<uint64_t, Terms> coefficients(auto formula) {
   std::array<uint64_t, Terms> all{};
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is not constexpr
   for (int k = 0; k < Terms; ++k) all[k] = static_cast<uint64_t>(formula(k) * 0x1p63L + 0.5L);
   return all;
 }
