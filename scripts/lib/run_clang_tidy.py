@@ -32,7 +32,9 @@ def emscripten_flags(compiler):
     """What em++ adds when it calls Clang: the target and the headers."""
     query = [compiler, "--cflags", "-fwasm-exceptions"]
     flags = subprocess.run(query, capture_output=True, text=True, check=True).stdout
-    return [f"--extra-arg-before={flag}" for flag in [*shlex.split(flags), "-Wno-unused-command-line-argument"]]
+    before = [*shlex.split(flags), "-Wno-unused-command-line-argument"]
+    # em++ leaves the guards of statics out because there is one thread, so none can race.
+    return [*(f"--extra-arg-before={flag}" for flag in before), "--extra-arg=-fthreadsafe-statics"]
 
 
 def tidy_command(source, entry):

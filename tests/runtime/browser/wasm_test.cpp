@@ -140,6 +140,7 @@ TEST_P(WasmMemory, ThatCannotGrowLosesNothing) {
 TEST_P(WasmMemory, ReachesFourGibibytesAndIsUsedAgain) {
   for (const int parts : {3, 4}) {
     std::vector<Buffer<char>> filler;
+    filler.reserve(parts);
     for (int part = 0; part < parts; ++part)
       filler.push_back(gpu.allocate_for_overwrite<char>(3900 * mebibyte / parts));
     EXPECT_THAT([&] { (void)gpu.allocate<char>(200 * mebibyte); }, throws<OutOfMemory>("4 GiB"));
