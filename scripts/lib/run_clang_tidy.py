@@ -33,8 +33,8 @@ def emscripten_flags(compiler):
     query = [compiler, "--cflags", "-fwasm-exceptions"]
     flags = subprocess.run(query, capture_output=True, text=True, check=True).stdout
     before = [*shlex.split(flags), "-Wno-unused-command-line-argument"]
-    # em++ leaves the guards of statics out because there is one thread, so none can race.
-    return [*(f"--extra-arg-before={flag}" for flag in before), "--extra-arg=-fthreadsafe-statics"]
+    # That check is for statics that may race for want of guards, and a page has one thread.
+    return [*(f"--extra-arg-before={flag}" for flag in before), "--checks=-bugprone-dynamic-static-initializers"]
 
 
 def tidy_command(source, entry):
