@@ -60,6 +60,11 @@ void attempt(auto call) {
   }
 }
 
+/// On WebGL, its launch has to hear from the device halfway.
+void add_indices(Index1D /*i*/, int count, View<int> values) {
+  for (int at = 0; at < count; ++at) values[at] += at;
+}
+
 int blocking() {
   Accelerator gpu = kiln::Context().create_accelerator();
   std::printf("on %s\n", std::string(name(gpu.backend())).c_str());
@@ -80,8 +85,12 @@ Task<int> every_async_form() {
   co_await stream.copy_async(values, pinned);
   co_await values.upload_async(pinned);
   stream.launch<increment>(100, values);
-  stream.launch(
-      kiln::Groups{.count = 1, .size = 64}, [](View<int> out) { reverse_in_group(out); }, values);
+  if (gpu.supports(kiln::Feature::barriers)) {
+    stream.launch(
+        kiln::Groups{.count = 1, .size = 64}, [](View<int> out) { reverse_in_group(out); }, values);
+  } else {
+    stream.launch<add_indices>(1, 64, values);
+  }
   const kiln::Event end = stream.record_event();
   gpu.wait_for(end);
   co_await end.wait_async();
