@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "support/format.hpp"
+#include "support/insertion_sort.hpp"
 
 namespace kiln {
 namespace {
@@ -37,7 +38,7 @@ bool Requirements::met_by(const Device& device) const {
 Requirements operator|(const Requirements& a, const Requirements& b) {
   std::vector<Feature> features = a.features;
   features.insert(features.end(), b.features.begin(), b.features.end());
-  std::ranges::sort(features);
+  insertion_sort(features);
   features.erase(std::ranges::unique(features).begin(), features.end());
   return {features, std::max(a.memory_bytes, b.memory_bytes), std::max(a.group_size, b.group_size),
           std::max(a.shared_bytes, b.shared_bytes)};

@@ -1,7 +1,11 @@
 #include "runtime/copy_plan.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <span>
 #include <vector>
+
+#include "support/insertion_sort.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -15,7 +19,7 @@ struct Loop {
 
 std::array<std::size_t, 3> axes_fastest_first(const Strides& strides) {
   std::array<std::size_t, 3> axes{0, 1, 2};
-  std::ranges::sort(axes, {}, [&](std::size_t axis) { return strides[axis]; });
+  insertion_sort(axes, [&](std::size_t axis) { return strides[axis]; });
   return axes;
 }
 
@@ -61,7 +65,8 @@ void for_each_runs(const StridedCopy& copy, const RunsVisitor& visit) {
   const std::size_t bytes = loops[0].count;
   loops.resize(4, {1, bytes, bytes});
   // The queue does one loop in a single call, so it gets the longest.
-  std::ranges::sort(loops.begin() + 1, loops.end(), std::greater{}, &Loop::count);
+  insertion_sort(std::span(loops).subspan(1),
+                 [](const Loop& loop) { return SIZE_MAX - loop.count; });
   const Runs runs{bytes, loops[1].count, loops[1].to, loops[1].from};
   const Loop& inner = loops[2];
   const Loop& outer = loops[3];

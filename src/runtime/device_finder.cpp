@@ -7,12 +7,13 @@
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
 #include "support/format.hpp"
+#include "support/insertion_sort.hpp"
 
 namespace kiln::runtime {
 namespace {
 
 void sort_best_first(std::vector<Device>& devices) {
-  std::ranges::sort(devices, {}, [](const Device& device) {
+  insertion_sort(devices, [](const Device& device) {
     return std::tuple(device.properties().kind, device.backend(), device.index());
   });
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "passes/rewriter.hpp"
+#include "support/insertion_sort.hpp"
 #include "support/internal_error.hpp"
 
 namespace kiln::passes {
@@ -98,9 +99,8 @@ class Resolver final : public Rewriter {
         return space_of(root) == Space::constant || space_of(root) == Space::arguments;
       });
     }
-    std::ranges::sort(roots, {}, [&](VariableId root) {
-      return std::pair(space_of(root) == Space::buffer, root);
-    });
+    insertion_sort(
+        roots, [&](VariableId root) { return std::pair(space_of(root) == Space::buffer, root); });
     const Values results = roots.empty()       ? build.zeros(stored_types(access))  // Undefined.
                            : roots.size() == 1 ? access_in(roots[0], access)
                                                : access_in_any(roots, access);

@@ -7,6 +7,7 @@
 #include "passes/analysis/memory_location.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
+#include "support/insertion_sort.hpp"
 
 namespace kiln::passes {
 
@@ -68,7 +69,7 @@ class Planner {
       } else if (!is_pure(instruction.op)) {
         plan_all(Op::load, stretch);
         // Stores must be checked against the places that the loads have moved to.
-        std::ranges::sort(stretch, {}, &Access::position);
+        insertion_sort(stretch, &Access::position);
         plan_all(Op::store, stretch);
         stretch.clear();
       }
