@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "backends/webgl/download.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::webgl {
@@ -236,26 +237,20 @@ void Log::draw_points(const Part& part, Step step, const Texture& to, const Text
   canvas_.gl.glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(part.texels * part.slots));
 }
 
-std::vector<Log::Store> Log::read_stores(std::uint32_t buffer) {
-  using Event = std::array<std::uint32_t, 4>;
-  const Rectangle area = rectangle_of(0, texels_);
-  const std::size_t layer_size = static_cast<std::size_t>(area.width) * area.height;
-  std::vector<Event> events(layer_size * slots_);
-  for (std::uint32_t slot = 0; slot < slots_; ++slot) {
-    canvas_.attach(*events_, slot);
-    canvas_.gl.glReadPixels(0, 0, area.width, area.height, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
-                            &events[slot * layer_size]);
-  }
-  std::vector<Store> stores;
+Job Log::read_stores(Session& session, std::uint32_t buffer, std::vector<Store>& stores) {
+  const Download download(canvas_, *events_, rectangle_of(0, texels_));
+  co_await session.catch_up();
+  const std::vector<std::uint32_t> words = download.words();
+  const std::size_t layer_words = words.size() / slots_;
   for (std::uint32_t thread = 0; thread < texels_of_pass_; ++thread) {
-    for (std::uint32_t texel = thread; texel < texels_; texel += texels_of_pass_) {
+    for (std::size_t texel = thread; texel < texels_; texel += texels_of_pass_) {
       for (std::uint32_t slot = 0; slot < slots_; ++slot) {
-        const auto& [channel, index, value, mask] = events[slot * layer_size + texel];
-        if (channel == channel_of(buffer, EventKind::store)) stores.push_back({index, value});
+        const std::uint32_t* event = &words[slot * layer_words + texel * 4];
+        if (event[0] == channel_of(buffer, EventKind::store))
+          stores.push_back({event[1], event[2]});
       }
     }
   }
-  return stores;
 }
 
 }  // namespace kiln::webgl

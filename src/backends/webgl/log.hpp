@@ -30,8 +30,8 @@ class Log {
     std::uint32_t index;
     std::uint32_t value;
   };
-  /// The stores to a buffer, thread by thread. It blocks unless the device has caught up.
-  std::vector<Store> read_stores(std::uint32_t buffer);
+  /// Gives the stores to a buffer, thread by thread.
+  Job read_stores(Session& session, std::uint32_t buffer, std::vector<Store>& stores);
 
  private:
   /// Some of the events: those of one channel, or with 0 of any, in these texels and slots.

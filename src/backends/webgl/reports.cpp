@@ -32,7 +32,8 @@ Job file_reports(Work& work, Log& log) {
   const Place record({work.buffers[buffer], work.fault_record_offset});
   const std::uint64_t start = record.offset / 4;
   const bool has_print_buffer = record.block->bytes > record.offset + sizeof(FaultRecord);
-  const std::vector<Log::Store> all = log.read_stores(buffer);
+  std::vector<Log::Store> all;
+  co_await log.read_stores(session, buffer, all);
 
   std::array<std::uint32_t, first_print_word> head{};
   const std::size_t head_words = has_print_buffer ? first_print_word : fault_words;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/webgl/download.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::webgl {
@@ -77,49 +78,6 @@ Job write_words(Session& session, Place to, std::vector<std::uint32_t> words, Ru
   upload(canvas, *staged, 0, words);
   draw_copy(canvas, to, staged.get(), 0, {runs.bytes, runs.count, runs.to_pitch, runs.bytes});
 }
-
-/// A pixel pack buffer, which is bound only while it is filled or read.
-class Download {
- public:
-  /// One word a texel is a format that a driver may offer, and four is one that it must.
-  Download(Canvas& canvas, const Texture& from, const Rectangle& area) : gl_(canvas.gl) {
-    canvas.attach(from);
-    GLint format = 0;
-    GLint type = 0;
-    gl_.glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_FORMAT, &format);
-    gl_.glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_TYPE, &type);
-    step_ = format == GL_RED_INTEGER && type == GL_UNSIGNED_INT ? 1 : 4;
-    texels_ = static_cast<std::size_t>(area.width) * area.height;
-    gl_.glGenBuffers(1, &buffer_);
-    gl_.glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_);
-    gl_.glBufferData(GL_PIXEL_PACK_BUFFER, static_cast<GLsizeiptr>(texels_ * step_ * word_bytes),
-                     nullptr, GL_STREAM_READ);
-    gl_.glReadPixels(area.x, area.y, area.width, area.height,
-                     step_ == 1 ? GL_RED_INTEGER : GL_RGBA_INTEGER, GL_UNSIGNED_INT, nullptr);
-    gl_.glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-  }
-  Download(const Download&) = delete;
-  Download& operator=(const Download&) = delete;
-  ~Download() { gl_.glDeleteBuffers(1, &buffer_); }
-
-  std::vector<std::uint32_t> words() const {
-    std::vector<std::uint32_t> all(texels_ * step_);
-    gl_.glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_);
-    gl_.read_pack_buffer(std::as_writable_bytes(std::span(all)));
-    gl_.glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-    for (std::size_t texel = 0; step_ > 1 && texel < texels_; ++texel) {
-      all[texel] = all[texel * step_];
-    }
-    all.resize(texels_);
-    return all;
-  }
-
- private:
-  Gl& gl_;
-  GLuint buffer_ = 0;
-  std::size_t texels_ = 0;
-  std::size_t step_ = 1;
-};
 
 /// Copies what `held` has of the runs. Offsets are in the buffer.
 void deliver(std::byte* to, std::uint64_t offset, const Runs& runs, std::span<const std::byte> held,
