@@ -196,6 +196,19 @@ TEST_F(WebGl, ALocalArrayThatNoBrowserTakesIsRefused) {
               ThrowsMessage<UnsupportedFeature>(HasSubstr("65536 bytes")));
 }
 
+TEST_F(WebGl, ALaunchOfTooManyThreadsIsRefused) {
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
+  const LoadedKernel loaded = load(code, generate(code, session->limits().target));
+  testing::Words arguments((code.header_offset + sizeof(LaunchHeader)) / 8);
+  const runtime::Launch launch{loaded,
+                               {1 << 16, 1 << 15, 1},
+                               code.group,
+                               std::as_writable_bytes(std::span(arguments)),
+                               code.header_offset};
+  EXPECT_THAT([&] { queue->launch(launch); },
+              ThrowsMessage<UnsupportedFeature>(HasSubstr("2147483648 threads")));
+}
+
 TEST_F(WebGl, ABufferPastTheLimitIsRefused) {
   EXPECT_THAT([&] { session->create_buffer(session->limits().buffer_bytes() + 1); },
               ThrowsMessage<OutOfMemory>(HasSubstr("limit for one buffer")));
