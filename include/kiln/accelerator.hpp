@@ -25,6 +25,9 @@ struct AcceleratorOptions {
   /// Matters only where doubles are emulated. Unless set, it follows KILN_DOUBLES, and without that
   /// it is `exact`.
   std::optional<DoubleMode> doubles{};
+  /// Whether `cuda`, `opencl` and `webgpu` give a thread several indices wherever they can, or
+  /// never. Unless set, it follows KILN_COARSEN, and without that they do so where it pays.
+  std::optional<bool> coarsen{};
 };
 
 /// An open device, with its queue and its cache of compiled kernels.

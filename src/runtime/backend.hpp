@@ -71,13 +71,27 @@ struct Runs {
   std::size_t from_pitch = 0;
 };
 
+/// When a back end is to give each thread several indices of a launch over an extent.
+enum class Coarsening : std::uint8_t { never, where_it_pays, always };
+
+/// How a launch is cut into groups.
+struct Tiling {
+  GroupShape group;  ///< The threads of each.
+  GroupShape step;   ///< How much of the extent each covers.
+};
+
 /// One variant of a kernel, on its way to a back end.
 struct KernelCode {
   std::string name;
   void (*host_entry)(const void* arguments) = nullptr;
   bool fast_math = false;  ///< See AcceleratorOptions.
   DoubleMode doubles = DoubleMode::exact;
+  Coarsening coarsening = Coarsening::never;
+
+  /// For a launch over an extent, `Engine::generate` may change both. A thread's indices lie along
+  /// x.
   GroupShape group{1, 1, 1};
+  std::uint32_t indices_per_thread = 1;
 
   /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
   /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
@@ -93,6 +107,11 @@ struct KernelCode {
 
   /// What `Engine::generate` leaves for `Engine::load`, besides the source.
   std::any plan{};
+
+  Tiling tiling() const {
+    if (over_groups) return {group, {1, 1, 1}};
+    return {group, {group[0] * indices_per_thread, group[1], group[2]}};
+  }
 };
 
 /// A kernel in the form that one engine runs.
@@ -106,7 +125,7 @@ struct Launch {
   /// Never empty. It counts indices, or groups if `over_groups`, and so does the header's. There
   /// are fewer than 2^31 groups on each axis.
   Extent extent;
-  GroupShape group;
+  GroupShape group;  ///< As it was before `Engine::generate`.
 
   /// The user's arguments with views patched, then a LaunchHeader. The queue may change the header,
   /// and copies what it needs before it returns.
@@ -178,6 +197,9 @@ class Engine {
 
   /// Part of a variant's key, so there should be few.
   virtual GroupShape group_for(const Extent& extent) const = 0;
+
+  /// Whether `generate` heeds KernelCode::coarsening.
+  virtual bool coarsens() const { return false; }
 
   /// The most threads on each axis of a group, where that is less than the most in all.
   virtual GroupShape group_axis_limits() const { return {UINT32_MAX, UINT32_MAX, UINT32_MAX}; }

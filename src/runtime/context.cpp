@@ -106,7 +106,8 @@ struct Context::State {
     const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
     const DoubleMode doubles = options.doubles ? *options.doubles : doubles_from_environment();
     const bool emulates = device.backend() == Backend::webgpu || device.backend() == Backend::webgl;
-    const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact};
+    const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact,
+                           options.coarsen ? options.coarsen : coarsening_from_environment()};
     auto opened =
         std::make_shared<OpenDevice>(as_asked(device, options), driver, log, code,
                                      [shared = finder] { return shared->devices_at_hand(); });

@@ -66,6 +66,11 @@ DoubleMode doubles_from_environment() {
       format("KILN_DOUBLES is '{}': use one of {}", *value, join(double_mode_names, ", ")));
 }
 
+std::optional<bool> coarsening_from_environment() {
+  if (!environment_variable("KILN_COARSEN")) return {};
+  return is_on("KILN_COARSEN", "give threads several indices");
+}
+
 std::optional<int> debug_warp_size_from_environment() {
   const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");
   if (!value) return {};

@@ -21,6 +21,7 @@ inline constexpr int most_wasm_workers = 256;
 std::optional<int> wasm_workers_from_environment();
 bool fast_math_from_environment();
 DoubleMode doubles_from_environment();
+std::optional<bool> coarsening_from_environment();
 
 std::vector<LogTopic> all_log_topics();
 

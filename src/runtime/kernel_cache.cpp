@@ -111,6 +111,7 @@ const std::string& KernelCache::generated(Variant& variant) {
   code->host_entry = variant.kernel.host_entry;
   code->fast_math = options_.fast_math;
   code->doubles = options_.doubles;
+  code->coarsening = variant.coarsening;
   code->group = variant.group;
   code->header_offset = header_offset(image.layout.size);
   code->rank = variant.rank;

@@ -42,6 +42,7 @@ struct CodeOptions {
   bool checked = false;
   bool fast_math = false;
   DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
+  std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
 };
 
 /// The variants that one accelerator has needed. It is safe to use from any thread, and compiling
@@ -55,6 +56,9 @@ class KernelCache {
 
   /// Throws InvalidArgument unless the device can run the kernel in such groups.
   LaunchShape shape_for(const RegisteredKernel& kernel, const Groups& groups);
+  LaunchShape shape_for(const Extent& extent, int rank) const {
+    return shape_over(extent, rank, engine_, device_, options_.coarsen);
+  }
 
   Variant& find(const RegisteredKernel& kernel, const LaunchShape& shape,
                 const LaunchArguments& arguments, Purpose purpose);

@@ -73,7 +73,27 @@ std::uint32_t checked_shared_bytes(std::int64_t asked, std::uint64_t static_byte
   return static_cast<std::uint32_t>(asked);
 }
 
+/// Whether a large GPU would stay busy with a fraction of the threads, and rows are long enough
+/// that few of those straddle an edge.
+bool is_worth_coarsening(const Extent& extent) {
+  constexpr std::int64_t fewest_indices = 1 << 19;
+  constexpr std::int64_t shortest_row = 256;
+  return extent[0] >= shortest_row && extent[0] * extent[1] * extent[2] >= fewest_indices;
+}
+
 }  // namespace
+
+LaunchShape shape_over(const Extent& extent, int rank, const Engine& engine,
+                       const DeviceProperties& device, std::optional<bool> coarsen) {
+  LaunchShape shape{rank, engine.group_for(extent)};
+  if (!engine.coarsens() || coarsen == false) return shape;
+  if (coarsen == true) {
+    shape.coarsening = Coarsening::always;
+  } else if (device.kind == DeviceKind::gpu && is_worth_coarsening(extent)) {
+    shape.coarsening = Coarsening::where_it_pays;
+  }
+  return shape;
+}
 
 std::uint64_t static_shared_bytes(const ir::Module& module) {
   std::uint64_t bytes = 0;

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 
 #include "kiln/device.hpp"
 #include "kiln/groups.hpp"
@@ -16,9 +17,14 @@ struct LaunchShape {
   GroupShape group;
   bool over_groups = false;
   std::uint32_t dynamic_shared_bytes = 0;
+  Coarsening coarsening = Coarsening::never;
 
   auto operator<=>(const LaunchShape&) const = default;
 };
+
+/// For a launch over an extent that is not empty. `coarsen` is as in AcceleratorOptions.
+LaunchShape shape_over(const Extent& extent, int rank, const Engine& engine,
+                       const DeviceProperties& device, std::optional<bool> coarsen);
 
 /// The bytes of a kernel's shared arrays.
 std::uint64_t static_shared_bytes(const ir::Module& module);

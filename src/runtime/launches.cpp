@@ -37,7 +37,7 @@ LaunchShape checked_shape(OpenDevice& device, const RegisteredKernel& kernel,
   if (call.groups != nullptr) return device.kernels.shape_for(kernel, *call.groups);
   check_extent(call);
   const Extent extent = is_empty(call.extent) ? Extent{1, 1, 1} : call.extent.axes;
-  return {call.index.rank, device.engine->group_for(extent)};
+  return device.kernels.shape_for(extent, call.index.rank);
 }
 
 /// Calls `use` with the checked arguments and the variant for them, unless `use` is a launch of no

@@ -92,6 +92,8 @@ class CudaEngine final : public runtime::Engine {
     return {1024, 1024, backends::deepest_group};
   }
 
+  bool coarsens() const override { return true; }
+
   std::string generate(runtime::KernelCode& kernel) const override {
     return cuda::generate(kernel, target_);
   }
@@ -99,7 +101,7 @@ class CudaEngine final : public runtime::Engine {
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
     return std::make_unique<LoadedKernel>(context_, kernel.name, source,
-                                          launch_shared_bytes(kernel.module));
+                                          launch_shared_bytes(kernel.module), kernel.tiling());
   }
 
  private:

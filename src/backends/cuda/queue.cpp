@@ -80,8 +80,8 @@ class Stream final : public runtime::Queue {
 
   void launch(const runtime::Launch& launch) override {
     std::byte* header = launch.arguments.data() + launch.header_offset;
-    const auto indices_per_group = launch.over_groups ? runtime::GroupShape{1, 1, 1} : launch.group;
-    backends::for_each_grid(launch.extent, indices_per_group, [&](const Grid& grid) {
+    const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
+    backends::for_each_grid(launch.extent, kernel.tiling().step, [&](const Grid& grid) {
       std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
       if (!launch.over_groups) {
         std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
@@ -141,10 +141,10 @@ class Stream final : public runtime::Queue {
 
   void launch_grid(const runtime::Launch& launch, const Grid& grid, void* parameter) {
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
-    const Status status =
-        context_.call(api().launch, kernel.function(), grid.groups[0], grid.groups[1],
-                      grid.groups[2], launch.group[0], launch.group[1], launch.group[2],
-                      kernel.shared_bytes(), stream_, &parameter, nullptr);
+    const runtime::GroupShape& group = kernel.tiling().group;
+    const Status status = context_.call(
+        api().launch, kernel.function(), grid.groups[0], grid.groups[1], grid.groups[2], group[0],
+        group[1], group[2], kernel.shared_bytes(), stream_, &parameter, nullptr);
     if (status == Status::out_of_memory) {
       throw OutOfMemory(
           format("the GPU has no room for the local variables of kernel '{}', which "

@@ -90,8 +90,8 @@ double RecordedEvent::seconds_since(const Marker& start) const {
 }
 
 LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
-                           std::uint32_t shared_bytes)
-    : context_(context), name_(std::move(name)), shared_bytes_(shared_bytes) {
+                           std::uint32_t shared_bytes, runtime::Tiling tiling)
+    : context_(context), name_(std::move(name)), shared_bytes_(shared_bytes), tiling_(tiling) {
   load_module(ptx);
   Status status =
       context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());

@@ -97,7 +97,7 @@ class RecordedEvent final : public runtime::Marker {
 class LoadedKernel final : public runtime::Program {
  public:
   LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
-               std::uint32_t shared_bytes);
+               std::uint32_t shared_bytes, runtime::Tiling tiling);
   LoadedKernel(const LoadedKernel&) = delete;
   LoadedKernel& operator=(const LoadedKernel&) = delete;
   ~LoadedKernel() override;
@@ -106,6 +106,7 @@ class LoadedKernel final : public runtime::Program {
   FunctionHandle function() const { return function_; }
   /// What each launch must allocate for a group.
   std::uint32_t shared_bytes() const { return shared_bytes_; }
+  const runtime::Tiling& tiling() const { return tiling_; }
 
  private:
   void load_module(const std::string& ptx);
@@ -113,6 +114,7 @@ class LoadedKernel final : public runtime::Program {
   const PrimaryContext& context_;
   std::string name_;
   std::uint32_t shared_bytes_;
+  runtime::Tiling tiling_;
   ModuleHandle module_ = nullptr;
   FunctionHandle function_ = nullptr;
 };

@@ -51,6 +51,8 @@ class OpenClEngine final : public runtime::Engine {
     return context_.device.group_axis_limits;
   }
 
+  bool coarsens() const override { return true; }
+
   std::string generate(runtime::KernelCode& kernel) const override {
     return opencl::generate(kernel, context_.device.target);
   }

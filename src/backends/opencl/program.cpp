@@ -17,7 +17,7 @@ BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode
                          const std::string& source)
     : context_(context),
       name_(kernel.name),
-      group_(kernel.group),
+      tiling_(kernel.tiling()),
       layout_(kernel.module, context.device.target),
       kernel_(build(source, uses_sub_groups(kernel.module) ? context.device.sub_group_build_options
                                                            : context.device.build_options)) {
@@ -66,8 +66,7 @@ void BuiltKernel::enqueue(cl_command_queue queue, const runtime::Launch& launch)
     set_buffer(1 + index, context_.tags.find(pointer));
   }
   std::byte* header = &arguments[launch.header_offset];
-  const runtime::GroupShape step = launch.over_groups ? runtime::GroupShape{1, 1, 1} : group_;
-  backends::for_each_grid(launch.extent, step, [&](const backends::Grid& grid) {
+  backends::for_each_grid(launch.extent, tiling_.step, [&](const backends::Grid& grid) {
     std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
     if (!launch.over_groups) {
       std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
@@ -85,7 +84,7 @@ void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte
     staged = context_.create_read_only_copy(arguments.data(), arguments.size());
     set_buffer(0, staged.get());
   }
-  const std::array<std::size_t, 3> local{group_[0], group_[1], group_[2]};
+  const std::array<std::size_t, 3> local{tiling_.group[0], tiling_.group[1], tiling_.group[2]};
   const std::array global{local[0] * groups[0], local[1] * groups[1], local[2] * groups[2]};
   const cl_int status = context_.api.clEnqueueNDRangeKernel(
       queue, kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr);

@@ -25,7 +25,7 @@ class BuiltKernel final : public runtime::Program {
 
   const DeviceContext& context_;
   std::string name_;
-  runtime::GroupShape group_;  ///< The pipeline may have made it smaller than the launch's.
+  runtime::Tiling tiling_;
   KernelLayout layout_;
   Owned<cl_mem> constants_{nullptr, nullptr};
   Owned<cl_kernel> kernel_;

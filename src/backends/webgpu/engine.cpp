@@ -75,14 +75,17 @@ class WebGpuEngine final : public runtime::Engine {
     return group;
   }
 
+  bool coarsens() const override { return true; }
+
   std::string generate(runtime::KernelCode& kernel) const override {
     return webgpu::generate(kernel, target_);
   }
 
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
-    return std::make_unique<LoadedShader>(
-        session_, std::any_cast<const shader::LaunchPlan&>(kernel.plan), target_, source);
+    return std::make_unique<LoadedShader>(session_,
+                                          std::any_cast<const shader::LaunchPlan&>(kernel.plan),
+                                          kernel.tiling().step, target_, source);
   }
 
  private:

@@ -38,10 +38,11 @@ void check_binding_count(std::span<const Binding> bindings, const Limits& limits
 
 }  // namespace
 
-LoadedShader::LoadedShader(Session& session, shader::LaunchPlan plan, const Target& target,
-                           const std::string& source)
+LoadedShader::LoadedShader(Session& session, shader::LaunchPlan plan, runtime::GroupShape step,
+                           const Target& target, const std::string& source)
     : session_(session),
       plan_(std::move(plan)),
+      step_(step),
       arguments_(plan_.argument_bytes),
       sizes_(plan_.buffers.size()) {
   const auto lock = session_.lock();
@@ -85,7 +86,6 @@ Handle LoadedShader::bind(const runtime::Launch& launch) const {
 void LoadedShader::dispatch(const runtime::Launch& launch) const {
   Handle bind_group = bind(launch);
   std::byte* header = &launch.arguments[launch.header_offset];
-  const runtime::GroupShape step = launch.over_groups ? runtime::GroupShape{1, 1, 1} : launch.group;
   const auto dispatch_grid = [&](const backends::Grid& grid) {
     std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
     if (!launch.over_groups) {
@@ -98,7 +98,7 @@ void LoadedShader::dispatch(const runtime::Launch& launch) const {
     }
     session_.gpu().dispatch(pipeline_.get(), bind_group, carried, fold_grid(grid.groups));
   };
-  backends::for_each_grid(launch.extent, step, dispatch_grid, most_groups);
+  backends::for_each_grid(launch.extent, step_, dispatch_grid, most_groups);
 }
 
 }  // namespace kiln::webgpu

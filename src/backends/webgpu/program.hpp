@@ -13,8 +13,8 @@ namespace kiln::webgpu {
 class LoadedShader final : public runtime::Program {
  public:
   /// Throws UnsupportedFeature if it has more buffers than the device can bind.
-  LoadedShader(Session& session, shader::LaunchPlan plan, const Target& target,
-               const std::string& source);
+  LoadedShader(Session& session, shader::LaunchPlan plan, runtime::GroupShape step,
+               const Target& target, const std::string& source);
 
   /// The session is locked.
   void dispatch(const runtime::Launch& launch) const;
@@ -25,6 +25,7 @@ class LoadedShader final : public runtime::Program {
 
   Session& session_;
   shader::LaunchPlan plan_;
+  runtime::GroupShape step_;                    ///< Of the kernel's Tiling.
   std::shared_ptr<GpuBuffer> large_arguments_;  ///< Null if they fit in a uniform.
   std::shared_ptr<GpuBuffer> constants_;
   Object pipeline_;
