@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -41,6 +42,11 @@ class Accelerator : public Queue {
   [[nodiscard]] Stream create_stream() const {
     return Stream(detail::handle_of(*this).create_sibling());
   }
+
+  /// The memory of freed buffers that is kept for later ones.
+  std::int64_t pooled_bytes() const;
+  /// Gives that memory back to the driver, for other code to use.
+  void trim_pool();
 
  private:
   friend class Context;

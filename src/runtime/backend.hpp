@@ -40,6 +40,8 @@ class Memory {
   /// Where it starts. Memory in different objects must not overlap, so a sub-buffer gives its
   /// parent.
   virtual NativePlace native() const { return {nullptr, address()}; }
+  /// Whether it would serve another buffer as well as new memory.
+  virtual bool is_as_allocated() const { return true; }
 };
 
 /// Host memory that the device copies to and from while the host goes on. It is aligned to 256
@@ -148,6 +150,10 @@ class Queue {
                             const Runs& runs) {
     write(to, offset, from, runs);
   }
+  /// The same for a few bytes. Is done with them on return, and does not wait for earlier work.
+  virtual void write_few(Memory& to, std::span<const std::byte> bytes) {
+    write(to, 0, bytes.data(), {bytes.size()});
+  }
   /// `to` is complete after the next `wait` or marker. Does not block if `to` is PinnedMemory.
   virtual void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) = 0;
   /// The two sides do not overlap.
@@ -173,6 +179,22 @@ class Queue {
   virtual void* native() const { return nullptr; }
 };
 
+/// Work that the driver prepares once, and then runs in order as a whole. It is given that work as
+/// a queue is. A run may still be under way when it is destroyed, and must be unharmed.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+
+  virtual void copy(Memory& to, std::size_t to_offset, const Memory& from, std::size_t from_offset,
+                    const Runs& runs) = 0;
+  virtual void zero(Memory& memory, std::size_t offset, std::size_t bytes) = 0;
+  virtual void launch(const Launch& launch) = 0;
+
+  /// Comes after all its work, and before the first run.
+  virtual void finish() = 0;
+  virtual void run(Queue& queue) = 0;
+};
+
 /// An open device, safe to use from any thread. It outlives all that it makes.
 class Engine {
  public:
@@ -182,7 +204,15 @@ class Engine {
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
+  /// Null where the driver has no such thing.
+  virtual std::unique_ptr<Graph> create_graph() { return nullptr; }
 
+  /// Whether two queues can have work under way at once, and not in the order given.
+  virtual bool queues_overlap() const { return false; }
+  /// Whether the run time is to keep freed memory for later buffers.
+  virtual bool wants_pool() const { return true; }
+  /// Waits, if need be, until other engines can have the memory that was destroyed.
+  virtual void finish_freeing() {}
   /// Whether new memory holds zeros already.
   virtual bool allocates_zeros() const { return false; }
   /// Null unless a kernel can reach only so many of the device's objects.

@@ -10,12 +10,14 @@
 
 namespace kiln::runtime {
 
+class Lease;
 struct OpenDevice;
 
 struct Allocation {
   std::shared_ptr<const OpenDevice> device;
-  std::unique_ptr<Memory> memory;  ///< Null for an empty buffer.
+  std::shared_ptr<Memory> memory;  ///< Null for an empty buffer.
   std::size_t bytes = 0;
+  Lease* lease = nullptr;  ///< Null unless `memory` is from the pool, and then kept by it.
 };
 
 /// Tells a handle from the address that a launch puts in its place.

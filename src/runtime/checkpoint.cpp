@@ -24,7 +24,13 @@ bool Checkpoint::is_reached() const {
 }
 
 void Checkpoint::wait() const {
-  marker->wait();
+  try {
+    marker->wait();
+  } catch (const OutOfMemory&) {
+    // A browser tells only now that a buffer has no memory, and no later one may get its place.
+    stream->device().pool.trim();
+    throw;
+  }
   stream->timeline().pass(number);
   if (const auto fault = stream->timeline().take_fault(number)) throw KernelFault(*fault);
 }

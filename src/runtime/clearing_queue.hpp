@@ -10,7 +10,7 @@
 
 namespace kiln::runtime {
 
-/// Zeroes new buffers apart from all streams, each of which then waits for that alone. So a buffer
+/// Zeroes idle memory apart from all streams, each of which then waits for that alone. So a buffer
 /// is ready on any stream as soon as it is allocated.
 class ClearingQueue {
  public:

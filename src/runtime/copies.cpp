@@ -26,8 +26,11 @@ std::size_t size_of(const Region& region) {
 std::size_t bytes_in(const Region& region) { return size_of(region) * region.element_size; }
 
 /// Null for a view of no buffer, which is empty.
-std::shared_ptr<const Allocation> buffer_of(const Region& region, const Stream& stream) {
-  return region.origin.handle == 0 ? nullptr : find_buffer(region.origin.handle, stream.device());
+std::shared_ptr<const Allocation> buffer_of(const Region& region, Stream& stream) {
+  if (region.origin.handle == 0) return nullptr;
+  auto buffer = find_buffer(region.origin.handle, stream.device());
+  stream.use(*buffer);
+  return buffer;
 }
 
 void check_host_size(std::size_t count, const Region& region) {
@@ -234,8 +237,8 @@ void StreamHandle::copy(const Region& to, const Region& from) const {
     return stream.submit(
         [&](runtime::Queue& queue) { copy_on_device(queue, to_place, from_place, source); });
   }
-  const auto spare = stream.device().engine->allocate(bytes_in(source));
-  const Place between{*spare, 0, dense_strides(source.extent.axes, source.stride)};
+  const Allocation spare = stream.allocate(bytes_in(source), false);
+  const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
   stream.submit([&](runtime::Queue& queue) {
     copy_on_device(queue, between, from_place, source);
     copy_on_device(queue, to_place, between, source);

@@ -32,6 +32,12 @@ class LaunchArguments {
   std::string_view fingerprint() const { return fingerprint_; }
   passes::Specialization specialization() const;
 
+  void for_each_buffer(auto visit) const {
+    for (const BoundBuffer& buffer : buffers_) {
+      if (buffer.allocation) visit(*buffer.allocation);
+    }
+  }
+
   /// A line for each view, for the log.
   std::string describe_bindings() const;
 

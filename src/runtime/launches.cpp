@@ -85,6 +85,7 @@ void StreamHandle::launch(const KernelCall& call) const {
                  if (log.wants(LogTopic::launch)) {
                    log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
                  }
+                 arguments.for_each_buffer([&](const Allocation& buffer) { stream.use(buffer); });
                  stream.launch(variant, call.extent.axes, arguments.bytes());
                });
 }

@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
+#include "runtime/lease.hpp"
 #include "runtime/packer.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
@@ -85,6 +86,7 @@ NativeMemory NativeAccess::find_memory(ViewOrigin origin, Backend backend) {
   const auto buffer = runtime::find_buffer(origin.handle);
   check_backend(*buffer->device, backend);
   if (!buffer->memory) return {};
+  if (buffer->lease != nullptr) buffer->lease->expose();
   if (runtime::Packer* packer = buffer->device->engine->packer()) packer->expose(*buffer->memory);
   const runtime::NativePlace start = buffer->memory->native();
   return {start.object, start.offset + as_unsigned(origin.offset)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "runtime/clearing_queue.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/log.hpp"
+#include "runtime/memory_pool.hpp"
 #include "runtime/pinned_memory.hpp"
 
 namespace kiln::runtime {
@@ -31,7 +33,9 @@ struct OpenDevice {
   const std::unique_ptr<Engine> engine;
   KernelCache kernels;
   StagingPool staging{*engine};
+  MemoryPool pool{*engine, description.properties()};
   ClearingQueue clearing{*engine};
+  std::atomic<int> stream_count = 0;
 };
 
 }  // namespace kiln::runtime

@@ -81,6 +81,12 @@ struct Packer::Party {
   }
 };
 
+bool BlockMemory::is_as_allocated() const {
+  const auto lock = packer_.lock();
+  const Block& block = *place_.block;
+  return !block.is_fixed_ && block.bytes <= round_up(bytes_, alignment);
+}
+
 Packer::Hold::~Hold() {
   for (const Visit& visit : visits_) {
     try {

@@ -53,6 +53,7 @@ class BlockMemory final : public Memory {
 
   std::uint64_t address() const override;
   NativePlace native() const override;
+  bool is_as_allocated() const override;
   /// Good while the packer is locked.
   const BlockPlace& place() const { return place_; }
 

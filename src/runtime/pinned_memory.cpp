@@ -44,7 +44,7 @@ void free_pinned(const PinnedAllocation* allocation) {
 
 std::shared_ptr<const PinnedAllocation> allocate_pinned(std::shared_ptr<const OpenDevice> device,
                                                         std::size_t bytes) {
-  auto memory = device->engine->allocate_pinned(bytes);
+  auto memory = MemoryPool::making_room([&] { return device->engine->allocate_pinned(bytes); });
   std::shared_ptr<const PinnedAllocation> allocation(
       new PinnedAllocation{std::move(device), std::move(memory), bytes}, free_pinned);
   const std::lock_guard lock(table().mutex);
@@ -64,7 +64,7 @@ std::shared_ptr<std::byte> StagingPool::take(std::size_t bytes) {
   const std::size_t size =
       bytes > most_spare_bytes ? bytes : std::bit_ceil(std::max(bytes, smallest_block));
   auto block = take_spare(size);
-  if (!block) block = engine_.allocate_pinned(size);
+  if (!block) block = MemoryPool::making_room([&] { return engine_.allocate_pinned(size); });
   std::byte* data = block->data();
   return {data, [this, size, block = std::move(block)](std::byte*) mutable {
             keep(std::move(block), size);

@@ -10,6 +10,7 @@
 #include "runtime/fault.hpp"
 #include "runtime/float_pair_check.hpp"
 #include "runtime/launch_arguments.hpp"
+#include "runtime/lease.hpp"
 #include "runtime/print_buffer.hpp"
 #include "support/format.hpp"
 
@@ -52,13 +53,16 @@ Task<> finish_work(Remains remains) {
 
 }  // namespace
 
-Stream::Stream(std::shared_ptr<OpenDevice> device)
-    : device_(std::move(device)), queue_(device_->engine->create_queue()) {}
+Stream::Stream(const std::shared_ptr<OpenDevice>& device)
+    : Stream(device, device->engine->create_queue()) {}
 
 Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
-    : device_(std::move(device)), queue_(std::move(queue)) {}
+    : device_(std::move(device)), queue_(std::move(queue)) {
+  ++device_->stream_count;
+}
 
 Stream::~Stream() {
+  --device_->stream_count;
   try {
     can_block() ? wait() : leave_work_to_a_task();
   } catch (const std::exception& error) {
@@ -75,15 +79,20 @@ void Stream::leave_work_to_a_task() {
 std::unique_lock<std::mutex> Stream::take_turn() {
   std::unique_lock lock(mutex_);
   device_->clearing.catch_up(*queue_, clearings_seen_);
+  ++progress_->given;
   return lock;
 }
 
-void Stream::clear(Memory& memory, std::size_t bytes) {
-  if (device_->engine->is_host()) {
-    return submit([&](Queue& queue) { queue.zero(memory, 0, bytes); });
-  }
-  device_->clearing.clear(memory, bytes);
-  take_turn();  // Now, since the next work may reach the native stream behind kiln's back.
+Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
+  if (bytes == 0) return {device_, nullptr, 0};
+  if (Packer* packer = device_->engine->packer()) packer->tidy();
+  const auto lease = std::make_shared<Lease>(*this, bytes);
+  if (zeroed) lease->clear(*this, bytes);
+  return {device_, {lease, &lease->memory()}, bytes, lease.get()};
+}
+
+void Stream::use(const Allocation& buffer) {
+  if (buffer.lease != nullptr) buffer.lease->admit(*this);
 }
 
 void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
@@ -126,7 +135,7 @@ void Stream::check_float_pairs() {
 std::uint64_t Stream::fault_record_address(bool with_print_buffer) {
   if (!fault_record_ || (with_print_buffer && !has_print_buffer_)) {
     const std::size_t bytes = sizeof(FaultRecord) + (with_print_buffer ? print_buffer_bytes : 0);
-    auto memory = device_->engine->allocate(bytes);
+    auto memory = MemoryPool::making_room([&] { return device_->engine->allocate(bytes); });
     queue_->zero(*memory, 0, bytes);
     if (fault_record_) queue_->copy(*memory, 0, *fault_record_, 0, {sizeof(FaultRecord)});
     fault_record_ = std::move(memory);
@@ -159,6 +168,7 @@ Timeline::Number Stream::drain() {
   if (trapped) queue_->zero(*fault_record_, 0, sizeof fault);
   const Timeline::Number point =
       timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
+  progress_->done = progress_->given.load();
   if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
   return point;
 }
@@ -178,7 +188,9 @@ Checkpoint Stream::add_point(std::function<void()> then) {
     may_have_trapped_ = false;
   }
   auto duty = [&kernels = device_->kernels, record, prints = take_prints(), then = std::move(then),
-               message = queue_->take_fault()] {
+               message = queue_->take_fault(), progress = progress_,
+               turn = progress_->given.load()] {
+    progress->done = turn;
     if (then) then();
     if (prints) write_prints(prints.get(), kernels);
     if (!record) return message;

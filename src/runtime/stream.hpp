@@ -13,6 +13,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/buffer_table.hpp"
 #include "runtime/checkpoint.hpp"
 #include "runtime/open_device.hpp"
 #include "runtime/timeline.hpp"
@@ -22,7 +23,7 @@ namespace kiln::runtime {
 /// A back end's queue, behind a lock, with the faults of the kernels that it ran.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  explicit Stream(std::shared_ptr<OpenDevice> device);
+  explicit Stream(const std::shared_ptr<OpenDevice>& device);
   Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
@@ -31,6 +32,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
   OpenDevice& device() const { return *device_; }
   const std::shared_ptr<OpenDevice>& shared_device() const { return device_; }
   Timeline& timeline() { return *timeline_; }
+  const std::shared_ptr<Progress>& progress() const { return progress_; }
+
+  /// Memory from the pool, which any stream may use at once.
+  Allocation allocate(std::size_t bytes, bool zeroed);
+  /// Comes before any work of this stream on a buffer.
+  void use(const Allocation& buffer);
 
   /// Gives `work` the queue to itself.
   void submit(auto work) {
@@ -64,9 +71,6 @@ class Stream : public std::enable_shared_from_this<Stream> {
     return submit_and_record([](Queue&) {}, {});
   }
 
-  /// Zeroes memory that is new, ahead of any later work on any stream.
-  void clear(Memory& memory, std::size_t bytes);
-
   /// Finishes the work on its queue, and goes on with another.
   void replace_queue(std::unique_ptr<Queue> queue) noexcept;
 
@@ -89,6 +93,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   std::shared_ptr<OpenDevice> device_;
   std::unique_ptr<Timeline> timeline_ = std::make_unique<Timeline>();
+  const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;

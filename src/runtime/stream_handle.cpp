@@ -7,7 +7,6 @@
 #include "kiln/queue.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
-#include "runtime/packer.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
 
@@ -43,12 +42,7 @@ Stream& StreamHandle::get() const {
 std::uint64_t StreamHandle::allocate(const Shape& extent, std::size_t element_size,
                                      bool zeroed) const {
   Stream& stream = get();
-  const std::size_t bytes = bytes_to_allocate(extent, element_size);
-  Engine& engine = *stream.device().engine;
-  if (Packer* packer = engine.packer()) packer->tidy();
-  auto memory = bytes == 0 ? nullptr : engine.allocate(bytes);
-  if (memory && zeroed && !engine.allocates_zeros()) stream.clear(*memory, bytes);
-  return add_buffer({stream.shared_device(), std::move(memory), bytes});
+  return add_buffer(stream.allocate(bytes_to_allocate(extent, element_size), zeroed));
 }
 
 std::shared_ptr<void> StreamHandle::allocate_pinned(const Shape& extent,

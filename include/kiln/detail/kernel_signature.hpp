@@ -171,13 +171,22 @@ constexpr auto generic_groups_entry() {
   }
 }
 
+/// What a launch keeps of an argument, for the kernel to convert to its parameter.
+template <class Parameter, class Argument>
+struct Stored {
+  using Type = Parameter;
+};
+
+template <class Parameter, class Argument>
+using StoredAs = typename Stored<Parameter, std::remove_const_t<Argument>>::Type;
+
 template <class Extent, class... Arguments>
 constexpr Rejected matched(Rejected) {
   return {};
 }
 
 template <class Extent, class... Arguments, class Index, class Callable, class... Parameters>
-constexpr auto matched(Entry<Index, Callable, Parameters...> entry) {
+constexpr auto matched(Entry<Index, Callable, Parameters...> /*entry*/) {
   if constexpr (rank_of<Extent> != rank_of<Index>) {
     static_assert(never<Extent, Index>,
                   "the extent and the kernel's index have different numbers of dimensions");
@@ -193,8 +202,8 @@ constexpr auto matched(Entry<Index, Callable, Parameters...> entry) {
         never<Callable>,
         "a launch needs one argument for each of the kernel's parameters after the index");
     return Rejected{};
-  } else if constexpr ((check_argument<Parameters, Arguments>() && ...)) {
-    return entry;
+  } else if constexpr ((check_argument<StoredAs<Parameters, Arguments>, Arguments>() && ...)) {
+    return Entry<Index, Callable, StoredAs<Parameters, Arguments>...>{};
   } else {
     return Rejected{};
   }

@@ -73,6 +73,9 @@ class CudaEngine final : public runtime::Engine {
     return std::make_unique<PageLockedMemory>(reclaimer_, bytes);
   }
 
+  bool queues_overlap() const override { return true; }
+  void finish_freeing() override { reclaimer_.free_now(); }
+
   void* native() const override { return context_.handle(); }
 
   std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace start,

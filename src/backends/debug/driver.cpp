@@ -98,6 +98,8 @@ class DebugEngine final : public HostEngine {
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<DebugQueue>(); }
   GroupShape group_for(const Extent& /*extent*/) const override { return {1, 1, 1}; }
   bool needs_ir() const override { return false; }
+  /// Sanitizers need to see each buffer allocated and freed.
+  bool wants_pool() const override { return false; }
 
   std::string generate(KernelCode& kernel) const override {
     return format("// The debug back end runs {} as the host compiler built it.\n", kernel.name);

@@ -26,6 +26,7 @@ class OpenClEngine final : public runtime::Engine {
   }
 
   std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(context_); }
+  bool queues_overlap() const override { return true; }
 
   void* native() const override { return context_.handle(); }
 

@@ -62,6 +62,9 @@ class WasmEngine final : public runtime::Engine {
     return std::make_unique<Block>(machine_.heap, bytes);
   }
 
+  /// Its heap is one already.
+  bool wants_pool() const override { return false; }
+
   std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<runtime::HostMemory>(bytes);
   }
