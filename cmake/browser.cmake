@@ -6,7 +6,8 @@ set(KILN_DESKTOP_BUILD ${parent} CACHE PATH "The build folder of kiln for the de
 set(KILN_BINARY_DIR ${KILN_DESKTOP_BUILD}/${CMAKE_INSTALL_BINDIR})
 set(browser_dir ${CMAKE_INSTALL_LIBDIR}/kiln/browser)
 
-kiln_sources(library_sources src/support src/ir src/image src/passes src/runtime src/backends)
+kiln_sources(library_sources src/support src/ir src/image src/passes src/runtime src/backends
+             src/algorithms)
 list(FILTER library_sources EXCLUDE REGEX
      "/src/backends/(cpu|cuda|debug|opencl)/|/src/support/files\\.cpp$")
 add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/library.cpp

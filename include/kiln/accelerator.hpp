@@ -34,10 +34,6 @@ struct AcceleratorOptions {
 /// An open device, with its queue and its cache of compiled kernels.
 class Accelerator : public Queue {
  public:
-  const Device& device() const;
-  Backend backend() const { return device().backend(); }
-  bool supports(Feature feature) const { return device().supports(feature); }
-
   /// A further queue, whose work may run at the same time as this one's.
   [[nodiscard]] Stream create_stream() const {
     return Stream(detail::handle_of(*this).create_sibling());

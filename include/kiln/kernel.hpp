@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/kernel/atomic.hpp"         // IWYU pragma: export
+#include "kiln/kernel/collectives.hpp"    // IWYU pragma: export
 #include "kiln/kernel/grid.hpp"           // IWYU pragma: export
 #include "kiln/kernel/group.hpp"          // IWYU pragma: export
 #include "kiln/kernel/half.hpp"           // IWYU pragma: export

@@ -10,6 +10,7 @@
 #include "kiln/buffer.hpp"
 #include "kiln/detail/host_copies.hpp"
 #include "kiln/detail/stream_handle.hpp"
+#include "kiln/device.hpp"
 #include "kiln/event.hpp"
 #include "kiln/loaded_kernel.hpp"
 #include "kiln/pinned_array.hpp"
@@ -27,6 +28,10 @@ class Queue {
  public:
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
+
+  const Device& device() const;
+  Backend backend() const { return device().backend(); }
+  bool supports(Feature feature) const { return device().supports(feature); }
 
   /// A buffer whose bytes are all zero.
   template <class T>

@@ -63,6 +63,19 @@ void add_shared_variables(Module& module) {
   }
 }
 
+void resolve_check(CallInst& call, bool is_kept) {
+  if (is_kept) {
+    StringRef message;
+    ensure(getConstantStringInfo(call.getArgOperand(1), message), "a message is a literal");
+    Instruction* failure =
+        SplitBlockAndInsertIfElse(call.getArgOperand(0), call.getIterator(), /*Unreachable=*/true,
+                                  MDBuilder(call.getContext()).createLikelyBranchWeights());
+    failure->setDebugLoc(call.getDebugLoc());
+    trap_at(*failure, message.str(), {call.getArgOperand(2), call.getArgOperand(3)});
+  }
+  call.eraseFromParent();
+}
+
 }  // namespace
 
 void inline_intrinsics(Module& module) {
@@ -75,18 +88,8 @@ void inline_intrinsics(Module& module) {
 }
 
 void resolve_checks(Module& module, bool checked) {
-  for (CallInst* call : calls_to(module, "kiln_check")) {
-    if (checked) {
-      StringRef message;
-      ensure(getConstantStringInfo(call->getArgOperand(1), message), "a message is a literal");
-      Instruction* failure = SplitBlockAndInsertIfElse(
-          call->getArgOperand(0), call->getIterator(), /*Unreachable=*/true,
-          MDBuilder(module.getContext()).createLikelyBranchWeights());
-      failure->setDebugLoc(call->getDebugLoc());
-      trap_at(*failure, message.str(), {call->getArgOperand(2), call->getArgOperand(3)});
-    }
-    call->eraseFromParent();
-  }
+  for (CallInst* call : calls_to(module, "kiln_require")) resolve_check(*call, true);
+  for (CallInst* call : calls_to(module, "kiln_check")) resolve_check(*call, checked);
 }
 
 }  // namespace kiln::frontend

@@ -232,6 +232,6 @@ Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptio
   return state().open_with(driver, driver->devices().front(), options);
 }
 
-const Device& Accelerator::device() const { return stream().device().description; }
+const Device& kiln::Queue::device() const { return stream().device().description; }
 
 }  // namespace kiln

@@ -18,9 +18,10 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::array<StringLiteral, 8> known_by_place{
-    "kiln_shared_array", "kiln_barrier",     "kiln_barrier_count", "kiln_ballot",
-    "kiln_shuffle",      "kiln_shuffle_xor", "kiln_shuffle_up",    "kiln_shuffle_down"};
+constexpr std::array<StringLiteral, 9> known_by_place{
+    "kiln_shared_array", "kiln_barrier",      "kiln_barrier_count",
+    "kiln_ballot",       "kiln_shuffle",      "kiln_shuffle_xor",
+    "kiln_shuffle_up",   "kiln_shuffle_down", "kiln_warp_barrier"};
 
 /// The intrinsics, and all functions that lead to one.
 SetVector<const Function*> cooperating_functions(const Module& module) {

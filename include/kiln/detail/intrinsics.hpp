@@ -38,6 +38,7 @@ std::int32_t kiln_dynamic_shared_size();
 // As the operations of the same names in kiln's IR.
 KILN_ONE_PLACE void kiln_barrier();
 KILN_ONE_PLACE std::int32_t kiln_barrier_count(bool vote);
+KILN_ONE_PLACE void kiln_warp_barrier();
 KILN_ONE_PLACE std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane);
 KILN_ONE_PLACE std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance);
 KILN_ONE_PLACE std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance);
@@ -53,6 +54,9 @@ void kiln_group_fence();
 /// named.
 void kiln_check(bool holds, const char* message, std::int64_t first, std::int64_t second,
                 const char* file, int line);
+
+/// As kiln_check, but it never vanishes.
+void kiln_require(bool holds, const char* message, std::int64_t first, std::int64_t second);
 }
 
 namespace kiln::detail {

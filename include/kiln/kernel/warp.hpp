@@ -1,7 +1,7 @@
 // A group's threads, in order of their linear index, form warps of the device's size.
 //
-// All of a warp's threads must reach the same shuffle or vote; other warps need not. A thread that
-// has returned has no vote, and what is read from it is unspecified.
+// All of a warp's threads must reach the same barrier, shuffle or vote; other warps need not. A
+// thread that has returned has no vote, and what is read from it is unspecified.
 #pragma once
 
 #include <cstdint>
@@ -55,6 +55,9 @@ template <class T>
 [[gnu::always_inline]] inline T shuffle_xor(const T& value, std::int32_t mask) {
   return detail::shuffled<kiln_shuffle_xor>(value, detail::zero_past_warp(mask));
 }
+
+/// Waits for the warp. What any of its threads wrote before is visible to all of them afterwards.
+[[gnu::always_inline]] inline void barrier() { kiln_warp_barrier(); }
 
 /// Bit n is set if `vote` holds in lane n.
 [[gnu::always_inline]] inline std::uint64_t ballot(bool vote) { return kiln_ballot(vote); }

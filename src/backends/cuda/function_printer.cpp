@@ -193,6 +193,7 @@ class BodyPrinter {
       case Op::lane: return out_.line("mov.u32 {}, %laneid;", operand(instruction.result()));
       // Not bar.sync, which needs the whole warp. Some of it may be on the way to a return.
       case Op::barrier: return out_.line("barrier.sync 0;");
+      case Op::warp_barrier: return out_.line("bar.warp.sync {};", all_lanes);
       case Op::barrier_count:
         return out_.line("barrier.red.popc.u32 {}, 0, {};", operand(instruction.result()),
                          operand(in[0]));

@@ -62,6 +62,9 @@ std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask) {
   return shuffle(__builtin_return_address(0), value, kiln_lane() ^ mask);
 }
 
+// To the threads it is a vote that nobody counts.
+void kiln_warp_barrier() { Group::current().meet({Kind::ballot, __builtin_return_address(0)}); }
+
 std::uint64_t kiln_ballot(bool vote) {
   return Group::current().meet({Kind::ballot, __builtin_return_address(0), vote ? 1U : 0U});
 }

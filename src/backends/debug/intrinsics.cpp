@@ -32,3 +32,7 @@ void kiln_check(bool holds, const char* message, std::int64_t first, std::int64_
   fail_if_in_kernel(failure);
   throw kiln::InvalidArgument(describe(failure));
 }
+
+void kiln_require(bool holds, const char* message, std::int64_t first, std::int64_t second) {
+  kiln_check(holds, message, first, second, nullptr, 0);
+}

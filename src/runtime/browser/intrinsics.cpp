@@ -28,6 +28,10 @@ void kiln_check(bool holds, const char* message, std::int64_t first, std::int64_
   throw kiln::InvalidArgument(kiln::runtime::describe_site(site, {first, second}));
 }
 
+void kiln_require(bool holds, const char* message, std::int64_t first, std::int64_t second) {
+  kiln_check(holds, message, first, second, nullptr, 0);
+}
+
 std::int32_t kiln_launch_index(int /*axis*/) { outside_kernel(); }
 std::int64_t kiln_launch_long_index() { outside_kernel(); }
 std::int32_t kiln_thread_index(int /*axis*/) { outside_kernel(); }
@@ -42,6 +46,7 @@ std::uint64_t kiln_shared_array(std::uint32_t /*bytes*/, std::uint32_t /*alignme
 std::uint64_t kiln_dynamic_shared() { outside_kernel(); }
 std::int32_t kiln_dynamic_shared_size() { outside_kernel(); }
 void kiln_barrier() { outside_kernel(); }
+void kiln_warp_barrier() { outside_kernel(); }
 std::int32_t kiln_barrier_count(bool /*vote*/) { outside_kernel(); }
 std::uint32_t kiln_shuffle(std::uint32_t /*value*/, std::int32_t /*lane*/) { outside_kernel(); }
 std::uint32_t kiln_shuffle_up(std::uint32_t /*value*/, std::int32_t /*distance*/) {

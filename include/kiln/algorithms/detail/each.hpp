@@ -1,0 +1,48 @@
+// Kernels that treat each element alone, and so have one form on every device.
+#pragma once
+
+#include <cstdint>
+
+#include "kiln/algorithms/detail/sequences.hpp"
+
+namespace kiln::detail {
+
+template <class Out>
+void fill_element(LongIndex1D index, Out out, const ElementOf<Out>& value) {
+  out[index] = value;
+}
+
+template <class Out>
+void fill_sequence(Job& job, const Out& out, const ElementOf<Out>& value) {
+  job.launch<fill_element<Out>>(out.size(), out, value);
+}
+
+/// Scratch memory that is cleared.
+template <class T>
+View<T> zeroed_scratch(Job& job, std::int64_t count) {
+  const View<T> elements = job.scratch<T>(count);
+  fill_sequence(job, elements.template cast<std::uint32_t>(), 0);
+  return elements;
+}
+
+template <class Out, class Function, class... In>
+void transform_element(LongIndex1D index, Out out, const Function& function, In... in) {
+  out[index] = static_cast<ElementOf<Out>>(function(in[index]...));
+}
+
+template <class Out, class Function, class... In>
+void transform_sequences(Job& job, const Out& out, const Function& function, const In&... in) {
+  job.launch<transform_element<Out, Function, In...>>(out.size(), out, function, in...);
+}
+
+inline bool is_below(std::int64_t index, std::int64_t count) {
+  return as_unsigned(index) < as_unsigned(count);
+}
+
+/// Ends the thread with a KernelFault, unless the histogram has this bin.
+[[gnu::always_inline]] inline void require_bin(std::int64_t bin, std::int64_t bins) {
+  kiln_require(is_below(bin, bins), "an element falls in bin {0}, outside a histogram of {1} bins",
+               bin, bins);
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,43 @@
+// The four primitives that the other algorithms are made of, each in the form that suits the
+// device. No input is empty.
+#pragma once
+
+#include <cstdint>
+
+#include "kiln/algorithms/detail/tiles/histogram.hpp"
+#include "kiln/algorithms/detail/tiles/reduce.hpp"
+#include "kiln/algorithms/detail/tiles/scan.hpp"
+#include "kiln/algorithms/detail/tiles/sort.hpp"
+
+namespace kiln::detail::forms {
+
+/// Stores the fold of `initial` and a source of `T` in the one element of `result`, which may lie
+/// in the source. `combine` is a Combine.
+template <class T>
+void reduce(Job& job, const auto& source, View<T> result, const Initial<T>& initial,
+            const auto& combine) {
+  tiles::reduce(job, source, result, initial, combine);
+}
+
+/// Gives the sink, for each index once, the fold of `initial` and the elements before that index.
+/// With no initial value, the fold takes in the element itself. The sink may overwrite that
+/// element.
+template <class T>
+void scan(Job& job, const auto& source, const auto& sink, const Initial<T>& initial,
+          const auto& combine) {
+  tiles::scan(job, source, sink, initial, combine);
+}
+
+/// Adds one to a count for each of a source's numbers, which are std::int64_t and fewer than 2^32.
+/// One that has no count fails `require_bin`. There is at least one count.
+void histogram(Job& job, const auto& source, View<std::uint32_t> counts) {
+  tiles::histogram(job, source, counts);
+}
+
+/// Sorts in place, and stably. `Value` is a Payload, or NoPayload.
+template <class Bits, class Value>
+void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
+  tiles::sort(job, keys, values, order);
+}
+
+}  // namespace kiln::detail::forms

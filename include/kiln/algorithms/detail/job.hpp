@@ -1,0 +1,103 @@
+// One call of an algorithm: its checks, its scratch memory and its launches.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "kiln/algorithms/detail/tuning.hpp"
+#include "kiln/algorithms/workspace.hpp"
+
+namespace kiln::detail {
+
+constexpr std::int64_t count_of_parts(std::int64_t size, std::int64_t part) {
+  return (size + part - 1) / part;
+}
+
+/// An algorithm's steps can be rehearsed, which counts their scratch memory and launches nothing.
+/// That one mechanism answers scratch_bytes, and refuses too small a scratch before any work.
+class Job {
+ public:
+  /// Calls `steps` with a job, once or twice. `name` is the algorithm's, for errors.
+  static void run(const Workspace& on, const char* name, auto steps) {
+    for (Job job(on, name); job.start();) steps(job);
+  }
+
+  /// For tests and benchmarks. `tuning` must outlive the result.
+  static Workspace tuned(Workspace on, const Tuning& tuning) {
+    on.tuning_ = &tuning;
+    return on;
+  }
+
+  const Tuning& tuning() const { return tuning_; }
+
+  /// Throws InvalidArgument, with a message in which {0} and {1} stand for the numbers.
+  void expect(bool holds, const char* message, std::int64_t first = 0,
+              std::int64_t second = 0) const;
+
+  /// Expects live views of this device, that lie outside the caller's scratch.
+  void expect_usable(const auto&... views) const { (check_usable(region_of(views)), ...); }
+
+  /// Expects the same extent, or as many elements if one of the two has a single dimension.
+  void expect_alike(const char* name, const auto& view, const char* other_name,
+                    const auto& other) const {
+    check_alike(name, region_of(view).extent, other_name, region_of(other).extent);
+  }
+
+  /// Elements that last until the job's work is done. They start out unspecified.
+  template <class T>
+  View<T> scratch(std::int64_t count) {
+    return ViewAccess::make<View<T>>(take_scratch(count * std::int64_t{sizeof(T)}), count);
+  }
+
+  template <auto kernel>
+  void launch(const auto& extent, const auto&... arguments) {
+    if (!is_rehearsal_) on_.queue().template launch<kernel>(extent, arguments...);
+  }
+
+  void copy(const auto& from, const auto& to) {
+    if (!is_rehearsal_) on_.queue().copy(from, to);
+  }
+
+ private:
+  Job(const Workspace& on, const char* name);
+
+  /// Whether the steps are to be called again.
+  bool start();
+  ViewOrigin take_scratch(std::int64_t bytes);
+  [[noreturn]] void refuse(std::string_view reason) const;
+  void check_alive(const Region& region) const;
+  void check_usable(const Region& region) const;
+  void check_alike(const char* name, const Shape& extent, const char* other_name,
+                   const Shape& other) const;
+
+  const Workspace& on_;
+  const char* name_;
+  Tuning tuning_;
+  bool has_started_ = false;
+  bool is_rehearsal_ = false;
+  std::int64_t taken_ = 0;  ///< Bytes of scratch.
+  std::vector<Buffer<std::byte>> pooled_;
+};
+
+/// Whether the bytes between the first and last elements of two views have any in common.
+bool may_overlap(const Region& a, const Region& b);
+
+/// Whether each element of one is at the same address, and of the same size, as its like.
+bool coincide(const Region& a, const Region& b);
+
+/// A buffer of one element, which `compute` is given the view of.
+template <class T>
+Buffer<T> computed(const Workspace& on, auto compute) {
+  Buffer<T> result = on.queue().allocate_for_overwrite<T>(1);
+  compute(result.view());
+  return result;
+}
+
+template <class T>
+Task<T> only_element(StartWhenAwaited /*tag*/, Task<std::vector<T>> download) {
+  co_return (co_await download).front();
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,95 @@
+// Each group scans one tile, starting from the fold of those before it.
+//
+// For integers it looks back for that, if the device can, and reads the input once. But where a
+// look-back ends depends on timing, and so would the rounding of floats. So other types, like other
+// devices, first fold each tile and scan the totals.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "kiln/algorithms/detail/tiles/look_back.hpp"
+#include "kiln/algorithms/detail/tiles/reduce.hpp"
+
+namespace kiln::detail::tiles {
+
+/// Stands in for a LookBack, with the inclusive scan of the tiles' totals.
+template <class T>
+struct ScannedTotals {
+  View<const T> totals;
+
+  int take_tile() const { return grid::index().x; }
+  T before(int tile, const T& total, const auto& /*combine*/) const {
+    return tile == 0 ? total : totals[tile - 1];
+  }
+};
+
+/// A fold that may be of nothing so far.
+template <class T>
+struct Running {
+  T value;
+  bool has_begun;
+
+  void append(const T& next, const auto& combine) {
+    value = has_begun ? combine(value, next) : next;
+    has_begun = true;
+  }
+};
+
+template <class T, class Source, class Sink, class Op, class Tiles>
+void scan_tile(const Source& source, const Sink& sink, const Initial<T>& initial, const Op& combine,
+               const Tiles& tiles, const TileShape& shape) {
+  const int number = tiles.take_tile();
+  const Tile tile(shape, number, source.size());
+  const Items<T> items(tile, source);
+
+  Items<T> before_run(tile);  // Within the warp's stretch.
+  const T stretch = fold_stretch(tile, items, combine,
+                                 [&](int round, const T& earlier, const T& through)
+                                     __attribute__((always_inline)) {
+                                       const T before_lane = warp::shuffle_up(through, 1);
+                                       Running<T> before{earlier, round > 0};
+                                       if (warp::lane() > 0 && tile.has(round))
+                                         before.append(before_lane, combine);
+                                       before_run.set(round, 0, before.value);
+                                     });
+  const WarpFolds<T> warps = fold_warps(stretch, combine, tile.warps());
+  const T before_tile = tiles.before(number, warps.all, combine);
+
+  Running<T> before_stretch{initial ? *initial : before_tile, static_cast<bool>(initial)};
+  if (number > 0) before_stretch.append(before_tile, combine);
+  if (warp_index() > 0 && tile.has(0)) before_stretch.append(warps.before, combine);
+
+  Running<T> running = before_stretch;
+  tile.for_each([&](int round, int step) {
+    if (step == 0) {
+      running = before_stretch;
+      if (round > 0 || warp::lane() > 0) running.append(before_run(round), combine);
+    }
+    const T exclusive = running.value;
+    running.append(items(round, step), combine);
+    sink(tile.index(round, step), initial ? exclusive : running.value);
+  });
+}
+
+template <class T, class Source, class Sink, class Op>
+void scan(Job& job, const Source& source, const Sink& sink, const Initial<T>& initial,
+          const Op& combine) {
+  const auto shape = TileShape::of<T>(job.tuning().tiles.scan);
+  const std::int64_t count = count_of_parts(source.size(), shape.size());
+  const auto launch = [&]<class Tiles>(const Tiles& tiles) {
+    job.launch<scan_tile<T, Source, Sink, Op, Tiles>>(shape.groups(count), source, sink, initial,
+                                                      combine, tiles, shape);
+  };
+  if constexpr (may_look_back && std::integral<T> && sizeof(T) <= 8) {
+    if (job.tuning().tiles.looks_back && count > 1) return launch(LookBack<T>(job, count));
+  }
+  View<T> totals;
+  if (count > 1) {
+    totals = totals_of_tiles<T>(job, source, combine, shape);
+    tiles::scan(job, View<const T>(totals), Stored<View<T>>{totals}, Initial<T>(), combine);
+  }
+  launch(ScannedTotals<T>{totals});
+}
+
+}  // namespace kiln::detail::tiles

@@ -1,0 +1,130 @@
+// How a group's threads share a tile of the input.
+//
+// Each warp has one stretch of the tile, and reads it in rounds. In a round each lane reads a short
+// run, next to those of its neighbours. So accesses are wide and coalesced, and order is kept with
+// no trip through shared memory.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+
+#include "kiln/algorithms/detail/callables.hpp"
+#include "kiln/algorithms/detail/tuning.hpp"
+#include "kiln/groups.hpp"
+#include "kiln/kernel/grid.hpp"
+#include "kiln/kernel/warp.hpp"
+
+namespace kiln::detail::tiles {
+
+/// The most elements that a thread holds.
+template <class T>
+inline constexpr int most_items = std::clamp<int>(256 / sizeof(T), 1, 32);
+
+/// Kernels are compiled for the shape, and so hold their items in registers. That leaves the tuning
+/// to a table, with one instance of each template for all devices.
+struct TileShape {
+  int threads;
+  Specialized<int> run;
+  Specialized<int> rounds;
+
+  template <class T>
+  static TileShape of(const TileTuning& tuning) {
+    const int run = std::clamp<int>(tuning.run_bytes / sizeof(T), 1, std::min(most_items<T>, 8));
+    return {tuning.threads, run, std::min(tuning.rounds, most_items<T> / run)};
+  }
+
+  int size() const { return threads * run * rounds; }
+  Groups groups(std::int64_t count, std::int64_t shared_bytes = 0) const {
+    return {count, threads, shared_bytes};
+  }
+};
+
+/// One thread's part in one tile. A position counts from the tile's start, and an item is the
+/// thread's own count of its elements.
+class Tile {
+ public:
+  Tile(const TileShape& shape, std::int64_t number, std::int64_t input_size,
+       int lanes = warp::size())
+      : run_(shape.run),
+        rounds_(shape.rounds),
+        lanes_(lanes),
+        size_(group::size().x * run_ * rounds_),
+        start_(number * size_),
+        count_(static_cast<int>(std::min<std::int64_t>(input_size - start_, size_))),
+        stretch_((group::index().x & -lanes) * run_ * rounds_),
+        first_(stretch_ + (group::index().x & (lanes - 1)) * run_) {}
+
+  int run() const { return run_; }
+  int rounds() const { return rounds_; }
+  std::int64_t start() const { return start_; }
+  /// How many elements it has. Only the last tile is not whole.
+  int count() const { return count_; }
+  bool is_whole() const { return count_ == size_; }
+
+  int position(int round, int step = 0) const { return first_ + (round * lanes_ * run_ + step); }
+  std::int64_t index(int round, int step) const {
+    return start_ + first_ + (round * lanes_ * run_ + step);
+  }
+  bool has(int round, int step = 0) const { return position(round, step) < count_; }
+
+  /// How many lanes of this warp have elements in a round, and how many warps have any.
+  int lanes_in(int round) const {
+    return std::clamp((count_ - stretch_ - round * lanes_ * run_ + run_ - 1) / run_, 0, lanes_);
+  }
+  int warps() const { return (count_ - 1) / (lanes_ * run_ * rounds_) + 1; }
+
+  /// Calls `visit(round, step)` for each item that the thread has, and `skip` for the others. In a
+  /// whole tile that is straight code, whose accesses can be merged.
+  [[gnu::always_inline]] void for_each(auto visit, auto skip) const {
+    if (is_whole()) {
+      for_all(visit);
+    } else {
+      for_all(
+          [&](int round, int step) { has(round, step) ? visit(round, step) : skip(round, step); });
+    }
+  }
+  [[gnu::always_inline]] void for_each(auto visit) const {
+    for_each(visit, [](int /*round*/, int /*step*/) {});
+  }
+  [[gnu::always_inline]] void for_all(auto visit) const {
+    for (int round = 0; round < rounds_; ++round) {
+      for (int step = 0; step < run_; ++step) visit(round, step);
+    }
+  }
+
+ private:
+  int run_, rounds_, lanes_, size_;
+  std::int64_t start_;
+  int count_;
+  int stretch_;  ///< The position where this warp starts.
+  int first_;    ///< And this thread.
+};
+
+/// A thread's elements.
+template <class T, int capacity = most_items<T>>
+class Items {
+ public:
+  explicit Items(const Tile& tile) : run_(tile.run()) {}
+
+  /// The items that the thread lacks get `filler()`.
+  [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto filler) : Items(tile) {
+    tile.for_each([&](int round, int step) { set(round, step, source[tile.index(round, step)]); },
+                  [&](int round, int step) { set(round, step, filler()); });
+  }
+
+  /// They get copies of one element, since no other `T` may be at hand.
+  [[gnu::always_inline]] Items(const Tile& tile, const auto& source)
+      : Items(tile, source, [&]() -> T { return source[tile.start()]; }) {}
+
+  const T& operator()(int round, int step = 0) const { return rooms_[round * run_ + step].value; }
+  void set(int round, int step, const T& value) {
+    std::construct_at(&rooms_[round * run_ + step].value, value);
+  }
+
+ private:
+  Room<T> rooms_[capacity];
+  int run_;
+};
+
+}  // namespace kiln::detail::tiles

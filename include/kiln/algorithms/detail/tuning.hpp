@@ -1,0 +1,49 @@
+// How the algorithms are to run on a device. src/algorithms/tuning.cpp has the table.
+#pragma once
+
+#include <cstdint>
+
+#include "kiln/device.hpp"
+
+namespace kiln::detail {
+
+enum class Form : std::uint8_t {
+  tiles,   ///< A group takes each tile of the input. For GPUs.
+  chunks,  ///< A thread takes each long chunk. For the host's cores.
+  passes,  ///< Many small steps, in which threads never cooperate. For WebGL.
+};
+
+/// A tile, in terms that suit elements of any size.
+struct TileTuning {
+  int threads = 0;
+  int run_bytes = 0;  ///< What a thread reads in one piece.
+  int rounds = 0;     ///< How many pieces it reads.
+};
+
+struct SortTuning {
+  int threads = 0;       ///< A multiple of 32, and at least 256.
+  int thread_bytes = 0;  ///< Of keys and values, for each thread.
+};
+
+struct TilesTuning {
+  /// Whether a group may wait for one that started earlier, and has 64-bit atomics to do it with.
+  bool looks_back = false;
+  /// Whether warps have 32 lanes and votes of their own, with which a sort finds equal digits.
+  int votes = 0;
+  int most_groups = 0;  ///< Enough to fill the device, for kernels that loop over tiles.
+  int most_shared_bins = 0;
+  TileTuning reduce{};
+  TileTuning scan{};
+  TileTuning histogram{};
+  SortTuning sort_keys{};
+  SortTuning sort_pairs{};
+};
+
+struct Tuning {
+  Form form = Form::passes;
+  TilesTuning tiles{};
+};
+
+Tuning tuning_for(const Device& device);
+
+}  // namespace kiln::detail

@@ -1,0 +1,72 @@
+// The algorithms' form and numbers for each kind of device.
+#include "kiln/algorithms/detail/tuning.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kiln::detail {
+namespace {
+
+/// For any GPU with groups of 256 threads and 32 KiB of shared memory.
+constexpr TilesTuning portable_tiles{
+    .most_groups = 1024,
+    .most_shared_bins = 4096,
+    .reduce = {.threads = 256, .run_bytes = 4, .rounds = 16},
+    .scan = {.threads = 256, .run_bytes = 32, .rounds = 1},
+    .histogram = {.threads = 256, .run_bytes = 4, .rounds = 8},
+    .sort_keys = {.threads = 256, .thread_bytes = 48},
+    .sort_pairs = {.threads = 256, .thread_bytes = 48},
+};
+
+/// For a GPU's interface on the host, where a kernel takes longer to compile than to run.
+constexpr TilesTuning software_tiles{
+    .most_groups = 1024,
+    .most_shared_bins = 4096,
+    .reduce = {.threads = 256, .run_bytes = 16, .rounds = 1},
+    .scan = {.threads = 256, .run_bytes = 16, .rounds = 1},
+    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 1},
+    .sort_keys = {.threads = 256, .thread_bytes = 16},
+    .sort_pairs = {.threads = 256, .thread_bytes = 32},
+};
+
+constexpr TilesTuning cuda_tiles{
+    .looks_back = true,
+    .votes = true,
+    .most_groups = 1024,
+    .most_shared_bins = 8192,
+    .reduce = {.threads = 512, .run_bytes = 16, .rounds = 8},
+    .scan = {.threads = 256, .run_bytes = 16, .rounds = 8},
+    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 4},
+    .sort_keys = {.threads = 384, .thread_bytes = 80},
+    .sort_pairs = {.threads = 384, .thread_bytes = 128},
+};
+
+bool suits_tiles(const Device& device) {
+  constexpr std::array needed{Feature::shared_memory, Feature::barriers, Feature::warps,
+                              Feature::atomic_reductions, Feature::atomics};
+  const DeviceProperties& properties = device.properties();
+  return properties.max_group_size >= 256 && properties.shared_bytes_per_group >= 32'000 &&
+         std::ranges::all_of(needed, [&](Feature feature) { return device.supports(feature); });
+}
+
+bool runs_on_cores(const Device& device) {
+  const DeviceKind kind = device.properties().kind;
+  return kind == DeviceKind::cpu || kind == DeviceKind::debug ||
+         (kind == DeviceKind::software && device.backend() == Backend::opencl);
+}
+
+const TilesTuning& tiles_for(const Device& device) {
+  if (device.backend() == Backend::cuda && device.supports(Feature::atomics_64)) return cuda_tiles;
+  return device.properties().kind == DeviceKind::gpu ? portable_tiles : software_tiles;
+}
+
+}  // namespace
+
+Tuning tuning_for(const Device& device) {
+  const Form form = runs_on_cores(device) ? Form::chunks
+                    : suits_tiles(device) ? Form::tiles
+                                          : Form::passes;
+  return {.form = form, .tiles = tiles_for(device)};
+}
+
+}  // namespace kiln::detail
