@@ -18,7 +18,7 @@ void scan_view(const Workspace& on, const char* name, const auto& in, const auto
     job.expect_alike("input", in, "output", out);
     if (in.empty()) return;
     forms::scan(job, transformed<T>(read_in_step_with(job, in, out), std::identity{}),
-                Stored<decltype(for_writing(out))>{for_writing(out)}, initial, Combine<T, Op>{op});
+                StoredIn<decltype(for_writing(out))>{for_writing(out)}, initial, Combine<T, Op>{op});
   });
 }
 

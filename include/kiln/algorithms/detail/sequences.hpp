@@ -127,7 +127,7 @@ auto transformed(const Sequence& elements, const Function& function) {
 
 /// A sink that stores each value at its index.
 template <class Sequence>
-struct Stored {
+struct StoredIn {
   Sequence elements;
 
   void operator()(std::int64_t index, const ElementOf<Sequence>& value) const {

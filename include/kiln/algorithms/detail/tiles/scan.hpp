@@ -87,7 +87,7 @@ void scan(Job& job, const Source& source, const Sink& sink, const Initial<T>& in
   View<T> totals;
   if (count > 1) {
     totals = totals_of_tiles<T>(job, source, combine, shape);
-    tiles::scan(job, View<const T>(totals), Stored<View<T>>{totals}, Initial<T>(), combine);
+    tiles::scan(job, View<const T>(totals), StoredIn<View<T>>{totals}, Initial<T>(), combine);
   }
   launch(ScannedTotals<T>{totals});
 }
