@@ -57,6 +57,8 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
     // Asking for remarks makes Clang keep line numbers, without adding debug information.
     append_range(words, Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
                               format("-DKILN_UNIT=\"{}\"", unit_name(command, input, object))});
+    // At -O1 Clang would mark every loop as `#pragma nounroll` does, and kernels would obey.
+    words.emplace_back("-funroll-loops");
   }
   append_range(words, command.options([](std::string_view name) {
     return name != "-c" && !name.starts_with("--js-library");

@@ -33,7 +33,7 @@ void count_tiles(const Source& source, View<std::uint32_t> counts, int tiles,
     const Tile tile(shape, number, source.size());
     const Items<std::int64_t> items(tile, source);
     tile.for_each([&](int round, int step) {
-      const std::uint64_t bin = as_unsigned(items(round, step));
+      const std::uint64_t bin = as_unsigned(items[tile.item(round, step)]);
       highest = std::max(highest, bin);
       atomic::add(own[std::min<std::uint32_t>(bin, bins - 1)], 1);
     });

@@ -13,9 +13,9 @@ namespace kiln::detail::tiles {
 template <class T>
 [[gnu::always_inline]] inline T fold_run(const Tile& tile, const Items<T>& items, int round,
                                          const auto& combine) {
-  T fold = items(round);
+  T fold = items[tile.item(round)];
   for (int step = 1; step < tile.run(); ++step) {
-    if (tile.has(round, step)) fold = combine(fold, items(round, step));
+    if (tile.has(round, step)) fold = combine(fold, items[tile.item(round, step)]);
   }
   return fold;
 }
@@ -25,7 +25,7 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline T fold_stretch(const Tile& tile, const Items<T>& items,
                                              const auto& combine, auto observe) {
-  T fold = items(0);
+  T fold = items[0];
   for (int round = 0; round < tile.rounds(); ++round) {
     const int lanes = tile.lanes_in(round);
     const T through = fold_through_lane(fold_run(tile, items, round, combine), combine, lanes);

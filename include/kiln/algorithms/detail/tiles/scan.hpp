@@ -43,7 +43,7 @@ void scan_tile(const Source& source, const Sink& sink, const Initial<T>& initial
   const Tile tile(shape, number, source.size());
   const Items<T> items(tile, source);
 
-  Items<T> before_run(tile);  // Within the warp's stretch.
+  Items<T> before_run;  // Within the warp's stretch.
   const T stretch = fold_stretch(tile, items, combine,
                                  [&](int round, const T& earlier, const T& through)
                                      __attribute__((always_inline)) {
@@ -51,7 +51,7 @@ void scan_tile(const Source& source, const Sink& sink, const Initial<T>& initial
                                        Running<T> before{earlier, round > 0};
                                        if (warp::lane() > 0 && tile.has(round))
                                          before.append(before_lane, combine);
-                                       before_run.set(round, 0, before.value);
+                                       before_run.set(round, before.value);
                                      });
   const WarpFolds<T> warps = fold_warps(stretch, combine, tile.warps());
   const T before_tile = tiles.before(number, warps.all, combine);
@@ -64,10 +64,10 @@ void scan_tile(const Source& source, const Sink& sink, const Initial<T>& initial
   tile.for_each([&](int round, int step) {
     if (step == 0) {
       running = before_stretch;
-      if (round > 0 || warp::lane() > 0) running.append(before_run(round), combine);
+      if (round > 0 || warp::lane() > 0) running.append(before_run[round], combine);
     }
     const T exclusive = running.value;
-    running.append(items(round, step), combine);
+    running.append(items[tile.item(round, step)], combine);
     sink(tile.index(round, step), initial ? exclusive : running.value);
   });
 }

@@ -42,7 +42,7 @@ void count_digits(View<const Bits> keys, const KeyOrder<Bits>& order, int shift,
     const Items<Bits, most_keys> items(tile, keys, [] { return Bits{}; });
     tile.for_each([&](int round, int step) {
       for (int digit = 0; digit < digits; ++digit) {
-        const auto value = order.digit(items(round, step), shift + digit * digit_bits, digit_bits);
+        const auto value = order.digit(items[tile.item(round, step)], shift + digit * digit_bits, digit_bits);
         atomic::add(counts[digit * radix + value], 1);
       }
     });

@@ -151,26 +151,26 @@ template <class Bits, class Value, class Places>
   const Items<Bits, most_keys> keys(tile, pass.keys, [&] { return pass.order.last(); });
   ranker.clear();
   group::barrier();
-  tile.for_all([&](int round, int) { ranker.count(pass.digit(keys(round))); });
+  tile.for_all([&](int round, int) { ranker.count(pass.digit(keys[round])); });
   group::barrier();
 
   const bool has_digit = thread < radix;
   const std::uint32_t count = has_digit ? ranker.total(thread) : 0;
   if (has_digit) places.announce(count);
-  Items<Carried, most_keys> values(tile);
+  Items<Carried, most_keys> values;
   if constexpr (Pass::carries_values) {
-    tile.for_each([&](int round, int) { values.set(round, 0, pass.values[tile.index(round, 0)]); },
-                  [&](int round, int) { values.set(round, 0, {}); });
+    tile.for_each([&](int round, int) { values.set(round, pass.values[tile.index(round, 0)]); },
+                  [&](int round, int) { values.set(round, {}); });
   }
   const std::uint32_t start = group::exclusive_scan(count);
   if (has_digit) ranker.start_at(thread, start);
   group::barrier();
 
   for (int round = 0; round < tile.rounds(); ++round) {
-    const std::uint32_t position = ranker.take_position(pass.digit(keys(round)));
-    ordered_keys[position] = keys(round);
+    const std::uint32_t position = ranker.take_position(pass.digit(keys[round]));
+    ordered_keys[position] = keys[round];
     if constexpr (Pass::carries_values) {
-      ordered_values[position] = values(round);
+      ordered_values[position] = values[round];
     } else if constexpr (is_payload<Value>) {
       ordered_values[position] = static_cast<Carried>(tile.position(round));
     }

@@ -62,6 +62,7 @@ class Tile {
   int count() const { return count_; }
   bool is_whole() const { return count_ == size_; }
 
+  int item(int round, int step = 0) const { return round * run_ + step; }
   int position(int round, int step = 0) const { return first_ + (round * lanes_ * run_ + step); }
   std::int64_t index(int round, int step) const {
     return start_ + first_ + (round * lanes_ * run_ + step);
@@ -101,30 +102,28 @@ class Tile {
   int first_;    ///< And this thread.
 };
 
-/// A thread's elements.
+/// A thread's elements, by their item numbers.
 template <class T, int capacity = most_items<T>>
 class Items {
  public:
-  explicit Items(const Tile& tile) : run_(tile.run()) {}
+  Items() = default;
 
   /// The items that the thread lacks get `filler()`.
-  [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto filler) : Items(tile) {
-    tile.for_each([&](int round, int step) { set(round, step, source[tile.index(round, step)]); },
-                  [&](int round, int step) { set(round, step, filler()); });
+  [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto filler) {
+    tile.for_each(
+        [&](int round, int step) { set(tile.item(round, step), source[tile.index(round, step)]); },
+        [&](int round, int step) { set(tile.item(round, step), filler()); });
   }
 
   /// They get copies of one element, since no other `T` may be at hand.
   [[gnu::always_inline]] Items(const Tile& tile, const auto& source)
       : Items(tile, source, [&]() -> T { return source[tile.start()]; }) {}
 
-  const T& operator()(int round, int step = 0) const { return rooms_[round * run_ + step].value; }
-  void set(int round, int step, const T& value) {
-    std::construct_at(&rooms_[round * run_ + step].value, value);
-  }
+  const T& operator[](int item) const { return rooms_[item].value; }
+  void set(int item, const T& value) { std::construct_at(&rooms_[item].value, value); }
 
  private:
   Room<T> rooms_[capacity];
-  int run_;
 };
 
 }  // namespace kiln::detail::tiles
