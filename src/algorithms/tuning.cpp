@@ -41,6 +41,22 @@ constexpr TilesTuning cuda_tiles{
     .sort_pairs = {.threads = 384, .thread_bytes = 128},
 };
 
+constexpr RunTuning core_runs{.reduce_run = 128, .reduce_lanes = 16, .scan_run = 128};
+
+/// WebGL stores quickly only at a thread's own index, so it pays to read an element several times.
+constexpr RunTuning webgl_runs{.reduce_run = 16, .scan_run = 8, .scans_gather = true};
+
+/// For elements that are too large for tiles, and for a GPU that lacks what tiles need.
+constexpr RunTuning gpu_runs{.reduce_run = 16, .scan_run = 16, .group_runs = 64};
+
+constexpr PassesTuning any_passes{.hint_spacing = 4};
+
+/// Several chunks for each core even out the work when one core is late.
+ChunksTuning chunks_for(const Device& device) {
+  return {.most_chunks = std::min(4 * device.properties().compute_units, 256),
+          .shortest_chunk = 16'384};
+}
+
 bool suits_tiles(const Device& device) {
   constexpr std::array needed{Feature::shared_memory, Feature::barriers, Feature::warps,
                               Feature::atomic_reductions, Feature::atomics};
@@ -60,13 +76,22 @@ const TilesTuning& tiles_for(const Device& device) {
   return device.properties().kind == DeviceKind::gpu ? portable_tiles : software_tiles;
 }
 
+const RunTuning& runs_for(const Device& device) {
+  if (runs_on_cores(device)) return core_runs;
+  return device.backend() == Backend::webgl ? webgl_runs : gpu_runs;
+}
+
 }  // namespace
 
 Tuning tuning_for(const Device& device) {
   const Form form = runs_on_cores(device) ? Form::chunks
                     : suits_tiles(device) ? Form::tiles
                                           : Form::passes;
-  return {.form = form, .tiles = tiles_for(device)};
+  return {.form = form,
+          .tiles = tiles_for(device),
+          .runs = runs_for(device),
+          .chunks = chunks_for(device),
+          .passes = any_passes};
 }
 
 }  // namespace kiln::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kiln/algorithms/detail/sequences.hpp"
+#include "kiln/kernel/atomic.hpp"
 
 namespace kiln::detail {
 
@@ -43,6 +44,19 @@ inline bool is_below(std::int64_t index, std::int64_t count) {
 [[gnu::always_inline]] inline void require_bin(std::int64_t bin, std::int64_t bins) {
   kiln_require(is_below(bin, bins), "an element falls in bin {0}, outside a histogram of {1} bins",
                bin, bins);
+}
+
+template <class Source>
+void count_element(LongIndex1D index, const Source& source, View<std::uint32_t> counts) {
+  const std::int64_t bin = source[index];
+  require_bin(bin, counts.size());
+  atomic::add(counts[bin], 1);
+}
+
+/// The histogram for where a group or a thread cannot keep bins of its own.
+template <class Source>
+void count_each(Job& job, const Source& source, View<std::uint32_t> counts) {
+  job.launch<count_element<Source>>(source.size(), source, counts);
 }
 
 }  // namespace kiln::detail

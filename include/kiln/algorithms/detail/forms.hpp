@@ -4,6 +4,10 @@
 
 #include <cstdint>
 
+#include "kiln/algorithms/detail/chunks/histogram.hpp"
+#include "kiln/algorithms/detail/chunks/sort.hpp"
+#include "kiln/algorithms/detail/passes/sort.hpp"
+#include "kiln/algorithms/detail/runs.hpp"
 #include "kiln/algorithms/detail/tiles/histogram.hpp"
 #include "kiln/algorithms/detail/tiles/reduce.hpp"
 #include "kiln/algorithms/detail/tiles/scan.hpp"
@@ -11,33 +15,52 @@
 
 namespace kiln::detail::forms {
 
+/// A tile of larger elements would not fit in shared memory, so a GPU takes those in passes.
+template <class T>
+inline constexpr bool fits_tiles = sizeof(T) <= 64;
+
 /// Stores the fold of `initial` and a source of `T` in the one element of `result`, which may lie
 /// in the source. `combine` is a Combine.
 template <class T>
 void reduce(Job& job, const auto& source, View<T> result, const Initial<T>& initial,
             const auto& combine) {
-  tiles::reduce(job, source, result, initial, combine);
+  if constexpr (fits_tiles<T>) {
+    if (job.tuning().form == Form::tiles)
+      return tiles::reduce(job, source, result, initial, combine);
+  }
+  runs::reduce(job, source, result, initial, combine);
 }
 
 /// Gives the sink, for each index once, the fold of `initial` and the elements before that index.
 /// With no initial value, the fold takes in the element itself. The sink may overwrite that
-/// element.
+/// element, unless the tuning says that scans gather.
 template <class T>
 void scan(Job& job, const auto& source, const auto& sink, const Initial<T>& initial,
           const auto& combine) {
-  tiles::scan(job, source, sink, initial, combine);
+  if constexpr (fits_tiles<T>) {
+    if (job.tuning().form == Form::tiles) return tiles::scan(job, source, sink, initial, combine);
+  }
+  runs::scan(job, source, sink, initial, combine);
 }
 
 /// Adds one to a count for each of a source's numbers, which are std::int64_t and fewer than 2^32.
 /// One that has no count fails `require_bin`. There is at least one count.
 void histogram(Job& job, const auto& source, View<std::uint32_t> counts) {
-  tiles::histogram(job, source, counts);
+  switch (job.tuning().form) {
+    case Form::tiles: return tiles::histogram(job, source, counts);
+    case Form::chunks: return chunks::histogram(job, source, counts);
+    case Form::passes: return count_each(job, source, counts);
+  }
 }
 
 /// Sorts in place, and stably. `Value` is a Payload, or NoPayload.
 template <class Bits, class Value>
 void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
-  tiles::sort(job, keys, values, order);
+  if (job.tuning().form == Form::chunks) return chunks::sort(job, keys, values, order);
+  if constexpr (fits_tiles<Value>) {
+    if (job.tuning().form == Form::tiles) return tiles::sort(job, keys, values, order);
+  }
+  passes::sort(job, keys, values, order);
 }
 
 }  // namespace kiln::detail::forms

@@ -39,9 +39,31 @@ struct TilesTuning {
   SortTuning sort_pairs{};
 };
 
+/// For reduce and scan in the other two forms, where each thread takes a run of elements.
+struct RunTuning {
+  int reduce_run = 0;
+  int reduce_lanes = 1;  ///< How many runs interleave to fill a vector, if the operator commutes.
+  int scan_run = 0;
+  int group_runs = 1;  ///< How many runs, one after another, a group takes.
+  /// Whether a scan has a thread for each result, which reads its run up to there.
+  bool scans_gather = false;
+};
+
+struct ChunksTuning {
+  int most_chunks = 0;
+  int shortest_chunk = 0;  ///< In elements.
+};
+
+struct PassesTuning {
+  int hint_spacing = 0;  ///< A merge has a hint for every 2 to this power of its places.
+};
+
 struct Tuning {
   Form form = Form::passes;
   TilesTuning tiles{};
+  RunTuning runs{};
+  ChunksTuning chunks{};
+  PassesTuning passes{};
 };
 
 Tuning tuning_for(const Device& device);

@@ -46,20 +46,10 @@ void count_tiles(const Source& source, View<std::uint32_t> counts, int tiles,
   require_bin(static_cast<std::int64_t>(highest), bins);
 }
 
-/// Where shared memory cannot hold the bins.
-template <class Source>
-void count_element(LongIndex1D index, const Source& source, View<std::uint32_t> counts) {
-  const std::int64_t bin = source[index];
-  require_bin(bin, counts.size());
-  atomic::add(counts[bin], 1);
-}
-
 template <class Source>
 void histogram(Job& job, const Source& source, View<std::uint32_t> counts) {
   const TilesTuning& tuning = job.tuning().tiles;
-  if (counts.size() > tuning.most_shared_bins) {
-    return job.launch<count_element<Source>>(source.size(), source, counts);
-  }
+  if (counts.size() > tuning.most_shared_bins) return count_each(job, source, counts);
   const auto shape = TileShape::of<std::uint32_t>(tuning.histogram);
   const auto tiles = static_cast<int>(count_of_parts(source.size(), shape.size()));
   // Each size of shared memory is a kernel of its own, so there are few.
