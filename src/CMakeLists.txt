@@ -3,6 +3,8 @@ kiln_sources(core_sources support ir image passes)
 add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.cpp
                              builtins/subset.cpp)
 kiln_internal_target(kiln_core)
+set_source_files_properties(support/native/digest.cpp PROPERTIES
+                            COMPILE_OPTIONS -idirafter${KILN_XXHASH_INCLUDE_DIR})
 
 # LLVM as the build tools use it: shared, so that they link in a moment.
 add_library(kiln_llvm INTERFACE)
@@ -20,7 +22,20 @@ add_subdirectory(builtins)
 kiln_sources(library_sources algorithms runtime backends)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
-add_library(kiln STATIC ${library_sources} $<TARGET_OBJECTS:kiln_core>
+
+# The disk cache's entries belong to one build of the library, which this names.
+file(GLOB_RECURSE identity_inputs CONFIGURE_DEPENDS *.cpp *.hpp *.def ../include/*.hpp)
+list(APPEND identity_inputs ${CMAKE_CURRENT_BINARY_DIR}/builtins/library_bytes.cpp)
+file(GENERATE OUTPUT identity_inputs.txt CONTENT "${identity_inputs}")
+add_custom_command(
+  OUTPUT build_identity.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_identity.cpp -DLIST=identity_inputs.txt
+          "-DTOOLCHAIN=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/build_identity.cmake
+  DEPENDS ${identity_inputs} ${CMAKE_CURRENT_BINARY_DIR}/identity_inputs.txt kiln_builtins
+  VERBATIM)
+
+add_library(kiln STATIC ${library_sources} build_identity.cpp $<TARGET_OBJECTS:kiln_core>
                         $<TARGET_OBJECTS:kiln_builtins>)
 kiln_library_target(kiln)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -6,7 +6,7 @@ endif()
 
 # A GoogleTest program, which scripts/test finds in the build tree's tests/bin.
 function(kiln_add_test target)
-  add_executable(${target} ${ARGN})
+  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/no_disk_cache.cpp)
   kiln_internal_target(${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)

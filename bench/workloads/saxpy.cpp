@@ -74,7 +74,8 @@ void compare_saxpy(kiln::Accelerator& gpu, const std::string& title, int n, Meth
       times.push_back(std::stod(std::string(message.substr(at + lead.size()))));
     }
   };
-  const kiln::Context context({.log = note_time, .log_topics = {{kiln::LogTopic::compile}}});
+  const kiln::Context context(
+      {.log = note_time, .log_topics = {{kiln::LogTopic::compile}}, .disk_cache = false});
   for (int round = 0; round < 21; ++round) {
     kiln::Accelerator fresh = context.create_accelerator(gpu.device(), {.checked = false});
     auto x = fresh.allocate<float>(1);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,21 @@ struct AcceleratorOptions {
   /// Whether `cuda`, `opencl` and `webgpu` give a thread several indices wherever they can, or
   /// never. Unless set, it follows KILN_COARSEN, and without that they do so where it pays.
   std::optional<bool> coarsen{};
+  /// How many variants of a kernel are specialised for their arguments. Later launches share more
+  /// general ones. Unless set, it follows KILN_MAX_VARIANTS, and without that it is 64.
+  std::optional<int> max_variants{};
+  /// Times kernels, transfers and compiling. Whatever `take_profile` has not taken is printed when
+  /// the accelerator closes. Unless set, it follows KILN_PROFILE.
+  std::optional<bool> profile{};
+  /// Where that is also written as a trace. It turns profiling on. Unless set, it follows
+  /// KILN_PROFILE.
+  std::optional<std::string> trace_file{};
+};
+
+/// Where an accelerator's time went.
+struct Profile {
+  std::string table;  ///< For people: the totals by kernel and by kind of transfer.
+  std::string trace;  ///< JSON that Perfetto opens.
 };
 
 /// An open device, with its queue and its cache of compiled kernels.
@@ -43,6 +59,11 @@ class Accelerator : public Queue {
   std::int64_t pooled_bytes() const;
   /// Gives that memory back to the driver, for other code to use.
   void trim_pool();
+
+  /// Waits for the work of all its streams, and gives the profile since the last call. Throws
+  /// InvalidArgument unless profiling is on.
+  [[nodiscard]] Profile take_profile() const;
+  [[nodiscard]] Task<Profile> take_profile_async() const;
 
  private:
   friend class Context;

@@ -1,6 +1,7 @@
 // Finding and opening devices.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,13 @@ struct ContextOptions {
   std::optional<std::vector<LogTopic>> log_topics{};
   /// The path of libwgpu_native.so, which is then sought nowhere else. KILN_WGPU_LIBRARY.
   std::optional<std::string> wgpu_library{};
+  /// Whether compiled kernels are kept on disk, which a page never does. KILN_CACHE; without that,
+  /// they are.
+  std::optional<bool> disk_cache{};
+  /// Where. KILN_CACHE_DIR; without that, `kiln` in the user's folder for caches.
+  std::optional<std::string> cache_directory{};
+  /// The most room that they take. KILN_CACHE_SIZE; without that, 512 MiB.
+  std::optional<std::int64_t> cache_bytes{};
 };
 
 /// Knows this machine's devices. It loads a driver only when a call needs it, is safe to use from

@@ -46,6 +46,16 @@ class Kernel {
     return {detail::handle_of(queue), callable_};
   }
 
+  /// Compiles, in the background, the code that this launch would run. Nothing is launched, and the
+  /// arguments are done with on return. The task may be dropped; if awaited, it throws any error
+  /// that compiling met.
+  Task<> warm_up(const auto& extent, auto&&... arguments) const {
+    Task<> task;
+    detail::with_call([&](const detail::KernelCall& call) { task = stream_.warm_up(call); },
+                      callable_, extent, arguments...);
+    return task;
+  }
+
   /// The code that this launch would run, in the back end's language. Nothing is launched.
   std::string source(const auto& extent, auto&&... arguments) const {
     std::string text;

@@ -16,6 +16,10 @@
 #include "ir/module.hpp"
 #include "kiln/device.hpp"
 
+namespace kiln {
+class Archive;
+}
+
 namespace kiln::runtime {
 
 class Packer;
@@ -109,6 +113,9 @@ struct KernelCode {
 
   /// What `Engine::generate` leaves for `Engine::load`, besides the source.
   std::any plan{};
+  /// Empty, or what `Program::binary` gave for this code, which spares `Engine::load` the
+  /// compiling.
+  std::string binary{};
 
   Tiling tiling() const {
     if (over_groups) return {group, {1, 1, 1}};
@@ -120,6 +127,9 @@ struct KernelCode {
 class Program {
  public:
   virtual ~Program() = default;
+
+  /// What the driver made of the source, for the disk cache. Empty if the driver does not tell.
+  virtual std::string binary() const { return {}; }
 };
 
 struct Launch {
@@ -177,6 +187,9 @@ class Queue {
 
   /// The driver's stream or command queue.
   virtual void* native() const { return nullptr; }
+
+  /// The back end's own queue, where the run time has wrapped it to time its work.
+  virtual Queue& unprofiled() { return *this; }
 };
 
 /// Work that the driver prepares once, and then runs in order as a whole. It is given that work as
@@ -241,6 +254,18 @@ class Engine {
   virtual std::string generate(KernelCode& kernel) const = 0;
   /// Hands what `generate` gave to the driver.
   virtual std::unique_ptr<Program> load(const KernelCode& kernel, const std::string& source) = 0;
+
+  /// For the disk cache: all that `generate` and `load` depend on, but for the kernel and kiln's
+  /// own build. Empty if nothing is to be kept.
+  virtual std::string identity() const { return {}; }
+  /// Passes a KernelCode's plan through the archive, if `generate` leaves one.
+  virtual void archive_plan(Archive& /*archive*/, std::any& /*plan*/) const {}
+
+  /// Whether a kernel's pointers are plain addresses, so that it need not know which views share a
+  /// buffer.
+  virtual bool has_addresses() const { return false; }
+  /// If not, its markers have the host's time.
+  virtual bool has_clock() const { return true; }
 };
 
 /// Finds and opens the devices of one back end.

@@ -10,6 +10,7 @@
 #include "runtime/host_system.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/log.hpp"
+#include "runtime/native/kernel_store.hpp"
 #include "runtime/stream.hpp"
 #include "support/format.hpp"
 
@@ -83,6 +84,7 @@ struct Context::State {
   std::optional<Backend> chosen_backend;
   std::shared_ptr<Log> log;
   std::shared_ptr<DeviceFinder> finder;
+  std::shared_ptr<const DiskCache> kernel_folder;  ///< Null if nothing is kept on disk.
 
   /// A request that names no back end gets the one that the user chose, if any.
   DeviceRequest completed(DeviceRequest request) const {
@@ -108,9 +110,9 @@ struct Context::State {
     const bool emulates = device.backend() == Backend::webgpu || device.backend() == Backend::webgl;
     const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact,
                            options.coarsen ? options.coarsen : coarsening_from_environment()};
-    auto opened =
-        std::make_shared<OpenDevice>(as_asked(device, options), driver, log, code,
-                                     [shared = finder] { return shared->devices_at_hand(); });
+    auto opened = std::make_shared<OpenDevice>(
+        as_asked(device, options), driver, log, code, options, kernel_folder,
+        [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
                       fast_math ? ", fast maths" : ""));
@@ -159,8 +161,9 @@ Context::Context(const ContextOptions& options, const char* kernel_table) {
         return wgpu_library_paths(path, kernel_table);
       },
       nullptr, wasm_workers(options)};
-  state_ = std::make_shared<State>(
-      State{options.backend, log, std::make_shared<DeviceFinder>(settings, log)});
+  state_ = std::make_shared<State>(State{options.backend, log,
+                                         std::make_shared<DeviceFinder>(settings, log),
+                                         in_page ? nullptr : open_kernel_folder(options)});
 }
 
 Task<Context> Context::create_async(ContextOptions options, const char* kernel_table) {

@@ -1,6 +1,7 @@
 #include "runtime/environment.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <string>
 
 #include "kiln/error.hpp"
@@ -89,6 +90,15 @@ std::optional<int> wasm_workers_from_environment() {
   }
   throw InvalidArgument(
       format("KILN_WASM_WORKERS is '{}': use a number from 1 to {}", *value, most_wasm_workers));
+}
+
+std::optional<int> max_variants_from_environment() {
+  const auto value = environment_variable("KILN_MAX_VARIANTS");
+  if (!value) return {};
+  int count = 0;
+  const auto [rest, error] = std::from_chars(value->data(), value->data() + value->size(), count);
+  if (error == std::errc{} && *rest == '\0' && count >= 0) return count;
+  throw InvalidArgument(format("KILN_MAX_VARIANTS is '{}': use a count, such as 64", *value));
 }
 
 std::vector<LogTopic> all_log_topics() {

@@ -22,6 +22,7 @@ std::optional<int> wasm_workers_from_environment();
 bool fast_math_from_environment();
 DoubleMode doubles_from_environment();
 std::optional<bool> coarsening_from_environment();
+std::optional<int> max_variants_from_environment();
 
 std::vector<LogTopic> all_log_topics();
 

@@ -1,24 +1,28 @@
 #include "runtime/kernel_cache.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
+#include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/launch_arguments.hpp"
+#include "runtime/native/kernel_store.hpp"
+#include "runtime/profiler.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+/// Of each kind that a kernel falls back to, apart from the most general.
+constexpr int most_fallbacks = 8;
 
-double milliseconds_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
+double milliseconds_since(double start) { return (profile_clock() - start) * 1e3; }
+
+Detail less_than(Detail detail) { return static_cast<Detail>(static_cast<int>(detail) - 1); }
 
 /// Large enough that it gets the group which a back end likes best.
 Extent ample_extent(int rank) {
@@ -35,6 +39,16 @@ LaunchShape usual_shape(const Engine& engine, const DeviceProperties& device, in
 
 }  // namespace
 
+KernelCache::KernelCache(Engine& engine, const DeviceProperties& device, Log& log,
+                         CodeOptions options, Settings settings)
+    : engine_(engine),
+      device_(device),
+      log_(log),
+      options_(options),
+      settings_(std::move(settings)),
+      finest_(engine.needs_ir() ? Detail::values : Detail::none),
+      coarsest_(engine.has_addresses() ? Detail::none : Detail::sharing) {}
+
 LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) {
   const std::lock_guard lock(mutex_);
   std::optional<std::uint64_t>& bytes = by_kernel_[&kernel].static_shared_bytes;
@@ -44,18 +58,38 @@ LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups&
 
 Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& shape,
                            const LaunchArguments& arguments, Purpose purpose) {
-  const std::string_view fingerprint = engine_.needs_ir() ? arguments.fingerprint() : "";
-
   const std::lock_guard lock(mutex_);
   Variants& known = by_kernel_[&kernel];
   auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
-  auto found = by_fingerprint.find(fingerprint);
-  if (found == by_fingerprint.end()) {
-    Variant& added = add(kernel, shape, arguments.specialization());
-    found = by_fingerprint.emplace(fingerprint, &added).first;
+  Variant* variant = nullptr;
+  for (Detail detail = finest_;; detail = less_than(detail)) {
+    const std::string_view fingerprint = arguments.fingerprint(detail);
+    if (const auto found = by_fingerprint.find(fingerprint); found != by_fingerprint.end()) {
+      variant = found->second;
+      break;
+    }
+    if (take_room(kernel, known, detail)) {
+      variant = &add(kernel, shape, arguments.specialization(detail));
+      by_fingerprint.emplace(fingerprint, variant);
+      break;
+    }
   }
-  if (purpose == Purpose::launch) known.latest = found->second;
-  return *found->second;
+  if (purpose == Purpose::launch) known.latest = variant;
+  return *variant;
+}
+
+bool KernelCache::take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const {
+  if (detail <= coarsest_) return true;
+  const int most = detail == Detail::values ? settings_.max_variants
+                                            : std::min(settings_.max_variants, most_fallbacks);
+  int& count = known.count_by_detail.at(static_cast<std::size_t>(detail));
+  if (count == most) return false;
+  if (++count == most && detail == Detail::values) {
+    log_.write(LogTopic::compile,
+               format("{}: it has its {} variants, so any more will be general ones",
+                      kernel.image.name, most));
+  }
+  return true;
 }
 
 Variant& KernelCache::latest(const RegisteredKernel& kernel, int rank) {
@@ -86,25 +120,67 @@ Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& sha
 
 const std::string& KernelCache::source(Variant& variant) {
   const std::lock_guard lock(variant.mutex);
-  return generated(variant);
+  obtain_code(variant);
+  return *variant.source;
 }
 
-const Program& KernelCache::program(Variant& variant) {
+void KernelCache::compile(Variant& variant) {
   const std::lock_guard lock(variant.mutex);
-  if (variant.program) return *variant.program;
-  const std::string& text = generated(variant);
-  const auto start = Clock::now();
-  variant.program = engine_.load(*variant.code, text);
-  variant.code.reset();
+  if (variant.program) return;
+  obtain_code(variant);
+  const double start = profile_clock();
+  load(variant);
   log_.write(LogTopic::compile,
              format("{}: the driver loaded variant {} in {:.3f} ms", variant.kernel.image.name,
                     variant.number, milliseconds_since(start)));
-  return *variant.program;
+  if constexpr (!in_page) {
+    if (settings_.store && !variant.is_on_disk && !settings_.store->keep(variant)) {
+      log_.write(LogTopic::compile,
+                 format("{}: variant {} could not be kept in {}", variant.kernel.image.name,
+                        variant.number, settings_.store->directory()));
+    }
+  }
+  variant.code.reset();
+  if (Profiler* profiler = settings_.profiler) {
+    profiler->note_compiling(variant.kernel, variant.program.get(), start);
+  }
+  variant.loaded.store(true, std::memory_order_release);
 }
 
-const std::string& KernelCache::generated(Variant& variant) {
-  if (variant.source) return *variant.source;
-  const auto start = Clock::now();
+void KernelCache::load(Variant& variant) {
+  try {
+    variant.program = engine_.load(*variant.code, *variant.source);
+  } catch (const Error&) {
+    if (variant.code->binary.empty()) throw;
+    // A driver may refuse even its own binary, and the source will still do.
+    variant.code->binary.clear();
+    variant.is_on_disk = false;
+    load(variant);
+  }
+}
+
+void KernelCache::obtain_code(Variant& variant) {
+  if (variant.source) return;
+  const double start = profile_clock();
+  if constexpr (!in_page) variant.is_on_disk = settings_.store && settings_.store->restore(variant);
+  if (!variant.is_on_disk) generate(variant);
+  const ir::Module& module = variant.code->module;
+  variant.sites.assign(module.sites.begin(), module.sites.end());
+  if (settings_.profiler != nullptr)
+    settings_.profiler->note_compiling(variant.kernel, nullptr, start);
+
+  const std::string& name = variant.kernel.image.name;
+  log_.write(LogTopic::compile,
+             format("{}: {} variant {} from {} in {:.3f} ms", name,
+                    variant.is_on_disk ? "read" : "generated", variant.number,
+                    variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
+  if (log_.wants(LogTopic::code)) {
+    log_.write(LogTopic::code,
+               format("{}, variant {}:\n{}", name, variant.number, *variant.source));
+  }
+}
+
+void KernelCache::generate(Variant& variant) const {
   const KernelImage& image = variant.kernel.image;
   auto code = std::make_unique<KernelCode>();
   code->name = image.name;
@@ -125,16 +201,8 @@ const std::string& KernelCache::generated(Variant& variant) {
     variant.uses_float_pairs =
         options_.doubles == DoubleMode::float_pair && passes::find_features(code->module).doubles;
   }
-  const std::string& text = variant.source.emplace(engine_.generate(*code));
-  variant.sites.assign(code->module.sites.begin(), code->module.sites.end());
+  variant.source = engine_.generate(*code);
   variant.code = std::move(code);
-
-  log_.write(LogTopic::compile, format("{}: generated variant {} from IR in {:.3f} ms", image.name,
-                                       variant.number, milliseconds_since(start)));
-  if (log_.wants(LogTopic::code)) {
-    log_.write(LogTopic::code, format("{}, variant {}:\n{}", image.name, variant.number, text));
-  }
-  return text;
 }
 
 }  // namespace kiln::runtime

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -13,12 +15,14 @@
 #include "passes/optimize/specialize.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/kernel_registry.hpp"
+#include "runtime/launch_arguments.hpp"
 #include "runtime/launch_shape.hpp"
 #include "runtime/log.hpp"
 
 namespace kiln::runtime {
 
-class LaunchArguments;
+class KernelStore;
+class Profiler;
 
 /// A kernel as it is compiled for one shape and one specialization.
 struct Variant : LaunchShape {
@@ -33,11 +37,13 @@ struct Variant : LaunchShape {
   bool prints = false;
   bool uses_float_pairs = false;
   std::unique_ptr<Program> program{};
+  std::atomic<bool> loaded = false;  ///< Once it is, the above can be read without the mutex.
 
   std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
+  bool is_on_disk = false;
 };
 
-/// AcceleratorOptions, with each one decided.
+/// The AcceleratorOptions that bear on a kernel's code, with each one decided.
 struct CodeOptions {
   bool checked = false;
   bool fast_math = false;
@@ -49,8 +55,14 @@ struct CodeOptions {
 /// one variant holds up no other.
 class KernelCache {
  public:
-  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options)
-      : engine_(engine), device_(device), log_(log), options_(options) {}
+  struct Settings {
+    int max_variants;
+    std::shared_ptr<const KernelStore> store;  ///< Null if nothing is kept on disk.
+    Profiler* profiler;                        ///< Null unless profiling is on.
+  };
+
+  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options,
+              Settings settings);
 
   enum class Purpose : std::uint8_t { launch, inspection };
 
@@ -60,6 +72,7 @@ class KernelCache {
     return shape_over(extent, rank, engine_, device_, options_.coarsen);
   }
 
+  /// The variant that knows most about these arguments, of those that the kernel has or may add.
   Variant& find(const RegisteredKernel& kernel, const LaunchShape& shape,
                 const LaunchArguments& arguments, Purpose purpose);
 
@@ -70,23 +83,34 @@ class KernelCache {
   Variant& numbered(std::uint32_t number);
 
   const std::string& source(Variant& variant);
-  const Program& program(Variant& variant);
+  const Program& program(Variant& variant) {
+    if (!variant.loaded.load(std::memory_order_acquire)) compile(variant);
+    return *variant.program;
+  }
 
  private:
   struct Variants {
     std::map<LaunchShape, std::map<std::string, Variant*, std::less<>>> by_shape_and_fingerprint;
+    std::array<int, 4> count_by_detail{};
     Variant* latest = nullptr;
     std::optional<std::uint64_t> static_shared_bytes;
   };
 
+  bool take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const;
   Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
                passes::Specialization specialization);
-  const std::string& generated(Variant& variant);
+  void compile(Variant& variant);
+  void obtain_code(Variant& variant);
+  void generate(Variant& variant) const;
+  void load(Variant& variant);
 
   Engine& engine_;
   const DeviceProperties& device_;
   Log& log_;
   CodeOptions options_;
+  Settings settings_;
+  Detail finest_;
+  Detail coarsest_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;

@@ -103,26 +103,34 @@ bool LaunchArguments::is_unit_stride(std::uint32_t offset) const {
 }
 
 void LaunchArguments::take_fingerprint() {
-  for (const BoundView& view : views_) {
-    fingerprint_ += bytes_of(view.facts.buffer);
-    fingerprint_ += static_cast<char>(view.facts.alignment);
-  }
+  for (const BoundView& view : views_) fingerprint_ += bytes_of(view.facts.buffer);
+  for (const BoundView& view : views_) fingerprint_ += static_cast<char>(view.facts.alignment);
   for (const std::uint32_t offset : layout_.strides) {
     fingerprint_ += static_cast<char>(is_unit_stride(offset));
   }
   for (const ByteRange range : layout_.specialized) fingerprint_ += text(range);
 }
 
-passes::Specialization LaunchArguments::specialization() const {
+std::string_view LaunchArguments::fingerprint(Detail detail) const {
+  const std::size_t sharing = views_.size() * sizeof(passes::ViewFacts::buffer);
+  const std::array sizes{std::size_t{0}, sharing, sharing + views_.size() + layout_.strides.size(),
+                         fingerprint_.size()};
+  return {fingerprint_.data(), sizes[static_cast<std::size_t>(detail)]};
+}
+
+passes::Specialization LaunchArguments::specialization(Detail detail) const {
   passes::Specialization result = general_specialization(layout_);
-  std::ranges::transform(views_, result.views.begin(), &BoundView::facts);
+  for (std::size_t index = 0; index < views_.size(); ++index) {
+    if (detail >= Detail::sharing) result.views[index].buffer = views_[index].facts.buffer;
+    if (detail >= Detail::layout) result.views[index] = views_[index].facts;
+  }
   const auto know = [&](ByteRange range) {
     result.known.push_back({range.offset, std::string(text(range))});
   };
   for (const std::uint32_t offset : layout_.strides) {
-    if (is_unit_stride(offset)) know({offset, sizeof(detail::Stride)});
+    if (detail >= Detail::layout && is_unit_stride(offset)) know({offset, sizeof(detail::Stride)});
   }
-  std::ranges::for_each(layout_.specialized, know);
+  if (detail == Detail::values) std::ranges::for_each(layout_.specialized, know);
   return result;
 }
 

@@ -17,6 +17,14 @@
 
 namespace kiln::runtime {
 
+/// How much a variant knows of its arguments. Each knows all that those before it do.
+enum class Detail : std::uint8_t {
+  none,
+  sharing,  ///< Which views share a buffer.
+  layout,   ///< Each view's alignment, and the strides of one.
+  values,   ///< The Specialized values.
+};
+
 /// The bytes of one launch with its views bound to memory, and the facts about them that a kernel
 /// is compiled for. Ordinary launches fit without the heap.
 class LaunchArguments {
@@ -29,8 +37,9 @@ class LaunchArguments {
   std::span<std::byte> bytes() { return bytes_; }
 
   /// Two launches of a kernel have the same fingerprint if they have the same specialization.
-  std::string_view fingerprint() const { return fingerprint_; }
-  passes::Specialization specialization() const;
+  /// With less detail it is shorter, unless there was nothing to leave out.
+  std::string_view fingerprint(Detail detail) const;
+  passes::Specialization specialization(Detail detail) const;
 
   void for_each_buffer(auto visit) const {
     for (const BoundBuffer& buffer : buffers_) {

@@ -8,6 +8,7 @@
 #include "runtime/kernel_registry.hpp"
 #include "runtime/launch_arguments.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/warm_up.hpp"
 #include "support/format.hpp"
 
 namespace kiln::detail {
@@ -88,6 +89,14 @@ void StreamHandle::launch(const KernelCall& call) const {
                  arguments.for_each_buffer([&](const Allocation& buffer) { stream.use(buffer); });
                  stream.launch(variant, call.extent.axes, arguments.bytes());
                });
+}
+
+Task<> StreamHandle::warm_up(const KernelCall& call) const {
+  const std::shared_ptr<OpenDevice>& device = get().shared_device();
+  Variant* found = nullptr;
+  with_variant(*device, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, LaunchArguments&) { found = &variant; });
+  return runtime::warm_up(device, *found);
 }
 
 std::string StreamHandle::source(const KernelCall& call) const {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <memory>
-#include <utility>
 
 #include "kiln/device.hpp"
 #include "runtime/backend.hpp"
@@ -13,24 +12,28 @@
 #include "runtime/memory_pool.hpp"
 #include "runtime/pinned_memory.hpp"
 
+namespace kiln {
+struct AcceleratorOptions;
+class DiskCache;
+}  // namespace kiln
+
 namespace kiln::runtime {
 
 /// What the streams of one accelerator share. Each member outlives those after it.
 struct OpenDevice {
   OpenDevice(Device device, std::shared_ptr<Driver> its_driver, std::shared_ptr<Log> its_log,
-             CodeOptions options, FeatureGate::ListDevices list_devices)
-      : description(std::move(device)),
-        features(description, std::move(list_devices)),
-        log(std::move(its_log)),
-        driver(std::move(its_driver)),
-        engine(driver->open(description.index())),
-        kernels(*engine, description.properties(), *log, options) {}
+             CodeOptions code, const AcceleratorOptions& options,
+             std::shared_ptr<const DiskCache> folder, FeatureGate::ListDevices list_devices);
+  OpenDevice(const OpenDevice&) = delete;
+  OpenDevice& operator=(const OpenDevice&) = delete;
+  ~OpenDevice();
 
   const Device description;
   FeatureGate features;
   const std::shared_ptr<Log> log;
   const std::shared_ptr<Driver> driver;
   const std::unique_ptr<Engine> engine;
+  const std::unique_ptr<Profiler> profiler;  ///< Null unless profiling is on.
   KernelCache kernels;
   StagingPool staging{*engine};
   MemoryPool pool{*engine, description.properties()};

@@ -22,4 +22,8 @@ class SharedLibrary {
   std::string description_;
 };
 
+/// A text that tells apart the builds of the loaded library that has this address in it. Empty if
+/// none has.
+std::string library_identity(const void* address);
+
 }  // namespace kiln::runtime

@@ -12,6 +12,7 @@
 #include "runtime/launch_arguments.hpp"
 #include "runtime/lease.hpp"
 #include "runtime/print_buffer.hpp"
+#include "runtime/profiler.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -57,7 +58,7 @@ Stream::Stream(const std::shared_ptr<OpenDevice>& device)
     : Stream(device, device->engine->create_queue()) {}
 
 Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
-    : device_(std::move(device)), queue_(std::move(queue)) {
+    : device_(std::move(device)), queue_(profiled(std::move(queue), device_->profiler.get())) {
   ++device_->stream_count;
 }
 
@@ -102,7 +103,7 @@ void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
   } catch (const std::exception& error) {
     log_unheard(*device_, error);
   }
-  queue_ = std::move(queue);
+  queue_ = profiled(std::move(queue), device_->profiler.get());
 }
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
@@ -136,8 +137,9 @@ std::uint64_t Stream::fault_record_address(bool with_print_buffer) {
   if (!fault_record_ || (with_print_buffer && !has_print_buffer_)) {
     const std::size_t bytes = sizeof(FaultRecord) + (with_print_buffer ? print_buffer_bytes : 0);
     auto memory = MemoryPool::making_room([&] { return device_->engine->allocate(bytes); });
-    queue_->zero(*memory, 0, bytes);
-    if (fault_record_) queue_->copy(*memory, 0, *fault_record_, 0, {sizeof(FaultRecord)});
+    queue_->unprofiled().zero(*memory, 0, bytes);
+    if (fault_record_)
+      queue_->unprofiled().copy(*memory, 0, *fault_record_, 0, {sizeof(FaultRecord)});
     fault_record_ = std::move(memory);
     has_print_buffer_ = with_print_buffer;
   }
@@ -147,8 +149,8 @@ std::uint64_t Stream::fault_record_address(bool with_print_buffer) {
 std::shared_ptr<std::byte> Stream::take_prints() {
   if (!may_have_printed_) return nullptr;
   auto copy = device_->staging.take(print_buffer_bytes);
-  queue_->read(copy.get(), *fault_record_, sizeof(FaultRecord), {print_buffer_bytes});
-  queue_->zero(*fault_record_, sizeof(FaultRecord), print_buffer_bytes);
+  queue_->unprofiled().read(copy.get(), *fault_record_, sizeof(FaultRecord), {print_buffer_bytes});
+  queue_->unprofiled().zero(*fault_record_, sizeof(FaultRecord), print_buffer_bytes);
   may_have_printed_ = false;
   return copy;
 }
@@ -161,11 +163,12 @@ Timeline::Number Stream::drain() {
   const auto prints = take_prints();
   FaultRecord fault{};
   if (std::exchange(may_have_trapped_, false)) {
-    queue_->read(reinterpret_cast<std::byte*>(&fault), *fault_record_, 0, {sizeof fault});
+    queue_->unprofiled().read(reinterpret_cast<std::byte*>(&fault), *fault_record_, 0,
+                              {sizeof fault});
   }
   queue_->wait();
   const bool trapped = fault.site_plus_one != 0;
-  if (trapped) queue_->zero(*fault_record_, 0, sizeof fault);
+  if (trapped) queue_->unprofiled().zero(*fault_record_, 0, sizeof fault);
   const Timeline::Number point =
       timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
   progress_->done = progress_->given.load();
@@ -183,8 +186,8 @@ Checkpoint Stream::add_point(std::function<void()> then) {
   std::shared_ptr<std::byte> record;
   if (may_have_trapped_) {
     record = device_->staging.take(sizeof(FaultRecord));
-    queue_->read(record.get(), *fault_record_, 0, {sizeof(FaultRecord)});
-    queue_->zero(*fault_record_, 0, sizeof(FaultRecord));
+    queue_->unprofiled().read(record.get(), *fault_record_, 0, {sizeof(FaultRecord)});
+    queue_->unprofiled().zero(*fault_record_, 0, sizeof(FaultRecord));
     may_have_trapped_ = false;
   }
   auto duty = [&kernels = device_->kernels, record, prints = take_prints(), then = std::move(then),

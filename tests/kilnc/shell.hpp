@@ -45,7 +45,7 @@ class InShell : public ::testing::Test {
                                   "' CXX='" KILN_COMPILER "' CC='" KILN_C_COMPILER
                                   "'\n"
                                   "export PATH=\"$BUILD/bin:$PATH\" KILN_CACHE_DIR=\"$PWD/cache\"\n"
-                                  "export KILN_BACKEND=cpu\n" +
+                                  "export KILN_BACKEND=cpu KILN_CACHE=1\n" +
                                       script);
     const std::string command =
         "cd '" + folder.string() + "' && timeout 600 bash -e script >output 2>&1";

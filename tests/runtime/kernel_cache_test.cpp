@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/scoped_variable.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -18,12 +19,12 @@ using ::testing::Not;
 
 class LoadedKernels : public OnEachBackend {
  protected:
-  void listen_to(LogTopic topic) {
+  void listen_to(LogTopic topic, const AcceleratorOptions& options = {}) {
     const auto keep = [this](LogTopic, std::string_view message) {
       messages.emplace_back(message);
     };
-    gpu =
-        Context({.log = keep, .log_topics = std::vector{topic}}).create_accelerator(gpu.backend());
+    gpu = Context({.log = keep, .log_topics = std::vector{topic}})
+              .create_accelerator(gpu.backend(), options);
   }
 
   /// `debug` compiles nothing, so it has one variant of each kernel.
@@ -114,6 +115,58 @@ TEST_P(LoadedKernels, LogBothCompileTimes) {
   gpu.launch<multiply>(1, values, values, 0, 0);
   EXPECT_THAT(messages, Contains(AllOf(HasSubstr("from IR"), HasSubstr(" ms"))));
   EXPECT_THAT(messages, Contains(AllOf(HasSubstr("driver"), HasSubstr(" ms"))));
+}
+
+TEST_P(LoadedKernels, FallBackToGeneralVariants) {
+  listen_to(LogTopic::code, {.max_variants = 1});
+  auto in = gpu.upload({1, 2, 3, 4, 5});
+  auto out = gpu.allocate<int>(4);
+  for (int factor = 0; factor < 50; ++factor) gpu.launch<multiply>(4, in, out, factor, 1);
+  EXPECT_THAT(out.download(), ElementsAre(50, 99, 148, 197));
+  EXPECT_EQ(messages.size(), variants(2));
+
+  // The most general one takes any alignment too.
+  for (const int start : {1, 2}) gpu.launch<multiply>(3, in.view().subview(start), out, start, 0);
+  EXPECT_THAT(out.download(), ElementsAre(6, 8, 10, 197));
+  gpu.launch<multiply>(4, in, out, 0, 7);
+  EXPECT_EQ(messages.size(), variants(3));
+  gpu.launch<multiply>(2, out, out.view().subview(2), 3, 0);
+  EXPECT_THAT(out.download(), ElementsAre(7, 7, 21, 21));
+}
+
+TEST_P(LoadedKernels, RefuseABoundThatIsNoCount) {
+  EXPECT_THAT([&] { listen_to(LogTopic::code, {.max_variants = -1}); },
+              throws<InvalidArgument>("max_variants", "-1"));
+  const ScopedVariable wrong("KILN_MAX_VARIANTS", "12x");
+  EXPECT_THAT([&] { listen_to(LogTopic::code); }, throws<InvalidArgument>("KILN_MAX_VARIANTS"));
+}
+
+TEST_P(LoadedKernels, AreWarmedUpWithoutALaunch) {
+  listen_to(LogTopic::compile);
+  auto values = gpu.upload({1, 2});
+  const auto kernel = gpu.load<multiply>();
+  Task<> warming = kernel.warm_up(2, values, values, 3, 0);
+  kernel.warm_up(2, values, values, 3, 0);
+  run(std::move(warming));
+  EXPECT_EQ(messages.size(), 2);
+  kernel(2, values, values, 3, 1);
+  EXPECT_EQ(messages.size(), 2);
+  EXPECT_THAT(values.download(), ElementsAre(4, 7));
+  EXPECT_THAT([&] { kernel.warm_up(-1, values, values, 3, 0); }, throws<InvalidArgument>("-1"));
+}
+
+TEST_P(LoadedKernels, MayBeLaunchedOrClosedWhileTheyWarmUp) {
+  std::vector<Task<>> tasks;
+  {
+    Accelerator other = context.create_accelerator(GetParam());
+    auto values = other.upload({1, 2});
+    const auto kernel = other.load<multiply>();
+    for (const int factor : {2, 3, 4})
+      tasks.push_back(kernel.warm_up(2, values, values, factor, 0));
+    kernel(2, values, values, 2, 0);
+    EXPECT_THAT(values.download(), ElementsAre(2, 4));
+  }
+  for (Task<>& task : tasks) run(std::move(task));
 }
 
 }  // namespace

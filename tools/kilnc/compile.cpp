@@ -1,12 +1,12 @@
 #include <llvm/ADT/STLExtras.h>
 
-#include "kilnc/cache.hpp"
 #include "kilnc/cooperating_functions.hpp"
 #include "kilnc/object_file.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
+#include "support/native/digest.hpp"
 
 namespace kiln::kilnc {
 namespace {

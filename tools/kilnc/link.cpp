@@ -12,6 +12,7 @@
 #include "kilnc/system.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
+#include "support/native/digest.hpp"
 
 namespace kiln::kilnc {
 namespace {

@@ -79,6 +79,7 @@ class StreamHandle {
   /// The same for a kernel that has no record yet, given the program's kiln_embedded_kernels.
   void load(const char* table) const;
   void launch(const KernelCall& call) const;
+  Task<> warm_up(const KernelCall& call) const;
   std::string source(const KernelCall& call) const;
   std::string latest_source(KernelRecord& kernel, IndexKind index) const;
 

@@ -7,6 +7,7 @@
 #include "kiln/error.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/shared_library.hpp"
+#include "support/archive.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cpu {
@@ -50,6 +51,16 @@ class CpuEngine final : public runtime::HostEngine {
                                          const std::string& source) override {
     return std::make_unique<CompiledKernel>(compiler_, kernel, source);
   }
+
+  std::string identity() const override {
+    // The host's features and these decide the rest of the target.
+    return archived(target_.vectors.lanes, target_.vectors.ignores_cost,
+                    std::string(target_.processor), std::string(compiler_.host_features()),
+                    runtime::library_identity(&compiler_));
+  }
+
+  void archive_plan(Archive& archive, std::any& plan) const override { archive.as<Plan>(plan); }
+  bool has_addresses() const override { return true; }
 
  private:
   const KilnCpuModule& compiler_;

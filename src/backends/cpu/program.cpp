@@ -37,17 +37,21 @@ CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const runtime::Ker
     : name_(kernel.name),
       locals_(lay_out_locals(kernel.module)),
       pacer_(std::any_cast<Plan>(kernel.plan).grain, std::any_cast<Plan>(kernel.plan).step),
+      object_(kernel.binary),
       code_(nullptr, compiler.release) {
-  const auto keep = [](void* text, const char* reason) {
-    *static_cast<std::string*>(text) = reason;
+  const auto keep = [](void* text, const char* bytes, std::size_t size) {
+    static_cast<std::string*>(text)->assign(bytes, size);
   };
+  const auto failure = [&](const std::string& reason) {
+    return DeviceError(
+        format("{} could not compile kernel '{}': {}", compiler.compiler, name_, reason));
+  };
+  if (object_.empty() && !compiler.compile(source.c_str(), keep, &object_)) throw failure(object_);
   std::string reason;
   void* entry = nullptr;
-  code_.reset(compiler.compile(source.c_str(), row_function_name, &entry, keep, &reason));
-  if (!code_) {
-    throw DeviceError(
-        format("{} could not compile kernel '{}': {}", compiler.compiler, name_, reason));
-  }
+  code_.reset(
+      compiler.load(object_.data(), object_.size(), row_function_name, &entry, keep, &reason));
+  if (!code_) throw failure(reason);
   run_row_ = reinterpret_cast<RowFunction*>(entry);
 }
 

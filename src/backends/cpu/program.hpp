@@ -21,6 +21,7 @@ class CompiledKernel final : public runtime::Program {
 
   /// Runs every index, on all cores if there is enough work, and returns when they are done.
   void run(const runtime::Launch& launch) const;
+  std::string binary() const override { return object_; }
 
  private:
   /// Runs indices by their position in a walk over the extent that has x innermost.
@@ -29,6 +30,7 @@ class CompiledKernel final : public runtime::Program {
   std::string name_;
   LocalLayout locals_;
   mutable Pacer pacer_;
+  std::string object_;
   std::unique_ptr<KilnCpuCode, void (*)(KilnCpuCode*)> code_;
   RowFunction* run_row_ = nullptr;
 };

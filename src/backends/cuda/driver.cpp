@@ -7,6 +7,8 @@
 #include "backends/cuda/shared_memory.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
+#include "runtime/shared_library.hpp"
+#include "support/archive.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {
@@ -103,9 +105,17 @@ class CudaEngine final : public runtime::Engine {
 
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
-    return std::make_unique<LoadedKernel>(context_, kernel.name, source,
+    std::string cubin =
+        kernel.binary.empty() ? assemble(context_, kernel.name, source) : kernel.binary;
+    return std::make_unique<LoadedKernel>(context_, kernel.name, std::move(cubin),
                                           launch_shared_bytes(kernel.module), kernel.tiling());
   }
+
+  std::string identity() const override {
+    return archived(target_, runtime::library_identity(reinterpret_cast<const void*>(api().init)));
+  }
+
+  bool has_addresses() const override { return true; }
 
  private:
   PrimaryContext context_;

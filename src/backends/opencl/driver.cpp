@@ -9,6 +9,8 @@
 #include "backends/opencl/pipeline.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
+#include "runtime/shared_library.hpp"
+#include "support/archive.hpp"
 
 namespace kiln::opencl {
 namespace {
@@ -61,6 +63,14 @@ class OpenClEngine final : public runtime::Engine {
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
     return std::make_unique<BuiltKernel>(context_, kernel, source);
+  }
+
+  std::string identity() const override {
+    const DeviceInfo& device = context_.device;
+    // For the loader's sake, each of a driver's objects starts with a pointer to its functions.
+    const void* functions = *reinterpret_cast<const void* const*>(device.platform);
+    return archived(device.target, device.build_options, device.sub_group_build_options,
+                    runtime::library_identity(functions));
   }
 
  private:

@@ -19,30 +19,56 @@ BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode
       name_(kernel.name),
       tiling_(kernel.tiling()),
       layout_(kernel.module, context.device.target),
-      kernel_(build(source, uses_sub_groups(kernel.module) ? context.device.sub_group_build_options
-                                                           : context.device.build_options)) {
+      program_(create_program(source, kernel.binary)),
+      kernel_(build(uses_sub_groups(kernel.module) ? context.device.sub_group_build_options
+                                                   : context.device.build_options)) {
   if (const std::string bytes = std::exchange(layout_.constants, {}); !bytes.empty()) {
     constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
     set_buffer(1 + layout_.buffers.size(), constants_.get());
   }
 }
 
-Owned<cl_kernel> BuiltKernel::build(const std::string& source, const std::string& options) const {
+Owned<cl_program> BuiltKernel::create_program(const std::string& source,
+                                              const std::string& binary) const {
+  const Api& api = context_.api;
+  const std::string action = format("build kernel '{}'", name_);
+  if (binary.empty()) {
+    const char* text = source.c_str();
+    return create(api.clReleaseProgram, action, api.clCreateProgramWithSource, context_.handle(),
+                  1U, &text, nullptr);
+  }
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  return create(api.clReleaseProgram, action, api.clCreateProgramWithBinary, context_.handle(), 1U,
+                &context_.device.id, &size, &bytes, nullptr);
+}
+
+std::string BuiltKernel::binary() const {
+  const auto ask = [&](cl_program_info what, auto* answer) {
+    return context_.api.clGetProgramInfo(program_.get(), what, sizeof *answer,
+                                         static_cast<void*>(answer), nullptr) == CL_SUCCESS;
+  };
+  std::size_t size = 0;
+  if (!ask(CL_PROGRAM_BINARY_SIZES, &size)) return {};
+  std::string bytes(size, '\0');
+  char* start = bytes.data();
+  return ask(CL_PROGRAM_BINARIES, &start) ? bytes : "";
+}
+
+Owned<cl_kernel> BuiltKernel::build(const std::string& options) const {
   const Api& api = context_.api;
   const DeviceInfo& device = context_.device;
   const std::string action = format("build kernel '{}'", name_);
-  const char* text = source.c_str();
-  const auto program = create(api.clReleaseProgram, action, api.clCreateProgramWithSource,
-                              context_.handle(), 1U, &text, nullptr);
   const cl_int status =
-      api.clBuildProgram(program.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
+      api.clBuildProgram(program_.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw DeviceError(format("OpenCL could not {} (KILN_LOG=code shows its source):\n{}", action,
-                             query<std::string>(api.clGetProgramBuildInfo, program.get(), device.id,
-                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG})));
+    throw DeviceError(
+        format("OpenCL could not {} (KILN_LOG=code shows its source):\n{}", action,
+               query<std::string>(api.clGetProgramBuildInfo, program_.get(), device.id,
+                                  cl_program_build_info{CL_PROGRAM_BUILD_LOG})));
   }
   check(status, action);
-  return create(api.clReleaseKernel, action, api.clCreateKernel, program.get(),
+  return create(api.clReleaseKernel, action, api.clCreateKernel, program_.get(),
                 entry_symbol(name_).c_str());
 }
 

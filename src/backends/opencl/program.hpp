@@ -15,9 +15,11 @@ class BuiltKernel final : public runtime::Program {
               const std::string& source);
 
   void enqueue(cl_command_queue queue, const runtime::Launch& launch) const;
+  std::string binary() const override;
 
  private:
-  Owned<cl_kernel> build(const std::string& source, const std::string& options) const;
+  Owned<cl_program> create_program(const std::string& source, const std::string& binary) const;
+  Owned<cl_kernel> build(const std::string& options) const;
   void set_argument(std::size_t index, std::size_t size, const void* value) const;
   void set_buffer(std::size_t index, cl_mem buffer) const;
   void enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,
@@ -28,6 +30,7 @@ class BuiltKernel final : public runtime::Program {
   runtime::Tiling tiling_;
   KernelLayout layout_;
   Owned<cl_mem> constants_{nullptr, nullptr};
+  Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   mutable std::mutex mutex_;  ///< A cl_kernel holds its arguments, and queues share it.
 };

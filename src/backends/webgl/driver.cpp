@@ -5,6 +5,7 @@
 #include "backends/webgl/queue.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_memory.hpp"
+#include "support/archive.hpp"
 
 namespace kiln::webgl {
 namespace {
@@ -56,6 +57,13 @@ class WebGlEngine final : public runtime::Engine {
       throw;
     }
   }
+
+#if !defined(__EMSCRIPTEN__)
+  std::string identity() const override { return archived(session_.limits().target); }
+  void archive_plan(Archive& archive, std::any& plan) const override { archive.as<Plan>(plan); }
+#endif
+
+  bool has_clock() const override { return false; }
 
  private:
   Session session_{open_gl()};

@@ -32,6 +32,8 @@ class OwnStores {
   std::optional<std::vector<Footprint>> footprints(std::span<const std::uint32_t> arguments,
                                                    const runtime::Extent& extent) const;
 
+  void archive(auto& pass) { pass(terms_, stores_, most_words_); }
+
  private:
   class Finder;
 

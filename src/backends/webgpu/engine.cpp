@@ -11,6 +11,7 @@
 #include "backends/webgpu/session.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_memory.hpp"
+#include "support/archive.hpp"
 
 namespace kiln::webgpu {
 namespace {
@@ -87,6 +88,15 @@ class WebGpuEngine final : public runtime::Engine {
                                           std::any_cast<const shader::LaunchPlan&>(kernel.plan),
                                           kernel.tiling().step, target_, source);
   }
+
+#if !defined(__EMSCRIPTEN__)
+  std::string identity() const override { return archived(target_); }
+  void archive_plan(Archive& archive, std::any& plan) const override {
+    archive.as<shader::LaunchPlan>(plan);
+  }
+#endif
+
+  bool has_clock() const override { return session_.gpu().has_clock(); }
 
  private:
   Session session_;

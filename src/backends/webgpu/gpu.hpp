@@ -91,6 +91,7 @@ class Gpu {
 
   virtual Handle device() const = 0;
   virtual Handle queue() const = 0;
+  virtual bool has_clock() const = 0;
 
   /// It holds zeros.
   virtual Object create_buffer(std::uint64_t bytes) = 0;

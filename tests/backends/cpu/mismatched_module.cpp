@@ -3,7 +3,7 @@
 #include "backends/cpu/module/abi.hpp"
 
 const KilnCpuModule* kiln_cpu_module() {
-  static const KilnCpuModule module{kiln::cpu::module_abi_version + 1, "", nullptr, nullptr,
-                                    nullptr};
+  static KilnCpuModule module;
+  module.abi_version = kiln::cpu::module_abi_version + 1;
   return &module;
 }

@@ -8,7 +8,8 @@ llvm_map_components_to_libnames(llvm_libraries asmparser orcjit passes nativecod
 target_link_libraries(kiln_cpu PRIVATE ${llvm_libraries})
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(kiln_cpu PRIVATE
+# The disk cache knows the module by its build ID.
+target_link_options(kiln_cpu PRIVATE LINKER:--build-id=sha1
                     LINKER:--version-script=${exports},--gc-sections,--as-needed,--strip-all)
 set_target_properties(kiln_cpu PROPERTIES LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})

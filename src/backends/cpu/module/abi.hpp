@@ -2,6 +2,7 @@
 // not agree on a C++ library.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 extern "C" {
@@ -12,11 +13,16 @@ struct KilnCpuModule {
   std::uint32_t abi_version;  ///< Always first, so that any two versions can tell they differ.
   const char* compiler;       ///< Its name and version.
   const char* (*host_architecture)();
+  const char* (*host_features)();  ///< Of the processor, all that code may depend on.
 
-  /// Optimises LLVM IR text for the host and compiles it, from any thread. Sets `entry` to the
-  /// function of that name. On failure it calls `report` with the reason, and returns null.
-  KilnCpuCode* (*compile)(const char* text, const char* entry_name, void** entry,
-                          void (*report)(void* context, const char* reason), void* context);
+  // Any thread may call these. On failure they give `take` the reason, and return false or null.
+  using Take = void (*)(void* context, const char* bytes, std::size_t size);
+
+  /// Optimises LLVM IR text for the host, and gives `take` an object file.
+  bool (*compile)(const char* text, Take take, void* context);
+  /// Links such a file into the process, and sets `entry` to the function of that name.
+  KilnCpuCode* (*load)(const char* object, std::size_t size, const char* entry_name, void** entry,
+                       Take take, void* context);
   void (*release)(KilnCpuCode* code);
 };
 
@@ -27,6 +33,6 @@ struct KilnCpuModule {
 namespace kiln::cpu {
 
 /// Raise it with any change above, or to the LLVM that the printer's text needs.
-inline constexpr std::uint32_t module_abi_version = 1;
+inline constexpr std::uint32_t module_abi_version = 2;
 
 }  // namespace kiln::cpu

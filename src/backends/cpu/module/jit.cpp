@@ -1,5 +1,7 @@
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -8,6 +10,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "backends/cpu/module/abi.hpp"
@@ -24,14 +27,25 @@ namespace {
 
 using llvm::Expected;
 using llvm::orc::JITTargetMachineBuilder;
-using llvm::orc::ThreadSafeModule;
+using Object = std::unique_ptr<llvm::MemoryBuffer>;
 
-Expected<ThreadSafeModule> parse_and_optimize(const char* text, JITTargetMachineBuilder host) {
-  auto machine = host.createTargetMachine();
+Expected<JITTargetMachineBuilder> describe_host() {
+  auto host = JITTargetMachineBuilder::detectHost();
+  if (!host) return host.takeError();
+  host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive);
+  host->setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
+  host->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;  // Only llvm.fmuladd fuses.
+  return host;
+}
+
+Expected<Object> make_object(const char* text) {
+  auto host = describe_host();
+  if (!host) return host.takeError();
+  auto machine = host->createTargetMachine();
   if (!machine) return machine.takeError();
 
-  auto context = std::make_unique<llvm::LLVMContext>();
-  auto module = std::make_unique<llvm::Module>("kernel", *context);
+  llvm::LLVMContext context;
+  auto module = std::make_unique<llvm::Module>("kernel", context);
   module->setTargetTriple((*machine)->getTargetTriple());
   module->setDataLayout((*machine)->createDataLayout());
 
@@ -44,18 +58,12 @@ Expected<ThreadSafeModule> parse_and_optimize(const char* text, JITTargetMachine
   }
   if (llvm::verifyModule(*module, &stream)) return llvm::createStringError(problems);
   optimize(*module, **machine);
-  return ThreadSafeModule(std::move(module), std::move(context));
+  return llvm::orc::SimpleCompiler(**machine)(*module);
 }
 
-Expected<void*> compile_into(KilnCpuCode& code, const char* text, const char* entry_name) {
-  auto host = JITTargetMachineBuilder::detectHost();
+Expected<void*> link_into(KilnCpuCode& code, llvm::StringRef object, const char* entry_name) {
+  auto host = describe_host();
   if (!host) return host.takeError();
-  host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive);
-  host->setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
-  host->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;  // Only llvm.fmuladd fuses.
-
-  auto module = parse_and_optimize(text, *host);
-  if (!module) return module.takeError();
   auto jit = llvm::orc::LLJITBuilder()
                  .setJITTargetMachineBuilder(std::move(*host))
                  .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
@@ -64,18 +72,32 @@ Expected<void*> compile_into(KilnCpuCode& code, const char* text, const char* en
   code.jit = std::move(*jit);
   code.jit->getExecutionSession().setErrorReporter(
       [&code](llvm::Error error) { code.errors += llvm::toString(std::move(error)) + "\n"; });
-  if (llvm::Error error = code.jit->addIRModule(std::move(*module))) return error;
+  if (llvm::Error error = code.jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object))) {
+    return error;
+  }
   auto entry = code.jit->lookup(entry_name);
   if (!entry) return entry.takeError();
   return entry->toPtr<void*>();
 }
 
-KilnCpuCode* compile(const char* text, const char* entry_name, void** entry,
-                     void (*report)(void*, const char*), void* context) {
+bool compile(const char* text, KilnCpuModule::Take take, void* context) {
+  Expected<Object> object = make_object(text);
+  if (object) {
+    take(context, (*object)->getBufferStart(), (*object)->getBufferSize());
+    return true;
+  }
+  const std::string reason = llvm::toString(object.takeError());
+  take(context, reason.data(), reason.size());
+  return false;
+}
+
+KilnCpuCode* load(const char* object, std::size_t size, const char* entry_name, void** entry,
+                  KilnCpuModule::Take take, void* context) {
   auto code = std::make_unique<KilnCpuCode>();
-  Expected<void*> address = compile_into(*code, text, entry_name);
+  Expected<void*> address = link_into(*code, {object, size}, entry_name);
   if (!address) {
-    report(context, (code->errors + llvm::toString(address.takeError())).c_str());
+    const std::string reason = code->errors + llvm::toString(address.takeError());
+    take(context, reason.data(), reason.size());
     return nullptr;
   }
   *entry = *address;
@@ -92,10 +114,27 @@ const char* host_architecture() {
   return name.c_str();
 }
 
+const char* host_features() {
+  static const std::string list = [] {
+    std::set<std::string> names;
+    for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
+      if (feature.getValue()) names.insert(feature.getKey().str());
+    }
+    return llvm::join(names, ",");
+  }();
+  return list.c_str();
+}
+
 KilnCpuModule start() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  return {module_abi_version, "LLVM " LLVM_VERSION_STRING, host_architecture, compile, release};
+  return {module_abi_version,
+          "LLVM " LLVM_VERSION_STRING,
+          host_architecture,
+          host_features,
+          compile,
+          load,
+          release};
 }
 
 }  // namespace

@@ -95,6 +95,8 @@ class WasmEngine final : public runtime::Engine {
     return std::make_unique<LoadedProgram>(machine_, kernel, assemble(source));
   }
 
+  bool has_addresses() const override { return true; }
+
  private:
   Machine machine_;
   Target target_;

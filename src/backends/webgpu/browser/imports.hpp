@@ -60,6 +60,7 @@ void kiln_webgpu_fetch(Handle copy, double offset, std::byte* to, double bytes);
 void kiln_webgpu_drop_copy(Handle copy);
 
 void kiln_webgpu_flush(Handle queue);
+bool kiln_webgpu_has_clock(Handle queue);
 Handle kiln_webgpu_fence(Handle queue, bool is_timed);
 bool kiln_webgpu_poll(Handle fence, double* seconds_and_errors);
 std::size_t kiln_webgpu_error_count(Handle queue);

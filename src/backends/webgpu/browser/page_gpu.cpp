@@ -82,6 +82,7 @@ class PageGpu final : public Gpu {
   }
 
   void flush() override { kiln_webgpu_flush(live()); }
+  bool has_clock() const override { return kiln_webgpu_has_clock(live()); }
   Object fence(bool is_timed) override { return take(kiln_webgpu_fence(live(), is_timed)); }
 
   std::optional<Passage> poll(Handle fence) override {

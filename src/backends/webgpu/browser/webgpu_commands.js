@@ -273,6 +273,9 @@ const kilnCommandCalls = {
   /** @param {number} handle */
   kiln_webgpu_flush: (handle) => kilnCommands.queue(handle).catchUp(true),
 
+  /** @param {number} handle */
+  kiln_webgpu_has_clock: (handle) => kilnCommands.queue(handle).timestamps !== null,
+
   /** @type {(handle: number, isTimed: number) => number} */
   kiln_webgpu_fence: (handle, isTimed) => {
     const queue = kilnCommands.queue(handle);

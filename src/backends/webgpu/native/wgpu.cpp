@@ -200,6 +200,8 @@ class Wgpu final : public Gpu {
     unsubmitted_bytes_ = 0;
   }
 
+  bool has_clock() const override { return timestamps_ != nullptr; }
+
   Object fence(bool is_timed) override {
     auto made = std::make_shared<Fence>();
     made->has_timestamp = is_timed && timestamps_;

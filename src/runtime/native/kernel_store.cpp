@@ -1,0 +1,92 @@
+#include "runtime/native/kernel_store.hpp"
+
+#include <utility>
+
+#include "ir/binary.hpp"
+#include "support/archive.hpp"
+#include "support/native/cache_settings.hpp"
+#include "support/native/digest.hpp"
+
+namespace kiln::runtime {
+
+/// A digest of the sources that this library was built from. cmake/build_identity.cmake defines it.
+extern const char build_identity[];
+
+namespace {
+
+/// Passes all of a KernelCode through an archive, so that whatever `generate` leaves there is kept.
+struct CodeArchive {
+  Archive& archive;
+  const Engine& engine;
+
+  void operator()(auto&... members) const { (pass(members), ...); }
+
+  void pass(auto& member) const { archive(member); }
+  void pass(std::any& plan) const { engine.archive_plan(archive, plan); }
+  void pass(decltype(KernelCode::host_entry)& /*of_this_process*/) const {}
+
+  void pass(ir::Module& module) const {
+    std::string bytes = archive.is_reading() ? "" : ir::encode(module);
+    archive(bytes);
+    if (archive.is_reading()) module = ir::decode(bytes);
+    archive(module.group_size);
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const DiskCache> open_kernel_folder(const ContextOptions& options) {
+  auto folder =
+      open_cache({options.disk_cache, options.cache_directory, options.cache_bytes}, "kernels");
+  return folder ? std::make_shared<const DiskCache>(std::move(*folder)) : nullptr;
+}
+
+std::shared_ptr<const KernelStore> open_store(std::shared_ptr<const DiskCache> folder,
+                                              const Engine& engine, const Device& device,
+                                              CodeOptions options) {
+  if (!folder || engine.identity().empty()) return nullptr;
+  return std::make_shared<const KernelStore>(std::move(folder), engine, device, options);
+}
+
+KernelStore::KernelStore(std::shared_ptr<const DiskCache> folder, const Engine& engine,
+                         const Device& device, CodeOptions options)
+    : folder_(std::move(folder)), engine_(engine), options_(options) {
+  const DeviceProperties& properties = device.properties();
+  setting_ = archived(std::string(build_identity), device.backend(), properties.name,
+                      properties.architecture, properties.driver, properties.warp_size,
+                      engine.identity(), options);
+}
+
+std::string KernelStore::key_for(const Variant& variant) const {
+  const KernelImage& image = variant.kernel.image;
+  return setting_ + archived(image.name, digest(options_.checked ? image.checked_ir : image.ir),
+                             image.layout, LaunchShape(variant), variant.specialization);
+}
+
+bool KernelStore::restore(Variant& variant) const {
+  const std::optional<std::string> bytes = folder_->find(key_for(variant));
+  if (!bytes) return false;
+  auto code = std::make_unique<KernelCode>();
+  std::string source;
+  try {
+    Archive archive(*bytes);
+    visit_members(*code, CodeArchive{archive, engine_});
+    archive(source, variant.prints, variant.uses_float_pairs);
+  } catch (const MalformedInput&) {
+    return false;
+  }
+  code->host_entry = variant.kernel.host_entry;
+  variant.code = std::move(code);
+  variant.source = std::move(source);
+  return true;
+}
+
+bool KernelStore::keep(Variant& variant) const {
+  variant.code->binary = variant.program->binary();
+  Archive archive;
+  visit_members(*variant.code, CodeArchive{archive, engine_});
+  archive(*variant.source, variant.prints, variant.uses_float_pairs);
+  return folder_->store(key_for(variant), archive.take());
+}
+
+}  // namespace kiln::runtime
