@@ -15,9 +15,8 @@ constexpr std::size_t most_idle_scratch = 6;
 }  // namespace
 
 Canvas::Canvas(Gl& its_gl, const Target& its_target) : gl(its_gl), target(its_target) {
-  GLuint framebuffer = 0;  // It goes with the context.
-  gl.glGenFramebuffers(1, &framebuffer);
-  gl.glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+  gl.glGenFramebuffers(1, &framebuffer_);
+  gl.glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   gl.glDisable(GL_DITHER);
   gl.glBlendFunc(GL_ONE, GL_ONE);
 }

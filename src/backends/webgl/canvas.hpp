@@ -30,6 +30,9 @@ class Canvas {
   using Scratch = std::shared_ptr<Texture>;
 
   Canvas(Gl& its_gl, const Target& its_target);
+  Canvas(const Canvas&) = delete;
+  Canvas& operator=(const Canvas&) = delete;
+  ~Canvas() { gl.glDeleteFramebuffers(1, &framebuffer_); }
 
   /// For that many words.
   TextureShape shape_for(std::uint64_t words, GLenum format = GL_R32UI) const;
@@ -65,6 +68,7 @@ class Canvas {
   const Target target;
 
  private:
+  GLuint framebuffer_ = 0;
   std::vector<Scratch> scratch_;  ///< The most recently used comes last.
   std::map<GLenum, std::unique_ptr<Texture>> blanks_;
   std::map<std::string_view, std::unique_ptr<Shader>> shaders_;

@@ -18,7 +18,7 @@ namespace kiln::webgl {
   X(glGenTextures) X(glDeleteTextures) X(glActiveTexture) X(glBindTexture) X(glTexParameteri)      \
   X(glTexStorage2D) X(glTexStorage3D) X(glTexSubImage2D) X(glCopyTexSubImage2D)                    \
   X(glCopyTexSubImage3D)                                                                           \
-  X(glGenFramebuffers) X(glBindFramebuffer) X(glFramebufferTexture2D)                              \
+  X(glGenFramebuffers) X(glDeleteFramebuffers) X(glBindFramebuffer) X(glFramebufferTexture2D)      \
   X(glFramebufferTextureLayer) X(glDrawBuffers) X(glReadPixels) X(glCheckFramebufferStatus)        \
   X(glGenBuffers) X(glDeleteBuffers) X(glBindBuffer) X(glBufferData)                               \
   X(glCreateShader) X(glShaderSource) X(glCompileShader) X(glGetShaderInfoLog) X(glDeleteShader)   \

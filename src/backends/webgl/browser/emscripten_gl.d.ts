@@ -2,12 +2,15 @@
 
 interface EmscriptenContext {
   handle: number;
+  attributes: { reusesNames?: boolean };
   GLctx: WebGL2RenderingContext;
 }
 
 declare const GL: {
   contexts: EmscriptenContext[];
   currentContext: EmscriptenContext | null | undefined;
+  syncs: unknown[];
+  getNewId(table: unknown[]): number;
   registerContext(context: unknown, attributes: object): number;
   makeContextCurrent(handle: number): boolean;
   deleteContext(handle: number): void;

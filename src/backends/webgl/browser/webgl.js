@@ -1,11 +1,27 @@
 // Opens contexts for Emscripten's WebGL bindings, and does what those have no call for.
 
-const kilnWebGL = { isWaking: false };
+const kilnWebGL = {
+  isWaking: false,
+
+  /**
+   * Emscripten never uses a name twice, so a fence in each frame would grow its tables for ever.
+   * The program's own contexts keep that behaviour.
+   */
+  reuseNames() {
+    const { getNewId } = GL;
+    GL.getNewId = (table) => {
+      const free = GL.currentContext?.attributes.reusesNames ? table.indexOf(null, 1) : -1;
+      return free > 0 ? free : getNewId(table);
+    };
+  },
+};
 
 addToLibrary({
   $kilnWebGL: kilnWebGL,
+  $kilnWebGL__deps: ['$GL'],
+  $kilnWebGL__postset: 'kilnWebGL.reuseNames();',
 
-  kiln_webgl_open__deps: ['$GL'],
+  kiln_webgl_open__deps: ['$GL', '$kilnWebGL'],
   /** @returns {number} the context's handle, or 0 */
   kiln_webgl_open: () => {
     const canvas = globalThis.OffscreenCanvas
@@ -14,7 +30,8 @@ addToLibrary({
     const options = { antialias: false, depth: false, powerPreference: 'high-performance' };
     const context = canvas?.getContext('webgl2', options);
     if (!context) return 0;
-    return GL.registerContext(context, { majorVersion: 2, enableExtensionsByDefault: false });
+    const attributes = { majorVersion: 2, enableExtensionsByDefault: false, reusesNames: true };
+    return GL.registerContext(context, attributes);
   },
 
   kiln_webgl_close__deps: ['$GL'],
