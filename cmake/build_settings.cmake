@@ -17,7 +17,8 @@ function(kiln_internal_target target)
   else()
     target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
                                ${KILN_OPENCL_INCLUDE_DIR} ${KILN_GLES_INCLUDE_DIR}
-                               ${KILN_EGL_INCLUDE_DIR})
+                               ${KILN_EGL_INCLUDE_DIR} ${KILN_SDL_INCLUDE_DIR}
+                               ${KILN_STB_INCLUDE_DIR})
   endif()
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow

@@ -12,6 +12,8 @@ find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(KILN_GLES_INCLUDE_DIR GLES3/gl3.h REQUIRED)
 find_path(KILN_EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
+find_path(KILN_SDL_INCLUDE_DIR SDL2/SDL.h REQUIRED)
+find_path(KILN_STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools/kilnc)

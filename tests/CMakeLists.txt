@@ -14,7 +14,7 @@ function(kiln_add_test target)
 endfunction()
 
 # Kernels in C++, on each back end.
-kiln_sources(conformance_sources conformance runtime)
+kiln_sources(conformance_sources conformance presenter runtime)
 kiln_add_test(kiln_conformance_tests ${conformance_sources})
 kiln_add_kernels(kiln_conformance_tests)
 
@@ -30,7 +30,7 @@ add_subdirectory(pages)
 add_subdirectory(webgpu)
 
 if(EMSCRIPTEN)
-  file(GLOB libraries CONFIGURE_DEPENDS runtime/browser/*.js)
+  file(GLOB libraries CONFIGURE_DEPENDS presenter/browser/*.js runtime/browser/*.js)
   set_property(TARGET kiln_conformance_tests APPEND PROPERTY LINK_DEPENDS ${libraries})
   list(TRANSFORM libraries PREPEND --js-library=)
   target_link_options(kiln_conformance_tests PRIVATE ${libraries})

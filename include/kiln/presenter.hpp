@@ -61,6 +61,8 @@ struct Frame {
   Index2D extent{};
   /// How many of those make a CSS pixel, or a unit of the window's size.
   double pixel_ratio = 1;
+  /// False for PNG files, which nobody is waiting to see.
+  bool is_live = true;
   Input input{};
 };
 

@@ -19,8 +19,8 @@ SECONDS_PER_SHARD = 1200
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
 
 # Without isolation, wasm has one worker, plain atomics and memory that the page cannot reach.
-WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Streams", "Tasks",
-                     "WasmMemory", "Workers"]
+WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Presenters", "Streams",
+                     "Tasks", "WasmMemory", "Workers"]
 
 
 @dataclass(frozen=True)

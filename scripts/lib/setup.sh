@@ -98,7 +98,7 @@ need_wgpu() {
 need_build_packages() {
   need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev cmake ninja-build ccache \
     libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev \
-    opencl-c-headers libegl-dev libgles-dev
+    opencl-c-headers libegl-dev libgles-dev libsdl2-dev
   need_wgpu quietly
 }
 
@@ -113,7 +113,7 @@ need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \
-    ocl-icd-libopencl1 pocl-opencl-icd wabt
+    ocl-icd-libopencl1 pocl-opencl-icd wabt xvfb xdotool
   need_webgpu_packages
   need_webgl_packages
 }

@@ -13,6 +13,7 @@ declare let _main: ((count: number, parameters: number) => number) | undefined;
 declare const HEAPU8: Uint8Array<ArrayBuffer>;
 declare const HEAP32: Int32Array<ArrayBuffer>;
 declare const HEAPU32: Uint32Array<ArrayBuffer>;
+declare const HEAPF32: Float32Array<ArrayBuffer>;
 declare const HEAPF64: Float64Array<ArrayBuffer>;
 declare function UTF8ToString(address: number, mostBytes?: number): string;
 declare function stringToNewUTF8(text: string): number;

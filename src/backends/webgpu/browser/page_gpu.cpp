@@ -106,7 +106,6 @@ class PageGpu final : public Gpu {
     throw DeviceError(message);
   }
 
- private:
   /// The queue, unless the device is lost.
   Handle live() const {
     if (!kiln_webgpu_is_lost(queue_.get())) return queue_.get();
@@ -116,6 +115,7 @@ class PageGpu final : public Gpu {
                take(kiln_webgpu_loss(queue_.get()))));
   }
 
+ private:
   /// Where it cannot wait for the answer, the first wait after a use of the buffer gives it.
   void vet(Handle buffer) const {
     const Object request = take(kiln_webgpu_vet_buffer(live(), buffer));
@@ -133,5 +133,7 @@ class PageGpu final : public Gpu {
 }  // namespace
 
 std::unique_ptr<Gpu> make_gpu(Handle request) { return std::make_unique<PageGpu>(request); }
+
+Handle live_queue_of(const Gpu& gpu) { return static_cast<const PageGpu&>(gpu).live(); }
 
 }  // namespace kiln::webgpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "presenter/screen.hpp"
+#include "runtime/backend.hpp"
+
+namespace kiln::presenter {
+
+/// Lets a task await what is no point in a queue's work.
+class Condition final : public runtime::Marker {
+ public:
+  explicit Condition(std::function<bool()> holds) : holds_(std::move(holds)) {}
+
+  bool is_reached() const override { return holds_(); }
+  void wait() const override { block_until(holds_); }
+  double seconds_since(const Marker& /*start*/) const override { return 0; }
+
+ private:
+  std::function<bool()> holds_;
+};
+
+}  // namespace kiln::presenter
