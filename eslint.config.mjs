@@ -30,6 +30,10 @@ export default [
           selector: 'Program > ClassDeclaration',
           message: 'Emscripten 4.0.9 copies a named class wrongly. Write `const Name = class {}`.',
         },
+        {
+          selector: 'VariableDeclarator > :matches(ObjectPattern, ArrayPattern) AssignmentPattern',
+          message: 'Emscripten 4.0.9 cannot optimise a declaration that destructures with defaults.',
+        },
       ],
     },
   },

@@ -91,7 +91,8 @@ const KilnInput = class {
   takeEvent(address) {
     const event = this.events.shift();
     if (!event) return false;
-    const { kind, pointer = 0, x = 0, y = 0, notches = 0, key = '' } = event;
+    const defaults = { pointer: 0, x: 0, y: 0, notches: 0, key: '' };
+    const { kind, pointer, x, y, notches, key } = { ...defaults, ...event };
     HEAP32.set([['press', 'move', 'release', 'wheel', 'key'].indexOf(kind), pointer], address >>> 2);
     HEAPF32.set([x, y, notches], (address >>> 2) + 2);
     stringToUTF8(key, (address >>> 0) + 20, 16);
