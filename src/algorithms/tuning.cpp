@@ -31,7 +31,6 @@ constexpr TilesTuning software_tiles{
 
 constexpr TilesTuning cuda_tiles{
     .looks_back = true,
-    .votes = true,
     .most_groups = 1024,
     .most_shared_bins = 8192,
     .reduce = {.threads = 512, .run_bytes = 16, .rounds = 8},

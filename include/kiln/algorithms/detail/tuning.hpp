@@ -21,15 +21,13 @@ struct TileTuning {
 };
 
 struct SortTuning {
-  int threads = 0;       ///< A multiple of 32, and at least 256.
+  int threads = 0;       ///< A multiple of 64, and at least 256.
   int thread_bytes = 0;  ///< Of keys and values, for each thread.
 };
 
 struct TilesTuning {
   /// Whether a group may wait for one that started earlier, and has 64-bit atomics to do it with.
   bool looks_back = false;
-  /// Whether warps have 32 lanes and votes of their own, with which a sort finds equal digits.
-  int votes = 0;
   int most_groups = 0;  ///< Enough to fill the device, for kernels that loop over tiles.
   int most_shared_bins = 0;
   TileTuning reduce{};

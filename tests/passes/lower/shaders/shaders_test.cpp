@@ -154,6 +154,30 @@ TEST(NarrowBarriers, OnlyOneBetweenAccessesToAWrittenBufferOrdersBuffers) {
   expect_rewrite(narrow_barriers, kernel(""), kernel("[shared]"));
 }
 
+TEST(NarrowBarriers, OneInEachRoundOfALoopIsEnough) {
+  const auto kernel = [](const std::string& space) {
+    return R"(
+      variable @out buffer size 0 align 4
+      entry function @k() {
+        %out: ptr = address @out [buffer]
+        loop ^round {
+          barrier
+          barrier )" +
+           space + R"(
+          %old: i32 = load %out [align 4, buffer]
+          %again: bool = ne %old, i32 0
+          if_else ^stores %again { store %out, i32 1 [align 4, buffer]
+            exit ^stores } { exit ^stores }
+          barrier
+          store %out, %old [align 4, buffer]
+          repeat ^round
+        }
+        ret
+      })";
+  };
+  expect_rewrite(narrow_barriers, kernel(""), kernel("[shared]"));
+}
+
 TEST(VisiblyUniformBarriers, OnlyALoadThatDecidesIsVouchedFor) {
   const auto kernel = [](const std::string& count) {
     return R"(

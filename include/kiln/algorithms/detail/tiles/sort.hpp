@@ -42,7 +42,8 @@ void count_digits(View<const Bits> keys, const KeyOrder<Bits>& order, int shift,
     const Items<Bits, most_keys> items(tile, keys, [] { return Bits{}; });
     tile.for_each([&](int round, int step) {
       for (int digit = 0; digit < digits; ++digit) {
-        const auto value = order.digit(items[tile.item(round, step)], shift + digit * digit_bits, digit_bits);
+        const auto value =
+            order.digit(items[tile.item(round, step)], shift + digit * digit_bits, digit_bits);
         atomic::add(counts[digit * radix + value], 1);
       }
     });
@@ -214,8 +215,8 @@ void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& o
                         std::clamp(own.thread_bytes / Pass::item_bytes, 1, most_keys)};
   const auto other_keys = job.scratch<Bits>(keys.size());
   const auto other_values = job.scratch<Value>(values.size());
-  const Pass there{keys, values, other_keys, other_values, order, 0, shape, tuning.votes};
-  const Pass back{other_keys, other_values, keys, values, order, 0, shape, tuning.votes};
+  const Pass there{keys, values, other_keys, other_values, order, 0, shape};
+  const Pass back{other_keys, other_values, keys, values, order, 0, shape};
   const auto for_each_pass = [&](auto launch) {
     for (int digit = 0; digit < int{sizeof(Bits)}; ++digit) {
       Pass pass = digit % 2 == 0 ? there : back;

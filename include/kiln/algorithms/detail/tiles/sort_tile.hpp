@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
 #include "kiln/algorithms/detail/radix_key.hpp"
 #include "kiln/algorithms/detail/tiles/histogram.hpp"
@@ -18,7 +19,7 @@ inline constexpr int digit_bits = 8;
 inline constexpr int radix = 1 << digit_bits;
 
 /// Threads rank their keys in teams of this many, whatever the size of a warp.
-inline constexpr int team_size = 32;
+inline constexpr int team_size = 16;
 inline constexpr int most_keys = 32;
 
 template <class Bits, class Value>
@@ -36,96 +37,67 @@ struct SortPass {
   KeyOrder<Bits> order;
   int shift;
   TileShape shape;  ///< With runs of one.
-  Specialized<int> votes;
 
   std::uint32_t digit(Bits key) const { return order.digit(key, shift, digit_bits); }
 
   int shared_bytes() const {
-    const int table = shape.threads / team_size * radix * int{sizeof(std::uint32_t)};
-    return shape.size() * item_bytes + (votes ? 1 : 2) * table;
+    return shape.size() * item_bytes + shape.threads / team_size * radix * 4;
   }
 };
 
-/// Gives each key of a team the next position for its digit, in order of rounds and then lanes.
+/// Gives each key of a team the next position for its digit, in order of rounds and then members.
+///
+/// Each team has a word for each digit. Its low half is a count, and later the next position. In
+/// its high half the members that have this digit in a round each set a bit, and so find each
+/// other. That is quicker than a vote on each bit of the digit, and needs no warp operation.
 class Ranker {
  public:
-  /// `tables` has a counter for each team and digit. Unless it `votes`, it has as many masks next.
-  Ranker(std::uint32_t* tables, int votes)
-      : tables_(tables),
-        counters_(tables + group::index().x / team_size * radix),
-        masks_(counters_ + teams() * radix),
-        votes_(votes) {}
+  explicit Ranker(std::uint32_t* table)
+      : table_(table), row_(table + group::index().x / team_size * radix) {}
 
   void clear() const {
-    for (int first = 0; first < radix; first += team_size) {
-      counters_[first + member()] = 0;
-      if (!votes_) masks_[first + member()] = 0;
-    }
+    share_out(teams() * radix, [&](int word) { table_[word] = 0; });
   }
 
-  void count(std::uint32_t digit) const { atomic::add(counters_[digit], 1); }
+  void count(std::uint32_t digit) const { atomic::add(row_[digit], 1); }
 
   std::uint32_t total(int digit) const {
     std::uint32_t sum = 0;
-    for (int team = 0; team < teams(); ++team) sum += tables_[team * radix + digit];
+    for (int team = 0; team < teams(); ++team) sum += table_[team * radix + digit];
     return sum;
   }
 
   /// Turns each team's count of a digit into its first position.
   void start_at(int digit, std::uint32_t position) const {
     for (int team = 0; team < teams(); ++team) {
-      position += std::exchange(tables_[team * radix + digit], position);
+      position += std::exchange(table_[team * radix + digit], position);
     }
   }
 
   [[gnu::always_inline]] std::uint32_t take_position(std::uint32_t digit) const {
-    const std::uint32_t peers = votes_ ? peers_by_votes(digit) : peers_by_masks(digit);
-    if (votes_ == 2) {
-      const int leader = 31 - std::countl_zero(peers);
-      const std::uint32_t below = std::popcount(peers & ((1U << member()) - 1));
-      std::uint32_t start = 0;
-      if (member() == leader) start = atomic::add(counters_[digit], below + 1);
-      return warp::shuffle(start, leader) + below;
-    }
-    const std::uint32_t position = counters_[digit] + std::popcount(peers & ((1U << member()) - 1));
+    const std::uint32_t own_bit = first_member << group::index().x % team_size;
+    atomic::bit_or(row_[digit], own_bit);
     wait_for_team();
-    if (peers >> member() == 1) {
-      counters_[digit] = position + 1;
-      if (!votes_) masks_[digit] = 0;
-    }
+    const std::uint32_t word = row_[digit];
+    const std::uint32_t position =
+        (word & (first_member - 1)) + std::popcount(word & (own_bit - first_member));
+    wait_for_team();
+    if ((word & ~own_bit) < own_bit) row_[digit] = position + 1;  // By the last with this digit.
     wait_for_team();
     return position;
   }
 
  private:
+  static constexpr std::uint32_t first_member = 1U << (32 - team_size);
+
   static int teams() { return group::size().x / team_size; }
-  static int member() { return group::index().x % team_size; }
 
   [[gnu::always_inline]] static void wait_for_team() {
     warp::size() >= team_size ? warp::barrier() : group::barrier();
   }
 
-  // Each of these has a bit for each member with the same digit.
-
-  [[gnu::always_inline]] static std::uint32_t peers_by_votes(std::uint32_t digit) {
-    std::uint32_t differing = 0;
-    for (int bit = 0; bit < digit_bits; ++bit) {
-      const bool is_set = (digit & 1U << bit) != 0;
-      differing |= static_cast<std::uint32_t>(warp::ballot(is_set)) ^ (is_set ? ~0U : 0U);
-    }
-    return ~differing;
-  }
-
-  [[gnu::always_inline]] std::uint32_t peers_by_masks(std::uint32_t digit) const {
-    atomic::bit_or(masks_[digit], 1U << member());
-    wait_for_team();
-    return masks_[digit];
-  }
-
-  std::uint32_t* tables_;
-  std::uint32_t* counters_;  ///< This team's.
-  std::uint32_t* masks_;
-  int votes_;
+  std::uint32_t* table_;
+  std::uint32_t* row_;  ///< This team's.
 };
 
 /// Thread d of the group looks after digit d, with its own `places`. It calls `announce` with the
@@ -142,8 +114,7 @@ template <class Bits, class Value, class Places>
   std::byte* const shared = dynamic_shared<std::byte>().data();
   auto* const ordered_keys = reinterpret_cast<Bits*>(shared);
   auto* const ordered_values = reinterpret_cast<Carried*>(ordered_keys + size);
-  const Ranker ranker(reinterpret_cast<std::uint32_t*>(shared + size * Pass::item_bytes),
-                      pass.votes);
+  const Ranker ranker(reinterpret_cast<std::uint32_t*>(shared + size * Pass::item_bytes));
   const auto moves = shared_array<Offset, radix>();  // From a position to an index in the output.
 
   // What fills out the last tile sorts to its end, and is left there.
@@ -164,15 +135,23 @@ template <class Bits, class Value, class Places>
   }
   const std::uint32_t start = group::exclusive_scan(count);
   if (has_digit) ranker.start_at(thread, start);
-  group::barrier();
 
-  for (int round = 0; round < tile.rounds(); ++round) {
-    const std::uint32_t position = ranker.take_position(pass.digit(keys[round]));
+  // Keys that are small or alike often have one digit throughout, and would all fight for its word.
+  const bool is_in_order = group::barrier_or(count == static_cast<std::uint32_t>(size));
+
+  const auto place = [&](int round, std::uint32_t position) {
     ordered_keys[position] = keys[round];
     if constexpr (Pass::carries_values) {
       ordered_values[position] = values[round];
     } else if constexpr (is_payload<Value>) {
       ordered_values[position] = static_cast<Carried>(tile.position(round));
+    }
+  };
+  if (is_in_order) {
+    for (int round = 0; round < tile.rounds(); ++round) place(round, tile.position(round));
+  } else {
+    for (int round = 0; round < tile.rounds(); ++round) {
+      place(round, ranker.take_position(pass.digit(keys[round])));
     }
   }
   if (has_digit) moves[thread] = places.claim(count) - start;
