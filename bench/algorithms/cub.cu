@@ -43,6 +43,12 @@ Run inclusive_scan(Stream stream, const int* in, int* out, int count) {
   });
 }
 
+Run inclusive_scan(Stream stream, const float* in, float* out, int count) {
+  return with_scratch([=](void* scratch, std::size_t& bytes) {
+    return ::cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, count, stream);
+  });
+}
+
 Run histogram(Stream stream, const int* in, int* bins, int bin_count, int count) {
   return with_scratch([=](void* scratch, std::size_t& bytes) {
     return ::cub::DeviceHistogram::HistogramEven(scratch, bytes, in, bins, bin_count + 1, 0,

@@ -1,4 +1,5 @@
-// CUB's side of gpu.cpp. Each function sets its scratch memory aside, and returns what queues one run.
+// CUB's side of gpu.cpp. Each function sets its scratch memory aside, and returns what queues one
+// run.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +17,7 @@ std::string version();
 
 Run reduce(Stream stream, const int* in, int* sum, int count);
 Run inclusive_scan(Stream stream, const int* in, int* out, int count);
+Run inclusive_scan(Stream stream, const float* in, float* out, int count);
 Run histogram(Stream stream, const int* in, int* bins, int bin_count, int count);
 Run sort(Stream stream, const std::uint32_t* in, std::uint32_t* out, int count);
 Run sort_by_key(Stream stream, const float* keys, float* sorted_keys, const int* values,

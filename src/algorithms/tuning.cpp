@@ -7,15 +7,16 @@
 namespace kiln::detail {
 namespace {
 
-/// For any GPU with groups of 256 threads and 32 KiB of shared memory.
+/// For any GPU with groups of 256 threads and 32 KiB of shared memory. Its shuffles may be
+/// emulated, so a scan has fewer rounds.
 constexpr TilesTuning portable_tiles{
     .most_groups = 1024,
     .most_shared_bins = 4096,
-    .reduce = {.threads = 256, .run_bytes = 4, .rounds = 16},
-    .scan = {.threads = 256, .run_bytes = 32, .rounds = 1},
-    .histogram = {.threads = 256, .run_bytes = 4, .rounds = 8},
-    .sort_keys = {.threads = 256, .thread_bytes = 48},
-    .sort_pairs = {.threads = 256, .thread_bytes = 48},
+    .reduce = {.threads = 256, .run_bytes = 16, .rounds = 8},
+    .scan = {.threads = 256, .run_bytes = 16, .rounds = 4},
+    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 4},
+    .sort_keys = {.threads = 256, .thread_bytes = 112},
+    .sort_pairs = {.threads = 256, .thread_bytes = 112},
 };
 
 /// For a GPU's interface on the host, where a kernel takes longer to compile than to run.
@@ -29,15 +30,16 @@ constexpr TilesTuning software_tiles{
     .sort_pairs = {.threads = 256, .thread_bytes = 32},
 };
 
+/// Measured on sm_90.
 constexpr TilesTuning cuda_tiles{
     .looks_back = true,
-    .most_groups = 1024,
+    .most_groups = 528,
     .most_shared_bins = 8192,
     .reduce = {.threads = 512, .run_bytes = 16, .rounds = 8},
     .scan = {.threads = 256, .run_bytes = 16, .rounds = 8},
-    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 4},
-    .sort_keys = {.threads = 384, .thread_bytes = 80},
-    .sort_pairs = {.threads = 384, .thread_bytes = 128},
+    .histogram = {.threads = 512, .run_bytes = 16, .rounds = 4},
+    .sort_keys = {.threads = 256, .thread_bytes = 128},
+    .sort_pairs = {.threads = 256, .thread_bytes = 224},
 };
 
 constexpr RunTuning core_runs{.reduce_run = 128, .reduce_lanes = 16, .scan_run = 128};
@@ -70,9 +72,20 @@ bool runs_on_cores(const Device& device) {
          (kind == DeviceKind::software && device.backend() == Backend::opencl);
 }
 
-const TilesTuning& tiles_for(const Device& device) {
-  if (device.backend() == Backend::cuda && device.supports(Feature::atomics_64)) return cuda_tiles;
-  return device.properties().kind == DeviceKind::gpu ? portable_tiles : software_tiles;
+/// Beside its tile, a sort keeps 64 bytes of counts for each thread, and less than 4 KiB of the
+/// rest.
+SortTuning fitted(SortTuning sort, const Device& device) {
+  const std::int64_t room = (device.properties().shared_bytes_per_group - 4096) / sort.threads - 64;
+  return {sort.threads, static_cast<int>(std::min<std::int64_t>(sort.thread_bytes, room))};
+}
+
+TilesTuning tiles_for(const Device& device) {
+  const bool is_cuda = device.backend() == Backend::cuda && device.supports(Feature::atomics_64);
+  const bool is_gpu = device.properties().kind == DeviceKind::gpu;
+  TilesTuning tiles = is_cuda ? cuda_tiles : is_gpu ? portable_tiles : software_tiles;
+  tiles.sort_keys = fitted(tiles.sort_keys, device);
+  tiles.sort_pairs = fitted(tiles.sort_pairs, device);
+  return tiles;
 }
 
 const RunTuning& runs_for(const Device& device) {

@@ -1,0 +1,82 @@
+// The GPUs' form of the algorithms, with tiles so small that short inputs take many, and with and
+// without looking back. It runs on the host's cores too, where `debug` checks each index and
+// barrier.
+#include <bit>
+#include <cstdint>
+#include <functional>
+
+#include "conformance/algorithms/properties.hpp"
+
+namespace kiln::testing {
+namespace {
+
+class Tiles : public OnEachBackend {
+ protected:
+  void SetUp() override {
+    KILN_NEEDS(Feature::barriers);
+    if (gpu.device().properties().kind == DeviceKind::software) {
+      GTEST_SKIP() << "a software device is slow to compile these, and other tests cover webgpu's";
+    }
+  }
+
+  void for_each_way(auto test) {
+    detail::Tuning tuning = detail::tuning_for(gpu.device());
+    tuning.form = detail::Form::tiles;
+    tuning.tiles = {.most_groups = 3,
+                    .most_shared_bins = 100,
+                    .reduce = {.threads = 64, .run_bytes = 8, .rounds = 2},
+                    .scan = {.threads = 64, .run_bytes = 8, .rounds = 2},
+                    .histogram = {.threads = 64, .run_bytes = 8, .rounds = 2},
+                    .sort_keys = {.threads = 256, .thread_bytes = 8},
+                    .sort_pairs = {.threads = 256, .thread_bytes = 16}};
+    test(detail::Job::tuned(gpu, tuning));
+
+    // On the host, as on cuda, a group that has started runs to its end.
+    const bool is_gpu = gpu.device().properties().kind == DeviceKind::gpu;
+    if (in_page || (is_gpu && gpu.backend() != Backend::cuda)) return;
+    SCOPED_TRACE("looking back");
+    tuning.tiles.looks_back = true;
+    test(detail::Job::tuned(gpu, tuning));
+  }
+
+  /// Enough on a GPU for a look-back to pass many tiles that are not through yet.
+  int many() const { return gpu.device().properties().kind == DeviceKind::gpu ? 3'000'001 : 2600; }
+};
+KILN_ON_EACH_BACKEND(Tiles);
+
+TEST_P(Tiles, FoldInOrder) {
+  for_each_way([&](Workspace on) {
+    for (const int size : {1, 130, 256, 257, many()}) {
+      const auto words = random_elements<std::uint32_t>(size);
+      expect_reduce(on, words, 5U, std::plus{}, aligned_offset);
+      expect_exclusive_scan(on, words, 5U, std::plus{}, aligned_offset);
+      expect_reduce(on, random_elements<Affine>(size), Affine(3, 4), std::multiplies{}, odd_offset);
+      // An integer of two words, under an operator that is not commutative.
+      const auto then = [](std::uint64_t left, std::uint64_t right) {
+        return std::bit_cast<std::uint64_t>(std::bit_cast<Affine>(left) *
+                                            std::bit_cast<Affine>(right));
+      };
+      expect_inclusive_scan(on, random_elements<std::uint64_t>(size), then, odd_offset);
+    }
+  });
+}
+
+TEST_P(Tiles, CountInSharedMemoryOrNot) {
+  for_each_way([&](Workspace on) {
+    for (const int bins : {100, 101}) {
+      expect_histogram(on, random_numbers(many(), 0, bins - 1), bins, aligned_offset);
+    }
+  });
+}
+
+TEST_P(Tiles, SortStably) {
+  for_each_way([&](Workspace on) {
+    // The upper digits of the small numbers are the same throughout each tile.
+    for (const auto& keys : {random_elements<int>(many()), random_numbers(1024, 0, 300)}) {
+      expect_sort_by_key<int>(on, keys, Order::descending, aligned_offset);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace kiln::testing
