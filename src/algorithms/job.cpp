@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/error.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
 #include "runtime/fault.hpp"
@@ -115,6 +116,10 @@ void Job::check_alike(const char* name, const Shape& extent, const char* other_n
   refuse(format("the sizes differ: {} for the {}, and {} for the {}",
                 runtime::describe_extent(extent), name, runtime::describe_extent(other),
                 other_name));
+}
+
+void require_blocking(const char* name, const char* async_form) {
+  runtime::require_blocking({name, async_form});
 }
 
 bool may_overlap(const Region& a, const Region& b) {

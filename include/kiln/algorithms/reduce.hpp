@@ -27,48 +27,47 @@ void reduce_view(const Workspace& on, const char* name, const In& in, View<T> re
   });
 }
 
-template <class T>
-Buffer<T> reduced(const Workspace& on, const char* name, const auto& in, const T& initial,
-                  const auto& op, const auto& function) {
-  return computed<T>(
-      on, [&](View<T> result) { reduce_view(on, name, in, result, initial, op, function); });
-}
-
 }  // namespace detail
 
-/// Waits, and returns the fold of `initial` and the elements, in that order and in their type.
-template <detail::OnDevice In, class Op = std::plus<>, class T = detail::ElementOf<In>>
-[[nodiscard]] T reduce(Workspace on, const In& in, const std::type_identity_t<T>& initial = {},
-                       Op op = {}) {
-  return detail::reduced(on, "reduce", detail::view_of(in), initial, op, std::identity{})
-      .download()
-      .front();
-}
-
-template <detail::OnDevice In, class Op = std::plus<>, class T = detail::ElementOf<In>>
-[[nodiscard]] Task<T> reduce_async(Workspace on, const In& in,
-                                   const std::type_identity_t<T>& initial = {}, Op op = {}) {
-  return detail::only_element(
-      {}, detail::reduced(on, "reduce", detail::view_of(in), initial, op, std::identity{})
-              .download_async());
-}
-
-/// Leaves the fold on the device, in the one element of `result`, whose type it is made in.
+/// Stores the fold of `initial` and the elements, in that order, in the one element of `result`. It
+/// is made in that element's type.
 template <detail::OnDevice Result, class Op = std::plus<>, class T = detail::ElementOf<Result>>
 void reduce_into(Workspace on, const detail::OnDevice auto& in, Result&& result,
                  const std::type_identity_t<T>& initial = {}, Op op = {}) {
   detail::reduce_view<T>(on, "reduce", detail::view_of(in), result, initial, op, std::identity{});
 }
 
-/// The same three for `function(element)`. The first two work in the type that `op` gives for two
-/// of those.
+/// Waits, and returns the fold, which is made in the type of the elements.
+template <detail::OnDevice In, class Op = std::plus<>, class T = detail::ElementOf<In>>
+[[nodiscard]] T reduce(Workspace on, const In& in, const std::type_identity_t<T>& initial = {},
+                       Op op = {}) {
+  const auto into = [&](View<T> result) { kiln::reduce_into(on, in, result, initial, op); };
+  return detail::computed<T>(on, "reduce()", "reduce_async()", into);
+}
+
+template <detail::OnDevice In, class Op = std::plus<>, class T = detail::ElementOf<In>>
+[[nodiscard]] Task<T> reduce_async(Workspace on, const In& in,
+                                   const std::type_identity_t<T>& initial = {}, Op op = {}) {
+  const auto into = [&](View<T> result) { kiln::reduce_into(on, in, result, initial, op); };
+  return detail::computed_async<T>(on, into);
+}
+
+/// As reduce_into, for `function(element)`.
+template <detail::OnDevice Result, class T = detail::ElementOf<Result>>
+void transform_reduce_into(Workspace on, const detail::OnDevice auto& in, Result&& result,
+                           const std::type_identity_t<T>& initial, auto op, auto function) {
+  detail::reduce_view<T>(on, "transform_reduce", detail::view_of(in), result, initial, op,
+                         function);
+}
+
+/// Waits, and returns the fold, which is made in the type that `op` gives for two of those.
 template <detail::OnDevice In, class Op, class Function,
           class T = detail::TransformedSum<In, Op, Function>>
 [[nodiscard]] T transform_reduce(Workspace on, const In& in, const std::type_identity_t<T>& initial,
                                  Op op, Function function) {
-  return detail::reduced(on, "transform_reduce", detail::view_of(in), initial, op, function)
-      .download()
-      .front();
+  return detail::computed<T>(
+      on, "transform_reduce()", "transform_reduce_async()",
+      [&](View<T> result) { kiln::transform_reduce_into(on, in, result, initial, op, function); });
 }
 
 template <detail::OnDevice In, class Op, class Function,
@@ -76,16 +75,9 @@ template <detail::OnDevice In, class Op, class Function,
 [[nodiscard]] Task<T> transform_reduce_async(Workspace on, const In& in,
                                              const std::type_identity_t<T>& initial, Op op,
                                              Function function) {
-  return detail::only_element(
-      {}, detail::reduced(on, "transform_reduce", detail::view_of(in), initial, op, function)
-              .download_async());
-}
-
-template <detail::OnDevice Result, class T = detail::ElementOf<Result>>
-void transform_reduce_into(Workspace on, const detail::OnDevice auto& in, Result&& result,
-                           const std::type_identity_t<T>& initial, auto op, auto function) {
-  detail::reduce_view<T>(on, "transform_reduce", detail::view_of(in), result, initial, op,
-                         function);
+  return detail::computed_async<T>(on, [&](View<T> result) {
+    kiln::transform_reduce_into(on, in, result, initial, op, function);
+  });
 }
 
 }  // namespace kiln

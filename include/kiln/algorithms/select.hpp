@@ -91,13 +91,13 @@ void copy_if_into(Workspace on, const In& in, detail::OnDevice auto&& out,
 std::int64_t copy_if(Workspace on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
                      auto predicate) {
   const auto into = [&](auto count) { kiln::copy_if_into(on, in, out, count, predicate); };
-  return detail::computed<std::int64_t>(on, into).download().front();
+  return detail::computed<std::int64_t>(on, "copy_if()", "copy_if_async()", into);
 }
 
 [[nodiscard]] Task<std::int64_t> copy_if_async(Workspace on, const detail::OnDevice auto& in,
                                                detail::OnDevice auto&& out, auto predicate) {
   const auto into = [&](auto count) { kiln::copy_if_into(on, in, out, count, predicate); };
-  return detail::only_element({}, detail::computed<std::int64_t>(on, into).download_async());
+  return detail::computed_async<std::int64_t>(on, into);
 }
 
 /// Keeps each element that is not `equal` to the one before it, and stores how many in the one
@@ -115,14 +115,14 @@ template <class Equal = std::equal_to<>>
 std::int64_t unique(Workspace on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
                     Equal equal = {}) {
   const auto into = [&](auto count) { kiln::unique_into(on, in, out, count, equal); };
-  return detail::computed<std::int64_t>(on, into).download().front();
+  return detail::computed<std::int64_t>(on, "unique()", "unique_async()", into);
 }
 
 template <class Equal = std::equal_to<>>
 [[nodiscard]] Task<std::int64_t> unique_async(Workspace on, const detail::OnDevice auto& in,
                                               detail::OnDevice auto&& out, Equal equal = {}) {
   const auto into = [&](auto count) { kiln::unique_into(on, in, out, count, equal); };
-  return detail::only_element({}, detail::computed<std::int64_t>(on, into).download_async());
+  return detail::computed_async<std::int64_t>(on, into);
 }
 
 }  // namespace kiln

@@ -87,17 +87,29 @@ bool may_overlap(const Region& a, const Region& b);
 /// Whether each element of one is at the same address, and of the same size, as its like.
 bool coincide(const Region& a, const Region& b);
 
-/// A buffer of one element, which `compute` is given the view of.
+/// Throws CannotBlock where a page may not wait.
+void require_blocking(const char* name, const char* async_form);
+
+/// Waits for the one element that `compute` is given a view of.
 template <class T>
-Buffer<T> computed(const Workspace& on, auto compute) {
+T computed(const Workspace& on, const char* name, const char* async_form, auto compute) {
+  require_blocking(name, async_form);
   Buffer<T> result = on.queue().allocate_for_overwrite<T>(1);
   compute(result.view());
-  return result;
+  return result.download().front();
 }
 
 template <class T>
 Task<T> only_element(StartWhenAwaited /*tag*/, Task<std::vector<T>> download) {
-  co_return (co_await download).front();
+  const std::vector<T> elements = co_await download;
+  co_return elements.front();
+}
+
+template <class T>
+Task<T> computed_async(const Workspace& on, auto compute) {
+  Buffer<T> result = on.queue().allocate_for_overwrite<T>(1);
+  compute(result.view());
+  return only_element({}, result.download_async());
 }
 
 }  // namespace kiln::detail
