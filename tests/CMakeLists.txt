@@ -57,4 +57,5 @@ set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DI
 add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
+add_subdirectory(docs)
 add_subdirectory(kilnc)

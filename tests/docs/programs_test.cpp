@@ -1,0 +1,39 @@
+// Runs the examples, and the manual's whole programs, which extract.py gathers.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "support/scoped_variable.hpp"
+
+struct Program {
+  const char* name;
+  int (*main)();
+  std::vector<std::string> prints;  ///< From its `// Prints:` comments.
+};
+
+#include "programs.inc"
+
+namespace kiln::testing {
+namespace {
+
+using Examples = ::testing::TestWithParam<Program>;
+INSTANTIATE_TEST_SUITE_P(, Examples, ::testing::ValuesIn(programs),
+                         [](const auto& test) { return test.param.name; });
+
+TEST_P(Examples, SucceedAndPrintWhatTheySay) {
+  const char* const chosen = std::getenv("KILN_BACKEND");
+  const ScopedVariable backend("KILN_BACKEND", chosen != nullptr ? chosen : "cpu");
+  const ScopedVariable png("KILN_PNG", "/dev/null");
+  ::testing::internal::CaptureStdout();
+  int status = -1;
+  EXPECT_NO_THROW(status = GetParam().main());
+  const std::string output = ::testing::internal::GetCapturedStdout();
+  EXPECT_EQ(status, 0) << output;
+  for (const std::string& text : GetParam().prints) EXPECT_THAT(output, ::testing::HasSubstr(text));
+}
+
+}  // namespace
+}  // namespace kiln::testing
