@@ -45,11 +45,7 @@ Api find_functions() {
   library.find(found.query_event, "cuEventQuery");
   library.find(found.synchronize_event, "cuEventSynchronize");
   library.find(found.elapsed_time, "cuEventElapsedTime");
-  library.find(found.create_link, "cuLinkCreate_v2");
-  library.find(found.add_to_link, "cuLinkAddData_v2");
-  library.find(found.complete_link, "cuLinkComplete");
-  library.find(found.destroy_link, "cuLinkDestroy");
-  library.find(found.load_module, "cuModuleLoadData");
+  library.find(found.load_module, "cuModuleLoadDataEx");
   library.find(found.unload_module, "cuModuleUnload");
   library.find(found.find_function, "cuModuleGetFunction");
   library.find(found.set_function_attribute, "cuFuncSetAttribute");

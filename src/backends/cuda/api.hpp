@@ -38,14 +38,12 @@ enum class PointerAttribute : int {  // NOLINT(performance-enum-size): the drive
   device_pointer = 3,
 };
 
-inline constexpr int ptx_input = 1;
 inline constexpr unsigned non_blocking_stream = 1;
 
 using Address = std::uint64_t;
 using ContextHandle = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
-using LinkHandle = struct OpaqueLink*;
 using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
 
@@ -102,12 +100,8 @@ struct Api {
   Status (*synchronize_event)(EventHandle event);
   Status (*elapsed_time)(float* milliseconds, EventHandle start, EventHandle end);
 
-  Status (*create_link)(unsigned option_count, JitOption* options, void** values, LinkHandle* link);
-  Status (*add_to_link)(LinkHandle link, int input, const void* data, std::size_t bytes,
-                        const char* name, unsigned option_count, JitOption* options, void** values);
-  Status (*complete_link)(LinkHandle link, void** cubin, std::size_t* bytes);
-  Status (*destroy_link)(LinkHandle link);
-  Status (*load_module)(ModuleHandle* module, const void* image);
+  Status (*load_module)(ModuleHandle* module, const void* image, unsigned option_count,
+                        JitOption* options, void** values);
   Status (*unload_module)(ModuleHandle module);
   Status (*find_function)(FunctionHandle* function, ModuleHandle module, const char* name);
   Status (*set_function_attribute)(FunctionHandle function, FunctionAttribute attribute, int value);

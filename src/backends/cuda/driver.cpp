@@ -7,7 +7,6 @@
 #include "backends/cuda/shared_memory.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
-#include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
 
@@ -103,17 +102,15 @@ class CudaEngine final : public runtime::Engine {
     return cuda::generate(kernel, target_);
   }
 
+  /// The driver keeps the machine code, in a cache of its own. It hands a cubin out only through
+  /// its linker, which compiles for separate linking, and so with more registers.
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
-    std::string cubin =
-        kernel.binary.empty() ? assemble(context_, kernel.name, source) : kernel.binary;
-    return std::make_unique<LoadedKernel>(context_, kernel.name, std::move(cubin),
+    return std::make_unique<LoadedKernel>(context_, kernel.name, source,
                                           launch_shared_bytes(kernel.module), kernel.tiling());
   }
 
-  std::string identity() const override {
-    return archived(target_, runtime::library_identity(reinterpret_cast<const void*>(api().init)));
-  }
+  std::string identity() const override { return archived(target_); }
 
   bool has_addresses() const override { return true; }
 

@@ -89,15 +89,10 @@ double RecordedEvent::seconds_since(const Marker& start) const {
   return milliseconds / 1e3;
 }
 
-LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, std::string cubin,
+LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
                            std::uint32_t shared_bytes, runtime::Tiling tiling)
-    : context_(context),
-      name_(std::move(name)),
-      cubin_(std::move(cubin)),
-      shared_bytes_(shared_bytes),
-      tiling_(tiling) {
-  check(context.call(api().load_module, &module_, cubin_.data()),
-        format("load kernel '{}'", name_));
+    : context_(context), name_(std::move(name)), shared_bytes_(shared_bytes), tiling_(tiling) {
+  load_module(ptx);
   Status status =
       context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());
   if (status == Status::success && shared_bytes > 0) {
@@ -114,32 +109,21 @@ LoadedKernel::~LoadedKernel() {
   context_.call(api().unload_module, module_);
 }
 
-std::string assemble(const PrimaryContext& context, const std::string& name,
-                     const std::string& ptx) {
+void LoadedKernel::load_module(const std::string& ptx) {
   std::array<char, 8192> log{};
   std::array options{JitOption::error_log, JitOption::error_log_size};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes every option's value as a pointer
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  const std::string action = format("compile kernel '{}'", name);
-  LinkHandle link = nullptr;
-  check(context.call(api().create_link, unsigned{options.size()}, options.data(), values.data(),
-                     &link),
-        action);
-  Status status = context.call(api().add_to_link, link, ptx_input, ptx.c_str(), ptx.size() + 1,
-                               "kernel", 0U, nullptr, nullptr);
-  void* start = nullptr;
-  std::size_t size = 0;
-  if (status == Status::success) status = context.call(api().complete_link, link, &start, &size);
-  std::string cubin = status == Status::success ? std::string(static_cast<char*>(start), size) : "";
-  context.call(api().destroy_link, link);
-
-  if (status == Status::success) return cubin;
+  const Status status = context_.call(api().load_module, &module_, ptx.c_str(),
+                                      unsigned{options.size()}, options.data(), values.data());
+  if (status == Status::success) return;
   if (status == Status::unsupported_ptx_version) {
     throw UnsupportedFeature(
-        format("kernel '{}' needs a newer NVIDIA driver: {}", name, log.data()));
+        format("kernel '{}' needs a newer NVIDIA driver: {}", name_, log.data()));
   }
-  if (log.front() == '\0') check(status, action);
-  throw DeviceError(format("CUDA could not {}: {}\n{}", action, describe(status), log.data()));
+  if (log.front() == '\0') check(status, format("load kernel '{}'", name_));
+  throw DeviceError(
+      format("CUDA could not compile kernel '{}': {}\n{}", name_, describe(status), log.data()));
 }
 
 }  // namespace kiln::cuda

@@ -94,19 +94,13 @@ class RecordedEvent final : public runtime::Marker {
   EventHandle event_ = nullptr;
 };
 
-/// Has the driver make a cubin of a kernel's PTX.
-std::string assemble(const PrimaryContext& context, const std::string& name,
-                     const std::string& ptx);
-
 class LoadedKernel final : public runtime::Program {
  public:
-  LoadedKernel(const PrimaryContext& context, std::string name, std::string cubin,
+  LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
                std::uint32_t shared_bytes, runtime::Tiling tiling);
   LoadedKernel(const LoadedKernel&) = delete;
   LoadedKernel& operator=(const LoadedKernel&) = delete;
   ~LoadedKernel() override;
-
-  std::string binary() const override { return cubin_; }
 
   const std::string& name() const { return name_; }
   FunctionHandle function() const { return function_; }
@@ -115,9 +109,10 @@ class LoadedKernel final : public runtime::Program {
   const runtime::Tiling& tiling() const { return tiling_; }
 
  private:
+  void load_module(const std::string& ptx);
+
   const PrimaryContext& context_;
   std::string name_;
-  std::string cubin_;
   std::uint32_t shared_bytes_;
   runtime::Tiling tiling_;
   ModuleHandle module_ = nullptr;
