@@ -82,12 +82,16 @@ struct Entry {
     return {{static_cast<Parameters>(arguments)}..., callable};
   }
 
-  static void run(const void* arguments) {
-    if constexpr (std::same_as<Index, NoIndex>) {
-      static_cast<const Arguments*>(arguments)->call();
-    } else {
-      static_cast<const Arguments*>(arguments)->call(launch_index<Index>());
-    }
+  static void run(const void* arguments)
+    requires(!std::same_as<Index, NoIndex>)
+  {
+    static_cast<const Arguments*>(arguments)->call(launch_index<Index>());
+  }
+
+  KILN_COOPERATES static void run(const void* arguments)
+    requires std::same_as<Index, NoIndex>
+  {
+    static_cast<const Arguments*>(arguments)->call();
   }
 };
 
