@@ -1,5 +1,6 @@
 // Times the algorithms on the device that KILN_BACKEND names. On cuda, CUB runs beside them, on the
-// same memory and stream. Both are checked against the host.
+// same memory and stream. Both are checked against the host. Arguments may choose among "copy", "folds",
+// "floats" and "sorts".
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +13,7 @@
 #include <kiln/random.hpp>
 #include <numeric>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cub.hpp"
@@ -222,7 +224,10 @@ class Bench {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
+  const auto wants = [&](std::string_view part) {
+    return argc == 1 || std::count(argv + 1, argv + argc, part) > 0;
+  };
   try {
     kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
     const bool has_peer = gpu.backend() == kiln::Backend::cuda;
@@ -232,12 +237,16 @@ int main() {
     std::printf("|---|--:|--:|--:|--:|--:|---|\n");
 
     Bench bench(gpu);
-    bench.copy(1 << 28);
-    for (const int count : {1 << 28, 1'000'000, 10'000}) bench.folds(count);
-    bench.float_scan(1 << 28);
-    for (const int count : {has_peer ? 1 << 26 : 1 << 24, 1'000'000, 10'000}) {
-      bench.sort_keys(count);
-      bench.sort_pairs(count);
+    if (wants("copy")) bench.copy(1 << 28);
+    if (wants("folds")) {
+      for (const int count : {1 << 28, 1'000'000, 10'000}) bench.folds(count);
+    }
+    if (wants("floats")) bench.float_scan(1 << 28);
+    if (wants("sorts")) {
+      for (const int count : {has_peer ? 1 << 26 : 1 << 24, 1'000'000, 10'000}) {
+        bench.sort_keys(count);
+        bench.sort_pairs(count);
+      }
     }
     return bench.is_all_right() ? 0 : 1;
   } catch (const std::exception& error) {
