@@ -36,10 +36,10 @@ constexpr TilesTuning cuda_tiles{
     .most_groups = 528,
     .most_shared_bins = 8192,
     .reduce = {.threads = 512, .run_bytes = 16, .rounds = 8},
-    .scan = {.threads = 256, .run_bytes = 16, .rounds = 8},
+    .scan = {.threads = 512, .run_bytes = 16, .rounds = 8},
     .histogram = {.threads = 512, .run_bytes = 16, .rounds = 4},
     .sort_keys = {.threads = 256, .thread_bytes = 128},
-    .sort_pairs = {.threads = 256, .thread_bytes = 224},
+    .sort_pairs = {.threads = 256, .thread_bytes = 256},
 };
 
 constexpr RunTuning core_runs{.reduce_run = 128, .reduce_lanes = 16, .scan_run = 128};
