@@ -56,11 +56,11 @@ void histogram(Job& job, const auto& source, View<std::uint32_t> counts) {
 /// Sorts in place, and stably. `Value` is a Payload, or NoPayload.
 template <class Bits, class Value>
 void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
-  if (job.tuning().form == Form::chunks) return chunks::sort(job, keys, values, order);
-  if constexpr (fits_tiles<Value>) {
-    if (job.tuning().form == Form::tiles) return tiles::sort(job, keys, values, order);
+  switch (job.tuning().form) {
+    case Form::tiles: return tiles::sort(job, keys, values, order);
+    case Form::chunks: return chunks::sort(job, keys, values, order);
+    case Form::passes: return passes::sort(job, keys, values, order);
   }
-  passes::sort(job, keys, values, order);
 }
 
 }  // namespace kiln::detail::forms
