@@ -20,9 +20,9 @@ std::optional<TripCount> TripCounter::count(const Instruction& loop, TripCount l
   while (next_round_) {
     assign(loop.parameters, *next_round_);
     next_round_.reset();
-    decided_a_branch_ = false;
+    decided_a_condition_ = false;
     run(loop.regions[0]);
-    const bool is_hopeless = next_round_ && !decided_a_branch_;
+    const bool is_hopeless = next_round_ && !decided_a_condition_;
     if (is_hopeless || ++rounds > limit.rounds || work_ > limit.work) return std::nullopt;
   }
   return TripCount{rounds, work_};
@@ -77,7 +77,7 @@ bool TripCounter::run_construct(const Instruction& construct) {
   const bool is_branch = construct.op == Op::if_else || construct.op == Op::switch_on;
   if (const Fact selector = is_branch ? fact(construct.operands[0]) : std::nullopt;
       selector && !selector->base) {
-    decided_a_branch_ = true;
+    decided_a_condition_ = true;
     run(construct.regions[construct.region_for(selector->bits)]);
   } else {
     work_ += construct.regions.size();
@@ -95,7 +95,11 @@ void TripCounter::arrive(std::optional<Facts>& destination, const Values& values
   }
 }
 
-TripCounter::Fact TripCounter::evaluate(const Instruction& instruction) const {
+TripCounter::Fact TripCounter::evaluate(const Instruction& instruction) {
+  const bool is_logic = instruction.op == Op::bit_and || instruction.op == Op::bit_or;
+  if (is_logic && function_.type(instruction.result()) == Type::boolean) {
+    return evaluate_logic(instruction);
+  }
   std::array<Term, 3> terms;
   std::array<Constant, 3> constants{};
   std::size_t count = 0;
@@ -112,6 +116,18 @@ TripCounter::Fact TripCounter::evaluate(const Instruction& instruction) const {
       ir::evaluate(instruction.op, function_.type(instruction.result()), {constants.data(), count});
   // A device may round a `mad` twice, and so take another way than we would.
   return result && instruction.op != Op::mad ? Fact(Term{{}, result->bits}) : std::nullopt;
+}
+
+/// A counter ends a loop whatever else its condition asks, as in `i < 8 && !found`.
+TripCounter::Fact TripCounter::evaluate_logic(const Instruction& instruction) {
+  const Term deciding{{}, instruction.op == Op::bit_or ? 1U : 0U};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Fact known = fact(instruction.operands[side]);
+    if (!known || known->base) continue;
+    decided_a_condition_ = true;
+    return known == deciding ? known : fact(instruction.operands[1 - side]);
+  }
+  return std::nullopt;
 }
 
 TripCounter::Fact TripCounter::evaluate_relative(const Instruction& instruction, Term a,

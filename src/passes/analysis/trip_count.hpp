@@ -39,7 +39,8 @@ class TripCounter {
   void run(const ir::Region& region);
   bool run_construct(const ir::Instruction& construct);
   void arrive(std::optional<Facts>& destination, const ir::Values& values) const;
-  Fact evaluate(const ir::Instruction& instruction) const;
+  Fact evaluate(const ir::Instruction& instruction);
+  Fact evaluate_logic(const ir::Instruction& instruction);
   Fact evaluate_relative(const ir::Instruction& instruction, Term a, Term b) const;
 
   struct Binding {
@@ -53,7 +54,7 @@ class TripCounter {
   const ir::Instruction* loop_ = nullptr;
   std::optional<Facts> next_round_;
   std::size_t work_ = 0;
-  bool decided_a_branch_ = false;
+  bool decided_a_condition_ = false;
 };
 
 }  // namespace kiln::passes

@@ -153,6 +153,15 @@ TEST(Simplify, TakesDecidedBranches) {
   expect_cleaned("i32", "if_else ^if %c { unreachable } { ret %x }\nret %y", "ret %x");
 }
 
+TEST(Simplify, TurnsSelectsOfTruthsIntoLogic) {
+  const std::string less = "%d: bool = slt %x, %y\n";
+  expect_cleaned("bool", less + "%r: bool = select %c, %d, false\nret %r",
+                 less + "%r: bool = bit_and %c, %d\nret %r");
+  expect_cleaned("bool", less + "%r: bool = select %c, true, %d\nret %r",
+                 less + "%r: bool = bit_or %c, %d\nret %r");
+  expect_kept("bool", less + "%r: bool = select %c, %d, true\nret %r");
+}
+
 TEST(Simplify, TurnsOnlyCheapDiamondsIntoSelects) {
   expect_cleaned(
       "i32",

@@ -1,7 +1,7 @@
 #include "passes/lower/shaders/loop_budget.hpp"
 
-#include <algorithm>
-
+#include "passes/analysis/speculation.hpp"
+#include "passes/analysis/trip_count.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
@@ -9,6 +9,50 @@ namespace kiln::passes {
 namespace {
 
 using namespace ir;
+
+/// Far below the budget, since later passes wrap loops in others, and divide i64 in a few rounds.
+constexpr std::size_t safe_rounds = 1024;
+
+/// The most rounds that one call of a function makes in all, or else more than `safe_rounds`.
+class RoundCounter {
+ public:
+  RoundCounter(const Function& function, const Table<Function, std::size_t>& callees)
+      : function_(function), callees_(callees), trips_(function) {}
+
+  std::size_t in(const Region& region) {
+    std::size_t total = 0;
+    for (const InstructionId id : region) {
+      total += in(function_.instructions[id]);
+      if (total > safe_rounds) return safe_rounds + 1;
+    }
+    return total;
+  }
+
+ private:
+  std::size_t in(const Instruction& instruction) {
+    if (instruction.op == Op::call) return callees_[instruction.callee()];
+    if (is_integer_division(instruction.op))
+      return function_.type(instruction.result()) == Type::i64 ? 1 : 0;
+    std::size_t inside = 0;
+    for (const Region& region : instruction.regions) inside += in(region);
+    if (instruction.op != Op::loop) return inside;
+    const auto count = trips_.count(instruction, {.rounds = safe_rounds, .work = 32 * safe_rounds});
+    return count ? count->rounds * (1 + inside) : safe_rounds + 1;
+  }
+
+  const Function& function_;
+  const Table<Function, std::size_t>& callees_;
+  TripCounter trips_;
+};
+
+bool may_spend_the_budget(const Module& module) {
+  Table<Function, std::size_t> rounds(module.functions);
+  for (const FunctionId id : module.callees_first(module.entry)) {
+    const Function& function = module.functions[id];
+    rounds[id] = RoundCounter(function, rounds).in(function.body);
+  }
+  return rounds[module.entry] > safe_rounds;
+}
 
 class ExitForReturn final : public Rewriter {
  public:
@@ -42,8 +86,7 @@ Value is_cut_short(Builder& build) {
 }  // namespace
 
 void trap_if_loops_were_cut(Module& module) {
-  const auto has_loop = [](const Function& function) { return function.contains(Op::loop); };
-  if (std::ranges::none_of(module.functions, has_loop)) return;
+  if (!may_spend_the_budget(module)) return;
   const SiteId site = module.sites.add({loops_were_cut, ""});
   Function& entry = module.functions[module.entry];
   Function result = declaration_like(entry);

@@ -11,8 +11,8 @@ inline constexpr const char* loops_were_cut =
     "its loops ran for more than the 65,535 rounds after which this driver cuts them short, so its "
     "results are wrong. Give each thread less to do, or use another device";
 
-/// Ends a kernel that has loops with a short one of its own, and a trap if that is cut short too.
-/// Adds `opaque_zero`.
+/// Ends a kernel whose loops are not seen to be short with one of its own, and a trap if that is
+/// cut short too. Adds `opaque_zero`.
 void trap_if_loops_were_cut(ir::Module& module);
 
 }  // namespace kiln::passes

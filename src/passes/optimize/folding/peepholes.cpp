@@ -337,8 +337,12 @@ class Peepholes {
     if (const auto condition = function_.constant(a_)) return condition->bits != 0 ? b_ : no;
     if (b_ == no) return no;
     if (const Value opposite = match(a_, Op::bit_xor, 1)) return folder_.select(opposite, no, b_);
-    if (type_ != Type::boolean || !right_ || !function_.constant(no)) return {};
-    return folder_.fold(Op::bit_xor, a_, no);
+    if (type_ != Type::boolean) return {};
+    const auto otherwise = function_.constant(no);
+    if (right_ && otherwise) return folder_.fold(Op::bit_xor, a_, no);
+    // These two are how LLVM spells && and ||.
+    if (otherwise && otherwise->bits == 0) return folder_.fold(Op::bit_and, a_, b_);
+    return right_ && right_->bits != 0 ? folder_.fold(Op::bit_or, a_, no) : Value{};
   }
 
   /// One spelling for an index that is never negative, so that its addresses share a base.

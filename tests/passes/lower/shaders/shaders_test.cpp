@@ -5,12 +5,14 @@
 #include "passes/lower/shaders/final_repeats.hpp"
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/folded_grid.hpp"
+#include "passes/lower/shaders/loop_budget.hpp"
 #include "passes/lower/shaders/loop_chains.hpp"
 #include "passes/lower/shaders/opaque_constants.hpp"
 #include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/wide_atomics.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "support/format.hpp"
 #include "support/ir_testing.hpp"
 #include "support/random_ir.hpp"
 
@@ -227,6 +229,45 @@ TEST(FinalRepeats, TheWayOutBecomesTheGuard) {
       }
       ret %last
     })");
+}
+
+/// Whether a kernel is checked if it calls a search of so many rounds in a loop of so many.
+bool is_checked_for_cuts(std::string_view outer, std::string_view inner) {
+  const std::string text = format(R"(
+    variable @word local size 4 align 4
+    function @search(%p: ptr, %n: i32) {{
+      loop ^l i32 1 (%i: i32) {{
+        %word: i32 = load %p [align 4]
+        %is_other: bool = ne %word, %i
+        %is_early: bool = slt %i, {}
+        %goes_on: bool = bit_and %is_early, %is_other
+        if_else ^if %goes_on {{ exit ^if }} {{ exit ^l }}
+        %next: i32 = add %i, i32 1
+        repeat ^l %next
+      }}
+      ret
+    }}
+    entry function @f() {{
+      %p: ptr = address @word
+      %n: i32 = load %p [align 4]
+      loop ^l i32 1 (%i: i32) {{
+        call @search %p, %n
+        %goes_on: bool = slt %i, {}
+        if_else ^if %goes_on {{ exit ^if }} {{ exit ^l }}
+        %next: i32 = add %i, i32 1
+        repeat ^l %next
+      }}
+      ret
+    }})",
+                                  inner, outer);
+  return testing::text_after(trap_if_loops_were_cut, text).find("trap") != std::string::npos;
+}
+
+TEST(LoopBudget, IsCheckedUnlessAllLoopsTogetherAreShort) {
+  EXPECT_FALSE(is_checked_for_cuts("i32 10", "i32 32"));
+  EXPECT_TRUE(is_checked_for_cuts("i32 300", "i32 300"));
+  EXPECT_TRUE(is_checked_for_cuts("%n", "i32 2"));
+  EXPECT_TRUE(is_checked_for_cuts("i32 2", "%n"));
 }
 
 TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
