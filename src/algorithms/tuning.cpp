@@ -42,20 +42,25 @@ constexpr TilesTuning cuda_tiles{
     .sort_pairs = {.threads = 256, .thread_bytes = 256},
 };
 
-constexpr RunTuning core_runs{.reduce_run = 128, .reduce_lanes = 16, .scan_run = 128};
+/// A run of floats is a chain of slow operations, so it is short enough for a core to overlap with
+/// the next. One of integers is vectorised, and so gains by its length.
+constexpr RunTuning core_runs{
+    .reduce_run = 32, .integer_reduce_run = 128, .reduce_lanes = 16, .scan_run = 32};
 
 /// WebGL stores quickly only at a thread's own index, so it pays to read an element several times.
-constexpr RunTuning webgl_runs{.reduce_run = 16, .scan_run = 8, .scans_gather = true};
+constexpr RunTuning webgl_runs{
+    .reduce_run = 16, .integer_reduce_run = 16, .scan_run = 8, .scans_gather = true};
 
 /// For elements that are too large for tiles, and for a GPU that lacks what tiles need.
-constexpr RunTuning gpu_runs{.reduce_run = 16, .scan_run = 16, .group_runs = 64};
+constexpr RunTuning gpu_runs{
+    .reduce_run = 16, .integer_reduce_run = 16, .scan_run = 16, .group_runs = 64};
 
 constexpr PassesTuning any_passes{.hint_spacing = 4};
 
-/// Several chunks for each core even out the work when one core is late.
+/// Several chunks for each core even out the work when one core is late. With a unit that was a
+/// power of two, keys that count up would all contend for a few sets of the cache.
 ChunksTuning chunks_for(const Device& device) {
-  return {.most_chunks = std::min(4 * device.properties().compute_units, 256),
-          .shortest_chunk = 16'384};
+  return {.chunks = 4 * device.properties().compute_units, .unit = 17 * 256};
 }
 
 bool suits_tiles(const Device& device) {

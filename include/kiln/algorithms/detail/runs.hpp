@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 
 #include "kiln/algorithms/detail/callables.hpp"
@@ -25,8 +26,8 @@ inline std::int64_t own_row() {
 
 /// Each thread takes `run` elements. Those of one row take turns at them.
 template <class T, class Source, class Op>
-void fold_run(Source source, View<T> totals, std::int32_t run, const Initial<T>& initial,
-              const Op& combine) {
+void fold_run(Source source, View<T> totals, Specialized<std::int32_t> run,
+              const Initial<T>& initial, const Op& combine) {
   const std::int32_t lanes = group::size().x;
   const std::int32_t lane = group::index().x;
   const std::int64_t first = own_row() * lanes * run;
@@ -34,10 +35,14 @@ void fold_run(Source source, View<T> totals, std::int32_t run, const Initial<T>&
       static_cast<std::int32_t>(std::min<std::int64_t>(source.size() - first, lanes * run));
   if (lane >= count) return;
   T total = source[first + lane];
-  // The same rounds for every lane, and then what is left, since masks would slow the loop.
-  std::int32_t done = lanes;
-  for (; done <= count - lanes; done += lanes) total = combine(total, source[first + done + lane]);
-  if (lanes > 1 && done + lane < count) total = combine(total, source[first + done + lane]);
+  // The same rounds for every lane, and then what is left, since masks would slow the loop. With
+  // its test inside, the loop has a constant count, and a short one unrolls.
+  const std::int32_t rounds = count / lanes;
+  for (std::int32_t round = 1; round < run; ++round) {
+    if (round < rounds) total = combine(total, source[first + round * lanes + lane]);
+  }
+  const std::int32_t last = rounds * lanes + lane;
+  if (lanes > 1 && rounds > 0 && last < count) total = combine(total, source[first + last]);
   totals[own_row() * lanes + lane] = initial ? combine(*initial, total) : total;
 }
 
@@ -56,13 +61,13 @@ template <class T, class Source, class Op>
 void reduce(Job& job, const Source& source, View<T> result, const Initial<T>& initial,
             const Op& combine) {
   const RunTuning& tuning = job.tuning().runs;
-  if (source.size() <= tuning.reduce_run) {
-    return job.launch<fold_run<T, Source, Op>>(groups_for(job, 1), source, result,
-                                               tuning.reduce_run, initial, combine);
+  const int run = std::integral<T> ? tuning.integer_reduce_run : tuning.reduce_run;
+  if (source.size() <= run) {
+    return job.launch<fold_run<T, Source, Op>>(groups_for(job, 1), source, result, run, initial,
+                                               combine);
   }
   const int lanes = Op::commutes ? tuning.reduce_lanes : 1;
-  runs::reduce(job, fold_runs<T>(job, source, tuning.reduce_run, lanes, combine), result, initial,
-               combine);
+  runs::reduce(job, fold_runs<T>(job, source, run, lanes, combine), result, initial, combine);
 }
 
 /// The results of a scan, from the start of a run on. Its elements are folded apart from the carry,
@@ -75,7 +80,7 @@ class Running {
           const Op& combine)
       : combine_(combine),
         has_carry_(run > 0 || initial),
-        carry_(run > 0 ? carries[run - 1] : first),
+        carry_(carries[std::max<std::int64_t>(run - 1, 0)]),
         own_(first),
         before_(first) {
     if (initial) carry_ = run > 0 ? combine(*initial, carry_) : *initial;
@@ -109,7 +114,9 @@ void scan_run(Source source, Sink sink, View<const T> carries, Specialized<std::
   if ((is_gathered ? last : first) >= source.size()) return;
   Running<T, Op> running(source[first], own_run, carries, initial, combine);
   const auto result = [&] { return initial ? running.exclusive() : running.inclusive(); };
-  for (std::int32_t step = 0; step < static_cast<std::int32_t>(last - first); ++step) {
+  const auto steps = static_cast<std::int32_t>(last - first);
+  for (std::int32_t step = 0; step < run - 1; ++step) {
+    if (step >= steps) continue;
     if (!is_gathered) sink(first + step, result());
     running.add(source[first + step + 1]);
   }

@@ -40,6 +40,7 @@ struct TilesTuning {
 /// For reduce and scan in the other two forms, where each thread takes a run of elements.
 struct RunTuning {
   int reduce_run = 0;
+  int integer_reduce_run = 0;
   int reduce_lanes = 1;  ///< How many runs interleave to fill a vector, if the operator commutes.
   int scan_run = 0;
   int group_runs = 1;  ///< How many runs, one after another, a group takes.
@@ -48,8 +49,8 @@ struct RunTuning {
 };
 
 struct ChunksTuning {
-  int most_chunks = 0;
-  int shortest_chunk = 0;  ///< In elements.
+  int chunks = 0;  ///< Enough for the cores. There are more only where their length has a limit.
+  int unit = 0;    ///< Their length is a multiple of this many elements, up to that limit.
 };
 
 struct PassesTuning {

@@ -2,6 +2,7 @@
 // their elements to the places that the counts give them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -14,65 +15,97 @@ namespace kiln::detail::chunks {
 inline constexpr int digit_bits = 8;
 inline constexpr int radix = 1 << digit_bits;
 
-using DigitCounts = std::array<std::uint32_t, radix>;
+/// A number for each digit. A sort has a row for each chunk, and one more for the totals.
+using DigitRow = std::array<std::int64_t, radix>;
 
 template <class Bits>
-void count_digits(View<const Bits> keys, View<DigitCounts> counts, const Split& split,
+void count_digits(View<const Bits> keys, View<DigitRow> rows, const Split& split,
                   const KeyOrder<Bits>& order, int shift) {
-  DigitCounts own{};
-  for (const Bits key : keys.subview(split.own_first(), split.own_size())) {
-    ++own[order.digit(key, shift, digit_bits)];
+  // Neighbours count apart, or equal digits would each wait for the last one's store.
+  constexpr int ways = 4;
+  std::uint32_t counts[ways][radix]{};
+  const View<const Bits> own = split.own_part(keys);
+  const auto count = [&](int way, Bits key) { ++counts[way][order.digit(key, shift, digit_bits)]; };
+  std::int32_t done = 0;
+  for (; done <= split.own_size() - ways; done += ways) {
+    for (int way = 0; way < ways; ++way) count(way, own[done + way]);
   }
-  counts[Split::own()] = own;
+  for (; done < split.own_size(); ++done) count(0, own[done]);
+  for (int digit = 0; digit < radix; ++digit) {
+    std::uint32_t sum = 0;
+    for (const auto& way : counts) sum += way[digit];
+    rows[Split::own()][digit] = sum;
+  }
 }
 
-/// Where this chunk's first element with each digit goes. That is so little work that each chunk
-/// does it for itself, which saves a launch.
-inline std::array<std::int64_t, radix> first_places(View<const DigitCounts> counts) {
-  std::array<std::int64_t, radix> sums{};
-  std::array<std::int64_t, radix> places{};
-  for (std::int64_t chunk = 0; chunk < counts.size(); ++chunk) {
-    if (chunk == Split::own()) places = sums;
-    for (int digit = 0; digit < radix; ++digit) sums[digit] += counts[chunk][digit];
-  }
-  std::int64_t lower = 0;
-  for (int digit = 0; digit < radix; ++digit) {
-    places[digit] += lower;
-    lower += sums[digit];
-  }
-  return places;
+/// Afterwards each row counts the chunks before its own.
+template <class Row>
+void sum_down_rows(Index1D digit, View<Row> rows) {
+  std::int64_t sum = 0;
+  for (std::int64_t row = 0; row < rows.size() - 1; ++row)
+    sum += std::exchange(rows[row][digit], sum);
+  rows[rows.size() - 1][digit] = sum;
 }
 
 template <class Bits, class Value>
 struct Pairs {
+  /// How many a chunk may have, for it to fit in a core's second-level cache several times over.
+  static constexpr std::int64_t most_staged =
+      std::max<std::int64_t>(120'000 / (sizeof(Bits) + (is_payload<Value> ? sizeof(Value) : 0)), 1);
+
   View<Bits> keys;
   View<Value> values;
 };
 
+/// A chunk is put in order in the cache, and leaves it in one run for each digit. To store each
+/// element straight to its place takes two to four times as long, since nothing prefetches for
+/// that.
 template <class Bits, class Value>
-void move_by_digit(Pairs<Bits, Value> from, Pairs<Bits, Value> to, View<const DigitCounts> counts,
+void move_by_digit(Pairs<Bits, Value> from, Pairs<Bits, Value> to, View<const DigitRow> rows,
                    const Split& split, const KeyOrder<Bits>& order, int shift) {
-  std::array<std::int64_t, radix> places = first_places(counts);
+  const DigitRow& before = rows[Split::own()];
+  const DigitRow& through = rows[Split::own() + 1];
+  std::uint32_t next[radix];
+  std::uint32_t start = 0;
+  for (int digit = 0; digit < radix; ++digit) {
+    next[digit] = std::exchange(start, start + (through[digit] - before[digit]));
+  }
+
+  Bits keys[Pairs<Bits, Value>::most_staged];
+  Value values[is_payload<Value> ? Pairs<Bits, Value>::most_staged : 1];
   for (std::int32_t step = 0; step < split.own_size(); ++step) {
-    const Bits key = from.keys[split.own_first() + step];
-    const std::int64_t place = places[order.digit(key, shift, digit_bits)]++;
-    to.keys[place] = key;
-    if constexpr (is_payload<Value>) to.values[place] = from.values[split.own_first() + step];
+    const Bits key = split.own_part(from.keys)[step];
+    const std::uint32_t place = next[order.digit(key, shift, digit_bits)]++;
+    keys[place] = key;
+    if constexpr (is_payload<Value>) values[place] = split.own_part(from.values)[step];
+  }
+
+  std::int64_t with_lower_digits = 0;
+  start = 0;
+  for (int digit = 0; digit < radix; ++digit) {
+    const std::int64_t distance = with_lower_digits + before[digit] - start;
+    for (std::int64_t place = start; place < next[digit]; ++place) {
+      to.keys[place + distance] = keys[place];
+      if constexpr (is_payload<Value>) to.values[place + distance] = values[place];
+    }
+    start = next[digit];
+    with_lower_digits += rows[rows.size() - 1][digit];
   }
 }
 
 template <class Bits, class Value>
 void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
-  const Split split(keys.size(), job.tuning().chunks);
-  const View<DigitCounts> counts = job.scratch<DigitCounts>(split.count());
   Pairs<Bits, Value> from{keys, values};
   Pairs<Bits, Value> to{job.scratch<Bits>(keys.size()), {}};
   if constexpr (is_payload<Value>) to.values = job.scratch<Value>(values.size());
+  const Split split(keys.size(), job.tuning().chunks, from.most_staged);
+  const View<DigitRow> rows = job.scratch<DigitRow>(split.count() + 1);
   for (int shift = 0; shift < order.width; shift += digit_bits) {
-    job.launch<count_digits<Bits>>(split.groups(), View<const Bits>(from.keys), counts, split,
-                                   order, shift);
-    job.launch<move_by_digit<Bits, Value>>(split.groups(), from, to,
-                                           View<const DigitCounts>(counts), split, order, shift);
+    job.launch<count_digits<Bits>>(split.groups(), View<const Bits>(from.keys), rows, split, order,
+                                   shift);
+    job.launch<sum_down_rows<DigitRow>>(radix, rows);
+    job.launch<move_by_digit<Bits, Value>>(split.groups(), from, to, View<const DigitRow>(rows),
+                                           split, order, shift);
     std::swap(from, to);
   }
   if constexpr (KeyOrder<Bits>::width / digit_bits % 2 != 0) {

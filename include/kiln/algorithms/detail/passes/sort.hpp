@@ -51,7 +51,8 @@ void merge_at(Index1D thread, const Merge<Bits>& merge, View<const Place> hints,
     low = std::max(low, hint);
     high = std::min(high, hint + (place & ((1U << spacing) - 1)));
   }
-  while (low < high) {
+  // The count never ends the search. It shows that the loop is short, which spares Mesa a check.
+  for (int step = 0; step < 32 && low < high; ++step) {
     const Place middle = (low + high) / 2;
     const bool is_more = merge.precedes(left + middle, right + before - middle - 1);
     low = is_more ? middle + 1 : low;
