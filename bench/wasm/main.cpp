@@ -1,11 +1,9 @@
 // Times the wasm back end beside a plain loop in the same page, and prints Markdown tables.
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
-#include <functional>
 #include <kiln/kiln.hpp>
 #include <vector>
 
+#include "../turns.hpp"
 #include "../workloads/mandelbrot.hpp"
 
 namespace {
@@ -27,28 +25,6 @@ kiln::Accelerator open(int workers) {
   return kiln::Context({.wasm_workers = workers}).create_accelerator(kiln::Backend::wasm);
 }
 
-/// The median of each one's times. They take turns, and the first rounds do not count.
-std::vector<double> milliseconds(const std::vector<std::function<void()>>& contenders) {
-  constexpr int warm_ups = 2;
-  constexpr int samples = 9;
-  std::vector<std::vector<double>> times(contenders.size());
-  for (int round = -warm_ups; round < samples; ++round) {
-    for (std::size_t index = 0; index < contenders.size(); ++index) {
-      const auto start = std::chrono::steady_clock::now();
-      contenders[index]();
-      const std::chrono::duration<double, std::milli> time =
-          std::chrono::steady_clock::now() - start;
-      if (round >= 0) times[index].push_back(time.count());
-    }
-  }
-  std::vector<double> medians;
-  for (std::vector<double>& own : times) {
-    std::ranges::sort(own);
-    medians.push_back(own[samples / 2]);
-  }
-  return medians;
-}
-
 /// Orbits near the set's edge are chaotic, so a fused multiply and add changes a few pixels.
 bool agree(const std::vector<int>& ours, const std::vector<int>& theirs) {
   std::size_t different = 0;
@@ -68,8 +44,8 @@ bool time_mandelbrot() {
   };
   const volatile int n = side;  // The kernel does not know them either.
   const volatile int limit = most_rounds;
-  const auto times = milliseconds({[&] { mandelbrot_loop(n, limit, counts); },
-                                   [&] { draw(one, on_one); }, [&] { draw(two, on_two); }});
+  const auto times = bench::milliseconds({[&] { mandelbrot_loop(n, limit, counts); },
+                                          [&] { draw(one, on_one); }, [&] { draw(two, on_two); }});
 
   std::printf("| Mandelbrot, %d x %d, %d rounds | ms | Speed over the row above |\n|---|--:|--:|\n",
               side, side, most_rounds);
@@ -88,7 +64,7 @@ bool time_small_launches() {
   for (const int kibibytes : {1, 1 << 20}) {
     auto values = accelerator.allocate<int>(kibibytes * 256);
     int done = 0;
-    const auto times = milliseconds({[&] {
+    const auto times = bench::milliseconds({[&] {
       for (int launch = 0; launch < launches; ++launch, ++done) {
         accelerator.launch<increment>(extent, values);
         accelerator.synchronize();
