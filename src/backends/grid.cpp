@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
+#include "image/launch_abi.hpp"
 #include "passes/lower/launch_index.hpp"
 #include "support/bits.hpp"
 
@@ -38,6 +40,14 @@ Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
     grid.groups[axis] = static_cast<unsigned>(divide_rounding_up(count, size));
   }
   return grid;
+}
+
+void write_to_header(const Grid& grid, const runtime::Launch& launch,
+                     std::span<std::byte> arguments) {
+  std::byte* header = &arguments[launch.header_offset];
+  std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
+  if (launch.over_groups) return;
+  std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
 }
 
 }  // namespace kiln::backends

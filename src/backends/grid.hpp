@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "runtime/backend.hpp"
 
@@ -23,6 +24,10 @@ struct Grid {
 /// The largest grid that starts at `origin`, within the limits of GPUs and `most_in_all` groups.
 Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
              const runtime::GroupShape& group, std::uint64_t most_in_all = UINT64_MAX);
+
+/// Narrows the header in `arguments`, which are the launch's or a copy of them, to one grid.
+void write_to_header(const Grid& grid, const runtime::Launch& launch,
+                     std::span<std::byte> arguments);
 
 /// Visits grids that together cover each index once. Most launches need just one.
 void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& group, auto&& visit,

@@ -17,7 +17,8 @@ struct Allocation {
   std::shared_ptr<const OpenDevice> device;
   std::shared_ptr<Memory> memory;  ///< Null for an empty buffer.
   std::size_t bytes = 0;
-  Lease* lease = nullptr;  ///< Null unless `memory` is from the pool, and then kept by it.
+  Lease* lease = nullptr;         ///< Null unless `memory` is from the pool, and then kept by it.
+  bool holds_parameters = false;  ///< Of a recording.
 };
 
 /// Tells a handle from the address that a launch puts in its place.

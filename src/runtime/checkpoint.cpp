@@ -19,7 +19,7 @@ Task<> finish(detail::StartWhenAwaited /*tag*/, std::shared_ptr<const Checkpoint
 
 bool Checkpoint::is_reached() const {
   if (!marker->is_reached()) return false;
-  stream->timeline().pass(number);
+  stream->timeline()->pass(number);
   return true;
 }
 
@@ -31,8 +31,8 @@ void Checkpoint::wait() const {
     stream->device().pool.trim();
     throw;
   }
-  stream->timeline().pass(number);
-  if (const auto fault = stream->timeline().take_fault(number)) throw KernelFault(*fault);
+  stream->timeline()->pass(number);
+  if (const auto fault = stream->timeline()->take_fault(number)) throw KernelFault(*fault);
 }
 
 Task<> wait_async(std::shared_ptr<const Checkpoint> point) { return finish({}, std::move(point)); }

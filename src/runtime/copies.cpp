@@ -8,8 +8,8 @@
 #include "runtime/buffer_table.hpp"
 #include "runtime/copy_plan.hpp"
 #include "runtime/extents.hpp"
-#include "runtime/host_memory.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/transfer.hpp"
 #include "support/format.hpp"
 
 namespace kiln::detail {
@@ -17,13 +17,6 @@ namespace kiln::detail {
 using namespace runtime;
 
 namespace {
-
-std::size_t size_of(const Region& region) {
-  const auto [x, y, z] = region.extent.axes;
-  return static_cast<std::size_t>(x * y * z);
-}
-
-std::size_t bytes_in(const Region& region) { return size_of(region) * region.element_size; }
 
 /// Null for a view of no buffer, which is empty.
 std::shared_ptr<const Allocation> buffer_of(const Region& region, Stream& stream) {
@@ -61,93 +54,11 @@ bool may_overlap(const Region& a, const Region& b) {
   return a.origin.handle == b.origin.handle && a.origin.offset < end(b) && b.origin.offset < end(a);
 }
 
-/// One side of a copy on the device.
-struct Place {
-  Memory& memory;
-  std::size_t offset;
-  Strides strides;
-};
-
-Place place_of(const Region& region, const Allocation& buffer) {
-  return {*buffer.memory, static_cast<std::size_t>(region.origin.offset), region.stride};
+/// The task of a copy that was recorded, which can only be dropped.
+Task<> recorded_copy(StartWhenAwaited /*tag*/) {
+  refuse_to_record("A wait for a copy");
+  co_return;
 }
-
-void copy_on_device(runtime::Queue& queue, const Place& to, const Place& from,
-                    const Region& shape) {
-  for_each_runs({shape.extent.axes, shape.element_size, to.strides, from.strides},
-                [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-                  queue.copy(to.memory, to.offset + to_offset, from.memory,
-                             from.offset + from_offset, runs);
-                });
-}
-
-void copy_on_host(void* to, const void* from, const StridedCopy& copy) {
-  for_each_runs(copy, [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-    copy_runs(static_cast<std::byte*>(to) + to_offset,
-              static_cast<const std::byte*>(from) + from_offset, runs);
-  });
-}
-
-/// A copy between the host and a region that is not empty. If the device's axes lie in another
-/// order than row by row, the elements are reordered on the host, since they would otherwise cross
-/// the bus one at a time.
-class Transfer {
- public:
-  explicit Transfer(const Region& region)
-      : region_(region),
-        by_rows_(dense_strides(region.extent.axes)),
-        on_bus_(dense_strides(region.extent.axes, region.stride)) {}
-
-  bool reorders() const { return by_rows_ != on_bus_; }
-
-  void stage(std::byte* staging, const void* rows) const {
-    copy_on_host(staging, rows, between(on_bus_, by_rows_));
-  }
-
-  void unstage(void* rows, const std::byte* staging) const {
-    copy_on_host(rows, staging, between(by_rows_, on_bus_));
-  }
-
-  void send(runtime::Queue& queue, decltype(&runtime::Queue::write) write, const Allocation& to,
-            const void* from) const {
-    const Place place = place_of(region_, to);
-    for_each_runs(between(region_.stride, on_bus_),
-                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-                    (queue.*write)(place.memory, place.offset + to_offset,
-                                   static_cast<const std::byte*>(from) + from_offset, runs);
-                  });
-  }
-
-  void receive(runtime::Queue& queue, void* to, const Allocation& from) const {
-    const Place place = place_of(region_, from);
-    for_each_runs(between(on_bus_, region_.stride),
-                  [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-                    queue.read(static_cast<std::byte*>(to) + to_offset, place.memory,
-                               place.offset + from_offset, runs);
-                  });
-  }
-
-  /// Null unless it reorders.
-  std::unique_ptr<HostMemory> room_to_reorder() const {
-    return reorders() ? std::make_unique<HostMemory>(bytes_in(region_)) : nullptr;
-  }
-
-  /// Pinned memory to go through, or null if the device can work on the host's side where it is.
-  std::shared_ptr<std::byte> staging(OpenDevice& device, const PinnedAllocation* pinned) const {
-    const bool is_in_reach =
-        device.engine->is_host() || (pinned != nullptr && pinned->device.get() == &device);
-    return is_in_reach && !reorders() ? nullptr : device.staging.take(bytes_in(region_));
-  }
-
- private:
-  StridedCopy between(const Strides& to, const Strides& from) const {
-    return {region_.extent.axes, region_.element_size, to, from};
-  }
-
-  Region region_;
-  Strides by_rows_;
-  Strides on_bus_;
-};
 
 }  // namespace
 
@@ -155,47 +66,33 @@ void StreamHandle::write(const Region& to, const void* from, std::size_t count) 
   Stream& stream = get();
   const auto buffer = buffer_of(to, stream);
   check_host_size(count, to);
-  if (count == 0) return;
-
-  const Transfer transfer(to);
-  const auto staging = transfer.room_to_reorder();
-  if (staging) transfer.stage(staging->data(), from);
-  stream.submit([&](runtime::Queue& queue) {
-    transfer.send(queue, &runtime::Queue::write, *buffer, staging ? staging->data() : from);
-  });
+  if (count != 0) Transfer(stream, *buffer->memory, to).upload(from);
 }
 
 void StreamHandle::read(void* to, std::size_t count, const Region& from) const {
   Stream& stream = get();
   const auto buffer = buffer_of(from, stream);
   check_host_size(count, from);
-  const BlockingCall call{"A copy to the host", "download_async() or copy_async()"};
-  if (count == 0) return stream.submit_and_wait(call, [](runtime::Queue&) {});
-
-  const Transfer transfer(from);
-  const auto staging = transfer.room_to_reorder();
-  stream.submit_and_wait(call, [&](runtime::Queue& queue) {
-    transfer.receive(queue, staging ? staging->data() : to, *buffer);
-  });
-  if (staging) transfer.unstage(to, staging->data());
+  if (count == 0) return stream.submit_and_wait(blocking_download, [](runtime::Queue&) {});
+  Transfer(stream, *buffer->memory, from).download(to);
 }
 
 Task<> StreamHandle::write_async(const Region& to, const void* from, std::size_t count) const {
   Stream& stream = get();
   const auto buffer = buffer_of(to, stream);
   check_host_size(count, to);
-  if (count == 0) return synchronize_async();
+  Recorder* recorder = Recorder::of(stream);
+  if (count == 0) return recorder != nullptr ? recorded_copy({}) : synchronize_async();
 
-  const Transfer transfer(to);
-  const auto pinned = find_pinned(from);
-  const auto staging = transfer.staging(stream.device(), pinned.get());
-  if (staging) transfer.stage(staging.get(), from);
-  return wait_async(stream.submit_and_record(
-      [&](runtime::Queue& queue) {
-        transfer.send(queue, &runtime::Queue::write_pinned, *buffer,
-                      staging ? staging.get() : from);
-      },
-      [pinned, staging] { /* It only keeps them. */ }));
+  const Transfer transfer(stream, *buffer->memory, to);
+  if (recorder == nullptr) return wait_async(transfer.start_upload(from));
+  if (auto pinned = find_pinned(from)) {
+    recorder->add_transfer(
+        [transfer, from, kept = std::move(pinned)] { transfer.start_upload(from); });
+  } else {
+    transfer.upload(from);
+  }
+  return recorded_copy({});
 }
 
 Task<> StreamHandle::read_async(void* to, std::size_t count, const Region& from,
@@ -203,19 +100,16 @@ Task<> StreamHandle::read_async(void* to, std::size_t count, const Region& from,
   Stream& stream = get();
   const auto buffer = buffer_of(from, stream);
   check_host_size(count, from);
-  if (count == 0) return synchronize_async();
+  Recorder* recorder = Recorder::of(stream);
+  if (count == 0) return recorder != nullptr ? recorded_copy({}) : synchronize_async();
 
-  const Transfer transfer(from);
-  const auto pinned = find_pinned(to);
-  const auto staging = transfer.staging(stream.device(), pinned.get());
-  return wait_async(stream.submit_and_record(
-      [&](runtime::Queue& queue) {
-        transfer.receive(queue, staging ? staging.get() : to, *buffer);
-      },
-      [transfer, to, staging, kept = pinned, then = std::move(then)] {
-        if (staging) transfer.unstage(to, staging.get());
-        if (then) then();
-      }));
+  const Transfer transfer(stream, *buffer->memory, from);
+  if (recorder == nullptr) return wait_async(transfer.start_download(to, std::move(then)));
+  auto pinned = find_pinned(to);
+  if (!pinned) refuse_to_record("A copy to host memory that is not in a PinnedArray");
+  recorder->add_transfer(
+      [transfer, to, kept = std::move(pinned)] { transfer.start_download(to, {}); });
+  return recorded_copy({});
 }
 
 void StreamHandle::copy(const Region& to, const Region& from) const {
@@ -231,8 +125,8 @@ void StreamHandle::copy(const Region& to, const Region& from) const {
                describe_extent(from.extent), describe_extent(to.extent)));
   }
 
-  const Place to_place = place_of(target, *to_buffer);
-  const Place from_place = place_of(source, *from_buffer);
+  const Place to_place = place_of(target, *to_buffer->memory);
+  const Place from_place = place_of(source, *from_buffer->memory);
   if (!may_overlap(target, source)) {
     return stream.submit(
         [&](runtime::Queue& queue) { copy_on_device(queue, to_place, from_place, source); });

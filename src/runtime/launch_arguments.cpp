@@ -15,9 +15,6 @@ namespace {
 
 using detail::ViewOrigin;
 
-// No device has a wider load, so more would only multiply the variants.
-constexpr std::uint32_t widest_alignment = 16;
-
 std::uint32_t size_with_header(const ArgumentLayout& layout) {
   return header_offset(layout.size) + std::uint32_t{sizeof(LaunchHeader)};
 }

@@ -29,6 +29,9 @@ enum class Detail : std::uint8_t {
 /// is compiled for. Ordinary launches fit without the heap.
 class LaunchArguments {
  public:
+  /// No device has a wider load, so more would only multiply the variants.
+  static constexpr std::uint32_t widest_alignment = 16;
+
   /// Throws InvalidArgument for a view that `device` cannot use.
   LaunchArguments(const ArgumentLayout& layout, const void* arguments, std::size_t alignment,
                   const OpenDevice& device);

@@ -87,6 +87,9 @@ void StreamHandle::launch(const KernelCall& call) const {
                    log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
                  }
                  arguments.for_each_buffer([&](const Allocation& buffer) { stream.use(buffer); });
+                 if (Recorder* recorder = Recorder::of(stream)) {
+                   return recorder->add_launch(call, variant, arguments);
+                 }
                  stream.launch(variant, call.extent.axes, arguments.bytes());
                });
 }

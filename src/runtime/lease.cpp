@@ -36,10 +36,10 @@ void Lease::clear(Stream& home, std::size_t bytes) {
   if (streams_overlap_ && ready_after_ == 0 && (piece_.is_new || device.stream_count > 1)) {
     device.clearing.clear(memory(), bytes);
     // It catches up now, since the next work may reach the native stream behind kiln's back.
-    home.submit([](Queue&) {});
+    home.submit_now([](Queue&) {});
     return;
   }
-  home.submit([&](Queue& queue) {
+  home.submit_now([&](Queue& queue) {
     queue.zero(memory(), 0, bytes);
     ready_after_ = home_progress_->given;
   });
@@ -51,7 +51,7 @@ void Lease::admit(Stream& stream) {
   const auto is_this = [&](const auto& guest) { return guest.lock() == stream.progress(); };
   if (std::ranges::any_of(guests_, is_this)) return;
   if (const auto ready = mark_readiness()) {
-    stream.submit([&](Queue& queue) { queue.wait_for(*ready); });
+    stream.submit_now([&](Queue& queue) { queue.wait_for(*ready); });
   }
   std::erase_if(guests_, [](const auto& guest) { return guest.expired(); });
   guests_.push_back(stream.progress());
@@ -68,7 +68,8 @@ void Lease::expose() {
 std::unique_ptr<Marker> Lease::mark_readiness() const {
   std::unique_ptr<Marker> marker;
   if (home_progress_->done >= ready_after_) return marker;
-  if (const auto home = home_.lock()) home->submit([&](Queue& queue) { marker = queue.mark(); });
+  if (const auto home = home_.lock())
+    home->submit_now([&](Queue& queue) { marker = queue.mark(); });
   return marker;
 }
 

@@ -15,9 +15,11 @@ constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t most_spares = 4096;
 
 /// Other code in the process may need the memory, and cannot ask for it back.
-std::size_t most_spare_bytes(const Engine& engine, const DeviceProperties& device) {
+std::size_t most_spare_bytes(Engine& engine, const DeviceProperties& device) {
   if (!engine.wants_pool()) return 0;
-  return std::clamp<std::uint64_t>(device.memory_bytes / 8, 256 * mebibyte, 2048 * mebibyte);
+  // Where there is a packer, the device tells only the size of its largest buffer.
+  const std::int64_t share = device.memory_bytes / (engine.packer() != nullptr ? 2 : 8);
+  return std::clamp<std::uint64_t>(share, 256 * mebibyte, 2048 * mebibyte);
 }
 
 struct Pools {

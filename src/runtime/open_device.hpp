@@ -10,6 +10,7 @@
 #include "runtime/kernel_cache.hpp"
 #include "runtime/log.hpp"
 #include "runtime/memory_pool.hpp"
+#include "runtime/pending_downloads.hpp"
 #include "runtime/pinned_memory.hpp"
 
 namespace kiln {
@@ -38,6 +39,7 @@ struct OpenDevice {
   StagingPool staging{*engine};
   MemoryPool pool{*engine, description.properties()};
   ClearingQueue clearing{*engine};
+  PendingDownloads downloads;
   std::atomic<int> stream_count = 0;
 };
 

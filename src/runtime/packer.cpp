@@ -179,6 +179,7 @@ void Packer::house(const Party& party, std::vector<Hold::Visit>* visits) {
 
 void Packer::move(BlockMemory& memory, BlockPlace to) {
   const auto held = lock();
+  ++moves_;
   copy(to, memory.place_, memory.bytes_);
   memory.settle(std::move(to));
 }

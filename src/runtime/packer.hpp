@@ -102,6 +102,11 @@ class Packer {
   /// Gives back the room that freed memories have left in blocks.
   void tidy();
 
+  /// No memory moves while this is held.
+  std::shared_lock<std::shared_mutex> hold_still() { return std::shared_lock(layout_mutex_); }
+  /// How often memory has moved. It needs the above, or a Hold.
+  std::uint64_t moves() const { return moves_; }
+
   /// A driver holds this while it works on blocks.
   std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
   /// Null for a null pointer.
@@ -133,6 +138,7 @@ class Packer {
   std::recursive_mutex mutex_;
   std::vector<Block*> blocks_;  ///< By tag.
   std::vector<std::uint64_t> free_tags_;
+  std::uint64_t moves_ = 0;
   bool has_gaps_ = false;
 };
 

@@ -23,6 +23,12 @@ class ProfiledQueue final : public Queue {
     finish(work);
   }
 
+  void write_few(Memory& to, std::span<const std::byte> bytes) override {
+    Profiler::Work work = start(Activity::upload, {bytes.size()});
+    queue_->write_few(to, bytes);
+    finish(work);
+  }
+
   void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) override {
     Profiler::Work work = start(Activity::download, runs);
     queue_->read(to, from, offset, runs);

@@ -33,7 +33,7 @@ std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kerne
 /// What a stream's queued work needs, after the stream.
 struct Remains {
   std::shared_ptr<OpenDevice> device;
-  std::unique_ptr<Timeline> timeline;
+  std::shared_ptr<Timeline> timeline;
   std::unique_ptr<Queue> queue;
   std::unique_ptr<Memory> fault_record;
   Checkpoint end;
@@ -53,6 +53,21 @@ Task<> finish_work(Remains remains) {
 }
 
 }  // namespace
+
+Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
+                 std::uint64_t fault_record) {
+  const LaunchHeader header{
+      extent, {}, variant.sites.empty() ? 0 : fault_record, variant.number, 0};
+  const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
+  std::memcpy(&arguments[offset], &header, sizeof header);
+  return {*variant.program,
+          extent,
+          variant.group,
+          arguments,
+          offset,
+          variant.over_groups,
+          variant.dynamic_shared_bytes};
+}
 
 Stream::Stream(const std::shared_ptr<OpenDevice>& device)
     : Stream(device, device->engine->create_queue()) {}
@@ -85,6 +100,11 @@ std::unique_lock<std::mutex> Stream::take_turn() {
 }
 
 Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
+  Recorder* recorder = bytes == 0 ? nullptr : Recorder::of(*this);
+  return recorder != nullptr ? recorder->allocate(bytes, zeroed) : allocate_now(bytes, zeroed);
+}
+
+Allocation Stream::allocate_now(std::size_t bytes, bool zeroed) {
   if (bytes == 0) return {device_, nullptr, 0};
   if (Packer* packer = device_->engine->packer()) packer->tidy();
   const auto lease = std::make_shared<Lease>(*this, bytes);
@@ -93,6 +113,11 @@ Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
 }
 
 void Stream::use(const Allocation& buffer) {
+  if (Recorder* recorder = Recorder::of(*this)) {
+    recorder->use(buffer);
+  } else if (buffer.holds_parameters) {
+    refuse_parameter();
+  }
   if (buffer.lease != nullptr) buffer.lease->admit(*this);
 }
 
@@ -107,19 +132,21 @@ void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
 }
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
-  const Program& program = device_->kernels.program(variant);
+  device_->kernels.program(variant);
   if (variant.uses_float_pairs && !has_checked_float_pairs_.exchange(true)) check_float_pairs();
-  const bool has_sites = !variant.sites.empty();
+  Reports reports;
+  reports.add(variant);
+  submit_kernels(reports, [&](Queue& queue, std::uint64_t fault_record) {
+    queue.launch(launch_of(variant, extent, arguments, fault_record));
+  });
+}
 
-  const auto lock = take_turn();
-  const std::uint64_t record = has_sites ? fault_record_address(variant.prints) : 0;
-  const LaunchHeader header{extent, {}, record, variant.number, 0};
-  const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
-  std::memcpy(&arguments[offset], &header, sizeof header);
-  may_have_trapped_ |= has_sites;
-  may_have_printed_ |= variant.prints;
-  queue_->launch({program, extent, variant.group, arguments, offset, variant.over_groups,
-                  variant.dynamic_shared_bytes});
+std::uint64_t Stream::expect(Reports reports) {
+  if (!reports.has_sites) return 0;
+  const std::uint64_t record = fault_record_address(reports.prints);
+  may_have_trapped_ = true;
+  may_have_printed_ |= reports.prints;
+  return record;
 }
 
 /// It is queued like any kernel, so nothing blocks, and a failure comes before any wrong result.

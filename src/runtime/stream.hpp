@@ -16,11 +16,28 @@
 #include "runtime/buffer_table.hpp"
 #include "runtime/checkpoint.hpp"
 #include "runtime/open_device.hpp"
+#include "runtime/recorder.hpp"
 #include "runtime/timeline.hpp"
 
 namespace kiln::runtime {
 
-/// A back end's queue, behind a lock, with the faults of the kernels that it ran.
+/// What some kernels may have to tell the host.
+struct Reports {
+  bool has_sites = false;
+  bool prints = false;
+
+  void add(const Variant& variant) {
+    has_sites |= !variant.sites.empty();
+    prints |= variant.prints;
+  }
+};
+
+/// Fills in the LaunchHeader of `arguments`, for a variant that is loaded.
+Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
+                 std::uint64_t fault_record);
+
+/// A back end's queue, behind a lock, with the faults of the kernels that it ran. A call whose name
+/// ends in `now` is never recorded.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   explicit Stream(const std::shared_ptr<OpenDevice>& device);
@@ -31,23 +48,36 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   OpenDevice& device() const { return *device_; }
   const std::shared_ptr<OpenDevice>& shared_device() const { return device_; }
-  Timeline& timeline() { return *timeline_; }
+  const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
   const std::shared_ptr<Progress>& progress() const { return progress_; }
 
   /// Memory from the pool, which any stream may use at once.
   Allocation allocate(std::size_t bytes, bool zeroed);
+  Allocation allocate_now(std::size_t bytes, bool zeroed);
   /// Comes before any work of this stream on a buffer.
   void use(const Allocation& buffer);
 
-  /// Gives `work` the queue to itself.
+  /// Gives `work` the queue to itself, or the recorder if this thread has one.
   void submit(auto work) {
+    Recorder* recorder = Recorder::of(*this);
+    recorder != nullptr ? work(*recorder) : submit_now(work);
+  }
+
+  void submit_now(auto work) {
     const auto lock = take_turn();
     work(*queue_);
   }
 
-  /// The same, and then waits for all work. Throws KernelFault if a kernel has trapped since the
+  /// The same for launches, which also get the address of the fault record if they need it.
+  void submit_kernels(Reports reports, auto work) {
+    const auto lock = take_turn();
+    work(*queue_, expect(reports));
+  }
+
+  /// Submits, and then waits for all work. Throws KernelFault if a kernel has trapped since the
   /// last wait.
   void submit_and_wait(const BlockingCall& call, auto work) {
+    if (Recorder::of(*this) != nullptr) refuse_to_record(call.name);
     require_blocking(call);
     if constexpr (in_page) {
       // No lock holds a page's callbacks back, so more work may be queued during the wait.
@@ -62,6 +92,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// The same, but gives a point to wait for. Once that is passed, `then` is called, if set. It is
   /// kept until then, with whatever it owns.
   std::shared_ptr<const Checkpoint> submit_and_record(auto work, std::function<void()> then) {
+    if (Recorder::of(*this) != nullptr) refuse_to_record("An event or a wait");
     const auto lock = take_turn();
     work(*queue_);
     return mark(std::move(then));
@@ -74,7 +105,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Finishes the work on its queue, and goes on with another.
   void replace_queue(std::unique_ptr<Queue> queue) noexcept;
 
-  /// Fills in the LaunchHeader of `arguments`, compiles the variant if need be, and queues it.
+  /// Compiles the variant if need be, and queues it now. `arguments` has room for the header.
   void launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments);
 
  private:
@@ -87,12 +118,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Checkpoint add_point(std::function<void()> then);
   /// For a stream that goes where it cannot wait.
   void leave_work_to_a_task();
+  std::uint64_t expect(Reports reports);
   std::uint64_t fault_record_address(bool with_print_buffer);
   /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
   std::shared_ptr<std::byte> take_prints();
 
   std::shared_ptr<OpenDevice> device_;
-  std::unique_ptr<Timeline> timeline_ = std::make_unique<Timeline>();
+  std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;

@@ -19,6 +19,7 @@ struct Mistake {
 
 constexpr const char* prelude = R"(
 #include <kiln/kiln.hpp>
+#include <kiln/recording.hpp>
 #include <string>
 #include <string_view>
 using namespace kiln;
@@ -47,6 +48,13 @@ const std::vector<Mistake> mistakes{
     {"gpu.launch(1, [v = std::vector<int>()](int) {})", "host memory"},
     {"gpu.launch(1, [b = gpu.allocate<int>(1)](int) {})", "host memory"},
     {"gpu.launch(1, [](auto, auto) {})", "cannot be called with"},
+    {"(void)record(gpu, [](Parameter<int> n) { gpu.launch(1, [](int, Specialized<int>) {}, n); })",
+     "a replay cannot change it"},
+    {"(void)record(gpu, [](Parameter<int> n) { gpu.launch<fill>(1, n); })", "does not convert"},
+    {"(void)record(gpu, [](Parameter<Specialized<int>>) {})", "cannot be a Parameter"},
+    {"(void)record(gpu, [](Parameter<View<int>>) {})", "cannot be a view"},
+    {"(void)record(gpu, [](float) {})", "takes only kiln::Parameters"},
+    {"(void)record(gpu, [](auto) {})", "must name its parameters' types"},
     {"(void)gpu.load(fill)", "load<f>"},
     {"(void)gpu.load([](auto) {}).source()", "source(extent"},
     {"(void)gpu.allocate<std::string>(1)", "host memory"},

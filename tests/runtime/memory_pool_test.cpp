@@ -166,7 +166,7 @@ TEST_P(PooledBuffers, LeaveEarlierWorkOnEveryStreamUnharmed) {
 
 TEST_P(PooledBuffers, ServeSeveralThreads) {
   KILN_NEEDS_THREADS();
-  std::vector<std::jthread> threads;
+  std::vector<std::thread> threads;
   for (int value = 1; value <= 4; ++value) {
     threads.emplace_back([&, value] {
       Stream stream = gpu.create_stream();
@@ -182,6 +182,7 @@ TEST_P(PooledBuffers, ServeSeveralThreads) {
       EXPECT_THAT(stream.download(sums), Each(50 * value));
     });
   }
+  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace

@@ -150,6 +150,29 @@ TEST_P(Streams, CopyPartsOfPinnedArrays) {
   EXPECT_THROW((void)gpu.allocate_pinned<int>(std::int64_t{1} << 62), OutOfMemory);
 }
 
+TEST_P(Streams, UploadWhatAnEarlierDownloadIsStillToBring) {
+  auto pinned = gpu.allocate_pinned<int>(6);
+  std::vector<int> plain(6);
+  for (const std::span<int> host : {std::span<int>(pinned), std::span<int>(plain)}) {
+    for (const Layout layout : {Layout::row_major, Layout::column_major}) {
+      std::ranges::fill(host, 9);
+      auto from = gpu.upload(std::vector{1, 2, 3, 4}, {2, 2}, layout);
+      auto to = gpu.allocate<int>({2, 2}, layout);
+      auto all = gpu.allocate<int>(6);
+      keep_busy(gpu);
+      gpu.copy_async(from, host.first(4));
+      gpu.launch<increment>(4, from.view().flat());
+      gpu.copy_async(from.view().row(0), host.subspan(3, 2));
+      stream.wait_for(gpu.record_event());
+      stream.copy_async(host.last(4), to);
+      gpu.copy(host, all);
+      EXPECT_THAT(stream.download(to), ElementsAre(3, 2, 3, 9));
+      EXPECT_THAT(all.download(), ElementsAre(1, 2, 3, 2, 3, 9));
+      EXPECT_THAT(host, ElementsAre(1, 2, 3, 2, 3, 9));
+    }
+  }
+}
+
 TEST_P(Streams, GoOnUsingAPinnedArrayThatWasDestroyed) {
   auto values = stream.allocate<int>(count);
   Accelerator other = context.create_accelerator(GetParam());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <thread>
 
 #include "support/bits.hpp"
@@ -66,7 +67,8 @@ void Pacer::share(std::int64_t first, std::int64_t count, const runtime::RangeBo
     elapsed += nanoseconds_since(start);
     timed += end - begin;
   };
-  runtime::parallel_for(count, run_range, round_up(grain, step_));
+  // By reference, or the std::function would go to the heap.
+  runtime::parallel_for(count, std::cref(run_range), round_up(grain, step_));
   if (timed > 0)
     nanoseconds_per_index_.store(elapsed / static_cast<double>(timed), std::memory_order_relaxed);
 }

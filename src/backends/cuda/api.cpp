@@ -30,6 +30,7 @@ Api find_functions() {
   library.find(found.device_attribute, "cuDeviceGetAttribute");
   library.find(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
   library.find(found.release_primary_context, "cuDevicePrimaryCtxRelease_v2");
+  library.find(found.current_context, "cuCtxGetCurrent");
   library.find(found.push_context, "cuCtxPushCurrent_v2");
   library.find(found.pop_context, "cuCtxPopCurrent_v2");
   library.find(found.synchronize_context, "cuCtxSynchronize");
@@ -61,6 +62,14 @@ Api find_functions() {
   library.find(found.copy_pitched, "cuMemcpy2DAsync_v2");
   library.find(found.fill, "cuMemsetD8Async");
   library.find(found.launch, "cuLaunchKernel");
+  library.find(found.create_graph, "cuGraphCreate");
+  library.find(found.destroy_graph, "cuGraphDestroy");
+  library.find(found.add_copy_node, "cuGraphAddMemcpyNode");
+  library.find(found.add_fill_node, "cuGraphAddMemsetNode");
+  library.find(found.add_kernel_node, "cuGraphAddKernelNode");
+  library.find(found.instantiate_graph, "cuGraphInstantiate_v2");
+  library.find(found.destroy_runnable_graph, "cuGraphExecDestroy");
+  library.find(found.launch_graph, "cuGraphLaunch");
   return found;
 }
 

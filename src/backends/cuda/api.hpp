@@ -1,6 +1,7 @@
 // The part of the CUDA driver API that kiln uses. Building needs no toolkit, and running no driver.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -44,8 +45,14 @@ using Address = std::uint64_t;
 using ContextHandle = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
 using ModuleHandle = struct OpaqueModule*;
+using NodeHandle = struct OpaqueNode*;
+using RunnableGraphHandle = struct OpaqueRunnableGraph*;
 using StreamHandle = struct OpaqueStream*;
+
+/// The stream that the driver keeps for each thread.
+inline StreamHandle thread_stream() { return reinterpret_cast<StreamHandle>(2); }
 
 /// One side of a pitched copy.
 struct CopySide {
@@ -68,6 +75,44 @@ struct PitchedCopy {
   std::size_t height;
 };
 
+struct CopyNode {
+  struct Side {
+    std::array<std::size_t, 3> start{};
+    std::size_t level = 0;
+    int memory = CopySide::on_device;
+    const void* host = nullptr;
+    Address device = 0;
+    void* array = nullptr;
+    void* reserved = nullptr;
+    std::size_t pitch = 0;
+    std::size_t rows = 0;
+  };
+
+  Side from;
+  Side to;
+  std::size_t width;
+  std::size_t height;
+  std::size_t depth = 1;
+};
+
+struct FillNode {
+  Address to;
+  std::size_t pitch = 0;
+  unsigned value = 0;
+  unsigned element_size = 1;
+  std::size_t width;
+  std::size_t height = 1;
+};
+
+struct KernelNode {
+  FunctionHandle function;
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> group;
+  unsigned shared_bytes;
+  void** parameters;
+  void** extra = nullptr;
+};
+
 struct Api {
   Status (*init)(unsigned flags);
   Status (*driver_version)(int* version);
@@ -82,6 +127,7 @@ struct Api {
 
   Status (*retain_primary_context)(ContextHandle* context, int device);
   Status (*release_primary_context)(int device);
+  Status (*current_context)(ContextHandle* context);
   Status (*push_context)(ContextHandle context);
   Status (*pop_context)(ContextHandle* context);
   Status (*synchronize_context)();
@@ -120,6 +166,19 @@ struct Api {
   Status (*launch)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                    unsigned group_x, unsigned group_y, unsigned group_z, unsigned shared_bytes,
                    StreamHandle stream, void** parameters, void** extra);
+
+  Status (*create_graph)(GraphHandle* graph, unsigned flags);
+  Status (*destroy_graph)(GraphHandle graph);
+  Status (*add_copy_node)(NodeHandle* node, GraphHandle graph, const NodeHandle* after,
+                          std::size_t after_count, const CopyNode* copy, ContextHandle context);
+  Status (*add_fill_node)(NodeHandle* node, GraphHandle graph, const NodeHandle* after,
+                          std::size_t after_count, const FillNode* fill, ContextHandle context);
+  Status (*add_kernel_node)(NodeHandle* node, GraphHandle graph, const NodeHandle* after,
+                            std::size_t after_count, const KernelNode* kernel);
+  Status (*instantiate_graph)(RunnableGraphHandle* runnable, GraphHandle graph, NodeHandle* culprit,
+                              char* log, std::size_t log_size);
+  Status (*destroy_runnable_graph)(RunnableGraphHandle runnable);
+  Status (*launch_graph)(RunnableGraphHandle runnable, StreamHandle stream);
 };
 
 /// Loads and starts the driver on first use. Throws BackendUnavailable if it cannot.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "backends/cuda/graph.hpp"
 #include "backends/cuda/pipeline.hpp"
 #include "backends/cuda/queue.hpp"
 #include "backends/cuda/shared_memory.hpp"
@@ -69,6 +70,7 @@ class CudaEngine final : public runtime::Engine {
   }
 
   std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(reclaimer_); }
+  std::unique_ptr<runtime::Graph> create_graph() override { return make_graph(reclaimer_); }
 
   std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<PageLockedMemory>(reclaimer_, bytes);

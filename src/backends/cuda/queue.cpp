@@ -1,6 +1,5 @@
 #include "backends/cuda/queue.hpp"
 
-#include <cstring>
 #include <optional>
 
 #include "backends/cuda/target.hpp"
@@ -55,6 +54,11 @@ class Stream final : public runtime::Queue {
               });
   }
 
+  /// The driver copies memory that is not pinned before it returns.
+  void write_few(Memory& to, std::span<const std::byte> bytes) override {
+    write_pinned(to, 0, bytes.data(), {bytes.size()});
+  }
+
   void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) override {
     const CopySide origin = on_device(from, offset, runs.from_pitch);
     copy_runs(on_host(to, runs.to_pitch), origin, runs, [&](std::size_t at, std::size_t source) {
@@ -79,13 +83,9 @@ class Stream final : public runtime::Queue {
   }
 
   void launch(const runtime::Launch& launch) override {
-    std::byte* header = launch.arguments.data() + launch.header_offset;
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
     backends::for_each_grid(launch.extent, kernel.tiling().step, [&](const Grid& grid) {
-      std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
-      if (!launch.over_groups) {
-        std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
-      }
+      backends::write_to_header(grid, launch, launch.arguments);
       if (passes_arguments_in_memory(launch.header_offset)) {
         Address staged = stage(launch.arguments);
         launch_grid(launch, grid, &staged);

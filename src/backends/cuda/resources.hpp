@@ -21,6 +21,9 @@ class PrimaryContext {
   /// Calls the driver with this context current, and then gives the thread its own back.
   template <class... Parameters, class... Arguments>
   Status call(Status (*function)(Parameters...), Arguments... arguments) const {
+    ContextHandle current = nullptr;
+    api().current_context(&current);
+    if (current == handle_) return function(arguments...);
     if (const Status status = api().push_context(handle_); status != Status::success) return status;
     const Status status = function(arguments...);
     ContextHandle popped = nullptr;

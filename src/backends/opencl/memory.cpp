@@ -6,6 +6,7 @@
 
 #include "image/tagged_pointer.hpp"
 #include "kiln/error.hpp"
+#include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::opencl {
@@ -92,7 +93,8 @@ void check_borrowed(const DeviceContext& context, cl_mem buffer, std::uint64_t o
 }  // namespace
 
 std::unique_ptr<runtime::Memory> allocate(DeviceContext& context, std::size_t bytes) {
-  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE, bytes);
+  // A kernel may load the whole word around a byte.
+  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE, round_up<std::size_t>(bytes, 4));
   // Drivers put off an allocation until its first use. This is that use, so that it fails here.
   cl_mem handle = buffer.get();
   cl_int status = context.api.clEnqueueMigrateMemObjects(context.service_queue(), 1, &handle,

@@ -7,7 +7,6 @@
 #include "backends/grid.hpp"
 #include "backends/opencl/printer.hpp"
 #include "backends/opencl/sub_groups.hpp"
-#include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -82,21 +81,16 @@ void BuiltKernel::set_buffer(std::size_t index, cl_mem buffer) const {
 }
 
 void BuiltKernel::enqueue(cl_command_queue queue, const runtime::Launch& launch) const {
-  std::vector<std::byte> arguments(layout_.argument_bytes);  // With the padding of their struct.
-  std::ranges::copy(launch.arguments, arguments.begin());
-
   const std::lock_guard lock(mutex_);
+  const std::span arguments(padded_arguments_);
+  std::ranges::copy(launch.arguments, arguments.begin());
   for (std::size_t index = 0; index < layout_.buffers.size(); ++index) {
     std::uint64_t pointer = 0;
     std::memcpy(&pointer, &arguments[layout_.buffers[index].position], sizeof pointer);
     set_buffer(1 + index, context_.tags.find(pointer));
   }
-  std::byte* header = &arguments[launch.header_offset];
   backends::for_each_grid(launch.extent, tiling_.step, [&](const backends::Grid& grid) {
-    std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
-    if (!launch.over_groups) {
-      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
-    }
+    backends::write_to_header(grid, launch, arguments);
     enqueue_grid(queue, arguments, grid.groups);
   });
 }

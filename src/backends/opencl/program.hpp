@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "backends/opencl/device_context.hpp"
 #include "backends/opencl/kernel_layout.hpp"
@@ -33,6 +34,7 @@ class BuiltKernel final : public runtime::Program {
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   mutable std::mutex mutex_;  ///< A cl_kernel holds its arguments, and queues share it.
+  mutable std::vector<std::byte> padded_arguments_ = std::vector<std::byte>(layout_.argument_bytes);
 };
 
 }  // namespace kiln::opencl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "backends/opencl/program.hpp"
@@ -101,6 +102,19 @@ class CommandQueue final : public runtime::Queue {
           return api_.clEnqueueWriteBuffer(queue_, to.buffer, CL_FALSE, to.offset + at, runs.bytes,
                                            from + source, 0, nullptr, nullptr);
         });
+  }
+
+  /// A fill is the one command that copies the host's bytes before it returns.
+  void write_few(Memory& memory, std::span<const std::byte> bytes) override {
+    constexpr std::size_t longest_pattern = 128;
+    for (std::size_t done = 0; done < bytes.size();) {
+      const Place place(memory, done);
+      const std::size_t size = std::min(longest_pattern, std::bit_floor(bytes.size() - done));
+      check(api_.clEnqueueFillBuffer(queue_, place.buffer, &bytes[done], size, place.offset, size,
+                                     0, nullptr, nullptr),
+            "copy memory");
+      done += size;
+    }
   }
 
   void read(std::byte* to, const Memory& memory, std::size_t offset, const Runs& runs) override {

@@ -6,7 +6,6 @@
 
 #include "backends/grid.hpp"
 #include "backends/webgpu/pipeline.hpp"
-#include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -85,12 +84,8 @@ Handle LoadedShader::bind(const runtime::Launch& launch) const {
 
 void LoadedShader::dispatch(const runtime::Launch& launch) const {
   Handle bind_group = bind(launch);
-  std::byte* header = &launch.arguments[launch.header_offset];
   const auto dispatch_grid = [&](const backends::Grid& grid) {
-    std::memcpy(header + offsetof(LaunchHeader, origin), &grid.origin, sizeof grid.origin);
-    if (!launch.over_groups) {
-      std::memcpy(header + offsetof(LaunchHeader, extent), &grid.end, sizeof grid.end);
-    }
+    backends::write_to_header(grid, launch, launch.arguments);
     plan_.write_arguments(arguments_, launch, grid.groups, sizes_);
     std::span<const std::byte> carried = arguments_;
     if (large_arguments_) {

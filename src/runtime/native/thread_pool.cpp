@@ -1,9 +1,11 @@
 #include "runtime/thread_pool.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <memory_resource>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -33,7 +35,7 @@ void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) 
 class Job {
  public:
   Job(std::int64_t count, std::int64_t chunk_size, const RangeBody& body)
-      : count_(count), chunk_size_(chunk_size), body_(body), shares_(thread_count()) {
+      : count_(count), chunk_size_(chunk_size), body_(body), shares_(thread_count(), &memory_) {
     const std::int64_t chunks = divide_rounding_up(count, chunk_size);
     for (std::int64_t thread = 0; thread < thread_count(); ++thread) {
       shares_[thread].next = divide_rounding_up<std::int64_t>(chunks * thread, thread_count());
@@ -78,7 +80,11 @@ class Job {
   std::int64_t count_;
   std::int64_t chunk_size_;
   const RangeBody& body_;
-  std::vector<Share> shares_;
+  /// So that a launch needs no heap on a host with up to that many threads.
+  alignas(Share) std::array<std::byte, 256 * sizeof(Share)> stack_space_;
+  std::pmr::monotonic_buffer_resource memory_{stack_space_.data(), stack_space_.size(),
+                                              std::pmr::new_delete_resource()};
+  std::pmr::vector<Share> shares_;
   std::atomic_flag failed_;
   std::exception_ptr error_;
 };
