@@ -1,11 +1,5 @@
 // The page's side of a presenter: its canvas, and the browser's refreshes.
 
-/**
- * What kiln knows of a canvas, whichever presenter has it: the size that it last had, and the
- * number of the picture on it.
- * @typedef {{width: number, height: number, shown: number}} KilnCanvasHistory
- */
-
 const KilnCanvas = class {
   /**
    * @param {HTMLCanvasElement} element
@@ -14,8 +8,6 @@ const KilnCanvas = class {
   constructor(element, context) {
     this.element = element;
     this.context = context;
-    this.history = kilnCanvases.histories.get(element) ?? { width: -1, height: -1, shown: 0 };
-    kilnCanvases.histories.set(element, this.history);
     /** @type {ImageData | undefined} */
     this.image = undefined;
     /** @type {KilnInput | undefined} */
@@ -24,18 +16,14 @@ const KilnCanvas = class {
 
   /**
    * Unless CSS sizes a canvas, its pixels do, so on a dense screen it would grow with each frame.
-   * This keeps the size that the page gave it for layout.
+   * This keeps the size that the page last gave it for layout.
    */
   holdLayout() {
-    const { element, history } = this;
-    const { width, height, style } = element;
-    if (width === history.width && height === history.height) return;
-    Object.assign(history, { width, height });
-    style.contain = 'size';
-    style.containIntrinsicSize = `${width}px ${height}px`;
-    if (getComputedStyle(element).aspectRatio.startsWith('auto')) {
-      style.aspectRatio = `auto ${width} / ${height}`;
-    }
+    const { width, height, dataset, style } = this.element;
+    if (dataset['kilnSize'] === `${width} ${height}`) return;
+    dataset['kilnSize'] = `${width} ${height}`;
+    style.setProperty('--kiln-width', `${width}`);
+    style.setProperty('--kiln-height', `${height}`);
   }
 
   /** In the screen's pixels. One that is not laid out has only the size of its picture. */
@@ -58,12 +46,12 @@ const KilnCanvas = class {
    * @param {ImageData | OffscreenCanvas | HTMLCanvasElement} picture
    */
   show(number, picture) {
-    const { context, element, history } = this;
-    if (number < history.shown) return;
-    const { width, height } = picture;
+    const { context, element } = this;
+    if (number < (kilnCanvases.shown.get(element) ?? 0)) return;
+    kilnCanvases.shown.set(element, number);
     this.holdLayout();
-    kilnCanvases.resize(element, width, height);
-    Object.assign(history, { width, height, shown: number });
+    kilnCanvases.resize(element, picture.width, picture.height);
+    element.dataset['kilnSize'] = `${picture.width} ${picture.height}`;
     if (picture instanceof ImageData) context.putImageData(picture, 0, 0);
     else context.drawImage(picture, 0, 0);
   }
@@ -91,8 +79,10 @@ const KilnCanvas = class {
 const kilnCanvases = {
   /** @type {Map<number, KilnCanvas>} */
   attached: new Map(),
-  /** @type {WeakMap<HTMLCanvasElement, KilnCanvasHistory>} */
-  histories: new WeakMap(),
+  /** @type {WeakMap<HTMLCanvasElement, number>} the number of the picture on each */
+  shown: new WeakMap(),
+  /** @type {CSSStyleSheet | null} */
+  sheet: null,
   latestKey: 0,
   refresh: { count: 0, seconds: 0, isRequested: false },
 
@@ -119,6 +109,23 @@ const kilnCanvases = {
   /** @param {number} address of a Picture::Layout, of picture.hpp */
   layoutAt: (address) => HEAPU32.slice(address >>> 2, (address >>> 2) + 4),
 
+  /**
+   * For `holdLayout`. It is in a layer, so that the page's own rules win.
+   * @param {HTMLCanvasElement} element
+   */
+  addLayoutRule(element) {
+    const root = element.getRootNode();
+    const sheets = (root instanceof ShadowRoot ? root : document).adoptedStyleSheets;
+    const sheet = (kilnCanvases.sheet ??= new CSSStyleSheet());
+    if (sheets.includes(sheet)) return;
+    sheet.replaceSync(`@layer { [data-kiln-size] {
+      contain: size;
+      contain-intrinsic-size: calc(var(--kiln-width) * 1px) calc(var(--kiln-height) * 1px);
+      aspect-ratio: auto var(--kiln-width) / var(--kiln-height);
+    } }`);
+    sheets.push(sheet);
+  },
+
   /** @param {string} selector */
   open(selector) {
     const page = globalThis.document;
@@ -129,8 +136,11 @@ const kilnCanvases = {
     }
     // Unless told, Chromium takes a canvas off the GPU once the page has read from it.
     const context = element.getContext('2d', { alpha: false, willReadFrequently: false });
-    if (context) return new KilnCanvas(element, context);
-    throw new Error('it has a context other than "2d", and always will. Give kiln a new canvas');
+    if (!context) {
+      throw new Error('it has a context other than "2d", and always will. Give kiln a new canvas');
+    }
+    kilnCanvases.addLayoutRule(element);
+    return new KilnCanvas(element, context);
   },
 };
 

@@ -44,6 +44,11 @@ const kilnProbes = {
     replace: (canvas) => canvas.replaceWith(canvas.cloneNode()),
     claim: (canvas, kind) => canvas.getContext(kind),
     style: (canvas, text) => (canvas.style.cssText += text),
+    rule(canvas, text) {
+      const textContent = `#${canvas.id} { ${text} }`;
+      document.head.append(Object.assign(document.createElement('style'), { textContent }));
+    },
+    destroyDevice: () => Module['kilnWebGPU'].device.destroy(),
     width: (canvas, text) => (canvas.width = Number(text)),
     density: (_, text) => Reflect.set(globalThis, 'devicePixelRatio', Number(text)),
     key: (canvas, key) => canvas.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true })),

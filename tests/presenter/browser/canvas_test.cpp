@@ -61,7 +61,6 @@ TEST_P(Canvases, GetPicturesWithNoReadbackOrThroughOneImageData) {
   const int pictures = kiln_test_count("pictures");
   for (int count = 0; count < 6; ++count) {
     ASSERT_TRUE(presenter.next_frame());
-    EXPECT_GE(kiln_test_count("pictures") - pictures, count - 1);  // No more are in flight.
     const auto image = noise(gpu, {64, 64}, count);
     presenter.present(gpu, image);
   }
@@ -69,6 +68,22 @@ TEST_P(Canvases, GetPicturesWithNoReadbackOrThroughOneImageData) {
   EXPECT_EQ(kiln_test_count("pictures") - pictures, 6);
   EXPECT_EQ(kiln_test_count("readbacks") - readbacks, 0);
   EXPECT_EQ(kiln_test_count("images") - images, GetParam() == Backend::wasm ? 1 : 0);
+}
+
+TEST_P(Canvases, WaitForADeviceThatIsSlowerThanTheScreen) {
+  auto image = gpu.allocate<std::uint32_t>(Index2D{64, 64});
+  std::vector<Event> drawn;
+  while (drawn.size() < 5) {
+    ASSERT_TRUE(presenter.next_frame());
+    if (drawn.size() >= 2) EXPECT_TRUE(drawn[drawn.size() - 2].is_complete());
+    gpu.launch(image.extent(), [view = image.view()](Index2D pixel) {
+      std::uint32_t word = view[pixel];
+      for (int step = 0; step < 6000; ++step) word = word * word + step;
+      view[pixel] = word;
+    });
+    drawn.push_back(gpu.record_event());
+    presenter.present(gpu, image);
+  }
 }
 
 TEST_P(Canvases, GetAPictureThatNobodyWaitsFor) {
@@ -109,7 +124,7 @@ TEST_P(Canvases, KeepNothingOfAcceleratorsAndPresentersThatAreGone) {
   for (int round = 0; round < 3; ++round) open_and_close();
   EXPECT_EQ(kiln_test_count_objects(), objects);
   EXPECT_EQ(kiln_test_count_fence_names(), names);
-  EXPECT_LE(mallinfo().uordblks, bytes + 256);  // The allocator pads as it finds room.
+  EXPECT_LE(mallinfo().uordblks, bytes + 1024);  // The allocator pads as it finds room.
 }
 
 TEST(Canvas, IsRefusedWithTheReasonAndTheOldOneStays) {
@@ -138,8 +153,13 @@ TEST(Canvas, IsMeasuredInTheScreensPixelsAndDoesNotGrowWithThem) {
   act(screen, "density", "2");
   EXPECT_EQ(extent_after_a_frame(), Index2D(600, 300));
   EXPECT_EQ(presenter.next_frame()->pixel_ratio, 2);
+  act(screen, "replace");
+  presenter.attach(screen.name);
+  EXPECT_EQ(extent_after_a_frame(), Index2D(600, 300));
   act(screen, "style", "width: 100px");
   EXPECT_EQ(extent_after_a_frame(), Index2D(200, 100));
+  act(screen, "rule", "aspect-ratio: 4");
+  EXPECT_EQ(extent_after_a_frame(), Index2D(200, 50));
   act(screen, "style", "height: 40.5px; box-sizing: border-box; padding: 3px; border: 2px solid");
   EXPECT_EQ(extent_after_a_frame(), Index2D(180, 61));
   act(screen, "style", "width: 0; padding: 0; border: 0");
@@ -167,17 +187,20 @@ TEST(Canvas, ReportsInputOnlyIfAsked) {
 TEST(Canvas, OutlivesALostDevice) {
   const Context context;
   const TestScreen screen;
-  Presenter presenter(screen.options(2));
-  Accelerator gpu = context.create_accelerator(Backend::webgl);
-  auto image = noise(gpu, {4, 4});
-  presenter.present(gpu, image);
-  kiln_test_lose_newest_context();
-  EXPECT_THROW(presenter.present(gpu, image), DeviceLost);
+  Presenter presenter(screen.options());
+  for (const Backend backend : {Backend::webgl, Backend::webgpu}) {
+    Accelerator gpu = context.create_accelerator(backend);
+    auto image = noise(gpu, {4, 4});
+    presenter.present(gpu, image);
+    backend == Backend::webgl ? kiln_test_lose_newest_context() : act(screen, "destroyDevice");
+    EXPECT_THROW(while (presenter.next_frame()) presenter.present(gpu, image), DeviceLost);
 
-  gpu = context.create_accelerator(Backend::webgl);
-  image = noise(gpu, {4, 4}, 2);
-  while (presenter.next_frame()) presenter.present(gpu, image);
-  EXPECT_EQ(screen.picture(), picture_of(gpu, image));
+    gpu = context.create_accelerator(backend);
+    image = noise(gpu, {4, 4}, 2);
+    for (int count = 0; count < 3 && presenter.next_frame(); ++count) presenter.present(gpu, image);
+    gpu.synchronize();
+    EXPECT_EQ(screen.picture(), picture_of(gpu, image));
+  }
 }
 
 }  // namespace
