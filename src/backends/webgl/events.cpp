@@ -65,10 +65,12 @@ Scatter Events::plan(const Target& target) const {
   const Count count = std::max<Count>(counts[module.entry], 1);
   const bool is_few = count <= Count{4} * target.outputs;
   scatter.is_open_ended = !is_few || scatter.reports;
-  scatter.slots = scatter.is_open_ended
-                      ? target.outputs
-                      : std::min(target.outputs, static_cast<std::uint32_t>(count));
-  if (is_few) scatter.passes = static_cast<std::uint32_t>((count - 1) / scatter.slots + 1);
+  scatter.slots = target.outputs;
+  if (!is_few) return scatter;
+  // Each slot costs a point, even if it is empty. Only a report fills the one to spare.
+  const auto room = static_cast<std::uint32_t>(count) + (scatter.reports ? 1 : 0);
+  scatter.slots = std::min(target.outputs, room);
+  scatter.passes = (room - 1) / scatter.slots + 1;
   return scatter;
 }
 
