@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <kiln/error.hpp>
 #include <string>
 #include <vector>
 
@@ -29,9 +30,14 @@ TEST_P(Examples, SucceedAndPrintWhatTheySay) {
   const ScopedVariable png("KILN_PNG", "/dev/null");
   ::testing::internal::CaptureStdout();
   int status = -1;
-  EXPECT_NO_THROW(status = GetParam().main());
+  std::string refusal;
+  EXPECT_NO_THROW(
+      try { status = GetParam().main(); } catch (const UnsupportedFeature& error) {
+        refusal = error.what();
+      });
   const std::string output = ::testing::internal::GetCapturedStdout();
-  EXPECT_EQ(status, 0) << output;
+  if (chosen != nullptr && !refusal.empty()) GTEST_SKIP() << refusal;
+  EXPECT_EQ(status, 0) << output << refusal;
   for (const std::string& text : GetParam().prints) EXPECT_THAT(output, ::testing::HasSubstr(text));
 }
 

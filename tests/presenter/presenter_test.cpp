@@ -1,4 +1,6 @@
 // What holds on every screen.
+#include <kiln/recording.hpp>
+
 #include "presenter/gestures.hpp"
 #include "presenter/pictures.hpp"
 #include "support/scoped_variable.hpp"
@@ -113,6 +115,8 @@ TEST_P(Presenters, RefuseWhatTheyCannotShow) {
   EXPECT_THAT([&] { presenter.present(gpu, wide); }, throws<InvalidArgument>("8193 x 1", "8192"));
   EXPECT_THAT([&] { presenter.present(other, part); },
               throws<InvalidArgument>("another accelerator"));
+  EXPECT_THAT([&] { (void)record(gpu, [&] { presenter.present(gpu, part); }); },
+              throws<InvalidArgument>("record"));
   expect_shown(part);
   wide = {};
   EXPECT_THAT([&] { presenter.present(gpu, part); }, throws<InvalidArgument>("freed"));
