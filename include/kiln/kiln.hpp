@@ -1,5 +1,5 @@
-// kiln runs ordinary C++ functions as kernels on GPUs and CPUs. This is the whole of its API,
-// but for native handles: see <kiln/cuda.hpp>, <kiln/opencl.hpp> and <kiln/host.hpp>.
+// kiln runs ordinary C++ functions as kernels on GPUs and CPUs. This is the core of its API.
+// Algorithms, recordings, random numbers, the presenter and native handles have their own headers.
 #pragma once
 
 #include "kiln/accelerator.hpp"    // IWYU pragma: export

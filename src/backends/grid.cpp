@@ -29,6 +29,12 @@ Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
   constexpr std::array<std::uint64_t, 3> most_groups{0x7FFF'FFFF, 0xFFFF, 0xFFFF};
   Grid grid{.origin = origin, .end = {}, .groups = {}};
   for (std::size_t axis = 0; axis < 3; ++axis) {
+    // Most launches have such axes, and the divisions below are a tenth of a launch's time.
+    if (extent[axis] <= group[axis]) {
+      grid.end[axis] = extent[axis];
+      grid.groups[axis] = 1;
+      continue;
+    }
     const std::int64_t size = group[axis];
     const auto groups = static_cast<std::int64_t>(std::min(most_groups[axis], most_in_all));
     const std::int64_t widest = std::min(groups * size, passes::widest_grid / size * size);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -171,6 +172,8 @@ class Queue {
                     const Runs& runs) = 0;
   virtual void zero(Memory& memory, std::size_t offset, std::size_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
+  /// `work` gives this queue many copies and launches, which may cost less together.
+  virtual void batch(const std::function<void()>& work) { work(); }
   virtual void wait() = 0;
   /// Has the device start on what is queued.
   virtual void flush() {}

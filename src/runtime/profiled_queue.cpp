@@ -56,6 +56,7 @@ class ProfiledQueue final : public Queue {
 
   void wait() override { queue_->wait(); }
   void flush() override { queue_->flush(); }
+  void batch(const std::function<void()>& work) override { queue_->batch(work); }
   std::unique_ptr<Marker> mark() override { return queue_->mark(); }
   void wait_for(const Marker& marker) override { queue_->wait_for(marker); }
   std::optional<std::string> take_fault() override { return queue_->take_fault(); }

@@ -39,18 +39,13 @@ class StepRecorder final : public Recorder {
 
   void add_launch(const detail::KernelCall& call, Variant& variant,
                   LaunchArguments& arguments) override {
-    OpenDevice& device = recording_.stream().device();
-    device.kernels.program(variant);
-    const std::size_t alignment =
-        std::max<std::size_t>(call.alignment, LaunchArguments::widest_alignment);
-    Recording::LaunchStep step{
+    Stream& stream = recording_.stream();
+    stream.prepare(variant);
+    const auto alignment = std::max<std::size_t>(call.alignment, LaunchArguments::widest_alignment);
+    const bool may_move = stream.device().engine->packer() != nullptr;
+    recording_.add_step(Recording::LaunchStep{
         &variant, call.extent.axes, recording_.keep(arguments.bytes(), alignment),
-        nullptr,  alignment,        0};
-    if (const Packer* packer = device.engine->packer()) {
-      step.unbound_arguments = with_own_handles(call, variant.kernel.image.layout);
-      step.moves_seen = packer->moves();
-    }
-    recording_.add_step(step);
+        may_move ? with_own_handles(call, variant.kernel.image.layout) : nullptr, alignment});
   }
 
   void add_transfer(std::function<void()> start) override {

@@ -10,9 +10,11 @@
 namespace kiln::runtime {
 namespace {
 
-/// Gives a step that is no launch to a Queue or a Graph.
-void give_to(auto& target, const Recording::Step& step) {
-  if (const auto* copy = std::get_if<Recording::CopyStep>(&step)) {
+/// `target` is a Queue or a Graph.
+void give_to(auto& target, const Recording::Step& step, std::uint64_t fault_record) {
+  if (const auto* kernel = std::get_if<Recording::LaunchStep>(&step)) {
+    target.launch(launch_of(*kernel->variant, kernel->extent, kernel->arguments, fault_record));
+  } else if (const auto* copy = std::get_if<Recording::CopyStep>(&step)) {
     target.copy(*copy->to, copy->to_offset, *copy->from, copy->from_offset, copy->runs);
   } else if (const auto* zero = std::get_if<Recording::ZeroStep>(&step)) {
     target.zero(*zero->memory, zero->offset, zero->bytes);
@@ -70,7 +72,11 @@ std::span<std::byte> Recording::keep(std::span<const std::byte> bytes, std::size
 
 void Recording::add_step(const Step& step) {
   Stretch& stretch = stretches_.back();
-  if (const auto* launch = std::get_if<LaunchStep>(&step)) stretch.reports.add(*launch->variant);
+  if (const auto* launch = std::get_if<LaunchStep>(&step)) {
+    stretch.reports.add(*launch->variant);
+    const Packer* packer = stream_->device().engine->packer();
+    if (packer != nullptr && !stretch.moves_seen) stretch.moves_seen = packer->moves();
+  }
   stretch.steps.push_back(step);
 }
 
@@ -93,13 +99,7 @@ void Recording::finish() {
 void Recording::build_graph(Stretch& stretch, std::uint64_t fault_record) {
   std::unique_ptr<Graph> graph = stream_->device().engine->create_graph();
   if (!graph) return;
-  for (const Step& step : stretch.steps) {
-    if (const auto* kernel = std::get_if<LaunchStep>(&step)) {
-      graph->launch(launch_of(*kernel->variant, kernel->extent, kernel->arguments, fault_record));
-    } else {
-      give_to(*graph, step);
-    }
-  }
+  for (const Step& step : stretch.steps) give_to(*graph, step, fault_record);
   graph->finish();
   stretch.graph = std::move(graph);
   stretch.fault_record = fault_record;
@@ -112,47 +112,61 @@ void Recording::replay(std::span<const std::byte> values) {
   }
   const std::lock_guard lock(mutex_);
   const Hold hold(*this);
+  stream_->device().log->write(LogTopic::launch, "a recording is replayed");
   if (!std::ranges::equal(values, latest_values_)) {
     stream_->submit([&](Queue& queue) { queue.write_few(*values_memory_, values); });
     std::ranges::copy(values, latest_values_.begin());
   }
   for (Stretch& stretch : stretches_) {
-    run(stretch);
+    if (!stretch.steps.empty()) run(stretch);
     if (stretch.transfer) stretch.transfer();
   }
 }
 
 void Recording::run(Stretch& stretch) {
-  if (stretch.graph) {
-    return stream_->submit_kernels(stretch.reports, [&](Queue& queue, std::uint64_t fault_record) {
-      // A stream's record moves when one of its kernels first prints.
-      if (fault_record != stretch.fault_record) build_graph(stretch, fault_record);
-      stretch.graph->run(queue);
-    });
-  }
-  for (Step& step : stretch.steps) {
-    if (auto* kernel = std::get_if<LaunchStep>(&step)) {
-      launch(*kernel);
-    } else {
-      stream_->submit_now([&](Queue& queue) { give_to(queue, step); });
+  std::shared_lock<std::shared_mutex> unmoving;
+  if (stretch.moves_seen) {
+    Packer& packer = *stream_->device().engine->packer();
+    unmoving = packer.hold_still();
+    if (packer.moves() != stretch.moves_seen) {
+      unmoving.unlock();
+      return run_binding_again(stretch);
     }
   }
+  stream_->submit_kernels(stretch.reports, [&](Queue& queue, std::uint64_t fault_record) {
+    if (stretch.graph) {
+      // A stream's record moves when one of its kernels first prints.
+      if (fault_record != stretch.fault_record) build_graph(stretch, fault_record);
+      return stretch.graph->run(queue);
+    }
+    const auto give_all = [&] {
+      for (const Step& step : stretch.steps) give_to(queue, step, fault_record);
+    };
+    queue.batch(std::cref(give_all));
+  });
 }
 
-void Recording::launch(LaunchStep& step) {
+/// One step at a time, since each launch may move the buffers of the last.
+void Recording::run_binding_again(Stretch& stretch) {
   OpenDevice& device = stream_->device();
-  Packer* packer = device.engine->packer();
-  if (packer == nullptr) return stream_->launch(*step.variant, step.extent, step.arguments);
-  if (const auto unmoving = packer->hold_still(); packer->moves() == step.moves_seen) {
-    return stream_->launch(*step.variant, step.extent, step.arguments);
+  std::optional<std::uint64_t> moves_seen;
+  for (Step& step : stretch.steps) {
+    auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch == nullptr) {
+      stream_->submit_now([&](Queue& queue) { give_to(queue, step, 0); });
+      continue;
+    }
+    const RegisteredKernel& kernel = launch->variant->kernel;
+    LaunchArguments bound(kernel.image.layout, launch->unbound_arguments, launch->alignment,
+                          device);
+    if (!moves_seen) moves_seen = device.engine->packer()->moves();
+    launch->variant =
+        &device.kernels.find(kernel, *launch->variant, bound, KernelCache::Purpose::launch);
+    std::ranges::copy(bound.bytes(), launch->arguments.begin());
+    stream_->launch(*launch->variant, launch->extent, launch->arguments);
+    stretch.reports.add(*launch->variant);
   }
-  const RegisteredKernel& kernel = step.variant->kernel;
-  LaunchArguments arguments(kernel.image.layout, step.unbound_arguments, step.alignment, device);
-  step.variant =
-      &device.kernels.find(kernel, *step.variant, arguments, KernelCache::Purpose::launch);
-  std::ranges::copy(arguments.bytes(), step.arguments.begin());
-  step.moves_seen = packer->moves();
-  stream_->launch(*step.variant, step.extent, step.arguments);
+  stretch.moves_seen = moves_seen;
 }
 
 }  // namespace kiln::runtime

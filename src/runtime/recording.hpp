@@ -6,6 +6,7 @@
 #include <memory>
 #include <memory_resource>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -40,7 +41,6 @@ class Recording {
     // A packer may move the buffers, and then they are bound again.
     const std::byte* unbound_arguments;
     std::size_t alignment;
-    std::uint64_t moves_seen;
   };
 
   using Step = std::variant<CopyStep, ZeroStep, LaunchStep>;
@@ -62,6 +62,7 @@ class Recording {
   /// A copy of a launch's bytes that lasts as long as the recording.
   std::span<std::byte> keep(std::span<const std::byte> bytes, std::size_t alignment);
 
+  /// A launch comes with its LaunchArguments still alive.
   void add_step(const Step& step);
   void add_transfer(std::function<void()> start);
   /// Comes after the last step.
@@ -75,6 +76,8 @@ class Recording {
     std::vector<Step> steps;
     Reports reports;
     std::function<void()> transfer;
+    /// The packer's count when the first launch was bound. If it is still that, all of them hold.
+    std::optional<std::uint64_t> moves_seen;
 
     std::unique_ptr<Graph> graph;
     std::uint64_t fault_record = 0;  ///< The one that the graph's kernels report to.
@@ -90,7 +93,7 @@ class Recording {
 
   void build_graph(Stretch& stretch, std::uint64_t fault_record);
   void run(Stretch& stretch);
-  void launch(LaunchStep& step);
+  void run_binding_again(Stretch& stretch);
 
   const std::shared_ptr<Stream> stream_;
   std::vector<std::uint64_t> own_buffers_;

@@ -95,7 +95,8 @@ void Stream::leave_work_to_a_task() {
 std::unique_lock<std::mutex> Stream::take_turn() {
   std::unique_lock lock(mutex_);
   device_->clearing.catch_up(*queue_, clearings_seen_);
-  ++progress_->given;
+  // The lock keeps other writers out, and an atomic addition would cost as much as the lock.
+  progress_->given.store(progress_->given + 1, std::memory_order_release);
   return lock;
 }
 
@@ -131,9 +132,13 @@ void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
   queue_ = profiled(std::move(queue), device_->profiler.get());
 }
 
-void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
+void Stream::prepare(Variant& variant) {
   device_->kernels.program(variant);
   if (variant.uses_float_pairs && !has_checked_float_pairs_.exchange(true)) check_float_pairs();
+}
+
+void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
+  prepare(variant);
   Reports reports;
   reports.add(variant);
   submit_kernels(reports, [&](Queue& queue, std::uint64_t fault_record) {

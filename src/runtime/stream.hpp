@@ -105,7 +105,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Finishes the work on its queue, and goes on with another.
   void replace_queue(std::unique_ptr<Queue> queue) noexcept;
 
-  /// Compiles the variant if need be, and queues it now. `arguments` has room for the header.
+  /// Compiles the variant if need be.
+  void prepare(Variant& variant);
+  /// Prepares it, and queues it now. `arguments` has room for the header.
   void launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments);
 
  private:

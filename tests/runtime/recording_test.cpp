@@ -172,6 +172,27 @@ TEST_P(Recordings, FollowBuffersThatOtherLaunchesPack) {
   EXPECT_THAT(sum.download(), ElementsAre(2 * many + 11 + 21));
 }
 
+TEST_P(Recordings, OutliveTheirAcceleratorAndAreProfiled) {
+  Buffer<int> values;
+  Recording<int> work;
+  {
+    Accelerator profiled = context.create_accelerator(GetParam(), {.profile = true});
+    values = profiled.allocate<int>(count);
+    work = record(profiled, [&](Parameter<int> amount) {
+      profiled.launch<add>(count, amount, values);
+      profiled.launch<add>(count, 1, values);
+    });
+    work.replay(10);
+    work.replay(20);
+    int launches = 0;
+    for (const auto& kernel : profiled.take_profile().kernels) launches += kernel.launches;
+    EXPECT_EQ(launches, 4);
+  }
+  work.replay(30);
+  work = {};
+  EXPECT_THAT(values.download(), Each(63));
+}
+
 TEST_P(Recordings, ReportFaultsAndPrint) {
   const auto checking = record(gpu, [&](Parameter<int> value) {
     gpu.launch(1, [=](Index1D) {

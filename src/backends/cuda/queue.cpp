@@ -5,6 +5,7 @@
 #include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
+#include "runtime/memory_pool.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {
@@ -86,12 +87,14 @@ class Stream final : public runtime::Queue {
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
     backends::for_each_grid(launch.extent, kernel.tiling().step, [&](const Grid& grid) {
       backends::write_to_header(grid, launch, launch.arguments);
-      if (passes_arguments_in_memory(launch.header_offset)) {
+      // The driver allocates a kernel's local variables at its launch.
+      runtime::MemoryPool::making_room([&] {
+        if (!passes_arguments_in_memory(launch.header_offset)) {
+          return launch_grid(launch, grid, launch.arguments.data());
+        }
         Address staged = stage(launch.arguments);
         launch_grid(launch, grid, &staged);
-      } else {
-        launch_grid(launch, grid, launch.arguments.data());
-      }
+      });
     });
   }
 

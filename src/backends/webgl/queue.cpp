@@ -106,6 +106,12 @@ class JobQueue final : public runtime::Queue {
     session_.submit(run_launch(Work(launch)));
   }
 
+  /// On the desktop, to make the context current costs more than a draw.
+  void batch(const std::function<void()>& work) override {
+    const Session::Use use(session_);
+    work();
+  }
+
   void wait() override { mark()->wait(); }
 
   void flush() override {
