@@ -48,11 +48,12 @@ inline void hold(const Contest& contest, kiln::Queue& queue, void (*rest)() = []
     contest.ours();
     queue.synchronize();
   };
-  const auto times = milliseconds({ours, contest.theirs}, [&](std::size_t turn) {
+  const auto prepare = [&](std::size_t turn) {
     turn == 0 ? contest.reset_ours() : contest.reset_theirs();
     queue.synchronize();
     rest();
-  });
+  };
+  const auto times = milliseconds({ours, contest.theirs}, prepare, 5);
   if (!contest.agree()) throw std::runtime_error("the results differ: " + contest.name);
   std::printf("| %s | %.2f | %.2f | %.2f | %s |\n", contest.name.c_str(), times[0], times[1],
               times[1] / times[0], contest.peer);
