@@ -94,6 +94,7 @@ class Context {
   Context(const ContextOptions& options, const char* kernel_table);
   static Task<Context> create_async(ContextOptions options, const char* kernel_table);
   Accelerator adopt(Backend backend, void* device, const AcceleratorOptions& options) const;
+  Accelerator open_in_turn(std::size_t turn, const AcceleratorOptions& options) const;
   State& state() const;
 
   std::shared_ptr<State> state_;

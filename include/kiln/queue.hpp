@@ -102,12 +102,22 @@ class Queue {
   }
 
   /// Copies between views or buffers, which may overlap. Their extents must be equal, unless one
-  /// has a single dimension and as many elements as the other.
+  /// has a single dimension and as many elements as the other. One of them may belong to another
+  /// accelerator. The copy is then also in order with the queue that made that buffer, and may wait
+  /// for the source's work.
   template <detail::OnDevice From, detail::OnDevice To>
   void copy(const From& from, To&& to) {
     detail::check_elements<typename From::value_type,
                            typename detail::PassedAs<To>::element_type>();
     stream_.copy(detail::region_of(view_of(to)), detail::region_of(view_of(from)));
+  }
+
+  /// The same with no wait. Until the task has finished, using the target may wait for the source.
+  template <detail::OnDevice From, detail::OnDevice To>
+  Task<> copy_async(const From& from, To&& to) {
+    detail::check_elements<typename From::value_type,
+                           typename detail::PassedAs<To>::element_type>();
+    return stream_.copy_async(detail::region_of(view_of(to)), detail::region_of(view_of(from)));
   }
 
   /// Copies a range of the same size to the device. The range is free to change on return.

@@ -231,6 +231,9 @@ class Engine {
   virtual void finish_freeing() {}
   /// Whether new memory holds zeros already.
   virtual bool allocates_zeros() const { return false; }
+  /// Lets its queues copy from the memory of another engine of its back end, if they can. Then the
+  /// queues of each can wait for the other's markers.
+  virtual bool connect_to(Engine& /*other*/) { return false; }
   /// Null unless a kernel can reach only so many of the device's objects.
   virtual Packer* packer() { return nullptr; }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "runtime/arrivals.hpp"
 #include "runtime/open_device.hpp"
 #include "support/format.hpp"
 
@@ -71,6 +72,7 @@ void remove_buffer(std::uint64_t handle) {
   std::unique_lock lock(table().mutex);
   const auto removed = table().buffers.extract(handle);
   lock.unlock();  // Freeing may wait for the device.
+  if (removed) drop_arrivals(removed.mapped()->memory.get());
 }
 
 std::uint64_t buffer_number(std::uint64_t handle) {
@@ -91,7 +93,7 @@ std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDe
   auto allocation = find_buffer(handle);
   if (allocation->device.get() != &device) {
     throw InvalidArgument(format(
-        "a buffer belongs to another accelerator, on {}. Download it, and upload it to this one",
+        "a buffer belongs to another accelerator, on {}. Copy it to a buffer of this one",
         to_string(allocation->device->description)));
   }
   return allocation;

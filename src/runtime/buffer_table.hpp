@@ -11,6 +11,7 @@
 namespace kiln::runtime {
 
 class Lease;
+class Stream;
 struct OpenDevice;
 
 struct Allocation {
@@ -19,6 +20,7 @@ struct Allocation {
   std::size_t bytes = 0;
   Lease* lease = nullptr;         ///< Null unless `memory` is from the pool, and then kept by it.
   bool holds_parameters = false;  ///< Of a recording.
+  std::weak_ptr<Stream> home{};   ///< The stream that made it, which its Buffer keeps.
 };
 
 /// Tells a handle from the address that a launch puts in its place.

@@ -235,6 +235,10 @@ Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptio
   return state().open_with(driver, driver->devices().front(), options);
 }
 
+Accelerator Context::open_in_turn(std::size_t turn, const AcceleratorOptions& options) const {
+  return state().open({.options = options, .turn = turn});
+}
+
 const Device& kiln::Queue::device() const { return stream().device().description; }
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
-// StreamHandle's copies, in all three directions.
+// StreamHandle's copies, to and from the host, within a device, and between two.
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "kiln/detail/stream_handle.hpp"
@@ -8,6 +9,7 @@
 #include "runtime/buffer_table.hpp"
 #include "runtime/copy_plan.hpp"
 #include "runtime/extents.hpp"
+#include "runtime/peer_copy.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/transfer.hpp"
 #include "support/format.hpp"
@@ -52,6 +54,61 @@ bool may_overlap(const Region& a, const Region& b) {
                                       static_cast<std::int64_t>(region.element_size);
   };
   return a.origin.handle == b.origin.handle && a.origin.offset < end(b) && b.origin.offset < end(a);
+}
+
+struct Ends {
+  CopyEnd to, from;
+
+  bool is_within_device() const { return to.stream == from.stream; }
+};
+
+/// A buffer of another accelerator is reached through the stream that made it.
+CopyEnd end_of(const Region& region, Stream& stream) {
+  auto buffer = region.origin.handle == 0 ? nullptr : find_buffer(region.origin.handle);
+  const bool is_foreign = buffer && buffer->device.get() != &stream.device();
+  return {is_foreign ? buffer->home.lock() : stream.shared_from_this(), std::move(buffer), region};
+}
+
+/// With one extent. Nothing if that is empty.
+std::optional<Ends> ends_of(Stream& stream, const Region& to, const Region& from) {
+  const Region target = shaped_like(to, from);
+  const Region source = shaped_like(from, target);
+  Ends ends{end_of(target, stream), end_of(source, stream)};
+  if (size_of(target) == 0 && size_of(source) == 0) return {};
+  if (target.extent.axes != source.extent.axes) {
+    throw InvalidArgument(
+        format("cannot copy an extent of {} to one of {}. Take a subview, so that they are equal",
+               describe_extent(from.extent), describe_extent(to.extent)));
+  }
+  if (ends.to.stream.get() != &stream && ends.from.stream.get() != &stream) {
+    throw InvalidArgument(
+        "each side of a copy belongs to another accelerator. Give it to a queue of one of theirs");
+  }
+  if (!ends.to.stream || !ends.from.stream) {
+    throw InvalidArgument("another thread has freed a buffer while it was being copied");
+  }
+  return ends;
+}
+
+void copy_within(const Ends& ends) {
+  const CopyEnd& to = ends.to;
+  const CopyEnd& from = ends.from;
+  Stream& stream = *to.stream;
+  stream.use(*to.buffer);
+  stream.use(*from.buffer);
+  const Region& source = from.region;
+  const Place to_place = place_of(to.region, *to.buffer->memory);
+  const Place from_place = place_of(source, *from.buffer->memory);
+  if (!may_overlap(to.region, source)) {
+    return stream.submit(
+        [&](runtime::Queue& queue) { copy_on_device(queue, to_place, from_place, source); });
+  }
+  const Allocation spare = stream.allocate(bytes_in(source), false);
+  const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
+  stream.submit([&](runtime::Queue& queue) {
+    copy_on_device(queue, between, from_place, source);
+    copy_on_device(queue, to_place, between, source);
+  });
 }
 
 /// The task of a copy that was recorded, which can only be dropped.
@@ -113,30 +170,16 @@ Task<> StreamHandle::read_async(void* to, std::size_t count, const Region& from,
 }
 
 void StreamHandle::copy(const Region& to, const Region& from) const {
-  Stream& stream = get();
-  const auto to_buffer = buffer_of(to, stream);
-  const auto from_buffer = buffer_of(from, stream);
-  const Region target = shaped_like(to, from);
-  const Region source = shaped_like(from, target);
-  if (size_of(target) == 0 && size_of(source) == 0) return;
-  if (target.extent.axes != source.extent.axes) {
-    throw InvalidArgument(
-        format("cannot copy an extent of {} to one of {}. Take a subview, so that they are equal",
-               describe_extent(from.extent), describe_extent(to.extent)));
-  }
+  const auto ends = ends_of(get(), to, from);
+  if (!ends) return;
+  ends->is_within_device() ? copy_within(*ends) : copy_between(ends->to, ends->from);
+}
 
-  const Place to_place = place_of(target, *to_buffer->memory);
-  const Place from_place = place_of(source, *from_buffer->memory);
-  if (!may_overlap(target, source)) {
-    return stream.submit(
-        [&](runtime::Queue& queue) { copy_on_device(queue, to_place, from_place, source); });
-  }
-  const Allocation spare = stream.allocate(bytes_in(source), false);
-  const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
-  stream.submit([&](runtime::Queue& queue) {
-    copy_on_device(queue, between, from_place, source);
-    copy_on_device(queue, to_place, between, source);
-  });
+Task<> StreamHandle::copy_async(const Region& to, const Region& from) const {
+  const auto ends = ends_of(get(), to, from);
+  if (ends && !ends->is_within_device()) return copy_between_async(ends->to, ends->from);
+  if (ends) copy_within(*ends);
+  return Recorder::of(get()) != nullptr ? recorded_copy({}) : synchronize_async();
 }
 
 }  // namespace kiln::detail

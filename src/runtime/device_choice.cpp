@@ -80,9 +80,11 @@ const Device* DeviceChoice::best_untried() {
   for (const DeviceKind kind : {gpu, cpu, software, debug}) {
     for (const Backend backend : all_backends) {
       if (request_.backend.value_or(backend) != backend) continue;
+      std::vector<const Device*> equals;
       for (const Device& device : finder_.probe(backend).devices) {
-        if (device.properties().kind == kind && suits(device)) return &device;
+        if (device.properties().kind == kind && suits(device)) equals.push_back(&device);
       }
+      if (!equals.empty()) return equals[request_.turn % equals.size()];
     }
   }
   return nullptr;

@@ -20,6 +20,8 @@ struct DeviceRequest {
   Requirements requirements{};
   std::optional<Backend> backend{};
   std::optional<std::size_t> index{};
+  /// Counts, round and round, through the devices that are as good as the best.
+  std::size_t turn = 0;
 };
 
 /// The devices to try for a request, best first. It opens none, so that the blocking and the

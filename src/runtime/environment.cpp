@@ -101,6 +101,11 @@ std::optional<int> max_variants_from_environment() {
   throw InvalidArgument(format("KILN_MAX_VARIANTS is '{}': use a count, such as 64", *value));
 }
 
+std::optional<bool> cuda_aware_mpi_from_environment() {
+  if (!environment_variable("KILN_MPI_CUDA_AWARE")) return {};
+  return is_on("KILN_MPI_CUDA_AWARE", "give MPI device pointers");
+}
+
 std::vector<LogTopic> all_log_topics() {
   std::vector<LogTopic> topics(log_topic_names.size());
   for (std::size_t index = 0; index < topics.size(); ++index) {

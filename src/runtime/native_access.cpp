@@ -95,12 +95,14 @@ NativeMemory NativeAccess::find_memory(ViewOrigin origin, Backend backend) {
 std::uint64_t NativeAccess::add_memory(const kiln::Queue& queue, Backend backend,
                                        NativeMemory start, const Shape& extent,
                                        std::size_t element_size, std::size_t alignment) {
-  const auto& device = stream_of(queue, backend).shared_device();
+  runtime::Stream& stream = stream_of(queue, backend);
+  const auto& device = stream.shared_device();
   const std::size_t bytes = bytes_from(start, extent, element_size);
   if (bytes == 0) return runtime::add_buffer({device, nullptr, 0});
   check_start(start, backend, alignment);
   auto memory = device->engine->borrow_memory({start.object, start.offset}, bytes);
-  return runtime::add_borrowed_buffer({device, std::move(memory), bytes});
+  return runtime::add_borrowed_buffer(
+      {.device = device, .memory = std::move(memory), .bytes = bytes, .home = stream.weak_from_this()});
 }
 
 }  // namespace kiln::detail

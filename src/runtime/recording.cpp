@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "runtime/arrivals.hpp"
 #include "runtime/launch_arguments.hpp"
 #include "support/format.hpp"
 
@@ -26,6 +27,9 @@ void give_to(auto& target, const Recording::Step& step, std::uint64_t fault_reco
 class Recording::Hold {
  public:
   explicit Hold(Recording& recording) : held_(recording.held_) {
+    for (const OutsideBuffer& buffer : recording.outside_buffers_) {
+      finish_arrivals(buffer.memory.lock().get());
+    }
     for (const OutsideBuffer& buffer : recording.outside_buffers_) {
       if (held_.emplace_back(buffer.memory.lock())) continue;
       held_.clear();

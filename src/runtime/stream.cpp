@@ -6,6 +6,7 @@
 
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
+#include "runtime/arrivals.hpp"
 #include "runtime/event_loop.hpp"
 #include "runtime/fault.hpp"
 #include "runtime/float_pair_check.hpp"
@@ -110,7 +111,7 @@ Allocation Stream::allocate_now(std::size_t bytes, bool zeroed) {
   if (Packer* packer = device_->engine->packer()) packer->tidy();
   const auto lease = std::make_shared<Lease>(*this, bytes);
   if (zeroed) lease->clear(*this, bytes);
-  return {device_, {lease, &lease->memory()}, bytes, lease.get()};
+  return {device_, {lease, &lease->memory()}, bytes, lease.get(), false, weak_from_this()};
 }
 
 void Stream::use(const Allocation& buffer) {
@@ -119,6 +120,7 @@ void Stream::use(const Allocation& buffer) {
   } else if (buffer.holds_parameters) {
     refuse_parameter();
   }
+  finish_arrivals(buffer.memory.get());
   if (buffer.lease != nullptr) buffer.lease->admit(*this);
 }
 

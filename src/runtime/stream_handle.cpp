@@ -5,6 +5,7 @@
 
 #include "kiln/error.hpp"
 #include "kiln/queue.hpp"
+#include "runtime/arrivals.hpp"
 #include "runtime/buffer_table.hpp"
 #include "runtime/extents.hpp"
 #include "runtime/stream.hpp"
@@ -60,6 +61,7 @@ void StreamHandle::free(std::uint64_t handle) noexcept {
 }
 
 void StreamHandle::synchronize() const {
+  if (can_block()) finish_arrivals(get().device());
   get().submit_and_wait({"synchronize()", "synchronize_async()"}, [](runtime::Queue&) {});
 }
 

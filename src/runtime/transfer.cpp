@@ -6,18 +6,8 @@
 #include "runtime/host_memory.hpp"
 
 namespace kiln::runtime {
-namespace {
 
 using detail::Region;
-
-void copy_on_host(void* to, const void* from, const StridedCopy& copy) {
-  for_each_runs(copy, [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
-    copy_runs(static_cast<std::byte*>(to) + to_offset,
-              static_cast<const std::byte*>(from) + from_offset, runs);
-  });
-}
-
-}  // namespace
 
 std::size_t size_of(const Region& region) {
   const auto [x, y, z] = region.extent.axes;
@@ -36,6 +26,13 @@ void copy_on_device(Queue& queue, const Place& to, const Place& from, const Regi
                   queue.copy(to.memory, to.offset + to_offset, from.memory,
                              from.offset + from_offset, runs);
                 });
+}
+
+void copy_on_host(void* to, const void* from, const StridedCopy& copy) {
+  for_each_runs(copy, [&](std::size_t to_offset, std::size_t from_offset, const Runs& runs) {
+    copy_runs(static_cast<std::byte*>(to) + to_offset,
+              static_cast<const std::byte*>(from) + from_offset, runs);
+  });
 }
 
 Transfer::Transfer(Stream& stream, Memory& memory, const Region& region)

@@ -24,6 +24,7 @@ struct Place {
 
 Place place_of(const detail::Region& region, Memory& memory);
 void copy_on_device(Queue& queue, const Place& to, const Place& from, const detail::Region& shape);
+void copy_on_host(void* to, const void* from, const StridedCopy& copy);
 
 inline constexpr BlockingCall blocking_download{"A copy to the host",
                                                 "download_async() or copy_async()"};

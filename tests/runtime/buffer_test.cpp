@@ -170,7 +170,7 @@ TEST_P(Buffers, OutliveTheirAcceleratorAndContext) {
 TEST_P(Buffers, BelongToOneAccelerator) {
   auto foreign = context.create_accelerator(GetParam()).upload({1});
   auto own = gpu.upload({2});
-  EXPECT_THAT([&] { gpu.copy(foreign, own); }, throws<InvalidArgument>("another accelerator"));
+  EXPECT_THAT([&] { gpu.copy(foreign, foreign); }, throws<InvalidArgument>("another accelerator"));
   EXPECT_THAT([&] { return gpu.download(foreign); },
               throws<InvalidArgument>("another accelerator"));
   EXPECT_THAT(own.download(), ElementsAre(2));

@@ -22,6 +22,11 @@ struct NativeAccess {
   static kiln::Stream borrow_queue(const Accelerator& accelerator, Backend backend, void* native);
   static Accelerator adopt_device(const Context& context, Backend backend, void* native,
                                   const AcceleratorOptions& options);
+  /// As `create_accelerator`, but processes that share a machine take its best devices in turn.
+  static Accelerator open_in_turn(const Context& context, std::size_t turn,
+                                  const AcceleratorOptions& options) {
+    return context.open_in_turn(turn, options);
+  }
 
   /// Where the first element is. All zero if its buffer is empty.
   template <OnDevice Elements>

@@ -73,6 +73,7 @@ class StreamHandle {
   /// `then`, if set, is called once any elements are in place, and kept until then.
   Task<> read_async(void* to, std::size_t count, const Region& from,
                     std::function<void()> then) const;
+  Task<> copy_async(const Region& to, const Region& from) const;
 
   /// Throws MissingKernel unless the program has the kernel's code.
   void load(KernelRecord& kernel) const;

@@ -34,6 +34,7 @@ Api find_functions() {
   library.find(found.push_context, "cuCtxPushCurrent_v2");
   library.find(found.pop_context, "cuCtxPopCurrent_v2");
   library.find(found.synchronize_context, "cuCtxSynchronize");
+  library.find(found.enable_peer_access, "cuCtxEnablePeerAccess");
   library.find(found.allocate, "cuMemAlloc_v2");
   library.find(found.free, "cuMemFree_v2");
   library.find(found.free_memory, "cuMemGetInfo_v2");

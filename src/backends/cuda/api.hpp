@@ -15,6 +15,7 @@ enum class Status : int {  // NOLINT(performance-enum-size): the driver's type
   out_of_memory = 2,
   unsupported_ptx_version = 222,
   not_ready = 600,
+  peer_access_already_enabled = 704,
 };
 
 enum class Attribute : int {  // NOLINT(performance-enum-size): the driver's type
@@ -131,6 +132,7 @@ struct Api {
   Status (*push_context)(ContextHandle context);
   Status (*pop_context)(ContextHandle* context);
   Status (*synchronize_context)();
+  Status (*enable_peer_access)(ContextHandle peer, unsigned flags);
 
   Status (*allocate)(Address* address, std::size_t bytes);
   Status (*free)(Address address);

@@ -79,6 +79,14 @@ class CudaEngine final : public runtime::Engine {
   bool queues_overlap() const override { return true; }
   void finish_freeing() override { reclaimer_.free_now(); }
 
+  /// All devices share one address space, so a copy needs no telling whose memory it has.
+  bool connect_to(runtime::Engine& other) override {
+    const auto peer = static_cast<ContextHandle>(other.native());
+    if (peer == context_.handle()) return true;
+    const Status status = context_.call(api().enable_peer_access, peer, 0U);
+    return status == Status::success || status == Status::peer_access_already_enabled;
+  }
+
   void* native() const override { return context_.handle(); }
 
   std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace start,

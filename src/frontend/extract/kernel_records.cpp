@@ -115,7 +115,8 @@ llvm::Function& users_kernel(llvm::Function& wrapper) {
   }
   if (!kernel) return wrapper;
   const std::string name = readable_name(kernel->getName());
-  const bool wraps = name == "kiln::detail::Slots::call" ||  //
+  const bool wraps = name == "kiln::detail::Slots::call" ||
+                     name == "kiln::detail::OverShare::operator()" ||
                      name == "kiln::detail::FunctionKernel::operator()";
   Program::read(*kernel);
   return wraps ? users_kernel(*kernel) : *kernel;
