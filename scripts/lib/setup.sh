@@ -118,6 +118,11 @@ need_test_packages() {
   need_webgl_packages
 }
 
+find_nvcc() {
+  PATH=${CUDA_PATH:+$CUDA_PATH/bin:}$PATH:/usr/local/cuda/bin command -v nvcc ||
+    fail "nvcc was not found; install the CUDA toolkit, or set CUDA_PATH to it"
+}
+
 is_cached() { grep --quiet --no-messages --line-regexp "$2" "$1/CMakeCache.txt"; }
 
 # configure FOLDER [OPTION=VALUE...]: does nothing if the folder belongs to this checkout and has

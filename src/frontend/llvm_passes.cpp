@@ -1,11 +1,13 @@
 #include "frontend/llvm_passes.hpp"
 
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/Inliner.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 #include <string>
+#include <vector>
 
 #include "support/internal_error.hpp"
 
@@ -19,12 +21,12 @@ const std::string combine = "instcombine<no-verify-fixpoint>";
 const std::string tidy = "simplifycfg," + combine;
 const std::string early_passes =
     "function(sroa<modify-cfg>,early-cse,simplifycfg),ipsccp,globaldce";
+const std::string loop_passes = "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm)," +
+                                tidy + ",loop(narrow-indvars,loop-deletion,loop-unroll-full)";
 const std::string passes_while_inlining =
     "function-attrs,argpromotion,function(sroa<modify-cfg>,early-cse<memssa>," + tidy +
     ",lower-constant-intrinsics,correlated-propagation,simplifycfg,"
-    "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm)," +
-    tidy +
-    ",loop(narrow-indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
+    "reshape-loops,sroa<modify-cfg>,"
     "gvn,sccp,bdce," +
     combine + ",correlated-propagation,adce,memcpyopt,dse," + tidy + "),function-attrs";
 const std::string late_passes = "deadargelim,ipsccp,globaldce,constmerge";
@@ -32,6 +34,42 @@ const std::string late_passes = "deadargelim,ipsccp,globaldce,constmerge";
 // A call costs a GPU far more than a CPU, and hides which memory its pointers are in.
 constexpr int inline_threshold = 2500;
 constexpr int devirtualization_rounds = 4;
+
+/// LLVM mends the dominator tree after each change to a loop, at a cost in step with the function.
+/// So one with very many loops keeps them as they are, for the run time to unroll and hoist from.
+struct IfLoopsAreFew : llvm::PassInfoMixin<IfLoopsAreFew> {
+  llvm::FunctionPassManager passes;
+
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    constexpr std::size_t most_work = 2'000'000;
+    const auto loops = analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder();
+    if (loops.size() * function.size() > most_work) return llvm::PreservedAnalyses::all();
+    return passes.run(function, analyses);
+  }
+};
+
+/// Inlining a call moves the rest of its block, which in a long one would take quadratic time.
+/// simplifycfg joins the pieces again.
+struct CutLongBlocks : llvm::PassInfoMixin<CutLongBlocks> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    constexpr int most_calls = 64;
+    std::vector<llvm::Instruction*> cuts;
+    for (llvm::BasicBlock& block : function) {
+      int calls = 0;
+      for (llvm::Instruction& instruction : block) {
+        // An alloca must stay in the entry block.
+        if (llvm::isa<llvm::AllocaInst>(instruction)) {
+          while (!cuts.empty() && cuts.back()->getParent() == &block) cuts.pop_back();
+        }
+        if (llvm::isa<llvm::CallInst>(instruction) && ++calls % most_calls == 0) {
+          cuts.push_back(&instruction);
+        }
+      }
+    }
+    for (llvm::Instruction* cut : llvm::reverse(cuts)) cut->getParent()->splitBasicBlock(cut);
+    return cuts.empty() ? llvm::PreservedAnalyses::all() : llvm::PreservedAnalyses::none();
+  }
+};
 
 class Passes {
  public:
@@ -47,6 +85,15 @@ class Passes {
           if (name != "narrow-indvars") return false;
           manager.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
           return true;
+        });
+    builder_.registerPipelineParsingCallback(
+        [this](llvm::StringRef name, llvm::FunctionPassManager& manager,
+               llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+          if (name == "cut-long-blocks") manager.addPass(CutLongBlocks());
+          if (name == "reshape-loops") {
+            manager.addPass(IfLoopsAreFew{{}, parse<llvm::FunctionPassManager>(loop_passes)});
+          }
+          return name == "cut-long-blocks" || name == "reshape-loops";
         });
   }
 
@@ -64,6 +111,7 @@ class Passes {
   }
 
   void run_inliner(llvm::Module& module) {
+    run("function(cut-long-blocks)", module);
     llvm::InlineParams parameters;
     parameters.DefaultThreshold = inline_threshold;
     llvm::ModuleInlinerWrapperPass inliner(parameters, /*MandatoryFirst=*/true, {},
@@ -86,7 +134,7 @@ class Passes {
 }  // namespace
 
 void inline_accessors(llvm::Module& module) {
-  Passes().run("function(lower-expect,sroa<modify-cfg>),always-inline", module);
+  Passes().run("function(lower-expect,sroa<modify-cfg>,cut-long-blocks),always-inline", module);
 }
 
 void optimize_for_kernels(llvm::Module& module) {

@@ -88,8 +88,11 @@ void inline_intrinsics(Module& module) {
 }
 
 void resolve_checks(Module& module, bool checked) {
-  for (CallInst* call : calls_to(module, "kiln_require")) resolve_check(*call, true);
-  for (CallInst* call : calls_to(module, "kiln_check")) resolve_check(*call, checked);
+  for (const auto& [symbol, is_kept] : {std::pair("kiln_require", true), {"kiln_check", checked}}) {
+    const std::vector<CallInst*> calls = calls_to(module, symbol);
+    // From the last, since splitting a block moves all that follows.
+    for (CallInst* call : reverse(calls)) resolve_check(*call, is_kept);
+  }
 }
 
 }  // namespace kiln::frontend

@@ -20,7 +20,10 @@ Constant Constant::of_float(Type type, double value) {
                                   : std::bit_cast<std::uint64_t>(value)};
 }
 
-Value Function::add_parameter(Type type) { return parameters.emplace_back(values.add({type})); }
+Value Function::add_parameter(Type type) {
+  parameters.push_back(values.add({type}));
+  return parameters.back();
+}
 
 Value Function::intern(Constant constant) {
   constant.bits &= low_bits(bit_width(constant.type));

@@ -8,6 +8,7 @@
 #include "ir/op.hpp"
 #include "ir/type.hpp"
 #include "support/arena.hpp"
+#include "support/short_list.hpp"
 
 namespace kiln::ir {
 
@@ -23,12 +24,12 @@ using SiteId = Handle<Site>;
 using Value = Handle<ValueInfo>;
 using VariableId = Handle<Variable>;
 
-using Values = std::vector<Value>;
-using Types = std::vector<Type>;
+using Values = ShortList<Value>;
+using Types = ShortList<Type>;
 
 /// Instructions that run in order. The last, and only the last, is a terminator. A value is visible
 /// from its definition to the end of its region, nested regions included.
-using Region = std::vector<InstructionId>;
+using Region = ShortList<InstructionId>;
 
 /// Passes recurse over regions, so their depth is bounded.
 inline constexpr int deepest_nesting = 1000;

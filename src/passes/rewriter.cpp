@@ -46,9 +46,11 @@ const Instruction& Rewriter::emit(const Instruction& original, Instruction chang
 }
 
 Value Rewriter::map(Value value) {
-  if (const auto constant = source.constant(value)) return build.function().intern(*constant);
-  ensure(static_cast<bool>(values_[value]), "a value is rewritten before its uses");
-  return values_[value];
+  Value& replacement = values_[value];
+  if (replacement) return replacement;
+  const auto constant = source.constant(value);
+  ensure(constant.has_value(), "a value is rewritten before its uses");
+  return replacement = build.function().intern(*constant);
 }
 
 Values Rewriter::map(const Values& values) {

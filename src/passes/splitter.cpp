@@ -100,7 +100,7 @@ void Splitter::bind_parts(const Values& values, const Values& parts) {
   auto next = parts.begin();
   for (const Value value : values) {
     if (source.type(value) == whole_) {
-      parts_[value].assign(next, next + std::ssize(part_types_));
+      parts_[value] = Values(next, next + std::ssize(part_types_));
       next += std::ssize(part_types_);
     } else {
       bind(value, *next++);

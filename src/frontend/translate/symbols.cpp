@@ -112,11 +112,9 @@ void Symbols::write_constant(ir::VariableId id, std::uint64_t offset, const llvm
 
 ir::SiteId Symbols::site(const llvm::Instruction& where, std::string message) {
   const Frame frame = user_frame(call_chain(where));
-  const ir::Site site{std::move(message), frame.file, frame.line};
-  for (const ir::SiteId id : module_.sites.handles()) {
-    if (module_.sites[id] == site) return id;
-  }
-  return module_.sites.add(site);
+  ir::SiteId& id = sites_[{frame.line, frame.file, message}];
+  if (!id) id = module_.sites.add({std::move(message), frame.file, frame.line});
+  return id;
 }
 
 }  // namespace kiln::frontend

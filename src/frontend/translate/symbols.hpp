@@ -3,6 +3,8 @@
 #include <llvm/IR/Module.h>
 
 #include <deque>
+#include <map>
+#include <tuple>
 
 #include "ir/module.hpp"
 
@@ -34,6 +36,7 @@ class Symbols {
   ir::Module& module_;
   llvm::DenseMap<const llvm::Function*, ir::FunctionId> functions_;
   llvm::DenseMap<const llvm::Value*, ir::VariableId> variables_;
+  std::map<std::tuple<std::uint32_t, std::string, std::string>, ir::SiteId> sites_;
 };
 
 }  // namespace kiln::frontend

@@ -90,8 +90,7 @@ class WaitFinder {
   }
 
   void collect(const Region& region, const Values& parameters) {
-    const std::size_t outer_values = visible_.size();
-    visible_.insert(visible_.end(), parameters.begin(), parameters.end());
+    visible_.push_back(parameters);
     for (std::size_t index = 0; index < region.size(); ++index) {
       const Instruction& instruction = entry_.instructions[region[index]];
       ++position_;
@@ -99,16 +98,20 @@ class WaitFinder {
       if (instruction.op == Op::barrier || instruction.op == Op::warp_barrier) add(instruction);
       for (const Region& inner : instruction.regions) collect(inner, instruction.parameters);
       path_.pop_back();
-      visible_.insert(visible_.end(), instruction.results.begin(), instruction.results.end());
+      visible_.back().insert(visible_.back().end(), instruction.results.begin(),
+                             instruction.results.end());
     }
-    visible_.resize(outer_values);
+    visible_.pop_back();
   }
 
   void add(const Instruction& instruction) {
     Wait wait{&instruction, path_, {}, {}};
-    for (const Value value : visible_) {
-      if (values_[value].last_use <= position_) continue;
-      (values_[value].cost < too_costly ? wait.recomputed : wait.saved).push_back(value);
+    for (Values& values : visible_) {
+      // For good, so that later waits need not pass over them again.
+      values.erase_if([&](Value value) { return values_[value].last_use <= position_; });
+      for (const Value value : values) {
+        (values_[value].cost < too_costly ? wait.recomputed : wait.saved).push_back(value);
+      }
     }
     waits_.push_back(std::move(wait));
   }
@@ -118,7 +121,7 @@ class WaitFinder {
   Table<ValueInfo, ValueFacts> values_;
   std::size_t position_ = 0;
   std::vector<std::size_t> loop_ends_;  ///< Of the enclosing loops, outermost first.
-  Values visible_;
+  std::vector<Values> visible_;         ///< For each enclosing region.
   std::vector<Wait::Step> path_;
   std::vector<Wait> waits_;
 };

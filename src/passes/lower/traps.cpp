@@ -19,7 +19,7 @@ using MayTrap = Table<Function, bool>;
 Types fault_types() { return {Type::i32, Type::i64, Type::i64}; }
 
 template <class T>
-std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
+ShortList<T> joined(ShortList<T> first, const ShortList<T>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }

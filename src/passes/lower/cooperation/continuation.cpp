@@ -60,8 +60,17 @@ Value Slots::address(Builder& build, const Slot& slot, Value thread) {
 }
 
 Continuation::Continuation(const Function& entry, Builder& builder, std::span<const Wait> waits,
-                           const Slots& slots, Value thread)
-    : Rewriter(entry, builder), waits_(waits), slots_(slots), thread_(thread) {}
+                           const Slots& slots)
+    : Rewriter(entry, builder), waits_(waits), slots_(slots) {
+  for (const Wait& wait : waits) wait_indices_.emplace(wait.instruction->id, &wait - waits.data());
+}
+
+void Continuation::start(Value thread, Restored restored) {
+  thread_ = thread;
+  restored_ = std::move(restored);
+  recomputed_.clear();
+  left_.clear();
+}
 
 Value Continuation::until_stop(auto&& emit_code) {
   return build.block({Type::i32}, [&](const Instruction& block) {
@@ -70,12 +79,13 @@ Value Continuation::until_stop(auto&& emit_code) {
   })[0];
 }
 
-Value Continuation::from_start() {
+Value Continuation::from_start(Value thread) {
+  start(thread, {});
   return until_stop([&] { rewrite_region(source.body); });
 }
 
-Value Continuation::from(const Wait& wait, Restored restored) {
-  restored_ = std::move(restored);
+Value Continuation::from(const Wait& wait, Value thread, Restored restored) {
+  start(thread, std::move(restored));
   for (const Value value : wait.saved) {
     Value& contents = restored_[value];
     if (!contents) contents = slots_.load(build, value, thread_);
@@ -96,7 +106,9 @@ void Continuation::recompute(Value value) {
 void Continuation::finish_region(std::span<const Wait::Step> path) {
   const auto [region, index] = path.front();
   if (path.size() > 1) finish_construct(source.instructions[(*region)[index]], path.subspan(1));
-  rewrite_region(Region(region->begin() + static_cast<std::ptrdiff_t>(index) + 1, region->end()));
+  for (std::size_t next = index + 1; next < region->size() && !build.terminated(); ++next) {
+    rewrite(source.instructions[(*region)[next]]);
+  }
 }
 
 void Continuation::finish_construct(const Instruction& construct,
@@ -139,13 +151,13 @@ void Continuation::rewrite(const Instruction& instruction) {
 }
 
 void Continuation::stop_at(const Instruction& instruction) {
-  const auto wait = std::ranges::find(waits_, &instruction, &Wait::instruction);
-  for (const Value value : wait->saved) {
+  const std::size_t index = wait_indices_.at(instruction.id);
+  for (const Value value : waits_[index].saved) {
     const auto restored = restored_.find(value);
     const bool is_still_there = restored != restored_.end() && restored->second == map(value);
     if (!is_still_there) slots_.store(build, value, thread_, map(value));
   }
-  leave(*stop_, {build.i32(wait - waits_.begin() + 1)});
+  leave(*stop_, {build.i32(static_cast<std::int64_t>(index) + 1)});
 }
 
 void Continuation::leave(const Instruction& construct, Values results) {

@@ -47,24 +47,27 @@ class Slots {
   std::map<ir::Value, std::size_t> places_;
 };
 
-/// Emits what a thread runs up to its next wait or its end, and gives its new state. Each object
-/// does so once. Expects traps to be lowered.
+/// Emits what a thread runs up to its next wait or its end, and gives its new state. One object
+/// serves for all waits, since making one takes time in step with the entry. Expects traps to be
+/// lowered.
 class Continuation : public Rewriter {
  public:
   /// By the value of the source that each stands for.
   using Restored = std::map<ir::Value, ir::Value>;
 
   Continuation(const ir::Function& entry, ir::Builder& builder, std::span<const Wait> waits,
-               const Slots& slots, ir::Value thread = {});
+               const Slots& slots);
 
-  ir::Value from_start();
+  /// `thread` picks among the copies in slots.
+  ir::Value from_start(ir::Value thread = {});
   /// Loads whichever of the wait's saved values the caller has not.
-  ir::Value from(const Wait& wait, Restored restored = {});
+  ir::Value from(const Wait& wait, ir::Value thread = {}, Restored restored = {});
 
  protected:
   void rewrite(const ir::Instruction& instruction) override;
 
  private:
+  void start(ir::Value thread, Restored restored);
   ir::Value until_stop(auto&& emit_code);
   void recompute(ir::Value value);
   void finish_region(std::span<const Wait::Step> path);
@@ -76,7 +79,10 @@ class Continuation : public Rewriter {
   void end_unless_left(const ir::Instruction& construct);
 
   std::span<const Wait> waits_;
+  std::map<ir::InstructionId, std::size_t> wait_indices_;
   const Slots& slots_;
+
+  // Of the continuation that is being emitted.
   ir::Value thread_;
   const ir::Instruction* stop_ = nullptr;  ///< The block around it all, which gives the state.
   Restored restored_;

@@ -7,6 +7,7 @@
 #include "passes/checkpoint.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
 #include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/lower/cooperation/joins.hpp"
 #include "passes/lower/launch_header.hpp"
 #include "support/bits.hpp"
 
@@ -95,12 +96,18 @@ struct Thread {
 
 class OneThread final : public Continuation {
  public:
-  OneThread(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header,
-            const Thread& thread)
-      : Continuation(entry, builder, plan.waits, plan.slots, thread.linear),
-        plan_(plan),
-        header_(header),
-        thread_(thread) {}
+  OneThread(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header)
+      : Continuation(entry, builder, plan.waits, plan.slots), plan_(plan), header_(header) {}
+
+  Value begin(const Thread& thread) {
+    thread_ = thread;
+    return from_start(thread.linear);
+  }
+
+  Value resume(const Thread& thread, const Wait& wait, const Restored& common) {
+    thread_ = thread;
+    return from(wait, thread.linear, common);
+  }
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -134,17 +141,15 @@ class Scheduler {
  public:
   Scheduler(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header,
             std::uint32_t warp_size, std::uint32_t lanes)
-      : entry_(entry),
+      : code_(entry, builder, plan, header),
         build(builder),
         plan_(plan),
-        header_(header),
         warp_size_(warp_size),
         lanes_(lanes) {}
 
   void emit() {
-    const Value first = for_group([&](const Thread& thread) {
-      return record(thread, OneThread(entry_, build, plan_, header_, thread).from_start());
-    });
+    const Value first =
+        for_group([&](const Thread& thread) { return record(thread, code_.begin(thread)); });
     if (!plan_.waits.empty()) {
       run_while_above(0, first, [&](Value state) {
         return switch_on_state(build, settle_warps(state), 1, plan_.last_for_group, build.i32(0),
@@ -187,9 +192,7 @@ class Scheduler {
 
   Value resume(std::uint32_t from, const Thread& thread, const Continuation::Restored& common) {
     const Wait& wait = plan_.waits[from - 1];
-    const auto run = [&] {
-      return record(thread, OneThread(entry_, build, plan_, header_, thread).from(wait, common));
-    };
+    const auto run = [&] { return record(thread, code_.resume(thread, wait, common)); };
     if (plan_.reach(wait) == Reach::all) return run();
     const Value state = build.load(Type::i32, state_of(thread));
     return unless(build.op(Op::ne, {state, build.i32(from)}), state, run);
@@ -303,10 +306,9 @@ class Scheduler {
     })[0];
   }
 
-  const Function& entry_;
+  OneThread code_;
   Builder& build;
   const Plan& plan_;
-  const HeaderReader& header_;
   std::uint32_t warp_size_;
   std::uint32_t lanes_;
 };
@@ -314,6 +316,7 @@ class Scheduler {
 void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
            std::uint32_t header_offset) {
   if (!module.group_size) return;
+  add_waits_at_joins(module);
   const HeaderReader header(module, header_offset);
   const std::uint32_t first_added = module.variables.size();
   const Plan plan(module, *module.group_size);

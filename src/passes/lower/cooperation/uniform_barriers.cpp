@@ -6,6 +6,7 @@
 #include "passes/checkpoint.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
 #include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/lower/cooperation/joins.hpp"
 #include "passes/lower/cooperation/uniform_loads.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/promote_locals.hpp"
@@ -23,12 +24,12 @@ bool is_for_group(const Wait& wait) { return wait.instruction->op == Op::barrier
 class Rounds {
  public:
   Rounds(Module& module, std::vector<Wait> waits, Builder& builder, bool vouches)
-      : entry_(module.functions[module.entry]),
-        build(builder),
+      : build(builder),
         vouches_(vouches),
         waits_(std::move(waits)),
         last_for_group_(rank_first(waits_, is_for_group)),
         slots_(module, waits_),
+        code_(module.functions[module.entry], builder, waits_, slots_),
         signals_(module.variables.add(
             {"signals", Space::shared, std::uint64_t{signal_count} * 2 * word_bytes, word_bytes})) {
     for (const Wait& wait : waits_) {
@@ -41,7 +42,7 @@ class Rounds {
       build.store(build.offset(build.address(signals_), word * word_bytes), build.i32(0));
     }
     build.append({Op::barrier});
-    const Value first = Continuation(entry_, build, waits_, slots_).from_start();
+    const Value first = code_.from_start();
     build.loop({first, build.i32(1)}, {}, [&](const Instruction& loop) { emit_round(loop); });
     build.ret();
   }
@@ -83,18 +84,17 @@ class Rounds {
                               : build.boolean(true);
     const Value next =
         switch_on_state(build, build.select(is_over, state, build.i32(0)), 1,
-                        static_cast<std::uint32_t>(waits_.size()), state, [&](std::uint32_t from) {
-                          return Continuation(entry_, build, waits_, slots_).from(waits_[from - 1]);
-                        });
+                        static_cast<std::uint32_t>(waits_.size()), state,
+                        [&](std::uint32_t from) { return code_.from(waits_[from - 1]); });
     build.repeat(loop, {next, build.op(Op::add, {round, build.i32(1)})});
   }
 
-  const Function& entry_;
   Builder& build;
   bool vouches_;             ///< For the uniformity of what ends the loop.
   std::vector<Wait> waits_;  ///< Those for the group come first.
   std::uint32_t last_for_group_;
   Slots slots_;
+  Continuation code_;
   VariableId signals_;
 };
 
@@ -109,7 +109,7 @@ std::size_t count_constructs_around(const std::vector<Wait>& waits) {
 void make_uniform(Module& module, std::size_t most_constructs, bool vouches = false) {
   Function& entry = module.functions[module.entry];
   if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
-  std::vector<Wait> waits = find_waits(module);
+  const std::vector<Wait> waits = find_waits(module);
   const Uniformity uniformity(module);
   const auto is_uniform = [&](const Wait& wait) {
     return uniformity.reach(wait.instruction->id) == Reach::all;
@@ -120,9 +120,10 @@ void make_uniform(Module& module, std::size_t most_constructs, bool vouches = fa
     return;
   }
 
+  add_waits_at_joins(module);
   Function result = declaration_like(entry);
   Builder build(result);
-  Rounds(module, std::move(waits), build, vouches).emit();
+  Rounds(module, find_waits(module), build, vouches).emit();
   entry = std::move(result);
   checkpoint(module, "make_barriers_uniform");
   promote_locals(module);

@@ -69,7 +69,7 @@ Values exposed_by(const Function& function, FunctionId id, const Instruction& in
                   const PointerRoots& roots) {
   const auto is_pointer = [&](Value value) { return function.type(value) == Type::ptr; };
   Values pointers = instruction.operands;
-  std::erase_if(pointers, std::not_fn(is_pointer));
+  pointers.erase_if(std::not_fn(is_pointer));
   if (pointers.empty() || instruction.op == Op::bitcast) return pointers;
   const PointerRoots::Roots& first = roots.of(id, pointers.front());
   if (is_access(instruction.op)) {

@@ -267,11 +267,8 @@ TEST(LowerGroupsToLoops, SplitsAtABarrier) {
   )");
 }
 
-/// What the threads of one group leave at %mine, a word of their own that starts as zero. They are
-/// run both as they are, and as a device that needs uniform barriers would have them.
-void expect_results(std::string_view body, const std::array<std::uint32_t, threads>& expected) {
-  for (const bool is_uniform : {false, true}) {
-    Module module = parse(format(R"(
+Module kernel_with(std::string_view body) {
+  return parse(format(R"(
       variable @out shared size 24 align 4
       entry function @k() {{
         %t: i32 = thread_index x
@@ -280,7 +277,14 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
         %mine: ptr = offset %out, %bytes
         {}
       }})",
-                                 body));
+                      body));
+}
+
+/// What the threads of one group leave at %mine, a word of their own that starts as zero. They are
+/// run both as they are, and as a device that needs uniform barriers would have them.
+void expect_results(std::string_view body, const std::array<std::uint32_t, threads>& expected) {
+  for (const bool is_uniform : {false, true}) {
+    Module module = kernel_with(body);
     exchanges(module);
     if (is_uniform) {
       make_barriers_uniform(module);
@@ -358,6 +362,57 @@ TEST(LoweredGroup, AnExitLeavesTwoLoopsAcrossABarrier) {
     store %mine, %result [align 4]
     ret)",
                  {0, 32, 64, 96, 128, 160});
+}
+
+/// Steps that each swap values between threads, unless a bit of `skipped` says not to. That is
+/// loaded, so nothing proves that the threads agree on it.
+std::string conditional_steps(int count, std::uint32_t skipped) {
+  std::string text = format(R"(
+    store %mine, i32 {} [align 4]
+    %skipped: i32 = load %mine [align 4]
+    %x0: i32 = add %t, i32 0
+    %mirror: i32 = sub i32 5, %t
+    %at: i64 = umul_wide %mirror, i32 4
+    %other: ptr = offset %out, %at)",
+                            skipped);
+  for (int step = 0; step < count; ++step) {
+    text += format(R"(
+      %bit{0}: i32 = bit_and %skipped, i32 {2}
+      %skips{0}: bool = ne %bit{0}, i32 0
+      %y{0}: i32 = if_else ^s{0} %skips{0} {{ exit ^s{0} %x{0} }} {{
+        store %mine, %x{0} [align 4]
+        barrier
+        %got{0}: i32 = load %other [align 4]
+        barrier
+        exit ^s{0} %got{0}
+      }}
+      %x{1}: i32 = add %y{0}, %t)",
+                   step, step + 1, 1U << step % 30);
+  }
+  return text + format("\nstore %mine, %x{} [align 4]\nret", count);
+}
+
+TEST(LoweredGroup, ThreadsPassALongRunOfConditionalBarriers) {
+  for (const std::uint32_t skipped : {0U, 0xFFFU, 0x35AU, 0x7F0U}) {
+    std::array<std::uint32_t, threads> expected{0, 1, 2, 3, 4, 5};
+    for (int step = 0; step < 12; ++step) {
+      if ((skipped >> step & 1) == 0) std::ranges::reverse(expected);
+      for (std::uint32_t thread = 0; thread < threads; ++thread) expected[thread] += thread;
+    }
+    expect_results(conditional_steps(12, skipped), expected);
+  }
+}
+
+TEST(LoweredGroup, GrowsInStepWithItsConditionalBarriers) {
+  for (const auto lower : {loops, make_barriers_uniform}) {
+    const auto size_for = [&](int steps) {
+      Module module = kernel_with(conditional_steps(steps, 0));
+      module.group_size = {threads, 1, 1};
+      lower(module);
+      return module.functions[module.entry].size(module.functions[module.entry].body);
+    };
+    EXPECT_LT(size_for(120), 12 * size_for(12));
+  }
 }
 
 }  // namespace

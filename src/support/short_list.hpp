@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <iterator>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace kiln {
+
+/// The common part of std::vector, for plain items, with the first 16 bytes of them kept in place.
+/// So moving it ends all pointers to its items.
+///
+/// The IR is mostly short lists. On the heap they end up scattered, and a pass over a large kernel
+/// then spends its time waiting for memory.
+template <class T>
+class ShortList {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  using value_type = T;
+  using size_type = std::size_t;
+  using iterator = T*;
+  using const_iterator = const T*;
+
+  ShortList() = default;
+  explicit ShortList(std::size_t count, T item = {}) { resize(count, item); }
+  ShortList(std::initializer_list<T> items) { insert(end(), items); }
+  template <std::forward_iterator Iterator>
+  ShortList(Iterator first, Iterator last) {
+    insert(end(), first, last);
+  }
+
+  ShortList(const ShortList& other) : ShortList(other.begin(), other.end()) {}
+  ShortList(ShortList&& other) noexcept : state_(std::exchange(other.state_, {})) {}
+  ShortList& operator=(ShortList other) noexcept {
+    std::swap(state_, other.state_);
+    return *this;
+  }
+  ~ShortList() { release(); }
+
+  std::size_t size() const { return state_.size; }
+  bool empty() const { return size() == 0; }
+
+  T* data() { return is_in_place() ? reinterpret_cast<T*>(state_.place) : state_.heap; }
+  const T* data() const { return const_cast<ShortList*>(this)->data(); }
+  T* begin() { return data(); }
+  const T* begin() const { return data(); }
+  T* end() { return data() + size(); }
+  const T* end() const { return data() + size(); }
+  auto rbegin() const { return std::reverse_iterator(end()); }
+  auto rend() const { return std::reverse_iterator(begin()); }
+
+  T& operator[](std::size_t index) { return data()[index]; }
+  const T& operator[](std::size_t index) const { return data()[index]; }
+  T& front() { return *begin(); }
+  const T& front() const { return *begin(); }
+  T& back() { return end()[-1]; }
+  const T& back() const { return end()[-1]; }
+
+  void reserve(std::size_t count) {
+    if (count > state_.capacity) grow(count);
+  }
+
+  void push_back(T item) {
+    reserve(size() + 1);
+    data()[state_.size++] = item;
+  }
+  void pop_back() { --state_.size; }
+  void clear() { state_.size = 0; }
+
+  void resize(std::size_t count, T item = {}) {
+    if (count > size()) insert(end(), count - size(), item);
+    state_.size = static_cast<std::uint32_t>(count);
+  }
+
+  T* insert(const T* place, T item) { return insert(place, 1, item); }
+  T* insert(const T* place, std::size_t count, T item) {
+    T* const gap = make_gap(place, count);
+    std::fill_n(gap, count, item);
+    return gap;
+  }
+  T* insert(const T* place, std::initializer_list<T> items) {
+    return insert(place, items.begin(), items.end());
+  }
+  /// The items are not its own.
+  template <std::forward_iterator Iterator>
+  T* insert(const T* place, Iterator first, Iterator last) {
+    T* const gap = make_gap(place, static_cast<std::size_t>(std::distance(first, last)));
+    std::copy(first, last, gap);
+    return gap;
+  }
+
+  T* erase(const T* place) { return erase(place, place + 1); }
+  T* erase(const T* first, const T* last) {
+    T* const gap = const_cast<T*>(first);
+    std::copy(const_cast<T*>(last), end(), gap);
+    state_.size -= static_cast<std::uint32_t>(last - first);
+    return gap;
+  }
+
+  void erase_if(auto is_unwanted) { erase(std::remove_if(begin(), end(), is_unwanted), end()); }
+
+  bool operator==(const ShortList& other) const {
+    return std::equal(begin(), end(), other.begin(), other.end());
+  }
+  auto operator<=>(const ShortList& other) const {
+    return std::lexicographical_compare_three_way(begin(), end(), other.begin(), other.end());
+  }
+
+ private:
+  static constexpr std::uint32_t bytes_in_place = 16;
+  static constexpr std::uint32_t items_in_place = bytes_in_place / sizeof(T);
+
+  bool is_in_place() const { return state_.capacity == items_in_place; }
+
+  void release() {
+    if (!is_in_place()) ::operator delete(state_.heap);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t count) {
+    const std::size_t capacity = std::max(count, std::size_t{2} * state_.capacity);
+    T* const items = static_cast<T*>(::operator new(capacity * sizeof(T)));
+    std::copy(begin(), end(), items);
+    release();
+    state_.heap = items;
+    state_.capacity = static_cast<std::uint32_t>(capacity);
+  }
+
+  T* make_gap(const T* place, std::size_t count) {
+    const std::ptrdiff_t index = place - begin();
+    reserve(size() + count);
+    T* const gap = begin() + index;
+    std::copy_backward(gap, end(), end() + count);
+    state_.size += static_cast<std::uint32_t>(count);
+    return gap;
+  }
+
+  struct State {
+    std::uint32_t size = 0;
+    std::uint32_t capacity = items_in_place;
+    union {
+      T* heap;
+      std::byte place[bytes_in_place]{};
+    };
+  };
+  State state_;
+};
+
+}  // namespace kiln
