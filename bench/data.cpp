@@ -10,6 +10,34 @@
 #include "workload.hpp"
 
 namespace bench {
+namespace {
+
+/// What `work(begin, end)` gives for each core's part of the indices below `count`.
+auto in_parts(std::size_t count, const auto& work) {
+  using Result = decltype(work(count, count));
+  const std::size_t parts = std::max(1U, std::thread::hardware_concurrency());
+  std::vector<std::future<Result>> pending(parts);
+  for (std::size_t part = 0; part < parts; ++part) {
+    pending[part] =
+        std::async(std::launch::async, work, count * part / parts, count * (part + 1) / parts);
+  }
+  std::vector<Result> results(parts);
+  for (std::size_t part = 0; part < parts; ++part) results[part] = pending[part].get();
+  return results;
+}
+
+template <class T>
+std::vector<T> random_values(std::size_t count, const auto& from_bits) {
+  std::vector<T> values(count);
+  in_parts(count, [&](std::size_t begin, std::size_t end) {
+    std::minstd_rand generator(std::random_device{}());
+    return std::generate_n(values.data() + begin, end - begin,
+                           [&] { return from_bits(generator()); });
+  });
+  return values;
+}
+
+}  // namespace
 
 std::string power_of_two(int n) {
   return "2^" + std::to_string(std::countr_zero(static_cast<unsigned>(n)));
@@ -17,11 +45,14 @@ std::string power_of_two(int n) {
 std::string square(int n) { return std::to_string(n) + " x " + std::to_string(n); }
 
 std::vector<float> random_floats(std::size_t count, float low, float high) {
-  std::minstd_rand generator(std::random_device{}());
   const float scale = (high - low) / static_cast<float>(std::minstd_rand::max());
-  std::vector<float> values(count);
-  for (float& value : values) value = low + scale * static_cast<float>(generator());
-  return values;
+  return random_values<float>(count,
+                              [&](auto bits) { return low + scale * static_cast<float>(bits); });
+}
+
+std::vector<std::uint8_t> random_bytes(std::size_t count) {
+  return random_values<std::uint8_t>(
+      count, [](auto bits) { return static_cast<std::uint8_t>(bits >> 8); });
 }
 
 std::vector<float> poison(std::size_t count) {
@@ -29,27 +60,28 @@ std::vector<float> poison(std::size_t count) {
   return values;
 }
 
+bool holds_for_each(std::size_t count, const std::function<bool(std::size_t)>& test) {
+  const auto results = in_parts(count, [&](std::size_t begin, std::size_t end) {
+    while (begin < end && test(begin)) ++begin;
+    return begin == end;
+  });
+  return std::ranges::count(results, false) == 0;
+}
+
 bool is_close(const std::vector<float>& found, const std::function<double(std::size_t)>& reference,
               double tolerance) {
-  const std::size_t parts = std::max(1U, std::thread::hardware_concurrency());
-  const auto squares_of_part = [&](std::size_t part) {
+  const auto squares = in_parts(found.size(), [&](std::size_t begin, std::size_t end) {
     std::pair<double, double> sums;
-    const std::size_t end = found.size() * (part + 1) / parts;
-    for (std::size_t index = found.size() * part / parts; index < end; ++index) {
+    for (std::size_t index = begin; index < end; ++index) {
       const double expected = reference(index);
       sums.first += (found[index] - expected) * (found[index] - expected);
       sums.second += expected * expected;
     }
     return sums;
-  };
-  std::vector<std::future<std::pair<double, double>>> pending(parts);
-  for (std::size_t part = 0; part < parts; ++part) {
-    pending[part] = std::async(std::launch::async, squares_of_part, part);
-  }
+  });
   double error = 0;
   double norm = 0;
-  for (auto& sums : pending) {
-    const auto [part_error, part_norm] = sums.get();
+  for (const auto [part_error, part_norm] : squares) {
     error += part_error;
     norm += part_norm;
   }

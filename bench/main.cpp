@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "workload.hpp"
 
@@ -24,9 +27,14 @@ constexpr const ShaderPeer* shaders = &shader_peer;
 constexpr const ShaderPeer* shaders = nullptr;
 #endif
 
-kiln::Backend backend() {
-  if (shaders != nullptr) return shaders->backend;
-  return peer::is_on_host() ? kiln::Backend::cpu : kiln::Backend::cuda;
+/// Beside nvcc, KILN_BACKEND may name another way to reach the GPU.
+kiln::Accelerator open_accelerator() {
+  const kiln::AcceleratorOptions options{.checked = false};
+  const kiln::Context context;
+  if (shaders != nullptr) return context.create_accelerator(shaders->backend, options);
+  if (peer::is_on_host()) return context.create_accelerator(kiln::Backend::cpu, options);
+  if (std::getenv("KILN_BACKEND") != nullptr) return context.create_accelerator(options);
+  return context.create_accelerator(kiln::Backend::cuda, options);
 }
 
 struct Entrant {
@@ -37,6 +45,9 @@ struct Entrant {
 };
 
 bool all_right = true;
+
+/// How many times as fast as its peer each kernel of the suite was.
+std::vector<std::pair<double, std::string>> speeds;
 
 std::map<std::string, void (*)(kiln::Accelerator&)>& workloads() {
   static std::map<std::string, void (*)(kiln::Accelerator&)> by_name;
@@ -88,8 +99,29 @@ std::vector<std::string> chosen_workloads(std::vector<std::string> names) {
   return names.empty() ? all : names;
 }
 
+/// The geometric mean, and a Mermaid chart.
+void print_summary() {
+  if (shaders != nullptr || speeds.size() < 2) return;
+  std::ranges::sort(speeds, std::greater{});
+  double sum_of_logs = 0;
+  for (const auto& [speed, name] : speeds) sum_of_logs += std::log(speed);
+  const double mean = std::exp(sum_of_logs / static_cast<double>(speeds.size()));
+  std::printf("\nOver %zu kernels, the geometric mean is %.2f times as fast as %s.\n\n",
+              speeds.size(), mean, peer::name().c_str());
+  std::printf("```mermaid\nxychart-beta horizontal\n  x-axis [");
+  for (const char* comma = ""; const auto& [speed, name] : speeds) {
+    std::printf("%s\"%s\"", std::exchange(comma, ", "), name.c_str());
+  }
+  std::printf("]\n  y-axis \"Times as fast as %s\" 0 --> %.0f\n  bar [", peer::name().c_str(),
+              std::ceil(speeds.front().first));
+  for (const char* comma = ""; const auto& [speed, name] : speeds) {
+    std::printf("%s%.2f", std::exchange(comma, ", "), speed);
+  }
+  std::printf("]\n```\n");
+}
+
 void run(const std::vector<std::string>& names) {
-  kiln::Accelerator gpu = kiln::Context().create_accelerator(backend(), {.checked = false});
+  kiln::Accelerator gpu = open_accelerator();
   std::printf("%s\nPeer: %s\n\n", to_string(gpu.device()).c_str(), peer::compiler().c_str());
   const std::string shader_columns =
       shaders != nullptr ? std::string(" ") + shaders->language + " (ms) | Ratio |" : "";
@@ -99,6 +131,7 @@ void run(const std::vector<std::string>& names) {
     workloads()[name](gpu);
     std::fflush(stdout);
   }
+  print_summary();
 }
 
 }  // namespace
@@ -129,7 +162,8 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours,
   for (int round = -warm_up_samples; round < kept_samples; ++round) {
     for (Entrant& entrant : entrants) {
       // The GPU takes a while to turn from CUDA's work to another API's.
-      if (shaders != nullptr) sample(entrant.side, entrant.wait, {1});
+      if (!peer::is_on_host() && gpu.backend() != kiln::Backend::cuda)
+        sample(entrant.side, entrant.wait, {1});
       const double time = sample(entrant.side, entrant.wait, method);
       if (round >= 0) entrant.times.push_back(time);
     }
@@ -140,6 +174,10 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours,
     std::printf(" %.4f | %.2f |", median(peer.times), our_median / median(peer.times));
   }
   std::printf(" %s |\n", verdict.empty() ? "right" : verdict.c_str());
+  if (method.is_in_suite) {
+    speeds.emplace_back(median(entrants.back().times) / our_median,
+                        title.substr(0, title.find(',')));
+  }
 }
 
 void time_alone(kiln::Accelerator& gpu, const std::string& title, const Side& ours, Method method) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <kiln/kiln.hpp>
 #include <string>
@@ -21,7 +22,8 @@ struct Side {
 
 struct Method {
   int launches_per_sample = 10;
-  bool waits = true;  ///< Whether a sample includes the wait for its launches to finish.
+  bool waits = true;        ///< Whether a sample includes the wait for its launches to finish.
+  bool is_in_suite = true;  ///< Whether it counts towards the geometric mean.
 };
 
 /// Checks and times the sides, and prints a row of the table. `shader` runs only beside its like.
@@ -47,6 +49,10 @@ struct Workload {
 };
 
 std::vector<float> random_floats(std::size_t count, float low, float high);
+std::vector<std::uint8_t> random_bytes(std::size_t count);
+
+/// Tests each index below `count`, on all the host's cores.
+bool holds_for_each(std::size_t count, const std::function<bool(std::size_t)>& test);
 
 /// An output that fails every check until all of it is written.
 std::vector<float> poison(std::size_t count);

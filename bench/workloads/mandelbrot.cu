@@ -8,7 +8,7 @@ __global__ void mandelbrot_kernel(int n, int limit, int* counts) {
 }
 
 void mandelbrot(int n, int limit, int* counts) {
-  mandelbrot_kernel<<<(n * n + block_size - 1) / block_size, block_size>>>(n, limit, counts);
+  mandelbrot_kernel<<<blocks_for(n * n), block_size>>>(n, limit, counts);
 }
 
 }  // namespace bench::peer

@@ -95,7 +95,7 @@ const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {
 // Few enough launches that the driver's queue never fills.
 const Workload launch("launch", [](kiln::Accelerator& gpu) {
   compare_saxpy(gpu, "Host time to launch saxpy", 256,
-                {.launches_per_sample = 500, .waits = false});
+                {.launches_per_sample = 500, .waits = false, .is_in_suite = false});
 });
 
 const Workload generation("generation", time_generation);

@@ -8,7 +8,7 @@ __global__ void saxpy_kernel(int n, float a, const float* x, float* y) {
 }
 
 void saxpy(int n, float a, const float* x, float* y) {
-  saxpy_kernel<<<(n + block_size - 1) / block_size, block_size>>>(n, a, x, y);
+  saxpy_kernel<<<blocks_for(n), block_size>>>(n, a, x, y);
 }
 
 }  // namespace bench::peer

@@ -41,7 +41,8 @@ void run(kiln::Accelerator& gpu) {
           {[&] { gpu.launch<tiled_sum>(groups, our_in, our_sums); },
            [&] { return is_close(our_sums.download(), reference, 1e-6); }},
           {[&] { peer::tiled_sum(n, peer_in.data(), peer_sums.data()); },
-           [&] { return is_close(peer_sums.download(), reference, 1e-6); }});
+           [&] { return is_close(peer_sums.download(), reference, 1e-6); }},
+          {.is_in_suite = false});
 }
 
 const Workload workload("tiled_sum", run);

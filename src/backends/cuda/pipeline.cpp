@@ -4,21 +4,20 @@
 
 #include "backends/cuda/printer.hpp"
 #include "backends/cuda/shared_memory.hpp"
+#include "backends/threads.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "passes/lower/address_spaces.hpp"
 #include "passes/lower/atomics.hpp"
-#include "passes/lower/group_origin.hpp"
 #include "passes/lower/indirect_arguments.hpp"
-#include "passes/lower/launch_index.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/sign_operations.hpp"
 #include "passes/lower/split_accesses.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_multiplies.hpp"
-#include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/overlap_rounds.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {
@@ -36,15 +35,10 @@ void lower_for_ptx(runtime::KernelCode& kernel, Target target) {
                                    .bfloat16_conversions = target.compute_capability >= 80});
   align_shared_variables(module, widest_access);
   optimize(module);
-  merge_accesses(module, widest_access);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
-  // After traps, which record the index.
-  if (kernel.over_groups) {
-    count_groups_from_origin(module, kernel.header_offset);
-  } else {
-    lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
-  }
+  backends::lower_to_threads(kernel, widest_access);
+  overlap_rounds(module);                 // ptxas keeps many such loops rolled.
   assign_address_spaces(module);          // After the last pass that adds a pointer.
   expand_atomics(module);                 // Needs the spaces.
   split_accesses(module, widest_access);  // After the spaces: a pointer in pieces hides its roots.

@@ -4,21 +4,19 @@
 
 #include "backends/opencl/printer.hpp"
 #include "backends/opencl/sub_groups.hpp"
+#include "backends/threads.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
-#include "passes/lower/group_origin.hpp"
-#include "passes/lower/launch_index.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/sign_operations.hpp"
 #include "passes/lower/split_accesses.hpp"
 #include "passes/lower/tagged_pointers.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_atomics.hpp"
-#include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 
@@ -70,17 +68,11 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
                           {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
   optimize(module);
   if (target.is_cpu) fit_group_to_stack(kernel);  // After optimize, which removes most locals.
-  merge_accesses(module, widest_access);
   if (!target.has_wide_atomics) split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
-  // After traps, which record the index.
-  if (kernel.over_groups) {
-    count_groups_from_origin(module, kernel.header_offset);
-    lower_cooperation(module, target);  // After traps, which add returns.
-  } else {
-    lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
-  }
+  backends::lower_to_threads(kernel, widest_access);
+  if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
   lower_to_tagged_pointers(module);              // After the last pass that adds a pointer.
   expand_atomics(module, {.float_add = false});  // Needs the spaces.
   split_accesses(module, widest_access);

@@ -2,15 +2,15 @@
 
 #include "backends/shader/memory_layout.hpp"
 #include "backends/shader/pipeline.hpp"
+#include "backends/threads.hpp"
 #include "backends/webgpu/printer.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
+#include "passes/analysis/reached_operations.hpp"
 #include "passes/analysis/uniformity.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
-#include "passes/lower/group_origin.hpp"
-#include "passes/lower/launch_index.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/shaders/barrier_spaces.hpp"
 #include "passes/lower/shaders/fences.hpp"
@@ -32,6 +32,9 @@ namespace {
 
 /// Chromium takes no longer array.
 constexpr std::uint32_t longest_array = 0xFFFF;
+
+/// Buffers are arrays of words.
+constexpr std::uint32_t widest_access = 4;
 
 void lower_cooperation(ir::Module& module, const Target& target) {
   using namespace passes;
@@ -57,12 +60,14 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   limit_nesting(module);
   if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
   if (target.cuts_loops) {
+    // A thread's indices would share its budget of rounds.
+    if (functions_reaching(module, ir::Op::loop)[module.entry])
+      kernel.coarsening = runtime::Coarsening::never;
     trap_if_loops_were_cut(module);  // After cooperation, which may add a loop.
     lower_traps(module, kernel.header_offset);
   }
-  // After traps, which record the index.
-  kernel.over_groups ? count_groups_from_origin(module, kernel.header_offset)
-                     : lower_launch_index_to_grid(module, kernel.group, kernel.header_offset);
+  backends::lower_to_threads(kernel, widest_access);
+  if (kernel.indices_per_thread > 1) limit_nesting(module);  // Its loop is two more levels.
   lower_to_folded_grid(module, kernel.group, kernel.rank,
                        header + offsetof(shader::ShaderHeader, groups));
   // After the last pass that adds a pointer.

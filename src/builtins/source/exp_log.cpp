@@ -1,5 +1,5 @@
-// expf and logf, which kernels call most. libclc's divide and read tables; these only multiply and
-// add.
+// exp and log, which kernels call most. libclc's divide and read tables; these only multiply and
+// add, but for one division in the logarithm of a double.
 #include "builtins/source/builtin.hpp"
 #include "builtins/source/device_operations.hpp"
 
@@ -14,6 +14,62 @@ constexpr float rounder = 0x1.8p23F;
 
 /// 2^n, from n + 127 in the low bits.
 float from_biased(std::uint32_t biased) { return std::bit_cast<float>(biased << 23); }
+
+/// ln 2 for doubles. The first part is short, so its product with an exponent is exact.
+constexpr double ln_2_high = 0x1.62e42feep-1;
+constexpr double ln_2_low = 0x1.a39ef35793c76p-33;
+
+/// e^x as a number near 1, and the power of two that it is to be multiplied by.
+struct Exponential {
+  explicit Exponential(double x) {
+    constexpr double double_rounder = 0x1.8p52;
+    const double shifted = x * 0x1.71547652b82fep+0 + double_rounder;
+    const double n = shifted - double_rounder;
+    const double r = (x - n * ln_2_high) - n * ln_2_low;
+    // (e^r - 1 - r) / r^2, by Chebyshev's fit.
+    const double tail = polynomial(
+        r, 0x1.af390ba7e6f47p-26, 0x1.2891d4ffbb0f9p-22, 0x1.71de0d85293b8p-19,
+        0x1.a019b8ca26fcfp-16, 0x1.a01a01a7cebcdp-13, 0x1.6c16c1789d1d7p-10, 0x1.11111111109a6p-7,
+        0x1.5555555553d37p-5, 0x1.5555555555556p-3, 0x1.0000000000001p-1);
+    near_one = (tail * r + 1) * r + 1;
+    exponent = static_cast<std::int32_t>(bits_of(shifted));
+  }
+
+  double near_one;
+  std::int32_t exponent;
+};
+
+/// Two steps reach the subnormal results, and the largest.
+[[gnu::noinline, gnu::cold]] double extreme_exp(double x) {
+  const Exponential parts(clamp(x, -746., 710.));  // Beyond these the result is 0 or infinite.
+  const std::int32_t half = parts.exponent >> 1;
+  const double result =
+      parts.near_one * power_of_two<double>(half) * power_of_two<double>(parts.exponent - half);
+  return is_nan(x) ? x : result;
+}
+
+/// log(x * 2^scale), for a positive, normal x.
+double normal_log(double x, std::int32_t scale) {
+  // x = 2^n * (1 + f), with 1 + f between the square roots of 1/2 and 2.
+  const auto high_word = static_cast<std::int32_t>(bits_of(x) >> 32);
+  const std::int32_t whole = (high_word - 0x3FE6'A09E) >> 20;
+  const double f =
+      std::bit_cast<double>(bits_of(x) - (static_cast<std::uint64_t>(whole) << 52)) - 1;
+  const double n = whole + scale;
+  // log(1 + f) = 2 atanh(s) = 2 s + s * tail, and 2 s = f - s * f.
+  const double s = f / (2 + f);
+  const double z = s * s;
+  const double tail =
+      z * polynomial(z, 0x1.2b5f68a50d903p-3, 0x1.39fdcceb4bb45p-3, 0x1.7462b91b8df65p-3,
+                     0x1.c71c62d5e53e0p-3, 0x1.2492492dfd86cp-2, 0x1.9999999995273p-2,
+                     0x1.5555555555558p-1);
+  return n * ln_2_high + (f + (s * (tail - f) + n * ln_2_low));
+}
+
+[[gnu::noinline, gnu::cold]] double extreme_log(double x) {
+  if (x > 0) return is_finite(x) ? normal_log(x * 0x1p52, -52) : x;
+  return x == 0 ? -infinity<double> : not_a_number<double>;
+}
 
 }  // namespace
 
@@ -55,6 +111,17 @@ KILN_BUILTIN(float, logf)(float x) {
   const float result = n * ln_2 + (tail * f * f + f);
   if (bits - 1 < bits_of(std::numeric_limits<float>::max())) return result;
   return x == 0 ? -infinity<float> : x > 0 ? x : not_a_number<float>;
+}
+
+KILN_BUILTIN(double, exp)(double x) {
+  if (!(magnitude(x) < 708)) return extreme_exp(x);
+  const Exponential parts(x);
+  return parts.near_one * power_of_two<double>(parts.exponent);
+}
+
+KILN_BUILTIN(double, log)(double x) {
+  const auto sign_and_exponent = static_cast<std::uint32_t>(bits_of(x) >> 52);
+  return sign_and_exponent - 1 < 2 * bias<double> ? normal_log(x, 0) : extreme_log(x);
 }
 
 }  // namespace kiln::builtins

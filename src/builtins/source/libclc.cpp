@@ -29,18 +29,14 @@ KILN_FORWARD(float, expm1f, expm1)
 KILN_FORWARD(float, tanf, tan)
 
 KILN_FORWARD(double, cbrt, cbrt)
-KILN_FORWARD(double, cos, cos)
 KILN_FORWARD(double, erfc, erfc)
-KILN_FORWARD(double, exp, exp)
 KILN_FORWARD(double, exp10, exp10)
 KILN_FORWARD(double, exp2, exp2)
-KILN_FORWARD(double, log, log)
 
 KILN_FORWARD_KEEPING_ZERO(asin)
 KILN_FORWARD_KEEPING_ZERO(atan)
 KILN_FORWARD_KEEPING_ZERO(erf)
 KILN_FORWARD_KEEPING_ZERO(expm1)
-KILN_FORWARD_KEEPING_ZERO(sin)
 KILN_FORWARD_KEEPING_ZERO(tan)
 
 }  // namespace kiln::builtins

@@ -1,4 +1,4 @@
-// sinf and cosf for the arguments that kernels have. libclc's reduction is exact for any, but long.
+// sin and cos for the arguments that kernels have. libclc's reduction is exact for any, but long.
 #include <numbers>
 
 #include "builtins/source/builtin.hpp"
@@ -9,10 +9,17 @@ namespace kiln::builtins {
 namespace {
 
 /// Below it, pi / 2 in three parts is exact enough.
-constexpr float largest_near_angle = 0x1p15F;
+template <class Float>
+constexpr Float largest_near_angle = sizeof(Float) == 4 ? 0x1p15F : 0x1p30F;
 
-[[gnu::noinline, gnu::cold]] float far_sine(float x) { return ::sin(x); }
-[[gnu::noinline, gnu::cold]] float far_cosine(float x) { return ::cos(x); }
+template <class Float>
+[[gnu::noinline, gnu::cold]] Float far_sine(Float x) {
+  return ::sin(x);
+}
+template <class Float>
+[[gnu::noinline, gnu::cold]] Float far_cosine(Float x) {
+  return ::cos(x);
+}
 
 /// sin(x + quarters * pi / 2).
 float near_sine(float x, std::uint32_t quarters) {
@@ -31,16 +38,42 @@ float near_sine(float x, std::uint32_t quarters) {
   return std::bit_cast<float>(bits_of(quadrant % 2 == 0 ? sine : cosine) ^ (quadrant / 2 << 31));
 }
 
-}  // namespace
+double near_sine(double x, std::uint32_t quarters) {
+  constexpr double rounder = 0x1.8p52;
+  const double shifted = x * (2 * std::numbers::inv_pi) + rounder;
+  const double n = shifted - rounder;
+  const double r = fused(n, 0x1.f1976b7ed8fbcp-110,
+                         fused(n, -0x1.1a62633145c07p-54, fused(n, -0x1.921fb54442d18p+0, x)));
+  const double square = r * r;
+  // The tails of the two series, by Chebyshev's fit.
+  const double sine =
+      polynomial(square, 0x1.5e0a4fc16be59p-33, -0x1.ae6008d114485p-26, 0x1.71de37946ed6dp-19,
+                 -0x1.a01a019e820aep-13, 0x1.1111111110babp-7, -0x1.5555555555555p-3) *
+          square * r +
+      r;
+  const double cosine =
+      polynomial(square, -0x1.907cd8ff5ede7p-37, 0x1.1eeb67d026ec6p-29, -0x1.27e4fa16cc2d1p-22,
+                 0x1.a01a019f4ddfdp-16, -0x1.6c16c16c16963p-10, 0x1.5555555555555p-5, -0.5, 1.);
+  const std::uint32_t quadrant = static_cast<std::uint32_t>(bits_of(shifted)) + quarters;
+  return std::bit_cast<double>(bits_of(quadrant % 2 == 0 ? sine : cosine) ^
+                               (std::uint64_t{quadrant / 2} << 63));
+}
 
-KILN_BUILTIN(float, sinf)(float x) {
-  if (!(magnitude(x) < largest_near_angle)) return far_sine(x);
+template <class Float>
+Float any_sine(Float x) {
+  if (!(magnitude(x) < largest_near_angle<Float>)) return far_sine(x);
   return x == 0 ? x : near_sine(x, 0);
 }
 
-KILN_BUILTIN(float, cosf)(float x) {
-  return magnitude(x) < largest_near_angle ? near_sine(x, 1) : far_cosine(x);
+template <class Float>
+Float any_cosine(Float x) {
+  return magnitude(x) < largest_near_angle<Float> ? near_sine(x, 1) : far_cosine(x);
 }
+
+}  // namespace
+
+KILN_FOR_BOTH_FLOATS(sin, Float, (Float x), return any_sine(x))
+KILN_FOR_BOTH_FLOATS(cos, Float, (Float x), return any_cosine(x))
 
 KILN_FOR_BOTH_FLOATS(sincos, void, (Float x, Float* sine, Float* cosine), *sine = sin(x);
                      *cosine = cos(x))

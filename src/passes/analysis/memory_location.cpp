@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/bits.hpp"
+
 namespace kiln::passes {
 
 using namespace ir;
@@ -28,6 +30,18 @@ bool may_overlap(const MemoryLocation& a, const MemoryLocation& b) {
 bool is_plain_access(const Instruction& instruction) {
   return (instruction.op == Op::load || instruction.op == Op::store) &&
          !instruction.attributes.is_volatile && instruction.attributes.order == Order::relaxed;
+}
+
+bool reads_fixed_place(const Module& module, const Function& function, const Instruction& load) {
+  if (load.op != Op::load || !is_plain_access(load)) return false;
+  const auto [base, offset] = split_pointer(function, load.operands[0]);
+  const VariableId id = addressed_variable(function, base);
+  if (!id || offset < 0) return false;
+  const Variable& variable = module.variables[id];
+  const auto start = static_cast<std::uint64_t>(offset);
+  return (variable.space == Space::arguments || variable.space == Space::constant) &&
+         start + function.accessed_bytes(load) <= variable.size &&
+         alignment_after(variable.alignment, start) >= load.attributes.alignment;
 }
 
 bool is_memory_fence(const Instruction& instruction) {

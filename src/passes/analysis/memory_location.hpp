@@ -24,6 +24,10 @@ bool may_overlap(const MemoryLocation& a, const MemoryLocation& b);
 /// Whether it is a load or store that may be removed, merged or reordered.
 bool is_plain_access(const ir::Instruction& instruction);
 
+/// Whether it is a load from inside the arguments or a constant, which is safe anywhere.
+bool reads_fixed_place(const ir::Module& module, const ir::Function& function,
+                       const ir::Instruction& load);
+
 /// Whether no access may move across it: an atomic or volatile access, a call, or any other effect.
 bool is_memory_fence(const ir::Instruction& instruction);
 

@@ -9,21 +9,8 @@ namespace {
 
 using namespace ir;
 
-/// Whether the entry asks for an i32 on the axis, and so is never launched with an extent that an
-/// i32 cannot hold.
 bool is_narrow(const Function& entry, unsigned axis) {
-  bool found = false;
-  entry.walk([&](const Instruction& instruction) {
-    found |= instruction.op == Op::launch_index && instruction.axis() == axis &&
-             entry.type(instruction.result()) == Type::i32;
-  });
-  return found;
-}
-
-/// Indices are never negative, so either extension would do.
-Value resized(Builder& build, Value index, Type type) {
-  if (build.type(index) == type) return index;
-  return build.convert(type == Type::i64 ? Op::sext : Op::low_word, type, index);
+  return index_type(entry, axis) == Type::i32;
 }
 
 class IndicesFromGrid final : public Rewriter {
@@ -67,13 +54,14 @@ class IndicesFromGrid final : public Rewriter {
     const Value place = position(axis);
     if (narrow_[axis] && axis == 0) return place;
     const Type type = narrow_[axis] ? Type::i32 : Type::i64;
-    return build.op(Op::add, {resized(build, place, type), header_.origin(build, axis, type)});
+    return build.op(Op::add,
+                    {resized_index(build, place, type), header_.origin(build, axis, type)});
   }
 
   void rewrite(const Instruction& instruction) override {
     if (instruction.op != Op::launch_index) return void(copy(instruction));
     const Value result = instruction.result();
-    bind(result, resized(build, index(instruction.axis()), source.type(result)));
+    bind(result, resized_index(build, index(instruction.axis()), source.type(result)));
   }
 
   std::array<std::uint32_t, 3> group_;
@@ -92,7 +80,7 @@ class OneIndex final : public Rewriter {
     if (instruction.op == Op::ret) return build.exit(block_);
     if (instruction.op != Op::launch_index) return void(copy(instruction));
     const Value result = instruction.result();
-    bind(result, resized(build, index_[instruction.axis()], source.type(result)));
+    bind(result, resized_index(build, index_[instruction.axis()], source.type(result)));
   }
 
   std::array<Value, 3> index_;
@@ -107,8 +95,8 @@ class RowBuilder {
         row_(declaration_like(entry)),
         build(row_),
         type_(is_narrow(entry, 0) ? Type::i32 : Type::i64),
-        begin_(resized(build, row_.add_parameter(Type::i64), type_)),
-        end_(resized(build, row_.add_parameter(Type::i64), type_)),
+        begin_(resized_index(build, row_.add_parameter(Type::i64), type_)),
+        end_(resized_index(build, row_.add_parameter(Type::i64), type_)),
         y_(row_.add_parameter(Type::i64)),
         z_(row_.add_parameter(Type::i64)) {}
 
@@ -127,10 +115,10 @@ class RowBuilder {
     constexpr std::size_t largest_copied = 400;
     const Value lane = build.append({Op::lane}, {Type::i32}).result();
     const Value step = build.constant(type_, warp_size);
-    const auto run_warp = [&](Value first) { run(add(first, resized(build, lane, type_))); };
+    const auto run_warp = [&](Value first) { run(add(first, resized_index(build, lane, type_))); };
     const auto run_part = [&](Value first) {
       const Value count = build.op(Op::smin, {build.op(Op::sub, {end_, first}), step});
-      build.if_then(build.op(Op::slt, {lane, resized(build, count, Type::i32)}),
+      build.if_then(build.op(Op::slt, {lane, resized_index(build, count, Type::i32)}),
                     [&] { run_warp(first); });
     };
     const bool is_copied = entry_.size(entry_.body) <= largest_copied;
@@ -171,6 +159,20 @@ class RowBuilder {
 };
 
 }  // namespace
+
+Type index_type(const Function& entry, unsigned axis) {
+  bool is_i32 = false;
+  entry.walk([&](const Instruction& instruction) {
+    is_i32 |= instruction.op == Op::launch_index && instruction.axis() == axis &&
+              entry.type(instruction.result()) == Type::i32;
+  });
+  return is_i32 ? Type::i32 : Type::i64;
+}
+
+Value resized_index(Builder& build, Value index, Type type) {
+  if (build.type(index) == type) return index;
+  return build.convert(type == Type::i64 ? Op::sext : Op::low_word, type, index);
+}
 
 void lower_launch_index_to_grid(Module& module, const std::array<std::uint32_t, 3>& group,
                                 std::uint32_t header_offset) {

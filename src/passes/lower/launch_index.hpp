@@ -4,12 +4,20 @@
 #include <array>
 #include <cstdint>
 
+#include "ir/builder.hpp"
 #include "ir/module.hpp"
 
 namespace kiln::passes {
 
 /// The most indices that one grid may cover on an axis, which keeps positions within 32 bits.
 inline constexpr std::int64_t widest_grid = std::int64_t{1} << 31;
+
+/// i32 if the entry asks for one on the axis, since it is then never launched with an extent that
+/// an i32 cannot hold. Otherwise i64.
+ir::Type index_type(const ir::Function& entry, unsigned axis);
+
+/// The same number as an i32 or i64. It is signed.
+ir::Value resized_index(ir::Builder& build, ir::Value index, ir::Type type);
 
 /// Runs one index on each thread of a grid of groups of that shape. A grid starts at the header's
 /// origin, and covers up to its extent with as few groups as it can. A launch must not be split

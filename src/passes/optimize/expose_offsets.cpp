@@ -1,6 +1,6 @@
 #include "passes/optimize/expose_offsets.hpp"
 
-#include "passes/analysis/known_bits.hpp"
+#include "passes/analysis/linear_steps.hpp"
 #include "passes/analysis/split_pointer.hpp"
 #include "passes/rewriter.hpp"
 
@@ -13,13 +13,12 @@ namespace {
 /// How far into an index expression constants are looked for.
 constexpr int search_depth = 6;
 
-/// Arithmetic on i64 wraps, so it can be regrouped freely. An i32 stands for its sign extension,
-/// which only distributes over operations that cannot overflow; the parts are then combined as i64,
-/// where leaving the constant out cannot make them overflow either.
+/// The parts of an index are combined as i64, where leaving the constant out cannot make them
+/// overflow.
 class OffsetExposer : public Rewriter {
  public:
   OffsetExposer(const Function& function, Builder& builder, const Module& module)
-      : Rewriter(function, builder), known_(find_known_bits(module, function)) {}
+      : Rewriter(function, builder), steps_(module, function) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -36,38 +35,8 @@ class OffsetExposer : public Rewriter {
                                             static_cast<std::int64_t>(constant)));
   }
 
-  /// The instruction that makes `value` a sum, difference, multiple or extension, if any does.
   const Instruction* linear_step(Value value, int depth) const {
-    const Instruction* step = depth > 0 ? source.definition(value) : nullptr;
-    if (!step) return nullptr;
-    const Values& operands = step->operands;
-    const bool is_exact = source.type(value) == Type::i64 || step->attributes.no_signed_wrap;
-    const auto only_if = [&](bool holds) { return holds ? step : nullptr; };
-    switch (step->op) {
-      case Op::sext: return step;
-      case Op::zext: return only_if(known_[operands[0]].is_non_negative(Type::i32));
-      case Op::add: return only_if(is_exact || is_small_sum(*step));
-      case Op::sub: return only_if(is_exact);
-      case Op::mul:
-      case Op::shl: return only_if(is_exact && factor(*step) != 0);
-      case Op::bit_or:  // Without common bits it is an addition that carries nothing.
-        return only_if((known_[operands[0]].largest() & known_[operands[1]].largest()) == 0);
-      default: return nullptr;
-    }
-  }
-
-  bool is_small_sum(const Instruction& add) const {
-    return known_[add.operands[0]].largest() + known_[add.operands[1]].largest() <= INT32_MAX;
-  }
-
-  /// What a `mul` or `shl` multiplies by, or 0 if that is no constant.
-  std::uint64_t factor(const Instruction& step) const {
-    const std::optional<Constant> constant = source.constant(step.operands[1]);
-    if (!constant) return 0;
-    if (step.op == Op::mul) return static_cast<std::uint64_t>(constant->as_signed());
-    return constant->bits < bit_width(source.type(step.result()))
-               ? std::uint64_t{1} << constant->bits
-               : 0;
+    return depth > 0 ? steps_.step_to(value) : nullptr;
   }
 
   std::uint64_t constant_part(Value value, int depth) const {
@@ -80,7 +49,7 @@ class OffsetExposer : public Rewriter {
       case Op::bit_or: return first + constant_part(step->operands[1], depth - 1);
       case Op::sub: return first - constant_part(step->operands[1], depth - 1);
       case Op::mul:
-      case Op::shl: return first * factor(*step);
+      case Op::shl: return first * steps_.factor(*step);
       default: return first;
     }
   }
@@ -93,7 +62,8 @@ class OffsetExposer : public Rewriter {
     const Value first = varying_part(step.operands[0], depth - 1);
     if (step.operands.size() == 1) return first;
     if (step.op == Op::mul || step.op == Op::shl) {
-      return first ? build.op(Op::mul, {first, build.constant(Type::i64, factor(step))}) : first;
+      return first ? build.op(Op::mul, {first, build.constant(Type::i64, steps_.factor(step))})
+                   : first;
     }
     const Value second = varying_part(step.operands[1], depth - 1);
     if (!second) return first;
@@ -105,7 +75,7 @@ class OffsetExposer : public Rewriter {
     return source.type(value) == Type::i64 ? map(value) : build.op(Op::sext, {map(value)});
   }
 
-  Table<ValueInfo, KnownBits> known_;
+  LinearSteps steps_;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "passes/analysis/memory_location.hpp"
 #include "passes/rewriter.hpp"
-#include "support/bits.hpp"
 
 namespace kiln::passes {
 
@@ -56,26 +55,13 @@ class Placement {
 
   std::size_t least_depth(const Instruction& instruction, bool surely_runs) const {
     std::size_t depth = loops_.size();
-    if (is_pure(instruction.op) || reads_fixed_place(instruction)) {
+    if (is_pure(instruction.op) || reads_fixed_place(module_, function_, instruction)) {
       depth = 0;
     } else if (surely_runs && is_plain_access(instruction) && instruction.attributes.read_only) {
       depth -= 1;
     }
     for (const Value operand : instruction.operands) depth = std::max(depth, depths_[operand]);
     return depth;
-  }
-
-  /// Whether it is a load from inside the arguments or a constant, which is safe anywhere.
-  bool reads_fixed_place(const Instruction& load) const {
-    if (load.op != Op::load || !is_plain_access(load)) return false;
-    const auto [base, offset] = split_pointer(function_, load.operands[0]);
-    const VariableId id = addressed_variable(function_, base);
-    if (!id || offset < 0) return false;
-    const Variable& variable = module_.variables[id];
-    const auto start = static_cast<std::uint64_t>(offset);
-    return (variable.space == Space::arguments || variable.space == Space::constant) &&
-           start + function_.accessed_bytes(load) <= variable.size &&
-           alignment_after(variable.alignment, start) >= load.attributes.alignment;
   }
 
   const Module& module_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/analysis/split_pointer.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -14,6 +15,9 @@ namespace {
 constexpr std::size_t tiny_size = 12;
 constexpr std::size_t small_size = 300;
 constexpr std::size_t small_size_despite_noinline = 100;
+/// A local that a call takes must otherwise live in memory, and its constants stay hidden.
+constexpr std::size_t small_size_given_local = 4000;
+constexpr std::size_t most_calls_given_local = 4;
 constexpr std::size_t least_growth_allowed = 6000;
 
 /// Of regions. It leaves most of `deepest_nesting` to the caller.
@@ -29,7 +33,7 @@ class Chooser {
     for (const Function& function : module.functions) {
       function.walk([&](const Instruction& instruction) {
         ++growth_left_;
-        if (instruction.op == Op::call) ++facts_[instruction.callee()].calls;
+        if (instruction.op == Op::call) note_call(function, instruction);
       });
     }
   }
@@ -47,7 +51,17 @@ class Chooser {
     std::size_t calls = 0;
     std::size_t size = 0;
     int depth = 0;
+    bool is_given_local = false;
   };
+
+  void note_call(const Function& caller, const Instruction& call) {
+    Facts& facts = facts_[call.callee()];
+    ++facts.calls;
+    for (const Value operand : call.operands) {
+      const VariableId root = evident_root(caller, operand);
+      facts.is_given_local |= root && module_.variables[root].space == Space::local;
+    }
+  }
 
   void measure(const Function& function, const Region& region, int depth, Facts& facts) const {
     facts.size += region.size();
@@ -70,7 +84,9 @@ class Chooser {
       return false;
     if (facts.calls == 1 || facts.size <= tiny_size) return true;
     const std::size_t growth = (facts.calls - 1) * facts.size;
-    if (facts.size > small_size || growth > growth_left_) return false;
+    const bool frees_local = facts.is_given_local && facts.calls <= most_calls_given_local;
+    if (facts.size > (frees_local ? small_size_given_local : small_size) || growth > growth_left_)
+      return false;
     growth_left_ -= growth;
     return true;
   }

@@ -124,6 +124,20 @@ TEST(InlineCalls, InlinesSmallFunctions) {
 
 TEST(InlineCalls, HonoursNoinline) { expect_unchanged(inline_calls, caller_of("noinline ")); }
 
+TEST(InlineCalls, TakesLargerFunctionsToFreeALocal) {
+  const auto calls_left = [](std::string_view space) {
+    std::string text =
+        format("variable @v {} size 4 align 4\nfunction @large(%p: ptr) {{\n", space);
+    for (int line = 0; line < 1000; ++line) text += "store %p, i32 0 [align 4]\n";
+    text +=
+        "ret\n}\nentry function @main() {\n%v: ptr = address @v\ncall @large %v\ncall @large "
+        "%v\nret\n}";
+    return testing::text_after(inline_calls, text).find("call") != std::string::npos;
+  };
+  EXPECT_FALSE(calls_left("local"));
+  EXPECT_TRUE(calls_left("shared"));
+}
+
 TEST(InlineCalls, BoundsGrowth) {
   constexpr int levels = 40;  // Each calls the one before twice.
   std::string text = "function @f0(%p: ptr) {\nstore %p, i32 0 [align 4]\nret\n}\n";

@@ -1,10 +1,12 @@
 // The passes that remove, move and merge accesses.
+#include "passes/optimize/delay_stores.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/promote_locals.hpp"
+#include "passes/optimize/widen_loads.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
 
@@ -250,6 +252,62 @@ TEST(MergeAccesses, NeedsAlignmentAndAClearPath) {
       %r: i32 = load %alias [align 4]
       store %a1, %y [align 4]
       ret %r)");
+}
+
+TEST(DelayStores, PassesLoadsOfOtherBytes) {
+  expect_after(delay_stores, R"(
+      store %a, %x [align 4]
+      %a1: ptr = offset %a, i64 4
+      %first: i32 = load %a1 [align 4]
+      store %a1, %first [align 4]
+      %second: i32 = load %b [align 4]
+      ret %second)",
+               R"(
+      %a1: ptr = offset %a, i64 4
+      %first: i32 = load %a1 [align 4]
+      %second: i32 = load %b [align 4]
+      store %a, %x [align 4]
+      store %a1, %first [align 4]
+      ret %second)");
+}
+
+TEST(DelayStores, StopsAtWhatCouldSeeThem) {
+  expect_kept(delay_stores, "store %a, %x [align 4]\n%r: i32 = load %alias [align 4]\nret %r");
+  expect_kept(delay_stores, "store %a, %x [align 4]\nfence\n%r: i32 = load %b [align 4]\nret %r");
+  expect_kept(delay_stores,
+              "store %a, %x [align 4]\n%r: i32 = load %b [align 4, volatile]\nret %r");
+  // The first may not pass the second, which must stay.
+  expect_kept(delay_stores, R"(
+      store %b, %x [align 4]
+      store %a, %y [align 4]
+      %r: i32 = load %alias [align 4]
+      ret %r)");
+}
+
+std::string two_bytes(std::string_view pointer, int second, std::string_view promise) {
+  return format(R"(
+      %one: i32 = load {0} [align 1, width 1{2}]
+      %next: ptr = offset {0}, i64 {1}
+      %two: i32 = load %next [align 1, width 1{2}]
+      %r: i32 = add %one, %two
+      ret %r)",
+                pointer, second, promise);
+}
+
+TEST(WidenLoads, SharesAWord) {
+  expect_after(widen_loads, two_bytes("%a", 2, ", read_only"), R"(
+      %word: i32 = load %a [align 4, read_only]
+      %one: i32 = bit_and %word, i32 255
+      %high: i32 = lshr %word, i32 16
+      %two: i32 = bit_and %high, i32 255
+      %r: i32 = add %one, %two
+      ret %r)");
+}
+
+TEST(WidenLoads, LeavesLoneBytesAndThoseBesideAnothersStores) {
+  expect_kept(widen_loads, two_bytes("%a", 4, ", read_only"));
+  expect_kept(widen_loads, two_bytes("%a", 2, ""));
+  expect_kept(widen_loads, two_bytes("%p", 2, ", read_only"));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "passes/optimize/inline_calls.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/overlap_rounds.hpp"
 #include "passes/optimize/promote_locals.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/simplify.hpp"
@@ -47,6 +48,7 @@ TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
 TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
+TEST(RandomPrograms, OverlapRounds) { expect_meaning_kept(overlap_rounds); }
 
 TEST(RandomPrograms, MergeAccesses) {
   expect_meaning_kept([](ir::Module& module) { merge_accesses(module, 16); });

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "passes/analysis/known_bits.hpp"
+
+namespace kiln::passes {
+
+/// Finds the arithmetic in an index that may be regrouped as i64, which wrap. An i32 stands for its
+/// sign extension, which only distributes over operations that cannot overflow.
+class LinearSteps {
+ public:
+  LinearSteps(const ir::Module& module, const ir::Function& function)
+      : function_(function), known_(find_known_bits(module, function)) {}
+
+  /// The instruction that makes `value` a sum, difference, multiple or extension, if any does. A
+  /// `bit_or` among them is a sum.
+  const ir::Instruction* step_to(ir::Value value) const;
+
+  /// What a `mul` or `shl` multiplies by, or 0 if that is no constant.
+  std::uint64_t factor(const ir::Instruction& step) const;
+
+  const KnownBits& known(ir::Value value) const { return known_[value]; }
+
+ private:
+  const ir::Function& function_;
+  Table<ir::ValueInfo, KnownBits> known_;
+};
+
+}  // namespace kiln::passes

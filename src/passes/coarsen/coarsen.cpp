@@ -1,0 +1,169 @@
+#include "passes/coarsen/coarsen.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "passes/checkpoint.hpp"
+#include "passes/coarsen/cost.hpp"
+#include "passes/coarsen/interior.hpp"
+#include "passes/coarsen/jam.hpp"
+#include "passes/coarsen/pitches.hpp"
+#include "passes/lower/launch_index.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/remove_dead_code.hpp"
+#include "passes/optimize/simplify.hpp"
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Enough loads in flight to keep a GPU's memory busy.
+constexpr std::uint32_t count_when_spaced = 4;
+
+/// One thread at the side of a row costs its warp a turn for each index. So where that can be, a
+/// warp covers a shorter piece of more rows.
+constexpr std::uint32_t most_with_sides = 4;
+constexpr std::uint32_t width_with_sides = 16;
+
+/// Simplifies another form of the entry.
+void tidy(Module& module, Function& kernel) {
+  std::swap(module.functions[module.entry], kernel);
+  simplify(module);
+  remove_dead_code(module);
+  std::swap(module.functions[module.entry], kernel);
+}
+
+/// Makes the new entry. Positions count from the grid's origin, and are unsigned, since the last
+/// group may reach past 2^31. Each object does so once.
+class EntryBuilder {
+ public:
+  EntryBuilder(Module& module, const Interior& interior, std::uint32_t header_offset,
+               std::uint32_t width, std::uint32_t count)
+      : plain_(module.functions[module.entry]),
+        interior_(interior),
+        result_(declaration_like(plain_)),
+        build(result_),
+        header_(module, header_offset),
+        type_(index_type(plain_, 0)),
+        width_(width),
+        count_(count),
+        thread_(build.position(Op::thread_index, 0)),
+        group_start_(times(build.position(Op::group_index, 0), width_ * count)),
+        end_(header_.extent(build, 0, Type::i32)) {
+    if (type_ == Type::i64) end_ = build.op(Op::sub, {end_, header_.origin(build, 0, Type::i32)});
+  }
+
+  Function for_spaced(const Streams& streams) {
+    const Value first = add(group_start_, thread_);
+    try_in_step(streams, interior_.suits_launch(build, header_), first, width_);
+    return finish_in_turn(first, build.i32(width_));
+  }
+
+  /// In a launch that does not suit, all threads space their indices instead, so that a warp's
+  /// accesses still lie together.
+  Function for_neighbours(const Streams& streams, const AlignedRows& rows, const Streams& aligned) {
+    const Value has_interior = interior_.suits_launch(build, header_);
+    const Value suits = both(has_interior, rows.suits_launch(build));
+    const Value first = add(group_start_, times(thread_, count_));
+    try_in_step(aligned, suits, first, 1);
+    const Value first_spaced = add(group_start_, thread_);
+    if (rows.assumes_anything()) {
+      try_in_step(streams, both(has_interior, build.logical_not(suits)), first_spaced, width_);
+    }
+    return finish_in_turn(build.select(suits, first, first_spaced),
+                          build.select(suits, build.i32(1), build.i32(width_)));
+  }
+
+ private:
+  void try_in_step(const Streams& streams, Value suits, Value first, std::uint32_t spacing) {
+    const Value last = add(first, build.i32((count_ - 1) * spacing));
+    const Value is_whole = both(suits, build.op(Op::ult, {last, end_}));
+    const Value is_inside = interior_.contains(build, x_at(first), x_at(last));
+    build.if_then(both(is_whole, is_inside),
+                  [&] { emit_in_step(streams, build, x_at(first), count_, spacing); });
+  }
+
+  Function finish_in_turn(Value first, Value spacing) {
+    const Value stop = build.op(Op::umin, {add(first, times(spacing, count_)), end_});
+    const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
+    build.in_region(loop, 0, [&] {
+      const Value position = loop.parameters[0];
+      build.if_then(build.op(Op::ule, {stop, position}), [&] { build.exit(loop); });
+      emit_alone(plain_, build, x_at(position));
+      build.repeat(loop, {add(position, spacing)});
+    });
+    build.ret();
+    return std::move(result_);
+  }
+
+  /// Only a launch with long indices is split along x, and then between groups.
+  Value x_at(Value position) {
+    if (type_ == Type::i32) return position;
+    const Value origin =
+        build.op(Op::bit_and, {header_.origin(build, 0, type_), build.i64(-std::int64_t{count_})});
+    return add(build.op(Op::zext, {position}), origin);
+  }
+
+  Value both(Value a, Value b) { return build.op(Op::bit_and, {a, b}); }
+  Value add(Value a, Value b) { return build.op(Op::add, {a, b}); }
+  Value times(Value a, std::uint32_t b) { return build.op(Op::mul, {a, build.i32(b)}); }
+
+  const Function& plain_;
+  const Interior& interior_;
+  Function result_;
+  Builder build;
+  HeaderReader header_;
+  Type type_;
+  std::uint32_t width_;
+  std::uint32_t count_;
+  Value thread_;
+  Value group_start_;
+  Value end_;
+};
+
+/// Replaces the entry, and returns the indices for each thread.
+std::uint32_t rebuild_entry(Module& module, const Interior& interior, const Streams& streams,
+                            const std::array<std::uint32_t, 3>& group,
+                            const CoarseningOptions& options) {
+  Function& entry = module.functions[module.entry];
+  const auto builder = [&](std::uint32_t count) {
+    return EntryBuilder(module, interior, options.header_offset, group[0], count);
+  };
+  std::uint32_t count = neighbours_to_take(streams, options.widest_access);
+  if (interior.has_sides() && group[1] > 1) count = std::min(count, most_with_sides);
+  if (count > 1) {
+    const AlignedRows rows(streams, count, options.widest_access);
+    const Streams aligned(module, rows.kernel);
+    if (neighbours_merge(aligned, count, options.widest_access)) {
+      entry = builder(count).for_neighbours(streams, rows, aligned);
+      return count;
+    }
+  }
+  entry = builder(count_when_spaced).for_spaced(streams);
+  return count_when_spaced;
+}
+
+}  // namespace
+
+std::uint32_t coarsen(Module& module, std::array<std::uint32_t, 3>& group,
+                      const CoarseningOptions& options) {
+  if (!can_coarsen(module)) return 1;
+  const Function plain = module.functions[module.entry];
+  Interior interior(module, plain);
+  tidy(module, interior.kernel);
+  const Streams streams(module, interior.kernel);
+  if (!options.ignores_cost && !gains_from_coarsening(streams)) return 1;
+
+  if (interior.has_sides() && group[1] > 1 && group[0] == 2 * width_with_sides) {
+    group = {width_with_sides, 2 * group[1], group[2]};
+  }
+  const std::uint32_t count = rebuild_entry(module, interior, streams, group, options);
+  checkpoint(module, "coarsen");
+  clean_up(module);
+  return count;
+}
+
+}  // namespace kiln::passes

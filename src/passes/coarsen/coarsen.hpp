@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/module.hpp"
+
+namespace kiln::passes {
+
+struct CoarseningOptions {
+  std::uint32_t widest_access;  ///< In bytes.
+  std::uint32_t header_offset;
+  bool ignores_cost = false;
+};
+
+/// Gives each thread of a launch over an extent several values of x, if the kernel would gain by
+/// it, and returns how many. If that is not 1, a group covers that many times its width, and x is
+/// lowered as `lower_launch_index_to_grid` would. y and z are not. A group of several rows may
+/// become narrower and taller.
+///
+/// The indices are neighbours if their accesses would merge, and otherwise lie a group's width
+/// apart. They run in step, in a form of the kernel that assumes that no edge is near. A thread for
+/// which that does not hold runs the plain kernel for each in turn.
+///
+/// Expects an optimised module with its traps and prints lowered. Merge its accesses afterwards.
+std::uint32_t coarsen(ir::Module& module, std::array<std::uint32_t, 3>& group,
+                      const CoarseningOptions& options);
+
+}  // namespace kiln::passes

@@ -1,0 +1,199 @@
+#include "passes/coarsen/cost.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "passes/analysis/memory_location.hpp"
+#include "passes/analysis/named_variables.hpp"
+#include "passes/coarsen/pitches.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// In instructions. These bound the time to compile, and the registers.
+constexpr std::size_t largest_kernel = 1000;
+constexpr std::size_t largest_that_gains = 400;
+constexpr std::size_t most_copied = 2400;
+
+/// About what a GPU can do in the time that its memory takes for one access.
+constexpr double most_work_for_an_access = 48;
+constexpr double guessed_rounds = 16;
+
+/// In bytes. A thread that moves more for one index has enough in flight already.
+constexpr std::uint64_t widest_stride = 8;
+constexpr std::uint32_t least_bytes_for_a_thread = 8;
+
+bool is_varying_access(const Streams& streams, const Instruction& instruction) {
+  return is_access(instruction.op) && !streams.variation.is_shared(instruction.operands[0]);
+}
+
+bool is_narrow_access(const Streams& streams, const Instruction& instruction) {
+  const std::optional<Stream> stream = streams.of_access(instruction);
+  if (!stream) return is_varying_access(streams, instruction);
+  return stream->stride <= widest_stride || 0 - stream->stride <= widest_stride;
+}
+
+/// Whether `value` has a term in x times a pitch.
+bool steps_by_rows(const Streams& streams, Value value, int depth) {
+  const Instruction* step = streams.entry.definition(value);
+  if (!step || depth == 0 || streams.variation.of(value) != Varies::by_x) return false;
+  return std::ranges::any_of(step->operands, [&](Value operand) {
+    const bool is_pitch = step->op == Op::mul && streams.variation.is_shared(operand) &&
+                          !streams.entry.constant(operand);
+    return is_pitch || steps_by_rows(streams, operand, depth - 1);
+  });
+}
+
+/// Whether it means the same to an index that shares its thread.
+bool is_of_one_index(const Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::address:
+    case Op::launch_index:
+    case Op::opaque_zero:
+    case Op::fence:
+    case Op::call:
+    case Op::exit:
+    case Op::repeat:
+    case Op::ret:
+    case Op::unreachable: return true;
+    default:
+      if (is_pure(instruction.op)) return !instruction.operands.empty();
+      return is_construct(instruction.op) ||
+             (is_access(instruction.op) && !instruction.attributes.is_volatile);
+  }
+}
+
+bool synchronizes(const Instruction& instruction) {
+  return is_access(instruction.op) && !is_plain_access(instruction);
+}
+
+/// Whether a loop may wait for another index, which could never come if it shared the thread.
+bool may_spin(const Module& module) {
+  Table<Function, bool> has_atomic(module.functions);
+  bool found = false;
+  for (const FunctionId id : module.callees_first(module.entry)) {
+    const Function& function = module.functions[id];
+    const auto reaches_atomic = [&](const Instruction& instruction) {
+      return synchronizes(instruction) ||
+             (instruction.op == Op::call && has_atomic[instruction.callee()]);
+    };
+    function.walk([&](const Instruction& instruction) {
+      has_atomic[id] |= reaches_atomic(instruction);
+      if (instruction.op != Op::loop) return;
+      function.walk(instruction.regions[0],
+                    [&](const Instruction& inner) { found |= reaches_atomic(inner); });
+    });
+  }
+  return found;
+}
+
+std::size_t count_all(const Function& function, auto matches) {
+  std::size_t count = 0;
+  function.walk([&](const Instruction& instruction) { count += matches(instruction) ? 1 : 0; });
+  return count;
+}
+
+/// Whether an index stores as many bytes as lie between it and the next.
+bool is_filled(const Streams& streams, const Stream& stream) {
+  std::uint64_t bytes = 0;
+  streams.walk_in_step([&](const Instruction& store, int /*loops*/) {
+    const auto other = store.op == Op::store ? streams.of_access(store) : std::nullopt;
+    if (other && other->base == stream.base) bytes += streams.entry.accessed_bytes(store);
+  });
+  return bytes >= stream.stride;
+}
+
+bool suits_neighbours(const Streams& streams, const Instruction& access, std::uint32_t count,
+                      std::uint32_t widest_access) {
+  const bool is_load = access.op == Op::load;
+  const std::optional<Stream> stream = streams.of_access(access);
+  // A table is read at scattered places either way.
+  if (!stream) return is_load && streams.variation.of(access.operands[0]) == Varies::by_data;
+  const std::uint32_t wanted = alignment_to_merge(*stream, count, widest_access);
+  if (stream->stride > widest_stride || streams.alignment(*stream) < wanted) return false;
+  return is_load || (stream->offset % wanted < stream->stride && is_filled(streams, *stream));
+}
+
+}  // namespace
+
+bool can_coarsen(const Module& module) {
+  const Function& entry = module.functions[module.entry];
+  const std::size_t size = entry.size(entry.body);
+  return size <= largest_kernel && count_all(entry, is_of_one_index) == size &&
+         named_variables(module, entry, Space::local).empty() && !may_spin(module);
+}
+
+bool has_crosswise_access(const Streams& streams) {
+  constexpr int search_depth = 7;
+  constexpr std::int64_t cache_line = 128;
+  const auto is_crosswise = [&](const Instruction& access) {
+    if (!is_access(access.op)) return false;
+    const std::optional<Stream> stream = streams.of_access(access);
+    return stream ? static_cast<std::int64_t>(stream->stride) >= cache_line
+                  : steps_by_rows(streams, access.operands[0], search_depth);
+  };
+  return count_all(streams.entry, is_crosswise) > 0;
+}
+
+bool has_divergent_loop(const Streams& streams) {
+  const auto is_loop = [](const Instruction& instruction) { return instruction.op == Op::loop; };
+  std::size_t in_step = 0;
+  streams.walk_in_step([&](const Instruction& instruction, int /*loops*/) {
+    in_step += is_loop(instruction) && !streams.variation.diverges(instruction) ? 1 : 0;
+  });
+  return in_step < count_all(streams.entry, is_loop);
+}
+
+bool gains_from_coarsening(const Streams& streams) {
+  const Function& entry = streams.entry;
+  const auto size = entry.size(entry.body);
+  auto work = static_cast<double>(size);
+  double accesses = 0;
+  bool has_slow_step = false;
+  streams.walk_in_step([&](const Instruction& instruction, int loops) {
+    double weight = 1;
+    for (int loop = 0; loop < loops; ++loop) weight *= guessed_rounds;
+    work += weight - 1;
+    if (is_narrow_access(streams, instruction)) accesses += weight;
+    has_slow_step |= instruction.op == Op::call || synchronizes(instruction);
+  });
+  return size <= largest_that_gains && !has_slow_step && !has_divergent_loop(streams) &&
+         !has_crosswise_access(streams) && work <= most_work_for_an_access * accesses;
+}
+
+std::uint32_t neighbours_to_take(const Streams& streams, std::uint32_t widest_access) {
+  constexpr std::uint32_t most_for_loops = 4;
+  std::uint64_t narrowest = widest_access;
+  std::uint64_t widest = 1;
+  streams.walk_in_step([&](const Instruction& access, int /*loops*/) {
+    const auto stream = streams.of_access(access);
+    if (!stream || stream->stride == 0 || stream->stride > widest_stride) return;
+    narrowest = std::min(narrowest, stream->stride);
+    // The cache joins two loads of one sector, but not two stores.
+    widest = std::max(widest, access.op == Op::load ? stream->stride / 2 : stream->stride);
+  });
+  if (narrowest == widest_access) return 1;
+  const std::uint64_t bytes = std::max(widest_access, least_bytes_for_a_thread);
+  const std::uint32_t least = narrowest == 1 ? 4 : 2;  // Those fill a word.
+  auto count = std::max(static_cast<std::uint32_t>(bytes / std::bit_ceil(widest)), least);
+  const Function& entry = streams.entry;
+  if (entry.contains(Op::loop)) count = std::min(count, most_for_loops);
+  while (count > least && count * entry.size(entry.body) > most_copied) count /= 2;
+  return count;
+}
+
+bool neighbours_merge(const Streams& streams, std::uint32_t count, std::uint32_t widest_access) {
+  const auto is_varying = [&](const Instruction& access) {
+    return is_varying_access(streams, access);
+  };
+  std::size_t left = count_all(streams.entry, is_varying);
+  streams.walk_in_step([&](const Instruction& access, int /*loops*/) {
+    if (is_varying(access) && suits_neighbours(streams, access, count, widest_access)) --left;
+  });
+  return left == 0;
+}
+
+}  // namespace kiln::passes

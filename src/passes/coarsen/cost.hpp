@@ -1,0 +1,30 @@
+// Which kernels to coarsen, and how.
+#pragma once
+
+#include <cstdint>
+
+#include "passes/coarsen/streams.hpp"
+
+namespace kiln::passes {
+
+/// Whether a thread could take several indices of the kernel without changing what it does.
+bool can_coarsen(const ir::Module& module);
+
+/// Whether neighbours in x reach into different rows of memory, as in a transpose.
+bool has_crosswise_access(const Streams& streams);
+
+/// Whether neighbours in x may go round some loop different numbers of times.
+bool has_divergent_loop(const Streams& streams);
+
+/// Whether it mostly waits for memory, in code that a thread's indices run in step. Any other
+/// kernel would only lose threads, and gain registers.
+bool gains_from_coarsening(const Streams& streams);
+
+/// How many neighbouring indices would fill the widest accesses.
+std::uint32_t neighbours_to_take(const Streams& streams, std::uint32_t widest_access);
+
+/// Whether the accesses of that many neighbours would merge. If not, each of a warp's accesses
+/// would be spread over more memory than it was.
+bool neighbours_merge(const Streams& streams, std::uint32_t count, std::uint32_t widest_access);
+
+}  // namespace kiln::passes

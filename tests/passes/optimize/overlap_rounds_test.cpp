@@ -1,0 +1,92 @@
+#include "passes/optimize/overlap_rounds.hpp"
+
+#include "ir/interpret.hpp"
+#include "support/format.hpp"
+#include "support/ir_testing.hpp"
+
+namespace kiln::passes {
+namespace {
+
+using namespace ir;
+
+/// A loop from %from that mixes table entries. `ending` decides from %next whether it goes on.
+std::string loop_with(int step, std::string_view ending, std::string_view extra = "") {
+  return format(R"(
+    variable @table constant size 16 align 4 bytes "0102030405060708090a0b0c0d0e0f10"
+    entry function @f(%from: i32, %to: i32) -> (i32) {{
+      %table: ptr = address @table
+      %result: i32 = loop ^l %from, i32 7 (%i: i32, %sum: i32) {{
+        %low: i32 = bit_and %i, i32 15
+        %wide: i64 = sext %low
+        %place: ptr = offset %table, %wide
+        %entry: i32 = load %place [align 1, width 1, read_only]
+        %scaled: i32 = mul %sum, i32 31
+        %mixed: i32 = add %scaled, %entry
+        %next: i32 = add %i, i32 {}
+        {}
+        {}
+      }}
+      ret %result
+    }})",
+                step, extra, ending);
+}
+
+std::string while_true(std::string_view comparison) {
+  return format(R"(%more: bool = {}
+                   if_else ^t %more {{ repeat ^l %next, %mixed }} {{ exit ^t }}
+                   exit ^l %mixed)",
+                comparison);
+}
+
+constexpr std::string_view until_equal = R"(%done: bool = eq %next, %to
+                                            if_else ^t %done { exit ^l %mixed } { exit ^t }
+                                            repeat ^l %next, %mixed)";
+
+/// Runs the loop from `from` to each bound, as it was and as it has become.
+void expect_same_sums(const std::string& text, std::uint32_t from, int first, int last, int step) {
+  const Module plain = parse(text);
+  const Module overlapped = parse(testing::text_after(overlap_rounds, text));
+  ASSERT_NE(print(overlapped), print(plain));
+  for (int distance = first; distance <= last; distance += step) {
+    const Interpreter::Constants range{{Type::i32, from},
+                                       {Type::i32, from + static_cast<std::uint32_t>(distance)}};
+    ASSERT_EQ(Interpreter(overlapped).call(overlapped.entry, range),
+              Interpreter(plain).call(plain.entry, range))
+        << from << " + " << distance << text;
+  }
+}
+
+TEST(OverlapRounds, KeepsEveryCountOfRounds) {
+  for (const int step : {1, 3}) {
+    for (const std::uint32_t from : {5U, 0x7FFF'FFD0U, 0xFFFF'FFF8U}) {
+      expect_same_sums(loop_with(step, while_true("slt %next, %to")), from, -3, 40, 1);
+      expect_same_sums(loop_with(step, while_true("ne %next, %to")), from, step, 40, step);
+      expect_same_sums(loop_with(step, until_equal), from, step, 40, step);
+    }
+    expect_same_sums(loop_with(step, while_true("ult %next, %to")), 0x7FFF'FFF8U, -3, 40, 1);
+    for (std::uint32_t from = 0; from < 60; ++from) {
+      expect_same_sums(loop_with(step, while_true("slt %next, i32 50")), from, 0, 0, 1);
+    }
+  }
+}
+
+TEST(OverlapRounds, StartsTheLoadsBeforeItUsesThem) {
+  const Module module = parse(testing::text_after(overlap_rounds, loop_with(1, until_equal)));
+  std::string order;
+  module.functions[module.entry].walk([&](const Instruction& instruction) {
+    if (instruction.op == Op::load || instruction.op == Op::mul) order += name(instruction.op)[0];
+  });
+  EXPECT_EQ(order, std::string(16, 'l') + std::string(16, 'm') + "llllmmmm" + "lm");
+}
+
+TEST(OverlapRounds, LeavesALoopThatMayEndEarlyOrWaits) {
+  const std::string ending = while_true("slt %next, %to");
+  testing::expect_unchanged(overlap_rounds, loop_with(1, ending, R"(
+      %found: bool = eq %entry, i32 9
+      if_else ^f %found { exit ^l %sum } { exit ^f })"));
+  testing::expect_unchanged(overlap_rounds, loop_with(1, ending, "barrier"));
+  testing::expect_unchanged(overlap_rounds, loop_with(1, while_true("slt %next, %entry")));
+}
+
+}  // namespace
+}  // namespace kiln::passes
