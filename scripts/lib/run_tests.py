@@ -1,4 +1,4 @@
-"""Runs the GoogleTest programs of a build tree on all cores, and merges their results.
+"""Runs the GoogleTest programs of a build tree, and the gallery's tests, on all cores. Merges the results.
 
 usage: run_tests.py BUILD_DIRECTORY FILTER [BROWSER_BUILD_DIRECTORY]
 """
@@ -17,6 +17,7 @@ from xml.etree import ElementTree
 CORES = len(os.sched_getaffinity(0))
 SECONDS_PER_SHARD = 1200
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
+GALLERY = Path(__file__).resolve().parents[2] / "tests/gallery/gallery_test.mjs"
 
 # Without isolation, wasm has one worker, plain atomics and memory that the page cannot reach.
 WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Presenters", "Streams",
@@ -35,6 +36,20 @@ class Program:
         if self.browser_options is None:
             return [self.path, *options]
         return [*BROWSER, *self.browser_options, "--save", report, self.path, "--", *options]
+
+
+@dataclass(frozen=True)
+class GalleryTests:
+    """Node.js runs these, and they take the same filter and shards as a GoogleTest program."""
+
+    build: Path
+    pattern: str
+    name: str = "gallery"
+
+    def command(self, report):
+        reporters = ["--test-reporter=junit", f"--test-reporter-destination={report}",
+                     "--test-reporter=spec", "--test-reporter-destination=stdout"]
+        return ["node", *reporters, GALLERY, self.build, self.pattern]
 
 
 def desktop_programs(build, pattern):
@@ -74,6 +89,9 @@ def run_shard(program, shard, scratch):
         cases = list(ElementTree.parse(report).iter("testcase"))
     except (OSError, ElementTree.ParseError):
         return [crash(program, f"{ending} before it reported its results", log)]
+    for case in cases:
+        if case.get("classname") == "test":  # Node.js gives them all that one.
+            case.attrib.update(zip(("classname", "name"), case.get("name").split(".", 1)))
     if status != 0 and all(outcome(case) != "failed" for case in cases):
         cases.append(crash(program, ending, log))
     return cases
@@ -126,9 +144,12 @@ def totals(cases):
 def main(build, pattern, browser_build=None):
     if not re.search(r"[*?:]|^-", pattern):
         pattern = f"*{pattern}*"
-    programs = desktop_programs(build, pattern)
+    programs = []
+    if pattern != "*gallery*":  # For which nothing else has been built.
+        programs += desktop_programs(build, pattern)
+        programs += browser_programs(Path(browser_build).resolve(), pattern) if browser_build else []
     if browser_build:
-        programs += browser_programs(Path(browser_build).resolve(), pattern)
+        programs.append(GalleryTests(build, pattern))
     document = ElementTree.Element("testsuites")
     everything = []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(CORES) as pool:

@@ -110,6 +110,14 @@ need_webgpu_packages() {
 
 need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
 
+# What the desktop back end that KILN_BACKEND names needs, beyond the build's packages.
+need_for_backend() {
+  case ${KILN_BACKEND:-} in
+    webgpu) need_webgpu_packages ;;
+    webgl) need_webgl_packages ;;
+  esac
+}
+
 need_test_packages() {
   need_build_packages
   need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ python3 \

@@ -7,6 +7,7 @@
 namespace gallery {
 
 /// A small permuted congruential generator. It is all integers, so every device draws the same.
+/// kiln::Random would do, except that the path tracer must also compile without kiln.
 class Random {
  public:
   /// Each pair of numbers starts a sequence of its own.

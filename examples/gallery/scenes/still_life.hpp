@@ -10,13 +10,13 @@ namespace gallery::path_tracing {
 
 inline constexpr Sky daylight{.to_sun = {-0.64f, 0.6f, 0.48f},
                               .sun = {17, 14, 10.5f},
-                              .horizon = {0.5f, 0.56f, 0.66f},
-                              .zenith = {0.16f, 0.27f, 0.52f}};
+                              .horizon = {0.58f, 0.58f, 0.62f},
+                              .zenith = {0.22f, 0.28f, 0.45f}};
 
 inline constexpr Sky dusk{.to_sun = {0.8f, 0.36f, 0.48f},
                           .sun = {9, 3.6f, 1.4f},
-                          .horizon = {0.09f, 0.06f, 0.13f},
-                          .zenith = {0.04f, 0.09f, 0.26f}};
+                          .horizon = {0.3f, 0.11f, 0.12f},
+                          .zenith = {0.06f, 0.085f, 0.22f}};
 
 class StillLife {
  public:
@@ -28,7 +28,7 @@ class StillLife {
 
   StillLife() {
     add_columns();
-    add_knot({Finish::metal, {1, 0.72f, 0.3f}, 0.07f});
+    add_knot({Finish::metal, {1, 0.6f, 0.19f}, 0.07f});
     add_ball({1.85f, 1.3f}, 0.62f, {Finish::glass, {0.96f, 0.99f, 0.99f}});
     add_ball({-1.85f, 0.87f}, 0.5f, {Finish::paint, {0.75f, 0.04f, 0.02f}});
     add_ball({-1.48f, -1.95f}, 0.68f, {Finish::metal, {0.85f, 0.87f, 0.9f}});
@@ -120,7 +120,7 @@ class StillLife {
     constexpr float spacing = 0.74f;
     constexpr Material stone{Finish::paint, {0.62f, 0.6f, 0.57f}, 0.3f};
     constexpr Material slate{Finish::paint, {0.03f, 0.2f, 0.24f}, 0.12f};
-    constexpr Material ember{Finish::lamp, {3.6f, 0.85f, 0.12f}};
+    constexpr Material ember{Finish::lamp, {3.4f, 0.6f, 0.07f}};
     Random random(1, 7);
     for (int row = -12; row <= 12; ++row) {
       for (int column = -11; column <= 11; ++column) {

@@ -31,10 +31,9 @@ function graphicsFlags() {
     : ['--use-vulkan=swiftshader', '--use-angle=swiftshader'];
 }
 
-/** @returns {Promise<Session>} */
-export async function openChromium() {
+export async function launchChromium() {
   const { chromium } = await import('playwright-core');
-  const browser = await chromium.launch({
+  return chromium.launch({
     executablePath: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
     args: [
       '--disable-quic',
@@ -49,6 +48,11 @@ export async function openChromium() {
       ...graphicsFlags(),
     ],
   });
+}
+
+/** @returns {Promise<Session>} */
+export async function openChromium() {
+  const browser = await launchChromium();
   return { browser, page: await browser.newPage() };
 }
 

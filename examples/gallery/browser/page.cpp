@@ -1,0 +1,49 @@
+#include "page.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace gallery {
+namespace {
+
+constexpr std::array backends{kiln::Backend::webgpu, kiln::Backend::webgl, kiln::Backend::wasm};
+
+std::string describe(const kiln::Device& device) {
+  const kiln::DeviceProperties& properties = device.properties();
+  if (properties.kind == kiln::DeviceKind::software) return device.name() + ", in software";
+  if (properties.kind != kiln::DeviceKind::cpu) return device.name();
+  const int workers = properties.compute_units;
+  return device.name() + ", " + std::to_string(workers) + (workers == 1 ? " worker" : " workers");
+}
+
+}  // namespace
+
+kiln::Task<> report_backends(const kiln::Context& context) {
+  for (const kiln::Backend backend : backends) {
+    const auto device = std::ranges::find(context.devices(), backend, &kiln::Device::backend);
+    if (device != context.devices().end()) {
+      report("available", name(backend), describe(*device));
+      continue;
+    }
+    try {
+      // The error is what holds the reason.
+      static_cast<void>(co_await context.create_accelerator_async(backend));
+    } catch (const kiln::Error& error) {
+      report("missing", name(backend), error.what());
+    }
+  }
+}
+
+void report_code(kiln::Queue& gpu, const Listing& listing) {
+  report("code", listing.name, listing.code(gpu));
+}
+
+kiln::Backend backend_named(std::string_view wanted) {
+  for (const kiln::Backend backend : backends) {
+    if (name(backend) == wanted) return backend;
+  }
+  throw std::invalid_argument("there is no back end '" + std::string(wanted) +
+                              "'; use one of webgpu, webgl, wasm");
+}
+
+}  // namespace gallery

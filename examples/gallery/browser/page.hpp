@@ -1,0 +1,40 @@
+// The program's way to tell its page things. site/program.js is the other end.
+#pragma once
+
+#include <array>
+#include <kiln/kiln.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "../scenes/scene.hpp"
+
+extern "C" void gallery_report(const char* const* texts, int count);
+
+namespace gallery {
+
+/// Calls the page's listener for `event`, with each field as text.
+void report(std::string_view event, const auto&... fields) {
+  const auto text = []<class T>(const T& field) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return std::to_string(field);
+    } else {
+      return std::string(field);
+    }
+  };
+  const std::array texts{text(event), text(fields)...};
+  std::array<const char*, texts.size()> pointers{};
+  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].c_str();
+  gallery_report(pointers.data(), static_cast<int>(pointers.size()));
+}
+
+/// Reports each of a page's back ends, with its device or the reason that it has none.
+kiln::Task<> report_backends(const kiln::Context& context);
+
+void report_code(kiln::Queue& gpu, const Listing& listing);
+
+/// Throws std::invalid_argument if a page has no back end of that name.
+kiln::Backend backend_named(std::string_view name);
+
+}  // namespace gallery

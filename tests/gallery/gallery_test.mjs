@@ -1,0 +1,206 @@
+// usage: node gallery_test.mjs BUILD_FOLDER [FILTER]
+// `scripts/test gallery` builds what this needs, and runs it.
+import assert from 'node:assert/strict';
+
+import { canvas, expectChange, expectLikeHost } from './pictures.mjs';
+import { testBackends, testPage } from './suite.mjs';
+import { trackObjects } from './visit.mjs';
+
+/** @typedef {import('./visit.mjs').Visit} Visit */
+
+const still = 'detail=full&samples=2';
+const wholeSet = `place=whole-set&${still}`;
+/** @type {Record<string, RegExp>} */
+const languages = { webgpu: /@compute/, webgl: /#version 300 es/, wasm: /\(module/ };
+const backends = Object.keys(languages);
+
+/**
+ * @param {Visit} visit
+ * @param {number} way 1 or -1
+ */
+async function drag({ page: { mouse } }, way) {
+  await mouse.move(110, 100);
+  await mouse.down();
+  await mouse.move(110 + 20 * way, 100 + 5 * way);
+  await mouse.up();
+}
+
+for (const [scene, settings, kernel] of [
+  ['particles', `motion=paused&particles=4k&${still}`, 'void blend('],
+  ['path-tracer', still, 'Colour trace('],
+  ['ray-marcher', `motion=paused&${still}`, 'void march_rays('],
+  ['fractal', wholeSet, 'void mandelbrot('],
+]) {
+  const name = `${scene.replace('-', '_')}_matches_the_host_and_follows_a_drag`;
+  testBackends(name, `${scene}.html?${settings}`, { canvas }, async (visit, backend) => {
+    await expectLikeHost(visit, scene, settings);
+    await expectChange(visit, () => drag(visit, 1));
+    await visit.redraw(() => drag(visit, -1));
+
+    assert.match(await visit.text('#frame-time'), /^[\d.]+ m?s$/);
+    assert.notEqual(await visit.text('#device'), '');
+    assert.match(await visit.text('#generated pre'), languages[backend]);
+    assert.ok((await visit.text('#source pre')).includes(kernel));
+  });
+}
+
+const deep = 'place=julia-island&detail=full&samples=1';
+testBackends('a_deep_zoom_follows_the_double_mode', `fractal.html?${deep}`, { canvas }, async (visit, backend) => {
+  await expectLikeHost(visit, 'fractal', deep);
+  if (backend === 'wasm') return; // Its doubles are real.
+  await expectChange(visit, () => visit.choose('doubles', 'plain-float'));
+  await visit.choose('doubles', backend === 'webgpu' ? 'exact' : 'float-pair');
+  await expectLikeHost(visit, 'fractal', deep);
+});
+
+/**
+ * @param {Visit} visit
+ * @param {number[]} from where each finger starts, along a line through the canvas
+ * @param {number[]} to
+ */
+async function touch({ page }, from, to) {
+  const session = await page.context().newCDPSession(page);
+  const fingers = (/** @type {number[]} */ places) => places.map((x, id) => ({ x, y: 100, id }));
+  await session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: fingers(from) });
+  await session.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: fingers(to) });
+  await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+}
+
+const phone = { canvas, context: { hasTouch: true, deviceScaleFactor: 2 } };
+testPage('fingers_wheel_and_keys_steer', `fractal.html?${wholeSet}&backend=wasm`, phone, async (visit) => {
+  await visit.reach('finished');
+  assert.equal(await visit.text('#extent'), '128×80');
+  await expectChange(visit, () => touch(visit, [100], [120]));
+  assert.match(await visit.text('#caption'), /^Zoom 1,/);
+  await expectChange(visit, () => touch(visit, [122, 132], [117, 137]));
+  assert.match(await visit.text('#caption'), /^Zoom 2,/);
+  await expectChange(visit, () => visit.page.press('#view', '-'));
+  assert.match(await visit.text('#caption'), /^Zoom 1.6,/);
+  await visit.page.mouse.move(110, 100);
+  await expectChange(visit, () => visit.page.mouse.wheel(0, 300));
+  await expectChange(visit, () => visit.choose('palette', 'forest'));
+  assert.match(visit.page.url(), /palette=forest/);
+});
+
+function removeFeatures() {
+  Reflect.deleteProperty(WebAssembly, 'promising');
+  Reflect.deleteProperty(WebAssembly, 'Suspending');
+  Reflect.deleteProperty(Navigator.prototype, 'gpu');
+  Reflect.deleteProperty(Navigator.prototype, 'serviceWorker');
+}
+
+testPage(
+  'without_webgpu_jspi_or_isolation_it_says_why_and_runs_the_rest',
+  `fractal.html?${wholeSet}&backend=webgpu&palette=<b>mauve</b>`,
+  { canvas, isolated: false, first: [removeFeatures], tolerated: /^kiln-isolate.js: it needs/ },
+  async (visit) => {
+    await visit.reach('failed');
+    assert.match(await visit.text('#status'), /WebGPU/);
+    assert.match(await visit.text('#notices'), /WebGPU/);
+    assert.match(await visit.text('#notices'), /'<b>mauve<\/b>'; use one of ember, /);
+    assert.ok(await visit.page.isDisabled('input[value=webgpu]'));
+    for (const backend of ['webgl', 'wasm']) {
+      await visit.choose('backend', backend);
+      await expectLikeHost(visit, 'fractal', wholeSet);
+    }
+    assert.equal(await visit.page.evaluate(() => crossOriginIsolated), false);
+  },
+);
+
+const plainHost = { canvas, isolated: false };
+testPage('a_host_needs_no_headers', `fractal.html?${wholeSet}&backend=wasm`, plainHost, async (visit) => {
+  await visit.page.waitForFunction(() => crossOriginIsolated);
+  await visit.reach('finished');
+  await expectLikeHost(visit, 'fractal', wholeSet);
+});
+
+testPage('the_index_shows_its_pictures_and_leads_to_each_page', '', {}, async ({ page }) => {
+  await page.waitForLoadState();
+  await page.$$eval('img', async (images) => {
+    for (const image of images) await Object.assign(image, { loading: 'eager' }).decode();
+  });
+  const links = await page.$$eval('a.card', (cards) => cards.map((card) => card.getAttribute('href')));
+  assert.equal(links.length, 5);
+  for (const link of links) assert.ok((await fetch(new URL(`${link}`, page.url()))).ok);
+});
+
+testPage('the_benchmark_measures_each_back_end', 'benchmark.html', {}, async (visit) => {
+  await visit.reach('ready');
+  for (const [workload, backend] of [...backends.map((name) => ['floats', name]), ['sort', 'wasm']]) {
+    const row = `#${workload}-${backend}`;
+    await visit.page.dispatchEvent(row, 'click');
+    await visit.reach('ready');
+    assert.match(await visit.text(row), /[\d.]+ m?s.*\d[KMB]? (pixels|particles)\/s/);
+    assert.match(await visit.text('#generated pre'), languages[backend]);
+  }
+});
+
+/**
+ * No kind of object may be more numerous. The C++ heap moves by the 4 KiB blocks of its queues, and
+ * JavaScript's holds the code that the browser compiles as it goes.
+ * @param {Awaited<ReturnType<Visit['census']>>} before
+ * @param {Awaited<ReturnType<Visit['census']>>} now
+ */
+function expectFlat(before, now) {
+  if (process.env.SHOW) console.error(JSON.stringify([before, now]));
+  const figures = JSON.stringify({ before, now }, null, 1);
+  assert.ok(Object.values(before.objects).some((count) => count > 0), 'the census saw nothing');
+  for (const [type, count] of Object.entries(now.objects)) {
+    assert.ok(count <= (before.objects[type] ?? 0), figures);
+  }
+  assert.ok(now.programBytes - before.programBytes < 10_000, figures);
+  assert.ok(now.scriptBytes - before.scriptBytes < 500_000, figures);
+}
+
+/** Frames come as fast as they are drawn, in place of sixty a second. */
+function hurryFrames() {
+  const { port1, port2 } = new MessageChannel();
+  /** @type {FrameRequestCallback[]} */
+  const waiting = [];
+  port1.onmessage = () => waiting.shift()?.(performance.now());
+  const paced = requestAnimationFrame;
+  globalThis.requestAnimationFrame = (callback) => {
+    if (!Reflect.get(globalThis, 'isHurried')) return paced(callback);
+    port2.postMessage(waiting.push(callback));
+    return 0;
+  };
+}
+
+/**
+ * Zooms in and out by turns, so that each frame is a new picture.
+ * @param {number} count
+ */
+async function drawFrames(count) {
+  Reflect.set(globalThis, 'isHurried', true);
+  for (let frame = 0; frame < count; ++frame) {
+    document.body.dispatchEvent(new KeyboardEvent('keydown', { key: '+-'[frame % 2], bubbles: true }));
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(() => resolve(observer.disconnect()));
+      observer.observe(document.body, { attributeFilter: ['data-state'] });
+    });
+  }
+  Reflect.set(globalThis, 'isHurried', false);
+}
+
+/** @type {import('./visit.mjs').Options} */
+const tracked = { canvas: [32, 8], first: [trackObjects, hurryFrames] };
+
+testPage('fifty_switches_leave_memory_and_objects_flat', `fractal.html?${wholeSet}`, tracked, async (visit) => {
+  const switchTimes = async (/** @type {number} */ count) => {
+    for (let n = 1; n <= count; ++n) await visit.choose('backend', backends[n % 3]);
+    await visit.expectBackend(backends[0]);
+    return visit.census();
+  };
+  await visit.reach('finished');
+  expectFlat(await switchTimes(3), await switchTimes(51));
+});
+
+// Seven hundred on each of the three.
+testBackends('two_thousand_frames_leave_memory_and_objects_flat', `fractal.html?${wholeSet}&samples=1`, tracked, async (visit) => {
+  const draw = async (/** @type {number} */ count) => {
+    await visit.page.evaluate(drawFrames, count);
+    await visit.reach('finished');
+    return visit.census();
+  };
+  expectFlat(await draw(30), await draw(700));
+});

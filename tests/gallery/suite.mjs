@@ -1,0 +1,80 @@
+// Registers tests with Node.js, under GoogleTest's filters and shards, as scripts/test gives them.
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+
+import { launchChromium } from '../../scripts/lib/browser/browsers.mjs';
+import { Visit } from './visit.mjs';
+
+export const [build, filter = '*'] = process.argv.slice(2);
+const { GTEST_SHARD_INDEX = '0', GTEST_TOTAL_SHARDS = '1' } = process.env;
+
+/** @type {ReturnType<typeof launchChromium> | undefined} */
+let browser;
+let matches = 0;
+after(async () => (await browser)?.close());
+
+/**
+ * @param {string} name
+ * @param {string} patterns with `*` and `?`, and colons between
+ */
+function fits(name, patterns) {
+  const escaped = patterns.replace(/[^\w*?:]/g, '\\$&');
+  const choices = escaped.replaceAll('*', '.*').replaceAll('?', '.').replaceAll(':', '|');
+  return new RegExp(`^(?:${choices})$`).test(name);
+}
+
+/** @param {string} name */
+function isWanted(name) {
+  const [wanted, unwanted = ''] = filter.split(/-(.*)/);
+  return fits(name, wanted || '*') && !fits(name, unwanted);
+}
+
+const isOurTurn = () => matches++ % Number(GTEST_TOTAL_SHARDS) === Number(GTEST_SHARD_INDEX);
+
+/**
+ * @param {string} path
+ * @param {import('./visit.mjs').Options} options
+ * @param {(visit: Visit) => Promise<void>} use
+ */
+async function visit(path, options, use) {
+  browser ??= launchChromium();
+  await Visit.make(await browser, join(build, 'tests/gallery'), path, options, use);
+}
+
+const limits = { timeout: 500_000 };
+
+/**
+ * A test that visits a page. It fails if anything reaches the console.
+ * @param {string} name
+ * @param {string} path
+ * @param {import('./visit.mjs').Options} options
+ * @param {(visit: Visit) => Promise<void>} use
+ */
+export function testPage(name, path, options, use) {
+  if (!isWanted(`gallery.${name}`) || !isOurTurn()) return;
+  test(`gallery.${name}`, limits, () => visit(path, options, use));
+}
+
+/**
+ * A test for each back end. They share one visit to a scene, which switches from each to the next.
+ * @param {string} name
+ * @param {string} path with a query
+ * @param {import('./visit.mjs').Options} options
+ * @param {(visit: Visit, backend: string) => Promise<void>} use
+ */
+export function testBackends(name, path, options, use) {
+  const backends = ['webgpu', 'webgl', 'wasm'].filter((one) => isWanted(`gallery.${name}/${one}`));
+  if (backends.length === 0 || !isOurTurn()) return;
+  test(`gallery.${name}`, limits, (tests) =>
+    visit(`${path}&backend=${backends[0]}`, options, async (scene) => {
+      for (const backend of backends) {
+        await tests.test(`gallery.${name}/${backend}`, async () => {
+          await (backend === backends[0] ? scene.reach('finished') : scene.choose('backend', backend));
+          await scene.expectBackend(backend);
+          await use(scene, backend);
+          scene.expectCleanConsole();
+        });
+      }
+    }),
+  );
+}
