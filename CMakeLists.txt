@@ -9,6 +9,7 @@ option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
 include(GNUInstallDirs)
 include(cmake/build_settings.cmake)
 include(cmake/install.cmake)
+include(cmake/precompile.cmake)
 
 if(EMSCRIPTEN)
   include(cmake/browser.cmake)

@@ -28,6 +28,7 @@ endfunction()
 # The same for the run-time library, which also has users.
 function(kiln_library_target target)
   kiln_internal_target(${target})
+  kiln_precompile(${target} chrono condition_variable coroutine thread)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(${target} INTERFACE cxx_std_20)

@@ -3,6 +3,7 @@ kiln_sources(core_sources support ir image passes)
 add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.cpp
                              builtins/subset.cpp)
 kiln_internal_target(kiln_core)
+kiln_precompile(kiln_core)
 set_source_files_properties(support/native/digest.cpp PROPERTIES
                             COMPILE_OPTIONS -idirafter${KILN_XXHASH_INCLUDE_DIR})
 
@@ -14,6 +15,8 @@ target_link_libraries(kiln_llvm INTERFACE LLVM)
 kiln_sources(frontend_sources frontend)
 add_library(kiln_frontend STATIC ${frontend_sources} $<TARGET_OBJECTS:kiln_core>)
 kiln_internal_target(kiln_frontend)
+kiln_precompile(kiln_frontend llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h
+                llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h llvm/IR/Module.h)
 target_link_libraries(kiln_frontend PRIVATE kiln_llvm ${CMAKE_DL_LIBS})
 
 add_subdirectory(builtins)
@@ -38,6 +41,7 @@ add_custom_command(
 add_library(kiln STATIC ${library_sources} build_identity.cpp $<TARGET_OBJECTS:kiln_core>
                         $<TARGET_OBJECTS:kiln_builtins>)
 kiln_library_target(kiln)
+set_source_files_properties(backends/debug/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})
 

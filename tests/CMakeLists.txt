@@ -8,9 +8,18 @@ endif()
 function(kiln_add_test target)
   add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/no_disk_cache.cpp)
   kiln_internal_target(${target})
+  if(ARGC GREATER 3)
+    kiln_precompile(${target} chrono complex coroutine filesystem numeric random thread gmock/gmock.h)
+  endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+# The same for tests of code that is elsewhere. They take longer to optimise than to run.
+function(kiln_add_unoptimized_test target)
+  kiln_add_test(${target} ${ARGN})
+  target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
 # Kernels in C++, on each back end.
@@ -42,13 +51,13 @@ find_library(KILN_GMP libgmp.a REQUIRED)
 target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
 
 kiln_sources(compiler_test_sources builtins ir passes)
-kiln_add_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
-              support/random_kernel.cpp)
+kiln_add_unoptimized_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
+                          support/random_kernel.cpp)
 target_link_libraries(kiln_compiler_tests PRIVATE kiln_core)
 
 # What the public headers do with no help from kilnc.
 kiln_sources(header_test_sources headers)
-kiln_add_test(kiln_header_tests ${header_test_sources})
+kiln_add_unoptimized_test(kiln_header_tests ${header_test_sources})
 target_link_libraries(kiln_header_tests PRIVATE kiln)
 target_compile_definitions(kiln_header_tests PRIVATE KILN_COMPILER="${CMAKE_CXX_COMPILER}"
                            KILN_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")

@@ -37,15 +37,24 @@ def emscripten_flags(compiler):
     return [*(f"--extra-arg-before={flag}" for flag in before), "--checks=-bugprone-dynamic-static-initializers"]
 
 
+def compiler_words(entry: dict[str, str]) -> list[str]:
+    """The command from its compiler on, without precompiled headers."""
+    words = shlex.split(entry["command"])
+    if "-include-pch" in words:
+        at = words.index("-include-pch")
+        del words[at : at + 2]
+    return words[next(at for at, word in enumerate(words) if "++" in word) :]
+
+
 def tidy_command(source, entry):
-    compiler = next(word for word in shlex.split(entry["command"]) if "++" in word)
+    compiler, *words = compiler_words(entry)
     extra = emscripten_flags(compiler) if compiler.endswith("em++") else []
-    return [TIDY, "--quiet", "-p", entry["directory"], *extra, source]
+    return [TIDY, "--quiet", *extra, source, "--", *words[: words.index("-o")]]
 
 
 def fingerprint(root, source, entry):
     """Covers all that decides the verdict, but not where the checkout is."""
-    command = shlex.split(entry["command"])
+    command = compiler_words(entry)
     command[command.index("-o") + 1] = "-"
     digest = hashlib.sha256()
     # With its includes pasted in and nothing expanded, the text keeps its macros and NOLINTs.
@@ -65,7 +74,7 @@ def check(root, cache, source, entry):
     passed_before = cache / fingerprint(root, source, entry)
     if passed_before.exists():
         return "unchanged"
-    result = subprocess.run(tidy_command(source, entry), capture_output=True, text=True)
+    result = subprocess.run(tidy_command(source, entry), cwd=entry["directory"], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, end="", flush=True)
         return "failed"

@@ -10,6 +10,8 @@ kiln_tools=$kiln_cache/tools
 
 # A checkout at another path, such as CI's next one, then finds the same objects in the cache.
 export CCACHE_BASEDIR=$kiln_root
+# It needs these to cache what uses precompiled headers: see cmake/precompile.cmake.
+export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
 
 say() { printf 'kiln: %s\n' "$*" >&2; }
 

@@ -5,8 +5,8 @@ kiln_internal_target(kiln_mock_opencl)
 
 kiln_sources(sources .)
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-kiln_add_test(kiln_backend_tests ${sources} operation_forms.cpp wasm/node.cpp ../support/random_ir.cpp
-              ../support/random_kernel.cpp)
+kiln_add_unoptimized_test(kiln_backend_tests ${sources} operation_forms.cpp wasm/node.cpp
+                          ../support/random_ir.cpp ../support/random_kernel.cpp)
 target_link_libraries(kiln_backend_tests PRIVATE kiln)
 target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:kiln_cpu>"
                            MISMATCHED_CPU_MODULE="$<TARGET_FILE:kiln_mismatched_cpu>"

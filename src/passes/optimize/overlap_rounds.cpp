@@ -108,7 +108,7 @@ class LoopMatcher {
 /// leads to them.
 Region early_loads(const Function& function, const Instruction& loop, Value counter) {
   Values late = loop.parameters;
-  std::erase(late, counter);
+  late.erase_if([&](Value value) { return value == counter; });
   Region early;
   for (const InstructionId id : loop.regions[0]) {
     const Instruction& instruction = function.instructions[id];
