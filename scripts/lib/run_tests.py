@@ -145,7 +145,10 @@ def main(build, pattern, browser_build=None):
     if not re.search(r"[*?:]|^-", pattern):
         pattern = f"*{pattern}*"
     programs = []
-    if pattern != "*gallery*":  # For which nothing else has been built.
+    # For each of these two words, nothing else has been built.
+    if pattern == "*mpi*":
+        programs.append(Program("kiln_mpi_tests", build / "tests/bin/kiln_mpi_tests", "*"))
+    elif pattern != "*gallery*":
         programs += desktop_programs(build, pattern)
         programs += browser_programs(Path(browser_build).resolve(), pattern) if browser_build else []
     if browser_build:

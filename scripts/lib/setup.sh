@@ -112,6 +112,16 @@ need_webgpu_packages() {
 
 need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
 
+# The next build then has kiln::mpi, even if its folder was configured before MPI was there.
+need_mpi() {
+  need_packages libopenmpi-dev openmpi-bin
+  if command -v mpirun >/dev/null; then
+    export KILN_MPI=ON
+  else
+    say "kiln::mpi is left out, since it needs MPI, and there is no mpirun on PATH"
+  fi
+}
+
 # What the desktop back end that KILN_BACKEND names needs, beyond the build's packages.
 need_for_backend() {
   case ${KILN_BACKEND:-} in
@@ -126,6 +136,7 @@ need_test_packages() {
     ocl-icd-libopencl1 pocl-opencl-icd wabt xvfb xdotool
   need_webgpu_packages
   need_webgl_packages
+  need_mpi
 }
 
 find_nvcc() {
@@ -170,7 +181,10 @@ configure_and_build() {
 build_in() { with_lock "$kiln_build/scripts.lock" configure_and_build "$@"; }
 
 # build TARGET [OPTION=VALUE...]
-build() { build_in "$kiln_build" "$@" ${KILN_WGPU_ROOT:+"KILN_WGPU_ROOT=$KILN_WGPU_ROOT"}; }
+build() {
+  build_in "$kiln_build" "$@" ${KILN_WGPU_ROOT:+"KILN_WGPU_ROOT=$KILN_WGPU_ROOT"} \
+    ${KILN_MPI:+"KILN_MPI=$KILN_MPI"}
+}
 
 # The options of a build with tests. In CI, a warning is an error.
 with_tests=(KILN_BUILD_TESTS=ON)

@@ -7,6 +7,7 @@
 #include "kiln/error.hpp"
 #include "runtime/arrivals.hpp"
 #include "runtime/open_device.hpp"
+#include "runtime/split_mark.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -81,6 +82,11 @@ std::uint64_t buffer_number(std::uint64_t handle) {
 
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
   auto allocation = find_live(handle);
+  if (!allocation && find_live(handle & ~split_mark)) {
+    throw InvalidArgument(
+        "a view of a whole split buffer is only for the launches of its World. Use the buffer's "
+        "local() for this rank's share");
+  }
   if (!allocation) {
     throw InvalidArgument(
         "a view refers to a buffer that has been freed. Keep the buffer while its views are in "
@@ -92,9 +98,9 @@ std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device) {
   auto allocation = find_buffer(handle);
   if (allocation->device.get() != &device) {
-    throw InvalidArgument(format(
-        "a buffer belongs to another accelerator, on {}. Copy it to a buffer of this one",
-        to_string(allocation->device->description)));
+    throw InvalidArgument(
+        format("a buffer belongs to another accelerator, on {}. Copy it to a buffer of this one",
+               to_string(allocation->device->description)));
   }
   return allocation;
 }

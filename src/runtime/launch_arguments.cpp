@@ -24,14 +24,27 @@ std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+/// A view of a split buffer may start before the part that this process holds. Where pointers are
+/// not addresses, a view's own cannot stray there, so its offset keeps a multiple of this.
+constexpr std::int64_t kept_offset_unit = 256;
+
+constexpr std::uint32_t offset_position(std::uint32_t view) {
+  return view + std::uint32_t{offsetof(ViewOrigin, offset)};
+}
+
+bool keeps_offset(std::span<const std::byte> arguments, std::uint32_t view) {
+  ViewOrigin origin;
+  std::memcpy(&origin, &arguments[view], sizeof origin);
+  return origin.offset != 0;
+}
+
 }  // namespace
 
 passes::Specialization general_specialization(const ArgumentLayout& layout) {
   passes::Specialization result{size_with_header(layout)};
   for (const std::uint32_t view : layout.views) {
     result.views.push_back({view, 0, 1});
-    result.known.push_back({view + std::uint32_t{offsetof(ViewOrigin, offset)},
-                            std::string(sizeof(ViewOrigin::offset), '\0')});
+    result.known.push_back({offset_position(view), std::string(sizeof(ViewOrigin::offset), '\0')});
   }
   return result;
 }
@@ -84,7 +97,10 @@ void LaunchArguments::bind_view(BoundView& view) {
   const BoundBuffer& buffer = buffers_[view.buffer];
   ViewOrigin bound;
   if (const Memory* memory = buffer.memory()) {
-    bound.handle = memory->address() + static_cast<std::uint64_t>(view.start);
+    if (view.start < 0 && !buffer.allocation->device->engine->has_addresses()) {
+      bound.offset = view.start & -kept_offset_unit;
+    }
+    bound.handle = memory->address() + static_cast<std::uint64_t>(view.start - bound.offset);
   }
   std::memcpy(&bytes_[view.facts.offset], &bound, sizeof bound);
   view.facts.buffer = buffer.object;
@@ -100,7 +116,10 @@ bool LaunchArguments::is_unit_stride(std::uint32_t offset) const {
 }
 
 void LaunchArguments::take_fingerprint() {
-  for (const BoundView& view : views_) fingerprint_ += bytes_of(view.facts.buffer);
+  for (const BoundView& view : views_) {
+    const bool is_kept = view.start < 0 && keeps_offset(bytes_, view.facts.offset);
+    fingerprint_ += bytes_of(is_kept ? ~view.facts.buffer : view.facts.buffer);
+  }
   for (const BoundView& view : views_) fingerprint_ += static_cast<char>(view.facts.alignment);
   for (const std::uint32_t offset : layout_.strides) {
     fingerprint_ += static_cast<char>(is_unit_stride(offset));
@@ -118,6 +137,7 @@ std::string_view LaunchArguments::fingerprint(Detail detail) const {
 passes::Specialization LaunchArguments::specialization(Detail detail) const {
   passes::Specialization result = general_specialization(layout_);
   for (std::size_t index = 0; index < views_.size(); ++index) {
+    if (keeps_offset(bytes_, views_[index].facts.offset)) result.known[index].bytes.resize(1);
     if (detail >= Detail::sharing) result.views[index].buffer = views_[index].facts.buffer;
     if (detail >= Detail::layout) result.views[index] = views_[index].facts;
   }

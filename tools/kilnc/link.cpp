@@ -100,6 +100,7 @@ void link(const CommandLine& command, const Platform& platform) {
   for (const Argument& argument : arguments) append_range(words, argument.words);
   words.push_back(table_object(command, platform, kernel_table(inputs, platform), scratch));
   if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
+  if (inputs.lacks_mpi) append_range(words, mpi_libraries(platform));
   append_range(words, platform.libraries);
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
   run(words);

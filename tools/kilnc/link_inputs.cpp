@@ -97,8 +97,13 @@ class Resolver {
       }
     }
     for (; !needed_.empty(); needed_.pop_front()) {
-      const auto offer = offered_.find(needed_.front());
-      if (offer != offered_.end() && !strengths_.contains(offer->first)) add_member(offer->second);
+      const std::string& symbol = needed_.front();
+      if (strengths_.contains(symbol)) continue;
+      if (const auto offer = offered_.find(symbol); offer != offered_.end()) {
+        add_member(offer->second);
+      } else if (symbol.starts_with("_ZN4kiln3mpi") || symbol.starts_with("_ZNK4kiln3mpi")) {
+        inputs_.lacks_mpi = true;
+      }
     }
     return std::move(inputs_);
   }

@@ -13,6 +13,7 @@ namespace kiln::kilnc {
 struct LinkInputs {
   frontend::Sources sources;
   std::vector<std::size_t> launchers;  ///< The units that launch kernels.
+  bool lacks_mpi = false;              ///< Whether it uses kiln::mpi, and does not define that.
   std::deque<std::string> bitcode;     ///< Owns what the units refer to.
 };
 

@@ -112,4 +112,18 @@ Platform find_platform(const CommandLine& command) {
   return banner.starts_with("emcc ") ? browser(command) : desktop(command.compiler, banner);
 }
 
+Words mpi_libraries(const Platform& platform) {
+  if (platform.is_browser) throw std::runtime_error("a page cannot use kiln::mpi");
+  const fs::path archive = library_directory() / "libkiln_mpi.a";
+  if (!exists(archive)) {
+    throw std::runtime_error(
+        format("the program uses kiln::mpi, and {} is missing. Install MPI, which on Debian is "
+               "libopenmpi-dev and openmpi-bin, and build kiln again with -DKILN_MPI=ON.",
+               archive.string()));
+  }
+  Words words = read_options(library_directory() / "kiln" / "mpi" / "link.rsp");
+  words.insert(words.begin(), archive);
+  return words;
+}
+
 }  // namespace kiln::kilnc

@@ -16,4 +16,7 @@ struct Platform {
 /// Refuses a compiler whose bitcode kilnc cannot read, and options that kiln cannot work with.
 Platform find_platform(const CommandLine& command);
 
+/// kiln::mpi's library, and the MPI that it was built with. Throws if this kiln has none.
+Words mpi_libraries(const Platform& platform);
+
 }  // namespace kiln::kilnc
