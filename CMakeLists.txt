@@ -2,8 +2,14 @@ cmake_minimum_required(VERSION 3.25)
 project(kiln VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Ordinary C++ functions as kernels on GPUs and CPUs")
 
-option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(KILN_BUILD_EXAMPLES "Build the examples whose libraries are installed" ${PROJECT_IS_TOP_LEVEL})
+include(cmake/kiln_add_kernels.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/subproject.cmake)
+  return()
+endif()
+
+option(KILN_BUILD_TESTS "Build the tests" ON)
+option(KILN_BUILD_EXAMPLES "Build the examples whose libraries are installed" ON)
 option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
 
 include(GNUInstallDirs)
@@ -15,11 +21,11 @@ if(EMSCRIPTEN)
   include(cmake/browser.cmake)
 else()
   include(cmake/desktop.cmake)
+  include(cmake/packages.cmake)
 endif()
 
 add_library(kiln::kiln ALIAS kiln)
 set_property(GLOBAL PROPERTY KILN_KILNC ${KILN_BINARY_DIR}/kilnc)
-include(cmake/kiln_add_kernels.cmake)
 
 if(KILN_BUILD_EXAMPLES AND NOT EMSCRIPTEN)
   add_subdirectory(examples)

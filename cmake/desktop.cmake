@@ -18,7 +18,7 @@ find_path(KILN_STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 add_subdirectory(src)
 add_subdirectory(tools/kilnc)
 
-# All that a program with kernels needs, whether here or in a project that adds this folder.
+# All that a program with kernels needs.
 add_custom_target(kiln_toolchain)
 add_dependencies(kiln_toolchain kiln kiln_cpu kilnc)
 

@@ -1,27 +1,46 @@
+# Sets KILN_CLANG to a Clang whose bitcode kilnc reads, unless the user has.
+function(kiln_find_clang)
+  set(names)
+  foreach(version RANGE 14 22)
+    list(PREPEND names clang++-${version})
+  endforeach()
+  find_program(KILN_CLANG NAMES ${names} clang++ NO_CMAKE_FIND_ROOT_PATH
+               DOC "The clang++ that compiles kernels where the project's compiler is another")
+  if(NOT KILN_CLANG)
+    message(FATAL_ERROR "kiln reads kernels from Clang's bitcode, and no clang++ was found. Install "
+                        "Clang 22, or name one with -DKILN_CLANG=PATH.")
+  endif()
+endfunction()
+
 # kiln_add_kernels(target)
 #
 # Builds the target through kilnc and links it with kiln. Call it for each program or shared library
 # that launches kernels, and for each static or object library whose functions kernels call.
 function(kiln_add_kernels target)
   get_property(kilnc GLOBAL PROPERTY KILN_KILNC)
-  get_target_property(type ${target} TYPE)
   foreach(language IN ITEMS C CXX)
+    set(launcher ${kilnc})
+    if(CMAKE_${language}_COMPILER_ID AND NOT CMAKE_${language}_COMPILER_ID MATCHES "Clang")
+      kiln_find_clang()
+      set(clang ${KILN_CLANG})
+      if(language STREQUAL "C")
+        string(REGEX REPLACE "\\+\\+([^/]*)$" "\\1" clang ${clang})
+      endif()
+      list(APPEND launcher --clang=${clang})
+      set_property(TARGET ${target} PROPERTY CXX_SCAN_FOR_MODULES OFF) # Its options are not Clang's.
+    endif()
     foreach(property IN ITEMS ${language}_COMPILER_LAUNCHER ${language}_LINKER_LAUNCHER)
-      get_property(launchers TARGET ${target} PROPERTY ${property})
+      get_property(others TARGET ${target} PROPERTY ${property})
       # kilnc goes first, so that a launcher such as ccache sees the flags that it adds.
-      if(NOT kilnc IN_LIST launchers AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
-        set_property(TARGET ${target} PROPERTY ${property} ${kilnc} ${launchers})
+      if(NOT kilnc IN_LIST others)
+        set_property(TARGET ${target} PROPERTY ${property} ${launcher} ${others})
       endif()
     endforeach()
   endforeach()
-  if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-    message(FATAL_ERROR "kiln_add_kernels(${target}): the C++ compiler is ${CMAKE_CXX_COMPILER_ID}, "
-                        "not Clang, and kiln reads kernels from Clang's bitcode. Configure a new "
-                        "build folder with -DCMAKE_CXX_COMPILER=clang++.")
-  endif()
 
   # Through properties, since a target may not mix the two forms of target_link_libraries.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kiln::kiln)
+  get_target_property(type ${target} TYPE)
   if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES kiln::kiln)
   endif()

@@ -1,5 +1,6 @@
 #include "runtime/buffer_table.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -15,10 +16,19 @@ namespace {
 
 constexpr int alignment_bits = 8;
 
+/// A process may hold several copies of kiln, in libraries that cannot see each other. Each counts
+/// its buffers from a start of its own, so that none takes another's handle for one of its own.
+std::uint64_t start_for(const void* table) {
+  constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+  constexpr int free_bits = alignment_bits + 3;  // For the two marks, and for the count to carry.
+  return reinterpret_cast<std::uintptr_t>(table) * golden_ratio >> free_bits;
+}
+
 struct BufferTable {
   std::mutex mutex;
   std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> buffers;
-  std::uint64_t latest_number = 0;
+  const std::uint64_t start = start_for(this);
+  std::atomic<std::uint64_t> count = 0;
 };
 
 BufferTable& table() {
@@ -36,8 +46,9 @@ std::shared_ptr<const Allocation> find_live(std::uint64_t handle) {
 /// The table is locked.
 std::uint64_t insert(Allocation allocation) {
   const std::uint64_t address = allocation.memory ? allocation.memory->address() : 0;
+  const std::uint64_t number = table().start + ++table().count;
   const std::uint64_t handle =
-      handle_mark | ++table().latest_number << alignment_bits | address % (1U << alignment_bits);
+      handle_mark | number << alignment_bits | address % (1U << alignment_bits);
   table().buffers.emplace(handle, std::make_shared<const Allocation>(std::move(allocation)));
   return handle;
 }
@@ -77,22 +88,24 @@ void remove_buffer(std::uint64_t handle) {
 }
 
 std::uint64_t buffer_number(std::uint64_t handle) {
-  return (handle & ~handle_mark) >> alignment_bits;
+  return ((handle & ~handle_mark) >> alignment_bits) - table().start;
 }
 
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
   auto allocation = find_live(handle);
-  if (!allocation && find_live(handle & ~split_mark)) {
+  if (allocation) return allocation;
+  if (find_live(handle & ~split_mark)) {
     throw InvalidArgument(
         "a view of a whole split buffer is only for the launches of its World. Use the buffer's "
         "local() for this rank's share");
   }
-  if (!allocation) {
+  if ((handle & handle_mark) != 0 && buffer_number(handle) > table().count) {
     throw InvalidArgument(
-        "a view refers to a buffer that has been freed. Keep the buffer while its views are in "
-        "use");
+        "a view refers to a buffer that another copy of kiln made. To share buffers with a library "
+        "that it loads, link the program with -rdynamic, or load with RTLD_GLOBAL");
   }
-  return allocation;
+  throw InvalidArgument(
+      "a view refers to a buffer that has been freed. Keep the buffer while its views are in use");
 }
 
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device) {

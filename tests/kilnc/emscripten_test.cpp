@@ -7,14 +7,7 @@
 namespace kiln::testing {
 namespace {
 
-class KilncEmscripten : public InShell {
- protected:
-  void SetUp() override {
-    if (run(R"(command -v em++; test -f "$BUILD/lib/kiln/browser/libkiln.a")").status == 0) return;
-    ASSERT_EQ(run(R"(test "${CI:-}" != true)").status, 0) << "CI needs Emscripten";
-    GTEST_SKIP() << "em++ is not on PATH, or kiln has not been built with it";
-  }
-};
+using KilncEmscripten = InShellWithEmscripten;
 
 TEST_F(KilncEmscripten, EachBrokenRuleIsAnErrorOnItsLine) {
   for (const char* flags : {"-O0", "-O2 -g"}) {

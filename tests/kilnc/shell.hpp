@@ -56,4 +56,13 @@ class InShell : public ::testing::Test {
   std::filesystem::path folder;
 };
 
+class InShellWithEmscripten : public InShell {
+ protected:
+  void SetUp() override {
+    if (run(R"(command -v em++; test -f "$BUILD/lib/kiln/browser/libkiln.a")").status == 0) return;
+    ASSERT_EQ(run(R"(test "${CI:-}" != true)").status, 0) << "CI needs Emscripten";
+    GTEST_SKIP() << "em++ is not on PATH, or kiln has not been built with it";
+  }
+};
+
 }  // namespace kiln::testing

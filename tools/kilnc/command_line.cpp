@@ -159,8 +159,13 @@ CommandLine::CommandLine(const Words& words) {
     return is_contained<StringRef>({"ccache", "sccache", "distcc", "icecc"},
                                    llvm::sys::path::filename(word));
   };
+  if (StringRef clang = rest.front(); clang.consume_front("--clang=")) {
+    compiler = clang.str();
+    rest = rest.drop_front();
+  }
   while (rest.size() > 1 && is_launcher(rest.front())) launchers.push_back(rest.consume_front());
-  compiler = rest.consume_front();
+  linker = rest.consume_front();
+  if (compiler.empty()) compiler = linker;
 
   const Words all = with_response_files_read(rest);
   std::string language;

@@ -30,6 +30,7 @@ struct CommandLine {
   enum class Action : std::uint8_t { compile, link, other };
 
   /// `words` is the compiler, perhaps behind a launcher such as ccache, and then its arguments.
+  /// Before them all, `--clang=PROGRAM` names one to compile in its place.
   explicit CommandLine(const Words& words);
 
   /// The options for which `keep(name)` holds, with their values.
@@ -38,6 +39,7 @@ struct CommandLine {
 
   Words launchers;
   std::string compiler;
+  std::string linker;               ///< The same, unless Clang stands in for another compiler.
   std::vector<Argument> arguments;  ///< Without -o and -x, and with response files read.
   std::string output;
   Action action = Action::link;

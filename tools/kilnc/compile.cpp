@@ -63,6 +63,7 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
   append_range(words, command.options([](std::string_view name) {
     return name != "-c" && !name.starts_with("--js-library");
   }));
+  if (command.linker != command.compiler) words.emplace_back("-fno-lto");  // Each has its own form.
   append_range(words, Words{"-c", "-o", object});
   append_range(words, spell({input}));
   run(words);

@@ -95,7 +95,7 @@ void link(const CommandLine& command, const Platform& platform) {
   }
 
   const LinkInputs inputs = find_link_inputs(arguments, platform.system_directories);
-  Words words{command.compiler};
+  Words words{command.linker};
   append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
   words.push_back(table_object(command, platform, kernel_table(inputs, platform), scratch));

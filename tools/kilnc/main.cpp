@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr const char* usage = R"(usage: kilnc COMPILER [ARGUMENTS...]
+constexpr const char* usage = R"(usage: kilnc [--clang=PROGRAM] COMPILER [ARGUMENTS...]
 
 Runs Clang or Emscripten with those arguments, and builds the kernels of the program. Put it
 before each command that compiles or links:
@@ -15,6 +15,10 @@ before each command that compiles or links:
   kilnc clang++ -O2 app.cpp -o app
   kilnc clang++ -O2 -c helper.cpp
   kilnc em++ -O2 app.cpp -o app.html
+
+With --clang, that program compiles in place of COMPILER, which still links:
+
+  kilnc --clang=clang++ g++ -O2 app.cpp -o app
 
 Compiled kernels are cached in KILN_CACHE_DIR, or else in ~/.cache/kiln.
 )";
@@ -37,7 +41,8 @@ int main(int count, char** arguments) try {
     std::cout << "kilnc " KILN_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
     return 0;
   }
-  if (words.empty() || words.front().starts_with('-')) {
+  const std::size_t compiler = !words.empty() && words.front().starts_with("--clang=") ? 1 : 0;
+  if (words.size() <= compiler || words[compiler].starts_with('-')) {
     const bool asked = words == kiln::kilnc::Words{"--help"};
     (asked ? std::cout : std::cerr) << usage;
     return asked ? 0 : 2;

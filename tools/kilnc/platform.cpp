@@ -45,11 +45,13 @@ void check_version(const std::string& compiler, StringRef text, const std::strin
   }
 }
 
-Platform desktop(const std::string& compiler, StringRef banner) {
+Platform desktop(const CommandLine& command, StringRef banner) {
+  const std::string& compiler = command.compiler;
   const std::string advice = format(
-      "Use Clang {} to {}: for example `kilnc clang++-{} ...`, or in "
-      "CMake -DCMAKE_CXX_COMPILER=clang++-{}.",
-      oldest_clang, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
+      "Use Clang {0} to {1}: for example `kilnc clang++-{1} ...`, or to link with another "
+      "compiler, "
+      "`kilnc --clang=clang++-{1} g++ ...`.",
+      oldest_clang, LLVM_VERSION_MAJOR);
   const StringRef version = banner.split("clang version ").second;
   if (version.empty()) {
     throw std::runtime_error(format(
@@ -62,10 +64,17 @@ Platform desktop(const std::string& compiler, StringRef banner) {
     for (const StringRef directory : llvm::split(list, ':')) directories.push_back(directory.str());
   }
   llvm::append_values(directories, "/usr/local/lib", "/usr/lib");
-  return {.compile_options = {"-Qunused-arguments"},
-          .link_options = {"-Qunused-arguments"},
-          .libraries = {library_directory() / "libkiln.a", "-pthread", "-ldl"},
-          .system_directories = directories};
+  Platform platform{.compile_options = {"-Qunused-arguments"},
+                    .link_options = {},
+                    .libraries = {library_directory() / "libkiln.a", "-pthread", "-ldl"},
+                    .system_directories = directories};
+  if (command.linker == compiler) {
+    platform.link_options.emplace_back("-Qunused-arguments");
+  } else {  // The options were chosen for the other compiler.
+    llvm::append_values(platform.compile_options, "-Wno-unknown-warning-option",
+                        "-Wno-ignored-optimization-argument");
+  }
+  return platform;
 }
 
 fs::path browser_part(const std::string& name) {
@@ -109,7 +118,7 @@ Platform browser(const CommandLine& command) {
 
 Platform find_platform(const CommandLine& command) {
   const std::string banner = ask(command.compiler, "--version");
-  return banner.starts_with("emcc ") ? browser(command) : desktop(command.compiler, banner);
+  return banner.starts_with("emcc ") ? browser(command) : desktop(command, banner);
 }
 
 Words mpi_libraries(const Platform& platform) {

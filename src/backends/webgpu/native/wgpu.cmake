@@ -22,5 +22,6 @@ if(KILN_WGPU_LIBRARY)
   file(MAKE_DIRECTORY ${KILN_LIBRARY_DIR})
   file(CREATE_LINK ${KILN_WGPU_LIBRARY} ${KILN_LIBRARY_DIR}/libwgpu_native.so SYMBOLIC)
   file(REAL_PATH ${KILN_WGPU_LIBRARY} wgpu_file)
-  install(FILES ${wgpu_file} DESTINATION ${CMAKE_INSTALL_LIBDIR} RENAME libwgpu_native.so)
+  install(FILES ${wgpu_file} DESTINATION ${CMAKE_INSTALL_LIBDIR} RENAME libwgpu_native.so
+          COMPONENT wgpu)
 endif()
