@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(kiln VERSION 0.1.0 LANGUAGES C CXX
+
+file(STRINGS include/kiln/version.hpp version REGEX "^#define")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(kiln VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Ordinary C++ functions as kernels on GPUs and CPUs")
 
 include(cmake/kiln_add_kernels.cmake)

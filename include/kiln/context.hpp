@@ -1,6 +1,7 @@
 // Finding and opening devices.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -65,9 +66,12 @@ class Context {
   [[nodiscard]] Accelerator create_accelerator(const Requirements& requirements,
                                                const AcceleratorOptions& options = {}) const;
 
-  /// Opens the best device of a back end, or throws BackendUnavailable with the reason.
-  [[nodiscard]] Accelerator create_accelerator(Backend backend,
-                                               const AcceleratorOptions& options = {}) const;
+  /// Opens the best device of a back end, or throws BackendUnavailable with the reason. It is a
+  /// template so that `{}` does not pass for the first back end.
+  [[nodiscard]] Accelerator create_accelerator(std::same_as<Backend> auto backend,
+                                               const AcceleratorOptions& options = {}) const {
+    return open(backend, options);
+  }
 
   /// Opens one of `devices()`.
   [[nodiscard]] Accelerator create_accelerator(const Device& device,
@@ -83,7 +87,9 @@ class Context {
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
       const Requirements& requirements, const AcceleratorOptions& options = {}) const;
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
-      Backend backend, const AcceleratorOptions& options = {}) const;
+      std::same_as<Backend> auto backend, const AcceleratorOptions& options = {}) const {
+    return open_async(backend, options);
+  }
   [[nodiscard]] Task<Accelerator> create_accelerator_async(
       const Device& device, const AcceleratorOptions& options = {}) const;
 
@@ -93,6 +99,8 @@ class Context {
 
   Context(const ContextOptions& options, const char* kernel_table);
   static Task<Context> create_async(ContextOptions options, const char* kernel_table);
+  Accelerator open(Backend backend, const AcceleratorOptions& options) const;
+  Task<Accelerator> open_async(Backend backend, const AcceleratorOptions& options) const;
   Accelerator adopt(Backend backend, void* device, const AcceleratorOptions& options) const;
   Accelerator open_in_turn(std::size_t turn, const AcceleratorOptions& options) const;
   State& state() const;

@@ -17,3 +17,4 @@
 #include "kiln/requirements.hpp"   // IWYU pragma: export
 #include "kiln/stream.hpp"         // IWYU pragma: export
 #include "kiln/task.hpp"           // IWYU pragma: export
+#include "kiln/version.hpp"        // IWYU pragma: export

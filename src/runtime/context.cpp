@@ -199,7 +199,7 @@ Accelerator Context::create_accelerator(const Requirements& requirements,
   return state().open({options, requirements});
 }
 
-Accelerator Context::create_accelerator(Backend backend, const AcceleratorOptions& options) const {
+Accelerator Context::open(Backend backend, const AcceleratorOptions& options) const {
   return state().open({.options = options, .backend = backend});
 }
 
@@ -217,8 +217,7 @@ Task<Accelerator> Context::create_accelerator_async(const Requirements& requirem
   return State::open_async(*this, {options, requirements});
 }
 
-Task<Accelerator> Context::create_accelerator_async(Backend backend,
-                                                    const AcceleratorOptions& options) const {
+Task<Accelerator> Context::open_async(Backend backend, const AcceleratorOptions& options) const {
   return State::open_async(*this, {.options = options, .backend = backend});
 }
 

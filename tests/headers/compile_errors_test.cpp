@@ -31,6 +31,7 @@ void fill(Index1D, View<int>);
 
 const std::vector<Mistake> mistakes{
     {"gpu.launch<fill>(Index2D{1, 1}, ints)", "different numbers of dimensions"},
+    {"auto any = Context().create_accelerator({})", "ambiguous"},
     {"gpu.launch<fill>(1)", "one argument for each"},
     {"gpu.launch<fill>(1, 2.5)", "does not convert"},
     {"gpu.launch<fill>(1, constant)", "does not convert"},
