@@ -14,7 +14,7 @@ struct LaunchHeader {
   std::array<std::int64_t, 3> origin;  ///< The first. A back end that splits a launch sets it.
   std::uint64_t fault_record;          ///< The bits of a pointer, if the kernel can trap or print.
   std::uint32_t kernel;                ///< Copied to fault and print records.
-  std::uint32_t unused;
+  std::uint32_t dynamic_shared_bytes;  ///< For a variant that serves several sizes.
 };
 
 constexpr std::uint32_t header_offset(std::uint32_t size_of_arguments) {

@@ -1,5 +1,6 @@
 #include "runtime/stream.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <exception>
 #include <utility>
@@ -60,7 +61,7 @@ Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::by
   const LaunchHeader header{
       extent, {}, variant.sites.empty() ? 0 : fault_record, variant.number, 0};
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
-  std::memcpy(&arguments[offset], &header, sizeof header);
+  std::memcpy(&arguments[offset], &header, offsetof(LaunchHeader, dynamic_shared_bytes));
   return {*variant.program,
           extent,
           variant.group,
@@ -76,9 +77,11 @@ Stream::Stream(const std::shared_ptr<OpenDevice>& device)
 Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
     : device_(std::move(device)), queue_(profiled(std::move(queue), device_->profiler.get())) {
   ++device_->stream_count;
+  progress_->refresh_with([this] { refresh_progress(); });
 }
 
 Stream::~Stream() {
+  progress_->refresh_with({});
   --device_->stream_count;
   try {
     can_block() ? wait() : leave_work_to_a_task();
@@ -99,6 +102,14 @@ std::unique_lock<std::mutex> Stream::take_turn() {
   // The lock keeps other writers out, and an atomic addition would cost as much as the lock.
   progress_->given.store(progress_->given + 1, std::memory_order_release);
   return lock;
+}
+
+void Stream::refresh_progress() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);  // Its holder may be in a long wait.
+  if (!lock || (probe_ && !probe_->is_reached())) return;
+  progress_->done = std::max(progress_->done.load(), probe_turn_);
+  probe_ = queue_->mark();
+  probe_turn_ = progress_->given;
 }
 
 Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
@@ -190,6 +201,7 @@ std::shared_ptr<std::byte> Stream::take_prints() {
 }
 
 void Stream::wait() {
+  device_->pool.shed();  // A program may go on for long with no allocation.
   if (const auto fault = timeline_->take_fault(drain())) throw KernelFault(*fault);
 }
 

@@ -32,7 +32,7 @@ struct Reports {
   }
 };
 
-/// Fills in the LaunchHeader of `arguments`, for a variant that is loaded.
+/// Completes the LaunchHeader of `arguments`, for a variant that is loaded.
 Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
                  std::uint64_t fault_record);
 
@@ -112,6 +112,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   std::unique_lock<std::mutex> take_turn();
+  void refresh_progress();
   void check_float_pairs();
   void wait();
   Timeline::Number drain();
@@ -131,6 +132,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Marker> probe_;  ///< Tells the pool when the work up to its turn is done.
+  std::uint64_t probe_turn_ = 0;
   std::unique_ptr<Memory> fault_record_;
   bool has_print_buffer_ = false;  ///< After the fault record.
   bool may_have_trapped_ = false;

@@ -87,6 +87,43 @@ TEST_F(Pool, KeepsMemoryFromAnotherStreamUntilItsWorkIsDone) {
   EXPECT_FALSE(pool.take(100, other).is_new);
 }
 
+TEST_F(Pool, AsksAStreamThatNobodyWaitsForHowFarItIs) {
+  MemoryPool::Piece piece = pool.take(100, *stream);
+  piece.users = {{stream, 2}};
+  pool.give_back(std::move(piece), true);
+  stream->refresh_with([&] { ++stream->done; });
+  const Progress other;
+  EXPECT_TRUE(pool.take(5000, other).is_new);
+  EXPECT_EQ(stream->done, 0);
+  EXPECT_TRUE(pool.take(100, other).is_new);
+  EXPECT_FALSE(pool.take(100, other).is_new);
+}
+
+TEST_F(Pool, KeepsMoreOfWhatIsAskedForAgain) {
+  const auto use_two = [&] {
+    MemoryPool::Piece first = pool.take(300 * mebibyte, *stream);
+    use_briefly(200 * mebibyte);
+    use_briefly(100 * mebibyte);
+    pool.give_back(std::move(first), true);
+  };
+  use_two();
+  EXPECT_EQ(pool.spare_bytes(), 100 * mebibyte);
+  use_two();
+  EXPECT_EQ(pool.spare_bytes(), 600 * mebibyte);
+
+  pool.trim();
+  use_briefly(300 * mebibyte);
+  EXPECT_EQ(free_bytes, all_bytes);
+}
+
+TEST_F(Pool, LetsMoreThanItsUsualShareGoOnceThatIsIdle) {
+  MemoryPool hasty(engine, {}, {});
+  for (const std::size_t size : {300, 300, 300, 10}) {
+    hasty.give_back(hasty.take(size * mebibyte, *stream), true);
+  }
+  EXPECT_EQ(all_bytes - free_bytes, 10 * mebibyte);
+}
+
 TEST_F(Pool, HoldsLittleMoreThanTheProgramEverNeeded) {
   for (std::size_t size = 1; size <= 16 * mebibyte; size += size / 16 + 1) use_briefly(size);
   EXPECT_LE(all_bytes - free_bytes, (2 * 16 + 16) * mebibyte);

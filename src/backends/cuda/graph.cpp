@@ -6,6 +6,7 @@
 
 #include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
+#include "runtime/memory_pool.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -61,15 +62,19 @@ class Chain final : public runtime::Graph {
     });
   }
 
+  // The driver allocates the kernels' local variables in one of these two.
   void finish() override {
-    check(context_.call(api().instantiate_graph, &runnable_, graph_, nullptr, nullptr,
-                        std::size_t{0}),
-          "prepare a recording");
+    runtime::MemoryPool::making_room([&] {
+      check(context_.call(api().instantiate_graph, &runnable_, graph_, nullptr, nullptr,
+                          std::size_t{0}),
+            "prepare a recording");
+    });
   }
 
   void run(runtime::Queue& queue) override {
-    check(context_.call(api().launch_graph, runnable_, static_cast<StreamHandle>(queue.native())),
-          "replay a recording");
+    const auto stream = static_cast<StreamHandle>(queue.native());
+    runtime::MemoryPool::making_room(
+        [&] { check(context_.call(api().launch_graph, runnable_, stream), "replay a recording"); });
   }
 
  private:

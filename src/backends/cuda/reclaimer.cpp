@@ -9,6 +9,8 @@ namespace {
 
 // Other code in the process may need the memory, and cannot ask for it back.
 constexpr std::size_t most_released_bytes = std::size_t{1} << 30;
+// A small block takes more than its size, on the device and in the driver.
+constexpr std::size_t most_released_blocks = 4096;
 
 }  // namespace
 
@@ -26,7 +28,9 @@ void Reclaimer::release(Block block, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   released_.push_back(block);
   released_bytes_ += bytes;
-  if (released_bytes_ > most_released_bytes || is_idle()) free_all();
+  const bool is_too_much =
+      released_bytes_ > most_released_bytes || released_.size() > most_released_blocks;
+  if (is_too_much || is_idle()) free_all();
 }
 
 void Reclaimer::free_if_idle() {
