@@ -56,10 +56,11 @@ LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups&
   return checked_shape(groups, *bytes, device_, engine_.group_axis_limits());
 }
 
-Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& shape,
+Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& asked,
                            const LaunchArguments& arguments, Purpose purpose) {
   const std::lock_guard lock(mutex_);
   Variants& known = by_kernel_[&kernel];
+  const LaunchShape shape = within_bound(asked, known);
   auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
   Variant* variant = nullptr;
   for (Detail detail = finest_;; detail = less_than(detail)) {
@@ -76,6 +77,15 @@ Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& sh
   }
   if (purpose == Purpose::launch) known.latest = variant;
   return *variant;
+}
+
+LaunchShape KernelCache::within_bound(const LaunchShape& shape, const Variants& known) const {
+  const auto& shapes = known.by_shape_and_fingerprint;
+  if (shape.dynamic_shared_bytes == 0 || !engine_.needs_ir() ||
+      std::cmp_less(shapes.size(), settings_.max_variants) || shapes.contains(shape)) {
+    return shape;
+  }
+  return with_shared_rounded(shape, known.static_shared_bytes.value_or(0), device_);
 }
 
 bool KernelCache::take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const {
@@ -111,7 +121,7 @@ Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& sha
                           passes::Specialization specialization) {
   if (shape.over_groups) {
     specialization.group = {shape.group, static_cast<std::uint32_t>(device_.warp_size),
-                            shape.dynamic_shared_bytes};
+                            shape.dynamic_shared_bytes, shape.serves_less_shared};
   }
   const auto number = static_cast<std::uint32_t>(variants_.size());
   std::unique_ptr<Variant> variant(new Variant{shape, kernel, number, std::move(specialization)});

@@ -73,7 +73,7 @@ class KernelCache {
   }
 
   /// The variant that knows most about these arguments, of those that the kernel has or may add.
-  Variant& find(const RegisteredKernel& kernel, const LaunchShape& shape,
+  Variant& find(const RegisteredKernel& kernel, const LaunchShape& asked,
                 const LaunchArguments& arguments, Purpose purpose);
 
   /// The variant that was launched last, or else one that would serve any arguments. `rank` is
@@ -96,6 +96,7 @@ class KernelCache {
     std::optional<std::uint64_t> static_shared_bytes;
   };
 
+  LaunchShape within_bound(const LaunchShape& shape, const Variants& known) const;
   bool take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const;
   Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
                passes::Specialization specialization);

@@ -66,6 +66,11 @@ LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* argum
   take_fingerprint();
 }
 
+void LaunchArguments::ask_for_shared(std::uint32_t bytes) {
+  const std::size_t at = header_offset(layout_.size) + offsetof(LaunchHeader, dynamic_shared_bytes);
+  std::memcpy(&bytes_[at], &bytes, sizeof bytes);
+}
+
 void LaunchArguments::find_view(std::uint32_t offset, const OpenDevice& device) {
   ViewOrigin origin;
   std::memcpy(&origin, &bytes_[offset], sizeof origin);

@@ -38,6 +38,8 @@ class LaunchArguments {
 
   /// With room for the LaunchHeader.
   std::span<std::byte> bytes() { return bytes_; }
+  /// Puts them in the header.
+  void ask_for_shared(std::uint32_t bytes);
 
   /// Two launches of a kernel have the same fingerprint if they have the same specialization.
   /// With less detail it is shorter, unless there was nothing to leave out.

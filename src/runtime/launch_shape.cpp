@@ -1,6 +1,7 @@
 #include "runtime/launch_shape.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "ir/text.hpp"
@@ -111,6 +112,21 @@ LaunchShape checked_shape(const Groups& groups, std::uint64_t static_bytes,
           .group = group,
           .over_groups = true,
           .dynamic_shared_bytes = checked_shared_bytes(groups.shared_bytes, static_bytes, device)};
+}
+
+LaunchShape with_shared_rounded(LaunchShape shape, std::uint64_t static_bytes,
+                                const DeviceProperties& device) {
+  const auto limit = static_cast<std::uint64_t>(device.shared_bytes_per_group);
+  const std::uint64_t most = limit - round_up(static_bytes, dynamic_shared_alignment);
+  const std::uint64_t asked = shape.dynamic_shared_bytes;
+  const std::uint64_t step =
+      std::max<std::uint64_t>(std::bit_floor(std::min(asked / 4, limit / 32)), 256);
+  // A back end may need a little of the last step for itself.
+  const bool is_last = round_up(asked, step) >= most;
+  shape.dynamic_shared_bytes = static_cast<std::uint32_t>(
+      std::min(round_up(asked, is_last ? dynamic_shared_alignment : step), most));
+  shape.serves_less_shared = true;
+  return shape;
 }
 
 }  // namespace kiln::runtime

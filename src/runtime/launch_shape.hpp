@@ -18,6 +18,7 @@ struct LaunchShape {
   bool over_groups = false;
   std::uint32_t dynamic_shared_bytes = 0;
   Coarsening coarsening = Coarsening::never;
+  bool serves_less_shared = false;  ///< A launch may ask for fewer dynamic shared bytes.
 
   auto operator<=>(const LaunchShape&) const = default;
 };
@@ -33,5 +34,9 @@ std::uint64_t static_shared_bytes(const ir::Module& module);
 /// shared arrays.
 LaunchShape checked_shape(const Groups& groups, std::uint64_t static_bytes,
                           const DeviceProperties& device, const GroupShape& axis_limits);
+
+/// One of a few shapes with at least as much dynamic shared memory as a checked one.
+LaunchShape with_shared_rounded(LaunchShape shape, std::uint64_t static_bytes,
+                                const DeviceProperties& device);
 
 }  // namespace kiln::runtime

@@ -51,6 +51,7 @@ void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpo
     const LaunchShape shape = checked_shape(device, kernel, call);
     LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
     if (is_empty(call.extent) && purpose == KernelCache::Purpose::launch) return;
+    if (shape.over_groups) arguments.ask_for_shared(shape.dynamic_shared_bytes);
     use(device.kernels.find(kernel, shape, arguments, purpose), arguments);
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(format("cannot launch '{}': {}", kernel.image.name, error.what()));

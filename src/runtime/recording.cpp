@@ -166,7 +166,7 @@ void Recording::run_binding_again(Stretch& stretch) {
     if (!moves_seen) moves_seen = device.engine->packer()->moves();
     launch->variant =
         &device.kernels.find(kernel, *launch->variant, bound, KernelCache::Purpose::launch);
-    std::ranges::copy(bound.bytes(), launch->arguments.begin());
+    std::ranges::copy(bound.bytes().first(kernel.image.layout.size), launch->arguments.begin());
     stream_->launch(*launch->variant, launch->extent, launch->arguments);
     stretch.reports.add(*launch->variant);
   }

@@ -134,6 +134,20 @@ TEST_P(LoadedKernels, FallBackToGeneralVariants) {
   EXPECT_THAT(out.download(), ElementsAre(7, 7, 21, 21));
 }
 
+TEST_P(LoadedKernels, ShareVariantsAmongSizesOfSharedMemory) {
+  KILN_NEEDS(Feature::shared_memory);
+  listen_to(LogTopic::code, {.max_variants = 1});
+  auto sum = gpu.allocate<int>(1);
+  const auto add_size = [](View<int> to) {
+    const View<int> tile = dynamic_shared<int>();
+    tile[tile.size() - 1 - group::index().x] = static_cast<int>(tile.size());
+    to[0] += tile[tile.size() - 1];
+  };
+  for (int size = 1; size <= 100; ++size) gpu.launch(Groups{1, 1, 4 * size}, add_size, sum);
+  EXPECT_THAT(sum.download(), ElementsAre(5050));
+  if (GetParam() != Backend::debug) EXPECT_EQ(messages.size(), 3);
+}
+
 TEST_P(LoadedKernels, RefuseABoundThatIsNoCount) {
   EXPECT_THAT([&] { listen_to(LogTopic::code, {.max_variants = -1}); },
               throws<InvalidArgument>("max_variants", "-1"));

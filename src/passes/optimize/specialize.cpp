@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "image/launch_abi.hpp"
 #include "passes/checkpoint.hpp"
+#include "passes/lower/launch_header.hpp"
 #include "passes/optimize/fold_arguments.hpp"
 #include "passes/rewriter.hpp"
 #include "support/format.hpp"
@@ -15,12 +17,16 @@ namespace {
 
 class GroupFolder final : public Rewriter {
  public:
-  GroupFolder(const Function& entry, Builder& builder, const GroupFacts& group)
-      : Rewriter(entry, builder), group_(group) {}
+  GroupFolder(const Function& entry, Builder& builder, const GroupFacts& group,
+              const std::optional<HeaderReader>& header)
+      : Rewriter(entry, builder), group_(group), header_(header) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
-    if (const auto value = known_result(instruction)) {
+    if (instruction.op == Op::dynamic_shared_size && header_) {
+      bind(instruction.result(),
+           header_->field(build, offsetof(LaunchHeader, dynamic_shared_bytes), Type::i32));
+    } else if (const auto value = known_result(instruction)) {
       bind(instruction.result(), build.i32(*value));
     } else {
       copy(instruction);
@@ -40,16 +46,19 @@ class GroupFolder final : public Rewriter {
   }
 
   const GroupFacts& group_;
+  const std::optional<HeaderReader>& header_;
 };
 
-void specialize_for_group(Module& module, const GroupFacts& group) {
+void specialize_for_group(Module& module, const GroupFacts& group, std::uint32_t arguments_size) {
   module.group_size = group.size;
   for (Variable& variable : module.variables) {
     if (variable.space == Space::shared && variable.size == 0) {
       variable.size = group.dynamic_shared_bytes;
     }
   }
-  rewrite_function<GroupFolder>(module.functions[module.entry], group);
+  std::optional<HeaderReader> header;
+  if (group.may_ask_for_less) header.emplace(module, arguments_size - sizeof(LaunchHeader));
+  rewrite_function<GroupFolder>(module.functions[module.entry], group, header);
 }
 
 }  // namespace
@@ -70,7 +79,9 @@ void specialize(Module& module, const Specialization& specialization) {
     arguments.views.push_back({view.offset, buffers[view.buffer], view.alignment});
   }
   fold_arguments(module);
-  if (specialization.group) specialize_for_group(module, *specialization.group);
+  if (specialization.group) {
+    specialize_for_group(module, *specialization.group, specialization.arguments_size);
+  }
   checkpoint(module, "specialize");
 }
 

@@ -21,6 +21,7 @@ struct GroupFacts {
   std::array<std::uint32_t, 3> size;
   std::uint32_t warp_size;
   std::uint32_t dynamic_shared_bytes;
+  bool may_ask_for_less = false;  ///< Of those bytes. Then the LaunchHeader says how many.
 };
 
 /// What all launches of one variant of a kernel have in common.
