@@ -152,7 +152,7 @@ void Profiler::count(std::size_t stream, const Work& work, Span span) {
 }
 
 ProfileRow& Profiler::row_of(const RegisteredKernel& kernel) {
-  const auto [place, is_new] = rows_.try_emplace(&kernel, data_.kernels.size());
+  const auto [place, is_new] = rows_.try_emplace(kernel.image.name, data_.kernels.size());
   if (is_new) data_.kernels.push_back({kernel.image.name});
   return data_.kernels[place->second];
 }

@@ -70,7 +70,8 @@ class Profiler {
   ProfileData data_;
   std::vector<Track> tracks_;
   std::map<const Program*, const RegisteredKernel*> kernels_;
-  std::map<const RegisteredKernel*, std::size_t> rows_;
+  /// By name, since one function is a kernel for each list of argument types that it is given.
+  std::map<std::string_view, std::size_t> rows_;
 };
 
 /// Null unless the options, or else KILN_PROFILE, ask for one.

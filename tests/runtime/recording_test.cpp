@@ -184,13 +184,16 @@ TEST_P(Recordings, OutliveTheirAcceleratorAndAreProfiled) {
     });
     work.replay(10);
     work.replay(20);
-    int launches = 0;
-    for (const auto& kernel : profiled.take_profile().kernels) launches += kernel.launches;
-    EXPECT_EQ(launches, 4);
+    EXPECT_THAT(profiled.take_profile().table, ::testing::HasSubstr("         4 "));
   }
   work.replay(30);
   work = {};
   EXPECT_THAT(values.download(), Each(63));
+  ::testing::internal::CaptureStderr();
+  values = {};
+  const std::string report = ::testing::internal::GetCapturedStderr();
+  // A page closes the accelerator only at a later turn of its event loop.
+  if (!in_page) EXPECT_THAT(report, ::testing::HasSubstr("kiln profile"));
 }
 
 TEST_P(Recordings, ReportFaultsAndPrint) {

@@ -1,5 +1,7 @@
 #include "runtime/native/trace_file.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -25,10 +27,17 @@ Traces& traces() {
   return *instance;
 }
 
+/// So that the ranks of one job, which share their environment, have a trace each.
+std::string with_process_id(std::string path) {
+  constexpr std::string_view mark = "%p";
+  const std::size_t at = path.find(mark);
+  return at == std::string::npos ? path : path.replace(at, mark.size(), std::to_string(getpid()));
+}
+
 }  // namespace
 
 std::string start_trace(const std::string& path) try {
-  std::string absolute = std::filesystem::absolute(path).lexically_normal();
+  std::string absolute = std::filesystem::absolute(with_process_id(path)).lexically_normal();
   const std::lock_guard lock(traces().mutex);
   if (traces().ends.contains(absolute) && std::filesystem::exists(absolute)) return absolute;
   write_file(absolute, format("{}{}", trace_start, trace_end));

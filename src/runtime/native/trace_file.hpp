@@ -7,7 +7,7 @@
 namespace kiln::runtime {
 
 /// Empties the file, unless this process has started it already, and returns its absolute path.
-/// Throws InvalidArgument if it cannot be written.
+/// `%p` stands for the process's id. Throws InvalidArgument if it cannot be written.
 std::string start_trace(const std::string& path);
 
 /// Throws std::runtime_error if it cannot.
