@@ -1,5 +1,6 @@
 #include "backends/cuda/api.hpp"
 
+#include "backends/cuda/failure.hpp"
 #include "kiln/error.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/format.hpp"
@@ -94,17 +95,12 @@ std::string describe(Status status) { return describe(api(), status); }
 
 void check(Status status, std::string_view action) {
   if (status == Status::success) return;
-  const std::string message = format("CUDA could not {}: {}", action, describe(status));
-  if (status == Status::out_of_memory) throw OutOfMemory(message);
-  throw DeviceError(message);
+  throw_failure(status, format("CUDA could not {}: {}", action, describe(status)));
 }
 
 void check_work(Status status) {
   if (status == Status::success) return;
-  throw DeviceError(
-      format("work on the GPU failed: {}. If a kernel may have gone out of bounds, run it on the "
-             "debug back end or in checked mode to find where.",
-             describe(status)));
+  throw_failure(status, format("work on the GPU failed: {}", describe(status)));
 }
 
 }  // namespace kiln::cuda
