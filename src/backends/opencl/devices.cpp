@@ -56,7 +56,16 @@ class Describer {
   }
   std::string text(cl_device_info name) const { return get<std::string>(name); }
   bool is_true(cl_device_info name) const { return get<cl_bool>(name) != CL_FALSE; }
-  bool is_cpu() const { return (get<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0; }
+  bool is_of(cl_device_type type) const {
+    return (get<cl_device_type>(CL_DEVICE_TYPE) & type) != 0;
+  }
+
+  /// Intel's emulator of FPGAs calls itself an accelerator, and comes with its driver for the CPU.
+  bool is_cpu() const {
+    return is_of(CL_DEVICE_TYPE_CPU) ||
+           (is_of(CL_DEVICE_TYPE_ACCELERATOR) &&
+            text(CL_DEVICE_NAME).find("Emulation") != std::string::npos);
+  }
 
   std::string platform_name() const {
     return query<std::string>(api_.clGetPlatformInfo, platform_,
@@ -87,9 +96,10 @@ class Describer {
     if (!is_true(CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
     if (text(CL_DEVICE_OPENCL_C_VERSION) < "OpenCL C 1.2") return "is older than OpenCL C 1.2";
     if (!is_true(CL_DEVICE_ENDIAN_LITTLE)) return "is big-endian";
-    if (text(CL_DEVICE_PROFILE) != "FULL_PROFILE" && !has("cles_khr_int64")) {
-      return "has no 64-bit integers";
-    }
+    if (text(CL_DEVICE_PROFILE) == "FULL_PROFILE") return {};
+    if (!has("cles_khr_int64")) return "has no 64-bit integers";
+    if (!has_float_ability(CL_FP_ROUND_TO_NEAREST)) return "rounds floats towards zero";
+    if (!has_float_ability(CL_FP_INF_NAN)) return "has no infinities or NaNs";
     return {};
   }
 

@@ -101,6 +101,9 @@ std::unique_ptr<runtime::Memory> allocate(DeviceContext& context, std::size_t by
                                                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                                          nullptr, nullptr);
   if (status == CL_SUCCESS) status = context.api.clFinish(context.service_queue());
+  if (status == CL_OUT_OF_RESOURCES) {
+    throw OutOfMemory(format("OpenCL could not allocate {} bytes: {}", bytes, describe(status)));
+  }
   if (status != CL_SUCCESS) check(status, format("allocate {} bytes", bytes));
   return std::make_unique<TaggedBuffer>(context.tags, std::move(buffer), 0);
 }

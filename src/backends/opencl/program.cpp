@@ -108,6 +108,14 @@ void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte
   const std::array global{local[0] * groups[0], local[1] * groups[1], local[2] * groups[2]};
   const cl_int status = context_.api.clEnqueueNDRangeKernel(
       queue, kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr);
+  // The device's own limit was checked. This one cannot be, since drivers also run larger groups
+  // than CL_KERNEL_WORK_GROUP_SIZE says.
+  if (status == CL_INVALID_WORK_GROUP_SIZE) {
+    throw UnsupportedFeature(
+        format("this OpenCL device has too few registers to run kernel '{}' in groups of {} "
+               "threads. Launch it in smaller groups, or split it.",
+               name_, local[0] * local[1] * local[2]));
+  }
   if (status != CL_SUCCESS) check(status, format("launch kernel '{}'", name_));
 }
 

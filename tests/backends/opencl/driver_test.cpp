@@ -2,7 +2,15 @@
 
 #include <gmock/gmock.h>
 
+#include <optional>
+
+#include "backends/engine_test.hpp"
+#include "backends/opencl/memory.hpp"
+#include "backends/opencl/pipeline.hpp"
+#include "backends/opencl/program.hpp"
+#include "backends/opencl/queue.hpp"
 #include "kiln/error.hpp"
+#include "runtime/host_system.hpp"
 #include "support/scoped_variable.hpp"
 
 namespace kiln::opencl {
@@ -23,7 +31,7 @@ TEST(OpenClDriver, NeedsALoader) {
 TEST(OpenClDriver, ABrokenPlatformOrDeviceCostsOnlyItself) {
   const auto driver = make_driver(MOCK_OPENCL_LOADER);
   const std::vector<Device> devices = driver->devices();
-  ASSERT_EQ(devices.size(), 1);
+  ASSERT_EQ(devices.size(), 2);
   EXPECT_EQ(devices[0].name(), "modest");
   EXPECT_EQ(devices[0].properties().kind, DeviceKind::gpu);
   EXPECT_THAT(devices[0].properties().missing_features,
@@ -32,12 +40,73 @@ TEST(OpenClDriver, ABrokenPlatformOrDeviceCostsOnlyItself) {
               ThrowsMessage<DeviceError>(HasSubstr("CL_DEVICE_NOT_AVAILABLE")));
 }
 
+TEST(OpenClDriver, AnEmulatedAcceleratorIsSoftware) {
+  EXPECT_EQ(make_driver(MOCK_OPENCL_LOADER)->devices().at(1).properties().kind,
+            DeviceKind::software);
+}
+
 TEST(OpenClDriver, SaysWhatWasWrongWithEachIfNoneIsLeft) {
   const testing::ScopedVariable variable("MOCK_HAS_NO_GOOD_DEVICE", "1");
-  EXPECT_THAT([] { make_driver(MOCK_OPENCL_LOADER); },
-              ThrowsMessage<BackendUnavailable>(AllOf(HasSubstr("CL_OUT_OF_RESOURCES"),
-                                                      HasSubstr("CL_INVALID_DEVICE"),
-                                                      HasSubstr("older than OpenCL C 1.2"))));
+  EXPECT_THAT(
+      [] { make_driver(MOCK_OPENCL_LOADER); },
+      ThrowsMessage<BackendUnavailable>(AllOf(
+          HasSubstr("CL_OUT_OF_RESOURCES"), HasSubstr("CL_INVALID_DEVICE"),
+          HasSubstr("older than OpenCL C 1.2"), HasSubstr("tiny rounds floats towards zero"))));
+}
+
+/// A real device, whose driver a test makes fail one call.
+class OpenClFault : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      device_ = find_devices(api_.emplace("libOpenCL.so.1")).front();
+    } catch (const BackendUnavailable& error) {
+      ASSERT_NE(runtime::environment_variable("CI"), "true") << error.what();
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  template <cl_int status, class... Parameters>
+  DeviceContext failing(cl_int (*Api::*function)(Parameters...)) const {
+    Api broken = *api_;  // NOLINT(bugprone-unchecked-optional-access): SetUp has filled it
+    broken.*function = [](Parameters...) { return status; };
+    return {broken, device_};
+  }
+
+ private:
+  std::optional<Api> api_;
+  DeviceInfo device_;
+};
+
+TEST_F(OpenClFault, AnAllocationThatFailsAtItsFirstUseIsOutOfMemory) {
+  auto full = failing<CL_MEM_OBJECT_ALLOCATION_FAILURE>(&Api::clEnqueueMigrateMemObjects);
+  EXPECT_THAT([&] { allocate(full, 1000); }, ThrowsMessage<OutOfMemory>(HasSubstr("1000 bytes")));
+  auto late = failing<CL_OUT_OF_RESOURCES>(&Api::clFinish);
+  EXPECT_THAT([&] { allocate(late, 1000); }, ThrowsMessage<OutOfMemory>(HasSubstr("1000 bytes")));
+}
+
+TEST_F(OpenClFault, WorkThatFailsIsAnErrorAtEitherKindOfWait) {
+  const auto finish = failing<CL_OUT_OF_RESOURCES>(&Api::clFinish);
+  EXPECT_THAT([&] { make_queue(finish)->wait(); },
+              ThrowsMessage<DeviceError>(HasSubstr("CL_OUT_OF_RESOURCES")));
+  const auto event = failing<CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST>(&Api::clWaitForEvents);
+  EXPECT_THAT([&] { make_queue(event)->mark()->wait(); },
+              ThrowsMessage<DeviceError>(HasSubstr("checked mode")));
+}
+
+TEST_F(OpenClFault, AGroupTooLargeForItsKernelIsUnsupported) {
+  const auto context = failing<CL_INVALID_WORK_GROUP_SIZE>(&Api::clEnqueueNDRangeKernel);
+  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
+  const std::string source = generate(code, context.device.target);
+  const BuiltKernel kernel(context, code, source);
+  testing::Words arguments((code.header_offset + sizeof(LaunchHeader)) / 8);
+  const runtime::Launch launch{kernel,
+                               {1, 1, 1},
+                               code.group,
+                               std::as_writable_bytes(std::span(arguments)),
+                               code.header_offset};
+  EXPECT_THAT([&] { make_queue(context)->launch(launch); },
+              ThrowsMessage<UnsupportedFeature>(HasSubstr("groups of 256 threads")));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // An OpenCL loader with three platforms. The first fails every call. The second has a device that
-// cannot be described, and one that is too old. The third has a modest GPU that will not open.
+// cannot be described, one that is too old, and an embedded one whose floats are not IEEE's. The
+// third has a modest GPU that will not open, and an emulated FPGA.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -14,6 +15,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 struct _cl_device_id {
   std::string_view version;
+  std::string_view name = "modest";
+  std::string_view profile = "FULL_PROFILE";
+  cl_device_type type = CL_DEVICE_TYPE_GPU;
 };
 struct _cl_platform_id {
   std::span<_cl_device_id> devices;
@@ -22,9 +26,15 @@ struct _cl_platform_id {
 
 namespace {
 
-std::array<_cl_device_id, 3> devices{{{""}, {"OpenCL C 1.1"}, {"OpenCL C 1.2"}}};
+std::array<_cl_device_id, 5> devices{{
+    {""},
+    {"OpenCL C 1.1"},
+    {"OpenCL C 1.2", "tiny", "EMBEDDED_PROFILE"},
+    {"OpenCL C 1.2"},
+    {"OpenCL C 1.2", "FPGA Emulation Device", "FULL_PROFILE", CL_DEVICE_TYPE_ACCELERATOR},
+}};
 std::array<_cl_platform_id, 3> platforms{
-    {{}, {std::span(devices).first(2)}, {std::span(devices).last(1)}}};
+    {{}, {std::span(devices).first(3)}, {std::span(devices).last(2)}}};
 
 template <class T>
 cl_int list(std::span<T> items, cl_uint room, T** handles, cl_uint* count) {
@@ -67,12 +77,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t roo
     return answer({reinterpret_cast<const char*>(all.data()), sizeof all}, room, value, size);
   };
   switch (name) {
-    case CL_DEVICE_NAME: return answer("modest", room, value, size);
+    case CL_DEVICE_NAME: return answer(device->name, room, value, size);
     case CL_DRIVER_VERSION: return answer("1.0", room, value, size);
-    case CL_DEVICE_PROFILE: return answer("FULL_PROFILE", room, value, size);
+    case CL_DEVICE_PROFILE: return answer(device->profile, room, value, size);
     case CL_DEVICE_OPENCL_C_VERSION: return answer(device->version, room, value, size);
-    case CL_DEVICE_EXTENSIONS: return answer("cl_khr_int64_base_atomics", room, value, size);
-    case CL_DEVICE_TYPE: return number(CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_EXTENSIONS:
+      return answer("cl_khr_int64_base_atomics cles_khr_int64", room, value, size);
+    case CL_DEVICE_TYPE: return number(device->type);
+    case CL_DEVICE_SINGLE_FP_CONFIG: return number(CL_FP_ROUND_TO_ZERO);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return number(3);
     default: return number(1024);
   }
