@@ -16,10 +16,14 @@
 namespace kiln::webgpu {
 namespace {
 
+/// A ballot has 64 bits, and a subgroup may have 128 threads.
+constexpr std::uint32_t widest_warp = 64;
+
 /// Less what kiln itself cannot use.
 Limits usable(Limits limits) {
   limits.buffer_bytes = std::min(limits.buffer_bytes, shader::largest_buffer) / 16 * 16;
   limits.uniform_bytes = std::min(limits.uniform_bytes, most_argument_bytes);
+  if (limits.subgroup_size > widest_warp) limits.subgroup_size = 0;
   return limits;
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "backends/engine_test.hpp"
+#include "backends/webgpu/engine.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::webgpu {
@@ -44,6 +45,14 @@ TEST(Wgsl, ACountedLoopIsAFor) {
     }
     ret)"),
               ContainsRegex(R"(for \(var v[0-9]+ = 0u; .*\+\+\))"));
+}
+
+TEST(Wgsl, AWarpIsNoWiderThanABallot) {
+  AdapterInfo adapter;
+  adapter.limits.subgroup_size = 64;
+  EXPECT_EQ(properties_of(adapter).warp_size, 64);
+  adapter.limits.subgroup_size = 128;
+  EXPECT_EQ(properties_of(adapter).warp_size, 32);
 }
 
 TEST(Wgsl, AHugeLocalArrayIsRefused) {
