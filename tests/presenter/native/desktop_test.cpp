@@ -6,7 +6,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include "presenter/native/sdl.hpp"
 #include "presenter/pictures.hpp"
+#include "runtime/shared_library.hpp"
 #include "support/files.hpp"
 #include "support/scoped_variable.hpp"
 
@@ -187,6 +189,27 @@ TEST(Window, ShowsImagesReportsInputAndFollowsItsSize) {
   act("windowsize 40 30");
   EXPECT_TRUE(
       comes_true(presenter, [](const Frame& frame) { return frame.extent == Index2D(40, 30); }));
+}
+
+TEST(Window, OfTheProgramsOwnKeepsItsContextBesideWebGl) {
+  const TestScreen scratch;
+  const Display display(folder_of(scratch));
+  if (display.name.empty() && environment("CI") != "true") GTEST_SKIP() << "Xvfb did not start";
+  const ScopedVariable x11("DISPLAY", display.name.c_str());
+  const ScopedVariable driver("SDL_VIDEODRIVER", "x11");
+  const presenter::Sdl sdl;
+  const std::shared_ptr<SDL_Window> window(
+      sdl.SDL_CreateWindow("own", 0, 0, 8, 8, SDL_WINDOW_OPENGL), sdl.SDL_DestroyWindow);
+  const std::shared_ptr<SDL_Renderer> renderer(sdl.SDL_CreateRenderer(window.get(), -1, 0),
+                                               sdl.SDL_DestroyRenderer);
+  void* (*current_context)() = nullptr;
+  runtime::SharedLibrary("libGLX.so.0", "GLX").find(current_context, "glXGetCurrentContext");
+  const void* own = current_context();
+  ASSERT_NE(own, nullptr);
+
+  Accelerator gpu = Context().create_accelerator(Backend::webgl);
+  EXPECT_THAT(gpu.upload({1, 2}).download(), ElementsAre(1, 2));
+  EXPECT_EQ(current_context(), own);
 }
 
 }  // namespace

@@ -5,9 +5,11 @@
 
 #include <array>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include "backends/webgl/gl.hpp"
+#include "backends/webgl/native/glx.hpp"
 #include "kiln/error.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/format.hpp"
@@ -76,12 +78,17 @@ class EglContext final : public Gl {
   void enter() override {
     outer_ = {egl_.eglGetCurrentDisplay(), egl_.eglGetCurrentSurface(EGL_DRAW),
               egl_.eglGetCurrentSurface(EGL_READ), egl_.eglGetCurrentContext()};
-    is_lost_ |= egl_.eglMakeCurrent(egl_.display, nullptr, nullptr, context_) == EGL_FALSE;
+    if (make_current(context_)) return;
+    glx_pause_.emplace();
+    if (make_current(context_)) return;
+    is_lost_ = true;
+    make_current(EGL_NO_CONTEXT);  // Or kiln would delete the objects of the program's own context.
   }
 
   void leave() override {
     egl_.eglMakeCurrent(outer_.context != EGL_NO_CONTEXT ? outer_.display : egl_.display,
                         outer_.draw, outer_.read, outer_.context);
+    glx_pause_.reset();
   }
 
   std::string renderer() const override { return std::string(text(GL_RENDERER)); }
@@ -107,7 +114,9 @@ class EglContext final : public Gl {
     const void* mapped = glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, std::ssize(to), GL_MAP_READ_BIT);
     if (mapped == nullptr) throw OutOfMemory(format("no room to read {} bytes back", to.size()));
     std::memcpy(to.data(), mapped, to.size());
-    glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
+    if (glUnmapBuffer(GL_PIXEL_PACK_BUFFER) == GL_FALSE && !is_lost()) {
+      throw DeviceError("the OpenGL driver spoilt a download while it was being read. Try again");
+    }
   }
 
  private:
@@ -133,6 +142,10 @@ class EglContext final : public Gl {
     return egl_.eglCreateContext(egl_.display, EGL_NO_CONFIG_KHR, nullptr, attributes.begin());
   }
 
+  bool make_current(EGLContext context) const {
+    return egl_.eglMakeCurrent(egl_.display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) != EGL_FALSE;
+  }
+
   std::string_view text(GLenum name) const {
     const GLubyte* found = glGetString(name);
     return found != nullptr ? reinterpret_cast<const char*>(found) : "";
@@ -141,6 +154,7 @@ class EglContext final : public Gl {
   const Egl& egl_ = loaded_egl();
   EGLContext context_ = EGL_NO_CONTEXT;
   Current outer_{};
+  std::optional<GlxPause> glx_pause_;
   mutable bool is_lost_ = false;
 
   GLenum (*reset_status_)() = nullptr;
