@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/webgl/errors.hpp"
 #include "backends/webgl/plan.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
@@ -16,6 +17,14 @@ constexpr const char* whole_viewport = R"(#version 300 es
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }
 )";
 
+/// Their error must not pass for a texture's OutOfMemory, after which the caller may just try
+/// again.
+void check_earlier_calls(Gl& gl) {
+  const GLenum error = take_error(gl);
+  if (error == GL_NO_ERROR || gl.is_lost()) return;
+  throw DeviceError(format("the WebGL driver refused some earlier work, with error {:#x}", error));
+}
+
 std::string log_of(auto read_log, GLuint object) {
   std::string log(4096, '\0');
   GLsizei length = 0;
@@ -29,6 +38,8 @@ std::string log_of(auto read_log, GLuint object) {
 Texture::Texture(Gl& gl, const TextureShape& its_shape) : shape(its_shape), gl_(gl) {
   const auto width = static_cast<GLsizei>(shape.width);
   const auto height = static_cast<GLsizei>(shape.height);
+  const bool is_checked = std::uint64_t{shape.width} * shape.height >= fewest_texels_checked;
+  if (is_checked) check_earlier_calls(gl);
   gl.glGenTextures(1, &name_);
   bind(spare_unit);
   shape.layers > 0 ? gl.glTexStorage3D(target(), 1, shape.format, width, height,
@@ -36,9 +47,8 @@ Texture::Texture(Gl& gl, const TextureShape& its_shape) : shape(its_shape), gl_(
                    : gl.glTexStorage2D(target(), 1, shape.format, width, height);
   gl.glTexParameteri(target(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   gl.glTexParameteri(target(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-  if (std::uint64_t{shape.width} * shape.height < fewest_texels_checked) return;
   // A browser refuses a texture past a limit of its own with other errors than GL_OUT_OF_MEMORY.
-  if (gl.glGetError() == GL_NO_ERROR || gl.is_lost()) return;
+  if (!is_checked || take_error(gl) == GL_NO_ERROR || gl.is_lost()) return;
   gl.glDeleteTextures(1, &name_);
   throw OutOfMemory(format("the device has no room for a texture of {} by {}", width, height));
 }

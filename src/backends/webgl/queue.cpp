@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "backends/webgl/errors.hpp"
 #include "backends/webgl/launches.hpp"
 #include "backends/webgl/transfers.hpp"
 #include "kiln/error.hpp"
@@ -24,7 +25,7 @@ struct Passage {
 /// device has caught up.
 Job check_calls(Session& session) {
   co_await session.catch_up();
-  const GLenum error = session.gl().glGetError();
+  const GLenum error = take_error(session.gl());
   if (error == GL_NO_ERROR) co_return;
   if (error == GL_OUT_OF_MEMORY) throw OutOfMemory("the WebGL device ran out of memory");
   throw DeviceError(format("the WebGL driver refused some of the work, with error {:#x}", error));

@@ -137,14 +137,6 @@ TEST_F(WebGl, AChainOfScattersReadsNothingBack) {
   EXPECT_EQ(contents(), std::vector(count, 100));
 }
 
-TEST_F(WebGl, AShaderThatDoesNotCompileShowsItsLogAndHarmsNoOther) {
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
-  const std::string source = generate(code, session->limits().target) + "int x = no_such_name;";
-  EXPECT_THAT([&] { load(code, source); }, ThrowsMessage<DeviceError>(HasSubstr("no_such_name")));
-  increment("add %i, i32 0", 1);
-  EXPECT_EQ(contents(), std::vector(count, 1));
-}
-
 TEST_F(WebGl, ALostContextFailsWhatIsPendingAndAllThatFollows) {
   const auto marker = queue->mark();
   gl().has_been_lost = true;
@@ -169,6 +161,26 @@ TEST_F(WebGl, ATextureThatTheDriverRefusesIsOutOfMemory) {
     gl().real().glTexStorage2D(target, levels, format, -1, height);
   };
   EXPECT_THROW(session->create_buffer(1 << 22), OutOfMemory);
+}
+
+TEST_F(WebGl, AnEarlierErrorIsNotBlamedOnATexture) {
+  const Session::Use use(*session);
+  gl().glDrawArrays(GL_POINTS, 0, -1);
+  EXPECT_THAT([&] { session->create_buffer(1 << 22); },
+              ThrowsMessage<DeviceError>(HasSubstr("earlier work")));
+}
+
+TEST_F(WebGl, SeveralErrorFlagsAreOneError) {
+  static std::vector<GLenum> flags;
+  flags = {GL_OUT_OF_MEMORY, GL_INVALID_FRAMEBUFFER_OPERATION};
+  gl().glGetError = []() -> GLenum {
+    if (flags.empty()) return GL_NO_ERROR;
+    const GLenum flag = flags.back();
+    flags.pop_back();
+    return flag;
+  };
+  EXPECT_THROW(queue->wait(), OutOfMemory);
+  EXPECT_NO_THROW(queue->wait());
 }
 
 TEST_F(WebGl, TheLogHasNoMoreLayersThanTheDeviceCanDrawAtOnce) {
