@@ -1,5 +1,7 @@
 #include "backends/engine_test.hpp"
 
+#include <gmock/gmock.h>
+
 #include <cstring>
 #include <numeric>
 #include <span>
@@ -103,6 +105,17 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
   queue->read(reinterpret_cast<std::byte*>(&fault), *record, 0, {sizeof fault});
   queue->wait();
   return data;
+}
+
+TEST_P(EngineTest, AFailedCompileShowsItsLogAndHarmsNoLaterKernel) {
+  if (GetParam() == Backend::wasm) GTEST_SKIP() << "only a page compiles it, so a page tests it";
+  runtime::KernelCode code = kernel_code(kernel_module("ret"));
+  // Mesa does not quote the word at which the syntax fails.
+  const char* flaw = GetParam() == Backend::webgl ? "int x = nonsense;\n" : "nonsense x;\n";
+  const std::string source = engine().generate(code) + flaw;
+  EXPECT_THAT([&] { engine().load(code, source); },
+              ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("nonsense")));
+  EXPECT_EQ(run(kernel_module("store %data, i32 7 [align 4]\nret"), {1, 1, 1}, {0}), Words{7});
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, EngineTest,

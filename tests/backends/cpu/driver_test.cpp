@@ -64,13 +64,5 @@ TEST(CpuDriver, RefusesAWidthThatItLacks) {
   EXPECT_THAT([] { make_driver({CPU_MODULE}); }, ThrowsMessage<InvalidArgument>(HasSubstr("'5'")));
 }
 
-TEST(CpuDriver, PassesOnWhatLlvmSaysAgainstAKernel) {
-  const auto engine = make_driver({CPU_MODULE})->open(0);
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
-  const std::string source = engine->generate(code) + "nonsense";
-  EXPECT_THAT([&] { engine->load(code, source); },
-              ThrowsMessage<DeviceError>(HasSubstr("nonsense")));
-}
-
 }  // namespace
 }  // namespace kiln::cpu

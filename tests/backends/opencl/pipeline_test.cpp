@@ -165,16 +165,6 @@ TEST(OpenClPipeline, SparesACpuSubGroupsInManyConstructs) {
   EXPECT_THAT(source_with_warps(target, {32, 1, 1}, before), is_emulated());
 }
 
-using testing::EngineTest;
-
-TEST_P(EngineTest, AFailedBuildOfOpenClQuotesTheCompiler) {
-  if (GetParam() != Backend::opencl) GTEST_SKIP() << "this is about opencl";
-  runtime::KernelCode code = kernel_code(kernel_module("ret"));
-  const std::string source = engine().generate(code) + "no_such_type x;";
-  EXPECT_THAT([&] { engine().load(code, source); },
-              ThrowsMessage<DeviceError>(AllOf(HasSubstr("'test'"), HasSubstr("no_such_type"))));
-}
-
 TEST(OpenClLayout, ALocalThatOnlyACalleeTouchesStillLivesInItsCaller) {
   std::string filler;  // Too much to inline.
   for (int index = 0; index < 200; ++index) filler += "store %p, i32 1 [align 4, volatile]\n";

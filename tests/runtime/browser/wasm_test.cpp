@@ -1,6 +1,7 @@
 // The wasm back end's memory and workers, with the browser made to refuse or to end them.
 #include <vector>
 
+#include "runtime/stream.hpp"
 #include "support/backends.hpp"
 
 extern "C" {
@@ -124,6 +125,14 @@ TEST_P(Workers, StopAtAnAccessOutsideTheirMemory) {
   auto values = gpu.allocate<int>(1);
   gpu.launch(1, [](Index1D i, View<int> view) { view.data()[i + (1 << 28)] = 1; }, values);
   EXPECT_THAT([&] { gpu.synchronize(); }, throws<DeviceLost>("out of bounds", "checked mode"));
+}
+
+TEST_P(Workers, OutliveAModuleThatTheBrowserRefuses) {
+  runtime::Engine& engine = *detail::handle_of(gpu).get().device().engine;
+  const std::string mistyped = R"((module (func $run (export "run") (result i32) (f32.const 1))))";
+  EXPECT_THAT([&] { engine.load({.name = "broken", .module = {}}, mistyped); },
+              throws<DeviceError>("'broken'", "CompileError"));
+  expect_to_work(std::move(gpu));
 }
 
 TEST_P(WasmMemory, ThatCannotGrowLosesNothing) {

@@ -92,7 +92,9 @@ class WasmEngine final : public runtime::Engine {
 
   std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
                                          const std::string& source) override {
-    return std::make_unique<LoadedProgram>(machine_, kernel, assemble(source));
+    const std::string binary = assemble(source);
+    check_in_browser(binary, kernel.name);
+    return std::make_unique<LoadedProgram>(machine_, kernel, binary);
   }
 
   bool has_addresses() const override { return true; }

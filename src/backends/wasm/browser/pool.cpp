@@ -14,6 +14,7 @@ extern "C" {
 int kiln_wasm_cores();
 bool kiln_wasm_is_isolated();
 bool kiln_wasm_passes(const char* code, std::size_t length);
+void kiln_wasm_complaint(const char* code, std::size_t length, char* text, std::size_t room);
 int kiln_wasm_open(int workers, bool shared);
 void kiln_wasm_close(int id);
 Failure kiln_wasm_failure(int id, char* text, std::size_t room);
@@ -65,6 +66,14 @@ bool is_isolated() { return kiln_wasm_is_isolated(); }
 
 bool passes_in_browser(std::string_view binary) {
   return kiln_wasm_passes(binary.data(), binary.size());
+}
+
+void check_in_browser(std::string_view binary, std::string_view kernel_name) {
+  std::array<char, 512> complaint{};
+  kiln_wasm_complaint(binary.data(), binary.size(), complaint.data(), complaint.size());
+  if (complaint.front() == '\0') return;
+  throw DeviceError(
+      format("the browser could not compile kernel '{}': {}", kernel_name, complaint.data()));
 }
 
 Pool::Pool(int workers, bool shared) : id_(kiln_wasm_open(workers, shared)) {}

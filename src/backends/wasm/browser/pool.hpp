@@ -16,6 +16,9 @@ int browser_cores();
 bool is_isolated();
 /// Whether the page can compile the module, and its `run` then returns an i32 other than zero.
 bool passes_in_browser(std::string_view binary);
+/// Throws DeviceError, with the browser's words, for a module that is past one of its limits. A
+/// worker that found this out would take the whole accelerator with it.
+void check_in_browser(std::string_view binary, std::string_view kernel_name);
 
 /// A launch, as the workers read it.
 struct Job {

@@ -295,6 +295,15 @@ const kilnWasmImports = {
     const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
     return /** @type {() => number} */ (exports['run'])() !== 0;
   },
+  kiln_wasm_complaint: (code, length, text, room) => {
+    const bytes = HEAPU8.slice(code >>> 0, (code >>> 0) + length);
+    try {
+      // Validating is quicker, but only compiling gives the reason.
+      if (!WebAssembly.validate(bytes)) new WebAssembly.Module(bytes);
+    } catch (error) {
+      stringToUTF8(`${error}`, text >>> 0, room);
+    }
+  },
 
   kiln_wasm_open: (workers, shared) => {
     kilnWasm.pools[++kilnWasm.latestPool] = new KilnWasmPool(workers, Boolean(shared));
