@@ -99,25 +99,18 @@ std::vector<std::string> chosen_workloads(std::vector<std::string> names) {
   return names.empty() ? all : names;
 }
 
-/// The geometric mean, and a Mermaid chart.
+/// scripts/bench-chart draws this list.
 void print_summary() {
   if (shaders != nullptr || speeds.size() < 2) return;
   std::ranges::sort(speeds, std::greater{});
+  std::printf("\nTimes as fast as %s:\n\n", peer::name().c_str());
   double sum_of_logs = 0;
-  for (const auto& [speed, name] : speeds) sum_of_logs += std::log(speed);
-  const double mean = std::exp(sum_of_logs / static_cast<double>(speeds.size()));
-  std::printf("\nOver %zu kernels, the geometric mean is %.2f times as fast as %s.\n\n",
-              speeds.size(), mean, peer::name().c_str());
-  std::printf("```mermaid\nxychart-beta horizontal\n  x-axis [");
-  for (const char* comma = ""; const auto& [speed, name] : speeds) {
-    std::printf("%s\"%s\"", std::exchange(comma, ", "), name.c_str());
+  for (const auto& [speed, name] : speeds) {
+    std::printf("- %s: %.2f\n", name.c_str(), speed);
+    sum_of_logs += std::log(speed);
   }
-  std::printf("]\n  y-axis \"Times as fast as %s\" 0 --> %.0f\n  bar [", peer::name().c_str(),
-              std::ceil(speeds.front().first));
-  for (const char* comma = ""; const auto& [speed, name] : speeds) {
-    std::printf("%s%.2f", std::exchange(comma, ", "), speed);
-  }
-  std::printf("]\n```\n");
+  std::printf("- Geometric mean: %.2f\n",
+              std::exp(sum_of_logs / static_cast<double>(speeds.size())));
 }
 
 void run(const std::vector<std::string>& names) {
