@@ -79,8 +79,8 @@ class Trials {
   template <auto kernel>
   void time(const char* title, auto extent, int side = large) {
     constexpr int launches = 10;
-    const auto launch = [&]<class In, class Out>(
-                            void (*)(decltype(extent), int, kiln::View<const In>, kiln::View<Out>)) {
+    const auto launch = [&]<class In, class Out>(void (*)(decltype(extent), int,
+                                                          kiln::View<const In>, kiln::View<Out>)) {
       gpu_.launch<kernel>(extent, side, whole<In>(in_), whole<Out>(out_));
     };
     auto digest = gpu_.allocate<Word>(sums_in_digest);
@@ -96,7 +96,9 @@ class Trials {
 
   template <class T>
   static kiln::View<T> whole(kiln::Buffer<Word>& buffer) {
-    return buffer.view().subview(0, words * sizeof(Word) / sizeof(T) * sizeof(T) / sizeof(Word)).cast<T>();
+    return buffer.view()
+        .subview(0, words * sizeof(Word) / sizeof(T) * sizeof(T) / sizeof(Word))
+        .cast<T>();
   }
 
   kiln::Accelerator gpu_;
@@ -109,7 +111,8 @@ bool compare() {
   const std::vector<Outcome> plain = Trials(false).run();
   const std::vector<Outcome> spread = Trials(std::nullopt).run();
   bool all_agree = true;
-  std::printf("| Kernel | One index (ms) | By itself (ms) | Ratio | Results |\n|---|--:|--:|--:|---|\n");
+  std::printf(
+      "| Kernel | One index (ms) | By itself (ms) | Ratio | Results |\n|---|--:|--:|--:|---|\n");
   for (std::size_t row = 0; row < plain.size(); ++row) {
     const bool agree = plain[row].digest == spread[row].digest;
     all_agree &= agree;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <kiln/recording.hpp>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -175,6 +176,39 @@ TEST_P(Coarsening, PrintsOnceForEachIndex) {
   const std::string output = ::testing::internal::GetCapturedStdout();
   EXPECT_EQ(std::ranges::count(output, '0'), 1000);
   EXPECT_EQ(std::ranges::count(output, '1'), 100);
+}
+
+TEST_P(Coarsening, ReplaysWithEdgesThatMove) {
+  constexpr int count = 2050;
+  auto out = gpu.allocate<int>(count);
+  auto recording = record(gpu, [&](Parameter<int> end) {
+    gpu.launch(
+        count, [](Index1D i, int last, View<int> to) { to[i] += std::min(i, last); }, end, out);
+  });
+  recording.replay(count);
+  recording.replay(1001);
+  std::vector<int> expected(count);
+  for (int i = 0; i < count; ++i) expected[i] = i + std::min(i, 1001);
+  EXPECT_EQ(out.download(), expected);
+}
+
+TEST_P(Coarsening, ReachesTheEndOfTheLargestExtents) {
+  if (gpu.device().properties().kind != DeviceKind::gpu)
+    GTEST_SKIP() << "only a GPU is quick enough";
+  const auto count_last = [&]<class Index>(Index extent) {
+    auto visits = gpu.allocate<int>(3000);
+    const auto visit = [](Index i, Index first, View<int> counts) {
+      if (i + 1 > first) counts[i - first] += 1;
+    };
+    gpu.launch(extent, visit, extent - 1500, visits);
+    std::vector<int> expected(1500, 1);
+    expected.resize(3000);
+    EXPECT_EQ(visits.download(), expected) << extent;
+  };
+  count_last(Index1D{INT32_MAX});
+  count_last(Index1D{INT32_MAX - 16});
+  count_last((LongIndex1D{1} << 31) + 701);
+  count_last((LongIndex1D{1} << 32) + 701);
 }
 
 TEST_P(Coarsening, IsForLargeLaunchesOnAGpuUnlessAsked) {

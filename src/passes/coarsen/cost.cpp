@@ -1,6 +1,7 @@
 #include "passes/coarsen/cost.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "passes/analysis/memory_location.hpp"
@@ -30,10 +31,30 @@ bool is_varying_access(const Streams& streams, const Instruction& instruction) {
   return is_access(instruction.op) && !streams.variation.is_shared(instruction.operands[0]);
 }
 
-bool is_narrow_access(const Streams& streams, const Instruction& instruction) {
-  const std::optional<Stream> stream = streams.of_access(instruction);
-  if (!stream) return is_varying_access(streams, instruction);
-  return stream->stride <= widest_stride || 0 - stream->stride <= widest_stride;
+/// The bytes between the elements of neighbours. For an address that is no stream, that is taken to
+/// be the size of the element that it indexes.
+std::uint64_t element_stride(const Streams& streams, const Instruction& access) {
+  if (const std::optional<Stream> stream = streams.of_access(access)) {
+    return std::min(stream->stride, 0 - stream->stride);
+  }
+  const Function& entry = streams.entry;
+  const Instruction* step =
+      entry.definition(split_pointer(entry, access.operands[0]).base, Op::offset);
+  const Instruction* scaled = step ? entry.definition(step->operands[1]) : nullptr;
+  if (!scaled || (scaled->op != Op::mul && scaled->op != Op::shl)) return 1;
+  return streams.steps.factor(*scaled);
+}
+
+/// Whether `value` differs between most neighbours. A quotient of x, such as its row, does not.
+bool moves_with_x(const Streams& streams, Value value, int depth) {
+  constexpr std::array quotients{Op::sdiv, Op::udiv, Op::ashr, Op::lshr, Op::umul_high};
+  const Instruction* step = streams.entry.definition(value);
+  if (streams.variation.of(value) != Varies::by_x) return false;
+  if (!step || step->op == Op::launch_index || depth == 0) return true;
+  return std::ranges::count(quotients, step->op) == 0 &&
+         std::ranges::any_of(step->operands, [&](Value operand) {
+           return moves_with_x(streams, operand, depth - 1);
+         });
 }
 
 /// Whether `value` has a term in x times a pitch.
@@ -43,7 +64,8 @@ bool steps_by_rows(const Streams& streams, Value value, int depth) {
   return std::ranges::any_of(step->operands, [&](Value operand) {
     const bool is_pitch = step->op == Op::mul && streams.variation.is_shared(operand) &&
                           !streams.entry.constant(operand);
-    return is_pitch || steps_by_rows(streams, operand, depth - 1);
+    return is_pitch ? moves_with_x(streams, value, depth)
+                    : steps_by_rows(streams, operand, depth - 1);
   });
 }
 
@@ -96,10 +118,35 @@ std::size_t count_all(const Function& function, auto matches) {
   return count;
 }
 
+/// What one index does, at a guess.
+struct Effort {
+  double work = 0;
+  double narrow_accesses = 0;
+  /// Each piece of such an element fills only part of a sector. Several indices would put the
+  /// pieces further apart in time, and the cache would no longer join them.
+  bool stores_wide_elements = false;
+};
+
+void add_effort(const Streams& streams, const Region& region, double times, Effort& effort) {
+  for (const InstructionId id : region) {
+    const Instruction& instruction = streams.entry.instructions[id];
+    effort.work += times;
+    if (is_varying_access(streams, instruction)) {
+      const bool is_narrow = element_stride(streams, instruction) <= widest_stride;
+      effort.narrow_accesses += is_narrow ? times : 0;
+      effort.stores_wide_elements |= !is_narrow && instruction.op == Op::store;
+    }
+    for (const Region& inner : instruction.regions) {
+      add_effort(streams, inner, instruction.op == Op::loop ? times * guessed_rounds : times,
+                 effort);
+    }
+  }
+}
+
 /// Whether an index stores as many bytes as lie between it and the next.
 bool is_filled(const Streams& streams, const Stream& stream) {
   std::uint64_t bytes = 0;
-  streams.walk_in_step([&](const Instruction& store, int /*loops*/) {
+  streams.walk_in_step([&](const Instruction& store) {
     const auto other = store.op == Op::store ? streams.of_access(store) : std::nullopt;
     if (other && other->base == stream.base) bytes += streams.entry.accessed_bytes(store);
   });
@@ -141,7 +188,7 @@ bool has_crosswise_access(const Streams& streams) {
 bool has_divergent_loop(const Streams& streams) {
   const auto is_loop = [](const Instruction& instruction) { return instruction.op == Op::loop; };
   std::size_t in_step = 0;
-  streams.walk_in_step([&](const Instruction& instruction, int /*loops*/) {
+  streams.walk_in_step([&](const Instruction& instruction) {
     in_step += is_loop(instruction) && !streams.variation.diverges(instruction) ? 1 : 0;
   });
   return in_step < count_all(streams.entry, is_loop);
@@ -149,26 +196,27 @@ bool has_divergent_loop(const Streams& streams) {
 
 bool gains_from_coarsening(const Streams& streams) {
   const Function& entry = streams.entry;
-  const auto size = entry.size(entry.body);
-  auto work = static_cast<double>(size);
-  double accesses = 0;
-  bool has_slow_step = false;
-  streams.walk_in_step([&](const Instruction& instruction, int loops) {
-    double weight = 1;
-    for (int loop = 0; loop < loops; ++loop) weight *= guessed_rounds;
-    work += weight - 1;
-    if (is_narrow_access(streams, instruction)) accesses += weight;
+  // A call under a branch is mostly for a rare case, unless the branch ends some indices.
+  bool has_slow_step =
+      streams.variation.head_size() < entry.body.size() && entry.contains(Op::call);
+  streams.walk_in_step([&](const Instruction& instruction) {
     has_slow_step |= instruction.op == Op::call || synchronizes(instruction);
   });
-  return size <= largest_that_gains && !has_slow_step && !has_divergent_loop(streams) &&
-         !has_crosswise_access(streams) && work <= most_work_for_an_access * accesses;
+  if (entry.size(entry.body) > largest_that_gains || has_slow_step || has_divergent_loop(streams) ||
+      has_crosswise_access(streams)) {
+    return false;
+  }
+  Effort effort;
+  add_effort(streams, entry.body, 1, effort);
+  return !effort.stores_wide_elements &&
+         effort.work <= most_work_for_an_access * effort.narrow_accesses;
 }
 
 std::uint32_t neighbours_to_take(const Streams& streams, std::uint32_t widest_access) {
   constexpr std::uint32_t most_for_loops = 4;
   std::uint64_t narrowest = widest_access;
   std::uint64_t widest = 1;
-  streams.walk_in_step([&](const Instruction& access, int /*loops*/) {
+  streams.walk_in_step([&](const Instruction& access) {
     const auto stream = streams.of_access(access);
     if (!stream || stream->stride == 0 || stream->stride > widest_stride) return;
     narrowest = std::min(narrowest, stream->stride);
@@ -190,7 +238,7 @@ bool neighbours_merge(const Streams& streams, std::uint32_t count, std::uint32_t
     return is_varying_access(streams, access);
   };
   std::size_t left = count_all(streams.entry, is_varying);
-  streams.walk_in_step([&](const Instruction& access, int /*loops*/) {
+  streams.walk_in_step([&](const Instruction& access) {
     if (is_varying(access) && suits_neighbours(streams, access, count, widest_access)) --left;
   });
   return left == 0;

@@ -16,8 +16,8 @@ bool has_crosswise_access(const Streams& streams);
 /// Whether neighbours in x may go round some loop different numbers of times.
 bool has_divergent_loop(const Streams& streams);
 
-/// Whether it mostly waits for memory, in code that a thread's indices run in step. Any other
-/// kernel would only lose threads, and gain registers.
+/// Whether it mostly waits for memory, or for its threads to start. Any other kernel would only
+/// lose threads, and gain registers.
 bool gains_from_coarsening(const Streams& streams);
 
 /// How many neighbouring indices would fill the widest accesses.

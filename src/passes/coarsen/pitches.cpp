@@ -49,7 +49,7 @@ std::uint32_t alignment_to_merge(const Stream& stream, std::uint32_t count,
 
 AlignedRows::AlignedRows(const Streams& streams, std::uint32_t count, std::uint32_t widest_access)
     : kernel(streams.entry), entry_(streams.entry), zero_bits_(entry_.values) {
-  streams.walk_in_step([&](const Instruction& access, int /*loops*/) {
+  streams.walk_in_step([&](const Instruction& access) {
     const auto stream = streams.of_access(access);
     if (!stream) return;
     const std::uint32_t wanted = alignment_to_merge(*stream, count, widest_access);

@@ -34,7 +34,7 @@ bool Streams::add(Stream& stream, Value value, std::uint64_t factor, int depth) 
     stream.offset += factor * static_cast<std::uint64_t>(constant->as_signed());
     return true;
   }
-  const Instruction* step = depth > 0 ? steps_.step_to(value) : nullptr;
+  const Instruction* step = depth > 0 ? steps.step_to(value) : nullptr;
   if (!step) {
     if (variation.is_shared(value)) {
       stream.terms.push_back({value, factor});
@@ -51,15 +51,15 @@ bool Streams::add(Stream& stream, Value value, std::uint64_t factor, int depth) 
     case Op::bit_or: return add_operand(0, factor) && add_operand(1, factor);
     case Op::sub: return add_operand(0, factor) && add_operand(1, 0 - factor);
     case Op::mul:
-    case Op::shl: return add_operand(0, factor * steps_.factor(*step));
+    case Op::shl: return add_operand(0, factor * steps.factor(*step));
     default: return add_operand(0, factor);
   }
 }
 
 std::uint32_t Streams::alignment(const Stream& stream) const {
-  std::uint32_t alignment = steps_.known(stream.base).alignment();
+  std::uint32_t alignment = steps.known(stream.base).alignment();
   for (const auto [value, factor] : stream.terms) {
-    alignment = alignment_after(alignment, factor * steps_.known(value).alignment());
+    alignment = alignment_after(alignment, factor * steps.known(value).alignment());
   }
   return alignment;
 }

@@ -27,7 +27,7 @@ struct Stream {
 class Streams {
  public:
   Streams(const ir::Module& module, const ir::Function& entry)
-      : entry(entry), variation(module, entry), steps_(module, entry) {}
+      : entry(entry), variation(module, entry), steps(module, entry) {}
 
   /// Nothing unless the instruction is an access whose address moves with x, and evenly.
   std::optional<Stream> of_access(const ir::Instruction& access) const;
@@ -35,30 +35,27 @@ class Streams {
   /// What the base and the terms add up to a multiple of.
   std::uint32_t alignment(const Stream& stream) const;
 
-  /// Visits each instruction that a thread's indices run in step, with the number of loops around
-  /// it. A divergent construct is visited, and what it holds is not.
+  /// Visits each instruction that a thread's indices run in step. A divergent construct is visited,
+  /// and what it holds is not.
   void walk_in_step(auto&& visit) const {
-    for (std::size_t at = 0; at < variation.head_size(); ++at) walk(entry.body[at], 0, visit);
+    for (std::size_t at = 0; at < variation.head_size(); ++at) walk(entry.body[at], visit);
   }
 
   const ir::Function& entry;
   const Variation variation;
+  const LinearSteps steps;
 
  private:
-  void walk(ir::InstructionId id, int loops, auto& visit) const {
+  void walk(ir::InstructionId id, auto& visit) const {
     const ir::Instruction& instruction = entry.instructions[id];
-    visit(instruction, loops);
+    visit(instruction);
     if (variation.diverges(instruction)) return;
     for (const ir::Region& region : instruction.regions) {
-      for (const ir::InstructionId inner : region) {
-        walk(inner, loops + (instruction.op == ir::Op::loop ? 1 : 0), visit);
-      }
+      for (const ir::InstructionId inner : region) walk(inner, visit);
     }
   }
 
   bool add(Stream& stream, ir::Value value, std::uint64_t factor, int depth) const;
-
-  LinearSteps steps_;
 };
 
 }  // namespace kiln::passes

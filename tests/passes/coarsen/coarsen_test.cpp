@@ -381,6 +381,40 @@ TEST(Coarsen, LeavesAKernelThatComputes) {
   EXPECT_EQ(outcome(counts_up, true)[0], 4);
 }
 
+TEST(Coarsen, TakesALightKernelWhoseIndicesMayReturnEarly) {
+  EXPECT_EQ(outcome(elementwise(4, format(R"(
+      %column: i32 = srem %x, %width
+      %is_edge: bool = eq %column, i32 0
+      if_else ^g %is_edge {{ ret }} {{ exit ^g }}
+      {})",
+                                          copy_word)))[0],
+            4);
+}
+
+TEST(Coarsen, TellsTheRowOfAFlatIndexFromItsColumn) {
+  const auto with_row_by = [](std::string_view division) {
+    return outcome(elementwise(4, format(R"(
+        %row: i32 = {} %x, %width
+        %start: i32 = mul %row, %pitch [no_signed_wrap]
+        %far: i64 = sext %start
+        %place: ptr = offset %in, %far
+        %v: i32 = load %place [align 1, width 1]
+        store %to, %v [align 4])",
+                                         division)))[0];
+  };
+  EXPECT_EQ(with_row_by("sdiv"), 4);
+  EXPECT_EQ(with_row_by("srem"), 1);
+}
+
+TEST(Coarsen, LeavesAKernelThatStoresWideElements) {
+  EXPECT_EQ(outcome(elementwise(4, R"(
+      %v: i32 = load %from [align 4]
+      %far: i64 = mul %wide, i64 12
+      %point: ptr = offset %out, %far
+      store %point, %v [align 4])"))[0],
+            1);
+}
+
 TEST(Coarsen, NeverSharesAThreadWhereThatCouldBeSeen) {
   for (const std::string_view body :
        {// The holder of this lock must not have to wait for the others to get it.

@@ -38,9 +38,12 @@ std::string while_true(std::string_view comparison) {
                 comparison);
 }
 
-constexpr std::string_view until_equal = R"(%done: bool = eq %next, %to
-                                            if_else ^t %done { exit ^l %mixed } { exit ^t }
-                                            repeat ^l %next, %mixed)";
+std::string until(std::string_view comparison) {
+  return format(R"(%done: bool = {}
+                   if_else ^t %done {{ exit ^l %mixed }} {{ exit ^t }}
+                   repeat ^l %next, %mixed)",
+                comparison);
+}
 
 /// Runs the loop from `from` to each bound, as it was and as it has become.
 void expect_same_sums(const std::string& text, std::uint32_t from, int first, int last, int step) {
@@ -61,7 +64,7 @@ TEST(OverlapRounds, KeepsEveryCountOfRounds) {
     for (const std::uint32_t from : {5U, 0x7FFF'FFD0U, 0xFFFF'FFF8U}) {
       expect_same_sums(loop_with(step, while_true("slt %next, %to")), from, -3, 40, 1);
       expect_same_sums(loop_with(step, while_true("ne %next, %to")), from, step, 40, step);
-      expect_same_sums(loop_with(step, until_equal), from, step, 40, step);
+      expect_same_sums(loop_with(step, until("eq %next, %to")), from, step, 40, step);
     }
     expect_same_sums(loop_with(step, while_true("ult %next, %to")), 0x7FFF'FFF8U, -3, 40, 1);
     for (std::uint32_t from = 0; from < 60; ++from) {
@@ -70,8 +73,39 @@ TEST(OverlapRounds, KeepsEveryCountOfRounds) {
   }
 }
 
+/// Each comparison, with the counter on either side of it, before its step or after, and going
+/// towards the bound or away.
+TEST(OverlapRounds, KeepsTheRoundsOfEveryKindOfTest) {
+  for (const int step : {2, -2}) {
+    for (const std::string_view op : {"slt", "sle", "ult", "ule"}) {
+      const bool is_signed = op[0] == 's';
+      const std::uint32_t wraps_at = is_signed ? 0x8000'0000U : 0;
+      for (const std::string_view counter : {"%i", "%next"}) {
+        const std::string below = format("{} {}, %to", op, counter);
+        const std::string above = format("{} %to, {}", op, counter);
+        for (const auto& [towards, away] :
+             {std::pair(while_true(step > 0 ? below : above), while_true(step > 0 ? above : below)),
+              std::pair(until(step > 0 ? above : below), until(step > 0 ? below : above))}) {
+          // The first crosses the place where the other order wraps. The second ends by wrapping.
+          expect_same_sums(loop_with(step, towards), wraps_at + 0x8000'0000U - 5 * step, -45, 45,
+                           1);
+          expect_same_sums(loop_with(step, away), wraps_at - 21 * step, -9, 9, 3);
+        }
+      }
+    }
+  }
+}
+
+TEST(OverlapRounds, LooksAheadWhereTheStepIsNoConstant) {
+  std::string text = loop_with(3, while_true("slt %next, i32 100"));
+  const std::string_view step = "%i, i32 3";
+  text.replace(text.find(step), step.size(), "%to, %i");
+  for (const std::uint32_t from : {0U, 60U, 99U}) expect_same_sums(text, from, 1, 110, 1);
+}
+
 TEST(OverlapRounds, StartsTheLoadsBeforeItUsesThem) {
-  const Module module = parse(testing::text_after(overlap_rounds, loop_with(1, until_equal)));
+  const Module module =
+      parse(testing::text_after(overlap_rounds, loop_with(1, until("eq %next, %to"))));
   std::string order;
   module.functions[module.entry].walk([&](const Instruction& instruction) {
     if (instruction.op == Op::load || instruction.op == Op::mul) order += name(instruction.op)[0];
