@@ -97,7 +97,7 @@ int main(int count, char** arguments) {
   return kiln::mpi::run([&](World& world) {
     if (count != 3) throw std::runtime_error("usage: scaling SIDE KEYS");
     const int side = std::stoi(arguments[1]);
-    const HeatTimes heat = time_heat(world, {side, side}, 4);
+    const HeatTimes heat = time_heat(world, {side, side}, 2);
     const double memory = peak_mebibytes();
     const double small_step = time_heat(world, {64, 4 * world.size()}, 50).split;
     const double small_reduce = time_small_reduce(world);

@@ -13,6 +13,7 @@ kiln_internal_target(kiln_mpi_ranks)
 kiln_add_kernels(kiln_mpi_ranks)
 target_include_directories(kiln_mpi_ranks PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(kiln_mpi_ranks PRIVATE -O0)
+target_compile_definitions(kiln_mpi_ranks PRIVATE OMPI_SKIP_MPICXX)
 target_link_libraries(kiln_mpi_ranks PRIVATE kiln::mpi GTest::gmock)
 
 add_dependencies(kiln_mpi_tests kiln_mpi_ranks)
