@@ -110,13 +110,16 @@ void move_runs(SplitMemory& memory, std::span<const std::int64_t> sent,
 
 }  // namespace
 
-bool deal_out(const AlgorithmCall& call, int width, const CountUpTo& count_up_to) {
-  if (call.rank.count() == 1) return false;
+std::vector<std::int64_t> deal_out(const AlgorithmCall& call, int width,
+                                   const CountUpTo& count_up_to) {
+  if (call.rank.count() == 1) return {};
   return call.rank.together(call.description, call.particulars, [&] {
     const auto sent = count_for_each_rank(call.buffers.front()->get(), width, count_up_to);
-    const auto received = call.rank.communicator().all_to_all(sent);
+    auto received = call.rank.communicator().all_to_all(sent);
     for (const SplitHandle* buffer : call.buffers) move_runs(buffer->get(), sent, received);
-    return std::ranges::count_if(received, [](std::int64_t count) { return count != 0; }) > 1;
+    std::erase(received, 0);
+    std::partial_sum(received.begin(), received.end(), received.begin());
+    return received;
   });
 }
 

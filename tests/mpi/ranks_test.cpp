@@ -270,7 +270,7 @@ Words bits_of(const std::vector<float>& floats) {
 }
 
 TEST_F(Ranks, SortPairsStablyAsOneDeviceDoes) {
-  constexpr int length = 5003;
+  constexpr int length = 13'003;
   const Words values = random_words(length);
   // Few keys, so that equal ones span the boundaries. The zeros are equal, and so are the NaNs.
   const float nan = std::numeric_limits<float>::quiet_NaN();
@@ -292,7 +292,7 @@ TEST_F(Ranks, SortPairsStablyAsOneDeviceDoes) {
 }
 
 TEST_F(Ranks, SortKeysAndThenExchangeTheirHalos) {
-  for (const Index2D extent : {Index2D{3, 0}, Index2D{1, 2}, Index2D{11, 401}}) {
+  for (const Index2D extent : {Index2D{3, 0}, Index2D{1, 2}, Index2D{41, 401}}) {
     const Words words = random_words(extent.size());
     Words sorted = words;
     std::ranges::sort(sorted);

@@ -71,9 +71,8 @@ template <detail::Distributed Keys>
 void sort(World& world, Keys& keys, Order order = Order::ascending) {
   const auto call =
       detail::SplitAccess::call<Keys>(world, "sort", detail::comparable_bytes(order), keys);
-  Accelerator& gpu = world.accelerator();
-  const auto own = detail::SplitAccess::to_write(keys);
-  detail::sort(call, gpu, own, order, [&] { kiln::sort(gpu, own, order); });
+  detail::sort(call, world.accelerator(), detail::SplitAccess::to_write(keys),
+               View<detail::NoPayload>(), order);
 }
 
 template <detail::Distributed Keys, detail::Distributed Values>
@@ -83,10 +82,9 @@ void sort_by_key(World& world, Keys& keys, Values& values, Order order = Order::
   }
   const auto call = detail::SplitAccess::call<detail::Types<Keys, Values>>(
       world, "sort_by_key", detail::comparable_bytes(order), keys, values);
-  Accelerator& gpu = world.accelerator();
-  const auto own = detail::SplitAccess::to_write(keys);
-  const auto carried = detail::SplitAccess::to_write(values);
-  detail::sort(call, gpu, own, order, [&] { kiln::sort_by_key(gpu, own, carried, order); });
+  using Payload = detail::PayloadOf<detail::ElementOf<Values>>;
+  detail::sort(call, world.accelerator(), detail::SplitAccess::to_write(keys),
+               detail::SplitAccess::to_write(values).template cast<Payload>(), order);
 }
 
 }  // namespace kiln::mpi

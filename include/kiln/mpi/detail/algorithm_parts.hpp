@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kiln/algorithms/sort.hpp"
+#include "kiln/mpi/detail/merge.hpp"
 #include "kiln/mpi/world.hpp"
 
 namespace kiln::mpi::detail {
@@ -138,20 +139,29 @@ void count_up_to(Index1D index, View<const Bits> sorted, const KeyOrder<Bits>& o
   counts[index] = low;
 }
 
-/// `sort_own` sorts this rank's part of the call's buffers, and does so stably.
-template <class Key>
-void sort(const AlgorithmCall& call, Accelerator& gpu, View<Key> keys, Order order, auto sort_own) {
+/// The views are this rank's part of the call's buffers. `Value` is a Payload, or NoPayload.
+template <class Key, class Value>
+void sort(const AlgorithmCall& call, Accelerator& gpu, View<Key> keys, View<Value> values,
+          Order order) {
   using Bits = UnsignedOfSize<sizeof(Key)>;
+  const View<Bits> bits = keys.template cast<Bits>();
   const auto key_order = KeyOrder<Bits>::template of<Key>(order == Order::descending);
   const auto count = [&](const std::vector<std::uint64_t>& limits) {
     const Buffer<std::uint64_t> on_device = gpu.upload(limits);
     auto counts = gpu.allocate_for_overwrite<std::int64_t>(limits.size());
-    gpu.launch<count_up_to<Bits>>(limits.size(), keys.template cast<const Bits>(), key_order,
-                                  on_device, counts);
+    gpu.launch<count_up_to<Bits>>(limits.size(), bits, key_order, on_device, counts);
     return counts.download();
   };
-  sort_own();
-  if (deal_out(call, KeyOrder<Bits>::width, count)) sort_own();
+  Job::run(gpu, "sort", [&](Job& job) { sort_view(job, keys, values, order); });
+  const std::vector<std::int64_t> ends = deal_out(call, KeyOrder<Bits>::width, count);
+  if (ends.size() < 2) return;
+  Job::run(gpu, "sort", [&](Job& job) {
+    if (job.tuning().form == Form::chunks && ends.size() <= most_merged_runs) {
+      merge_runs(job, Pairs<Bits, Value>{bits, values}, ends, key_order);
+    } else {
+      sort_view(job, keys, values, order);
+    }
+  });
 }
 
 }  // namespace kiln::mpi::detail

@@ -94,8 +94,9 @@ using CountUpTo =
     std::function<std::vector<std::int64_t>(const std::vector<std::uint64_t>& limits)>;
 
 /// Each rank's part of the buffers is sorted by keys of `width` bits. This moves each element to
-/// the rank that owns its place among them all, where equal keys keep their order. Returns whether
-/// this rank now has more than one sorted run.
-bool deal_out(const AlgorithmCall& call, int width, const CountUpTo& count_up_to);
+/// the rank that owns its place among them all, where equal keys keep their order. Returns where
+/// each sorted run that this rank then has ends. With one rank, it does nothing.
+std::vector<std::int64_t> deal_out(const AlgorithmCall& call, int width,
+                                   const CountUpTo& count_up_to);
 
 }  // namespace kiln::mpi::detail
