@@ -1,6 +1,7 @@
 // Starts programs on several ranks of this machine, as a user would.
 #include <unistd.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,17 @@ TEST_F(Mpi, MovesMoreBytesThanAnIntCounts) {
   EXPECT_THAT(start({cpu, cpu},
                     ranks_program + " --gtest_also_run_disabled_tests --gtest_filter=*DISABLED*"),
               succeeds_with("[  PASSED  ] 1 test."));
+}
+
+TEST_F(Mpi, GivesRanksTheDevicesInTurn) {
+  const std::string pocl = "/etc/OpenCL/vendors/pocl.icd";
+  if (!std::filesystem::exists(pocl)) GTEST_SKIP() << "it needs PoCL, to make two devices";
+  const std::string program =
+      format("OCL_ICD_VENDORS={} POCL_DEVICES='pthread pthread' {} --gtest_filter=*.AreThoseOfMpi",
+             pocl, ranks_program);
+  EXPECT_THAT(start({opencl, opencl, opencl}, program),
+              AllOf(succeeds_with("rank 0 is on opencl:0"), succeeds_with("rank 1 is on opencl:1"),
+                    succeeds_with("rank 2 is on opencl:0")));
 }
 
 struct Failure {

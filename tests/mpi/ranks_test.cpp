@@ -3,15 +3,19 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <kiln/host.hpp>
 #include <kiln/mpi.hpp>
 #include <limits>
 #include <numeric>
 #include <random>
 #include <span>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -217,6 +221,36 @@ TEST_F(Ranks, ShareALaunchWithNoSplitBuffer) {
   std::vector<int> expected(2 * ranks);
   expected[2 * rank] = expected[2 * rank + 1] = 1;
   EXPECT_EQ(marks.download(), expected);
+}
+
+TEST_F(Ranks, RunTheInteriorBeforeTheHalosHaveCome) {
+  bool can_watch = ranks > 1 && gpu.backend() == Backend::cpu;
+  MPI_Allreduce(MPI_IN_PLACE, &can_watch, 1, MPI_CXX_BOOL, MPI_LAND, MPI_COMM_WORLD);
+  if (!can_watch) GTEST_SKIP() << "it needs several ranks, all on cpu";
+
+  // Each index marks memory that all the ranks see. Rank 1 holds back until rank 0 has begun.
+  const int length = 10 * ranks;
+  int* marks = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Aint bytes = rank == 0 ? length * MPI_Aint{sizeof(int)} : 0;
+  int unit = 1;
+  MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, MPI_COMM_WORLD, static_cast<void*>(&marks),
+                          &window);
+  MPI_Win_shared_query(window, 0, &bytes, &unit, static_cast<void*>(&marks));
+  if (rank == 0) std::fill_n(marks, length, 0);
+  auto seen = host::borrow_buffer(gpu, marks, length);
+  const auto haloed = world.allocate<Word>(length, {.halo = 1});
+  if (rank == 1) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (std::atomic_ref(marks[8]) == 0 && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::yield();
+    }
+    EXPECT_THAT((std::array{marks[8], marks[9]}), ElementsAre(1, 0));
+  }
+  world.launch(length, [](int at, View<const Word>, View<int> out) { out[at] = 1; }, haloed, seen);
+  world.synchronize();
+  EXPECT_EQ(seen.download(), std::vector(length, 1));
+  MPI_Win_free(&window);
 }
 
 /// A word stands for the function x -> high * x + low, of 16 bits. This applies one and then the
