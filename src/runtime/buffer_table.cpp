@@ -88,7 +88,7 @@ void remove_buffer(std::uint64_t handle) {
 }
 
 std::uint64_t buffer_number(std::uint64_t handle) {
-  return ((handle & ~handle_mark) >> alignment_bits) - table().start;
+  return ((handle & ~(handle_mark | split_mark)) >> alignment_bits) - table().start;
 }
 
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
