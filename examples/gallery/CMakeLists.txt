@@ -18,7 +18,7 @@ set_property(TARGET kiln_gallery APPEND PROPERTY LINK_DEPENDS ${library})
 target_link_options(kiln_gallery PRIVATE --js-library=${library} --no-entry -sEXPORT_ES6
                     -sENVIRONMENT=web -sEXPORTED_RUNTIME_METHODS=ccall)
 
-file(GLOB assets CONFIGURE_DEPENDS site/*.css site/*.js site/*.svg)
+file(GLOB assets CONFIGURE_DEPENDS site/*.css site/*.js site/*.svg site/*.webp)
 foreach(asset IN LISTS assets ITEMS ${PROJECT_SOURCE_DIR}/src/backends/wasm/kiln-isolate.js)
   configure_file(${asset} ${site}/ COPYONLY)
 endforeach()

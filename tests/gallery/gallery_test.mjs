@@ -2,9 +2,9 @@
 // `scripts/test gallery` builds what this needs, and runs it.
 import assert from 'node:assert/strict';
 
+import { expectFlat, takeCensus, trackObjects } from './census.mjs';
 import { canvas, expectChange, expectLikeHost } from './pictures.mjs';
 import { testBackends, testPage } from './suite.mjs';
-import { trackObjects } from './visit.mjs';
 
 /** @typedef {import('./visit.mjs').Visit} Visit */
 
@@ -116,9 +116,7 @@ testPage('a_host_needs_no_headers', `fractal.html?${wholeSet}&backend=wasm`, pla
 
 testPage('the_index_shows_its_pictures_and_leads_to_each_page', '', {}, async ({ page }) => {
   await page.waitForLoadState();
-  await page.$$eval('img', async (images) => {
-    for (const image of images) await Object.assign(image, { loading: 'eager' }).decode();
-  });
+  await page.$$eval('img', (images) => Promise.all(images.map((image) => image.decode())));
   const links = await page.$$eval('a.card', (cards) => cards.map((card) => card.getAttribute('href')));
   assert.equal(links.length, 5);
   for (const link of links) assert.ok((await fetch(new URL(`${link}`, page.url()))).ok);
@@ -134,23 +132,6 @@ testPage('the_benchmark_measures_each_back_end', 'benchmark.html', {}, async (vi
     assert.match(await visit.text('#generated pre'), languages[backend]);
   }
 });
-
-/**
- * No kind of object may be more numerous. The C++ heap moves by the 4 KiB blocks of its queues, and
- * JavaScript's holds the code that the browser compiles as it goes.
- * @param {Awaited<ReturnType<Visit['census']>>} before
- * @param {Awaited<ReturnType<Visit['census']>>} now
- */
-function expectFlat(before, now) {
-  if (process.env.SHOW) console.error(JSON.stringify([before, now]));
-  const figures = JSON.stringify({ before, now }, null, 1);
-  assert.ok(Object.values(before.objects).some((count) => count > 0), 'the census saw nothing');
-  for (const [type, count] of Object.entries(now.objects)) {
-    assert.ok(count <= (before.objects[type] ?? 0), figures);
-  }
-  assert.ok(now.programBytes - before.programBytes < 10_000, figures);
-  assert.ok(now.scriptBytes - before.scriptBytes < 500_000, figures);
-}
 
 /** Frames come as fast as they are drawn, in place of sixty a second. */
 function hurryFrames() {
@@ -189,7 +170,7 @@ testPage('fifty_switches_leave_memory_and_objects_flat', `fractal.html?${wholeSe
   const switchTimes = async (/** @type {number} */ count) => {
     for (let n = 1; n <= count; ++n) await visit.choose('backend', backends[n % 3]);
     await visit.expectBackend(backends[0]);
-    return visit.census();
+    return takeCensus(visit.page);
   };
   await visit.reach('finished');
   expectFlat(await switchTimes(3), await switchTimes(51));
@@ -200,7 +181,7 @@ testBackends('two_thousand_frames_leave_memory_and_objects_flat', `fractal.html?
   const draw = async (/** @type {number} */ count) => {
     await visit.page.evaluate(drawFrames, count);
     await visit.reach('finished');
-    return visit.census();
+    return takeCensus(visit.page);
   };
   expectFlat(await draw(30), await draw(700));
 });

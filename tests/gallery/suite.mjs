@@ -38,7 +38,7 @@ const isOurTurn = () => matches++ % Number(GTEST_TOTAL_SHARDS) === Number(GTEST_
  */
 async function visit(path, options, use) {
   browser ??= launchChromium();
-  await Visit.make(await browser, join(build, 'tests/gallery'), path, options, use);
+  await Visit.make(await browser, join(build, 'browser/gallery'), path, options, use);
 }
 
 const limits = { timeout: 500_000 };

@@ -122,48 +122,6 @@ export class Visit {
       return [...data].filter((_, index) => index % 4 < 3);
     }, [...png]);
   }
-
-  /** What is alive after a full collection: bytes, and by type the objects that `trackObjects` saw. */
-  async census() {
-    const session = await this.page.context().newCDPSession(this.page);
-    const collect = () => session.send('HeapProfiler.collectGarbage');
-    await collect();
-    await collect(); // What only the browser's own heap held goes in a second round.
-    /** @type {Record<string, number>} */
-    const objects = await this.page.evaluate('countObjects()');
-    objects.Worker = this.page.workers().length;
-    await collect();
-    const { usedSize } = await session.send('Runtime.getHeapUsage');
-    await session.detach();
-    const programBytes = Number(await this.page.getAttribute('#heap', 'value'));
-    return { objects, scriptBytes: usedSize, programBytes };
-  }
-}
-
-/** Runs first in a page, and keeps a weak hold on each object that WebGPU or WebGL makes. */
-export function trackObjects() {
-  /** @type {WeakRef<object>[]} */
-  let made = [];
-  const track = (/** @type {unknown} */ result) => {
-    if (result instanceof Promise) result.then(track, () => {});
-    else if (result instanceof Object) made.push(new WeakRef(result));
-    return result;
-  };
-  for (const type of ['GPUAdapter', 'GPUDevice', 'GPUTexture', 'WebGL2RenderingContext', 'OffscreenCanvas']) {
-    const { prototype } = Reflect.get(globalThis, type);
-    for (const name of Object.keys(prototype)) {
-      if (!/^(create.*|requestDevice|fenceSync|getContext)$/.test(name)) continue;
-      prototype[name] = new Proxy(prototype[name], { apply: (...call) => track(Reflect.apply(...call)) });
-    }
-  }
-  Reflect.set(globalThis, 'countObjects', () => {
-    const alive = new Set(made.flatMap((weak) => weak.deref() ?? []));
-    made = [...alive].map((object) => new WeakRef(object));
-    /** @type {Record<string, number>} */
-    const counts = {};
-    for (const { constructor } of alive) counts[constructor.name] = (counts[constructor.name] ?? 0) + 1;
-    return counts;
-  });
 }
 
 /**

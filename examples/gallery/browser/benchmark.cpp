@@ -10,6 +10,7 @@
 #include <kiln/kiln.hpp>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -109,8 +110,8 @@ kiln::Task<> measure(std::string backend, std::string name) {
     const std::unique_ptr<Scene> scene = make_scene(workload.scene);
     for (const auto& [setting, option] : workload.settings)
       choose(scene->choices(), setting, option);
-    kiln::Accelerator gpu =
-        co_await context->create_accelerator_async(backend_named(backend), options_for(*scene));
+    kiln::Accelerator gpu = co_await context->create_accelerator_async(
+        backend_named(backend, page_backends), options_for(*scene));
     scene->load(gpu);
     const Work work = workload.work(*scene, gpu);
 

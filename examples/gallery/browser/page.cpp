@@ -1,12 +1,9 @@
 #include "page.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace gallery {
 namespace {
-
-constexpr std::array backends{kiln::Backend::webgpu, kiln::Backend::webgl, kiln::Backend::wasm};
 
 std::string describe(const kiln::Device& device) {
   const kiln::DeviceProperties& properties = device.properties();
@@ -19,7 +16,7 @@ std::string describe(const kiln::Device& device) {
 }  // namespace
 
 kiln::Task<> report_backends(const kiln::Context& context) {
-  for (const kiln::Backend backend : backends) {
+  for (const kiln::Backend backend : page_backends) {
     const auto device = std::ranges::find(context.devices(), backend, &kiln::Device::backend);
     if (device != context.devices().end()) {
       report("available", name(backend), describe(*device));
@@ -36,14 +33,6 @@ kiln::Task<> report_backends(const kiln::Context& context) {
 
 void report_code(kiln::Queue& gpu, const Listing& listing) {
   report("code", listing.name, listing.code(gpu));
-}
-
-kiln::Backend backend_named(std::string_view wanted) {
-  for (const kiln::Backend backend : backends) {
-    if (name(backend) == wanted) return backend;
-  }
-  throw std::invalid_argument("there is no back end '" + std::string(wanted) +
-                              "'; use one of webgpu, webgl, wasm");
 }
 
 }  // namespace gallery

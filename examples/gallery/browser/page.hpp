@@ -3,7 +3,6 @@
 
 #include <array>
 #include <kiln/kiln.hpp>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +12,9 @@
 extern "C" void gallery_report(const char* const* texts, int count);
 
 namespace gallery {
+
+inline constexpr std::array page_backends{kiln::Backend::webgpu, kiln::Backend::webgl,
+                                          kiln::Backend::wasm};
 
 /// Calls the page's listener for `event`, with each field as text.
 void report(std::string_view event, const auto&... fields) {
@@ -33,8 +35,5 @@ void report(std::string_view event, const auto&... fields) {
 kiln::Task<> report_backends(const kiln::Context& context);
 
 void report_code(kiln::Queue& gpu, const Listing& listing);
-
-/// Throws std::invalid_argument if a page has no back end of that name.
-kiln::Backend backend_named(std::string_view name);
 
 }  // namespace gallery

@@ -1,5 +1,4 @@
-// A scene's page. It calls the two functions at the end, and nothing here blocks, so JSPI is not
-// needed.
+// A scene's page, which calls the two functions at the end. Nothing blocks, so it needs no JSPI.
 
 #include <emscripten.h>
 #include <malloc.h>
@@ -25,7 +24,7 @@ class ScenePage {
 
   void set(std::string_view name, std::string_view value) {
     if (name == "backend") {
-      backend_ = backend_named(value);
+      backend_ = backend_named(value, page_backends);
       must_open_ = true;
     } else {
       viewer_.set(name, value);

@@ -1,10 +1,10 @@
-// A galaxy of glowing gas, stars and dark dust. Dust hides only what is behind it, so order
-// matters.
+// A galaxy of gas, stars and dust. Dust hides only what is behind it, so order matters. Each frame:
 //
-// Each frame, `project` turns particles into sprites, and `file_sprites` lists each under the cells
-// of a grid that it touches. kiln::sort_by_key orders that list by cell and then depth,
-// `find_cells` finds where each cell's part starts, and `blend` walks a pixel's cell from front to
-// back.
+//   project            turns particles into sprites
+//   file_sprites       lists each sprite under the cells of a grid that it touches
+//   kiln::sort_by_key  orders that list by cell, and then by depth
+//   find_cells         finds where each cell's part starts
+//   blend              walks a pixel's cell from front to back
 #pragma once
 
 #include <algorithm>
@@ -61,8 +61,7 @@ struct Place {
   float presence = 1;  ///< Clouds thin out between the arms.
 };
 
-/// The arms are traffic jams: inner particles go round faster, but all slow down in the same
-/// places.
+/// The arms are traffic jams: inner particles are faster, but all slow down in the same places.
 inline Place place_of(const Particle& particle, float seconds) {
   const float free = particle.phase - 0.05f * seconds / (particle.orbit + 0.15f);
   const float slowed = free - 0.42f * particle.crowding * std::sin(2 * free);

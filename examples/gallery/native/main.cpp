@@ -1,14 +1,17 @@
 // The gallery on the desktop: in a window, or to PNG files.
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <kiln/kiln.hpp>
 #include <kiln/presenter.hpp>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "../viewer/viewer.hpp"
@@ -18,16 +21,26 @@ namespace {
 
 constexpr const char* usage = R"(usage: kiln_gallery SCENE [NAME=VALUE ...]
 
-SCENE is fractal, ray-marcher, path-tracer or particles. It lists its own settings when it starts.
+SCENE is fractal, ray-marcher, path-tracer or particles. SCENE --help adds its own settings to these:
 
-  png=FILE    write a picture in place of a window; #### in the name becomes the frame's number
-  frames=N    stop after that many frames
-  size=WxH    the size of the window or picture
-  samples=N   the samples for each pixel of a finished picture
+  backend=NAME  start on that back end, in place of the best or that of KILN_BACKEND
+  png=FILE      write a picture in place of a window; #### in the name becomes the frame's number
+  frames=N      stop after that many frames
+  size=WxH      the size of the window or picture
+  samples=N     the samples for each pixel of a finished picture
 
 In a window, drag or use the arrows to move, and the wheel or + and - to zoom. B goes to the next
-back end, and the digits change the settings. KILN_BACKEND names the first back end.
+back end, the digits change the scene's settings, and Escape ends the program.
 )";
+
+constexpr std::array desktop_backends{kiln::Backend::cuda,   kiln::Backend::opencl,
+                                      kiln::Backend::webgpu, kiln::Backend::webgl,
+                                      kiln::Backend::cpu,    kiln::Backend::debug};
+
+struct Options {
+  std::optional<kiln::Backend> backend{};
+  kiln::PresenterOptions presenter{};
+};
 
 std::pair<std::string_view, std::string_view> split(std::string_view text, char at,
                                                     std::string_view form) {
@@ -38,15 +51,17 @@ std::pair<std::string_view, std::string_view> split(std::string_view text, char 
                               "'");
 }
 
-void apply(std::string_view argument, Viewer& viewer, kiln::PresenterOptions& options) {
+void apply(std::string_view argument, Viewer& viewer, Options& options) {
   const auto [name, value] = split(argument, '=', "NAME=VALUE");
-  if (name == "png") {
-    options.png = value;
+  if (name == "backend") {
+    options.backend = backend_named(value, desktop_backends);
+  } else if (name == "png") {
+    options.presenter.png = value;
   } else if (name == "frames") {
-    options.frames = positive(name, value);
+    options.presenter.frames = positive(name, value);
   } else if (name == "size") {
     const auto [width, height] = split(value, 'x', "a size such as 960x600");
-    options.size = {positive(name, width), positive(name, height)};
+    options.presenter.size = {positive(name, width), positive(name, height)};
   } else {
     viewer.set(name, value);
   }
@@ -90,11 +105,11 @@ kiln::Task<> open(Viewer& viewer, const kiln::Context& context,
   std::printf("%s\n", kiln::to_string(viewer.accelerator()->device()).c_str());
 }
 
-kiln::Task<> show(Viewer& viewer, kiln::PresenterOptions options) {
+kiln::Task<> show(Viewer& viewer, Options options) {
   const kiln::Context context;
-  kiln::Presenter presenter(options);
+  kiln::Presenter presenter(options.presenter);
   print_choices(viewer);
-  co_await open(viewer, context, std::nullopt);
+  co_await open(viewer, context, options.backend);
 
   Stopwatch since_report;
   while (const auto frame = co_await presenter.next_frame_async()) {
@@ -117,23 +132,29 @@ kiln::Task<> show(Viewer& viewer, kiln::PresenterOptions options) {
   }
 }
 
+void run(std::string_view scene, std::span<const std::string_view> settings) {
+  Viewer viewer(make_scene(scene));
+  if (std::ranges::count(settings, "--help") > 0) {
+    std::printf("%s\n", usage);
+    print_choices(viewer);
+    return;
+  }
+  Options options{.presenter = {.title = "kiln: " + std::string(scene), .takes_input = true}};
+  for (const std::string_view setting : settings) apply(setting, viewer, options);
+  kiln::run(show(viewer, options));
+}
+
 }  // namespace
 }  // namespace gallery
 
 int main(int count, char** values) {
   const std::vector<std::string_view> arguments(values + 1, values + count);
-  const bool asks_for_help = std::ranges::count(arguments, "--help") > 0;
-  if (arguments.empty() || asks_for_help) {
-    std::fputs(gallery::usage, asks_for_help ? stdout : stderr);
-    return asks_for_help ? 0 : 2;
+  if (arguments.empty() || arguments.front() == "--help") {
+    std::fputs(gallery::usage, arguments.empty() ? stderr : stdout);
+    return arguments.empty() ? 2 : 0;
   }
   try {
-    gallery::Viewer viewer(gallery::make_scene(arguments.front()));
-    kiln::PresenterOptions options{.title = "kiln: " + std::string(arguments.front()),
-                                   .takes_input = true};
-    for (const auto argument : std::span(arguments).subspan(1))
-      gallery::apply(argument, viewer, options);
-    kiln::run(gallery::show(viewer, options));
+    gallery::run(arguments.front(), std::span(arguments).subspan(1));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kiln_gallery: %s\n", error.what());
     return 1;

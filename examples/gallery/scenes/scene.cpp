@@ -28,6 +28,11 @@ void choose(std::span<Choice* const> choices, std::string_view name, std::string
   choice.selected = index_of(std::string(name) + " option", option, choice.options);
 }
 
+kiln::Backend backend_named(std::string_view name, std::span<const kiln::Backend> backends) {
+  const auto name_of = [](kiln::Backend backend) { return kiln::name(backend); };
+  return backends[index_of("back end", name, std::views::transform(backends, name_of))];
+}
+
 std::unique_ptr<Scene> make_scene(std::string_view name) {
   constexpr std::array names{"fractal", "ray-marcher", "path-tracer", "particles"};
   constexpr std::array makers{make_fractal, make_ray_marcher, make_path_tracer, make_particles};

@@ -28,6 +28,9 @@ struct Choice {
 /// Selects an option, or throws std::invalid_argument with those that there are.
 void choose(std::span<Choice* const> choices, std::string_view name, std::string_view option);
 
+/// The one of these that has that name, or throws std::invalid_argument.
+kiln::Backend backend_named(std::string_view name, std::span<const kiln::Backend> backends);
+
 /// A drag and a zoom, in the units of Tile::point.
 struct Gesture {
   Vec2 pointer{};

@@ -47,8 +47,7 @@ class Budget {
   static constexpr double longest_overhead = 0.5;
 
   /// A slow device gives up some frame rate as well as some pixels. The quickest frame so far
-  /// stands for what no smaller picture would save: a sort, or the browser's delay in saying
-  /// "done".
+  /// stands for what no smaller picture would save, such as a sort or the browser's delays.
   double target_seconds() const {
     return quickest_ + 0.011 * std::clamp(std::sqrt(6e5 / samples_), 1.0, 7.0);
   }
