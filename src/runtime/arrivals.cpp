@@ -85,7 +85,9 @@ std::shared_ptr<const Checkpoint> advance_arrivals(const Memory* target) {
   return advance_all_into(target);
 }
 
-void finish_arrivals(const Memory* target) { finish_all_into(target); }
+void finish_arrivals(const Memory* target) {
+  if (has_entries) finish_all_into(target);
+}
 
 void finish_arrivals(const OpenDevice& device) { finish_all_into(&device); }
 

@@ -118,4 +118,20 @@ std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDe
   return allocation;
 }
 
+void find_buffers(std::span<SoughtBuffer> buffers, const OpenDevice& device) {
+  BufferTable& live = table();
+  std::unique_lock lock(live.mutex);
+  for (auto& [handle, allocation] : buffers) {
+    if (handle == 0) continue;
+    const auto found = live.buffers.find(handle);
+    if (found != live.buffers.end() && found->second->device.get() == &device) {
+      allocation = found->second;
+      continue;
+    }
+    lock.unlock();
+    allocation = find_buffer(handle, device);  // For its error.
+    lock.lock();
+  }
+}
+
 }  // namespace kiln::runtime

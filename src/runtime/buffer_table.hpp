@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "runtime/backend.hpp"
 
@@ -40,5 +41,13 @@ std::uint64_t buffer_number(std::uint64_t handle);
 /// Throws InvalidArgument if the buffer is gone or is not on `device`.
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device);
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle);
+
+struct SoughtBuffer {
+  std::uint64_t handle;
+  std::shared_ptr<const Allocation> allocation{};  ///< It stays null if the handle is zero.
+};
+
+/// The same for all of a launch's, at the cost of one.
+void find_buffers(std::span<SoughtBuffer> buffers, const OpenDevice& device);
 
 }  // namespace kiln::runtime

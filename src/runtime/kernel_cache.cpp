@@ -1,6 +1,7 @@
 #include "runtime/kernel_cache.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "image/launch_abi.hpp"
@@ -60,23 +61,23 @@ Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& as
                            const LaunchArguments& arguments, Purpose purpose) {
   const std::lock_guard lock(mutex_);
   Variants& known = by_kernel_[&kernel];
+  if (known.latest_fingerprint == arguments.fingerprint(finest_) && asked == *known.latest) {
+    return *known.latest;
+  }
   const LaunchShape shape = within_bound(asked, known);
   auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
-  Variant* variant = nullptr;
+  auto found = by_fingerprint.end();
   for (Detail detail = finest_;; detail = less_than(detail)) {
     const std::string_view fingerprint = arguments.fingerprint(detail);
-    if (const auto found = by_fingerprint.find(fingerprint); found != by_fingerprint.end()) {
-      variant = found->second;
-      break;
+    found = by_fingerprint.find(fingerprint);
+    if (found == by_fingerprint.end() && take_room(kernel, known, detail)) {
+      Variant& added = add(kernel, shape, arguments.specialization(detail));
+      found = by_fingerprint.emplace(fingerprint, &added).first;
     }
-    if (take_room(kernel, known, detail)) {
-      variant = &add(kernel, shape, arguments.specialization(detail));
-      by_fingerprint.emplace(fingerprint, variant);
-      break;
-    }
+    if (found != by_fingerprint.end()) break;
   }
-  if (purpose == Purpose::launch) known.latest = variant;
-  return *variant;
+  if (purpose == Purpose::launch) std::tie(known.latest_fingerprint, known.latest) = *found;
+  return *found->second;
 }
 
 LaunchShape KernelCache::within_bound(const LaunchShape& shape, const Variants& known) const {

@@ -93,6 +93,8 @@ class KernelCache {
     std::map<LaunchShape, std::map<std::string, Variant*, std::less<>>> by_shape_and_fingerprint;
     std::array<int, 4> count_by_detail{};
     Variant* latest = nullptr;
+    /// The key that `latest` has above, if it has one.
+    std::optional<std::string_view> latest_fingerprint;
     std::optional<std::uint64_t> static_shared_bytes;
   };
 

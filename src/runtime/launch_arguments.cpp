@@ -38,6 +38,10 @@ bool keeps_offset(std::span<const std::byte> arguments, std::uint32_t view) {
   return origin.offset != 0;
 }
 
+Memory* memory_of(const SoughtBuffer& buffer) {
+  return buffer.allocation ? buffer.allocation->memory.get() : nullptr;
+}
+
 }  // namespace
 
 passes::Specialization general_specialization(const ArgumentLayout& layout) {
@@ -49,18 +53,26 @@ passes::Specialization general_specialization(const ArgumentLayout& layout) {
   return result;
 }
 
+template <class T>
+std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment) {
+  static_assert(std::is_trivially_destructible_v<T>);
+  return {static_cast<T*>(memory_.allocate(count * sizeof(T), alignment)), count};
+}
+
 LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
                                  std::size_t alignment, const OpenDevice& device)
     : layout_(layout) {
-  const std::size_t size = size_with_header(layout);
-  void* storage = memory_.allocate(size, std::max<std::size_t>(alignment, widest_alignment));
-  bytes_ = {static_cast<std::byte*>(storage), size};
+  bytes_ = make_room<std::byte>(size_with_header(layout),
+                                std::max<std::size_t>(alignment, widest_alignment));
   std::memcpy(bytes_.data(), arguments, layout.size);
   std::ranges::fill(bytes_.subspan(layout.size), std::byte{0});
 
   buffers_.reserve(layout.views.size());
-  views_.reserve(layout.views.size());
-  for (const std::uint32_t offset : layout.views) find_view(offset, device);
+  views_ = make_room<BoundView>(layout.views.size());
+  for (std::size_t index = 0; index < views_.size(); ++index) {
+    views_[index] = read_view(layout.views[index]);
+  }
+  find_buffers(buffers_, device);
   if (Packer* packer = device.engine->packer()) pack_buffers(*packer);
   for (BoundView& view : views_) bind_view(view);
   take_fingerprint();
@@ -71,44 +83,40 @@ void LaunchArguments::ask_for_shared(std::uint32_t bytes) {
   std::memcpy(&bytes_[at], &bytes, sizeof bytes);
 }
 
-void LaunchArguments::find_view(std::uint32_t offset, const OpenDevice& device) {
+LaunchArguments::BoundView LaunchArguments::read_view(std::uint32_t offset) {
   ViewOrigin origin;
   std::memcpy(&origin, &bytes_[offset], sizeof origin);
   const auto buffer = static_cast<std::uint32_t>(
-      std::ranges::find(buffers_, origin.handle, &BoundBuffer::handle) - buffers_.begin());
-  if (buffer == buffers_.size()) {
-    buffers_.push_back(
-        {origin.handle, origin.handle == 0 ? nullptr : find_buffer(origin.handle, device), buffer});
-  }
-  views_.push_back({{offset, 0, 1}, buffer, origin.offset});
+      std::ranges::find(buffers_, origin.handle, &SoughtBuffer::handle) - buffers_.begin());
+  if (buffer == buffers_.size()) buffers_.emplace_back().handle = origin.handle;
+  return {{offset, buffer, 1}, buffer, origin.offset};
 }
 
 void LaunchArguments::pack_buffers(Packer& packer) {
-  std::pmr::vector<Memory*> memories(buffers_.size(), &memory_);
-  std::ranges::transform(buffers_, memories.begin(), &BoundBuffer::memory);
+  const std::span memories = make_room<Memory*>(buffers_.size());
+  std::ranges::transform(buffers_, memories.begin(), memory_of);
   packer.gather(memories, bytes_.size(), hold_);
 
   std::pmr::vector<std::uint64_t> tags(&memory_);
   tags.reserve(buffers_.size());
-  for (BoundBuffer& buffer : buffers_) {
-    const Memory* memory = buffer.memory();
+  for (BoundView& view : views_) {
+    const Memory* memory = memories[view.buffer];
     const std::uint64_t tag = memory == nullptr ? 0 : tagged_pointer::tag_of(memory->address());
-    buffer.object = static_cast<std::uint32_t>(std::ranges::find(tags, tag) - tags.begin());
-    if (buffer.object == tags.size()) tags.push_back(tag);
+    view.facts.buffer = static_cast<std::uint32_t>(std::ranges::find(tags, tag) - tags.begin());
+    if (view.facts.buffer == tags.size()) tags.push_back(tag);
   }
 }
 
 void LaunchArguments::bind_view(BoundView& view) {
-  const BoundBuffer& buffer = buffers_[view.buffer];
+  const SoughtBuffer& buffer = buffers_[view.buffer];
   ViewOrigin bound;
-  if (const Memory* memory = buffer.memory()) {
+  if (const Memory* memory = memory_of(buffer)) {
     if (view.start < 0 && !buffer.allocation->device->engine->has_addresses()) {
       bound.offset = view.start & -kept_offset_unit;
     }
     bound.handle = memory->address() + static_cast<std::uint64_t>(view.start - bound.offset);
   }
   std::memcpy(&bytes_[view.facts.offset], &bound, sizeof bound);
-  view.facts.buffer = buffer.object;
   view.facts.alignment = alignment_after(widest_alignment, bound.handle);
 }
 
@@ -121,15 +129,20 @@ bool LaunchArguments::is_unit_stride(std::uint32_t offset) const {
 }
 
 void LaunchArguments::take_fingerprint() {
+  std::size_t size =
+      views_.size() * (sizeof(passes::ViewFacts::buffer) + 1) + layout_.strides.size();
+  for (const ByteRange range : layout_.specialized) size += range.size;
+  fingerprint_ = make_room<char>(size);
+  char* next = fingerprint_.data();
+  const auto add = [&](std::string_view bytes) { next += bytes.copy(next, bytes.size()); };
   for (const BoundView& view : views_) {
     const bool is_kept = view.start < 0 && keeps_offset(bytes_, view.facts.offset);
-    fingerprint_ += bytes_of(is_kept ? ~view.facts.buffer : view.facts.buffer);
+    add(bytes_of(is_kept ? ~view.facts.buffer : view.facts.buffer));
   }
-  for (const BoundView& view : views_) fingerprint_ += static_cast<char>(view.facts.alignment);
-  for (const std::uint32_t offset : layout_.strides) {
-    fingerprint_ += static_cast<char>(is_unit_stride(offset));
-  }
-  for (const ByteRange range : layout_.specialized) fingerprint_ += text(range);
+  for (const BoundView& view : views_) *next++ = static_cast<char>(view.facts.alignment);
+  for (const std::uint32_t offset : layout_.strides)
+    *next++ = static_cast<char>(is_unit_stride(offset));
+  for (const ByteRange range : layout_.specialized) add(text(range));
 }
 
 std::string_view LaunchArguments::fingerprint(Detail detail) const {
@@ -159,7 +172,7 @@ passes::Specialization LaunchArguments::specialization(Detail detail) const {
 std::string LaunchArguments::describe_bindings() const {
   std::string lines;
   for (std::size_t index = 0; index < views_.size(); ++index) {
-    const BoundBuffer& buffer = buffers_[views_[index].buffer];
+    const SoughtBuffer& buffer = buffers_[views_[index].buffer];
     lines += format("\n  view {}: ", index);
     lines += buffer.allocation
                  ? format("buffer {} of {} bytes, from byte {}", buffer_number(buffer.handle),

@@ -47,7 +47,7 @@ class LaunchArguments {
   passes::Specialization specialization(Detail detail) const;
 
   void for_each_buffer(auto visit) const {
-    for (const BoundBuffer& buffer : buffers_) {
+    for (const SoughtBuffer& buffer : buffers_) {
       if (buffer.allocation) visit(*buffer.allocation);
     }
   }
@@ -56,21 +56,15 @@ class LaunchArguments {
   std::string describe_bindings() const;
 
  private:
-  struct BoundBuffer {
-    std::uint64_t handle;
-    std::shared_ptr<const Allocation> allocation;  ///< Null for a view of no buffer.
-    std::uint32_t object = 0;  ///< Buffers that a kernel reaches through one binding share it.
-
-    Memory* memory() const { return allocation ? allocation->memory.get() : nullptr; }
-  };
-
   struct BoundView {
-    passes::ViewFacts facts;
+    passes::ViewFacts facts;  ///< Buffers that share a binding are one buffer there.
     std::uint32_t buffer;
     std::int64_t start;  ///< In its buffer, in bytes.
   };
 
-  void find_view(std::uint32_t offset, const OpenDevice& device);
+  template <class T>
+  std::span<T> make_room(std::size_t count, std::size_t alignment = alignof(T));
+  BoundView read_view(std::uint32_t offset);
   void pack_buffers(Packer& packer);
   void bind_view(BoundView& view);
   bool is_unit_stride(std::uint32_t offset) const;
@@ -82,10 +76,10 @@ class LaunchArguments {
   std::pmr::monotonic_buffer_resource memory_{stack_space_.data(), stack_space_.size(),
                                               std::pmr::new_delete_resource()};
   std::span<std::byte> bytes_;
-  std::pmr::vector<BoundBuffer> buffers_{&memory_};
+  std::pmr::vector<SoughtBuffer> buffers_{&memory_};
   Packer::Hold hold_;
-  std::pmr::vector<BoundView> views_{&memory_};
-  std::pmr::string fingerprint_{&memory_};
+  std::span<BoundView> views_;
+  std::span<char> fingerprint_;
 };
 
 /// What holds for any arguments: its views may overlap, and start anywhere.

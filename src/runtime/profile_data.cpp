@@ -67,12 +67,12 @@ std::string kernel_table(std::vector<ProfileRow> rows) {
 }
 
 std::string transfer_table(const ProfileData& data) {
-  std::string text = "  device ms     count        bytes  transfer\n";
+  std::string text;
   for (const ProfileRow& row : data.transfers) {
     if (row.count == 0) continue;
     text += format("{:11.3f} {:9} {:12}  {}\n", row.seconds * 1e3, row.count, row.bytes, row.name);
   }
-  return text;
+  return text.empty() ? text : "  device ms     count        bytes  transfer\n" + text;
 }
 
 }  // namespace
