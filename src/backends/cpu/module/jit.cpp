@@ -14,6 +14,7 @@
 #include <string>
 
 #include "backends/cpu/module/abi.hpp"
+#include "backends/cpu/module/cut_functions.hpp"
 #include "backends/cpu/module/optimize.hpp"
 
 /// Each kernel has a JIT of its own, so compilations share nothing and release frees everything.
@@ -57,6 +58,7 @@ Expected<Object> make_object(const char* text) {
     return llvm::createStringError(problems);
   }
   if (llvm::verifyModule(*module, &stream)) return llvm::createStringError(problems);
+  cut_long_functions(*module);
   optimize(*module, **machine);
   return llvm::orc::SimpleCompiler(**machine)(*module);
 }
