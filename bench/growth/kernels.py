@@ -74,9 +74,9 @@ KINDS = {
 }
 
 
-def source(kind, line_count):
+def source(kind: str, line_count: int) -> str:
     choose = random.Random(1)
-    lines = []
+    lines: list[str] = []
     while len(lines) < line_count:
         x, y = choose.sample("abcd", 2)
         step = choose.choice(KINDS[kind]).format(

@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 STAGES = ["cuda", "opencl", "webgpu", "webgl", "wasm", "cpu", "cpu-with-llvm"]
 
 
-def cost(*command):
+def cost(*command: str) -> tuple[float, float]:
     """The processor's seconds and the most megabytes of a command, with what it starts."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, "KILN_CACHE": "0"})
     _, status, usage = os.wait4(process.pid, 0)
@@ -23,7 +23,7 @@ def cost(*command):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def costs(compiler, kind, lines):
+def costs(compiler: list[str], kind: str, lines: int) -> dict[str, tuple[float, float]]:
     name = f"{kind}-{lines}"
     Path(f"{name}.cpp").write_text(kernels.source(kind, lines))
     cost(*compiler, "-c", f"{name}.cpp")
@@ -34,7 +34,7 @@ def costs(compiler, kind, lines):
     return found
 
 
-def main(kilnc, scratch, lines, *kinds):
+def main(kilnc: str, scratch: str, lines: str, *kinds: str) -> None:
     if unknown := set(kinds) - set(kernels.KINDS):
         sys.exit(f"there is no kind {unknown.pop()}: use some of {', '.join(kernels.KINDS)}")
     os.chdir(scratch)

@@ -7,6 +7,7 @@
 #include <kiln/kiln.hpp>
 #include <kiln/recording.hpp>
 #include <memory>
+#include <thread>
 
 #include "ways.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int warm_up_samples = 3;
-constexpr int kept_samples = 21;
+constexpr int kept_samples = 51;
 
 void saxpy(kiln::Index1D i, float a, kiln::View<const float> x, kiln::View<float> y) {
   y[i] = a * x[i] + y[i];
@@ -72,13 +73,17 @@ bool time_chains(const std::vector<Way>& ways) {
     const auto a = static_cast<float>(round);
     expected += a * chain_launches;
     for (std::size_t index = 0; index < ways.size(); ++index) {
-      const Clock::time_point start = Clock::now();
-      ways[index].start(a);
-      const double given = milliseconds_since(start);
-      ways[index].wait();
-      if (round < 0) continue;
-      in_all[index].push_back(milliseconds_since(start));
-      on_host[index].push_back(given);
+      // A new thread has no CUDA context current, like those of a program that uses only kiln.
+      std::thread([&] {
+        ways[index].wait();
+        const Clock::time_point start = Clock::now();
+        ways[index].start(a);
+        const double given = milliseconds_since(start);
+        ways[index].wait();
+        if (round < 0) return;
+        in_all[index].push_back(milliseconds_since(start));
+        on_host[index].push_back(given);
+      }).join();
     }
   }
   std::printf(
@@ -96,7 +101,7 @@ bool time_chains(const std::vector<Way>& ways) {
 
 /// Microseconds to allocate a buffer of 64 KiB and free it.
 double time_allocation(kiln::Accelerator& gpu, bool empties_pool) {
-  constexpr int rounds = 200;
+  constexpr int rounds = 20;
   std::vector<double> samples(kept_samples);
   for (double& sample : samples) {
     const Clock::time_point start = Clock::now();

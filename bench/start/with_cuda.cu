@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cstdio>
 #include <vector>
 
@@ -10,6 +11,10 @@ int main() {
   constexpr int count = 1024;
   constexpr std::size_t bytes = count * sizeof(float);
   std::vector<float> values(count, 1);
+  const auto start = std::chrono::steady_clock::now();
+  cudaSetDevice(0);
+  const std::chrono::duration<double, std::milli> opening =
+      std::chrono::steady_clock::now() - start;
   float* x = nullptr;
   float* y = nullptr;
   cudaMalloc(&x, bytes);
@@ -18,6 +23,6 @@ int main() {
   cudaMemcpy(y, values.data(), bytes, cudaMemcpyHostToDevice);
   saxpy<<<count / 256, 256>>>(count, 2, x, y);
   cudaMemcpy(values.data(), y, bytes, cudaMemcpyDeviceToHost);
-  std::printf("%g\n", values.back());
+  std::printf("%g %g\n", values.back(), opening.count());
   std::fflush(stdout);
 }
