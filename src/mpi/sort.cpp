@@ -67,9 +67,10 @@ std::vector<std::int64_t> count_for_each_rank(const SplitMemory& keys, int width
   find_keys(communicator, searches, width, count_up_to);
 
   // Keys that equal the one at a boundary fill the places before it in the order of their ranks.
-  std::vector<std::uint64_t> earlier_ties;
-  for (const Search& search : searches)
-    earlier_ties.push_back(search.own_through - search.own_below);
+  std::vector<std::uint64_t> earlier_ties(searches.size());
+  std::ranges::transform(searches, earlier_ties.begin(), [](const Search& search) {
+    return search.own_through - search.own_below;
+  });
   communicator.add_up_earlier(earlier_ties);
   std::vector<std::int64_t> cuts(communicator.size(), own_size);
   for (std::size_t index = 0; index < searches.size(); ++index) {

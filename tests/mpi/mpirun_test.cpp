@@ -47,7 +47,7 @@ class Mpi : public InShell {
     return run(R"(unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; export GTEST_COLOR=no
         export OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,ofi,openib,uct OMPI_MCA_oob_tcp_if_include=lo
         export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
-        export OMPI_MCA_orte_tmpdir_base=$(mktemp -d); trap 'rm -r "$OMPI_MCA_orte_tmpdir_base"' EXIT
+        export OMPI_MCA_orte_tmpdir_base=$(mktemp -d); trap 'rm -rf "$OMPI_MCA_orte_tmpdir_base"' EXIT
         timeout 400 )" +
                (backends.empty() ? program : mpirun) + " </dev/null");
   }
