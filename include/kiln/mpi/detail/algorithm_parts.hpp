@@ -85,13 +85,14 @@ Initial<T> fold_ranks(const AlgorithmCall& call, Accelerator& gpu, const auto& s
 template <class T, class Source, class Op>
 struct AfterCarry {
   Source source;
-  Initial<T> carry;
   Op combine;
+  Specialized<bool> has_carry{};
+  alignas(T) BytesOf<T> carry{};  ///< Bytes, so that kernels copy it trivially whatever `T` is.
 
   std::int64_t size() const { return source.size(); }
   T operator[](std::int64_t index) const {
     const T element = source[index];
-    return carry && index == 0 ? combine(*carry, element) : element;
+    return has_carry && index == 0 ? combine(*as_initial<T>(carry), element) : element;
   }
 };
 
@@ -114,12 +115,15 @@ void scan(World& world, const char* name, const In& in, Out& out, const Initial<
   Job::run(gpu, name, [&](Job& job) {
     const auto elements = job.tuning().runs.scans_gather ? read_before(job, from, to)
                                                          : read_in_step_with(job, from, to);
-    const auto source = transformed<T>(elements, std::identity{});
-    const Initial<T> none;
-    forms::scan(
-        job,
-        AfterCarry<T, decltype(source), Combine<T, Op>>{source, initial ? none : carry, combine},
-        StoredIn<View<T>>{to}, initial ? carry : none, combine);
+    auto values = transformed<T>(elements, std::identity{});
+    AfterCarry<T, decltype(values), Combine<T, Op>> source{values, combine};
+    // An initial value would make the scan exclusive, so an inclusive one cannot start from the
+    // carry.
+    if (carry && !initial) {
+      source.has_carry = true;
+      __builtin_memcpy(source.carry.data(), &*carry, sizeof(T));
+    }
+    forms::scan(job, source, StoredIn<View<T>>{to}, initial ? carry : Initial<T>(), combine);
   });
 }
 
