@@ -2,18 +2,13 @@
 // add, but for one division in the logarithm of a double.
 #include "builtins/source/builtin.hpp"
 #include "builtins/source/device_operations.hpp"
+#include "builtins/source/float_exp.hpp"
 
 namespace kiln::builtins {
 namespace {
 
 constexpr float log2_e = 0x1.715476p+0F;
 constexpr float ln_2 = 0x1.62e430p-1F;
-
-/// Adding it rounds a small number to a whole one, and leaves that in the low bits.
-constexpr float rounder = 0x1.8p23F;
-
-/// 2^n, from n + 127 in the low bits.
-float from_biased(std::uint32_t biased) { return std::bit_cast<float>(biased << 23); }
 
 /// ln 2 for doubles. The first part is short, so its product with an exponent is exact.
 constexpr double ln_2_high = 0x1.62e42feep-1;
@@ -74,24 +69,15 @@ double normal_log(double x, std::int32_t scale) {
 }  // namespace
 
 KILN_BUILTIN(float, expf)(float x) {
-  const float bounded = clamp(x, -104.F, 89.F);  // Beyond these the result is 0 or infinite.
-  const float shifted = bounded * log2_e + rounder;
-  const float n = shifted - rounder;
-  // The first part of ln 2 is short, so its product with n is exact.
-  const float r = (bounded - n * 0x1.62e4p-1F) - n * 0x1.7f7d1cp-20F;
-  const float tail = polynomial(r, 1.F / 5040, 1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 0.5F);
-  const float near_one = 1 + (r * r * tail + r);
-  // Two steps reach the subnormal results, and the largest.
-  const auto whole = static_cast<std::int32_t>(bits_of(shifted) - bits_of(rounder));
-  const std::int32_t half = whole >> 1;
-  const float result = near_one * from_biased(half + 127) * from_biased(whole - half + 127);
+  const float result = exp_of_sum(clamp(x, -104.F, 89.F));  // Beyond these it is 0 or infinite.
   return is_nan(x) ? x : result;
 }
 
 KILN_BUILTIN(float, expf_gpu)(float x) {
   constexpr float log2_e_rest = 0x1.4ae0bep-26F;
-  const float shifted = clamp(fused(x, log2_e, rounder + 127), rounder + 1, rounder + 254);
-  const float minus_n = (rounder + 127) - shifted;
+  const float shifted =
+      clamp(fused(x, log2_e, float_rounder + 127), float_rounder + 1, float_rounder + 254);
+  const float minus_n = (float_rounder + 127) - shifted;
   const float r = fused(x, log2_e_rest, fused(x, log2_e, minus_n));
   return kiln_op_exp2_approx(r) * from_biased(bits_of(shifted));
 }

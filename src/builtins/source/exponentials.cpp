@@ -1,7 +1,6 @@
 // Functions that grow or shrink exponentially. libclc's for float take subnormal numbers for zero.
 #include "builtins/source/device_operations.hpp"
 #include "builtins/source/double_word.hpp"
-#include "builtins/source/libclc.hpp"
 #include "builtins/source/power.hpp"
 
 namespace kiln::builtins {
@@ -51,15 +50,5 @@ KILN_FOR_BOTH_FLOATS(pow, Float, (Float x, Float y),
 // libclc's for double read outside a table when given a NaN or a huge number.
 KILN_FOR_BOTH_FLOATS(cosh, Float, (Float x), return hyperbolic_cosine(x))
 KILN_FOR_BOTH_FLOATS(sinh, Float, (Float x), return with_sign_of(x, hyperbolic_sine(magnitude(x))))
-
-KILN_BUILTIN(float, erfcf)(float x) {
-  if (!(x > 8)) return ::erfc(x);
-  // The asymptotic series. Past 11 the result is zero.
-  const float bounded = __builtin_fminf(x, 11);
-  const float step = 0.5F / (bounded * bounded);
-  const float sum = polynomial(step, -945.F, 105.F, -15.F, 3.F, -1.F, 1.F);
-  return wide_exp(-exact_product(bounded, bounded),
-                  sum * std::numbers::inv_sqrtpi_v<float> / bounded);
-}
 
 }  // namespace kiln::builtins

@@ -9,6 +9,8 @@
   inline float name(float x, float y) { return __builtin_##name##f(x, y); } \
   inline double name(double x, double y) { return __builtin_##name(x, y); }
 
+extern "C" float kiln_rcpf(float x);
+
 namespace kiln::builtins {
 
 KILN_CALL_UNARY(exp)
@@ -22,5 +24,7 @@ KILN_CALL_UNARY(cosh)
 KILN_CALL_UNARY(asinh)
 KILN_CALL_BINARY(atan2)
 KILN_CALL_BINARY(hypot)
+
+inline float rcp(float x) { return kiln_rcpf(x); }
 
 }  // namespace kiln::builtins
