@@ -27,7 +27,7 @@ inline void shifted_saxpy(Index1D i, int side, View<const float> in, View<float>
   out[i + 1] = static_cast<float>(side) * in[i + 2] + out[i + 1];
 }
 
-/// From eight quarters of the buffers.
+/// Each input and each output has a quarter of its buffer.
 inline void black_scholes(Index1D i, int side, View<const float> in, View<float> out) {
   const int quarter = side * side / 4;
   const Prices prices = price({0.02F, 0.3F}, in[i], in[quarter + i], in[2 * quarter + i]);
@@ -90,6 +90,17 @@ void blur(Index2D at, int side, View<const Byte> in, View<Byte> out) {
     }
   }
   out[at.y * side + at.x] = static_cast<Byte>(sum / ((2 * radius + 1) * (2 * radius + 1)));
+}
+
+/// Leaves out what lies past an edge.
+inline void guarded_blur(Index2D at, int side, View<const Byte> in, View<Byte> out) {
+  int sum = 0;
+  for (int y = at.y - 2; y <= at.y + 2; ++y) {
+    for (int x = at.x - 2; x <= at.x + 2; ++x) {
+      if (x >= 0 && x < side && y >= 0 && y < side) sum += in[y * side + x];
+    }
+  }
+  out[at.y * side + at.x] = static_cast<Byte>(sum / 25);
 }
 
 /// A cube of cells.

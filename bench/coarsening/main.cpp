@@ -70,6 +70,7 @@ class Trials {
     time<blur<1>>("3 x 3 blur of bytes", Index2D{large, large});
     time<blur<2>>("5 x 5 blur of bytes", Index2D{large, large});
     time<blur<2>>("5 x 5 blur, odd width", Index2D{odd, odd}, odd);
+    time<guarded_blur>("5 x 5 blur, with guards", Index2D{large, large});
     time<transpose>("Transpose without tiles", Index2D{large, large});
     time<square_matrix>("Matrix product without tiles", Index2D{1024, 1024}, 1024);
     return std::move(outcomes_);

@@ -13,6 +13,7 @@
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
 
 namespace kiln::backends {
@@ -76,6 +77,7 @@ void lower_to_threads(runtime::KernelCode& kernel, std::uint32_t widest_access) 
     return count_groups_from_origin(module, kernel.header_offset);
   }
   if (kernel.coarsening != Coarsening::never) spread_indices(kernel, widest_access);
+  if (speculate_addresses(module)) clean_up(module);  // After coarsening, which settles guards.
   delay_stores(module);
   merge_all_accesses(module, widest_access);
   runtime::GroupShape unlowered = kernel.group;

@@ -150,7 +150,7 @@ class Matcher {
     if (step == 0 || !is_invariant(bound)) return {};
     const bool goes_on_below = (side == 0) == counted.goes_on_if;
     if (is_order && goes_on_below != (step > 0)) return {};  // Then it ends by wrapping round.
-    return {{test.operands[side], step, bound}};
+    return {{test.operands[side], step, bound, !is_order}};
   }
 
   const Function& function_;

@@ -16,6 +16,7 @@ struct CountedLoop {
     ir::Value value;
     std::int64_t step;
     ir::Value bound;
+    bool must_meet;  ///< Whether it holds on both sides of the bound.
   };
 
   ir::Values counters{};

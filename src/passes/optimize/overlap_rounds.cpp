@@ -32,7 +32,7 @@ struct Plan {
 using Plans = std::map<InstructionId, Plan>;
 
 std::vector<std::int64_t> batches_for(const CountedLoop& counted, std::size_t size) {
-  constexpr std::size_t tiny_size = 12;
+  constexpr std::size_t tiny_size = 15;
   constexpr std::size_t small_size = 40;
   // Without an approach, even a short loop would pay a test for each round of the longest batch.
   if (!counted.approach || size >= small_size) return {4};
@@ -134,11 +134,12 @@ class Overlapper final : public Rewriter {
       return all;
     }
     rewrite_region(counted.control);
-    const auto [value, step, bound] = *counted.approach;
+    const auto [value, step, bound, must_meet] = *counted.approach;
     const Value distance =
         build.op(Op::sub, map(step > 0 ? Values{bound, value} : Values{value, bound}));
     const Value reach = build.constant(build.type(distance), (times - 1) * std::abs(step));
-    return build.op(Op::bit_and, {goes_on(counted), build.op(Op::ult, {reach, distance})});
+    const Value is_far = build.op(Op::ult, {reach, distance});
+    return must_meet ? is_far : build.op(Op::bit_and, {goes_on(counted), is_far});
   }
 
   /// Binds the counters to those of the next round, and gives whether there is one.

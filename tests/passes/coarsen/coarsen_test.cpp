@@ -14,6 +14,7 @@
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
@@ -40,6 +41,7 @@ std::uint32_t coarsen_and_merge(Module& module, bool ignores_cost) {
   optimize(module);
   std::array<std::uint32_t, 3> group{group_width, 1, 1};
   const std::uint32_t count = coarsen(module, group, {16, header, ignores_cost});
+  if (speculate_addresses(module)) clean_up(module);
   delay_stores(module);
   widen_loads(module);
   clean_up(module);

@@ -6,6 +6,7 @@
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/promote_locals.hpp"
+#include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
@@ -282,6 +283,27 @@ TEST(DelayStores, StopsAtWhatCouldSeeThem) {
       store %a, %y [align 4]
       %r: i32 = load %alias [align 4]
       ret %r)");
+}
+
+TEST(SpeculateAddresses, MovesWhatLeadsToAnAddressAndNoAccess) {
+  constexpr std::string_view address = "%wide: i64 = sext %x\n%place: ptr = offset %a, %wide";
+  const auto guarded = [](std::string_view before, std::string_view inside) {
+    return format(R"(
+        %is_inside: bool = slt %x, %y
+        {}
+        if_else ^g %is_inside {{
+          {}
+          %sum: i32 = add %x, %y
+          %index: i32 = load %place [align 4]
+          %far: i64 = sext %index
+          %target: ptr = offset %b, %far
+          store %target, %sum [align 4]
+          exit ^g
+        }} {{ exit ^g }}
+        ret %x)",
+                  before, inside);
+  };
+  expect_after(speculate_addresses, guarded("", address), guarded(address, ""));
 }
 
 std::string two_bytes(std::string_view pointer, int second, std::string_view promise) {

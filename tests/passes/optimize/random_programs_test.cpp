@@ -17,6 +17,7 @@
 #include "passes/optimize/promote_locals.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/simplify.hpp"
+#include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "support/random_ir.hpp"
 
@@ -48,6 +49,7 @@ TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
 TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
+TEST(RandomPrograms, SpeculateAddresses) { expect_meaning_kept(speculate_addresses); }
 TEST(RandomPrograms, OverlapRounds) { expect_meaning_kept(overlap_rounds); }
 
 TEST(RandomPrograms, MergeAccesses) {
