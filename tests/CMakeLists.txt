@@ -4,15 +4,21 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-# A GoogleTest program, which scripts/test finds in the build tree's tests/bin.
-function(kiln_add_test target)
-  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/no_disk_cache.cpp)
+function(kiln_test_target target)
   kiln_internal_target(${target})
-  if(ARGC GREATER 3)
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 3)
     kiln_precompile(${target} chrono complex coroutine filesystem numeric random thread gmock/gmock.h)
   endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
+endfunction()
+
+# A GoogleTest program, which scripts/test finds in the build tree's tests/bin.
+function(kiln_add_test target)
+  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/no_disk_cache.cpp)
+  kiln_test_target(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 
@@ -23,9 +29,17 @@ function(kiln_add_unoptimized_test target)
 endfunction()
 
 # Kernels in C++, on each back end.
-kiln_sources(conformance_sources conformance presenter runtime)
+kiln_sources(conformance_sources conformance)
 kiln_add_test(kiln_conformance_tests ${conformance_sources})
 kiln_add_kernels(kiln_conformance_tests)
+
+# In the same program, the tests of the host's side. Their kernels show that -O0 works too.
+kiln_sources(runtime_sources presenter runtime)
+add_library(kiln_runtime_tests OBJECT ${runtime_sources})
+kiln_test_target(kiln_runtime_tests)
+kiln_add_kernels(kiln_runtime_tests)
+target_compile_options(kiln_runtime_tests PRIVATE -O0)
+target_link_libraries(kiln_conformance_tests PRIVATE kiln_runtime_tests)
 
 # The maths tests hold kernels to the bounds in the manual. The program carries its text and MPFR
 # within it, so that it can be copied to a machine with a GPU.
