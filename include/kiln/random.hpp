@@ -56,8 +56,9 @@ class Random {
                 static_cast<std::int64_t>(low), static_cast<std::int64_t>(high));
     const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
     const bool is_narrow = sizeof(T) <= 4 || span <= UINT32_MAX;
-    return static_cast<T>(static_cast<std::uint64_t>(low) +
-                          (is_narrow ? up_to(static_cast<std::uint32_t>(span)) : up_to(span)));
+    const std::uint64_t step = is_narrow ? up_to(static_cast<std::uint32_t>(span)) : up_to(span);
+    const std::uint64_t drawn = static_cast<std::uint64_t>(low) + step;
+    return static_cast<T>(drawn);
   }
 
   /// At least 0 and less than 1: a multiple of 2^-24 from one word, or of 2^-53 from two.

@@ -104,8 +104,8 @@ void permute(Job& job, View<T> elements, View<const Place> indices) {
   using Unit = UnsignedOfSize<std::min<std::size_t>(alignof(T), 4)>;
   const View<Unit> from = elements.template cast<Unit>();
   const View<Unit> to = job.scratch<Unit>(from.size());
-  job.launch<permute_unit<Unit>>(to.size(), View<const Unit>(from), indices,
-                                 Place{sizeof(T) / sizeof(Unit)}, to);
+  const auto units = static_cast<Place>(from.size() / elements.size());
+  job.launch<permute_unit<Unit>>(to.size(), View<const Unit>(from), indices, units, to);
   job.copy(to, from);
 }
 
