@@ -19,9 +19,9 @@ const backends = Object.keys(languages);
  * @param {number} way 1 or -1
  */
 async function drag({ page: { mouse } }, way) {
-  await mouse.move(110, 100);
+  await mouse.move(24, 16);
   await mouse.down();
-  await mouse.move(110 + 20 * way, 100 + 5 * way);
+  await mouse.move(24 + 16 * way, 16 + 4 * way);
   await mouse.up();
 }
 
@@ -34,23 +34,24 @@ for (const [scene, settings, kernel] of [
   const name = `${scene.replace('-', '_')}_matches_the_host_and_follows_a_drag`;
   testBackends(name, `${scene}.html?${settings}`, { canvas }, async (visit, backend) => {
     await expectLikeHost(visit, scene, settings);
-    await expectChange(visit, () => drag(visit, 1));
-    await visit.redraw(() => drag(visit, -1));
 
     assert.match(await visit.text('#frame-time'), /^[\d.]+ m?s$/);
     assert.notEqual(await visit.text('#device'), '');
     assert.match(await visit.text('#generated pre'), languages[backend]);
     assert.ok((await visit.text('#source pre')).includes(kernel));
+
+    // Only the fractal is cheap enough to drag there and back on each back end.
+    if (scene === 'fractal' || backend === 'wasm') await expectChange(visit, () => drag(visit, 1));
+    if (scene === 'fractal') await visit.redraw(() => drag(visit, -1));
   });
 }
 
-const deep = 'place=julia-island&detail=full&samples=1';
+const deep = 'place=julia-island&doubles=plain-float&detail=full&samples=1';
 testBackends('a_deep_zoom_follows_the_double_mode', `fractal.html?${deep}`, { canvas }, async (visit, backend) => {
+  if (backend === 'wasm') return expectLikeHost(visit, 'fractal', deep); // Its doubles are always real.
+  await expectChange(visit, () => visit.choose('doubles', backend === 'webgpu' ? 'exact' : 'float-pair'));
   await expectLikeHost(visit, 'fractal', deep);
-  if (backend === 'wasm') return; // Its doubles are real.
-  await expectChange(visit, () => visit.choose('doubles', 'plain-float'));
-  await visit.choose('doubles', backend === 'webgpu' ? 'exact' : 'float-pair');
-  await expectLikeHost(visit, 'fractal', deep);
+  await visit.choose('doubles', 'plain-float');
 });
 
 /**
@@ -60,26 +61,28 @@ testBackends('a_deep_zoom_follows_the_double_mode', `fractal.html?${deep}`, { ca
  */
 async function touch({ page }, from, to) {
   const session = await page.context().newCDPSession(page);
-  const fingers = (/** @type {number[]} */ places) => places.map((x, id) => ({ x, y: 100, id }));
+  const fingers = (/** @type {number[]} */ places) => places.map((x, id) => ({ x, y: 16, id }));
   await session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: fingers(from) });
   await session.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: fingers(to) });
   await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
 }
 
 const phone = { canvas, context: { hasTouch: true, deviceScaleFactor: 2 } };
-testPage('fingers_wheel_and_keys_steer', `fractal.html?${wholeSet}&backend=wasm`, phone, async (visit) => {
+testPage('a_dense_screen_follows_fingers_wheel_keys_and_resizing', `fractal.html?${wholeSet}&backend=wasm`, phone, async (visit) => {
   await visit.reach('finished');
-  assert.equal(await visit.text('#extent'), '128×80');
-  await expectChange(visit, () => touch(visit, [100], [120]));
+  assert.equal(await visit.text('#extent'), '96×64');
+  await expectChange(visit, () => touch(visit, [10], [30]));
   assert.match(await visit.text('#caption'), /^Zoom 1,/);
-  await expectChange(visit, () => touch(visit, [122, 132], [117, 137]));
+  await expectChange(visit, () => touch(visit, [19, 29], [14, 34]));
   assert.match(await visit.text('#caption'), /^Zoom 2,/);
   await expectChange(visit, () => visit.page.press('#view', '-'));
   assert.match(await visit.text('#caption'), /^Zoom 1.6,/);
-  await visit.page.mouse.move(110, 100);
+  await visit.page.mouse.move(24, 16);
   await expectChange(visit, () => visit.page.mouse.wheel(0, 300));
   await expectChange(visit, () => visit.choose('palette', 'forest'));
   assert.match(visit.page.url(), /palette=forest/);
+  await visit.redraw(() => visit.page.$eval('#view', (view) => (view.style.width = '20px')));
+  assert.equal(await visit.text('#extent'), '40×64');
 });
 
 function removeFeatures() {
@@ -166,7 +169,7 @@ async function drawFrames(count) {
 /** @type {import('./visit.mjs').Options} */
 const tracked = { canvas: [32, 8], first: [trackObjects, hurryFrames] };
 
-testPage('fifty_switches_leave_memory_and_objects_flat', `fractal.html?${wholeSet}`, tracked, async (visit) => {
+testPage('fifty_switches_leave_memory_and_objects_flat', `fractal.html?${wholeSet}&samples=1`, tracked, async (visit) => {
   const switchTimes = async (/** @type {number} */ count) => {
     for (let n = 1; n <= count; ++n) await visit.choose('backend', backends[n % 3]);
     await visit.expectBackend(backends[0]);

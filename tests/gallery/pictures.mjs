@@ -10,7 +10,7 @@ import { build } from './suite.mjs';
 /** @typedef {import('./visit.mjs').Visit} Visit */
 
 /** @type {[number, number]} */
-export const canvas = [64, 40];
+export const canvas = [48, 32];
 
 /**
  * The picture from the host's own code: `debug` calls the functions that Clang compiled.
@@ -52,6 +52,7 @@ function percentUnlike(a, b) {
 export async function expectLikeHost(visit, scene, settings) {
   const onHost = await visit.decode(drawOnHost(scene, settings));
   const percent = percentUnlike(await visit.picture(), onHost);
+  if (process.env.SHOW) console.error(scene, percent);
   assert.ok(percent <= 1, `${percent.toFixed(1)}% of the pixels are unlike the host's`);
 }
 

@@ -40,7 +40,7 @@ export class Visit {
    */
   static async make(browser, site, path, { canvas, isolated = true, ...options }, use) {
     const { server, address } = await serveFolder(site, { isolated, under: '/some/where/' });
-    const viewport = { width: 360, height: 320 };
+    const viewport = { width: 360, height: 200 };
     const context = await browser.newContext({ viewport, ...options.context });
     try {
       for (const script of options.first ?? []) await context.addInitScript(script);
@@ -125,14 +125,14 @@ export class Visit {
 }
 
 /**
- * The rest of the page is hidden, since painting it in software would be most of a test's time.
+ * Puts the canvas in the top left corner, and hides the rest, which is slow to paint in software.
  * @param {number[]} size
  */
 function sizeCanvas([width, height]) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(`
     body { visibility: hidden }
-    #view { visibility: visible; position: fixed; top: 80px; left: 80px; z-index: 1; outline: none }
+    #view { visibility: visible; position: fixed; top: 0; left: 0; z-index: 1; outline: none }
     #view { width: ${width}px; height: ${height}px }`);
   document.adoptedStyleSheets = [sheet];
 }

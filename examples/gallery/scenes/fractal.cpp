@@ -51,7 +51,7 @@ class Explorer final : public Scene {
 
   std::string caption() const override {
     std::array<char, 80> text{};
-    std::snprintf(text.data(), text.size(), "Zoom %.3g, up to %d rounds in %s",
+    std::snprintf(text.data(), text.size(), "Zoom %.4g, up to %d rounds in %s",
                   places[1].radius / here().radius, most_rounds(), is_deep() ? "double" : "float");
     return text.data();
   }

@@ -60,7 +60,7 @@ class Row {
   showCode() {
     for (const row of rows) row.button.ariaPressed = String(row === this);
     showSources(this.workload.sources);
-    generated.clear(`The ${backends[this.backend].language} that kiln made`);
+    generated.clear(`Generated ${backends[this.backend].language}`);
     generated.add(this.kernel, () => this.code);
   }
 

@@ -32,7 +32,7 @@ function highlight(block) {
   block.replaceChildren(...parts, text.slice(done));
 }
 
-/** Shows one of several named texts. They can be long, so it colours only what comes into view. */
+/** Shows one of several named texts. They can be long, so it colours later parts as they come into view. */
 class Pane {
   /** @type {Map<string, () => string | Promise<string>>} */
   #texts = new Map();
@@ -84,7 +84,8 @@ class Pane {
     this.#observer.disconnect();
     this.#pre.replaceChildren(...blocks);
     this.#pre.scrollTo(0, 0);
-    for (const block of blocks) this.#observer.observe(block);
+    blocks.slice(0, 1).forEach(highlight);
+    for (const block of blocks.slice(1)) this.#observer.observe(block);
   }
 }
 

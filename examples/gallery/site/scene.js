@@ -104,7 +104,7 @@ const listeners = {
     }
   },
 
-  'new-code': () => generated.clear(`The ${backends[backend].language} that kiln made`),
+  'new-code': () => generated.clear(`Generated ${backends[backend].language}`),
   code: (kernel, text) => generated.add(kernel, () => text),
 
   frame(seconds, samples, width, height, passes, isFinished, heap, caption) {
