@@ -52,7 +52,6 @@ function percentUnlike(a, b) {
 export async function expectLikeHost(visit, scene, settings) {
   const onHost = await visit.decode(drawOnHost(scene, settings));
   const percent = percentUnlike(await visit.picture(), onHost);
-  if (process.env.SHOW) console.error(scene, percent);
   assert.ok(percent <= 1, `${percent.toFixed(1)}% of the pixels are unlike the host's`);
 }
 
