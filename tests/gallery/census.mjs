@@ -54,14 +54,18 @@ export async function takeCensus(page) {
 }
 
 /**
- * No count may have risen. The C++ heap moves by the 4 KiB blocks of its queues, and JavaScript's
- * holds the code that the browser compiles as it goes.
+ * No count may have risen. Each of the run time's four busy deques may have taken a second block,
+ * which it keeps, and JavaScript's heap holds the code that the browser compiles as it goes.
  * @param {Awaited<ReturnType<typeof takeCensus>>} before
  * @param {Awaited<ReturnType<typeof takeCensus>>} now
  */
 export function expectFlat(before, now) {
+  console.error(JSON.stringify([before, now]));
   const figures = JSON.stringify({ before, now }, null, 1);
   for (const [name, count] of Object.entries(now.counts)) assert.ok(count <= (before.counts[name] ?? 0), figures);
-  assert.ok(now.programBytes - before.programBytes < 10_000, figures);
+  const block = 4096;
+  const growth = Math.max(now.programBytes - before.programBytes, 0);
+  const blocks = Math.round(growth / block);
+  assert.ok(blocks <= 4 && Math.abs(growth - blocks * block) < 1000, figures);
   assert.ok(now.scriptBytes - before.scriptBytes < 500_000, figures);
 }
