@@ -60,7 +60,6 @@ export async function takeCensus(page) {
  * @param {Awaited<ReturnType<typeof takeCensus>>} now
  */
 export function expectFlat(before, now) {
-  console.error(JSON.stringify([before, now]));
   const figures = JSON.stringify({ before, now }, null, 1);
   for (const [name, count] of Object.entries(now.counts)) assert.ok(count <= (before.counts[name] ?? 0), figures);
   const block = 4096;
