@@ -11,7 +11,8 @@ namespace bench {
 /// The median of each one's times, in milliseconds. They take turns, and the first rounds do not
 /// count. `prepare` is called with a contender's index before each turn, and is not timed.
 inline std::vector<double> milliseconds(const std::vector<std::function<void()>>& contenders,
-                                        const std::function<void(std::size_t)>& prepare = {}, int samples = 9) {
+                                        const std::function<void(std::size_t)>& prepare = {},
+                                        int samples = 9) {
   constexpr int warm_ups = 2;
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = -warm_ups; round < samples; ++round) {

@@ -1,6 +1,6 @@
 // Times the algorithms on the device that KILN_BACKEND names. On cuda, CUB runs beside them, on the
-// same memory and stream. Both are checked against the host. Arguments may choose among "copy", "folds",
-// "floats" and "sorts".
+// same memory and stream. Both are checked against the host. Arguments may choose among "copy",
+// "folds", "floats" and "sorts".
 
 #include <algorithm>
 #include <chrono>

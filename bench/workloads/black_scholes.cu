@@ -13,8 +13,7 @@ __global__ void black_scholes_kernel(int n, Market market, const float* spot, co
 
 void black_scholes(int n, Market market, const float* spot, const float* strike, const float* years,
                    float* call, float* put) {
-  black_scholes_kernel<<<blocks_for(n), block_size>>>(n, market, spot, strike,
-                                                                          years, call, put);
+  black_scholes_kernel<<<blocks_for(n), block_size>>>(n, market, spot, strike, years, call, put);
 }
 
 }  // namespace bench::peer

@@ -101,8 +101,10 @@ std::uint64_t NativeAccess::add_memory(const kiln::Queue& queue, Backend backend
   if (bytes == 0) return runtime::add_buffer({device, nullptr, 0});
   check_start(start, backend, alignment);
   auto memory = device->engine->borrow_memory({start.object, start.offset}, bytes);
-  return runtime::add_borrowed_buffer(
-      {.device = device, .memory = std::move(memory), .bytes = bytes, .home = stream.weak_from_this()});
+  return runtime::add_borrowed_buffer({.device = device,
+                                       .memory = std::move(memory),
+                                       .bytes = bytes,
+                                       .home = stream.weak_from_this()});
 }
 
 }  // namespace kiln::detail

@@ -29,7 +29,9 @@ struct Box {
 
 /// Cuts across the axis of the longest steps, so that a piece lies together in the source.
 void cut_into_pieces(const Box& box, const detail::Region& source, std::vector<Box>& pieces) {
-  const auto step = [&](std::size_t axis) { return box.extent[axis] > 1 ? source.stride[axis] : 0; };
+  const auto step = [&](std::size_t axis) {
+    return box.extent[axis] > 1 ? source.stride[axis] : 0;
+  };
   const auto axis = std::ranges::max({0U, 1U, 2U}, {}, step);
   const std::int64_t bytes = box.extent[0] * box.extent[1] * box.extent[2] *
                              static_cast<std::int64_t>(source.element_size);

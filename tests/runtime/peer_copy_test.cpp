@@ -1,4 +1,5 @@
-// Copies between accelerators: from each back end to another of its own, and to and from the host's.
+// Copies between accelerators: from each back end to another of its own, and to and from the
+// host's.
 #include <kiln/recording.hpp>
 #include <vector>
 
