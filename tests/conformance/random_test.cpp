@@ -135,8 +135,10 @@ TYPED_TEST(RandomReals, FollowTheTransformToItsEnds) {
   for (int round = 0; round < 20'000; ++round) {
     const Word radius_bits = near_an_end();
     const Word angle_bits = near_an_end();
+    // A page's logarithms of long doubles round their argument to a double, perhaps to 1.
+    const long double fraction = std::ldexp(1.0L * (radius_bits | 1), -bits);
     const long double radius =
-        std::sqrt(-2 * std::log(std::ldexp(1.0L * (radius_bits | 1), -bits)));
+        std::sqrt(-2 * (fraction < 0.5L ? std::log(fraction) : std::log1p(fraction - 1)));
     const long double angle = std::ldexp(1.0L * (angle_bits | 1), -bits) * std::acos(0.0L);
     const long double expected = (angle_bits % 2 == 0 ? radius : -radius) * std::sin(angle);
     // Near the centre, the root magnifies the last places of the logarithm.
