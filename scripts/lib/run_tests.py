@@ -15,7 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 CORES = len(os.sched_getaffinity(0))
-SECONDS_PER_SHARD = 1200
+SECONDS_PER_SHARD = 2400  # Ends a hang. With the drivers' caches empty, a shard can take a quarter of it.
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
 GALLERY = Path(__file__).resolve().parents[2] / "tests/gallery/gallery_test.mjs"
 

@@ -144,7 +144,7 @@ void optimize_for_kernels(llvm::Module& module) {
   passes.run(late_passes, module);
   // A second round sees what the first uncovered: constant arguments, and direct calls.
   passes.run_inliner(module);
-  passes.run("globaldce", module);
+  passes.run("globaldce,function(lower-expect)", module);
 }
 
 void scalarize(llvm::Module& module) {

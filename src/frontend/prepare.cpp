@@ -1,6 +1,7 @@
 #include "frontend/prepare.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -63,6 +64,14 @@ void add_shared_variables(Module& module) {
   }
 }
 
+/// LLVM asks of each comparison what all the earlier ones imply, so thousands of checks of one
+/// view would take it quadratic time. It does not see through llvm.expect.
+void hide_condition(CallInst& call) {
+  IRBuilder<> builder(&call);
+  call.setArgOperand(0, builder.CreateIntrinsic(builder.getInt1Ty(), Intrinsic::expect,
+                                                {call.getArgOperand(0), builder.getTrue()}));
+}
+
 void resolve_check(CallInst& call, bool is_kept) {
   if (is_kept) {
     StringRef message;
@@ -90,6 +99,10 @@ void inline_intrinsics(Module& module) {
 void resolve_checks(Module& module, bool checked) {
   for (const auto& [symbol, is_kept] : {std::pair("kiln_require", true), {"kiln_check", checked}}) {
     const std::vector<CallInst*> calls = calls_to(module, symbol);
+    constexpr std::size_t most_compared = 1000;
+    if (is_kept && calls.size() > most_compared) {
+      for (CallInst* call : calls) hide_condition(*call);
+    }
     // From the last, since splitting a block moves all that follows.
     for (CallInst* call : reverse(calls)) resolve_check(*call, is_kept);
   }

@@ -95,6 +95,14 @@ TEST_F(Kilnc, MakesProgramsThatNeedNoDriverAndStopInADebugger) {
       succeeds_with("helper (n=2) at helper.cpp:"));
 }
 
+TEST_F(Kilnc, KeepsEachOfVeryManyChecks) {
+  ASSERT_THAT(run(R"sh(seq -f 'out[i + %g] = i;' 1200 >steps
+      sed -i 's/out\[i\] = -i;/\n#include "steps"\n/; s/allocate<int>(4)/allocate<int>(1200)/' twin.cpp
+      kilnc $CC -c weight.c; kilnc $CXX app.cpp twin.cpp helper.cpp weight.o -o app)sh"),
+              succeeds_with(""));
+  EXPECT_THAT(run("KILN_CHECK=1 ./app"), fails_with("index 1200 "));
+}
+
 TEST_F(Kilnc, LetsSharedLibrariesLaunchAndShareBuffers) {
   ASSERT_THAT(run(R"(kilnc $CXX -shared -fPIC -fvisibility=hidden -DSTEP=1 plugin.cpp -o one.so
       kilnc $CXX -shared -fPIC -DSTEP=10 plugin.cpp -o ten.so
