@@ -89,7 +89,9 @@ async function main() {
   const options = readCommandLine();
   // Headless Firefox has no WebGPU.
   if (options.firefox && !process.env.DISPLAY) {
-    const { status, error } = spawnSync('xvfb-run', ['--auto-servernum', ...process.argv], {
+    // A server that resets sends xvfb-run a signal, which can make it lose the command's status.
+    const server = ['--auto-servernum', '--server-args=-screen 0 1280x1024x24 -noreset'];
+    const { status, error } = spawnSync('xvfb-run', [...server, ...process.argv], {
       stdio: 'inherit',
     });
     if (error) throw new Error(`Firefox needs a display or xvfb-run: ${error.message}`);
