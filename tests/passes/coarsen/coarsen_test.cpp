@@ -207,7 +207,7 @@ class ImageKernelWriter {
   }
 
   std::string coordinate(int axis) {
-    const std::string value = nearby(axis);
+    std::string value = nearby(axis);
     const std::string last =
         emit("i32", format("add {}, i32 -1", axis == 0 ? "%width" : "%height"));
     switch (pick(6)) {

@@ -131,7 +131,9 @@ class Display {
  private:
   std::string read_line() {
     std::string line;
-    for (int next = 0; (next = std::fgetc(server_)) != EOF && next != '\n';) line += next;
+    for (int next = 0; (next = std::fgetc(server_)) != EOF && next != '\n';) {
+      line += static_cast<char>(next);
+    }
     return line;
   }
 
