@@ -11,8 +11,8 @@
 #include "backends/webgl/pipeline.hpp"
 #include "backends/webgpu/pipeline.hpp"
 #include "ir/binary.hpp"
-#include "runtime/kernel_registry.hpp"
-#include "runtime/launch_arguments.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernels/launch_arguments.hpp"
 
 void launch(kiln::Accelerator& gpu);
 

@@ -4,10 +4,10 @@
 
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
-#include "runtime/buffer_table.hpp"
-#include "runtime/extents.hpp"
-#include "runtime/fault.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/kernels/extents.hpp"
+#include "runtime/kernels/fault.hpp"
+#include "runtime/memory/buffer_table.hpp"
+#include "runtime/streams/stream.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

@@ -6,9 +6,9 @@
 
 #include "kiln/error.hpp"
 #include "mpi/split_memory.hpp"
-#include "runtime/extents.hpp"
-#include "runtime/kernel_registry.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/kernels/extents.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
 namespace kiln::mpi::detail {

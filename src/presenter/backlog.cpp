@@ -6,7 +6,7 @@
 #include "kiln/error.hpp"
 #include "presenter/condition.hpp"
 #include "runtime/blocking.hpp"
-#include "runtime/event_loop.hpp"
+#include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::presenter {
 namespace {

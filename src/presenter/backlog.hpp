@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kiln/task.hpp"
-#include "runtime/checkpoint.hpp"
+#include "runtime/streams/checkpoint.hpp"
 
 namespace kiln::presenter {
 

@@ -9,8 +9,8 @@
 #include "presenter/condition.hpp"
 #include "presenter/screen.hpp"
 #include "runtime/blocking.hpp"
-#include "runtime/event_loop.hpp"
 #include "runtime/host_system.hpp"
+#include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
 
 namespace kiln {

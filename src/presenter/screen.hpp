@@ -9,7 +9,7 @@
 
 #include "kiln/presenter.hpp"
 #include "presenter/gestures.hpp"
-#include "runtime/checkpoint.hpp"
+#include "runtime/streams/checkpoint.hpp"
 
 namespace kiln::presenter {
 

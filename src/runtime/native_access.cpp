@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/buffer_table.hpp"
-#include "runtime/extents.hpp"
-#include "runtime/lease.hpp"
-#include "runtime/packer.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/kernels/extents.hpp"
+#include "runtime/memory/buffer_table.hpp"
+#include "runtime/memory/lease.hpp"
+#include "runtime/memory/packer.hpp"
+#include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
 namespace kiln::detail {

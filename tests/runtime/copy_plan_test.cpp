@@ -1,4 +1,4 @@
-#include "runtime/copy_plan.hpp"
+#include "runtime/copies/copy_plan.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,9 +1,9 @@
-#include "runtime/memory_pool.hpp"
+#include "runtime/memory/memory_pool.hpp"
 
 #include <thread>
 #include <vector>
 
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "support/backends.hpp"
 
 namespace kiln::testing {

@@ -1,4 +1,4 @@
-#include "runtime/packer.hpp"
+#include "runtime/memory/packer.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/profile_data.hpp"
+#include "runtime/profiling/profile_data.hpp"
 #include "support/backends.hpp"
 #include "support/scoped_variable.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "backends/shader/launch_plan.hpp"
 #include "image/launch_abi.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/streams/stream.hpp"
 #include "webgpu/fixture.hpp"
 
 namespace kiln::testing {

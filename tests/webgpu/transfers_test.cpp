@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "runtime/stream.hpp"
+#include "runtime/streams/stream.hpp"
 #include "webgpu/fixture.hpp"
 
 namespace kiln::testing {

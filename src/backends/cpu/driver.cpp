@@ -5,7 +5,7 @@
 #include "backends/cpu/pipeline.hpp"
 #include "backends/cpu/program.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"

@@ -6,7 +6,7 @@
 
 #include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
-#include "runtime/memory_pool.hpp"
+#include "runtime/memory/memory_pool.hpp"
 
 namespace kiln::cuda {
 namespace {

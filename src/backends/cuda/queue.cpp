@@ -5,7 +5,7 @@
 #include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
-#include "runtime/memory_pool.hpp"
+#include "runtime/memory/memory_pool.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {

@@ -9,8 +9,8 @@
 #include "backends/debug/failure_handlers.hpp"
 #include "backends/debug/group.hpp"
 #include "kiln/error.hpp"
-#include "runtime/fault.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/kernels/fault.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/format.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "backends/debug/kernel_thread.hpp"
 #include "kiln/error.hpp"
-#include "runtime/buffer_table.hpp"
+#include "runtime/memory/buffer_table.hpp"
 
 using namespace kiln::debug;
 

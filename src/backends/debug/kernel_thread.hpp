@@ -5,7 +5,7 @@
 #include <string>
 
 #include "runtime/backend.hpp"
-#include "runtime/fault.hpp"
+#include "runtime/kernels/fault.hpp"
 
 namespace kiln::debug {
 

@@ -4,7 +4,7 @@
 #include "backends/webgl/program.hpp"
 #include "backends/webgl/queue.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
 
 namespace kiln::webgl {

@@ -8,7 +8,7 @@
 
 #include "backends/webgl/canvas.hpp"
 #include "backends/webgl/job.hpp"
-#include "runtime/packer.hpp"
+#include "runtime/memory/packer.hpp"
 
 namespace kiln::webgl {
 

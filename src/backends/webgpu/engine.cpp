@@ -10,7 +10,7 @@
 #include "backends/webgpu/queue.hpp"
 #include "backends/webgpu/session.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
 
 namespace kiln::webgpu {

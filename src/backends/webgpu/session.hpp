@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/webgpu/gpu.hpp"
-#include "runtime/packer.hpp"
+#include "runtime/memory/packer.hpp"
 
 namespace kiln::webgpu {
 

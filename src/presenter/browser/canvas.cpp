@@ -10,9 +10,9 @@
 #include "presenter/screen.hpp"
 #include "runtime/browser/page.hpp"
 #include "runtime/browser/picture.hpp"
-#include "runtime/buffer_table.hpp"
-#include "runtime/copy_plan.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/copies/copy_plan.hpp"
+#include "runtime/memory/buffer_table.hpp"
+#include "runtime/streams/stream.hpp"
 
 namespace kiln::presenter {
 

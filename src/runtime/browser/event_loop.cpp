@@ -1,5 +1,5 @@
 // A page has one loop. It takes turns when page.js calls, or runs in a `kiln::run` that can block.
-#include "runtime/event_loop.hpp"
+#include "runtime/tasks/event_loop.hpp"
 
 #include <emscripten/emscripten.h>
 

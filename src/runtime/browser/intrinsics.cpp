@@ -2,8 +2,8 @@
 #include "kiln/detail/intrinsics.hpp"
 
 #include "kiln/error.hpp"
-#include "runtime/buffer_table.hpp"
-#include "runtime/fault.hpp"
+#include "runtime/kernels/fault.hpp"
+#include "runtime/memory/buffer_table.hpp"
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/event_loop.hpp"
+#include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
 
 extern "C" {

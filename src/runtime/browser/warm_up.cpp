@@ -1,6 +1,6 @@
-#include "runtime/warm_up.hpp"
+#include "runtime/kernels/warm_up.hpp"
 
-#include "runtime/event_loop.hpp"
+#include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
 namespace {

@@ -1,5 +1,5 @@
 // On the desktop each thread has a loop, which runs only in `kiln::run`.
-#include "runtime/event_loop.hpp"
+#include "runtime/tasks/event_loop.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -5,7 +5,7 @@
 
 #include "kiln/context.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/kernel_cache.hpp"
+#include "runtime/kernels/kernel_cache.hpp"
 #include "support/native/disk_cache.hpp"
 
 namespace kiln::runtime {

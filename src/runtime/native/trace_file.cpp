@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "kiln/error.hpp"
-#include "runtime/profile_data.hpp"
+#include "runtime/profiling/profile_data.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 

@@ -1,11 +1,11 @@
-#include "runtime/warm_up.hpp"
+#include "runtime/kernels/warm_up.hpp"
 
 #include <chrono>
 #include <exception>
 #include <future>
 
-#include "runtime/event_loop.hpp"
 #include "runtime/native/background.hpp"
+#include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
 namespace {

@@ -13,7 +13,7 @@
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
 #include "ir/validate.hpp"
-#include "runtime/float_pair_check.hpp"
+#include "runtime/devices/float_pair_check.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
 

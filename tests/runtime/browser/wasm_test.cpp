@@ -1,7 +1,7 @@
 // The wasm back end's memory and workers, with the browser made to refuse or to end them.
 #include <vector>
 
-#include "runtime/stream.hpp"
+#include "runtime/streams/stream.hpp"
 #include "support/backends.hpp"
 
 extern "C" {

@@ -3,7 +3,7 @@
 #include "backends/wasm/assembler.hpp"
 #include "backends/wasm/browser/program.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "support/format.hpp"
 
 namespace kiln::wasm {

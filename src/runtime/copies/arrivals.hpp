@@ -1,0 +1,35 @@
+// Copies from another accelerator that have been queued, and that the host has yet to hand to the
+// target's queue. No device can wait for another's driver, so later work on the target must first
+// see them through.
+#pragma once
+
+#include <memory>
+
+#include "runtime/backend.hpp"
+#include "runtime/streams/checkpoint.hpp"
+
+namespace kiln::runtime {
+
+struct OpenDevice;
+
+/// Any thread may use it.
+class Arrival {
+ public:
+  virtual ~Arrival() = default;
+
+  /// Does what it can now. Gives the point that it needs next, or null if the target has it all.
+  virtual std::shared_ptr<const Checkpoint> advance() = 0;
+};
+
+void add_arrival(const OpenDevice& device, const Memory& target, std::shared_ptr<Arrival> arrival);
+/// For a buffer that is freed.
+void drop_arrivals(const Memory* target);
+
+/// As Arrival::advance, for all into `target`, in their order.
+std::shared_ptr<const Checkpoint> advance_arrivals(const Memory* target);
+
+/// Each blocks if need be, and throws CannotBlock where it may not.
+void finish_arrivals(const Memory* target);
+void finish_arrivals(const OpenDevice& device);
+
+}  // namespace kiln::runtime

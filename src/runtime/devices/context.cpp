@@ -1,0 +1,243 @@
+#include "kiln/context.hpp"
+
+#include <utility>
+
+#include "kiln/error.hpp"
+#include "runtime/blocking.hpp"
+#include "runtime/devices/device_choice.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/host_system.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/log.hpp"
+#include "runtime/native/kernel_store.hpp"
+#include "runtime/streams/stream.hpp"
+#include "runtime/tasks/event_loop.hpp"
+#include "support/format.hpp"
+
+namespace kiln {
+
+using namespace runtime;
+
+namespace {
+
+std::vector<std::string> usual_paths(const std::string& file, const char* kernel_table) {
+  std::vector<std::string> paths;
+  if (const std::string directory = executable_directory(); !directory.empty()) {
+    paths = {directory + "/" + file, directory + "/../lib/" + file};
+  }
+  if (kernel_table != nullptr) {
+    const std::string& directory = decoded_table(kernel_table).library_directory;
+    if (!directory.empty()) paths.push_back(directory + "/" + file);
+  }
+  paths.push_back(file);
+  return paths;
+}
+
+std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
+                                          const char* kernel_table) {
+  if (const auto path = chosen ? chosen : environment_variable("KILN_CPU_MODULE")) return {*path};
+  return usual_paths("libkiln_cpu.so", kernel_table);
+}
+
+std::vector<std::string> wgpu_library_paths(const std::optional<std::string>& chosen,
+                                            const char* kernel_table) {
+  if (const auto path = chosen ? chosen : environment_variable("KILN_WGPU_LIBRARY")) return {*path};
+  std::vector<std::string> paths = usual_paths("libwgpu_native.so", kernel_table);
+  paths.insert(paths.begin(), "");  // A program that links it must share its copy with kiln.
+  return paths;
+}
+
+std::optional<int> wasm_workers(const ContextOptions& options) {
+  if (!options.wasm_workers) return wasm_workers_from_environment();
+  if (*options.wasm_workers >= 1 && *options.wasm_workers <= most_wasm_workers) {
+    return options.wasm_workers;
+  }
+  throw InvalidArgument(format("wasm_workers is {}: use a number from 1 to {}",
+                               *options.wasm_workers, most_wasm_workers));
+}
+
+std::vector<LogTopic> log_topics(const ContextOptions& options) {
+  if (options.log_topics) return *options.log_topics;
+  if (const auto topics = log_topics_from_environment()) return *topics;
+  return options.log ? all_log_topics() : std::vector<LogTopic>{};
+}
+
+/// Returns unless the device's failure to open is the end of the search.
+void pass_over(const Device& device, const Error& error, DeviceChoice& choice, Log& log) {
+  // With an InvalidArgument the options are at fault, and another device would fare no better.
+  if (dynamic_cast<const InvalidArgument*>(&error) != nullptr) throw;
+  choice.note_failure();
+  log.write(LogTopic::devices, format("cannot open {}: {}", to_string(device), error.what()));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
+Task<> find_all(std::shared_ptr<DeviceFinder> finder) {
+  for (const Backend backend : all_backends) finder->start(backend);
+  for (const Backend backend : all_backends) {
+    if (const Marker* found = finder->start(backend)) co_await Reached{{}, *found};
+  }
+}
+
+}  // namespace
+
+struct Context::State {
+  std::optional<Backend> chosen_backend;
+  std::shared_ptr<Log> log;
+  std::shared_ptr<DeviceFinder> finder;
+  std::shared_ptr<const DiskCache> kernel_folder;  ///< Null if nothing is kept on disk.
+
+  /// A request that names no back end gets the one that the user chose, if any.
+  DeviceRequest completed(DeviceRequest request) const {
+    if (!request.backend) {
+      request.backend = chosen_backend ? chosen_backend : backend_from_environment();
+    }
+    return request;
+  }
+
+  std::unique_ptr<Marker> start_opening(const Device& device) const {
+    return finder->probe(device.backend()).driver->start_opening(device.index());
+  }
+
+  Accelerator finish_opening(const Device& device, const AcceleratorOptions& options) const {
+    return open_with(finder->probe(device.backend()).driver, device, options);
+  }
+
+  Accelerator open_with(const std::shared_ptr<Driver>& driver, const Device& device,
+                        const AcceleratorOptions& options) const {
+    const bool checked = options.checked ? *options.checked : checking_from_environment();
+    const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
+    const DoubleMode doubles = options.doubles ? *options.doubles : doubles_from_environment();
+    const bool emulates = device.backend() == Backend::webgpu || device.backend() == Backend::webgl;
+    const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact,
+                           options.coarsen ? options.coarsen : coarsening_from_environment()};
+    auto opened = std::make_shared<OpenDevice>(
+        as_asked(device, options), driver, log, code, options, kernel_folder,
+        [shared = finder] { return shared->devices_at_hand(); });
+    log->write(LogTopic::devices,
+               format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
+                      fast_math ? ", fast maths" : ""));
+    return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
+  }
+
+  Accelerator open(const DeviceRequest& asked) const {
+    require_blocking({"create_accelerator()", "create_accelerator_async()"});
+    const DeviceRequest request = completed(asked);
+    // A launch never waits, and its error should name the other devices.
+    if constexpr (in_page) finder->all_devices();
+    for (DeviceChoice choice(*finder, request);;) {
+      const Device& device = choice.next();
+      try {
+        if (const auto opened = start_opening(device)) opened->wait();
+        return finish_opening(device, request.options);
+      } catch (const Error& error) {
+        pass_over(device, error, choice, *log);
+      }
+    }
+  }
+
+  static Task<Accelerator> open_async(const Context& context, DeviceRequest asked) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the context may be gone later
+    const State self = context.state();
+    if constexpr (!in_page) co_return self.open(asked);
+    const DeviceRequest request = self.completed(std::move(asked));
+    co_await find_all(self.finder);
+    for (DeviceChoice choice(*self.finder, request);;) {
+      const Device& device = choice.next();
+      try {
+        if (const auto opened = self.start_opening(device)) co_await Reached{{}, *opened};
+        co_return self.finish_opening(device, request.options);
+      } catch (const Error& error) {
+        pass_over(device, error, choice, *self.log);
+      }
+    }
+  }
+};
+
+Context::Context(const ContextOptions& options, const char* kernel_table) {
+  auto log = std::make_shared<Log>(log_topics(options), options.log);
+  const DriverSettings settings{
+      [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); },
+      [path = options.wgpu_library, kernel_table] {
+        return wgpu_library_paths(path, kernel_table);
+      },
+      nullptr, wasm_workers(options)};
+  state_ = std::make_shared<State>(State{options.backend, log,
+                                         std::make_shared<DeviceFinder>(settings, log),
+                                         in_page ? nullptr : open_kernel_folder(options)});
+}
+
+Task<Context> Context::create_async(ContextOptions options, const char* kernel_table) {
+  Context context(options, kernel_table);
+  // So that `devices` need not block.
+  if constexpr (in_page) co_await find_all(context.state_->finder);
+  co_return context;
+}
+
+Context::Context(Context&& other) noexcept = default;
+Context& Context::operator=(Context&& other) noexcept = default;
+Context::~Context() = default;
+
+Context::State& Context::state() const {
+  if (!state_) throw InvalidArgument("this context was moved from");
+  return *state_;
+}
+
+const std::vector<Device>& Context::devices() const { return state().finder->all_devices(); }
+
+std::vector<Device> Context::devices(const Requirements& requirements) const {
+  std::vector<Device> fit = devices();
+  std::erase_if(fit, [&](const Device& device) { return !requirements.met_by(device); });
+  return fit;
+}
+
+Accelerator Context::create_accelerator(const AcceleratorOptions& options) const {
+  return state().open({options});
+}
+
+Accelerator Context::create_accelerator(const Requirements& requirements,
+                                        const AcceleratorOptions& options) const {
+  return state().open({options, requirements});
+}
+
+Accelerator Context::open(Backend backend, const AcceleratorOptions& options) const {
+  return state().open({.options = options, .backend = backend});
+}
+
+Accelerator Context::create_accelerator(const Device& device,
+                                        const AcceleratorOptions& options) const {
+  return state().open({.options = options, .backend = device.backend(), .index = device.index()});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const AcceleratorOptions& options) const {
+  return State::open_async(*this, {options});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const Requirements& requirements,
+                                                    const AcceleratorOptions& options) const {
+  return State::open_async(*this, {options, requirements});
+}
+
+Task<Accelerator> Context::open_async(Backend backend, const AcceleratorOptions& options) const {
+  return State::open_async(*this, {.options = options, .backend = backend});
+}
+
+Task<Accelerator> Context::create_accelerator_async(const Device& device,
+                                                    const AcceleratorOptions& options) const {
+  return State::open_async(
+      *this, {.options = options, .backend = device.backend(), .index = device.index()});
+}
+
+Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptions& options) const {
+  DriverSettings settings = state().finder->settings();
+  settings.adopted_device = device;
+  const std::shared_ptr<Driver> driver = make_driver(backend, settings);
+  return state().open_with(driver, driver->devices().front(), options);
+}
+
+Accelerator Context::open_in_turn(std::size_t turn, const AcceleratorOptions& options) const {
+  return state().open({.options = options, .turn = turn});
+}
+
+const Device& kiln::Queue::device() const { return stream().device().description; }
+
+}  // namespace kiln

@@ -1,0 +1,219 @@
+#include "runtime/kernels/kernel_cache.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "image/launch_abi.hpp"
+#include "ir/binary.hpp"
+#include "kiln/error.hpp"
+#include "passes/analysis/features.hpp"
+#include "passes/analysis/reached_operations.hpp"
+#include "runtime/blocking.hpp"
+#include "runtime/kernels/launch_arguments.hpp"
+#include "runtime/native/kernel_store.hpp"
+#include "runtime/profiling/profiler.hpp"
+#include "support/format.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+/// Of each kind that a kernel falls back to, apart from the most general.
+constexpr int most_fallbacks = 8;
+
+double milliseconds_since(double start) { return (profile_clock() - start) * 1e3; }
+
+Detail less_than(Detail detail) { return static_cast<Detail>(static_cast<int>(detail) - 1); }
+
+/// Large enough that it gets the group which a back end likes best.
+Extent ample_extent(int rank) {
+  Extent extent{1, 1, 1};
+  std::fill_n(extent.begin(), rank, 1 << 20);
+  return extent;
+}
+
+LaunchShape usual_shape(const Engine& engine, const DeviceProperties& device, int rank) {
+  if (rank > 0) return {rank, engine.group_for(ample_extent(rank))};
+  const auto threads = static_cast<std::uint32_t>(std::min(256, device.max_group_size));
+  return {.rank = 1, .group = {threads, 1, 1}, .over_groups = true};
+}
+
+}  // namespace
+
+KernelCache::KernelCache(Engine& engine, const DeviceProperties& device, Log& log,
+                         CodeOptions options, Settings settings)
+    : engine_(engine),
+      device_(device),
+      log_(log),
+      options_(options),
+      settings_(std::move(settings)),
+      finest_(engine.needs_ir() ? Detail::values : Detail::none),
+      coarsest_(engine.has_addresses() ? Detail::none : Detail::sharing) {}
+
+LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) {
+  const std::lock_guard lock(mutex_);
+  std::optional<std::uint64_t>& bytes = by_kernel_[&kernel].static_shared_bytes;
+  if (!bytes) bytes = static_shared_bytes(ir::decode(kernel.image.ir));
+  return checked_shape(groups, *bytes, device_, engine_.group_axis_limits());
+}
+
+Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& asked,
+                           const LaunchArguments& arguments, Purpose purpose) {
+  const std::lock_guard lock(mutex_);
+  Variants& known = by_kernel_[&kernel];
+  if (known.latest_fingerprint == arguments.fingerprint(finest_) && asked == *known.latest) {
+    return *known.latest;
+  }
+  const LaunchShape shape = within_bound(asked, known);
+  auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
+  auto found = by_fingerprint.end();
+  for (Detail detail = finest_;; detail = less_than(detail)) {
+    const std::string_view fingerprint = arguments.fingerprint(detail);
+    found = by_fingerprint.find(fingerprint);
+    if (found == by_fingerprint.end() && take_room(kernel, known, detail)) {
+      Variant& added = add(kernel, shape, arguments.specialization(detail));
+      found = by_fingerprint.emplace(fingerprint, &added).first;
+    }
+    if (found != by_fingerprint.end()) break;
+  }
+  if (purpose == Purpose::launch) std::tie(known.latest_fingerprint, known.latest) = *found;
+  return *found->second;
+}
+
+LaunchShape KernelCache::within_bound(const LaunchShape& shape, const Variants& known) const {
+  const auto& shapes = known.by_shape_and_fingerprint;
+  if (shape.dynamic_shared_bytes == 0 || !engine_.needs_ir() ||
+      std::cmp_less(shapes.size(), settings_.max_variants) || shapes.contains(shape)) {
+    return shape;
+  }
+  return with_shared_rounded(shape, known.static_shared_bytes.value_or(0), device_);
+}
+
+bool KernelCache::take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const {
+  if (detail <= coarsest_) return true;
+  const int most = detail == Detail::values ? settings_.max_variants
+                                            : std::min(settings_.max_variants, most_fallbacks);
+  int& count = known.count_by_detail.at(static_cast<std::size_t>(detail));
+  if (count == most) return false;
+  if (++count == most && detail == Detail::values) {
+    log_.write(LogTopic::compile,
+               format("{}: it has its {} variants, so any more will be general ones",
+                      kernel.image.name, most));
+  }
+  return true;
+}
+
+Variant& KernelCache::latest(const RegisteredKernel& kernel, int rank) {
+  const std::lock_guard lock(mutex_);
+  Variant*& variant = by_kernel_[&kernel].latest;
+  if (variant == nullptr) {
+    variant = &add(kernel, usual_shape(engine_, device_, rank),
+                   general_specialization(kernel.image.layout));
+  }
+  return *variant;
+}
+
+Variant& KernelCache::numbered(std::uint32_t number) {
+  const std::lock_guard lock(mutex_);
+  return *variants_.at(number);
+}
+
+Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& shape,
+                          passes::Specialization specialization) {
+  if (shape.over_groups) {
+    specialization.group = {shape.group, static_cast<std::uint32_t>(device_.warp_size),
+                            shape.dynamic_shared_bytes, shape.serves_less_shared};
+  }
+  const auto number = static_cast<std::uint32_t>(variants_.size());
+  std::unique_ptr<Variant> variant(new Variant{shape, kernel, number, std::move(specialization)});
+  return *variants_.emplace_back(std::move(variant));
+}
+
+const std::string& KernelCache::source(Variant& variant) {
+  const std::lock_guard lock(variant.mutex);
+  obtain_code(variant);
+  return *variant.source;
+}
+
+void KernelCache::compile(Variant& variant) {
+  const std::lock_guard lock(variant.mutex);
+  if (variant.program) return;
+  obtain_code(variant);
+  const double start = profile_clock();
+  load(variant);
+  log_.write(LogTopic::compile,
+             format("{}: the driver loaded variant {} in {:.3f} ms", variant.kernel.image.name,
+                    variant.number, milliseconds_since(start)));
+  if constexpr (!in_page) {
+    if (settings_.store && !variant.is_on_disk && !settings_.store->keep(variant)) {
+      log_.write(LogTopic::compile,
+                 format("{}: variant {} could not be kept in {}", variant.kernel.image.name,
+                        variant.number, settings_.store->directory()));
+    }
+  }
+  variant.code.reset();
+  if (Profiler* profiler = settings_.profiler) {
+    profiler->note_compiling(variant.kernel, variant.program.get(), start);
+  }
+  variant.loaded.store(true, std::memory_order_release);
+}
+
+void KernelCache::load(Variant& variant) {
+  try {
+    variant.program = engine_.load(*variant.code, *variant.source);
+  } catch (const Error&) {
+    if (variant.code->binary.empty()) throw;
+    // A driver may refuse even its own binary, and the source will still do.
+    variant.code->binary.clear();
+    variant.is_on_disk = false;
+    load(variant);
+  }
+}
+
+void KernelCache::obtain_code(Variant& variant) {
+  if (variant.source) return;
+  const double start = profile_clock();
+  if constexpr (!in_page) variant.is_on_disk = settings_.store && settings_.store->restore(variant);
+  if (!variant.is_on_disk) generate(variant);
+  const ir::Module& module = variant.code->module;
+  variant.sites.assign(module.sites.begin(), module.sites.end());
+  if (settings_.profiler != nullptr)
+    settings_.profiler->note_compiling(variant.kernel, nullptr, start);
+
+  const std::string& name = variant.kernel.image.name;
+  log_.write(LogTopic::compile,
+             format("{}: {} variant {} from {} in {:.3f} ms", name,
+                    variant.is_on_disk ? "read" : "generated", variant.number,
+                    variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
+  if (log_.wants(LogTopic::code)) {
+    log_.write(LogTopic::code,
+               format("{}, variant {}:\n{}", name, variant.number, *variant.source));
+  }
+}
+
+void KernelCache::generate(Variant& variant) const {
+  const KernelImage& image = variant.kernel.image;
+  auto code = std::make_unique<KernelCode>();
+  code->name = image.name;
+  code->host_entry = variant.kernel.host_entry;
+  code->fast_math = options_.fast_math;
+  code->doubles = options_.doubles;
+  code->coarsening = variant.coarsening;
+  code->group = variant.group;
+  code->header_offset = header_offset(image.layout.size);
+  code->rank = variant.rank;
+  code->over_groups = variant.over_groups;
+  code->dynamic_shared_bytes = variant.dynamic_shared_bytes;
+  code->warp_size = device_.warp_size;
+  if (engine_.needs_ir()) {
+    code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
+    passes::specialize(code->module, variant.specialization);
+    variant.prints = passes::functions_reaching(code->module, ir::Op::print)[code->module.entry];
+    variant.uses_float_pairs =
+        options_.doubles == DoubleMode::float_pair && passes::find_features(code->module).doubles;
+  }
+  variant.source = engine_.generate(*code);
+  variant.code = std::move(code);
+}
+
+}  // namespace kiln::runtime

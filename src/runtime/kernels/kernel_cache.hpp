@@ -1,0 +1,123 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "passes/optimize/specialize.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernels/launch_arguments.hpp"
+#include "runtime/kernels/launch_shape.hpp"
+#include "runtime/log.hpp"
+
+namespace kiln::runtime {
+
+class KernelStore;
+class Profiler;
+
+/// A kernel as it is compiled for one shape and one specialization.
+struct Variant : LaunchShape {
+  const RegisteredKernel& kernel;
+  const std::uint32_t number;  ///< Names it in a FaultRecord.
+  const passes::Specialization specialization;
+
+  // Made on demand by the cache, and constant from then on.
+  std::mutex mutex{};
+  std::optional<std::string> source{};
+  std::vector<ir::Site> sites{};  ///< None if it neither traps nor prints.
+  bool prints = false;
+  bool uses_float_pairs = false;
+  std::unique_ptr<Program> program{};
+  std::atomic<bool> loaded = false;  ///< Once it is, the above can be read without the mutex.
+
+  std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
+  bool is_on_disk = false;
+};
+
+/// The AcceleratorOptions that bear on a kernel's code, with each one decided.
+struct CodeOptions {
+  bool checked = false;
+  bool fast_math = false;
+  DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
+  std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
+};
+
+/// The variants that one accelerator has needed. It is safe to use from any thread, and compiling
+/// one variant holds up no other.
+class KernelCache {
+ public:
+  struct Settings {
+    int max_variants;
+    std::shared_ptr<const KernelStore> store;  ///< Null if nothing is kept on disk.
+    Profiler* profiler;                        ///< Null unless profiling is on.
+  };
+
+  KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options,
+              Settings settings);
+
+  enum class Purpose : std::uint8_t { launch, inspection };
+
+  /// Throws InvalidArgument unless the device can run the kernel in such groups.
+  LaunchShape shape_for(const RegisteredKernel& kernel, const Groups& groups);
+  LaunchShape shape_for(const Extent& extent, int rank) const {
+    return shape_over(extent, rank, engine_, device_, options_.coarsen);
+  }
+
+  /// The variant that knows most about these arguments, of those that the kernel has or may add.
+  Variant& find(const RegisteredKernel& kernel, const LaunchShape& asked,
+                const LaunchArguments& arguments, Purpose purpose);
+
+  /// The variant that was launched last, or else one that would serve any arguments. `rank` is
+  /// zero for a kernel without an index.
+  Variant& latest(const RegisteredKernel& kernel, int rank);
+
+  Variant& numbered(std::uint32_t number);
+
+  const std::string& source(Variant& variant);
+  const Program& program(Variant& variant) {
+    if (!variant.loaded.load(std::memory_order_acquire)) compile(variant);
+    return *variant.program;
+  }
+
+ private:
+  struct Variants {
+    std::map<LaunchShape, std::map<std::string, Variant*, std::less<>>> by_shape_and_fingerprint;
+    std::array<int, 4> count_by_detail{};
+    Variant* latest = nullptr;
+    /// The key that `latest` has above, if it has one.
+    std::optional<std::string_view> latest_fingerprint;
+    std::optional<std::uint64_t> static_shared_bytes;
+  };
+
+  LaunchShape within_bound(const LaunchShape& shape, const Variants& known) const;
+  bool take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const;
+  Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
+               passes::Specialization specialization);
+  void compile(Variant& variant);
+  void obtain_code(Variant& variant);
+  void generate(Variant& variant) const;
+  void load(Variant& variant);
+
+  Engine& engine_;
+  const DeviceProperties& device_;
+  Log& log_;
+  CodeOptions options_;
+  Settings settings_;
+  Detail finest_;
+  Detail coarsest_;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Variant>> variants_;
+  std::unordered_map<const RegisteredKernel*, Variants> by_kernel_;
+};
+
+}  // namespace kiln::runtime

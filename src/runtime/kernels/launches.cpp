@@ -1,0 +1,120 @@
+// StreamHandle's launches.
+#include <algorithm>
+#include <limits>
+
+#include "kiln/detail/stream_handle.hpp"
+#include "kiln/error.hpp"
+#include "runtime/kernels/extents.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernels/launch_arguments.hpp"
+#include "runtime/kernels/warm_up.hpp"
+#include "runtime/streams/stream.hpp"
+#include "support/format.hpp"
+
+namespace kiln::detail {
+
+using namespace runtime;
+
+namespace {
+
+void check_extent(const KernelCall& call) {
+  const auto count = count_indices(call.extent);
+  if (!count) {
+    throw InvalidArgument(
+        format("an extent of {} has more than 2^63 threads", describe_extent(call.extent)));
+  }
+  if (!call.index.is_long && call.extent.axes[0] > std::numeric_limits<Index1D>::max()) {
+    throw InvalidArgument(
+        format("an extent of {} is more than Index1D can hold. Make the kernel's first parameter "
+               "a LongIndex1D",
+               *count));
+  }
+}
+
+bool is_empty(const Shape& extent) { return std::ranges::min(extent.axes) == 0; }
+
+LaunchShape checked_shape(OpenDevice& device, const RegisteredKernel& kernel,
+                          const KernelCall& call) {
+  if (call.groups != nullptr) return device.kernels.shape_for(kernel, *call.groups);
+  check_extent(call);
+  const Extent extent = is_empty(call.extent) ? Extent{1, 1, 1} : call.extent.axes;
+  return device.kernels.shape_for(extent, call.index.rank);
+}
+
+/// Calls `use` with the checked arguments and the variant for them, unless `use` is a launch of no
+/// threads. A mistake is reported under the kernel's name.
+void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpose purpose,
+                  auto use) {
+  const RegisteredKernel& kernel = registered(call.kernel);
+  device.features.check(kernel);
+  try {
+    const LaunchShape shape = checked_shape(device, kernel, call);
+    LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
+    if (is_empty(call.extent) && purpose == KernelCache::Purpose::launch) return;
+    if (shape.over_groups) arguments.ask_for_shared(shape.dynamic_shared_bytes);
+    use(device.kernels.find(kernel, shape, arguments, purpose), arguments);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(format("cannot launch '{}': {}", kernel.image.name, error.what()));
+  }
+}
+
+std::string describe_launch(const Variant& variant, const Shape& extent,
+                            const LaunchArguments& arguments) {
+  const Shape group{{variant.group[0], variant.group[1], variant.group[2]}, variant.rank};
+  const std::string count = variant.over_groups ? describe_extent(extent)
+                                                : format("extent {} in", describe_extent(extent));
+  return format("{}, variant {}: {} groups of {}{}", variant.kernel.image.name, variant.number,
+                count, describe_extent(group), arguments.describe_bindings());
+}
+
+}  // namespace
+
+void StreamHandle::load(KernelRecord& kernel) const {
+  get();
+  registered(kernel);
+}
+
+void StreamHandle::load(const char* table) const {
+  get();
+  decoded_table(table);
+}
+
+void StreamHandle::launch(const KernelCall& call) const {
+  Stream& stream = get();
+  Log& log = *stream.device().log;
+  with_variant(stream.device(), call, KernelCache::Purpose::launch,
+               [&](Variant& variant, LaunchArguments& arguments) {
+                 if (log.wants(LogTopic::launch)) {
+                   log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
+                 }
+                 arguments.for_each_buffer([&](const Allocation& buffer) { stream.use(buffer); });
+                 if (Recorder* recorder = Recorder::of(stream)) {
+                   return recorder->add_launch(call, variant, arguments);
+                 }
+                 stream.launch(variant, call.extent.axes, arguments.bytes());
+               });
+}
+
+Task<> StreamHandle::warm_up(const KernelCall& call) const {
+  const std::shared_ptr<OpenDevice>& device = get().shared_device();
+  Variant* found = nullptr;
+  with_variant(*device, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, LaunchArguments&) { found = &variant; });
+  return runtime::warm_up(device, *found);
+}
+
+std::string StreamHandle::source(const KernelCall& call) const {
+  OpenDevice& device = get().device();
+  std::string text;
+  with_variant(device, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, LaunchArguments&) { text = device.kernels.source(variant); });
+  return text;
+}
+
+std::string StreamHandle::latest_source(KernelRecord& kernel, IndexKind index) const {
+  get().device().features.check(registered(kernel));
+  KernelCache& kernels = get().device().kernels;
+  return kernels.source(kernels.latest(registered(kernel), index.rank));
+}
+
+}  // namespace kiln::detail

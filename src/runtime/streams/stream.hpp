@@ -1,0 +1,144 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "runtime/backend.hpp"
+#include "runtime/blocking.hpp"
+#include "runtime/devices/open_device.hpp"
+#include "runtime/memory/buffer_table.hpp"
+#include "runtime/recording/recorder.hpp"
+#include "runtime/streams/checkpoint.hpp"
+#include "runtime/streams/timeline.hpp"
+
+namespace kiln::runtime {
+
+/// What some kernels may have to tell the host.
+struct Reports {
+  bool has_sites = false;
+  bool prints = false;
+
+  void add(const Variant& variant) {
+    has_sites |= !variant.sites.empty();
+    prints |= variant.prints;
+  }
+};
+
+/// Completes the LaunchHeader of `arguments`, for a variant that is loaded.
+Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
+                 std::uint64_t fault_record);
+
+/// A back end's queue, behind a lock, with the faults of the kernels that it ran. A call whose name
+/// ends in `now` is never recorded.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  explicit Stream(const std::shared_ptr<OpenDevice>& device);
+  Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  OpenDevice& device() const { return *device_; }
+  const std::shared_ptr<OpenDevice>& shared_device() const { return device_; }
+  const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
+  const std::shared_ptr<Progress>& progress() const { return progress_; }
+
+  /// Memory from the pool, which any stream may use at once.
+  Allocation allocate(std::size_t bytes, bool zeroed);
+  Allocation allocate_now(std::size_t bytes, bool zeroed);
+  /// Comes before any work of this stream on a buffer.
+  void use(const Allocation& buffer);
+
+  /// Gives `work` the queue to itself, or the recorder if this thread has one.
+  void submit(auto work) {
+    Recorder* recorder = Recorder::of(*this);
+    recorder != nullptr ? work(*recorder) : submit_now(work);
+  }
+
+  void submit_now(auto work) {
+    const auto lock = take_turn();
+    work(*queue_);
+  }
+
+  /// The same for launches, which also get the address of the fault record if they need it.
+  void submit_kernels(Reports reports, auto work) {
+    const auto lock = take_turn();
+    work(*queue_, expect(reports));
+  }
+
+  /// Submits, and then waits for all work. Throws KernelFault if a kernel has trapped since the
+  /// last wait.
+  void submit_and_wait(const BlockingCall& call, auto work) {
+    if (Recorder::of(*this) != nullptr) refuse_to_record(call.name);
+    require_blocking(call);
+    if constexpr (in_page) {
+      // No lock holds a page's callbacks back, so more work may be queued during the wait.
+      submit_and_record(work, {})->wait();
+    } else {
+      const auto lock = take_turn();
+      work(*queue_);
+      wait();
+    }
+  }
+
+  /// The same, but gives a point to wait for. Once that is passed, `then` is called, if set. It is
+  /// kept until then, with whatever it owns.
+  std::shared_ptr<const Checkpoint> submit_and_record(auto work, std::function<void()> then) {
+    if (Recorder::of(*this) != nullptr) refuse_to_record("An event or a wait");
+    const auto lock = take_turn();
+    work(*queue_);
+    return mark(std::move(then));
+  }
+
+  std::shared_ptr<const Checkpoint> record() {
+    return submit_and_record([](Queue&) {}, {});
+  }
+
+  /// Finishes the work on its queue, and goes on with another.
+  void replace_queue(std::unique_ptr<Queue> queue) noexcept;
+
+  /// Compiles the variant if need be.
+  void prepare(Variant& variant);
+  /// Prepares it, and queues it now. `arguments` has room for the header.
+  void launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments);
+
+ private:
+  std::unique_lock<std::mutex> take_turn();
+  void refresh_progress();
+  void check_float_pairs();
+  void wait();
+  Timeline::Number drain();
+  std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
+  /// A checkpoint that does not own the stream.
+  Checkpoint add_point(std::function<void()> then);
+  /// For a stream that goes where it cannot wait.
+  void leave_work_to_a_task();
+  std::uint64_t expect(Reports reports);
+  std::uint64_t fault_record_address(bool with_print_buffer);
+  /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
+  std::shared_ptr<std::byte> take_prints();
+
+  std::shared_ptr<OpenDevice> device_;
+  std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+  std::mutex mutex_;
+  std::uint64_t clearings_seen_ = 0;
+  std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Marker> probe_;  ///< Tells the pool when the work up to its turn is done.
+  std::uint64_t probe_turn_ = 0;
+  std::unique_ptr<Memory> fault_record_;
+  bool has_print_buffer_ = false;  ///< After the fault record.
+  bool may_have_trapped_ = false;
+  bool may_have_printed_ = false;
+  std::atomic<bool> has_checked_float_pairs_ = false;
+};
+
+}  // namespace kiln::runtime
