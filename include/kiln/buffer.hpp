@@ -31,7 +31,7 @@ class BasicBuffer {
 
   std::int64_t size() const { return view_.size(); }
   auto extent() const { return view_.extent(); }
-  bool empty() const { return view_.empty(); }
+  [[nodiscard]] bool empty() const { return view_.empty(); }
 
   /// Valid for as long as the elements have an owner, which is why a temporary has none.
   ViewOf<T> view() & { return checked_view(); }
@@ -50,7 +50,7 @@ class BasicBuffer {
   operator Target() const&& = delete;
 
   /// Waits for queued work, and returns the elements row by row, whatever the layout.
-  std::vector<T> download() const { return detail::read(stream_, view_); }
+  [[nodiscard]] std::vector<T> download() const { return detail::read(stream_, view_); }
 
   /// The same, into a range of the buffer's size.
   void download(detail::HostRange auto&& to) const { detail::read(stream_, view_, to); }

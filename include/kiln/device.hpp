@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,11 +12,14 @@
 
 namespace kiln {
 
-/// A way to run kernels. Among devices of one kind, an earlier one is preferred.
+/// A way to run kernels.
 enum class Backend : std::uint8_t { cuda, opencl, webgpu, webgl, cpu, wasm, debug };
 
 /// The enumerator's name, as KILN_BACKEND takes it.
 std::string_view name(Backend backend);
+
+/// The back end with that name, if there is one.
+std::optional<Backend> backend_named(std::string_view name);
 
 /// What does the work. An earlier kind is preferred.
 enum class DeviceKind : std::uint8_t {

@@ -54,7 +54,7 @@ class DeviceError : public Error {
 };
 
 /// The device was taken away, with all its memory. Every later call on the accelerator throws this
-/// too, and the context can open a new one.
+/// too. The context can open a new one, except on `cuda`, where the program must be restarted.
 class DeviceLost : public DeviceError {
  public:
   using DeviceError::DeviceError;

@@ -25,6 +25,7 @@ class Event {
   [[nodiscard]] Task<> wait_async() const;
 
   /// Waits for both, and gives the time by the device's clock. They may be on different streams.
+  /// It does not block once `wait_async` has finished for each.
   [[nodiscard]] double seconds_since(const Event& start) const;
 
  private:

@@ -221,9 +221,9 @@ TEST_P(Recordings, RefuseWhatTheHostWouldHearBackFrom) {
   const Event event = gpu.record_event();
   const auto other = record(gpu, [] {});
   const std::vector<std::function<void()>> mistakes{
-      [&] { gpu.synchronize(); },   [&] { (void)gpu.synchronize_async(); },
-      [&] { values.download(); },   [&] { (void)values.download_async(); },
-      [&] { gpu.wait_for(event); }, [&] { (void)gpu.record_event(); },
+      [&] { gpu.synchronize(); },       [&] { (void)gpu.synchronize_async(); },
+      [&] { (void)values.download(); }, [&] { (void)values.download_async(); },
+      [&] { gpu.wait_for(event); },     [&] { (void)gpu.record_event(); },
       [&] { other.replay(); }};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { (void)record(gpu, [&] { mistake(); }); },

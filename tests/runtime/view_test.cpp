@@ -91,9 +91,9 @@ TEST_P(Views, AreCastOnTheHostAndInKernels) {
   const auto bytes = words.view().cast<std::uint8_t>();
   gpu.launch(1, [bytes](Index1D) { bytes.subview(4).cast<std::uint16_t>()[1] = 0x0605; });
   EXPECT_THAT(gpu.download(bytes), ElementsAre(1, 2, 3, 4, 0, 0, 5, 6));
-  EXPECT_THAT([&] { bytes.subview(0, 6).cast<float>(); },
+  EXPECT_THAT([&] { return bytes.subview(0, 6).cast<float>(); },
               throws<InvalidArgument>("6 bytes", "size 4"));
-  EXPECT_THAT([&] { bytes.subview(1, 4).cast<float>(); },
+  EXPECT_THAT([&] { return bytes.subview(1, 4).cast<float>(); },
               throws<InvalidArgument>("1 bytes past", "of 4"));
 }
 
@@ -102,19 +102,22 @@ TEST_P(Views, RefuseToReachOutside) {
   const View<int> line = buffer;
   const View2D<int> matrix = line.as_2d({4, 3});
   EXPECT_TRUE(line.subview(12).empty());
-  EXPECT_THAT([&] { line.subview(13); }, throws<InvalidArgument>("start at 13", "12"));
-  EXPECT_THAT([&] { line.subview(-1, 1); }, throws<InvalidArgument>("start at -1"));
-  EXPECT_THAT([&] { line.subview(5, -1); }, throws<InvalidArgument>("-1 elements"));
-  EXPECT_THAT([&] { line.subview(5, 8); }, throws<InvalidArgument>("end at 13", "12"));
-  EXPECT_THAT([&] { line.subview(5, INT64_MAX); }, throws<InvalidArgument>("12"));
-  EXPECT_THAT([&] { line.strided(0); }, throws<InvalidArgument>("step of 0"));
-  EXPECT_THAT([&] { line.strided(1 << 20).strided(1 << 20); }, throws<InvalidArgument>("stride"));
-  EXPECT_THAT([&] { line.as_2d({5, 3}); }, throws<InvalidArgument>("15", "12"));
-  EXPECT_THAT([&] { line.as_2d({-4, -3}); }, throws<InvalidArgument>("-4"));
-  EXPECT_THAT([&] { matrix.row(3); }, throws<InvalidArgument>("y = 3", "3 rows"));
-  EXPECT_THAT(([&] { matrix.subview({2, 0}, {3, 1}); }), throws<InvalidArgument>("end at 5", "4"));
-  EXPECT_THAT([&] { matrix.column(0).flat(); }, throws<InvalidArgument>("gaps"));
-  EXPECT_THAT(([&] { matrix.subview({0, 0}, {3, 2}).flat(); }), throws<InvalidArgument>("gaps"));
+  EXPECT_THAT([&] { return line.subview(13); }, throws<InvalidArgument>("start at 13", "12"));
+  EXPECT_THAT([&] { return line.subview(-1, 1); }, throws<InvalidArgument>("start at -1"));
+  EXPECT_THAT([&] { return line.subview(5, -1); }, throws<InvalidArgument>("-1 elements"));
+  EXPECT_THAT([&] { return line.subview(5, 8); }, throws<InvalidArgument>("end at 13", "12"));
+  EXPECT_THAT([&] { return line.subview(5, INT64_MAX); }, throws<InvalidArgument>("12"));
+  EXPECT_THAT([&] { return line.strided(0); }, throws<InvalidArgument>("step of 0"));
+  EXPECT_THAT([&] { return line.strided(1 << 20).strided(1 << 20); },
+              throws<InvalidArgument>("stride"));
+  EXPECT_THAT([&] { return line.as_2d({5, 3}); }, throws<InvalidArgument>("15", "12"));
+  EXPECT_THAT([&] { return line.as_2d({-4, -3}); }, throws<InvalidArgument>("-4"));
+  EXPECT_THAT([&] { return matrix.row(3); }, throws<InvalidArgument>("y = 3", "3 rows"));
+  EXPECT_THAT(([&] { return matrix.subview({2, 0}, {3, 1}); }),
+              throws<InvalidArgument>("end at 5", "4"));
+  EXPECT_THAT([&] { return matrix.column(0).flat(); }, throws<InvalidArgument>("gaps"));
+  EXPECT_THAT(([&] { return matrix.subview({0, 0}, {3, 2}).flat(); }),
+              throws<InvalidArgument>("gaps"));
 }
 
 TEST_P(Views, HaveNoElementsOnTheHost) {

@@ -7,9 +7,9 @@
 // Leaves the host's copy of a function unoptimised. kilnc does that to whatever leads to a barrier,
 // for the debug back end, and is spared compiling the file again if it finds it done.
 #if defined(__clang__)
-#define KILN_COOPERATES [[clang::optnone]]
+#define KILN_DETAIL_COOPERATES [[clang::optnone]]
 #else
-#define KILN_COOPERATES
+#define KILN_DETAIL_COOPERATES
 #endif
 
 extern "C" {

@@ -88,7 +88,7 @@ struct Entry {
     static_cast<const Arguments*>(arguments)->call(launch_index<Index>());
   }
 
-  KILN_COOPERATES static void run(const void* arguments)
+  KILN_DETAIL_COOPERATES static void run(const void* arguments)
     requires std::same_as<Index, NoIndex>
   {
     static_cast<const Arguments*>(arguments)->call();

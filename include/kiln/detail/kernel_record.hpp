@@ -9,8 +9,8 @@
 #endif
 
 // kilnc names each translation unit, since lambdas in two files can have one typeid name.
-#if !defined(KILN_UNIT)
-#define KILN_UNIT __BASE_FILE__
+#if !defined(KILN_DETAIL_UNIT)
+#define KILN_DETAIL_UNIT __BASE_FILE__
 #endif
 
 /// The kernels of this program or shared library. Null if it was linked without kilnc.
@@ -43,7 +43,7 @@ const void* layout_probe(const void* arguments) {
 /// an `Entry::Arguments`.
 template <class Entry>
 [[gnu::used, gnu::visibility("hidden")]] inline constinit KernelRecord kernel_record{
-    &typeid(Entry),        KILN_UNIT, &Entry::run, &layout_probe<typename Entry::Arguments>,
+    &typeid(Entry),        KILN_DETAIL_UNIT, &Entry::run, &layout_probe<typename Entry::Arguments>,
     kiln_embedded_kernels, nullptr};
 
 }  // namespace kiln::detail

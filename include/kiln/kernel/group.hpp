@@ -35,8 +35,8 @@ inline std::int32_t linear_index() {
 
 /// A barrier that gives every thread the `value` of the one whose linear index is `source`.
 template <class T>
-[[gnu::always_inline]] inline T broadcast(const T& value, std::int32_t source,
-                                          detail::SourceLine where = {}) {
+[[nodiscard, gnu::always_inline]] inline T broadcast(const T& value, std::int32_t source,
+                                                     detail::SourceLine where = {}) {
   where.check(source >= 0 && source < size().size(), "there is no thread {0} in a group of {1}",
               source, size().size());
   T* slot = shared_array<T, 1>().data();

@@ -19,7 +19,8 @@ constexpr std::uint32_t kiln_float_to_bfloat16(float x) {
 }
 
 namespace kiln {
-namespace detail {
+// A namespace of its own, so that a call with such an argument finds nothing else of kiln's.
+namespace detail::float16 {
 
 /// Converts to and from other numbers as float does. Arithmetic between two of one type gives that
 /// type, correctly rounded; anything else, comparison included, sees it as a float.
@@ -80,21 +81,22 @@ constexpr Float16<Digits> operator/(Float16<Digits> a, Float16<Digits> b) {
   return float{a} / float{b};
 }
 
-}  // namespace detail
+}  // namespace detail::float16
 
 /// IEEE 754's binary16: 11 significant bits, and numbers up to 65,504.
-using Half = detail::Float16<11>;
+using Half = detail::float16::Float16<11>;
 
 /// The upper half of a float: 8 significant bits, and float's range.
-using BFloat16 = detail::Float16<8>;
+using BFloat16 = detail::float16::Float16<8>;
 
 }  // namespace kiln
 
 /// What is not restated here is as for float.
 template <int Digits>
 // NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialisation for a type of our own.
-class std::numeric_limits<kiln::detail::Float16<Digits>> : public std::numeric_limits<float> {
-  using Number = kiln::detail::Float16<Digits>;
+class std::numeric_limits<kiln::detail::float16::Float16<Digits>>
+    : public std::numeric_limits<float> {
+  using Number = kiln::detail::float16::Float16<Digits>;
 
   /// The number with this exponent, plus `steps` units in its last place.
   static constexpr Number at(int exponent, int steps = 0) {

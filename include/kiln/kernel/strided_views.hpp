@@ -33,7 +33,7 @@ class StridedView {
 
   [[gnu::always_inline]] std::int64_t size() const { return axis_.extent; }
   [[gnu::always_inline]] LongIndex1D extent() const { return axis_.extent; }
-  [[gnu::always_inline]] bool empty() const { return size() == 0; }
+  [[nodiscard, gnu::always_inline]] bool empty() const { return size() == 0; }
   /// The step between neighbours, in elements.
   [[gnu::always_inline]] std::int32_t stride() const { return axis_.stride.elements; }
 
@@ -46,24 +46,25 @@ class StridedView {
   [[gnu::always_inline]] iterator end() const { return {first(), stride(), size()}; }
 
   /// `count` elements from `start` on.
-  [[gnu::always_inline]] StridedView subview(detail::Position start, detail::Position count) const {
+  [[nodiscard, gnu::always_inline]] StridedView subview(detail::Position start,
+                                                        detail::Position count) const {
     const detail::LongAxis axis = axis_.part(start, count);
     return StridedView(detail::advanced<T>(origin_, axis.distance(start.value)), axis);
   }
 
   /// All elements from `start` on.
-  [[gnu::always_inline]] StridedView subview(detail::Position start) const {
+  [[nodiscard, gnu::always_inline]] StridedView subview(detail::Position start) const {
     detail::check_start(start, size());
     return subview(start, size() - start.value);
   }
 
   /// Elements 0, `step`, 2 * `step` and so on.
-  [[gnu::always_inline]] StridedView strided(detail::Position step) const {
+  [[nodiscard, gnu::always_inline]] StridedView strided(detail::Position step) const {
     return StridedView(origin_, axis_.every(step));
   }
 
   /// The same elements, which must lie side by side.
-  [[gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
     where.check(stride() == 1 || size() <= 1,
                 "a view of {0} elements with a stride of {1} has gaps, so it cannot be flat",
                 size(), stride());
@@ -99,7 +100,7 @@ class View2D {
 
   [[gnu::always_inline]] Index2D extent() const { return {x_.extent, y_.extent}; }
   [[gnu::always_inline]] std::int64_t size() const { return extent().size(); }
-  [[gnu::always_inline]] bool empty() const { return size() == 0; }
+  [[nodiscard, gnu::always_inline]] bool empty() const { return size() == 0; }
   /// The step between neighbours on each axis, in elements.
   [[gnu::always_inline]] Index2D stride() const { return {x_.stride.elements, y_.stride.elements}; }
 
@@ -110,16 +111,17 @@ class View2D {
     return detail::first_element<T>(origin_)[y + x];
   }
 
-  [[gnu::always_inline]] StridedView<T> row(detail::Position y) const {
+  [[nodiscard, gnu::always_inline]] StridedView<T> row(detail::Position y) const {
     return line(y_.distance(y, detail::y_is_outside), x_);
   }
 
-  [[gnu::always_inline]] StridedView<T> column(detail::Position x) const {
+  [[nodiscard, gnu::always_inline]] StridedView<T> column(detail::Position x) const {
     return line(x_.distance(x, detail::x_is_outside), y_);
   }
 
   /// The rectangle of `extent` whose first corner is `start`.
-  [[gnu::always_inline]] View2D subview(detail::Position2D start, detail::Position2D extent) const {
+  [[nodiscard, gnu::always_inline]] View2D subview(detail::Position2D start,
+                                                   detail::Position2D extent) const {
     const detail::ShortAxis x = x_.part(start.x, extent.x);
     const detail::ShortAxis y = y_.part(start.y, extent.y);
     const std::int64_t skipped = y.distance(start.y.value) + x.distance(start.x.value);
@@ -127,15 +129,15 @@ class View2D {
   }
 
   /// Every `step.x`th column of every `step.y`th row.
-  [[gnu::always_inline]] View2D strided(detail::Position2D step) const {
+  [[nodiscard, gnu::always_inline]] View2D strided(detail::Position2D step) const {
     return View2D(origin_, x_.every(step.x), y_.every(step.y));
   }
 
   /// The same elements, with the axes swapped.
-  [[gnu::always_inline]] View2D transposed() const { return View2D(origin_, y_, x_); }
+  [[nodiscard, gnu::always_inline]] View2D transposed() const { return View2D(origin_, y_, x_); }
 
   /// The same elements, in their order in memory, where they must have no gaps.
-  [[gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
     return detail::ViewAccess::make<View3D<T>>(origin_, x_, y_, detail::ShortAxis{1, {}})
         .flat(where);
   }
@@ -173,7 +175,7 @@ class View3D {
 
   [[gnu::always_inline]] Index3D extent() const { return {x_.extent, y_.extent, z_.extent}; }
   [[gnu::always_inline]] std::int64_t size() const { return extent().size(); }
-  [[gnu::always_inline]] bool empty() const { return size() == 0; }
+  [[nodiscard, gnu::always_inline]] bool empty() const { return size() == 0; }
   /// The step between neighbours on each axis, in elements.
   [[gnu::always_inline]] Index3D stride() const {
     return {x_.stride.elements, y_.stride.elements, z_.stride.elements};
@@ -188,18 +190,19 @@ class View3D {
   }
 
   /// The elements with one coordinate fixed. The other two axes keep their order.
-  [[gnu::always_inline]] View2D<T> slice_x(detail::Position x) const {
+  [[nodiscard, gnu::always_inline]] View2D<T> slice_x(detail::Position x) const {
     return slice(x_.distance(x, detail::x_is_outside), y_, z_);
   }
-  [[gnu::always_inline]] View2D<T> slice_y(detail::Position y) const {
+  [[nodiscard, gnu::always_inline]] View2D<T> slice_y(detail::Position y) const {
     return slice(y_.distance(y, detail::y_is_outside), x_, z_);
   }
-  [[gnu::always_inline]] View2D<T> slice_z(detail::Position z) const {
+  [[nodiscard, gnu::always_inline]] View2D<T> slice_z(detail::Position z) const {
     return slice(z_.distance(z, detail::z_is_outside), x_, y_);
   }
 
   /// The box of `extent` whose first corner is `start`.
-  [[gnu::always_inline]] View3D subview(detail::Position3D start, detail::Position3D extent) const {
+  [[nodiscard, gnu::always_inline]] View3D subview(detail::Position3D start,
+                                                   detail::Position3D extent) const {
     const detail::ShortAxis x = x_.part(start.x, extent.x);
     const detail::ShortAxis y = y_.part(start.y, extent.y);
     const detail::ShortAxis z = z_.part(start.z, extent.z);
@@ -209,15 +212,17 @@ class View3D {
   }
 
   /// Every `step`th element on each axis.
-  [[gnu::always_inline]] View3D strided(detail::Position3D step) const {
+  [[nodiscard, gnu::always_inline]] View3D strided(detail::Position3D step) const {
     return View3D(origin_, x_.every(step.x), y_.every(step.y), z_.every(step.z));
   }
 
   /// The same elements, with `x` and `z` swapped.
-  [[gnu::always_inline]] View3D transposed() const { return View3D(origin_, z_, y_, x_); }
+  [[nodiscard, gnu::always_inline]] View3D transposed() const {
+    return View3D(origin_, z_, y_, x_);
+  }
 
   /// The same elements, in their order in memory, where they must have no gaps.
-  [[gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View<T> flat(detail::SourceLine where = {}) const {
     const std::int64_t spanned =
         x_.distance(x_.extent - 1) + y_.distance(y_.extent - 1) + z_.distance(z_.extent - 1) + 1;
     where.check(empty() || spanned == size(),

@@ -34,7 +34,7 @@ class View {
 
   [[gnu::always_inline]] std::int64_t size() const { return size_; }
   [[gnu::always_inline]] LongIndex1D extent() const { return size_; }
-  [[gnu::always_inline]] bool empty() const { return size_ == 0; }
+  [[nodiscard, gnu::always_inline]] bool empty() const { return size_ == 0; }
 
   /// Takes any integer.
   [[gnu::always_inline]] T& operator[](detail::Position index) const {
@@ -47,25 +47,26 @@ class View {
   [[gnu::always_inline]] T* end() const { return data() + size_; }
 
   /// `count` elements from `start` on.
-  [[gnu::always_inline]] View subview(detail::Position start, detail::Position count) const {
+  [[nodiscard, gnu::always_inline]] View subview(detail::Position start,
+                                                 detail::Position count) const {
     detail::check_subview(start, count.value, size_);
     return View(detail::advanced<T>(origin_, start.value), count.value);
   }
 
   /// All elements from `start` on.
-  [[gnu::always_inline]] View subview(detail::Position start) const {
+  [[nodiscard, gnu::always_inline]] View subview(detail::Position start) const {
     detail::check_start(start, size_);
     return View(detail::advanced<T>(origin_, start.value), size_ - start.value);
   }
 
   /// Elements 0, `step`, 2 * `step` and so on.
-  [[gnu::always_inline]] StridedView<T> strided(detail::Position step) const {
+  [[nodiscard, gnu::always_inline]] StridedView<T> strided(detail::Position step) const {
     return StridedView<T>(*this).strided(step);
   }
 
   /// The same bytes as elements of `U`, whose size and alignment they must suit.
   template <class U>
-  [[gnu::always_inline]] View<U> cast(detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View<U> cast(detail::SourceLine where = {}) const {
     static_assert(std::is_const_v<U> || !std::is_const_v<T>, "a cast cannot remove const");
     constexpr std::int64_t element_size = sizeof(U);
     const std::int64_t bytes = size_ * std::int64_t{sizeof(T)};
@@ -80,14 +81,16 @@ class View {
   }
 
   /// All the elements, as a matrix. For padded rows, take a subview of the result.
-  [[gnu::always_inline]] View2D<T> as_2d(Index2D extent, Layout layout = Layout::row_major,
-                                         detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View2D<T> as_2d(Index2D extent,
+                                                    Layout layout = Layout::row_major,
+                                                    detail::SourceLine where = {}) const {
     return as_3d({extent.x, extent.y, 1}, layout, where).slice_z(0);
   }
 
   /// All the elements, as a volume.
-  [[gnu::always_inline]] View3D<T> as_3d(Index3D extent, Layout layout = Layout::row_major,
-                                         detail::SourceLine where = {}) const {
+  [[nodiscard, gnu::always_inline]] View3D<T> as_3d(Index3D extent,
+                                                    Layout layout = Layout::row_major,
+                                                    detail::SourceLine where = {}) const {
     return View3D<T>::dense(*this, extent, layout, where);
   }
 

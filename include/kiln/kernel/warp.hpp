@@ -37,22 +37,22 @@ inline std::int32_t lane() { return kiln_lane(); }
 
 /// The `value` of the lane `source`, modulo the warp's size.
 template <class T>
-[[gnu::always_inline]] inline T shuffle(const T& value, std::int32_t source) {
+[[nodiscard, gnu::always_inline]] inline T shuffle(const T& value, std::int32_t source) {
   return detail::shuffled<kiln_shuffle>(value, source);
 }
 
 /// The `value` of `lane() - distance`, `lane() + distance` or `lane() ^ mask`. If the warp has no
 /// such lane, the thread's own.
 template <class T>
-[[gnu::always_inline]] inline T shuffle_up(const T& value, std::int32_t distance) {
+[[nodiscard, gnu::always_inline]] inline T shuffle_up(const T& value, std::int32_t distance) {
   return detail::shuffled<kiln_shuffle_up>(value, detail::zero_past_warp(distance));
 }
 template <class T>
-[[gnu::always_inline]] inline T shuffle_down(const T& value, std::int32_t distance) {
+[[nodiscard, gnu::always_inline]] inline T shuffle_down(const T& value, std::int32_t distance) {
   return detail::shuffled<kiln_shuffle_down>(value, detail::zero_past_warp(distance));
 }
 template <class T>
-[[gnu::always_inline]] inline T shuffle_xor(const T& value, std::int32_t mask) {
+[[nodiscard, gnu::always_inline]] inline T shuffle_xor(const T& value, std::int32_t mask) {
   return detail::shuffled<kiln_shuffle_xor>(value, detail::zero_past_warp(mask));
 }
 
@@ -60,8 +60,10 @@ template <class T>
 [[gnu::always_inline]] inline void barrier() { kiln_warp_barrier(); }
 
 /// Bit n is set if `vote` holds in lane n.
-[[gnu::always_inline]] inline std::uint64_t ballot(bool vote) { return kiln_ballot(vote); }
-[[gnu::always_inline]] inline bool any(bool vote) { return ballot(vote) != 0; }
-[[gnu::always_inline]] inline bool all(bool vote) { return ballot(!vote) == 0; }
+[[nodiscard, gnu::always_inline]] inline std::uint64_t ballot(bool vote) {
+  return kiln_ballot(vote);
+}
+[[nodiscard, gnu::always_inline]] inline bool any(bool vote) { return ballot(vote) != 0; }
+[[nodiscard, gnu::always_inline]] inline bool all(bool vote) { return ballot(!vote) == 0; }
 
 }  // namespace kiln::warp

@@ -13,6 +13,10 @@ std::string_view name(Backend backend) {
   return runtime::backend_names.at(static_cast<std::size_t>(backend));
 }
 
+std::optional<Backend> backend_named(std::string_view name) {
+  return runtime::find_named<Backend>(runtime::backend_names, name);
+}
+
 std::string_view name(Feature feature) {
   return runtime::feature_names.at(static_cast<std::size_t>(feature));
 }

@@ -19,8 +19,8 @@ namespace kiln::detail::tiles {
 }
 
 template <class Source>
-KILN_COOPERATES void count_tiles(const Source& source, View<std::uint32_t> counts, int tiles,
-                                 const TileShape& shape) {
+KILN_DETAIL_COOPERATES void count_tiles(const Source& source, View<std::uint32_t> counts, int tiles,
+                                        const TileShape& shape) {
   const auto bins = static_cast<int>(counts.size());
   const auto own = dynamic_shared<std::uint32_t>();
   share_out(bins, [&](int bin) { own[bin] = 0; });

@@ -54,8 +54,9 @@ template <class T>
 }
 
 template <class T, class Source, class Op>
-KILN_COOPERATES void reduce_tile(const Source& source, View<T> totals, const Initial<T>& initial,
-                                 const Op& combine, const TileShape& shape) {
+KILN_DETAIL_COOPERATES void reduce_tile(const Source& source, View<T> totals,
+                                        const Initial<T>& initial, const Op& combine,
+                                        const TileShape& shape) {
   const Tile tile(shape, grid::index().x, source.size());
   const Items<T> items(tile, source);
   const T stretch = [&]() __attribute__((always_inline)) {

@@ -37,8 +37,9 @@ struct Running {
 };
 
 template <class T, class Source, class Sink, class Op, class Tiles>
-KILN_COOPERATES void scan_tile(const Source& source, const Sink& sink, const Initial<T>& initial,
-                               const Op& combine, const Tiles& tiles, const TileShape& shape) {
+KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
+                                      const Initial<T>& initial, const Op& combine,
+                                      const Tiles& tiles, const TileShape& shape) {
   const int number = tiles.take_tile();
   const Tile tile(shape, number, source.size());
   const Items<T> items(tile, source);

@@ -32,8 +32,9 @@ struct Spans {
 /// Counts `digits` digits of each key in the group's span, from `shift` up, and gives `sink` the
 /// counts: first those of the lowest digit's values, and so on.
 template <int digits, class Bits, class Sink>
-KILN_COOPERATES void count_digits(View<const Bits> keys, const KeyOrder<Bits>& order, int shift,
-                                  const Spans& spans, const TileShape& shape, const Sink& sink) {
+KILN_DETAIL_COOPERATES void count_digits(View<const Bits> keys, const KeyOrder<Bits>& order,
+                                         int shift, const Spans& spans, const TileShape& shape,
+                                         const Sink& sink) {
   const auto counts = shared_array<std::uint32_t, digits * radix>();
   share_out(digits * radix, [&](int slot) { counts[slot] = 0; });
   group::barrier();
@@ -114,8 +115,9 @@ struct AddedTo {
 };
 
 template <class Bits, class Value>
-KILN_COOPERATES void sweep(const SortPass<Bits, Value>& pass, View<const std::uint32_t> counts,
-                           View<std::uint32_t> tickets, View<std::uint32_t> statuses) {
+KILN_DETAIL_COOPERATES void sweep(const SortPass<Bits, Value>& pass,
+                                  View<const std::uint32_t> counts, View<std::uint32_t> tickets,
+                                  View<std::uint32_t> statuses) {
   const int number = pass.shift / digit_bits;
   const int tile = take_ticket(tickets[number]);
   const std::uint32_t start = tile == 0 ? start_of_digit(counts.subview(number * radix, radix)) : 0;
@@ -156,8 +158,8 @@ struct SpanCounts {
 };
 
 /// Each group makes one row's counts their exclusive scan, and notes the total.
-KILN_COOPERATES inline void scan_spans(const SpanCounts& table, int spans,
-                                       View<std::int64_t> totals) {
+KILN_DETAIL_COOPERATES inline void scan_spans(const SpanCounts& table, int spans,
+                                              View<std::int64_t> totals) {
   const int digit = grid::index().x;
   const int each = static_cast<int>(count_of_parts(spans, group::size().x));
   const int first = std::min(group::index().x * each, spans);
@@ -180,8 +182,8 @@ struct NextPlace {
 };
 
 template <class Bits, class Value>
-KILN_COOPERATES void sort_span(const SortPass<Bits, Value>& pass, const Spans& spans,
-                               const SpanCounts& table, View<const std::int64_t> totals) {
+KILN_DETAIL_COOPERATES void sort_span(const SortPass<Bits, Value>& pass, const Spans& spans,
+                                      const SpanCounts& table, View<const std::int64_t> totals) {
   NextPlace places{start_of_digit(totals) +
                    table.at(group::index().x % radix, grid::index().x, grid::size().x)};
   for (int tile = spans.begin(); tile < spans.end(); ++tile) sort_tile(pass, tile, places);
