@@ -19,6 +19,9 @@ struct AcceleratorOptions {
   /// Lets kernels use the device's approximations for float division, sqrt, exp, log, sin, cos, pow
   /// and their kin. docs/maths.md has the errors. Unless set, it follows KILN_FAST_MATH.
   std::optional<bool> fast_math{};
+  /// Gives float and double arithmetic and <cmath> the same bits on every back end but `debug`, at
+  /// some cost in speed. Unless set, it follows KILN_REPRODUCIBLE_MATH.
+  std::optional<bool> reproducible_math{};
   /// Features that the accelerator is to act as if it lacked, to test a program's portability.
   std::vector<Feature> without_features{};
   /// The size of a warp on `debug`: a power of two up to 64. Other devices keep their own. Unless

@@ -59,6 +59,9 @@ constexpr Helper shader_floats[] = {
     {Op::float_to_unsigned, i64, f64, "kiln_f64_to_i64"},
 };
 
+constexpr Helper exact_quotients[] = {{Op::fdiv, f32, f32, "kiln_exact_fdivf"},
+                                      {Op::sqrt, f32, f32, "kiln_exact_sqrtf"}};
+
 constexpr Helper close_fma[] = {{Op::fma, f32, f32, "kiln_close_fmaf"}};
 
 constexpr Helper true_fma[] = {{Op::fma, f32, f32, "kiln_fmaf_by_doubles"},
@@ -72,6 +75,10 @@ std::vector<Op> possible_forms(const Instruction& instruction) {
     case Op::sdiv:
     case Op::srem: return {instruction.op, Op::umul_high};
     case Op::fdiv: return {Op::fdiv, Op::fmul};
+    case Op::rcp_approx: return {Op::fdiv};
+    case Op::rsqrt_approx: return {Op::fdiv, Op::sqrt};
+    case Op::fmin:
+    case Op::fmax: return {instruction.op, Op::flt};
     case Op::feq:
     case Op::fne: return {Op::feq, Op::fne};
     case Op::fma:
@@ -146,6 +153,7 @@ class Needs {
 
 Helpers wide_integer_helpers() { return wide_integers; }
 Helpers shader_float_helpers() { return shader_floats; }
+Helpers exact_quotient_helpers() { return exact_quotients; }
 Helpers close_fma_helpers() { return close_fma; }
 Helpers true_fma_helpers() { return true_fma; }
 

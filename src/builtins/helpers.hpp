@@ -17,6 +17,9 @@ Helpers wide_integer_helpers();
 /// All arithmetic on f64, and that on f32 which a shader lacks or does not round correctly.
 Helpers shader_float_helpers();
 
+/// Division and square root of f32, for a device whose own are not correctly rounded.
+Helpers exact_quotient_helpers();
+
 /// An fma of f32 that is good enough for the builtins, and a third as long as the true one.
 Helpers close_fma_helpers();
 

@@ -4,6 +4,7 @@
 #include "builtins/link.hpp"
 #include "ir/binary.hpp"
 #include "passes/lower/approximate_floats.hpp"
+#include "passes/lower/reproducible_floats.hpp"
 
 namespace kiln::builtins {
 
@@ -22,6 +23,11 @@ void link_builtins(ir::Module& module, const Options& options) {
   if (std::ranges::any_of(module.functions, &ir::Function::is_declaration)) {
     link_builtins(module, library(), options);
   }
+}
+
+void link_reproducibly(ir::Module& module) {
+  link_builtins(module, {.extended = true});
+  passes::make_floats_reproducible(module);
 }
 
 void link_with_true_fma(ir::Module& module) {

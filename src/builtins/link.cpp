@@ -45,6 +45,7 @@ class Linker {
     prefer(is_fast && options_.shader, "_fast_shader");
     prefer(is_fast, "_fast");
     prefer(options_.shader, "_shader");
+    prefer(options_.extended, "_extended");
     prefer(options_.gpu_approximations, "_gpu");
     prefer(options_.half_conversions, "_f16");
     prefer(options_.bfloat16_conversions, "_bf16");

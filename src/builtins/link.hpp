@@ -16,6 +16,8 @@ struct Options {
   /// The code is for a shader, whose unit is too loose for NAME_gpu. Prefer NAME_shader, and with
   /// fast maths NAME_fast_shader and then NAME_fast.
   bool shader = false;
+  /// Prefer NAME_extended, which computes a function of doubles in integers.
+  bool extended = false;
 
   bool approximates() const { return (gpu_approximations || shader) && fast_math; }
 };
@@ -29,6 +31,10 @@ void link_builtins(ir::Module& module, const ir::Module& library, const Options&
 /// Links with the default options, for a device that has IEEE floats and doubles but no fma. Each
 /// fma becomes a call, and mad stays.
 void link_with_true_fma(ir::Module& module);
+
+/// Links the forms that suit every device, and leaves no float operation, the kernel's included,
+/// whose result IEEE 754 does not fix.
+void link_reproducibly(ir::Module& module);
 
 /// The library that this build of kiln embeds. In a page, only the part that its kernels can reach.
 const ir::Module& library();

@@ -47,7 +47,7 @@ struct Variable {
 
 /// A place in the user's source that a running kernel can report from.
 struct Site {
-  std::string message;  ///< "{0}" and "{1}" stand for a trap's operands.
+  std::string message;  ///< In a trap's, "{0}" and "{1}" stand for its operands, and "{{" for "{".
   std::string file;
   std::uint32_t line = 0;
 

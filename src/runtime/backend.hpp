@@ -92,6 +92,8 @@ struct KernelCode {
   std::string name;
   void (*host_entry)(const void* arguments) = nullptr;
   bool fast_math = false;  ///< See AcceleratorOptions.
+  /// If so, the builtins are linked already, and each float operation must be done as it stands.
+  bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;
   Coarsening coarsening = Coarsening::never;
 
@@ -103,6 +105,7 @@ struct KernelCode {
   /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
   /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
   ir::Module module;
+  std::uint64_t local_bytes = 0;  ///< Of a thread. Only given where the module is not.
   std::uint32_t header_offset = 0;
   int rank = 1;  ///< How many axes the launch has.
 

@@ -12,13 +12,6 @@
 namespace kiln::runtime {
 namespace {
 
-template <class Enumeration>
-std::optional<Enumeration> find_named(const auto& names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return {};
-  return static_cast<Enumeration>(found - names.begin());
-}
-
 bool is_on(const char* variable, const char* verb) {
   const std::string value = environment_variable(variable).value_or("0");
   if (value == "0" || value == "1") return value == "1";
@@ -30,7 +23,7 @@ bool is_on(const char* variable, const char* verb) {
 std::optional<Backend> backend_from_environment() {
   const auto value = environment_variable("KILN_BACKEND");
   if (!value) return {};
-  if (const auto backend = find_named<Backend>(backend_names, *value)) return backend;
+  if (const auto backend = backend_named(*value)) return backend;
   throw BackendUnavailable(format("KILN_BACKEND is '{}', which is no back end: use one of {}",
                                   *value, join(backend_names, ", ")));
 }
@@ -58,6 +51,10 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
 bool checking_from_environment() { return is_on("KILN_CHECK", "check"); }
 
 bool fast_math_from_environment() { return is_on("KILN_FAST_MATH", "approximate"); }
+
+bool reproducible_math_from_environment() {
+  return is_on("KILN_REPRODUCIBLE_MATH", "get the same bits on every back end");
+}
 
 DoubleMode doubles_from_environment() {
   const auto value = environment_variable("KILN_DOUBLES");

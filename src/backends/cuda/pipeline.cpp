@@ -1,13 +1,11 @@
 #include "backends/cuda/pipeline.hpp"
 
-#include <algorithm>
-
 #include "backends/cuda/printer.hpp"
 #include "backends/cuda/shared_memory.hpp"
 #include "backends/threads.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
-#include "passes/analysis/named_variables.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "passes/lower/address_spaces.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/indirect_arguments.hpp"
@@ -51,28 +49,11 @@ void lower_for_ptx(runtime::KernelCode& kernel, Target target) {
   clean_up(module);  // Several of these leave the old form behind as dead code.
 }
 
-/// The most that any chain of calls holds at once.
-std::uint64_t local_bytes(const ir::Module& module) {
-  Table<ir::Function, std::uint64_t> bytes(module.functions);
-  for (const ir::FunctionId id : module.callees_first(module.entry)) {
-    const ir::Function& function = module.functions[id];
-    function.walk([&](const ir::Instruction& instruction) {
-      if (instruction.op == ir::Op::call) {
-        bytes[id] = std::max(bytes[id], bytes[instruction.callee()]);
-      }
-    });
-    for (const ir::VariableId local : passes::named_variables(module, function, ir::Space::local)) {
-      bytes[id] += module.variables[local].size;
-    }
-  }
-  return bytes[module.entry];
-}
-
 }  // namespace
 
 std::string generate(runtime::KernelCode& kernel, Target target) {
   lower_for_ptx(kernel, target);
-  if (const std::uint64_t bytes = local_bytes(kernel.module); bytes > most_local_bytes) {
+  if (const std::uint64_t bytes = passes::local_bytes(kernel.module); bytes > most_local_bytes) {
     throw UnsupportedFeature(
         format("kernel '{}' has {} bytes of local variables, and CUDA gives a thread at most {}. "
                "Keep its large arrays in a buffer instead.",

@@ -160,6 +160,7 @@ class Describer {
         .has_wide_atomics =
             has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         .has_fma = has_float_ability(CL_FP_FMA),
+        .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
                      has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
         .is_cpu = is_cpu(),

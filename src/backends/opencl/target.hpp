@@ -14,6 +14,7 @@ struct Target {
   bool has_doubles = false;
   bool has_wide_atomics = false;
   bool has_fma = false;
+  bool rounds_quotients = false;  ///< Of floats, and their square roots, correctly.
   bool is_nvidia = false;
   bool is_cpu = false;
   bool repeats_loads = false;   ///< Its compiler may move a plain load past a barrier.

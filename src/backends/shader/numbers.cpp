@@ -26,7 +26,7 @@ void link_fenced(ir::Module& module, bool fast_math = false) {
   for (const ir::Function& function : module.functions) {
     had_body.push_back(!function.is_declaration());
   }
-  builtins::link_builtins(module, {.fast_math = fast_math, .shader = true});
+  builtins::link_builtins(module, {.fast_math = fast_math, .shader = true, .extended = true});
   bool needs_more = false;
   for (const ir::FunctionId id : module.functions.handles()) {
     if (id.index < had_body.size() && had_body[id.index]) continue;
@@ -59,6 +59,9 @@ void link_and_lower_floats(runtime::KernelCode& kernel) {
   if (find_features(module).doubles) apply_double_mode(module, kernel.doubles);
   link_fenced(module, kernel.fast_math);
   optimize(module);  // While operations are still operations, which fold and move.
+  if (kernel.reproducible_math) {
+    for (ir::Function& function : module.functions) fence_all_roundings(function);
+  }
   if (call_float_helpers(module)) inline_calls(module);
   hold_doubles_as_bits(module);
   fence_tempting_algebra(module);  // Before comparisons are taken apart.

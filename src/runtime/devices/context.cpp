@@ -104,18 +104,14 @@ struct Context::State {
 
   Accelerator open_with(const std::shared_ptr<Driver>& driver, const Device& device,
                         const AcceleratorOptions& options) const {
-    const bool checked = options.checked ? *options.checked : checking_from_environment();
-    const bool fast_math = options.fast_math ? *options.fast_math : fast_math_from_environment();
-    const DoubleMode doubles = options.doubles ? *options.doubles : doubles_from_environment();
-    const bool emulates = device.backend() == Backend::webgpu || device.backend() == Backend::webgl;
-    const CodeOptions code{checked, fast_math, emulates ? doubles : DoubleMode::exact,
-                           options.coarsen ? options.coarsen : coarsening_from_environment()};
+    const CodeOptions code = decide_code_options(options, device.backend());
     auto opened = std::make_shared<OpenDevice>(
         as_asked(device, options), driver, log, code, options, kernel_folder,
         [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
-               format("opened {}{}{}", to_string(device), checked ? ", checked" : "",
-                      fast_math ? ", fast maths" : ""));
+               format("opened {}{}{}{}", to_string(device), code.checked ? ", checked" : "",
+                      code.fast_math ? ", fast maths" : "",
+                      code.reproducible_math ? ", reproducible maths" : ""));
     return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
   }
 

@@ -4,11 +4,13 @@
 #include <tuple>
 #include <utility>
 
+#include "builtins/link.hpp"
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/native/kernel_store.hpp"
@@ -197,6 +199,7 @@ void KernelCache::generate(Variant& variant) const {
   code->name = image.name;
   code->host_entry = variant.kernel.host_entry;
   code->fast_math = options_.fast_math;
+  code->reproducible_math = options_.reproducible_math;
   code->doubles = options_.doubles;
   code->coarsening = variant.coarsening;
   code->group = variant.group;
@@ -211,6 +214,9 @@ void KernelCache::generate(Variant& variant) const {
     variant.prints = passes::functions_reaching(code->module, ir::Op::print)[code->module.entry];
     variant.uses_float_pairs =
         options_.doubles == DoubleMode::float_pair && passes::find_features(code->module).doubles;
+    if (options_.reproducible_math) builtins::link_reproducibly(code->module);
+  } else {
+    code->local_bytes = passes::local_bytes(ir::decode(image.ir));
   }
   variant.source = engine_.generate(*code);
   variant.code = std::move(code);

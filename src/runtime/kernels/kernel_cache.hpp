@@ -14,6 +14,7 @@
 
 #include "passes/optimize/specialize.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/kernels/code_options.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/launch_shape.hpp"
@@ -41,14 +42,6 @@ struct Variant : LaunchShape {
 
   std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
   bool is_on_disk = false;
-};
-
-/// The AcceleratorOptions that bear on a kernel's code, with each one decided.
-struct CodeOptions {
-  bool checked = false;
-  bool fast_math = false;
-  DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
-  std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
 };
 
 /// The variants that one accelerator has needed. It is safe to use from any thread, and compiling

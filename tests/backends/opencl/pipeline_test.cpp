@@ -57,6 +57,20 @@ TEST(OpenClPipeline, RestrictsAWrittenBufferOnlyIfThreadsNeverSynchronize) {
               Not(HasSubstr("restrict")));
 }
 
+TEST(OpenClPipeline, DividesReproduciblyOnADeviceThatRoundsLoosely) {
+  const auto source_for = [](const Target& target) {
+    runtime::KernelCode code = kernel_code(kernel_module(R"(
+      %x: f32 = load %data [align 4]
+      %root: f32 = sqrt %x
+      store %data, %root [align 4]
+      ret)"));
+    code.reproducible_math = true;
+    return generate(code, target);
+  };
+  EXPECT_THAT(source_for({.rounds_quotients = true}), HasSubstr(" sqrt("));
+  EXPECT_THAT(source_for({}), AllOf(Not(HasSubstr(" sqrt(")), HasSubstr(" rsqrt(")));
+}
+
 TEST(OpenClPipeline, TakesAsManyBuffersAsTheParametersHold) {
   EXPECT_THAT(source_of(with_buffers(2)), HasSubstr("Arguments arguments"));
   EXPECT_THAT(source_of(with_buffers(126), {}, 200), HasSubstr("restrict arguments"));

@@ -11,66 +11,13 @@
 #include <map>
 
 #include "conformance/maths/bounds.hpp"
+#include "conformance/maths/rounding_functions.hpp"
 #include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
 
 namespace kiln::testing {
 namespace {
-
-// The functions that std and MPFR both have under one name.
-#define KILN_UNARY_FUNCTIONS(apply)                                                               \
-  apply(sqrt) apply(cbrt) apply(exp) apply(exp2) apply(expm1) apply(log) apply(log2) apply(log10) \
-      apply(log1p) apply(sin) apply(cos) apply(tan) apply(asin) apply(acos) apply(atan)           \
-          apply(sinh) apply(cosh) apply(tanh) apply(asinh) apply(acosh) apply(atanh) apply(erf)   \
-              apply(erfc)
-
-struct Reference {
-  std::string_view row;
-  bool is_binary = false;
-};
-
-#define KILN_REFERENCE(name) Reference{#name},
-const std::array references{KILN_UNARY_FUNCTIONS(KILN_REFERENCE) Reference{"exp10"},
-                            Reference{"tgamma"},
-                            Reference{"lgamma"},
-                            Reference{"rcp"},
-                            Reference{"rsqrt"},
-                            Reference{"x / y", true},
-                            Reference{"hypot", true},
-                            Reference{"pow", true},
-                            Reference{"atan2", true}};
-
-template <class Number>
-using Results = std::array<Number, std::tuple_size_v<decltype(references)>>;
-
-float power_of_ten(float x) { return exp10f(x); }
-double power_of_ten(double x) { return exp10(x); }
-
-template <class Float>
-Results<Float> results_of(Float x, Float y) {
-#define KILN_CALL(name) std::name(x),
-  return {KILN_UNARY_FUNCTIONS(KILN_CALL) power_of_ten(x),
-          std::tgamma(x),
-          std::lgamma(x),
-          rcp(x),
-          rsqrt(x),
-          x / y,
-          std::hypot(x, y),
-          std::pow(x, y),
-          std::atan2(x, y)};
-}
-
-/// Stores the results whose index is `part` modulo `parts`. The code of the others is then dead.
-template <class Float>
-void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out,
-               Specialized<unsigned> part, Specialized<unsigned> parts) {
-  const Results<Float> all = results_of(in[i].x, in[i].y);
-#pragma unroll
-  for (unsigned index = 0; index < all.size(); ++index) {
-    if (index % parts == part) out[i][index] = all[index];
-  }
-}
 
 #if defined(__EMSCRIPTEN__)
 
@@ -188,17 +135,13 @@ struct Outcome {
 class Accuracy : public OnEachBackend {
  protected:
   template <class Float>
-  void check(Column column) {
+  void check(Column column, bool reproducible = false) {
     const auto& [in, exact, if_flushed] = Samples<Float>::shared();
-    Accelerator device = context.create_accelerator(
-        gpu.device(), {.fast_math = column == Column::fast, .doubles = DoubleMode::exact});
-    auto out = device.allocate<Results<Float>>(in.size());
-    const unsigned parts = needs_short_kernels(gpu.device()) && column == Column::dual ? 32 : 1;
-    for (unsigned part = 0; part < parts; ++part) {
-      device.launch<apply_all<Float>>(out.extent(), device.upload(in), out, Specialized(part),
-                                      Specialized(parts));
-    }
-    const std::vector<Results<Float>> found = out.download();
+    Accelerator device =
+        context.create_accelerator(gpu.device(), {.fast_math = column == Column::fast,
+                                                  .reproducible_math = reproducible,
+                                                  .doubles = DoubleMode::exact});
+    const std::vector<Results<Float>> found = results_on(device, in);
 
     for (std::size_t index = 0; index < references.size(); ++index) {
       const Reference& function = references[index];
@@ -234,6 +177,12 @@ TEST_P(Accuracy, OfDouble) {
   check<double>(Column::dual);
 }
 TEST_P(Accuracy, OfFastFloat) { check<float>(Column::fast); }
+
+TEST_P(Accuracy, OfReproducibleMaths) {
+  if (GetParam() != Backend::cpu) GTEST_SKIP() << "the compiled back ends have the bits of cpu";
+  check<float>(Column::single, true);
+  check<double>(Column::dual, true);
+}
 
 void raise(Index1D i, View<float> out) {
   const int base = i / 8 - 7;

@@ -81,6 +81,29 @@ TEST_F(Contexts, RefuseVariablesThatMeanNothing) {
               throws<InvalidArgument>("KILN_FAST_MATH", "'yes'"));
 }
 
+TEST_F(Contexts, KeepReproducibleMathsApartFromLooserKinds) {
+  const auto open = [](const AcceleratorOptions& options) {
+    return [=] { return Context().create_accelerator(Backend::debug, options); };
+  };
+  EXPECT_THAT(open({.fast_math = true, .reproducible_math = true}),
+              throws<InvalidArgument>("reproducible_math", "fast_math"));
+  EXPECT_THAT(open({.reproducible_math = true, .doubles = DoubleMode::float_pair}),
+              throws<InvalidArgument>("reproducible_math", "not exact"));
+
+  const ScopedVariable fast("KILN_FAST_MATH", "1");
+  const ScopedVariable doubles("KILN_DOUBLES", "plain_float");
+  EXPECT_NO_THROW(open({.reproducible_math = true})());
+  const ScopedVariable reproducible("KILN_REPRODUCIBLE_MATH", "1");
+  EXPECT_THAT(open({}), throws<InvalidArgument>("KILN_REPRODUCIBLE_MATH", "KILN_FAST_MATH"));
+  EXPECT_NO_THROW(open({.reproducible_math = false})());
+}
+
+TEST_F(Contexts, FindEachBackEndByItsName) {
+  for (const Backend backend : tested_backends) EXPECT_EQ(backend_named(name(backend)), backend);
+  EXPECT_EQ(backend_named("CUDA"), std::nullopt);
+  EXPECT_EQ(backend_named(""), std::nullopt);
+}
+
 TEST_F(Contexts, WorkWithoutTheCpuModule) {
   const Context context({.cpu_module = "/no/such/libkiln_cpu.so"});
   EXPECT_THAT(context.devices(), Each(Property(&Device::backend, Not(Backend::cpu))));

@@ -1,4 +1,4 @@
-// The number type behind <cmath> where doubles are emulated.
+// The number type behind <cmath> where doubles are emulated, and so also with reproducible maths.
 //
 // A step of IEEE arithmetic in integers is long, mostly because it rounds and has special cases,
 // and shader compilers inline every one. This type has neither, and eleven more bits, so each step

@@ -92,38 +92,38 @@ Extended negated_if(uint32_t sign, Extended x) { return with_sign(x.sign ^ sign,
   return negated_if(quarters / 2 % 2, is_cosine ? sum : sum * angle);
 }
 
-KILN_BUILTIN(double, sin_shader)(double x) {
+KILN_BUILTIN(double, sin_extended)(double x) {
   const Extended wide = widen(x);
   const auto [angle, quarters] = reduce(size_of(wide));
   return finish(x, negated_if(wide.sign, sine(angle, quarters)), wide.exponent == far_exponent);
 }
 
-KILN_BUILTIN(double, cos_shader)(double x) {
+KILN_BUILTIN(double, cos_extended)(double x) {
   const Extended wide = widen(x);
   const auto [angle, quarters] = reduce(size_of(wide));
   return finish(x, sine(angle, quarters + 1), wide.exponent == far_exponent);
 }
 
-KILN_BUILTIN(double, tan_shader)(double x) {
+KILN_BUILTIN(double, tan_extended)(double x) {
   const Extended wide = widen(x);
   const auto [angle, quarters] = reduce(size_of(wide));
   return finish(x, negated_if(wide.sign, sine(angle, quarters) / sine(angle, quarters + 1)),
                 wide.exponent == far_exponent);
 }
 
-KILN_BUILTIN(double, atan_shader)(double x) { return finish(x, angle_of(widen(x), one)); }
+KILN_BUILTIN(double, atan_extended)(double x) { return finish(x, angle_of(widen(x), one)); }
 
-KILN_BUILTIN(double, atan2_shader)(double y, double x) {
+KILN_BUILTIN(double, atan2_extended)(double y, double x) {
   // Of two zeros, x counts as the larger.
   return finish(x, angle_of(scaled(widen(y), y == 0 ? -far_exponent : 0), widen(x)), is_nan(y));
 }
 
-KILN_BUILTIN(double, asin_shader)(double x) {
+KILN_BUILTIN(double, asin_extended)(double x) {
   const Extended wide = widen(x);
   return finish(x, angle_of(wide, other_side(wide)), magnitude(x) > 1);
 }
 
-KILN_BUILTIN(double, acos_shader)(double x) {
+KILN_BUILTIN(double, acos_extended)(double x) {
   const Extended wide = widen(x);
   return finish(x, angle_of(other_side(wide), wide), magnitude(x) > 1);
 }

@@ -101,55 +101,57 @@ Extended logarithm(Extended x) { return logarithm(x, x - one); }
   return {head, whole - head + scaled(s_head, 1) + (scaled(rest, 1) + widen(n) * ln_2.tail)};
 }
 
-KILN_BUILTIN(double, exp_shader)(double x) { return finish(x, growth(widen(x)).total()); }
-KILN_BUILTIN(double, exp2_shader)(double x) { return finish(x, power_of(short_ln_2, widen(x))); }
-KILN_BUILTIN(double, exp10_shader)(double x) { return finish(x, power_of(short_ln_10, widen(x))); }
-KILN_BUILTIN(double, expm1_shader)(double x) { return finish(x, exponential_excess(widen(x))); }
+KILN_BUILTIN(double, exp_extended)(double x) { return finish(x, growth(widen(x)).total()); }
+KILN_BUILTIN(double, exp2_extended)(double x) { return finish(x, power_of(short_ln_2, widen(x))); }
+KILN_BUILTIN(double, exp10_extended)(double x) {
+  return finish(x, power_of(short_ln_10, widen(x)));
+}
+KILN_BUILTIN(double, expm1_extended)(double x) { return finish(x, exponential_excess(widen(x))); }
 
-KILN_BUILTIN(double, log_shader)(double x) { return finish_logarithm(x, one); }
-KILN_BUILTIN(double, log2_shader)(double x) { return finish_logarithm(x, log2_e); }
-KILN_BUILTIN(double, log10_shader)(double x) { return finish_logarithm(x, log10_e); }
-KILN_BUILTIN(double, log1p_shader)(double x) {
+KILN_BUILTIN(double, log_extended)(double x) { return finish_logarithm(x, one); }
+KILN_BUILTIN(double, log2_extended)(double x) { return finish_logarithm(x, log2_e); }
+KILN_BUILTIN(double, log10_extended)(double x) { return finish_logarithm(x, log10_e); }
+KILN_BUILTIN(double, log1p_extended)(double x) {
   return finish(x, unbounded(logarithm_of_one_plus(widen(x))), x < -1);
 }
 
-KILN_BUILTIN(double, pow_shader)(double x, double y) {
+KILN_BUILTIN(double, pow_extended)(double x, double y) {
   Split logarithm = split_logarithm(size_of(widen(x)));
   logarithm.head = unbounded(logarithm.head);
   return signed_power(x, y, finish(x, power_of(logarithm, widen(y)), is_nan(y)));
 }
 
-KILN_BUILTIN(double, sinh_shader)(double x) {
+KILN_BUILTIN(double, sinh_extended)(double x) {
   const Extended wide = widen(x);
   const Extended excess = exponential_excess(size_of(wide));
   return finish(x, with_sign(wide.sign, scaled(excess + excess / (excess + one), -1)));
 }
 
-KILN_BUILTIN(double, cosh_shader)(double x) {
+KILN_BUILTIN(double, cosh_extended)(double x) {
   const Extended power = growth(widen(x)).total();
   return finish(x, scaled(power + reciprocal(power), -1));
 }
 
-KILN_BUILTIN(double, tanh_shader)(double x) {
+KILN_BUILTIN(double, tanh_extended)(double x) {
   const Extended wide = widen(x);
   const Extended excess = exponential_excess(scaled(size_of(wide), 1));
   return finish(x, with_sign(wide.sign, excess / (excess + two)));
 }
 
-KILN_BUILTIN(double, asinh_shader)(double x) {
+KILN_BUILTIN(double, asinh_extended)(double x) {
   const Extended wide = widen(x);
   const Extended square = wide * wide;
   const Extended excess = size_of(wide) + square / (one + square_root(one + square));
   return finish(x, with_sign(wide.sign, unbounded(logarithm_of_one_plus(excess))));
 }
 
-KILN_BUILTIN(double, acosh_shader)(double x) {
+KILN_BUILTIN(double, acosh_extended)(double x) {
   const Extended above = widen(x) - one;
   return finish(x, unbounded(logarithm_of_one_plus(above + square_root(above * (above + two)))),
                 x < 1);
 }
 
-KILN_BUILTIN(double, atanh_shader)(double x) {
+KILN_BUILTIN(double, atanh_extended)(double x) {
   const Extended wide = widen(x);
   const Extended excess = scaled(size_of(wide), 1) / (one - size_of(wide));
   return finish(x, with_sign(wide.sign, scaled(unbounded(logarithm_of_one_plus(excess)), -1)),

@@ -120,26 +120,26 @@ Extended log_gamma_near_zero(Extended d, bool at_two) {
 
 }  // namespace
 
-KILN_BUILTIN(double, erf_shader)(double x) {
+KILN_BUILTIN(double, erf_extended)(double x) {
   const Extended wide = widen(x);
   const Extended result = error_function(wide);
   return finish(x, with_sign(wide.sign, wide.exponent < -1 ? result : one - result));
 }
 
-KILN_BUILTIN(double, erfc_shader)(double x) {
+KILN_BUILTIN(double, erfc_extended)(double x) {
   const Extended wide = widen(x);
   const Extended result = error_function(wide);
   const bool is_small = wide.exponent < -1;
   return finish(x, is_small || wide.sign != 0 ? (is_small ? one : two) - result : result);
 }
 
-KILN_BUILTIN(double, tgamma_shader)(double x) {
+KILN_BUILTIN(double, tgamma_extended)(double x) {
   const auto [exponent, factor] = gamma(x);
   const Extended result = factor * exponential(exponent.head, exponent.tail);
   return finish(x, x == 0 ? with_sign(bits_of(x) >> 63, result) : result, x < 0 && is_whole(x));
 }
 
-KILN_BUILTIN(double, lgamma_shader)(double x) {
+KILN_BUILTIN(double, lgamma_extended)(double x) {
   if (x <= 0 && is_whole(x)) return infinity<double>;
   const bool at_two = x > 1.5;
   const Extended d = widen(x) - (at_two ? two : one);

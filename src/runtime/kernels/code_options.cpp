@@ -1,0 +1,43 @@
+#include "runtime/kernels/code_options.hpp"
+
+#include "kiln/accelerator.hpp"
+#include "kiln/error.hpp"
+#include "runtime/environment.hpp"
+#include "support/format.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+[[noreturn]] void refuse_with_reproducible(const char* choice) {
+  throw InvalidArgument(
+      format("reproducible_math (KILN_REPRODUCIBLE_MATH) is on together with {}, whose results "
+             "differ between devices. Turn one of them off",
+             choice));
+}
+
+}  // namespace
+
+CodeOptions decide_code_options(const AcceleratorOptions& options, Backend backend) {
+  // A program that asks for reproducible maths gets it, whatever the variables say.
+  const bool insists = options.reproducible_math.value_or(false);
+  CodeOptions code{.checked = options.checked ? *options.checked : checking_from_environment(),
+                   .fast_math = options.fast_math ? *options.fast_math
+                                                  : !insists && fast_math_from_environment(),
+                   .reproducible_math = options.reproducible_math
+                                            ? *options.reproducible_math
+                                            : reproducible_math_from_environment(),
+                   .doubles = options.doubles ? *options.doubles
+                              : insists       ? DoubleMode::exact
+                                              : doubles_from_environment(),
+                   .coarsen = options.coarsen ? options.coarsen : coarsening_from_environment()};
+  if (code.reproducible_math && code.fast_math) {
+    refuse_with_reproducible("fast_math (KILN_FAST_MATH)");
+  }
+  if (code.reproducible_math && code.doubles != DoubleMode::exact) {
+    refuse_with_reproducible("doubles that are not exact (KILN_DOUBLES)");
+  }
+  if (backend != Backend::webgpu && backend != Backend::webgl) code.doubles = DoubleMode::exact;
+  return code;
+}
+
+}  // namespace kiln::runtime
