@@ -133,8 +133,12 @@ class Passes {
 
 }  // namespace
 
+void promote_variables(llvm::Module& module) {
+  Passes().run("function(lower-expect,sroa<modify-cfg>)", module);
+}
+
 void inline_accessors(llvm::Module& module) {
-  Passes().run("function(lower-expect,sroa<modify-cfg>,cut-long-blocks),always-inline", module);
+  Passes().run("function(cut-long-blocks),always-inline", module);
 }
 
 void optimize_for_kernels(llvm::Module& module) {

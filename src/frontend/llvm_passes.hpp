@@ -7,7 +7,10 @@ class Module;
 
 namespace kiln::frontend {
 
-/// Inlines what is always_inline, and keeps variables in registers.
+/// Keeps variables in registers.
+void promote_variables(llvm::Module& module);
+
+/// Inlines what is always_inline.
 void inline_accessors(llvm::Module& module);
 
 /// Inlines and simplifies, with none of the passes that harm code for GPUs.

@@ -8,6 +8,7 @@
 #include "frontend/llvm_passes.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/rules/known_functions.hpp"
+#include "frontend/rules/size.hpp"
 #include "support/internal_error.hpp"
 
 namespace kiln::frontend {
@@ -92,6 +93,8 @@ void inline_intrinsics(Module& module) {
   for (Function& function : module) {
     if (needs_group(function.getName())) inline_callers(function, seen);
   }
+  promote_variables(module);
+  check_inlined_size(module);
   inline_accessors(module);
   add_shared_variables(module);
 }

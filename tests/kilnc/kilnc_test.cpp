@@ -103,6 +103,30 @@ TEST_F(Kilnc, KeepsEachOfVeryManyChecks) {
   EXPECT_THAT(run("KILN_CHECK=1 ./app"), fails_with("index 1200 "));
 }
 
+TEST_F(Kilnc, RefusesAKernelThatInliningWouldMakeEndless) {
+  write_file(folder / "endless.cpp", R"(#include <kiln/kiln.hpp>
+      template <int depth> void meet() {
+        if constexpr (depth == 0) kiln::group::barrier(); else meet<depth - 1>(), meet<depth - 1>();
+      }
+      int main() { kiln::Context().create_accelerator().launch<meet<40>>(kiln::Groups{}); })");
+  EXPECT_THAT(
+      run("kilnc $CXX endless.cpp"),
+      fails_with("endless.cpp:3: error: kernel 'meet<40>' has more than 10000000 operations"));
+}
+
+TEST_F(Kilnc, ReadsAnOlderClang) {
+  if (run("command -v clang++-19").status != 0) {
+    ASSERT_EQ(run(R"(test "${CI:-}" != true)").status, 0) << "CI needs Clang 19";
+    GTEST_SKIP() << "clang++-19 is not on PATH";
+  }
+  EXPECT_THAT(run(R"(kilnc clang++-19 -O2 -g -I"$SOURCE/tests" cases.cpp -o cases
+                     ./cases; KILN_BACKEND=debug ./cases)"),
+              succeeds_with("7 agree\n7 agree\n"));
+  EXPECT_THAT(
+      run(compile_all + "kilnc clang++-19 app.o twin.cpp helper.cpp weight.o -o app; ./app"),
+      succeeds_with(right_answer));
+}
+
 TEST_F(Kilnc, LetsSharedLibrariesLaunchAndShareBuffers) {
   ASSERT_THAT(run(R"(kilnc $CXX -shared -fPIC -fvisibility=hidden -DSTEP=1 plugin.cpp -o one.so
       kilnc $CXX -shared -fPIC -DSTEP=10 plugin.cpp -o ten.so

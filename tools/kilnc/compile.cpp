@@ -55,8 +55,9 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
   Words words = start_of(alone, platform);
   if (input.kind == Argument::Kind::source) {
     // Asking for remarks makes Clang keep line numbers, without adding debug information.
-    append_range(words, Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
-                              format("-DKILN_UNIT=\"{}\"", unit_name(command, input, object))});
+    append_range(words,
+                 Words{"-Xclang", "-fembed-bitcode=all", "-Rpass=^kiln$",
+                       format("-DKILN_DETAIL_UNIT=\"{}\"", unit_name(command, input, object))});
     // At -O1 Clang would mark every loop as `#pragma nounroll` does, and kernels would obey.
     words.emplace_back("-funroll-loops");
   }

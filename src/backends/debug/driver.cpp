@@ -12,6 +12,7 @@
 #include "runtime/kernels/fault.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
+#include "support/code_writer.hpp"
 #include "support/format.hpp"
 
 namespace kiln::debug {
@@ -93,6 +94,17 @@ class DebugQueue final : public HostQueue {
   std::optional<std::string> fault_;
 };
 
+/// They may take half of a fiber's stack, or of a usual thread's. The host's code needs more than
+/// the optimised kernel that they were counted in.
+void check_locals(const KernelCode& kernel) {
+  const std::uint64_t most = kernel.over_groups ? 512 << 10 : 4 << 20;
+  if (kernel.local_bytes <= most) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' has {} bytes of local variables, and debug gives a thread at most {} in "
+             "a launch over {}. Keep its large arrays in a buffer instead.",
+             kernel.name, kernel.local_bytes, most, kernel.over_groups ? "groups" : "an extent"));
+}
+
 class DebugEngine final : public HostEngine {
  public:
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<DebugQueue>(); }
@@ -102,7 +114,9 @@ class DebugEngine final : public HostEngine {
   bool wants_pool() const override { return false; }
 
   std::string generate(KernelCode& kernel) const override {
-    return format("// The debug back end runs {} as the host compiler built it.\n", kernel.name);
+    check_locals(kernel);
+    return format("// The debug back end runs {} as the host compiler built it.\n",
+                  identifier(kernel.name));
   }
 
   std::unique_ptr<Program> load(const KernelCode& kernel, const std::string& /*source*/) override {

@@ -136,6 +136,13 @@ std::optional<std::string> trap_for(const CallBase& call) {
   return std::nullopt;
 }
 
+/// The `T{0}` of an assertion must not pass for a trap's operand.
+std::string as_site_message(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) escaped.append(c == '{' ? 2 : 1, c);
+  return escaped;
+}
+
 /// Assembly that is only a comment, as libraries use to label code or to hide a value from the
 /// optimiser, gives back the input that is tied to its output.
 void remove_empty_assembly(CallInst& call) {
@@ -172,7 +179,9 @@ std::string builtin_for_sort(StringRef symbol) {
 }
 
 void simplify_call(CallInst& call) {
-  if (const std::optional<std::string> message = trap_for(call)) return trap_at(call, *message);
+  if (const std::optional<std::string> message = trap_for(call)) {
+    return trap_at(call, as_site_message(*message));
+  }
   if (call.isInlineAsm()) return remove_empty_assembly(call);
   if (StringRef name = callee_name(call); name.consume_back(".inline")) {
     // _FORTIFY_SOURCE wraps a function of the C library under this name.

@@ -14,12 +14,14 @@ std::string describe_index(const Extent& index, int rank) {
 
 std::string describe_site(const ir::Site& site, const Operands& operands,
                           std::string_view quotation) {
-  // Not through `format`: the text of a user's assertion may hold any braces.
-  std::string text = site.message;
-  for (std::size_t operand = 0; operand < operands.size(); ++operand) {
-    const std::string mark = format("{{{}}}", operand);
-    for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at)) {
-      text.replace(at, mark.size(), std::to_string(operands[operand]));
+  std::string text;
+  for (std::string_view rest = site.message; !rest.empty();) {
+    if (rest.starts_with("{0}") || rest.starts_with("{1}")) {
+      text += std::to_string(operands[rest[1] - '0']);
+      rest.remove_prefix(3);
+    } else {
+      text += rest.front();
+      rest.remove_prefix(rest.starts_with("{{") ? 2 : 1);
     }
   }
   text += quotation;
