@@ -5,6 +5,7 @@
 #include "backends/opencl/printer.hpp"
 #include "backends/opencl/sub_groups.hpp"
 #include "backends/threads.hpp"
+#include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
@@ -58,12 +59,15 @@ void lower_cooperation(ir::Module& module, const Target& target) {
   if (suits_sub_groups(module, target)) return lower_to_native_exchanges(module, target.warp_size);
   lower_exchanges(module, target.warp_size);
   // After exchanges, which add barriers.
-  target.is_cpu ? make_barriers_uniform_and_few(module) : make_barriers_uniform(module);
+  target.is_cpu ? make_barriers_uniform_and_plain(module) : make_barriers_uniform(module);
 }
 
 void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
+  if (kernel.reproducible_math && !target.rounds_quotients) {
+    call_helpers(module, builtins::exact_quotient_helpers());
+  }
   builtins::link_builtins(module,
                           {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
   optimize(module);

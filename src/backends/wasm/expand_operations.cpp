@@ -11,13 +11,18 @@ namespace {
 
 using namespace ir;
 
+enum class Which : std::uint8_t { all, high_products };
+
 class ExpandOperations final : public passes::Rewriter {
  public:
-  ExpandOperations(const Function& function, Builder& builder, const Target& target)
-      : Rewriter(function, builder), target_(target) {}
+  ExpandOperations(const Function& function, Builder& builder, const Target& target, Which which)
+      : Rewriter(function, builder), target_(target), which_(which) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
+    if (which_ == Which::high_products && instruction.op != Op::umul_high) {
+      return void(copy(instruction));
+    }
     if (is_pure(instruction.op)) {
       const Value result = expanded(instruction.op, map(instruction.operands));
       if (result) return bind(instruction.result(), result);
@@ -169,6 +174,7 @@ class ExpandOperations final : public passes::Rewriter {
   }
 
   Target target_;
+  Which which_;
 };
 
 }  // namespace
@@ -194,8 +200,18 @@ bool computes_on_vectors(Op op, Type result, Type last_operand) {
 
 void expand_operations(Module& module, const Target& target) {
   for (Function& function : module.functions)
-    passes::rewrite_function<ExpandOperations>(function, target);
+    passes::rewrite_function<ExpandOperations>(function, target, Which::all);
   passes::checkpoint(module, "expand_operations");
+}
+
+bool expand_high_products(Module& module, const Target& target) {
+  bool found = false;
+  for (Function& function : module.functions) {
+    if (!function.contains(Op::umul_high)) continue;
+    passes::rewrite_function<ExpandOperations>(function, target, Which::high_products);
+    found = true;
+  }
+  return found;
 }
 
 }  // namespace kiln::wasm

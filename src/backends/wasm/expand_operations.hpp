@@ -13,4 +13,8 @@ bool computes_on_vectors(ir::Op op, ir::Type result, ir::Type last_operand);
 /// those of its four bytes.
 void expand_operations(ir::Module& module, const Target& target);
 
+/// The same for `umul_high` alone, which folding makes of a division by a constant. It is the only
+/// such operation that folding brings back. Returns whether there was any.
+bool expand_high_products(ir::Module& module, const Target& target);
+
 }  // namespace kiln::wasm

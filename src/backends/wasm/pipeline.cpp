@@ -44,7 +44,9 @@ Plan lower_for_wasm(runtime::KernelCode& kernel, const Target& target) {
   // After hoisting, which knows the arguments by name.
   plan.layout = place_variables(module, kernel.header_offset);
   walk_rows(module, kernel.header_offset);
-  clean_up(module);
+  do {
+    clean_up(module);
+  } while (expand_high_products(module, target));
   narrow_offsets(module);  // These two are last, since simplifying undoes them.
   name_constants(module);
   return plan;

@@ -1,6 +1,7 @@
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "passes/analysis/uniformity.hpp"
 #include "passes/checkpoint.hpp"
@@ -106,7 +107,30 @@ std::size_t count_constructs_around(const std::vector<Wait>& waits) {
   return constructs.size() - waits.size();  // Each path ends with its barrier.
 }
 
-void make_uniform(Module& module, std::size_t most_constructs, bool vouches = false) {
+/// Whether some rounds of a loop may go past the wait. Its path ends with the barrier itself.
+bool is_in_branch_of_loop(const Function& entry, const Wait& wait) {
+  bool is_in_loop = false;
+  for (const auto& [region, index] : std::span(wait.path).first(wait.path.size() - 1)) {
+    const Op op = entry.instructions[(*region)[index]].op;
+    if (is_in_loop && op != Op::loop) return true;
+    is_in_loop |= op == Op::loop;
+  }
+  return false;
+}
+
+bool are_plain(const Function& entry, const std::vector<Wait>& waits) {
+  constexpr std::size_t most_constructs = 4;
+  return count_constructs_around(waits) <= most_constructs &&
+         std::ranges::none_of(waits,
+                              [&](const Wait& wait) { return is_in_branch_of_loop(entry, wait); });
+}
+
+struct Demands {
+  bool plain = false;
+  bool visible = false;
+};
+
+void make_uniform(Module& module, Demands demands) {
   Function& entry = module.functions[module.entry];
   if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
   const std::vector<Wait> waits = find_waits(module);
@@ -114,16 +138,16 @@ void make_uniform(Module& module, std::size_t most_constructs, bool vouches = fa
   const auto is_uniform = [&](const Wait& wait) {
     return uniformity.reach(wait.instruction->id) == Reach::all;
   };
-  if (std::ranges::all_of(waits, is_uniform) && count_constructs_around(waits) <= most_constructs) {
+  if (std::ranges::all_of(waits, is_uniform) && (!demands.plain || are_plain(entry, waits))) {
     for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
-    if (vouches) vouch_for_uniform_loads(module);
+    if (demands.visible) vouch_for_uniform_loads(module);
     return;
   }
 
   add_waits_at_joins(module);
   Function result = declaration_like(entry);
   Builder build(result);
-  Rounds(module, find_waits(module), build, vouches).emit();
+  Rounds(module, find_waits(module), build, demands.visible).emit();
   entry = std::move(result);
   checkpoint(module, "make_barriers_uniform");
   promote_locals(module);
@@ -132,8 +156,8 @@ void make_uniform(Module& module, std::size_t most_constructs, bool vouches = fa
 
 }  // namespace
 
-void make_barriers_uniform(Module& module) { make_uniform(module, SIZE_MAX); }
-void make_barriers_uniform_and_few(Module& module) { make_uniform(module, 4); }
-void make_barriers_visibly_uniform(Module& module) { make_uniform(module, SIZE_MAX, true); }
+void make_barriers_uniform(Module& module) { make_uniform(module, {}); }
+void make_barriers_uniform_and_plain(Module& module) { make_uniform(module, {.plain = true}); }
+void make_barriers_visibly_uniform(Module& module) { make_uniform(module, {.visible = true}); }
 
 }  // namespace kiln::passes

@@ -13,8 +13,9 @@ void make_barriers_uniform(ir::Module& module);
 
 /// The same for a compiler that copies the rest of the kernel for each way past a barrier, as PoCL
 /// does, and so takes exponential time. A kernel with barriers in more than a few constructs
-/// becomes the one loop too.
-void make_barriers_uniform_and_few(ir::Module& module);
+/// becomes the one loop too. So does one with a barrier in a branch within a loop, on which PoCL
+/// 3.1 can fail an assertion and end the process.
+void make_barriers_uniform_and_plain(ir::Module& module);
 
 /// The same for a compiler that checks this for itself, and trusts no load of shared memory, as
 /// WGSL's do. Each such load that decides whether a barrier is reached gets a `group_uniform`.

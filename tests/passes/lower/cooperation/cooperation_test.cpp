@@ -140,8 +140,29 @@ TEST(MakeBarriersUniform, LeavesOnlyAFewBranchesAroundBarriersIfAsked) {
     return text + "ret }";
   };
   expect_unchanged(make_barriers_uniform, with_branches(5));
-  expect_unchanged(make_barriers_uniform_and_few, with_branches(4));
-  EXPECT_TRUE(testing::text_after(make_barriers_uniform_and_few, with_branches(5))
+  expect_unchanged(make_barriers_uniform_and_plain, with_branches(4));
+  EXPECT_TRUE(testing::text_after(make_barriers_uniform_and_plain, with_branches(5))
+                  .starts_with("variable @signals"));
+}
+
+TEST(MakeBarriersUniform, LeavesNoBarrierThatOnlySomeRoundsReachIfAsked) {
+  const auto in_loop = [](const char* body) {
+    return format(R"(entry function @k() {{
+      %count: i32 = group_index x
+      loop ^rounds i32 0 (%round: i32) {{
+        %is_last: bool = eq %round, %count
+        {}
+        if_else ^end %is_last {{ exit ^rounds }} {{ exit ^end }}
+        %next: i32 = add %round, i32 1
+        repeat ^rounds %next
+      }}
+      ret }})",
+                  body);
+  };
+  const std::string branching = in_loop("if_else ^a %is_last { exit ^a } { barrier\n exit ^a }");
+  expect_unchanged(make_barriers_uniform_and_plain, in_loop("barrier"));
+  expect_unchanged(make_barriers_uniform, branching);
+  EXPECT_TRUE(testing::text_after(make_barriers_uniform_and_plain, branching)
                   .starts_with("variable @signals"));
 }
 
