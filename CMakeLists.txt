@@ -15,6 +15,7 @@ endif()
 option(KILN_BUILD_TESTS "Build the tests" ON)
 option(KILN_BUILD_EXAMPLES "Build the examples whose libraries are installed" ON)
 option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
+set(KILN_SANITIZERS "" CACHE STRING "What -fsanitize is given for kiln's own code and its tests")
 
 include(GNUInstallDirs)
 include(cmake/build_settings.cmake)

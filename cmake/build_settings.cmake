@@ -8,6 +8,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED PATHS /usr/include /usr/local/include
           NO_CMAKE_FIND_ROOT_PATH)
 
+function(kiln_sanitize target)
+  if(KILN_SANITIZERS)
+    target_compile_options(${target} PRIVATE -fsanitize=${KILN_SANITIZERS} -fno-sanitize-recover=all
+                           -fno-omit-frame-pointer -gline-tables-only)
+    target_link_options(${target} PUBLIC -fsanitize=${KILN_SANITIZERS})
+  endif()
+endfunction()
+
 # Gives one of kiln's own targets the warnings and include paths that they all have.
 function(kiln_internal_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
@@ -23,11 +31,17 @@ function(kiln_internal_target target)
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
+  # The compiler's threads share nothing, and a module must load into any program.
+  get_target_property(type ${target} TYPE)
+  if(NOT KILN_SANITIZERS STREQUAL "thread" AND NOT type STREQUAL "MODULE_LIBRARY")
+    kiln_sanitize(${target})
+  endif()
 endfunction()
 
 # The same for the run-time library, which also has users.
 function(kiln_library_target target)
   kiln_internal_target(${target})
+  kiln_sanitize(${target})
   kiln_precompile(${target} chrono condition_variable coroutine thread)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

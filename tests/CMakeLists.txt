@@ -6,6 +6,7 @@ endif()
 
 function(kiln_test_target target)
   kiln_internal_target(${target})
+  kiln_sanitize(${target})
   get_target_property(sources ${target} SOURCES)
   list(LENGTH sources count)
   if(count GREATER 3)
@@ -28,6 +29,13 @@ function(kiln_add_unoptimized_test target)
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
+if(KILN_SANITIZERS STREQUAL "thread")
+  kiln_sources(threaded_sources runtime)
+  kiln_add_unoptimized_test(kiln_threaded_tests ${threaded_sources})
+  kiln_add_kernels(kiln_threaded_tests)
+  return()
+endif()
+
 # Kernels in C++, on each back end.
 kiln_sources(conformance_sources conformance)
 kiln_add_test(kiln_conformance_tests ${conformance_sources})
@@ -49,7 +57,9 @@ file(READ ${maths_manual} maths_manual_text)
 file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manual_text@)manual\"\n" @ONLY)
 target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-add_subdirectory(pages)
+if(NOT KILN_SANITIZERS)
+  add_subdirectory(pages)
+endif()
 add_subdirectory(webgpu)
 
 if(EMSCRIPTEN)
@@ -80,6 +90,15 @@ set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DI
 add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
+if(KILN_SANITIZERS)
+  return() # The rest build programs of their own, which would lack the sanitizers' libraries.
+endif()
+
+# Never built. scripts/test-random compiles it, and this shows it to editors and the linter.
+add_library(kiln_differential_harness OBJECT EXCLUDE_FROM_ALL differential/harness.cpp)
+kiln_test_target(kiln_differential_harness)
+
 add_subdirectory(docs)
+add_subdirectory(fuzz)
 add_subdirectory(kilnc)
 add_subdirectory(mpi)

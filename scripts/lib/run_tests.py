@@ -18,6 +18,7 @@ CORES = len(os.sched_getaffinity(0))
 SECONDS_PER_SHARD = 2400  # Ends a hang. With the drivers' caches empty, a shard can take a quarter of it.
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
 GALLERY = Path(__file__).resolve().parents[2] / "tests/gallery/gallery_test.mjs"
+DIFFERENTIAL = Path(__file__).resolve().parents[2] / "tests/differential/run.py"
 
 # Without isolation, wasm has one worker, plain atomics and memory that the page cannot reach.
 WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Presenters", "Streams",
@@ -50,6 +51,19 @@ class GalleryTests:
         reporters = ["--test-reporter=junit", f"--test-reporter-destination={report}",
                      "--test-reporter=spec", "--test-reporter-destination=stdout"]
         return ["node", *reporters, GALLERY, self.build, self.pattern]
+
+
+@dataclass(frozen=True)
+class RandomPrograms:
+    """A few of those that scripts/test-random runs."""
+
+    build: Path
+    backends: str
+    name: str = "differential"
+
+    def command(self, report: Path) -> list[str | Path]:
+        return ["python3", "-B", DIFFERENTIAL, "--build", self.build, "--count", "4", "--jobs", "1",
+                "--backends", self.backends, "--junit", report]
 
 
 def desktop_programs(build, pattern):
@@ -153,6 +167,9 @@ def main(build, pattern, browser_build=None):
         programs += browser_programs(Path(browser_build).resolve(), pattern) if browser_build else []
     if browser_build:
         programs.append(GalleryTests(build, pattern))
+    if pattern == "*" and build.name == "build":
+        in_page = ",wasm,page-webgpu,page-webgl" if browser_build else ""
+        programs.append(RandomPrograms(build, "cuda,opencl,cpu" + in_page))
     document = ElementTree.Element("testsuites")
     everything = []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(CORES) as pool:

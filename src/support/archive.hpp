@@ -42,7 +42,9 @@ class Archive {
     } else if constexpr (requires { value.archive(*this); }) {
       value.archive(*this);
     } else if constexpr (requires { value.begin(); }) {
-      if constexpr (requires { value.resize(0); }) value.resize(number(value.size()));
+      if constexpr (requires { value.resize(0); }) {
+        value.resize(in_ ? in_->count() : number(value.size()));
+      }
       for (auto&& item : value) pass(item);
     } else {
       static_assert(std::is_aggregate_v<T>, "give it a member archive(Archive&)");

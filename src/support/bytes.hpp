@@ -86,13 +86,14 @@ class ByteReader {
 
   bool at_end() const { return rest_.empty(); }
 
- private:
+  /// The number of some items that follow, each of at least a byte.
   std::size_t count() {
     const std::uint64_t value = number();
     if (value > rest_.size()) throw MalformedInput("a list or string is cut short");
     return value;
   }
 
+ private:
   std::string_view rest_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/binary.hpp"
+#include "runtime/native/stored_kernel.hpp"
 #include "support/archive.hpp"
 #include "support/native/cache_settings.hpp"
 #include "support/native/digest.hpp"
@@ -14,24 +14,9 @@ extern const char build_identity[];
 
 namespace {
 
-/// Passes all of a KernelCode through an archive, so that whatever `generate` leaves there is kept.
-struct CodeArchive {
-  Archive& archive;
-  const Engine& engine;
-
-  void operator()(auto&... members) const { (pass(members), ...); }
-
-  void pass(auto& member) const { archive(member); }
-  void pass(std::any& plan) const { engine.archive_plan(archive, plan); }
-  void pass(decltype(KernelCode::host_entry)& /*of_this_process*/) const {}
-
-  void pass(ir::Module& module) const {
-    std::string bytes = archive.is_reading() ? "" : ir::encode(module);
-    archive(bytes);
-    if (archive.is_reading()) module = ir::decode(bytes);
-    archive(module.group_size);
-  }
-};
+StoredKernel::PlanArchiver plan_archiver(const Engine& engine) {
+  return [&](Archive& archive, std::any& plan) { engine.archive_plan(archive, plan); };
+}
 
 }  // namespace
 
@@ -69,9 +54,8 @@ bool KernelStore::restore(Variant& variant) const {
   auto code = std::make_unique<KernelCode>();
   std::string source;
   try {
-    Archive archive(*bytes);
-    visit_members(*code, CodeArchive{archive, engine_});
-    archive(source, variant.prints, variant.uses_float_pairs);
+    StoredKernel{*code, source, variant.prints, variant.uses_float_pairs}.read(
+        *bytes, plan_archiver(engine_));
   } catch (const MalformedInput&) {
     return false;
   }
@@ -83,10 +67,9 @@ bool KernelStore::restore(Variant& variant) const {
 
 bool KernelStore::keep(Variant& variant) const {
   variant.code->binary = variant.program->binary();
-  Archive archive;
-  visit_members(*variant.code, CodeArchive{archive, engine_});
-  archive(*variant.source, variant.prints, variant.uses_float_pairs);
-  return folder_->store(key_for(variant), archive.take());
+  const StoredKernel stored{*variant.code, *variant.source, variant.prints,
+                            variant.uses_float_pairs};
+  return folder_->store(key_for(variant), stored.write(plan_archiver(engine_)));
 }
 
 }  // namespace kiln::runtime

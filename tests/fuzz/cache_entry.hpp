@@ -1,0 +1,29 @@
+// A kernel in the disk cache, past the digest that would stop any damage before it is parsed. It
+// has WebGL's plan, which holds WebGPU's too.
+#pragma once
+
+#include "backends/webgl/plan.hpp"
+#include "runtime/native/stored_kernel.hpp"
+#include "support/archive.hpp"
+
+namespace kiln::testing {
+
+struct CacheEntry {
+  static CacheEntry read(std::string_view bytes) {
+    CacheEntry entry;
+    entry.stored().read(bytes, archive_plan);
+    return entry;
+  }
+
+  static std::string write(CacheEntry entry) { return entry.stored().write(archive_plan); }
+
+  static void archive_plan(Archive& archive, std::any& plan) { archive.as<webgl::Plan>(plan); }
+  runtime::StoredKernel stored() { return {code, source, prints, uses_float_pairs}; }
+
+  runtime::KernelCode code;
+  std::string source{};
+  bool prints = false;
+  bool uses_float_pairs = false;
+};
+
+}  // namespace kiln::testing
