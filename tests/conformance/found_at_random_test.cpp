@@ -31,6 +31,13 @@ middle:
   out[thread] = x;
 }
 
+/// It has more rounds for a lane that loads zero, as lavapipe's spare ones do.
+void count_up_from(View<const int> first, View<int> out) {
+  int rounds = 0;
+  for (int round = first[0]; round < 5; ++round, ++rounds) group::barrier();
+  out[group::linear_index()] = rounds;
+}
+
 using FoundAtRandom = OnEachBackend;
 KILN_ON_EACH_BACKEND(FoundAtRandom);
 
@@ -51,6 +58,15 @@ TEST_P(FoundAtRandom, ALoopWithAVoteMayHaveTwoEntries) {
   for (const auto& [first, expected] : {std::pair(4U, 7U), std::pair(9U, 11U)}) {
     gpu.launch<enter_loop_midway>(Groups{.size = {5, 3}}, gpu.upload(std::vector(15, first)), out);
     EXPECT_THAT(out.download(), ::testing::Each(expected));
+  }
+}
+
+TEST_P(FoundAtRandom, AGroupThatFillsNoVectorMayLoopAroundABarrier) {
+  KILN_NEEDS(Feature::barriers);
+  for (const int size : {3, 15, 17, 24, 33}) {
+    auto out = gpu.allocate<int>(size);
+    gpu.launch<count_up_from>(Groups{.size = size}, gpu.upload({3}), out);
+    EXPECT_THAT(out.download(), ::testing::Each(2)) << "in a group of " << size;
   }
 }
 

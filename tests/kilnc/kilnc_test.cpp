@@ -109,9 +109,8 @@ TEST_F(Kilnc, RefusesAKernelThatInliningWouldMakeEndless) {
         if constexpr (depth == 0) kiln::group::barrier(); else meet<depth - 1>(), meet<depth - 1>();
       }
       int main() { kiln::Context().create_accelerator().launch<meet<40>>(kiln::Groups{}); })");
-  EXPECT_THAT(
-      run("kilnc $CXX endless.cpp"),
-      fails_with("endless.cpp:3: error: kernel 'meet<40>' has more than 10000000 operations"));
+  EXPECT_THAT(run("kilnc $CXX endless.cpp"),
+              fails_with("endless.cpp:3: error: kernel 'meet' has more than 10000000 operations"));
 }
 
 TEST_F(Kilnc, ReadsAnOlderClang) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <numeric>
+#include <set>
 
 #include "support/backends.hpp"
 
@@ -16,8 +17,6 @@ class Limits : public OnEachBackend {
     gpu.launch(1, [](Index1D i, View<int> to) { to[i] = 7; }, out);
     EXPECT_EQ(out.download()[0], 7);
   }
-
-  bool is_shader() const { return GetParam() == Backend::webgpu || GetParam() == Backend::webgl; }
 };
 KILN_ON_EACH_BACKEND(Limits);
 
@@ -74,9 +73,9 @@ template <int depth>
 
 void descend_far(Index1D i, View<unsigned> numbers) { numbers[i] = descend<40>(numbers[i]); }
 
-TEST_P(Limits, OfAShadersSizeCountEachCall) {
+TEST_P(Limits, OfSizeCountEachCallWhereADriverInlines) {
   auto numbers = gpu.upload({1234U});
-  if (is_shader()) {
+  if (std::set{Backend::opencl, Backend::webgpu, Backend::webgl}.contains(GetParam())) {
     EXPECT_THAT([&] { gpu.launch<descend_far>(1, numbers); },
                 throws<UnsupportedFeature>("descend_far", "once its calls are inlined"));
   } else {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/inlined_size.hpp"
 #include "backends/opencl/printer.hpp"
 #include "backends/opencl/sub_groups.hpp"
 #include "backends/threads.hpp"
@@ -71,6 +72,7 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   builtins::link_builtins(module,
                           {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
   optimize(module);
+  backends::check_inlined_size(kernel);
   if (target.is_cpu) fit_group_to_stack(kernel);  // After optimize, which removes most locals.
   if (!target.has_wide_atomics) split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
+#include "backends/inlined_size.hpp"
 #include "backends/shader/launch_plan.hpp"
 #include "backends/shader/numbers.hpp"
 #include "kiln/error.hpp"
-#include "passes/analysis/sizes.hpp"
 #include "passes/lower/shaders/loop_chains.hpp"
 #include "passes/lower/shaders/opaque_constants.hpp"
 #include "passes/optimize/merge_accesses.hpp"
@@ -27,17 +27,6 @@ void check_locals(const runtime::KernelCode& kernel, std::uint64_t largest_local
   }
 }
 
-/// Drivers inline every call, and would run out of time or memory before they said no.
-void check_size(const runtime::KernelCode& kernel) {
-  constexpr std::uint64_t most_instructions = 4'000'000;
-  const std::uint64_t size = passes::inlined_size(kernel.module);
-  if (size <= most_instructions) return;
-  throw UnsupportedFeature(
-      format("kernel '{}' has {} operations once its calls are inlined, as they are in a shader, "
-             "and the limit is {}. Turn repeated calls into loops, or split the kernel.",
-             kernel.name, size, most_instructions));
-}
-
 }  // namespace
 
 void start_lowering(runtime::KernelCode& kernel) {
@@ -52,7 +41,7 @@ void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops, std::uint32_t
   passes::hide_awkward_constants(
       kernel.module, shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero));
   check_locals(kernel, std::uint64_t{longest_array} * word_bytes);
-  check_size(kernel);
+  backends::check_inlined_size(kernel);
 }
 
 bool may_cut_loops(std::string_view device_name, bool is_software) {

@@ -10,6 +10,7 @@
 #include "passes/analysis/uniformity.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/group_shape.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/shaders/barrier_spaces.hpp"
@@ -36,8 +37,12 @@ constexpr std::uint32_t longest_array = 0xFFFF;
 /// Buffers are arrays of words.
 constexpr std::uint32_t widest_access = 4;
 
-void lower_cooperation(ir::Module& module, const Target& target) {
+/// The most threads that lavapipe runs side by side.
+constexpr std::uint32_t widest_software_vector = 16;
+
+void lower_cooperation(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
+  ir::Module& module = kernel.module;
   if (target.has_subgroups && find_features(module).warps &&
       warps_stay_whole(module, target.warp_size)) {
     lower_to_native_exchanges(module, target.warp_size);
@@ -45,7 +50,12 @@ void lower_cooperation(ir::Module& module, const Target& target) {
   } else {
     lower_exchanges(module, target.warp_size);
   }
-  make_barriers_visibly_uniform(module);  // After exchanges, which add barriers.
+  // After exchanges, which add barriers.
+  if (target.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
+    make_barriers_uniform_for_spare_lanes(module);
+  } else {
+    make_barriers_visibly_uniform(module);
+  }
 }
 
 passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& target) {
@@ -58,7 +68,7 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
   limit_nesting(module);
-  if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
+  if (kernel.over_groups) lower_cooperation(kernel, target);  // After traps, which add returns.
   if (target.cuts_loops) {
     // A thread's indices would share its budget of rounds.
     if (functions_reaching(module, ir::Op::loop)[module.entry])

@@ -123,21 +123,27 @@ class ReproducibleMaths : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(ReproducibleMaths);
 
-TEST_P(ReproducibleMaths, OfFloat) {
+TEST_P(ReproducibleMaths, OfOperators) {
+  KILN_NEEDS(Feature::doubles);
   check<float>(operators_on<float>, Range::without_tiny, 0x5FB5'30A3'BF11'6345);
+  check<double>(operators_on<double>, Range::without_tiny, 0xE6BB'C697'41FC'C1EA);
+}
+
+TEST_P(ReproducibleMaths, OfFunctions) {
+  KILN_NEEDS(Feature::doubles);
+  if (in_page && is_shader(GetParam()) && environment("KILN_TEST_SLOW") != "1") {
+    GTEST_SKIP()
+        << "a browser with no GPU takes minutes to compile these; KILN_TEST_SLOW=1 asks it to";
+  }
   check<float>(results_on<float>, Range::without_tiny, 0x4827'E572'3630'86E8);
+  check<double>(results_on<double>, Range::whole, 0x6C65'5D88'C9F3'9B20);
 }
 
 TEST_P(ReproducibleMaths, OfTinyFloats) {
   if (is_shader(GetParam())) GTEST_SKIP() << "a shader may take a subnormal float for zero";
+  KILN_NEEDS(Feature::doubles);
   check<float>(operators_on<float>, Range::whole, 0xA364'027C'468C'75D3);
   check<float>(results_on<float>, Range::whole, 0xD9F5'C785'AFBF'6B24);
-}
-
-TEST_P(ReproducibleMaths, OfDouble) {
-  KILN_NEEDS(Feature::doubles);
-  check<double>(operators_on<double>, Range::without_tiny, 0xE6BB'C697'41FC'C1EA);
-  check<double>(results_on<double>, Range::whole, 0x6C65'5D88'C9F3'9B20);
 }
 
 TEST_P(ReproducibleMaths, RoundsAProductBeforeItIsAdded) {

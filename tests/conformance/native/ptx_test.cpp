@@ -7,6 +7,7 @@
 
 #include "backends/cuda/pipeline.hpp"
 #include "ir/binary.hpp"
+#include "kiln/error.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/thread_pool.hpp"
@@ -14,6 +15,9 @@
 
 namespace kiln::testing {
 namespace {
+
+/// The kernels with which limits_test.cpp asks for too much.
+constexpr const char* past_limits = "kiln::testing::use_local_array";
 
 std::string ptx_of(const KernelImage& image, const std::string& encoded) {
   runtime::KernelCode code{.name = image.name,
@@ -34,7 +38,11 @@ void expect_all_assemble(std::string KernelImage::* form) {
   runtime::parallel_for(std::ssize(kernels), [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
       const KernelImage& image = kernels[index];
-      EXPECT_EQ(ptxas_errors(ptx_of(image, image.*form)), "") << image.name;
+      try {
+        EXPECT_EQ(ptxas_errors(ptx_of(image, image.*form)), "") << image.name;
+      } catch (const UnsupportedFeature& error) {
+        EXPECT_TRUE(image.name.starts_with(past_limits)) << error.what();
+      }
     }
   });
 }

@@ -107,13 +107,20 @@ std::size_t count_constructs_around(const std::vector<Wait>& waits) {
   return constructs.size() - waits.size();  // Each path ends with its barrier.
 }
 
+bool is_in_loop(const Function& entry, const Wait& wait) {
+  return std::ranges::any_of(wait.path, [&](const auto& step) {
+    const auto& [region, index] = step;
+    return entry.instructions[(*region)[index]].op == Op::loop;
+  });
+}
+
 /// Whether some rounds of a loop may go past the wait. Its path ends with the barrier itself.
 bool is_in_branch_of_loop(const Function& entry, const Wait& wait) {
-  bool is_in_loop = false;
+  bool has_loop = false;
   for (const auto& [region, index] : std::span(wait.path).first(wait.path.size() - 1)) {
     const Op op = entry.instructions[(*region)[index]].op;
-    if (is_in_loop && op != Op::loop) return true;
-    is_in_loop |= op == Op::loop;
+    if (has_loop && op != Op::loop) return true;
+    has_loop |= op == Op::loop;
   }
   return false;
 }
@@ -125,8 +132,13 @@ bool are_plain(const Function& entry, const std::vector<Wait>& waits) {
                               [&](const Wait& wait) { return is_in_branch_of_loop(entry, wait); });
 }
 
+bool are_outside_loops(const Function& entry, const std::vector<Wait>& waits) {
+  return std::ranges::none_of(waits, [&](const Wait& wait) { return is_in_loop(entry, wait); });
+}
+
 struct Demands {
-  bool plain = false;
+  /// What uniform barriers must also be, to stay where they are.
+  bool (*may_stay)(const Function&, const std::vector<Wait>&) = nullptr;
   bool visible = false;
 };
 
@@ -138,7 +150,8 @@ void make_uniform(Module& module, Demands demands) {
   const auto is_uniform = [&](const Wait& wait) {
     return uniformity.reach(wait.instruction->id) == Reach::all;
   };
-  if (std::ranges::all_of(waits, is_uniform) && (!demands.plain || are_plain(entry, waits))) {
+  if (std::ranges::all_of(waits, is_uniform) &&
+      (!demands.may_stay || demands.may_stay(entry, waits))) {
     for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
     if (demands.visible) vouch_for_uniform_loads(module);
     return;
@@ -157,7 +170,13 @@ void make_uniform(Module& module, Demands demands) {
 }  // namespace
 
 void make_barriers_uniform(Module& module) { make_uniform(module, {}); }
-void make_barriers_uniform_and_plain(Module& module) { make_uniform(module, {.plain = true}); }
+void make_barriers_uniform_and_plain(Module& module) {
+  make_uniform(module, {.may_stay = are_plain});
+}
 void make_barriers_visibly_uniform(Module& module) { make_uniform(module, {.visible = true}); }
+
+void make_barriers_uniform_for_spare_lanes(Module& module) {
+  make_uniform(module, {.may_stay = are_outside_loops, .visible = true});
+}
 
 }  // namespace kiln::passes

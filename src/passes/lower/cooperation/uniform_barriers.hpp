@@ -21,4 +21,9 @@ void make_barriers_uniform_and_plain(ir::Module& module);
 /// WGSL's do. Each such load that decides whether a barrier is reached gets a `group_uniform`.
 void make_barriers_visibly_uniform(ir::Module& module);
 
+/// The same for lavapipe. If a group does not fill its last vector, the spare lanes load zeros and
+/// may keep that vector in a loop for longer than the others, which drops the rest of its work. So
+/// there a kernel with a barrier in a loop becomes the one loop, which those lanes leave at once.
+void make_barriers_uniform_for_spare_lanes(ir::Module& module);
+
 }  // namespace kiln::passes

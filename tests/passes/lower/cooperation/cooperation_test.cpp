@@ -145,7 +145,7 @@ TEST(MakeBarriersUniform, LeavesOnlyAFewBranchesAroundBarriersIfAsked) {
                   .starts_with("variable @signals"));
 }
 
-TEST(MakeBarriersUniform, LeavesNoBarrierThatOnlySomeRoundsReachIfAsked) {
+TEST(MakeBarriersUniform, TakesBarriersOutOfLoopsIfAsked) {
   const auto in_loop = [](const char* body) {
     return format(R"(entry function @k() {{
       %count: i32 = group_index x
@@ -164,6 +164,9 @@ TEST(MakeBarriersUniform, LeavesNoBarrierThatOnlySomeRoundsReachIfAsked) {
   expect_unchanged(make_barriers_uniform, branching);
   EXPECT_TRUE(testing::text_after(make_barriers_uniform_and_plain, branching)
                   .starts_with("variable @signals"));
+  EXPECT_TRUE(testing::text_after(make_barriers_uniform_for_spare_lanes, in_loop("barrier"))
+                  .starts_with("variable @signals"));
+  expect_unchanged(make_barriers_uniform_for_spare_lanes, "entry function @k() { barrier\n ret }");
 }
 
 TEST(MakeBarriersUniform, KeepsThreadsThatReturnArriving) {
