@@ -118,6 +118,11 @@ Extended log_gamma_near_zero(Extended d, bool at_two) {
   return d * (d * sum + (at_two ? constant(1 - euler) : constant(-euler)));
 }
 
+Extended log_gamma_by_stirling(double x) {
+  const auto [exponent, factor] = gamma(x);
+  return exponent.head + logarithm(size_of(factor)) + exponent.tail;
+}
+
 }  // namespace
 
 KILN_BUILTIN(double, erf_extended)(double x) {
@@ -139,14 +144,14 @@ KILN_BUILTIN(double, tgamma_extended)(double x) {
   return finish(x, x == 0 ? with_sign(bits_of(x) >> 63, result) : result, x < 0 && is_whole(x));
 }
 
+// With early returns around these long arms, SwiftShader compiles for minutes and then dies.
 KILN_BUILTIN(double, lgamma_extended)(double x) {
-  if (x <= 0 && is_whole(x)) return infinity<double>;
   const bool at_two = x > 1.5;
   const Extended d = widen(x) - (at_two ? two : one);
-  if (d.exponent < -3)
-    return d.exponent == -far_exponent ? 0 : narrow(log_gamma_near_zero(d, at_two));
-  const auto [exponent, factor] = gamma(x);
-  return finish(x, exponent.head + logarithm(size_of(factor)) + exponent.tail);
+  const double result =
+      finish(x, d.exponent < -3 ? log_gamma_near_zero(d, at_two) : log_gamma_by_stirling(x));
+  if (x <= 0 && is_whole(x)) return infinity<double>;
+  return d.exponent == -far_exponent ? 0 : result;
 }
 
 }  // namespace kiln::builtins::extended
