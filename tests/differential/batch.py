@@ -61,7 +61,7 @@ def output_of(command, variables):
 
 
 def run(built, variables):
-    """Gives an Outcome for each name in `built`. After a crash, it goes on with the next."""
+    """Gives an Outcome for each name in `built`. After a failure, it goes on in a new process."""
     outcomes = {name: file for name, file in built.items() if isinstance(file, Outcome)}
     while left := [name for name in built if name not in outcomes]:
         file = built[left[0]]
@@ -71,6 +71,8 @@ def run(built, variables):
             if isinstance(line, Outcome):
                 if names:
                     outcomes[names[0]] = Outcome(line.kind, "\n".join([line.text, *other_lines[-20:]]))
+            elif line == "stopped":
+                names.clear()
             elif line.startswith("absent "):
                 return {name: Outcome(*line.split(" ", 1)) for name in built}
             elif names and line.startswith(names[0] + " "):

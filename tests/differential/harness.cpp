@@ -54,8 +54,12 @@ int run_programs(std::span<const RandomProgram> programs, std::span<char*> names
       opened.emplace(key, context.create_accelerator(
                               {.checked = program.checked, .coarsen = program.coarsen}));
     }
-    const std::string line = std::string(program.name) + ' ' + outcome_of(program, opened.at(key));
-    std::puts(line.c_str());
+    const std::string outcome = outcome_of(program, opened.at(key));
+    std::puts((std::string(program.name) + ' ' + outcome).c_str());
+    if (outcome.starts_with("failed")) {
+      std::puts("stopped");  // The device may be lost.
+      break;
+    }
     static_cast<void>(std::fflush(stdout));  // The next one may crash.
   }
   return 0;

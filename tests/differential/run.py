@@ -18,6 +18,8 @@ from program import translation_unit
 GENERATORS = {"csmith": csmith.generate, "parallel": parallel.generate}
 ON_DESKTOP = ["cuda", "opencl", "webgpu", "webgl", "cpu"]
 IN_PAGE = {"wasm": "wasm", "page-webgpu": "webgpu", "page-webgl": "webgl"}
+# With no GPU, these are the shaders' drivers that cope best with Csmith.
+USUAL_BACKENDS = ["cuda", "opencl", "page-webgpu", "webgl", "cpu", "wasm"]
 BATCH_SIZE = 20
 VERDICTS = ["right", "wrong", "failed", "refused", "lacks", "absent"]
 
@@ -99,7 +101,7 @@ def command_line():
     parser.add_argument("--count", type=int, default=100, help="of each generator's programs (100)")
     parser.add_argument("--seed", type=int, default=1, help="the first program's (1)")
     parser.add_argument("--generators", default=list(GENERATORS), **some_of(list(GENERATORS)))
-    parser.add_argument("--backends", default=["cuda", "opencl", "cpu", *IN_PAGE], **some_of([*ON_DESKTOP, *IN_PAGE]))
+    parser.add_argument("--backends", default=USUAL_BACKENDS, **some_of([*ON_DESKTOP, *IN_PAGE]))
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to keep the sources and executables")
     parser.add_argument("--junit", type=Path, help="a report to write, in which a refusal is a failure too")
