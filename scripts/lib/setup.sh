@@ -45,8 +45,21 @@ missing_packages() {
   done
 }
 
+# Debian 12 has LLVM 22 only among its security updates, which a minimal system does not list. Prints
+# a folder with the system's sources and that one, if it is needed. The system's own stay as they are.
+sources_with_security_updates() {
+  grep --quiet --no-messages --line-regexp VERSION_CODENAME=bookworm /etc/os-release || return 1
+  ! grep --quiet --no-messages --recursive '^[^#]*bookworm-security' /etc/apt/sources.list{,.d} || return 1
+  local folder=$kiln_cache/apt-sources
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  find /etc/apt/sources.list.d -mindepth 1 -exec ln --symbolic --target-directory "$folder" {} +
+  echo "deb http://deb.debian.org/debian-security bookworm-security main" >"$folder/security-for-kiln.list"
+  echo "$folder"
+}
+
 install_with_apt() {
-  local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600)
+  local missing sources apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600)
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)); then
@@ -54,6 +67,10 @@ install_with_apt() {
     apt=(sudo "${apt[@]}")
   fi
   say "installing ${missing[*]}"
+  if sources=$(sources_with_security_updates); then
+    say "apt does not list bookworm-security, so this installation adds it for itself"
+    apt+=(-o "Dir::Etc::SourceParts=$sources")
+  fi
   "${apt[@]}" update >/dev/null </dev/null || say "apt-get update failed; trying the lists at hand"
   quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
 }
