@@ -31,6 +31,7 @@ endfunction()
 
 if(KILN_SANITIZERS STREQUAL "thread")
   kiln_sources(threaded_sources runtime)
+  list(FILTER threaded_sources EXCLUDE REGEX "/heap_test.cpp$") # TSan's operator new cannot be replaced.
   kiln_add_unoptimized_test(kiln_threaded_tests ${threaded_sources})
   kiln_add_kernels(kiln_threaded_tests)
   return()

@@ -68,8 +68,10 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
   pacer_.run(count, [&](std::int64_t begin, std::int64_t end) { run_range(launch, begin, end); });
 }
 
-void CompiledKernel::run_range(const runtime::Launch& launch, std::int64_t begin,
-                               std::int64_t end) const {
+// UBSan would look for a signature in the bytes before the generated code.
+[[clang::no_sanitize("function")]] void CompiledKernel::run_range(const runtime::Launch& launch,
+                                                                  std::int64_t begin,
+                                                                  std::int64_t end) const {
   const auto scratch = allocate_scratch(locals_, name_);
   const std::int64_t width = launch.extent[0];
   const std::int64_t height = launch.extent[1];

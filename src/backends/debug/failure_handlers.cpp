@@ -40,6 +40,8 @@ void pass_on(const HandledSignal& handled, siginfo_t* information, void* context
 }
 
 void on_signal(int number, siginfo_t* information, void* context) {
+  // It may leave by a jump, which would keep the signal blocked. TSan overrules SA_NODEFER.
+  pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
   const HandledSignal& handled = *std::ranges::find(signals, number, &HandledSignal::number);
   const bool is_from_an_instruction = information->si_code > 0;
   if (is_from_an_instruction) fail_if_in_kernel({handled.message});
@@ -60,8 +62,7 @@ FailureHandlers::FailureHandlers() {
   previous_terminate = std::set_terminate(on_terminate);
   struct sigaction action{};
   action.sa_sigaction = on_signal;
-  // The handler leaves by a jump, which would leave the signal blocked.
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  action.sa_flags = SA_SIGINFO;
   for (HandledSignal& handled : signals) sigaction(handled.number, &action, &handled.previous);
 }
 

@@ -26,11 +26,13 @@ TEST(DebugLaunches, AlignArgumentsAsTheirTypesAsk) {
   EXPECT_EQ(address.download()[0] % alignof(Wide), 0);
 }
 
+[[clang::no_sanitize("integer-divide-by-zero")]] int quotient(int a, int b) { return a / b; }
+
 TEST(DebugBackend, ReportsTheLowestThreadThatDividesByZero) {
   Accelerator gpu = Context().create_accelerator(Backend::debug);
   auto values = gpu.allocate<int>(1000);
   gpu.launch(1000, [view = values.view()](Index1D i) {
-    if (i >= 17) view[i] = i / view[i];
+    if (i >= 17) view[i] = quotient(i, view[i]);
   });
   EXPECT_THAT([&] { gpu.synchronize(); }, throws<KernelFault>("thread 17", "divided by zero"));
 }

@@ -8,6 +8,13 @@
 namespace kiln::testing::foreign {
 namespace {
 
+/// Keeps it reachable, so that any leak that a sanitizer finds is kiln's.
+template <class Object>
+Object* lasting(Object* handle) {
+  static auto& all = *new std::vector<Object*>;
+  return all.emplace_back(handle);
+}
+
 WGPUAdapter find_adapter() {
   WGPUInstanceExtras extras{};
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
@@ -16,14 +23,14 @@ WGPUAdapter find_adapter() {
   WGPUAdapter adapter = nullptr;
   const auto keep = [](WGPURequestAdapterStatus, WGPUAdapter found, WGPUStringView, void* kept,
                        void*) { *static_cast<WGPUAdapter*>(kept) = found; };
-  wgpuInstanceRequestAdapter(wgpuCreateInstance(&descriptor), nullptr,
+  wgpuInstanceRequestAdapter(lasting(wgpuCreateInstance(&descriptor)), nullptr,
                              {nullptr, WGPUCallbackMode_AllowSpontaneous, keep, &adapter, nullptr});
   return adapter;
 }
 
 WGPUBuffer allocate(WGPUDevice device, std::size_t bytes, WGPUBufferUsage usage, bool is_mapped) {
   const WGPUBufferDescriptor descriptor{nullptr, {}, usage, bytes, is_mapped ? 1U : 0U};
-  return wgpuDeviceCreateBuffer(device, &descriptor);
+  return lasting(wgpuDeviceCreateBuffer(device, &descriptor));
 }
 
 }  // namespace
@@ -38,7 +45,7 @@ WGPUDevice open_device() {
                        void*) { *static_cast<WGPUDevice*>(kept) = opened; };
   wgpuAdapterRequestDevice(adapter, &descriptor,
                            {nullptr, WGPUCallbackMode_AllowSpontaneous, keep, &device, nullptr});
-  return device;
+  return lasting(device);
 }
 
 void destroy_device(WGPUDevice device) { wgpuDeviceDestroy(device); }
@@ -61,10 +68,10 @@ void write(WGPUQueue queue, webgpu::NativeBuffer to, const std::vector<int>& val
 std::vector<int> read(WGPUDevice device, webgpu::NativeBuffer from, std::size_t count) {
   const std::size_t bytes = count * sizeof(int);
   WGPUBuffer copy = allocate(device, bytes, WGPUBufferUsage_MapRead | copy_to, false);
-  WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device, nullptr);
+  WGPUCommandEncoder encoder = lasting(wgpuDeviceCreateCommandEncoder(device, nullptr));
   wgpuCommandEncoderCopyBufferToBuffer(encoder, from.buffer, from.byte_offset, copy, 0, bytes);
-  WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, nullptr);
-  wgpuQueueSubmit(wgpuDeviceGetQueue(device), 1, &commands);
+  WGPUCommandBuffer commands = lasting(wgpuCommandEncoderFinish(encoder, nullptr));
+  wgpuQueueSubmit(lasting(wgpuDeviceGetQueue(device)), 1, &commands);
   const auto ignore = [](WGPUMapAsyncStatus, WGPUStringView, void*, void*) {};
   wgpuBufferMapAsync(copy, WGPUMapMode_Read, 0, bytes,
                      {nullptr, WGPUCallbackMode_AllowSpontaneous, ignore, nullptr, nullptr});
