@@ -116,7 +116,7 @@ TEST_P(Stores, OfBytesKeepTheirNeighbours) {
   });
   expect_same_as_host<std::uint8_t>(1000, 1000 * 15 + 2, [](int i, std::uint8_t* data) {
     std::uint8_t* own = data + i * 15 + 1;
-    const std::uint64_t wide = 0x0102'0304'0506'0708 * i;
+    const std::uint64_t wide = 0x0102'0304'0506'0708U * i;
     std::memcpy(own + own[14] % 4, &wide, sizeof wide);
     std::uint16_t part = 0;
     std::memcpy(&part, own + own[13] % 9, sizeof part);
