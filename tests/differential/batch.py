@@ -1,14 +1,15 @@
 """Builds random programs into one executable or page, and runs them on a back end."""
 
+import json
 import os
 import select
 import signal
 import subprocess
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from csmith import FLAGS
-from program import translation_unit
+from program import Program, translation_unit
 
 HERE = Path(__file__).resolve().parent
 BROWSER = ["node", HERE.parents[1] / "scripts/lib/browser/run.mjs"]
@@ -43,6 +44,20 @@ class Toolchain:
             return {programs[0].name: Outcome("refused" if breaks_rule else "failed", built.stderr[:2000])}
         half = len(programs) // 2
         return self.build(programs[:half], folder) | self.build(programs[half:], folder)
+
+
+def save(programs, built, folder):
+    """Writes what `load` needs beside the executables."""
+    entries = [{"program": asdict(program), "file": built[program.name].name}
+               for program in programs if isinstance(built[program.name], Path)]
+    (folder / f"{programs[0].name}.json").write_text(json.dumps(entries))
+
+
+def load(path):
+    """Gives the programs of a saved batch, and the file that runs each."""
+    entries = json.loads(path.read_text())
+    return ([Program(**entry["program"]) for entry in entries],
+            {entry["program"]["name"]: path.resolve().with_name(entry["file"]) for entry in entries})
 
 
 def output_of(command, variables):

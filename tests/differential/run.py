@@ -35,10 +35,8 @@ def judged(outcome, expected):
     return Outcome("wrong", f"{len(differing)} of {len(expected)} words differ: {shown}")
 
 
-def check(programs, backends, desktop, page, folder):
+def check(programs, backends, native, in_page=None):
     """Yields a program, a back end and its verdict."""
-    native = desktop.build(programs, folder)
-    in_page = page and page.build(programs, folder)
     by_warp_size = {}
 
     def on_debug(warp_size):
@@ -101,45 +99,66 @@ def command_line():
     parser.add_argument("--count", type=int, default=100, help="of each generator's programs (100)")
     parser.add_argument("--seed", type=int, default=1, help="the first program's (1)")
     parser.add_argument("--generators", default=list(GENERATORS), **some_of(list(GENERATORS)))
-    parser.add_argument("--backends", default=USUAL_BACKENDS, **some_of([*ON_DESKTOP, *IN_PAGE]))
+    parser.add_argument("--backends", **some_of([*ON_DESKTOP, *IN_PAGE]))
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to keep the sources and executables")
+    parser.add_argument("--rerun", type=Path, metavar="FOLDER", help="run what --output kept there, with no compiler")
     parser.add_argument("--junit", type=Path, help="a report to write, in which a refusal is a failure too")
     options = parser.parse_args()
     if min(options.count, options.jobs) < 1 or options.seed < 0:
         parser.error("--count and --jobs must be positive, and --seed cannot be negative")
+    if options.rerun and not any(options.rerun.glob("*.json")):
+        parser.error(f"{options.rerun} has no programs; make them with --output")
+    if options.rerun and IN_PAGE.keys() & (options.backends or []):
+        parser.error("--rerun has only the desktop's back ends")
+    options.backends = options.backends or (ON_DESKTOP if options.rerun else USUAL_BACKENDS)
     return options
+
+
+def reported(results, kept):
+    """Tells of each fault as it is found, and keeps its source."""
+    for program, backend, verdict in results:
+        if verdict.kind in ("wrong", "failed", "refused"):
+            kept.mkdir(parents=True, exist_ok=True)
+            file = kept / f"{program.name}.cpp"
+            file.write_text(translation_unit([program]))
+            print(f"{file}: {verdict.kind} on {backend}: {verdict.text[:1000]}", flush=True)
+        yield program, backend, verdict
+
+
+def new_batches(options, scratch):
+    """Gives a generator of each batch's results."""
+    desktop = Toolchain(options.build, scratch, in_page=False)
+    page = IN_PAGE.keys() & options.backends and Toolchain(options.build, scratch, in_page=True)
+
+    def results(generate, seeds):
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = (options.output or Path(temporary)).resolve()
+            folder.mkdir(parents=True, exist_ok=True)
+            programs = [generate(seed) for seed in seeds]
+            native = desktop.build(programs, folder)
+            batch.save(programs, native, folder)
+            yield from check(programs, options.backends, native, page and page.build(programs, folder))
+
+    seeds = range(options.seed, options.seed + options.count)
+    return [results(GENERATORS[name], seeds[start : start + BATCH_SIZE])
+            for name in options.generators for start in range(0, len(seeds), BATCH_SIZE)]
+
+
+def saved_batches(options):
+    """As `new_batches`, from the folder to rerun."""
+    paths = [path for name in options.generators for path in sorted(options.rerun.glob(f"{name}_*.json"))]
+    return [check(programs, options.backends, native) for programs, native in map(batch.load, paths)]
 
 
 def main():
     options = command_line()
-    seeds = range(options.seed, options.seed + options.count)
-    batches = [(GENERATORS[name], seeds[start : start + BATCH_SIZE])
-               for name in options.generators for start in range(0, len(seeds), BATCH_SIZE)]
-    # scripts/test starts one of these for each core.
-    batches = batches[int(os.environ.get("GTEST_SHARD_INDEX", 0)) :: int(os.environ.get("GTEST_TOTAL_SHARDS", 1))]
     kept = options.build / "random-programs"
-
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
-        desktop = Toolchain(options.build, Path(scratch), in_page=False)
-        page = IN_PAGE.keys() & options.backends and Toolchain(options.build, Path(scratch), in_page=True)
-
-        def run_batch(generate, own_seeds):
-            results = []
-            with tempfile.TemporaryDirectory() as temporary:
-                folder = options.output or Path(temporary)
-                folder.mkdir(parents=True, exist_ok=True)
-                programs = [generate(seed) for seed in own_seeds]
-                for program, backend, verdict in check(programs, options.backends, desktop, page, folder.resolve()):
-                    results.append((program, backend, verdict))
-                    if verdict.kind in ("wrong", "failed", "refused"):
-                        kept.mkdir(exist_ok=True)
-                        file = kept / f"{program.name}.cpp"
-                        file.write_text(translation_unit([program]))
-                        print(f"{file}: {verdict.kind} on {backend}: {verdict.text[:1000]}", flush=True)
-            return results
-
-        results = [result for some in pool.map(lambda each: run_batch(*each), batches) for result in some]
+        batches = saved_batches(options) if options.rerun else new_batches(options, Path(scratch))
+        # scripts/test starts one of these for each core.
+        batches = batches[int(os.environ.get("GTEST_SHARD_INDEX", 0)) :: int(os.environ.get("GTEST_TOTAL_SHARDS", 1))]
+        results = [result for some in pool.map(lambda each: list(reported(each, kept)), batches) for result in some]
     print_counts(results)
     if options.junit:
         write_junit(results, options.junit)
