@@ -43,14 +43,15 @@ std::string describe(cl_int status) {
 #undef KILN_NAME
 }
 
+bool means_no_room(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+         status == CL_INVALID_BUFFER_SIZE;
+}
+
 void check(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
   const std::string message = format("OpenCL could not {}: {}", action, describe(status));
-  // A driver may put off an allocation, so any call can be the one that finds no room.
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
-      status == CL_INVALID_BUFFER_SIZE) {
-    throw OutOfMemory(message);
-  }
+  if (means_no_room(status)) throw OutOfMemory(message);
   throw DeviceError(message);
 }
 

@@ -45,6 +45,9 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>
 /// Such as "CL_INVALID_VALUE (-30)".
 std::string describe(cl_int status);
 
+/// A driver may put off an allocation, so any call can be the one that finds no room.
+bool means_no_room(cl_int status);
+
 /// Throws OutOfMemory or DeviceError unless the status is success.
 void check(cl_int status, std::string_view action);
 

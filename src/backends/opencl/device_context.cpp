@@ -11,6 +11,10 @@ namespace kiln::opencl {
 
 using tagged_pointer::first_buffer_tag;
 
+constexpr std::string_view find_the_access =
+    "If a kernel may have gone out of bounds, run it on the debug back end or in checked mode to "
+    "find where.";
+
 std::uint64_t BufferTags::add(cl_mem buffer) {
   const std::lock_guard lock(mutex_);
   if (const auto known = tags_.find(buffer); known != tags_.end()) {
@@ -58,6 +62,30 @@ Owned<cl_context> DeviceContext::create_context() const {
                 &device.id, nullptr, nullptr);
 }
 
+void DeviceContext::check_not_lost(cl_int status) const {
+  // OpenCL has no status for a loss, so this asks a queue that has run no kernel.
+  if (status == CL_SUCCESS || means_no_room(status)) return;
+  const cl_int probe = api.clFinish(service_queue());
+  if (probe == CL_SUCCESS || means_no_room(probe)) return;
+  throw DeviceLost(
+      format("the OpenCL device was lost, and its buffers with it: {}. Create a new accelerator, "
+             "or restart the program if the driver opens none. {}",
+             describe(status), find_the_access));
+}
+
+void DeviceContext::check(cl_int status, std::string_view action) const {
+  check_not_lost(status);
+  opencl::check(status, action);
+}
+
+void DeviceContext::check_work(cl_int status) const {
+  if (status == CL_SUCCESS) return;
+  if (means_no_room(status)) opencl::check(status, "find room for a buffer");
+  check_not_lost(status);
+  throw DeviceError(
+      format("work on the OpenCL device failed: {}. {}", describe(status), find_the_access));
+}
+
 Owned<cl_command_queue> DeviceContext::create_queue(cl_command_queue_properties properties) const {
   return create(api.clReleaseCommandQueue, "create a queue", api.clCreateCommandQueue, handle(),
                 device.id, properties);
@@ -72,6 +100,7 @@ Owned<cl_mem> DeviceContext::create_buffer(cl_mem_flags flags, std::size_t bytes
     buffer.reset(api.clCreateBuffer(handle(), flags, bytes, nullptr, &status));
   }
   if (status == CL_SUCCESS) return buffer;
+  check_not_lost(status);
   throw OutOfMemory(
       format("OpenCL could not allocate {} bytes: {}. The device has {}, and promises up to {} in "
              "one buffer",

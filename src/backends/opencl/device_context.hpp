@@ -41,6 +41,15 @@ class DeviceContext {
   /// For allocations, so that they wait for no user's work.
   cl_command_queue service_queue() const { return service_queue_.get(); }
 
+  /// Throws DeviceLost if a call failed with `status` because the context does no more work.
+  void check_not_lost(cl_int status) const;
+
+  /// Throws DeviceLost, OutOfMemory or DeviceError unless the status is success.
+  void check(cl_int status, std::string_view action) const;
+
+  /// The same for the status of work that was queued earlier.
+  void check_work(cl_int status) const;
+
   Owned<cl_command_queue> create_queue(cl_command_queue_properties properties) const;
   Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const;
   Owned<cl_mem> create_read_only_copy(const void* data, std::size_t bytes) const;

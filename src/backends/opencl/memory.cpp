@@ -42,6 +42,7 @@ class MappedBuffer final : public runtime::PinnedMemory {
     mapping_ = context.api.clEnqueueMapBuffer(context.service_queue(), buffer_.get(), CL_TRUE,
                                               CL_MAP_READ | CL_MAP_WRITE, 0, room_, 0, nullptr,
                                               nullptr, &status);
+    context.check_not_lost(status);
     if (status != CL_SUCCESS) {
       throw OutOfMemory(format("OpenCL could not pin {} bytes: {}", bytes, describe(status)));
     }
@@ -101,6 +102,7 @@ std::unique_ptr<runtime::Memory> allocate(DeviceContext& context, std::size_t by
                                                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                                          nullptr, nullptr);
   if (status == CL_SUCCESS) status = context.api.clFinish(context.service_queue());
+  context.check_not_lost(status);
   if (status == CL_OUT_OF_RESOURCES) {
     throw OutOfMemory(format("OpenCL could not allocate {} bytes: {}", bytes, describe(status)));
   }

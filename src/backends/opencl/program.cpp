@@ -60,6 +60,7 @@ Owned<cl_kernel> BuiltKernel::build(const std::string& options) const {
   const std::string action = format("build kernel '{}'", name_);
   const cl_int status =
       api.clBuildProgram(program_.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
+  context_.check_not_lost(status);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw DeviceError(
         format("OpenCL could not {} (KILN_LOG=code shows its source):\n{}", action,
@@ -116,7 +117,7 @@ void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte
                "threads. Launch it in smaller groups, or split it.",
                name_, local[0] * local[1] * local[2]));
   }
-  if (status != CL_SUCCESS) check(status, format("launch kernel '{}'", name_));
+  if (status != CL_SUCCESS) context_.check(status, format("launch kernel '{}'", name_));
 }
 
 }  // namespace kiln::opencl

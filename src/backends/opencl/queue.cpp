@@ -8,7 +8,6 @@
 #include "backends/opencl/program.hpp"
 #include "kiln/error.hpp"
 #include "support/bits.hpp"
-#include "support/format.hpp"
 
 namespace kiln::opencl {
 namespace {
@@ -16,15 +15,6 @@ namespace {
 using runtime::Memory;
 using runtime::Runs;
 using Triple = std::array<std::size_t, 3>;
-
-void check_work(cl_int status) {
-  if (status == CL_SUCCESS) return;
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) check(status, "find room for a buffer");
-  throw DeviceError(
-      format("work on the OpenCL device failed: {}. If a kernel may have gone out of bounds, run "
-             "it on the debug back end or in checked mode to find where.",
-             describe(status)));
-}
 
 /// A byte of a buffer.
 struct Place {
@@ -40,20 +30,21 @@ struct Place {
 
 class MarkerEvent final : public runtime::Marker {
  public:
-  MarkerEvent(const Api& api, cl_event event) : api_(api), event_(event, api.clReleaseEvent) {}
+  MarkerEvent(const DeviceContext& context, cl_event event)
+      : context_(context), event_(event, api_.clReleaseEvent) {}
 
   cl_event handle() const { return event_.get(); }
 
   bool is_reached() const override {
     const auto state = query<cl_int>(api_.clGetEventInfo, handle(),
                                      cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
-    if (state < 0) check_work(state);
+    if (state < 0) context_.check_work(state);
     return state == CL_COMPLETE;
   }
 
   void wait() const override {
     cl_event event = handle();
-    check_work(api_.clWaitForEvents(1, &event));
+    context_.check_work(api_.clWaitForEvents(1, &event));
   }
 
   double seconds_since(const Marker& start) const override {
@@ -70,18 +61,19 @@ class MarkerEvent final : public runtime::Marker {
       throw InvalidArgument(
           "the event has no time: create its cl_command_queue with CL_QUEUE_PROFILING_ENABLE");
     }
-    check(status, "time an event");
+    context_.check(status, "time an event");
     return time;
   }
 
-  const Api& api_;
+  const DeviceContext& context_;
+  const Api& api_ = context_.api;
   Owned<cl_event> event_;
 };
 
 class CommandQueue final : public runtime::Queue {
  public:
-  CommandQueue(const Api& api, Owned<cl_command_queue> queue)
-      : api_(api), owned_(std::move(queue)), queue_(owned_.get()) {}
+  CommandQueue(const DeviceContext& context, Owned<cl_command_queue> queue)
+      : context_(context), owned_(std::move(queue)), queue_(owned_.get()) {}
 
   void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) override {
     write_pinned(to, offset, from, runs);
@@ -110,9 +102,9 @@ class CommandQueue final : public runtime::Queue {
     for (std::size_t done = 0; done < bytes.size();) {
       const Place place(memory, done);
       const std::size_t size = std::min(longest_pattern, std::bit_floor(bytes.size() - done));
-      check(api_.clEnqueueFillBuffer(queue_, place.buffer, &bytes[done], size, place.offset, size,
-                                     0, nullptr, nullptr),
-            "copy memory");
+      context_.check(api_.clEnqueueFillBuffer(queue_, place.buffer, &bytes[done], size,
+                                              place.offset, size, 0, nullptr, nullptr),
+                     "copy memory");
       done += size;
     }
   }
@@ -154,29 +146,30 @@ class CommandQueue final : public runtime::Queue {
     const Place place(memory, offset);
     constexpr std::uint64_t zeros = 0;
     const std::size_t pattern_size = alignment_after(sizeof zeros, place.offset | bytes);
-    check(api_.clEnqueueFillBuffer(queue_, place.buffer, &zeros, pattern_size, place.offset, bytes,
-                                   0, nullptr, nullptr),
-          "clear memory");
+    context_.check(api_.clEnqueueFillBuffer(queue_, place.buffer, &zeros, pattern_size,
+                                            place.offset, bytes, 0, nullptr, nullptr),
+                   "clear memory");
   }
 
   void launch(const runtime::Launch& launch) override {
     static_cast<const BuiltKernel&>(launch.program).enqueue(queue_, launch);
   }
 
-  void wait() override { check_work(api_.clFinish(queue_)); }
-  void flush() override { check_work(api_.clFlush(queue_)); }
+  void wait() override { context_.check_work(api_.clFinish(queue_)); }
+  void flush() override { context_.check_work(api_.clFlush(queue_)); }
 
   std::unique_ptr<runtime::Marker> mark() override {
     cl_event event = nullptr;
-    check(api_.clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "record an event");
-    auto marker = std::make_unique<MarkerEvent>(api_, event);
+    context_.check(api_.clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "record an event");
+    auto marker = std::make_unique<MarkerEvent>(context_, event);
     flush();
     return marker;
   }
 
   void wait_for(const runtime::Marker& marker) override {
     cl_event event = static_cast<const MarkerEvent&>(marker).handle();
-    check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &event, nullptr), "wait for an event");
+    context_.check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &event, nullptr),
+                   "wait for an event");
   }
 
   void* native() const override { return queue_; }
@@ -185,19 +178,20 @@ class CommandQueue final : public runtime::Queue {
   /// `copy_one(to, from)` copies the run at those offsets. It serves where the driver refuses a
   /// rectangle: some want room for the last row's whole pitch, and all want one pitch in one
   /// buffer.
-  static void copy_runs(const Runs& runs, auto&& copy_rectangle, auto&& copy_one) {
+  void copy_runs(const Runs& runs, auto&& copy_rectangle, auto&& copy_one) const {
     if (runs.count > 1 && std::min(runs.to_pitch, runs.from_pitch) >= runs.bytes) {
       const cl_int status = copy_rectangle(Triple{runs.bytes, runs.count, 1});
       if (status != CL_INVALID_VALUE && status != CL_MEM_COPY_OVERLAP) {
-        return check(status, "copy memory");
+        return context_.check(status, "copy memory");
       }
     }
     for (std::size_t run = 0; run < runs.count; ++run) {
-      check(copy_one(run * runs.to_pitch, run * runs.from_pitch), "copy memory");
+      context_.check(copy_one(run * runs.to_pitch, run * runs.from_pitch), "copy memory");
     }
   }
 
-  const Api& api_;
+  const DeviceContext& context_;
+  const Api& api_ = context_.api;
   Owned<cl_command_queue> owned_;
   cl_command_queue queue_;
 };
@@ -210,8 +204,7 @@ T property(const Api& api, cl_command_queue queue, cl_command_queue_info name) {
 }  // namespace
 
 std::unique_ptr<runtime::Queue> make_queue(const DeviceContext& context) {
-  return std::make_unique<CommandQueue>(context.api,
-                                        context.create_queue(CL_QUEUE_PROFILING_ENABLE));
+  return std::make_unique<CommandQueue>(context, context.create_queue(CL_QUEUE_PROFILING_ENABLE));
 }
 
 std::unique_ptr<runtime::Queue> borrow_queue(const DeviceContext& context, cl_command_queue queue) {
@@ -226,7 +219,7 @@ std::unique_ptr<runtime::Queue> borrow_queue(const DeviceContext& context, cl_co
     throw InvalidArgument("the cl_command_queue runs its work out of order, and a stream must not");
   }
   check(api.clRetainCommandQueue(queue), "share a queue");
-  return std::make_unique<CommandQueue>(api,
+  return std::make_unique<CommandQueue>(context,
                                         Owned<cl_command_queue>(queue, api.clReleaseCommandQueue));
 }
 

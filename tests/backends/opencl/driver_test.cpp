@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <optional>
+#include <utility>
 
 #include "backends/engine_test.hpp"
 #include "backends/opencl/memory.hpp"
@@ -54,7 +55,7 @@ TEST(OpenClDriver, SaysWhatWasWrongWithEachIfNoneIsLeft) {
           HasSubstr("older than OpenCL C 1.2"), HasSubstr("tiny rounds floats towards zero"))));
 }
 
-/// A real device, whose driver a test makes fail one call.
+/// A real device, whose driver a test makes fail one function.
 class OpenClFault : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -73,6 +74,16 @@ class OpenClFault : public ::testing::Test {
     return {broken, device_};
   }
 
+  /// Only the first wait fails, so the device is not lost.
+  template <cl_int status>
+  DeviceContext failing_one_wait() const {
+    Api broken = *api_;  // NOLINT(bugprone-unchecked-optional-access): SetUp has filled it
+    static cl_int next;
+    next = status;
+    broken.clFinish = [](cl_command_queue) { return std::exchange(next, CL_SUCCESS); };
+    return {broken, device_};
+  }
+
  private:
   std::optional<Api> api_;
   DeviceInfo device_;
@@ -81,17 +92,26 @@ class OpenClFault : public ::testing::Test {
 TEST_F(OpenClFault, AnAllocationThatFailsAtItsFirstUseIsOutOfMemory) {
   auto full = failing<CL_MEM_OBJECT_ALLOCATION_FAILURE>(&Api::clEnqueueMigrateMemObjects);
   EXPECT_THAT([&] { allocate(full, 1000); }, ThrowsMessage<OutOfMemory>(HasSubstr("1000 bytes")));
-  auto late = failing<CL_OUT_OF_RESOURCES>(&Api::clFinish);
+  auto late = failing_one_wait<CL_OUT_OF_RESOURCES>();
   EXPECT_THAT([&] { allocate(late, 1000); }, ThrowsMessage<OutOfMemory>(HasSubstr("1000 bytes")));
 }
 
 TEST_F(OpenClFault, WorkThatFailsIsAnErrorAtEitherKindOfWait) {
-  const auto finish = failing<CL_OUT_OF_RESOURCES>(&Api::clFinish);
+  const auto finish = failing_one_wait<CL_OUT_OF_RESOURCES>();
   EXPECT_THAT([&] { make_queue(finish)->wait(); },
-              ThrowsMessage<DeviceError>(HasSubstr("CL_OUT_OF_RESOURCES")));
+              ThrowsMessage<DeviceError>(HasSubstr("device failed: CL_OUT_OF_RESOURCES")));
   const auto event = failing<CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST>(&Api::clWaitForEvents);
   EXPECT_THAT([&] { make_queue(event)->mark()->wait(); },
               ThrowsMessage<DeviceError>(HasSubstr("checked mode")));
+}
+
+TEST_F(OpenClFault, ADeviceWhoseQueuesAllFailIsLost) {
+  auto lost = failing<CL_INVALID_COMMAND_QUEUE>(&Api::clFinish);  // As NVIDIA's driver does.
+  const auto is_lost =
+      ThrowsMessage<DeviceLost>(AllOf(HasSubstr("new accelerator"), HasSubstr("checked mode")));
+  EXPECT_THAT([&] { make_queue(lost)->wait(); }, is_lost);
+  EXPECT_THAT([&] { allocate(lost, 1000); }, is_lost);
+  EXPECT_THAT([&] { lost.check(CL_OUT_OF_RESOURCES, "copy memory"); }, is_lost);
 }
 
 TEST_F(OpenClFault, AGroupTooLargeForItsKernelIsUnsupported) {
