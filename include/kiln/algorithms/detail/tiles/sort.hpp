@@ -53,13 +53,6 @@ KILN_DETAIL_COOPERATES void count_digits(View<const Bits> keys, const KeyOrder<B
   share_out(digits * radix, [&](int slot) { sink(slot, counts[slot]); });
 }
 
-/// Where each digit's keys start, given how many there are of each.
-template <class Count>
-[[gnu::always_inline]] inline Count start_of_digit(View<const Count> counts) {
-  const int digit = group::index().x;
-  return group::exclusive_scan(digit < radix ? counts[digit] : 0);
-}
-
 // --- One sweep -----------------------------------------------------------------------------------
 
 /// A look-back for one digit, whose status is one word. A pass leaves every word `through`, and
@@ -114,6 +107,12 @@ struct AddedTo {
   void operator()(int slot, std::uint32_t count) const { atomic::add(counts[slot], count); }
 };
 
+/// Where each digit's keys start, given how many there are of each.
+[[gnu::always_inline]] inline std::uint32_t start_of_digit(View<const std::uint32_t> counts) {
+  const int digit = group::index().x;
+  return group::exclusive_scan(digit < radix ? counts[digit] : 0);
+}
+
 template <class Bits, class Value>
 KILN_DETAIL_COOPERATES void sweep(const SortPass<Bits, Value>& pass,
                                   View<const std::uint32_t> counts, View<std::uint32_t> tickets,
@@ -157,6 +156,9 @@ struct SpanCounts {
   }
 };
 
+/// With up to this many spans, each adds up the counts for itself, which saves a launch.
+inline constexpr int few_spans = 32;
+
 /// Each group makes one row's counts their exclusive scan, and notes the total.
 KILN_DETAIL_COOPERATES inline void scan_spans(const SpanCounts& table, int spans,
                                               View<std::int64_t> totals) {
@@ -172,6 +174,25 @@ KILN_DETAIL_COOPERATES inline void scan_spans(const SpanCounts& table, int spans
   if (group::index().x == group::size().x - 1) totals[digit] = sum;
 }
 
+/// Where the group's keys of this thread's digit start in the output.
+[[gnu::always_inline]] inline std::int64_t start_in_span(const SpanCounts& table,
+                                                         View<const std::int64_t> totals) {
+  const int digit = group::index().x % radix;
+  const int spans = grid::size().x;
+  std::int64_t before = 0;
+  std::int64_t total = 0;
+  if (spans > few_spans) {
+    before = table.at(digit, grid::index().x, spans);
+    total = totals[digit];
+  } else {
+    for (int span = 0; span < spans; ++span) {
+      if (span == grid::index().x) before = total;
+      total += table.at(digit, span, spans);
+    }
+  }
+  return group::exclusive_scan(total) + before;
+}
+
 struct NextPlace {
   using Offset = std::int64_t;
 
@@ -184,8 +205,7 @@ struct NextPlace {
 template <class Bits, class Value>
 KILN_DETAIL_COOPERATES void sort_span(const SortPass<Bits, Value>& pass, const Spans& spans,
                                       const SpanCounts& table, View<const std::int64_t> totals) {
-  NextPlace places{start_of_digit(totals) +
-                   table.at(group::index().x % radix, grid::index().x, grid::size().x)};
+  NextPlace places{start_in_span(table, totals)};
   for (int tile = spans.begin(); tile < spans.end(); ++tile) sort_tile(pass, tile, places);
 }
 
@@ -201,7 +221,9 @@ void sort_in_spans(Job& job, const SortPass<Bits, Value>& first, auto for_each_p
   for_each_pass([&](const SortPass<Bits, Value>& pass) {
     job.launch<count_digits<1, Bits, SpanCounts>>(shape.groups(spans.count()), pass.keys,
                                                   pass.order, pass.shift, spans, shape, table);
-    job.launch<scan_spans>(Groups{radix, radix}, table, spans.count(), totals);
+    if (spans.count() > few_spans) {
+      job.launch<scan_spans>(Groups{radix, radix}, table, spans.count(), totals);
+    }
     job.launch<sort_span<Bits, Value>>(shape.groups(spans.count(), pass.shared_bytes()), pass,
                                        spans, table, totals);
   });
