@@ -26,9 +26,13 @@ function findProgram(variable, names) {
 
 function graphicsFlags() {
   const hasGpu = ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
-  return hasGpu && process.env.CI !== 'true'
-    ? ['--use-angle=vulkan', '--ignore-gpu-blocklist']
-    : ['--use-vulkan=swiftshader', '--use-angle=swiftshader'];
+  if (hasGpu && process.env.CI !== 'true') return ['--use-angle=vulkan', '--ignore-gpu-blocklist'];
+  return [
+    '--use-vulkan=swiftshader',
+    '--use-angle=swiftshader',
+    // SwiftShader takes seconds to compile its own clearing of shared memory. Dawn's is a loop.
+    '--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension',
+  ];
 }
 
 export async function launchChromium() {
