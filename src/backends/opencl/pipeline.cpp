@@ -10,8 +10,10 @@
 #include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/group_shape.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/prints.hpp"
 #include "passes/lower/sign_operations.hpp"
@@ -32,11 +34,12 @@ constexpr std::uint32_t widest_access = 16;
 constexpr std::uint64_t most_stack_bytes = std::uint64_t{4} << 20;
 constexpr std::uint64_t comfortable_stack_bytes = std::uint64_t{1} << 20;
 
-std::uint64_t threads_in(const runtime::GroupShape& group) {
-  return std::uint64_t{group[0]} * group[1] * group[2];
-}
+/// NVIDIA's limit, past which its driver says no more than that a launch is out of resources.
+constexpr std::uint64_t most_local_bytes_on_gpu = std::uint64_t{512} << 10;
 
-std::uint64_t local_bytes(const ir::Module& module) {
+using passes::threads_in;
+
+std::uint64_t all_local_bytes(const ir::Module& module) {
   std::uint64_t bytes = 0;
   for (const ir::Variable& variable : module.variables) {
     if (variable.space == ir::Space::local) bytes += variable.size;
@@ -45,7 +48,7 @@ std::uint64_t local_bytes(const ir::Module& module) {
 }
 
 void fit_group_to_stack(runtime::KernelCode& kernel) {
-  const std::uint64_t bytes = std::max<std::uint64_t>(local_bytes(kernel.module), 1);
+  const std::uint64_t bytes = std::max<std::uint64_t>(all_local_bytes(kernel.module), 1);
   if (!kernel.over_groups)
     kernel.group = with_at_most(comfortable_stack_bytes / bytes, kernel.group);
   if (bytes * threads_in(kernel.group) <= most_stack_bytes) return;
@@ -53,6 +56,15 @@ void fit_group_to_stack(runtime::KernelCode& kernel) {
       format("kernel '{}' has {} bytes of local variables in each of a group's {} threads, and "
              "OpenCL on a CPU has room for {} in all. Keep its large arrays in a buffer instead.",
              kernel.name, bytes, threads_in(kernel.group), most_stack_bytes));
+}
+
+void check_locals_on_gpu(const runtime::KernelCode& kernel) {
+  const std::uint64_t bytes = passes::local_bytes(kernel.module);
+  if (bytes <= most_local_bytes_on_gpu) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' has {} bytes of local variables, and OpenCL on a GPU gives a thread at "
+             "most {}. Keep its large arrays in a buffer instead.",
+             kernel.name, bytes, most_local_bytes_on_gpu));
 }
 
 void lower_cooperation(ir::Module& module, const Target& target) {
@@ -73,7 +85,8 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
                           {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
   optimize(module);
   backends::check_inlined_size(kernel);
-  if (target.is_cpu) fit_group_to_stack(kernel);  // After optimize, which removes most locals.
+  // After optimize, which removes most locals.
+  target.is_cpu ? fit_group_to_stack(kernel) : check_locals_on_gpu(kernel);
   if (!target.has_wide_atomics) split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);

@@ -87,6 +87,12 @@ TEST(OpenClPipeline, FitsAGroupsLocalsOnACpusStack) {
               ThrowsMessage<UnsupportedFeature>(HasSubstr("5000000 bytes of local variables")));
 }
 
+TEST(OpenClPipeline, RefusesMoreLocalsThanAGpuGivesAThread) {
+  EXPECT_NO_THROW(source_of(with_local_array(512 << 10)));
+  EXPECT_THAT([] { source_of(with_local_array(513 << 10)); },
+              ThrowsMessage<UnsupportedFeature>(HasSubstr("525312 bytes of local variables")));
+}
+
 TEST(OpenClPipeline, KeepsALoadBeforeItsBarrierWhereTheCompilerWouldNot) {
   const auto source = [](std::string_view between, const Target& target) {
     return source_of(kernel_module(format(R"(
