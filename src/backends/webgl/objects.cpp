@@ -81,6 +81,7 @@ Shader::Shader(Gl& gl, std::string_view name, const std::string& fragments,
   }
   if (is_linked == GL_FALSE) {
     log += log_of(gl.glGetProgramInfoLog, program_);
+    log = log.substr(0, log.find("-- internal assembly text --"));  // NVIDIA's lists the shader.
     gl.glDeleteProgram(program_);
     throw DeviceError(format("the driver could not compile the GLSL of '{}':\n{}", name, log));
   }

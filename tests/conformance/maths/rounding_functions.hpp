@@ -65,10 +65,17 @@ void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out,
   }
 }
 
+/// Reproducible floats together pass the 65,536 instructions that NVIDIA's OpenGL allows.
+template <class Float>
+unsigned parts_for(const Device& device) {
+  if (!needs_short_kernels(device)) return 1;
+  return sizeof(Float) == 8 ? 32 : device.properties().kind == DeviceKind::gpu ? 8 : 1;
+}
+
 template <class Float>
 std::vector<Results<Float>> results_on(Accelerator& device, const std::vector<Pair<Float>>& in) {
   auto out = device.allocate<Results<Float>>(in.size());
-  const unsigned parts = needs_short_kernels(device.device()) && sizeof(Float) == 8 ? 32 : 1;
+  const unsigned parts = parts_for<Float>(device.device());
   for (unsigned part = 0; part < parts; ++part) {
     device.launch<apply_all<Float>>(out.extent(), device.upload(in), out, Specialized(part),
                                     Specialized(parts));
