@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <numeric>
+#include <vector>
 
 #include "conformance/algorithms/properties.hpp"
 
@@ -39,7 +41,7 @@ class Tiles : public OnEachBackend {
     test(detail::Job::tuned(gpu, tuning));
   }
 
-  /// Enough on a GPU for a look-back to pass many tiles that are not through yet.
+  /// Enough on a GPU for a look-back to climb three levels, and to wait on each.
   int many() const { return gpu.device().properties().kind == DeviceKind::gpu ? 3'000'001 : 2600; }
 };
 KILN_ON_EACH_BACKEND(Tiles);
@@ -57,6 +59,34 @@ TEST_P(Tiles, FoldInOrder) {
                                             std::bit_cast<Affine>(right));
       };
       expect_inclusive_scan(on, random_elements<std::uint64_t>(size), then, odd_offset);
+    }
+  });
+}
+
+TEST_P(Tiles, ScanElementsOfAnySize) {
+  for_each_way([&](Workspace on) {
+    expect_inclusive_scan(on, random_elements<Affine>(many()), std::multiplies{}, odd_offset);
+    const auto later = [](ThreeBytes /*left*/, ThreeBytes right) { return right; };
+    const auto earlier = [](ThreeBytes left, ThreeBytes /*right*/) { return left; };
+    const auto bytes = random_elements<ThreeBytes>(many());
+    expect_exclusive_scan(on, bytes, bytes.back(), later, odd_offset);
+    expect_inclusive_scan(on, bytes, earlier, odd_offset);
+  });
+}
+
+TEST_P(Tiles, ScanFloatsAlikeInEveryRun) {
+  std::vector<float> values;
+  for (const int number : random_numbers(many(), 1, 1 << 20)) values.push_back(number / 3.0F);
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  auto in = gpu.upload(values);
+  auto out = gpu.allocate<float>(many());
+  for_each_way([&](Workspace on) {
+    inclusive_scan(on, in, out);
+    const std::vector<float> first = out.download();
+    EXPECT_NEAR(first.back(), sum, sum * 1e-6);
+    for (int run = 0; run < 5; ++run) {
+      inclusive_scan(on, in, out);
+      EXPECT_TRUE(same_bytes(out.download(), first));
     }
   });
 }

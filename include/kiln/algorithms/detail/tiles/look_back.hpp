@@ -1,13 +1,15 @@
-// How a group learns what comes before its tile, within one launch: Merrill and Garland's
-// decoupled look-back.
+// How a group learns what comes before its tile, within one launch.
 //
-// A group publishes its tile's own total as soon as it has that, and later the total of all tiles
-// up to and including it. To find the second, it walks back over tiles until one has published it.
+// The tiles form a Fenwick tree whose radix is the size of a warp. Each publishes the fold of the
+// largest aligned block that ends with it, and what precedes a tile is then one run of blocks for
+// each digit of its number. Unlike in Merrill and Garland's look-back, timing has no say in the
+// order of the steps, so floats round alike in every run.
+//
 // Groups take their tiles by ticket, so one only ever waits for others that are already running.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdint>
 
 #include "kiln/algorithms/detail/each.hpp"
@@ -29,7 +31,23 @@ inline constexpr bool may_look_back = true;
   return static_cast<int>(group::broadcast(ticket, 0));
 }
 
-/// Each word holds a state and a part of a value, so that neither needs a fence.
+/// A fold that may be of nothing so far.
+template <class T>
+struct Running {
+  T value;
+  bool has_begun;
+
+  void append(const T& next, const auto& combine) {
+    value = has_begun ? combine(value, next) : next;
+    has_begun = true;
+  }
+
+  void prepend(const T& earlier, const auto& combine) {
+    value = has_begun ? combine(earlier, value) : earlier;
+    has_begun = true;
+  }
+};
+
 template <class T>
 class LookBack {
  public:
@@ -42,62 +60,63 @@ class LookBack {
 
   /// The fold of the tiles before this one, if there are any.
   [[gnu::always_inline]] T before(int tile, const T& total, const auto& combine) const {
-    if (group::index().x == 0) publish(tile, {tile == 0 ? State::through : State::own, total});
-    T earlier = total;
-    if (tile > 0 && warp_index() == 0) {
-      earlier = walk_back(tile, combine);
-      if (warp::lane() == 0) publish(tile, {State::through, combine(earlier, total)});
-    }
-    return group::broadcast(earlier, 0);
+    return group::broadcast(warp_index() == 0 ? climb(tile, total, combine) : total, 0);
   }
 
  private:
-  enum class State : std::uint8_t { unready, own, through };
-
-  struct Status {
-    State state;
-    T value;
-  };
-
+  /// Each word holds 32 bits of a value and a mark that it is there, so none needs a fence.
   static constexpr int parts = (sizeof(T) + 3) / 4;
+  static constexpr std::uint64_t is_there = std::uint64_t{1} << 32;
   static constexpr int first_word = 16;  ///< The ticket has a cache line to itself.
 
-  std::atomic_ref<std::uint64_t> word(int tile, int part) const {
+  /// It publishes as soon as it can, so that no wait is longer than the tree is high.
+  [[gnu::always_inline]] T climb(std::uint32_t tile, const T& total, const auto& combine) const {
+    const auto radix = static_cast<std::uint32_t>(warp::size());
+    Running<T> earlier{total, false};
+    bool has_published = false;
+    for (std::uint32_t block = tile, length = 1; block > 0 || !has_published;
+         block /= radix, length *= radix) {
+      const auto digit = static_cast<int>(block % radix);
+      if (digit < warp::size() - 1 && !has_published) {
+        Running<T> whole = earlier;
+        whole.append(total, combine);
+        if (warp::lane() == 0) publish(tile, whole.value);
+        has_published = true;
+      }
+      if (digit == 0) continue;
+      const std::uint32_t other = block - digit + std::min(warp::lane(), digit - 1);
+      const T fold = fold_through_lane(await((other + 1) * length - 1, total), combine, digit);
+      earlier.prepend(warp::shuffle(fold, digit - 1), combine);
+    }
+    return earlier.value;
+  }
+
+  std::atomic_ref<std::uint64_t> word(std::uint32_t tile, int part) const {
     return std::atomic_ref(words_[first_word + std::int64_t{tile} * parts + part]);
   }
 
-  void publish(int tile, const Status& status) const {
+  void publish(std::uint32_t tile, const T& value) const {
+    std::uint32_t bits[parts] = {};
+    __builtin_memcpy(bits, static_cast<const void*>(&value), sizeof(T));
     for (int part = 0; part < parts; ++part) {
-      const auto bits =
-          static_cast<std::uint32_t>(static_cast<std::uint64_t>(status.value) >> 32 * part);
-      word(tile, part)
-          .store(static_cast<std::uint64_t>(status.state) << 32 | bits, std::memory_order_relaxed);
+      word(tile, part).store(is_there | bits[part], std::memory_order_relaxed);
     }
   }
 
-  Status read(int tile) const {
-    const std::uint64_t low = word(tile, 0).load(std::memory_order_relaxed);
-    const std::uint64_t high = parts == 1 ? low : word(tile, 1).load(std::memory_order_relaxed);
-    const State state = low >> 32 == high >> 32 ? static_cast<State>(low >> 32) : State::unready;
-    return {state, static_cast<T>((parts == 1 ? 0 : high << 32) | static_cast<std::uint32_t>(low))};
-  }
-
-  /// Each lane reads one tile of a window, which moves back until it has one that is through.
-  [[gnu::always_inline]] T walk_back(int tile, const auto& combine) const {
-    T fold{};
-    for (int end = tile;; end -= warp::size()) {
-      const int other = std::max(end - warp::size() + warp::lane(), 0);
-      Status status{};
-      do {
-        status = read(other);
-      } while (warp::any(status.state == State::unready));
-      const std::uint64_t through = warp::ballot(status.state == State::through);
-      const int first = static_cast<int>(std::bit_width(through | 1)) - 1;
-      const T window = warp::shuffle(fold_through_lane(status.value, combine, warp::size(), first),
-                                     warp::size() - 1);
-      fold = end == tile ? window : combine(window, fold);
-      if (through != 0) return fold;
-    }
+  /// Overwrites `value`, since a T need have no default constructor.
+  [[gnu::always_inline]] T await(std::uint32_t tile, T value) const {
+    std::uint32_t bits[parts];
+    std::uint64_t common = 0;
+    do {
+      common = is_there;
+      for (int part = 0; part < parts; ++part) {
+        const std::uint64_t found = word(tile, part).load(std::memory_order_relaxed);
+        common &= found;
+        bits[part] = static_cast<std::uint32_t>(found);
+      }
+    } while (warp::any(common == 0));
+    __builtin_memcpy(static_cast<void*>(&value), bits, sizeof(T));
+    return value;
   }
 
   View<std::uint64_t> words_;

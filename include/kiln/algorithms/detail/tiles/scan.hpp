@@ -1,11 +1,9 @@
 // Each group scans one tile, starting from the fold of those before it.
 //
-// For integers it looks back for that, if the device can, and reads the input once. But where a
-// look-back ends depends on timing, and so would the rounding of floats. So other types, like other
-// devices, first fold each tile and scan the totals.
+// It looks back for that, if the device can, and reads the input once. Other devices first fold
+// each tile and scan the totals.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 
 #include "kiln/algorithms/detail/tiles/look_back.hpp"
@@ -21,18 +19,6 @@ struct ScannedTotals {
   int take_tile() const { return grid::index().x; }
   T before(int tile, const T& total, const auto& /*combine*/) const {
     return tile == 0 ? total : totals[tile - 1];
-  }
-};
-
-/// A fold that may be of nothing so far.
-template <class T>
-struct Running {
-  T value;
-  bool has_begun;
-
-  void append(const T& next, const auto& combine) {
-    value = has_begun ? combine(value, next) : next;
-    has_begun = true;
   }
 };
 
@@ -82,7 +68,7 @@ void scan(Job& job, const Source& source, const Sink& sink, const Initial<T>& in
     job.launch<scan_tile<T, Source, Sink, Op, Tiles>>(shape.groups(count), source, sink, initial,
                                                       combine, tiles, shape);
   };
-  if constexpr (may_look_back && std::integral<T> && sizeof(T) <= 8) {
+  if constexpr (may_look_back) {
     if (job.tuning().tiles.looks_back && count > 1) return launch(LookBack<T>(job, count));
   }
   View<T> totals;
