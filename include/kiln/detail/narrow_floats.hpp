@@ -18,10 +18,10 @@ inline constexpr std::uint32_t half_rebias = (127U - 15) << 23;
 
 constexpr float half_to_float(std::uint32_t bits) {
   const std::uint32_t size = bits & 0x7FFF;
-  const std::uint32_t wide =
-      size < 0x0400
-          ? std::bit_cast<std::uint32_t>(static_cast<float>(static_cast<int>(size)) * 0x1p-24F)
-          : (size << 13) + (size < 0x7C00 ? half_rebias : 2 * half_rebias);
+  const std::uint32_t wide = size < 0x0400
+                                 ? std::bit_cast<std::uint32_t, float>(
+                                       static_cast<float>(static_cast<int>(size)) * 0x1p-24F)
+                                 : (size << 13) + (size < 0x7C00 ? half_rebias : 2 * half_rebias);
   return std::bit_cast<float>((bits & 0x8000) << 16 | wide);
 }
 

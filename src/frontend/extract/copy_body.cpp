@@ -6,6 +6,7 @@
 #include <llvm/Support/Path.h>
 
 #include "frontend/diagnostics.hpp"
+#include "frontend/extract/labels.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -120,6 +121,11 @@ void BodyCopier::copy(const Function& original, Function& copy, ArrayRef<const B
         }
       }
     }
+  }
+  for (const BasicBlock& block : original) {
+    const auto* jump = dyn_cast<IndirectBrInst>(block.getTerminator());
+    if (jump && copies.contains(jump))
+      switch_over_labels(*jump, *cast<IndirectBrInst>(copies[jump]));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "frontend/diagnostics.hpp"
 #include "frontend/extract/host_code.hpp"
+#include "frontend/extract/labels.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/rules/known_functions.hpp"
 
@@ -68,6 +69,7 @@ std::unique_ptr<Module> Extractor::finish() {
 }
 
 Value* Extractor::materialize(Value* value) {
+  if (const auto* label = dyn_cast<BlockAddress>(value)) return number_label(*label);
   auto* global = dyn_cast<GlobalValue>(value);
   if (!global) return nullptr;
   return global->getParent() == module_.get() ? global : &import(*global);
@@ -84,6 +86,8 @@ GlobalValue& Extractor::import(GlobalValue& reference) {
     auto* function = dyn_cast<Function>(&original);
     copy = function ? static_cast<GlobalValue*>(import_function(*function))
                     : import_variable(cast<GlobalVariable>(original));
+    // Or LLVM would take it that the symbol is there.
+    if (original.hasExternalWeakLinkage()) copy->setLinkage(GlobalValue::ExternalWeakLinkage);
   }
   return *copy;
 }
@@ -139,7 +143,7 @@ void Extractor::adopt(Function& copy) {
 }
 
 Constant* Extractor::map(Constant* constant) {
-  if (isa<ConstantData>(constant) || isa<BlockAddress>(constant)) return constant;
+  if (isa<ConstantData>(constant)) return constant;
   return MapValue(constant, mapped_, RF_NoModuleLevelChanges, nullptr, this);
 }
 

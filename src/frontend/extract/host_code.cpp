@@ -168,6 +168,31 @@ void remove_empty_assembly(CallInst& call) {
   replace(call, result);
 }
 
+Value* plain_instruction(IRBuilder<>& build, unsigned opcode, const ConstrainedFPIntrinsic& call,
+                         ArrayRef<Value*> operands) {
+  if (const auto* comparison = dyn_cast<ConstrainedFPCmpIntrinsic>(&call)) {
+    return build.CreateFCmp(comparison->getPredicate(), operands[0], operands[1]);
+  }
+  return Instruction::isCast(opcode)
+             ? build.CreateCast(Instruction::CastOps(opcode), operands[0], call.getType())
+             : build.CreateNAryOp(opcode, operands);
+}
+
+/// What -frounding-math and -ftrapping-math make of an operation, as it would be without them.
+Value* unconstrained(ConstrainedFPIntrinsic& call) {
+  IRBuilder<> build(&call);
+  const SmallVector<Value*> operands(call.arg_begin(),
+                                     call.arg_begin() + call.getNonMetadataArgCount());
+  switch (call.getIntrinsicID()) {
+#define INSTRUCTION(name, count, rounds, id) \
+  case Intrinsic::id: return plain_instruction(build, Instruction::name, call, operands);
+#define FUNCTION(name, count, rounds, id) \
+  case Intrinsic::id: return build.CreateIntrinsic(call.getType(), Intrinsic::name, operands);
+#include <llvm/IR/ConstrainedOps.def>
+    default: llvm_unreachable("the table has each one");
+  }
+}
+
 /// The builtin for one of the instances of std::sort that Emscripten's libc++ has compiled already.
 std::string builtin_for_sort(StringRef symbol) {
   constexpr StringLiteral mangled_types = "cahstwijlmxyfd";
@@ -181,6 +206,9 @@ std::string builtin_for_sort(StringRef symbol) {
 void simplify_call(CallInst& call) {
   if (const std::optional<std::string> message = trap_for(call)) {
     return trap_at(call, as_site_message(*message));
+  }
+  if (auto* strict = dyn_cast<ConstrainedFPIntrinsic>(&call)) {
+    return replace(call, unconstrained(*strict));
   }
   if (call.isInlineAsm()) return remove_empty_assembly(call);
   if (StringRef name = callee_name(call); name.consume_back(".inline")) {

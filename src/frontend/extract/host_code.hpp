@@ -5,9 +5,9 @@
 namespace kiln::frontend {
 
 /// Removes from a fresh copy of a function all that only has a meaning on the host: sanitizers and
-/// profiling, unwinding, guards of statics, and the calling convention. Whatever throws or ends the
-/// process becomes a trap. This runs before references are followed, so that what only the removed
-/// code used is never read.
+/// profiling, unwinding, guards of statics, rounding modes, and the calling convention. Whatever
+/// throws or ends the process becomes a trap. This runs before references are followed, so that
+/// what only the removed code used is never read.
 void strip_host_code(llvm::Function& function);
 
 }  // namespace kiln::frontend

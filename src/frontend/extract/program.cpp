@@ -1,6 +1,7 @@
 #include "frontend/extract/program.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Support/MemoryBufferRef.h>
 
 #include "support/bytes.hpp"
@@ -13,6 +14,22 @@ void require_success(llvm::Error error, std::string_view unit) {
   if (!error) return;
   throw MalformedInput(format("cannot read the bitcode in {}: {}. Compile that file again.", unit,
                               llvm::toString(std::move(error))));
+}
+
+/// Of a function whose version is chosen as the program loads. One with `target_clones` or `target`
+/// has a resolver from Clang, which ends in the version for any processor.
+llvm::Function& portable_version(llvm::GlobalIFunc& function) {
+  llvm::Function& resolver = *function.getResolverFunction();
+  Program::read(resolver);
+  if (resolver.getName().ends_with(".resolver")) {
+    const auto* last = llvm::dyn_cast<llvm::ReturnInst>(resolver.back().getTerminator());
+    auto* version = last ? llvm::dyn_cast<llvm::Function>(last->getReturnValue()) : nullptr;
+    if (version) return *version;
+  }
+  llvm::FunctionCallee unknown = function.getParent()->getOrInsertFunction(
+      function.getName().str() + ".ifunc_target",
+      llvm::cast<llvm::FunctionType>(function.getValueType()));
+  return *llvm::cast<llvm::Function>(unknown.getCallee());
 }
 
 }  // namespace
@@ -47,6 +64,11 @@ llvm::GlobalObject& Program::resolve(llvm::GlobalValue& reference) {
     }
   }
   llvm::GlobalObject& object = *found->getAliaseeObject();
+  if (auto* versions = llvm::dyn_cast<llvm::GlobalIFunc>(&object)) {
+    llvm::Function& version = portable_version(*versions);
+    read(version);
+    return version;
+  }
   read(object);
   return object;
 }

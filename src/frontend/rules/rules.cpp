@@ -75,16 +75,35 @@ std::optional<Violation> check_call(const CallBase& call, const ir::Module& buil
                    "on the host and pass the result"};
 }
 
+/// Whether it can run again before its memory is given back. A kernel has one place for each.
+bool piles_up(const AllocaInst& local) {
+  const auto frees = [](const Instruction& each) {
+    return callee_name(each).starts_with("llvm.stackrestore");
+  };
+  SetVector<const BasicBlock*> reached;
+  reached.insert(local.getParent());
+  for (std::size_t index = 0; index < reached.size(); ++index) {
+    if (any_of(*reached[index], frees)) continue;
+    if (is_contained(successors(reached[index]), local.getParent())) return true;
+    reached.insert_range(successors(reached[index]));
+  }
+  return false;
+}
+
+std::optional<Violation> check_local(const AllocaInst& local) {
+  if (!isa<ConstantInt>(local.getArraySize())) {
+    return Violation{"has a local array whose length is not a constant", "give it a fixed length"};
+  }
+  if (local.isStaticAlloca() || !piles_up(local)) return std::nullopt;
+  return Violation{"calls alloca in a loop", "declare one array that has room for every round"};
+}
+
 std::optional<Violation> check_instruction(const Instruction& instruction,
                                            const ir::Module& builtins) {
   if (const auto* call = dyn_cast<CallBase>(&instruction)) {
     if (auto violation = check_call(*call, builtins)) return violation;
   }
-  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) {
-    if (isa<ConstantInt>(local->getArraySize())) return std::nullopt;
-    return Violation{"has a local array whose length is not a constant", "give it a fixed length"};
-  }
-  if (isa<IndirectBrInst>(instruction)) return Violation{"has a computed goto", "use a switch"};
+  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) return check_local(*local);
   for (const Value* operand : instruction.operand_values()) {
     if (auto violation = check_type(operand->getType())) return violation;
   }

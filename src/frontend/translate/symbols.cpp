@@ -54,6 +54,13 @@ ir::VariableId Symbols::variable(const llvm::Value& object) {
                               global->getAlign().valueOrOne());
     return id;
   }
+  if (llvm::cast<llvm::GlobalValue>(object).hasExternalWeakLinkage()) {
+    const std::string name = global ? global->getAttribute(name_attribute).getValueAsString().str()
+                                    : readable_name(object.getName());
+    throw RuleError({"takes the address of the weak symbol '" + name +
+                         "', which may be missing when the program runs",
+                     "test for it on the host, and pass the answer"});
+  }
   if (!global || !global->hasInitializer()) {
     variable = {placeholder_name, ir::Space::constant, 1, 1, std::string(1, '\0')};
     return id;

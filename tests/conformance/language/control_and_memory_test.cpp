@@ -2,6 +2,7 @@
 #include "conformance/language/cases/bool_short_circuit.hpp"
 #include "conformance/language/cases/byte_reads_unaligned.hpp"
 #include "conformance/language/cases/calls_by_value.hpp"
+#include "conformance/language/cases/computed_goto.hpp"
 #include "conformance/language/cases/constexpr_lookup_tables.hpp"
 #include "conformance/language/cases/goto_irreducible_loop.hpp"
 #include "conformance/language/cases/lambda_captures.hpp"
@@ -28,6 +29,7 @@ KILN_ON_EACH_BACKEND(ControlAndMemory);
 KILN_CASE(ControlAndMemory, bool_short_circuit)
 KILN_CASE(ControlAndMemory, byte_reads_unaligned)
 KILN_CASE(ControlAndMemory, calls_by_value)
+KILN_CASE(ControlAndMemory, computed_goto)
 KILN_CASE(ControlAndMemory, constexpr_lookup_tables)
 KILN_CASE(ControlAndMemory, goto_irreducible_loop)
 KILN_CASE(ControlAndMemory, lambda_captures)

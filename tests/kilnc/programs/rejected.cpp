@@ -61,6 +61,20 @@ int stack_array(int n) {
   return cells[n * n % (n + 1)];
 }
 
+int linked_on_stack(int n) {
+  struct Link {
+    const Link* next;
+    int value;
+  };
+  const Link* first = nullptr;
+  for (int k = 0; k < n + 2; ++k) {
+    auto* link = static_cast<Link*>(__builtin_alloca(sizeof(Link)));  // error: alloca in a loop
+    *link = {first, k};
+    first = link;
+  }
+  return first->next->value;
+}
+
 int assembly(int n) {
   asm("nop" : "+r"(n));  // error: inline assembly
   return n;
@@ -100,8 +114,8 @@ int main(int count, char**) {
   const Out out = buffer;
   tune(tuned);
   launch_each<squares, scratch, fibonacci, count_calls, read_setting, read_tuned, read_process,
-              remember, ask_system, forgive, precise, stack_array, assembly, print_wrongly,
-              use_group>(gpu, out);
+              remember, ask_system, forgive, precise, stack_array, linked_on_stack, assembly,
+              print_wrongly, use_group>(gpu, out);
   Holder{}.launch(gpu);
 
   std::vector<int> table(1);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
 
 namespace c_library_calls {
 
@@ -31,6 +32,11 @@ inline std::uint64_t sizes(std::uint32_t word) {
          256 * std::strcspn(text.data(), "tl");
 }
 
+inline std::uint64_t wide_text(std::uint32_t word) {
+  const std::wstring_view text = &L"wide kernel"[word % 8];
+  return text.size() + 16 * (text.find(L'k') % 16) + (text < L"e k" ? 4096 : 0);
+}
+
 template <class T>
 std::uint64_t sorted(const std::uint32_t* words) {
   std::array<T, 7> values{};
@@ -45,8 +51,9 @@ inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   const auto a = static_cast<std::int32_t>(data[i]) / 2;
   const auto b = static_cast<std::int32_t>(data[(i + 1) % 1024] % 1000 + 1);
   const std::uint32_t* words = data + i % 1000;
-  return quotients(a, b) + 3 * longs(a, b) + 5 * sizes(data[i]) + sorted<std::int8_t>(words) +
-         sorted<std::uint16_t>(words) + sorted<long>(words) + sorted<float>(words);
+  return quotients(a, b) + 3 * longs(a, b) + 5 * sizes(data[i]) + 7 * wide_text(data[i]) +
+         sorted<std::int8_t>(words) + sorted<std::uint16_t>(words) + sorted<long>(words) +
+         sorted<float>(words);
 }
 
 }  // namespace c_library_calls
