@@ -13,7 +13,8 @@ extern const char library_bytes[];
 extern const unsigned library_size;
 
 const ir::Module& library() {
-  static const ir::Module decoded = ir::decode({library_bytes, library_size});
+  // Never destroyed, since the destructor of a user's global may launch.
+  static const ir::Module& decoded = *new ir::Module(ir::decode({library_bytes, library_size}));
   return decoded;
 }
 

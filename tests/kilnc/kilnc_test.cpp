@@ -95,6 +95,25 @@ TEST_F(Kilnc, MakesProgramsThatNeedNoDriverAndStopInADebugger) {
       succeeds_with("helper (n=2) at helper.cpp:"));
 }
 
+TEST_F(Kilnc, TakesThePortableVersionOfAFunctionAndStrictFloats) {
+  EXPECT_THAT(run("kilnc $CXX -ffp-model=strict gnu_symbols.cpp -o app; ./app"),
+              succeeds_with("1215\n"));
+}
+
+TEST_F(Kilnc, RefusesWhatOnlyTheLoaderKnows) {
+  EXPECT_THAT(run("kilnc $CXX -DASKS_FOR_WEAK gnu_symbols.cpp -o app"),
+              fails_with("weak symbol 'absent'"));
+  EXPECT_THAT(run("kilnc $CXX -DCALLS_IFUNC gnu_symbols.cpp -o app"), fails_with("calls 'chosen"));
+}
+
+TEST_F(Kilnc, MakesProgramsThatCompileInAnyLocaleAndAsTheyEnd) {
+  EXPECT_THAT(run(R"(kilnc $CXX whole_process.cpp -o app; localedef -i de_DE -f ISO-8859-1 ./de_DE
+                     in_german() { env LOCPATH="$PWD" LC_ALL=de_DE KILN_CACHE=0 "$@"; }
+                     in_german ./app and-after-main
+                     for name in opencl webgl; do in_german KILN_BACKEND=$name ./app; done)"),
+              succeeds_with("312,4\n-520,7\n312,4\n312,4\n"));
+}
+
 TEST_F(Kilnc, KeepsEachOfVeryManyChecks) {
   ASSERT_THAT(run(R"sh(seq -f 'out[i + %g] = i;' 1200 >steps
       sed -i 's/out\[i\] = -i;/\n#include "steps"\n/; s/allocate<int>(4)/allocate<int>(1200)/' twin.cpp

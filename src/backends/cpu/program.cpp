@@ -8,6 +8,7 @@
 #include "kiln/error.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -72,6 +73,7 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
 [[clang::no_sanitize("function")]] void CompiledKernel::run_range(const runtime::Launch& launch,
                                                                   std::int64_t begin,
                                                                   std::int64_t end) const {
+  const StandardFloats floats;
   const auto scratch = allocate_scratch(locals_, name_);
   const std::int64_t width = launch.extent[0];
   const std::int64_t height = launch.extent[1];

@@ -14,6 +14,7 @@
 #include "runtime/thread_pool.hpp"
 #include "support/code_writer.hpp"
 #include "support/format.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln::debug {
 
@@ -79,6 +80,7 @@ class DebugQueue final : public HostQueue {
     const FailureHandlers handlers;
     FirstFailure first;
     const auto run_range = [&](std::int64_t begin, std::int64_t end) {
+      const StandardFloats floats;
       for (std::int64_t position = begin; position < end; ++position) {
         auto failure = program.run(launch, index_at(position, launch.extent));
         if (failure) first.add(position, std::move(*failure));

@@ -1,6 +1,7 @@
 #include "backends/opencl/spelling.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 
 #include "support/format.hpp"
@@ -124,6 +125,14 @@ std::string_view atomic_function(const Instruction& atomic) {
   }
 }
 
+/// Not by `format`, which leaves this to the C library, and so to the program's locale.
+std::string hexadecimal(double value) {
+  std::array<char, 32> digits{};
+  char* const end =
+      std::to_chars(digits.begin(), digits.end(), std::abs(value), std::chars_format::hex).ptr;
+  return (std::signbit(value) ? "-0x" : "0x") + std::string(digits.data(), end);
+}
+
 }  // namespace
 
 std::string_view spell(Type type) {
@@ -144,7 +153,8 @@ std::string spell(Constant constant) {
     return format("as_{}({})", spell(constant.type),
                   spell(Constant{integer_like(constant.type), constant.bits}));
   }
-  const std::string literal = format("{:a}{}", value, constant.type == Type::f32 ? "f" : "");
+  const std::string literal =
+      format("{}{}", hexadecimal(value), constant.type == Type::f32 ? "f" : "");
   return std::signbit(value) ? format("({})", literal) : literal;
 }
 

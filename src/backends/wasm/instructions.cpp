@@ -117,7 +117,7 @@ std::unordered_map<std::string, Encoding> expand_runs() {
 }  // namespace
 
 const std::unordered_map<std::string, Encoding>& instruction_set() {
-  static const auto set = expand_runs();
+  static const auto& set = *new auto(expand_runs());  // Outlives any global.
   return set;
 }
 

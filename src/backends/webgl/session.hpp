@@ -9,6 +9,7 @@
 #include "backends/webgl/canvas.hpp"
 #include "backends/webgl/job.hpp"
 #include "runtime/memory/packer.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln::webgl {
 
@@ -61,6 +62,7 @@ class Session final : public runtime::Packer {
    private:
     Session& session_;
     std::unique_lock<std::recursive_mutex> lock_;
+    StandardFloats floats_;  ///< A driver may put off compiling until a draw.
   };
 
   explicit Session(std::unique_ptr<Gl> gl);

@@ -13,6 +13,7 @@
 #include "runtime/streams/stream.hpp"
 #include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln {
 
@@ -104,6 +105,7 @@ struct Context::State {
 
   Accelerator open_with(const std::shared_ptr<Driver>& driver, const Device& device,
                         const AcceleratorOptions& options) const {
+    const StandardFloats floats;
     const CodeOptions code = decide_code_options(options, device.backend());
     auto opened = std::make_shared<OpenDevice>(
         as_asked(device, options), driver, log, code, options, kernel_folder,

@@ -8,6 +8,7 @@
 #include "runtime/blocking.hpp"
 #include "support/format.hpp"
 #include "support/insertion_sort.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -25,6 +26,7 @@ DeviceFinder::Search& DeviceFinder::started(Backend backend) {
   if (known) return *known;
   Search& search = known.emplace(Search{});
   try {
+    const StandardFloats floats;
     search.probe.driver = make_driver(backend, settings_);
     search.found = search.probe.driver->start_finding();
   } catch (const std::exception& error) {
@@ -53,6 +55,7 @@ const Probe& DeviceFinder::probe(Backend backend) {
   Search& search = started(backend);
   if (std::exchange(search.is_over, true)) return search.probe;
   try {
+    const StandardFloats floats;
     search.probe.devices = search.probe.driver->devices();
   } catch (const std::exception& error) {
     fail(search, backend, error.what());

@@ -57,7 +57,7 @@ KernelImage make_image() {
 }  // namespace
 
 const RegisteredKernel& float_pair_check() {
-  static const KernelImage image = make_image();
+  static const KernelImage& image = *new KernelImage(make_image());  // Outlives any global.
   static const RegisteredKernel kernel{image, nullptr};
   return kernel;
 }

@@ -16,6 +16,7 @@
 #include "runtime/native/kernel_store.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "support/format.hpp"
+#include "support/standard_floats.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -161,6 +162,7 @@ void KernelCache::compile(Variant& variant) {
 }
 
 void KernelCache::load(Variant& variant) {
+  const StandardFloats floats;
   try {
     variant.program = engine_.load(*variant.code, *variant.source);
   } catch (const Error&) {
@@ -194,6 +196,7 @@ void KernelCache::obtain_code(Variant& variant) {
 }
 
 void KernelCache::generate(Variant& variant) const {
+  const StandardFloats floats;
   const KernelImage& image = variant.kernel.image;
   auto code = std::make_unique<KernelCode>();
   code->name = image.name;

@@ -9,7 +9,7 @@ target_link_libraries(kiln_cpu PRIVATE ${llvm_libraries})
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The disk cache knows the module by its build ID.
-target_link_options(kiln_cpu PRIVATE LINKER:--build-id=sha1
+target_link_options(kiln_cpu PRIVATE LINKER:--build-id=sha1,--wrap=__cxa_atexit
                     LINKER:--version-script=${exports},--gc-sections,--as-needed,--strip-all)
 set_target_properties(kiln_cpu PROPERTIES LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})

@@ -146,3 +146,11 @@ const KilnCpuModule* kiln_cpu_module() {
   static const KilnCpuModule module = kiln::cpu::start();
   return &module;
 }
+
+/// The module is never unloaded, and its globals are never destroyed. They would go before those of
+/// the program, whose destructors may still launch.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the linker's name
+extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/,
+                                   void* /*module*/) {
+  return 0;
+}
