@@ -1,5 +1,6 @@
 #include "frontend/compiler.hpp"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/ModRef.h>
 #include <llvm/Support/raw_ostream.h>
@@ -9,8 +10,10 @@
 
 #include "frontend/constants.hpp"
 #include "frontend/diagnostics.hpp"
+#include "frontend/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
 #include "frontend/prepare.hpp"
+#include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/rules.hpp"
 #include "ir/binary.hpp"
 #include "ir/validate.hpp"
@@ -22,12 +25,21 @@
 namespace kiln::frontend {
 namespace {
 
-/// Arguments are constant, and nothing else points to them.
+/// Nothing else points to the arguments. LLVM sees for itself whether they are only read.
 void describe_arguments(llvm::Function& entry, const ArgumentLayout& layout) {
   entry.removeFnAttr(llvm::Attribute::AlwaysInline);
   entry.addParamAttr(0, llvm::Attribute::NoAlias);
-  entry.addParamAttr(0, llvm::Attribute::ReadOnly);
   entry.addDereferenceableParamAttr(0, layout.size);
+}
+
+/// The threads share the arguments, so one that changes them must work on a copy.
+void copy_arguments(llvm::Function& entry, const ArgumentLayout& layout) {
+  llvm::IRBuilder<> build(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+  llvm::AllocaInst* copy = build.CreateAlloca(llvm::ArrayType::get(build.getInt8Ty(), layout.size));
+  const llvm::Align alignment(layout.alignment);
+  copy->setAlignment(alignment);
+  entry.getArg(0)->replaceAllUsesWith(copy);
+  build.CreateMemCpy(copy, alignment, entry.getArg(0), alignment, layout.size);
 }
 
 void finish(ir::Module& module) {
@@ -43,6 +55,11 @@ std::string compile_variant(llvm::Module& extracted, bool checked, const Argumen
                             const ir::Module& builtins) {
   resolve_checks(extracted, checked);
   optimize_and_check(extracted, arguments, builtins);
+  llvm::Function& entry = *extracted.getFunction("kernel");
+  if (may_write_arguments(reachable_from(entry), arguments)) {
+    copy_arguments(entry, arguments.layout);
+    optimize_for_kernels(extracted);
+  }
   ir::Module module;
   Symbols symbols(module);
   translate(extracted, symbols, builtins, &arguments.layout);

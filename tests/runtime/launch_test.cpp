@@ -70,6 +70,33 @@ TEST_P(Launches, GiveEachThreadItsOwnCopyOfAMutableLambda) {
   EXPECT_THAT(out.download(), Each(12));
 }
 
+struct Tally {
+  mutable std::array<int, 4> counts{1, 2, 3, 4};
+  View<int> out;
+
+  [[gnu::noinline]] void count(int i) const { counts[i % 4] += i; }
+  void operator()(Index1D i) const {
+    [&] { count(i); }();
+    out[i] = counts[i % 4] + 100'000 * counts[(i + 1) % 4];
+  }
+};
+
+TEST_P(Launches, GiveEachThreadItsOwnCopyOfAMutableMember) {
+  constexpr int size = 1000;
+  std::vector<int> expected(size);
+  for (int i = 0; i < size; ++i) expected[i] = i % 4 + 1 + i + 100'000 * ((i + 1) % 4 + 1);
+  auto out = gpu.allocate<int>(size);
+  gpu.launch(size, Tally{.out = out});
+  EXPECT_EQ(out.download(), expected);
+
+  auto again = gpu.allocate<int>(size);
+  const auto by_reference = [](const Tally& tally, Specialized<int> step) {
+    tally(grid::global_index().x * step);
+  };
+  gpu.launch(Groups{size / 50, 50}, by_reference, Tally{.out = again}, Specialized(1));
+  EXPECT_EQ(again.download(), expected);
+}
+
 TEST_P(Launches, DecideAGenericIndexByTheExtent) {
   auto sizes = gpu.allocate<int>(5);
   const auto record = [](auto index, auto out) { out[0] = sizeof index; };

@@ -1,6 +1,7 @@
 // The limits of docs/limits.md that no other test meets. Past one, the refusal is typed and harms
 // no later kernel.
 #include <array>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <set>
@@ -94,6 +95,15 @@ TEST_P(Limits, AreNotSetForArguments) {
       3, [](Index1D i, const Table& all, View<int> at) { at[i] = all[at[i]] + 1; }, *table,
       numbers);
   EXPECT_THAT(numbers.download(), ::testing::ElementsAre(1, 40'001, 65'536));
+
+  // The C library reads them where they are. A copy for each thread would pass some limits.
+  const auto compare = [](Index1D i, const Table& all, View<int> at) {
+    int first = 0;
+    std::memcpy(&first, &all[i + 5], at[0] * sizeof first);
+    at[i + 1] = first + (std::memcmp(&all[i], &all[1], at[0] * sizeof first) == 0 ? 10 : 0);
+  };
+  gpu.launch(2, compare, *table, numbers);
+  EXPECT_THAT(numbers.download(), ::testing::ElementsAre(1, 5, 16));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ struct HostProgram final : Program {
 
   std::optional<ThreadFailure> run(const Launch& launch, const Extent& index) const {
     if (launch.over_groups) return Group(entry, launch, rank, warp_size, index).run();
-    auto cause = run_thread(entry, launch.arguments.data(), index);
+    auto cause = run_thread(entry, launch.arguments, index);
     if (!cause) return {};
     return ThreadFailure{index, std::move(*cause)};
   }

@@ -119,7 +119,7 @@ void Group::start(Thread& thread) {
   thread.fiber = Fiber::lease();
   running_ = &thread;
   thread.fiber->start([this, &thread] {
-    auto cause = run_thread(entry_, launch_.arguments.data(), global_index_of(thread), this);
+    auto cause = run_thread(entry_, launch_.arguments, global_index_of(thread), this);
     if (cause) fail(thread, std::move(*cause));
   });
   end_turn(thread);

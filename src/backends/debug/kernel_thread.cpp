@@ -3,9 +3,12 @@
 #include <cxxabi.h>
 #include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> need not have sigsetjmp.
 
+#include <cstring>
 #include <exception>
+#include <memory>
 #include <utility>
 
+#include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
 
@@ -28,6 +31,22 @@ struct KernelThread {
 namespace {
 
 thread_local KernelThread* current = nullptr;
+
+/// A thread may change a `mutable` member. The copy is aligned as well as the original.
+struct OwnArguments {
+  explicit OwnArguments(std::span<const std::byte> bytes) {
+    constexpr std::uint64_t page = 4096;
+    const std::size_t alignment =
+        alignment_after(page, reinterpret_cast<std::uintptr_t>(bytes.data()));
+    std::size_t room = bytes.size() + alignment;
+    memory = std::make_unique_for_overwrite<std::byte[]>(room);
+    start = memory.get();
+    std::memcpy(std::align(alignment, bytes.size(), start, room), bytes.data(), bytes.size());
+  }
+
+  std::unique_ptr<std::byte[]> memory;
+  void* start;
+};
 
 // A function apart, because the locals of one that calls sigsetjmp are unreliable after the jump.
 [[gnu::noinline]] bool runs_to_its_end(KernelThread& thread, KernelEntry entry,
@@ -59,11 +78,12 @@ runtime::Extent index_at(std::int64_t position, const runtime::Extent& extent) {
   return {position % extent[0], row % extent[1], row / extent[1]};
 }
 
-std::optional<std::string> run_thread(KernelEntry entry, const void* arguments,
+std::optional<std::string> run_thread(KernelEntry entry, std::span<const std::byte> arguments,
                                       const runtime::Extent& index, Group* group) {
+  const OwnArguments own(arguments);
   KernelThread thread(index, group);
   current = &thread;
-  const bool succeeded = runs_to_its_end(thread, entry, arguments);
+  const bool succeeded = runs_to_its_end(thread, entry, own.start);
   current = nullptr;
   if (succeeded) return {};
   return thread.exception ? describe(thread.exception) : describe(thread.failure);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "runtime/backend.hpp"
@@ -18,7 +19,7 @@ struct KernelThread;
 runtime::Extent index_at(std::int64_t position, const runtime::Extent& extent);
 
 /// Returns the cause if the thread failed.
-std::optional<std::string> run_thread(KernelEntry entry, const void* arguments,
+std::optional<std::string> run_thread(KernelEntry entry, std::span<const std::byte> arguments,
                                       const runtime::Extent& index, Group* group = nullptr);
 
 /// The index of the kernel's thread that the caller is part of.

@@ -47,10 +47,13 @@ void describe_intrinsic(Function& function) {
 }
 
 /// Unlike the host's functions, builtins leave errno alone.
-void describe_builtin(Function& function) {
+void describe_builtin(Function& function, const ir::Function& source) {
   const auto is_pointer = [](const Argument& each) { return each.getType()->isPointerTy(); };
   if (none_of(function.args(), is_pointer)) return mark_pure(function);
   function.setOnlyAccessesArgMemory();
+  const bool may_write =
+      source.is_declaration() || source.contains(Op::store) || source.contains(Op::call);
+  if (!may_write) function.setOnlyReadsMemory();
   function.setNoSync();
 }
 
@@ -99,8 +102,8 @@ bool uses_heap(StringRef symbol) {
 void describe_known_functions(Module& module, const ir::Module& builtins) {
   for (Function& function : module) {
     if (!function.isDeclaration()) continue;
-    if (builtins.find_function(function.getName())) {
-      describe_builtin(function);
+    if (const ir::FunctionId builtin = builtins.find_function(function.getName())) {
+      describe_builtin(function, builtins.functions[builtin]);
     } else if (is_intrinsic(function.getName(), builtins)) {
       describe_intrinsic(function);
     } else {

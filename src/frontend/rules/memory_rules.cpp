@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "frontend/markers.hpp"
+#include "frontend/rules/known_functions.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -226,7 +227,33 @@ SmallVector<const Value*> dereferenced_by(const Instruction& instruction) {
   return pointers;
 }
 
+SmallVector<const Value*> written_by(const Instruction& instruction) {
+  if (isa<LoadInst>(instruction) || !instruction.mayWriteToMemory() ||
+      prints(callee_name(instruction))) {
+    return {};
+  }
+  SmallVector<const Value*> pointers = dereferenced_by(instruction);
+  // The functions of <cstring> that write do so through their first pointer, and return one.
+  const bool copies = isa<MemIntrinsic>(instruction) || instruction.getType()->isPointerTy();
+  if (copies && !pointers.empty()) pointers.truncate(1);
+  return pointers;
+}
+
 }  // namespace
+
+bool may_write_arguments(const std::vector<Function*>& functions, const Arguments& arguments) {
+  const Function& entry = *functions.front();
+  if (entry.arg_empty() || entry.getArg(0)->onlyReadsMemory()) return false;
+  OriginAnalysis origins(functions, arguments);
+  const auto is_argument = [&](const Value* pointer) {
+    return origins.of(pointer).test(argument_memory);
+  };
+  return any_of(functions, [&](const Function* function) {
+    return any_of(instructions(*function), [&](const Instruction& instruction) {
+      return any_of(written_by(instruction), is_argument);
+    });
+  });
+}
 
 std::vector<Finding> check_memory(const std::vector<Function*>& functions,
                                   const Arguments& arguments) {

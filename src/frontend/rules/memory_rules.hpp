@@ -20,4 +20,7 @@ struct Finding {
 std::vector<Finding> check_memory(const std::vector<llvm::Function*>& functions,
                                   const Arguments& arguments);
 
+/// Whether one of them may store to the entry's arguments, as to a `mutable` member.
+bool may_write_arguments(const std::vector<llvm::Function*>& functions, const Arguments& arguments);
+
 }  // namespace kiln::frontend
