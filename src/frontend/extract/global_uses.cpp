@@ -67,11 +67,15 @@ class WriteFinder {
     if (!call.isArgOperand(&use) || !call.getCalledFunction()) return true;
     const unsigned index = call.getArgOperandNo(&use);
     const StringRef name = callee_name(call);
-    if (call.isByValArgument(index) || call.onlyReadsMemory(index) || call.onlyReadsMemory() ||
-        name == "__cxa_atexit" || name == "printf" || name.starts_with("__ubsan_")) {
+    if (call.isByValArgument(index)) return false;
+    const auto& callee = cast<Function>(program_.resolve(*call.getCalledFunction()));
+    // A pure function with a body is followed too, since it may return the pointer within a struct.
+    const bool only_reads = call.onlyReadsMemory(index) || call.onlyReadsMemory() ||
+                            name == "__cxa_atexit" || name == "printf" ||
+                            name.starts_with("__ubsan_");
+    if (callee.isDeclaration() && only_reads && !call.getType()->isAggregateType()) {
       return call.getType()->isPointerTy() && follow(call, caller);
     }
-    const auto& callee = cast<Function>(program_.resolve(*call.getCalledFunction()));
     if (callee.isDeclaration() || index >= callee.arg_size() || depth(caller) == deepest_call) {
       return true;
     }

@@ -212,6 +212,27 @@ std::optional<Violation> check_handle(OriginAnalysis& origins, const Value* hand
                    "pass views as arguments or captures, or in structs and arrays among those"};
 }
 
+/// A kernel has its own copies of functions and globals, at other addresses than the host's.
+std::optional<Violation> check_comparison(OriginAnalysis& origins, const ICmpInst& comparison) {
+  const auto is_hosts = [&](const Value* pointer) {
+    const Origins set = origins.of(pointer);
+    return !isa<Constant>(pointer) && !set.empty() && !has_address(set);
+  };
+  const auto may_be_global = [&](const Value* pointer) {
+    for (const unsigned origin : origins.of(pointer)) {
+      if (isa_and_nonnull<GlobalValue>(origins.object(origin))) return true;
+    }
+    return false;
+  };
+  const auto operands = comparison.operand_values();
+  if (!comparison.getOperand(0)->getType()->isPointerTy() || none_of(operands, is_hosts) ||
+      none_of(operands, may_be_global)) {
+    return std::nullopt;
+  }
+  return Violation{"compares a pointer from the host with the address of a function or a global",
+                   "compare them on the host, or pass an enumerator or an index"};
+}
+
 SmallVector<const Value*> dereferenced_by(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction)) return {store->getPointerOperand()};
   if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
@@ -264,6 +285,8 @@ std::vector<Finding> check_memory(const std::vector<Function*>& functions,
       std::optional<Violation> violation;
       if (callee_name(instruction) == "kiln_view_address") {
         violation = check_handle(origins, instruction.getOperand(0));
+      } else if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) {
+        violation = check_comparison(origins, *comparison);
       }
       for (const Value* pointer : dereferenced_by(instruction)) {
         if (!violation) violation = check_dereference(origins, pointer);

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <kiln/kiln.hpp>
+#include <span>
 #include <vector>
 
 using Out = kiln::View<int>;
@@ -52,6 +53,10 @@ int forgive(int n) {
     return 0;
   }
 }
+
+static int limits[2] = {1, 2};
+[[gnu::pure]] std::span<int> both(int* first) { return {first, 2}; }
+int read_limit(int n) { return limits[n % 2]; }  // error: global variable 'limits'
 
 int precise(int n) { return static_cast<int>(n / 3.0L); }  // error: long double
 
@@ -113,9 +118,10 @@ int main(int count, char**) {
   auto nodes = gpu.allocate<Node>(1);
   const Out out = buffer;
   tune(tuned);
+  both(limits)[0] = count;
   launch_each<squares, scratch, fibonacci, count_calls, read_setting, read_tuned, read_process,
-              remember, ask_system, forgive, precise, stack_array, linked_on_stack, assembly,
-              print_wrongly, use_group>(gpu, out);
+              remember, ask_system, forgive, read_limit, precise, stack_array, linked_on_stack,
+              assembly, print_wrongly, use_group>(gpu, out);
   Holder{}.launch(gpu);
 
   std::vector<int> table(1);
@@ -129,5 +135,8 @@ int main(int count, char**) {
   });
   gpu.launch(1, [out, chosen = count > 1 ? squares : precise](int i) {
     out[i] = chosen(i);  // error: indirect call
+  });
+  gpu.launch(1, [out, chosen = count > 1 ? squares : precise](int i) {
+    out[i] = chosen == squares;  // error: compares a pointer from the host
   });
 }
