@@ -1,5 +1,6 @@
 #include "frontend/extract/labels.hpp"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/IRBuilder.h>
 
 namespace kiln::frontend {
