@@ -51,8 +51,9 @@ void describe_builtin(Function& function, const ir::Function& source) {
   const auto is_pointer = [](const Argument& each) { return each.getType()->isPointerTy(); };
   if (none_of(function.args(), is_pointer)) return mark_pure(function);
   function.setOnlyAccessesArgMemory();
-  const bool may_write =
-      source.is_declaration() || source.contains(Op::store) || source.contains(Op::call);
+  // In a page, a pair of results comes back through a pointer that the source does not have.
+  const bool may_write = function.getReturnType()->isVoidTy() || source.is_declaration() ||
+                         source.contains(Op::store) || source.contains(Op::call);
   if (!may_write) function.setOnlyReadsMemory();
   function.setNoSync();
 }
