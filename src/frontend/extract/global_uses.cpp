@@ -1,8 +1,10 @@
 #include "frontend/extract/global_uses.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <set>
@@ -14,6 +16,13 @@ namespace {
 
 using namespace llvm;
 using Blocks = std::vector<const BasicBlock*>;
+
+/// Whether it is a printf whose format surely has no %n, which stores through its argument.
+bool only_prints(const CallBase& call) {
+  StringRef pattern;
+  return callee_name(call) == "printf" && getConstantStringInfo(call.getArgOperand(0), pattern) &&
+         !Regex("%[-+ #'0-9.*$hlLjztq]*n").match(pattern);
+}
 
 /// Follows a pointer through unoptimised code, to see whether anything can store through it.
 class WriteFinder {
@@ -71,7 +80,7 @@ class WriteFinder {
     const auto& callee = cast<Function>(program_.resolve(*call.getCalledFunction()));
     // A pure function with a body is followed too, since it may return the pointer within a struct.
     const bool only_reads = call.onlyReadsMemory(index) || call.onlyReadsMemory() ||
-                            name == "__cxa_atexit" || name == "printf" ||
+                            name == "__cxa_atexit" || only_prints(call) ||
                             name.starts_with("__ubsan_");
     if (callee.isDeclaration() && only_reads && !call.getType()->isAggregateType()) {
       return call.getType()->isPointerTy() && follow(call, caller);

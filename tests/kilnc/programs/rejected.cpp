@@ -58,6 +58,9 @@ static int limits[2] = {1, 2};
 [[gnu::pure]] std::span<int> both(int* first) { return {first, 2}; }
 int read_limit(int n) { return limits[n % 2]; }  // error: global variable 'limits'
 
+static int printed = 0;
+int read_printed(int n) { return n + printed; }  // error: global variable 'printed'
+
 int precise(int n) { return static_cast<int>(n / 3.0L); }  // error: long double
 
 int stack_array(int n) {
@@ -118,10 +121,11 @@ int main(int count, char**) {
   auto nodes = gpu.allocate<Node>(1);
   const Out out = buffer;
   tune(tuned);
+  std::printf("start%n", &printed);
   both(limits)[0] = count;
   launch_each<squares, scratch, fibonacci, count_calls, read_setting, read_tuned, read_process,
-              remember, ask_system, forgive, read_limit, precise, stack_array, linked_on_stack,
-              assembly, print_wrongly, use_group>(gpu, out);
+              remember, ask_system, forgive, read_limit, read_printed, precise, stack_array,
+              linked_on_stack, assembly, print_wrongly, use_group>(gpu, out);
   Holder{}.launch(gpu);
 
   std::vector<int> table(1);
