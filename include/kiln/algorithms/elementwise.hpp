@@ -11,17 +11,30 @@
 namespace kiln {
 namespace detail {
 
+/// `first + index * step`. The product is a statement of its own, so that no device fuses it.
+template <class T>
+T stepped(const T& first, const T& step, std::int64_t index) {
+  if constexpr (std::is_enum_v<T>) {
+    using Number = std::underlying_type_t<T>;
+    return static_cast<T>(stepped(static_cast<Number>(first), static_cast<Number>(step), index));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    const T distance = Combine<T, std::multiplies<>>{}(static_cast<T>(index), step);
+    return Combine<T, std::plus<>>{}(first, distance);
+  } else if constexpr (requires { index * step; }) {
+    const auto distance = index * step;
+    return static_cast<T>(first + distance);
+  } else if constexpr (requires { step * index; }) {
+    const auto distance = step * index;
+    return static_cast<T>(first + distance);
+  } else {
+    const auto distance = static_cast<T>(index) * step;
+    return static_cast<T>(first + distance);
+  }
+}
+
 template <class Out, class T = ElementOf<Out>>
 void sequence_element(LongIndex1D index, Out out, const T& first, const T& step) {
-  // Through Combine, so that integers wrap, and no device fuses the two steps for floats.
-  if constexpr (std::is_arithmetic_v<T>) {
-    const T distance = Combine<T, std::multiplies<>>{}(static_cast<T>(index), step);
-    out[index] = Combine<T, std::plus<>>{}(first, distance);
-  } else {
-    using Factor = std::conditional_t<std::convertible_to<T, float>, float, T>;
-    const auto distance = static_cast<Factor>(index) * step;
-    out[index] = static_cast<T>(first + distance);
-  }
+  out[index] = stepped(first, step, index);
 }
 
 template <class In, class Indices, class Out>
@@ -75,8 +88,9 @@ void fill(Workspace on, Out&& out, const detail::ElementOf<Out>& value) {
 
 /// Sets element i to `first + i * step`. Integers wrap around.
 template <detail::OnDevice Out>
-void sequence(Workspace on, Out&& out, const detail::ElementOf<Out>& first = 0,
-              const detail::ElementOf<Out>& step = 1) {
+void sequence(Workspace on, Out&& out,
+              const detail::ElementOf<Out>& first = detail::ElementOf<Out>(0),
+              const detail::ElementOf<Out>& step = detail::ElementOf<Out>(1)) {
   const auto to = detail::view_of(out);
   detail::Job::run(on, "sequence", [&](detail::Job& job) {
     job.expect_usable(to);

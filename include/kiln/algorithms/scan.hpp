@@ -1,9 +1,10 @@
-// Running folds, in the type of the output's elements. The operator must be associative, and need
-// not be commutative.
+// Running folds, in the type of the output's elements, or in float for Half and BFloat16. The
+// operator must be associative, and need not be commutative.
 #pragma once
 
 #include <functional>
 
+#include "kiln/algorithms/detail/fold_types.hpp"
 #include "kiln/algorithms/detail/forms.hpp"
 
 namespace kiln {
@@ -31,7 +32,7 @@ void scan_view(const Workspace& on, const char* name, const auto& in, const auto
 template <detail::OnDevice Out, class Op = std::plus<>>
 void inclusive_scan(Workspace on, const detail::OnDevice auto& in, Out&& out, Op op = {}) {
   detail::scan_view(on, "inclusive_scan", detail::view_of(in), detail::view_of(out),
-                    detail::Initial<detail::ElementOf<Out>>(), op);
+                    detail::Initial<detail::Accumulator<detail::ElementOf<Out>>>(), op);
 }
 
 /// Sets `out[i]` to the fold of `initial` and the elements before `in[i]`.
@@ -39,7 +40,7 @@ template <detail::OnDevice Out, class Op = std::plus<>>
 void exclusive_scan(Workspace on, const detail::OnDevice auto& in, Out&& out,
                     const detail::ElementOf<Out>& initial = {}, Op op = {}) {
   detail::scan_view(on, "exclusive_scan", detail::view_of(in), detail::view_of(out),
-                    detail::Initial<detail::ElementOf<Out>>(initial), op);
+                    detail::Initial<detail::Accumulator<detail::ElementOf<Out>>>(initial), op);
 }
 
 }  // namespace kiln

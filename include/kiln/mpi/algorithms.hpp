@@ -18,38 +18,40 @@ namespace kiln::mpi {
 
 /// Waits, and returns the same bits on every rank.
 template <detail::Distributed In, class Op, class Function,
-          class T = detail::TransformedSum<In, Op, Function>>
-[[nodiscard]] T transform_reduce(World& world, const In& in, const std::type_identity_t<T>& initial,
-                                 Op op, Function function) {
+          class Initial = detail::TransformedSum<In, Op, Function>,
+          class T = detail::FoldOf<detail::TransformedSum<In, Op, Function>, Initial, Op>>
+[[nodiscard]] T transform_reduce(World& world, const In& in, const Initial& initial, Op op,
+                                 Function function) {
   detail::check_callable<Function, detail::ElementOf<In>>();
   detail::check_callable<Op, T, T>();
-  const auto call = detail::SplitAccess::call<detail::Types<In, Op, Function>>(
-      world, "reduce", detail::comparable_bytes(initial), in);
+  const auto first = static_cast<T>(initial);
+  const auto call = detail::SplitAccess::call<detail::Types<In, Op, Function, T>>(
+      world, "reduce", detail::comparable_bytes(first), in);
   // One rank makes the last fold, since other back ends might round it in other ways.
-  T result = *detail::fold_ranks(call, world.accelerator(),
-                                 detail::transformed<T>(detail::SplitAccess::to_read(in), function),
-                                 world.rank() == 0 ? world.size() : 0, detail::Initial<T>(initial),
-                                 detail::Combine<T, Op>{op});
+  T result = *detail::fold_ranks(
+      call, world.accelerator(), detail::transformed<T>(detail::SplitAccess::to_read(in), function),
+      world.rank() == 0 ? world.size() : 0, detail::Initial<T>(first), detail::Combine<T, Op>{op});
   detail::broadcast(call, std::as_writable_bytes(std::span(&result, 1)));
   return result;
 }
 
-template <detail::Distributed In, class Op = std::plus<>, class T = detail::ElementOf<In>>
-[[nodiscard]] T reduce(World& world, const In& in, const std::type_identity_t<T>& initial = {},
-                       Op op = {}) {
-  return mpi::transform_reduce<In, Op, std::identity, T>(world, in, initial, op, {});
+template <detail::Distributed In, class Op = std::plus<>, class Initial = detail::ElementOf<In>,
+          class T = detail::FoldOf<detail::ElementOf<In>, Initial, Op>>
+[[nodiscard]] T reduce(World& world, const In& in, const Initial& initial = {}, Op op = {}) {
+  return mpi::transform_reduce<In, Op, std::identity, Initial, T>(world, in, initial, op, {});
 }
 
 template <detail::Distributed Out, class Op = std::plus<>>
 void inclusive_scan(World& world, const detail::Distributed auto& in, Out& out, Op op = {}) {
-  detail::scan(world, "inclusive_scan", in, out, detail::Initial<detail::ElementOf<Out>>(), op);
+  detail::scan(world, "inclusive_scan", in, out,
+               detail::Initial<detail::Accumulator<detail::ElementOf<Out>>>(), op);
 }
 
 template <detail::Distributed Out, class Op = std::plus<>>
 void exclusive_scan(World& world, const detail::Distributed auto& in, Out& out,
                     const detail::ElementOf<Out>& initial = {}, Op op = {}) {
-  detail::scan(world, "exclusive_scan", in, out, detail::Initial<detail::ElementOf<Out>>(initial),
-               op);
+  detail::scan(world, "exclusive_scan", in, out,
+               detail::Initial<detail::Accumulator<detail::ElementOf<Out>>>(initial), op);
 }
 
 /// `bins` is an ordinary buffer or view of each rank's accelerator, and gets the whole counts.

@@ -96,7 +96,7 @@ struct AfterCarry {
   }
 };
 
-template <class In, class Out, class Op, class T = ElementOf<Out>>
+template <class In, class Out, class T, class Op>
 void scan(World& world, const char* name, const In& in, Out& out, const Initial<T>& initial,
           const Op& op) {
   check_callable<Op, T, T>();
@@ -105,7 +105,7 @@ void scan(World& world, const char* name, const In& in, Out& out, const Initial<
   Accelerator& gpu = world.accelerator();
   const Combine<T, Op> combine{op};
   const auto from = SplitAccess::to_read(in);
-  const View<T> to = SplitAccess::to_write(out);
+  const View<ElementOf<Out>> to = SplitAccess::to_write(out);
 
   // No rank needs the last one's total.
   const auto counted = world.rank() + 1 < world.size() ? from : from.subview(0, 0);
@@ -123,7 +123,8 @@ void scan(World& world, const char* name, const In& in, Out& out, const Initial<
       source.has_carry = true;
       __builtin_memcpy(source.carry.data(), &*carry, sizeof(T));
     }
-    forms::scan(job, source, StoredIn<View<T>>{to}, initial ? carry : Initial<T>(), combine);
+    forms::scan(job, source, StoredIn<View<ElementOf<Out>>>{to}, initial ? carry : Initial<T>(),
+                combine);
   });
 }
 
