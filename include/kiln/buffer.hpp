@@ -14,7 +14,8 @@ namespace kiln {
 
 /// Owns elements on a device, and converts to a view of them. Use it as Buffer, Buffer2D or
 /// Buffer3D. It may outlive its accelerator, and be destroyed while queued work still uses it. Its
-/// own downloads and uploads go through the queue that made it.
+/// own downloads and uploads go through the queue that made it, and are in order with the work that
+/// any other queue has on it.
 template <class T, template <class> class ViewOf>
 class BasicBuffer {
  public:

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "kiln/detail/library_abi.hpp"
+
 namespace kiln {
 
 /// A way to run kernels.

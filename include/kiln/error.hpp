@@ -41,7 +41,7 @@ class MissingKernel : public Error {
   using Error::Error;
 };
 
-/// A kernel threw, aborted or failed a check. The next call that waits reports it, once.
+/// A kernel threw, aborted or failed a check. The next wait that depends on it reports it.
 class KernelFault : public Error {
  public:
   using Error::Error;

@@ -137,8 +137,7 @@ class Queue {
   }
 
   /// Queues a copy to a range, which is complete when the task, or any later wait on this queue,
-  /// has finished. Unless it lies in a PinnedArray, it must live that long, even if the task is
-  /// dropped.
+  /// has finished. Unless it lies in a PinnedArray, dropping the task waits for the copy.
   template <detail::HostRange Range>
   Task<> copy_async(const detail::OnDevice auto& from, Range&& to) {
     return detail::read_async(stream_, view_of(from), std::forward<Range>(to));
@@ -221,7 +220,7 @@ class Queue {
   Buffer<T> owner_of(std::uint64_t handle, const detail::Shape& shape) const {
     const detail::ViewOrigin origin{handle, 0};
     const std::int64_t count = shape.axes[0] * shape.axes[1] * shape.axes[2];
-    return Buffer<T>(stream_, detail::ViewAccess::make<View<T>>(origin, count));
+    return Buffer<T>(stream_.as_home(), detail::ViewAccess::make<View<T>>(origin, count));
   }
 
   template <class T>

@@ -20,7 +20,8 @@ template <class T>
 T run(Task<T> task);
 
 /// Work that is under way, and the return type of a coroutine that awaits some. It starts at once,
-/// and after each wait goes on in `kiln::run`. If it is dropped, its work still finishes.
+/// and after each wait goes on in `kiln::run`. If it is dropped, its work still finishes. An
+/// exception that nobody receives is printed, but a KernelFault first goes to the next wait.
 template <class T>
 class Task {
   static_assert(!std::is_reference_v<T>, "a task's result cannot be a reference: use a pointer");

@@ -4,6 +4,7 @@
 
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/copies/overlap.hpp"
 #include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/memory/buffer_table.hpp"
@@ -19,14 +20,6 @@ constexpr std::int64_t scratch_alignment = 256;
 
 std::int64_t count_of(const Shape& extent) {
   return extent.axes[0] * extent.axes[1] * extent.axes[2];
-}
-
-std::int64_t end_of(const Region& region) {
-  std::int64_t last = 0;
-  for (std::size_t axis = 0; axis < region.stride.size(); ++axis) {
-    last += (region.extent.axes[axis] - 1) * region.stride[axis];
-  }
-  return region.origin.offset + (last + 1) * static_cast<std::int64_t>(region.element_size);
 }
 
 /// Whether each row starts where the one before ends.
@@ -105,7 +98,7 @@ void Job::check_alive(const Region& region) const {
 
 void Job::check_usable(const Region& region) const {
   check_alive(region);
-  expect(!on_.scratch_ || !may_overlap(region, region_of(*on_.scratch_)),
+  expect(!on_.scratch_ || !overlap(region, region_of(*on_.scratch_)),
          "the scratch overlaps an input or an output");
 }
 
@@ -122,10 +115,7 @@ void require_blocking(const char* name, const char* async_form) {
   runtime::require_blocking({name, async_form});
 }
 
-bool may_overlap(const Region& a, const Region& b) {
-  return a.origin.handle == b.origin.handle && count_of(a.extent) > 0 && count_of(b.extent) > 0 &&
-         a.origin.offset < end_of(b) && b.origin.offset < end_of(a);
-}
+bool overlap(const Region& a, const Region& b) { return runtime::share_bytes(a, b); }
 
 bool coincide(const Region& a, const Region& b) {
   return a.origin.handle == b.origin.handle && a.origin.offset == b.origin.offset &&

@@ -8,8 +8,11 @@
 
 #include <set>
 
+#include "frontend/accesses/summarize.hpp"
+#include "frontend/checks.hpp"
 #include "frontend/constants.hpp"
 #include "frontend/diagnostics.hpp"
+#include "frontend/extract/places.hpp"
 #include "frontend/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
 #include "frontend/prepare.hpp"
@@ -51,9 +54,9 @@ void finish(ir::Module& module) {
   passes::clean_up(module);
 }
 
-std::string compile_variant(llvm::Module& extracted, bool checked, const Arguments& arguments,
-                            const ir::Module& builtins) {
-  resolve_checks(extracted, checked);
+/// Also gives the `summary` of its accesses, if there is a place for that.
+std::string compile_variant(llvm::Module& extracted, const Arguments& arguments,
+                            const ir::Module& builtins, AccessSummary* summary = nullptr) {
   optimize_and_check(extracted, arguments, builtins);
   llvm::Function& entry = *extracted.getFunction("kernel");
   if (may_write_arguments(reachable_from(entry), arguments)) {
@@ -63,6 +66,7 @@ std::string compile_variant(llvm::Module& extracted, bool checked, const Argumen
   ir::Module module;
   Symbols symbols(module);
   translate(extracted, symbols, builtins, &arguments.layout);
+  if (summary != nullptr) *summary = summarize_accesses(symbols, arguments.layout);
   finish(module);
   return ir::encode(module);
 }
@@ -73,6 +77,7 @@ std::string fingerprint(const llvm::Module& extracted, const Arguments& argument
   out << extracted << arguments.layout.size << ' ' << arguments.layout.alignment;
   for (const std::uint32_t view : arguments.layout.views) out << " view " << view;
   for (const ByteRange& pointer : arguments.host_pointers) out << " pointer " << pointer.offset;
+  if (const auto held = arguments.layout.held_bytes) out << " held " << *held;
   return text;
 }
 
@@ -93,17 +98,28 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
     throw;
   }
 
-  const std::string both = cache(fingerprint(*extracted, kernel.arguments), [&] {
+  if (extracted->getFunction("kiln_shared_array")) {
+    const llvm::Function* stray = find_function_out_of_place(program, *kernel.entry);
+    if (stray) kernel.image.function_out_of_place = readable_name(stray->getName());
+  }
+
+  const std::string parts = cache(fingerprint(*extracted, kernel.arguments), [&] {
     inline_intrinsics(*extracted);
     // Checks would hold the optimiser back, so the variant without them is compiled apart.
+    const std::unique_ptr<llvm::Module> unchecked = llvm::CloneModule(*extracted);
+    drop_checks(*unchecked);
     ByteWriter out;
-    out.text(compile_variant(*llvm::CloneModule(*extracted), false, kernel.arguments, builtins));
-    out.text(compile_variant(*extracted, true, kernel.arguments, builtins));
+    out.text(compile_variant(*unchecked, kernel.arguments, builtins));
+    keep_checks(*extracted, kernel.arguments.layout);
+    AccessSummary summary;
+    out.text(compile_variant(*extracted, kernel.arguments, builtins, &summary));
+    out.text(encode(std::move(summary)));
     return out.take();
   });
-  ByteReader in(both);
+  ByteReader in(parts);
   kernel.image.ir = in.text();
   kernel.image.checked_ir = in.text();
+  kernel.image.accesses = in.text();
 }
 
 }  // namespace

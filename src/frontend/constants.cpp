@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "builtins/link.hpp"
+#include "frontend/checks.hpp"
 #include "frontend/diagnostics.hpp"
 #include "frontend/extract/global_uses.hpp"
 #include "frontend/pipeline.hpp"
@@ -145,7 +146,7 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   llvm::Function& root = extractor.add_root(initialiser, "initialiser");
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
   inline_intrinsics(*extracted);
-  resolve_checks(*extracted, /*checked=*/true);
+  keep_checks(*extracted, {});
   optimize_and_check(*extracted, {}, builtins_);
 
   ir::Module module;

@@ -18,14 +18,20 @@ inline constexpr llvm::StringLiteral shared_attribute = "kiln.shared";
 inline constexpr llvm::StringLiteral catch_marker = "kiln.catch";
 
 /// Replaces `first` and the rest of its block with a trap.
-void trap_at(llvm::Instruction& first, const std::string& message,
-             llvm::ArrayRef<llvm::Value*> operands = {});
+llvm::CallInst& trap_at(llvm::Instruction& first, const std::string& message,
+                        llvm::ArrayRef<llvm::Value*> operands = {});
+
+/// Of a trap that stands for a kiln_check, and so is in the checked variant alone.
+void mark_as_check(llvm::CallInst& trap);
+bool is_check(const llvm::Instruction& trap);
 
 bool is_trap(const llvm::Instruction& instruction);
 std::string trap_message(const llvm::Instruction& trap);
 
 /// The name of the function that an instruction calls directly, if it does.
 llvm::StringRef callee_name(const llvm::Instruction& instruction);
+
+std::vector<llvm::CallInst*> calls_to(llvm::Module& module, llvm::StringRef symbol);
 
 /// A list that stays valid while the function is changed.
 template <class Kind = llvm::Instruction>

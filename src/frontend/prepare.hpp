@@ -9,7 +9,7 @@ namespace kiln::frontend {
 /// array a variable of its own.
 void inline_intrinsics(llvm::Module& module);
 
-/// Turns each kiln_check into a trap, or removes it. Comes after inline_intrinsics.
-void resolve_checks(llvm::Module& module, bool checked);
+/// Inlines each function that leads to `callee`, so that only the entry calls it.
+void inline_callers(llvm::Function& callee);
 
 }  // namespace kiln::frontend

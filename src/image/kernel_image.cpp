@@ -20,6 +20,7 @@ void write_layout(ByteWriter& out, const ArgumentLayout& layout) {
     out.number(range.offset);
     out.number(range.size);
   });
+  out.number(layout.held_bytes ? *layout.held_bytes + 1 : 0);
 }
 
 ArgumentLayout read_layout(ByteReader& in) {
@@ -27,6 +28,7 @@ ArgumentLayout read_layout(ByteReader& in) {
   in.list([&] { layout.views.push_back(in.up_to(layout.size)); });
   in.list([&] { layout.strides.push_back(in.up_to(layout.size)); });
   in.list([&] { layout.specialized.push_back({in.up_to(layout.size), in.up_to(layout.size)}); });
+  if (const std::uint32_t held = in.up_to(layout.size)) layout.held_bytes = held - 1;
   return layout;
 }
 
@@ -42,6 +44,8 @@ std::string encode(const KernelTable& table) {
     write_layout(out, kernel.layout);
     out.text(kernel.ir);
     out.text(kernel.checked_ir);
+    out.text(kernel.accesses);
+    out.text(kernel.function_out_of_place);
   });
   const std::string body = out.take();
   const std::uint64_t size = header_size + body.size();
@@ -64,8 +68,10 @@ KernelTable decode_table(std::string_view bytes) {
   ByteReader in(bytes.substr(header_size));
   const auto text = [&] { return std::string(in.text()); };
   KernelTable table{text(), {}};
-  in.list(
-      [&] { table.kernels.push_back({text(), text(), text(), read_layout(in), text(), text()}); });
+  in.list([&] {
+    table.kernels.push_back(
+        {text(), text(), text(), read_layout(in), text(), text(), text(), text()});
+  });
   if (!in.at_end()) throw MalformedInput("bytes follow the table of kernels");
   return table;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ struct ArgumentLayout {
   std::vector<std::uint32_t> views{};    ///< The offset of each detail::ViewOrigin, ascending.
   std::vector<std::uint32_t> strides{};  ///< The offset of each detail::Stride, ascending.
   std::vector<ByteRange> specialized{};  ///< The bytes of Specialized values, less their padding.
+  /// In a launch over a share, the offset of an array with a detail::HeldBytes for each view.
+  std::optional<std::uint32_t> held_bytes{};
 
   bool operator==(const ArgumentLayout&) const = default;
 };
@@ -35,7 +38,11 @@ struct KernelImage {
   /// Binary IR. The entry has no parameters, and one variable of the arguments' space holds the
   /// launch's bytes. Builtins are declared, not defined.
   std::string ir;
-  std::string checked_ir;  ///< The same with each kiln_check as a trap.
+  std::string checked_ir;  ///< The same with a trap for each check.
+  std::string accesses{};  ///< An encoded AccessSummary.
+
+  /// If any, one that leads to a shared array, and whose copy for the host was optimised.
+  std::string function_out_of_place{};
 
   bool operator==(const KernelImage&) const = default;
 };

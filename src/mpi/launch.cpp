@@ -1,5 +1,6 @@
 // A launch over an extent that the ranks share.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "mpi/split_memory.hpp"
 #include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernels/trial.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 struct Use {
   SplitMemory* memory;
   std::ptrdiff_t writable_views;  ///< As far as is known: any in a struct or capture may be.
+  std::vector<std::pair<std::size_t, std::int64_t>> views{};  ///< Their numbers, and their offsets.
 };
 
 /// Points each view of a split buffer at this rank's memory, wherever it lies in the arguments.
@@ -25,7 +28,8 @@ std::vector<Use> localize_views(Rank& rank, const ArgumentLayout& layout,
                                 std::span<std::byte> arguments,
                                 std::span<const std::uint64_t> read_only) {
   std::vector<Use> uses;
-  for (const std::uint32_t offset : layout.views) {
+  for (std::size_t view = 0; view < layout.views.size(); ++view) {
+    const std::uint32_t offset = layout.views[view];
     ViewOrigin origin;
     std::memcpy(&origin, &arguments[offset], sizeof origin);
     const auto found = rank.buffers.find(origin.handle);
@@ -41,6 +45,7 @@ std::vector<Use> localize_views(Rank& rank, const ArgumentLayout& layout,
       use = uses.insert(use, {memory, -std::ranges::count(read_only, origin.handle)});
     }
     ++use->writable_views;
+    use->views.emplace_back(view, origin.offset);
     origin = memory->localized(origin);
     std::memcpy(&arguments[offset], &origin, sizeof origin);
   }
@@ -85,33 +90,61 @@ Share interior_of(Share own, std::int64_t length, std::span<const Use> uses) {
                         end_of(own) - (end_of(own) < length ? halo : 0));
 }
 
+/// The halos are out of date until they have been exchanged.
+void note_held_bytes(std::span<HeldBytes> held, std::span<const Use> uses, bool with_halos) {
+  for (const Use& use : uses) {
+    const Share own = use.memory->own();
+    const Share readable = with_halos ? use.memory->held() : own;
+    for (const auto& [view, start] : use.views) {
+      const auto byte = [&, offset = start](std::int64_t slice) {
+        return slice * use.memory->slice_bytes() - offset;
+      };
+      held[view] = {byte(readable.first), byte(end_of(readable)), byte(own.first),
+                    byte(end_of(own))};
+    }
+  }
+}
+
 }  // namespace
 
 void launch(Rank& rank, const KernelCall& call, std::span<std::byte> arguments, std::int64_t& first,
-            std::span<const std::uint64_t> read_only) {
-  const KernelImage& kernel = runtime::registered(call.kernel).image;
+            std::span<HeldBytes> held, std::span<const std::uint64_t> read_only) {
+  const RegisteredKernel& registered = runtime::registered(call.kernel);
+  const KernelImage& kernel = registered.image;
   const std::vector<Use> uses = localize_views(rank, kernel.layout, arguments, read_only);
   const Share own = checked_share(rank, call, kernel.name, uses);
   const Share interior = interior_of(own, last_axis(call.extent), uses);
+  const std::array edges = interior.count == 0
+                               ? std::array{own, Share{}}
+                               : std::array{slices_between(own.first, interior.first),
+                                            slices_between(end_of(interior), end_of(own))};
 
-  const auto run = [&](Share slices) {
-    if (slices.count == 0) return;
+  const auto with_part = [&](Share slices, bool with_halos, auto use) {
     KernelCall part = call;
     last_axis(part.extent) = slices.count;
+    if (std::ranges::min(part.extent.axes) == 0) return;
     first = slices.first;
-    handle_of(rank.gpu()).launch(part);
+    note_held_bytes(held, uses, with_halos);
+    use(part);
   };
+  const auto check = [&](const KernelCall& part) { runtime::check_halos(registered, part, first); };
+  try {
+    with_part(interior, false, check);
+    for (const Share edge : edges) with_part(edge, true, check);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(format("cannot launch '{}': {}", kernel.name, error.what()));
+  }
+
+  const auto run = [&](const KernelCall& part) { handle_of(rank.gpu()).launch(part); };
   const auto run_all = [&](RollCall& roll_call) {
     std::vector<Message> messages;
     for (const Use& use : uses) use.memory->add_halo_messages(messages);
     Exchange exchange(rank, std::move(messages));
-    run(interior);
+    with_part(interior, false, run);
     if (interior != own) rank.gpu().flush();
     roll_call.finish();
     exchange.finish();
-    if (interior.count == 0) return run(own);
-    run(slices_between(own.first, interior.first));
-    run(slices_between(end_of(interior), end_of(own)));
+    for (const Share edge : edges) with_part(edge, true, run);
   };
 
   std::string description =

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "image/kernel_image.hpp"
@@ -19,7 +20,10 @@
 
 namespace kiln {
 class Archive;
+namespace detail {
+struct RegisteredKernel;
 }
+}  // namespace kiln
 
 namespace kiln::runtime {
 
@@ -81,6 +85,20 @@ struct Runs {
 /// When a back end is to give each thread several indices of a launch over an extent.
 enum class Coarsening : std::uint8_t { never, where_it_pays, always };
 
+/// What a driver does that its API does not allow, or that the code for it could otherwise rely on
+/// not to happen. See devices/quirks.hpp.
+struct Quirks {
+  /// It is one of Mesa's software drivers. See passes/lower/shaders/loop_budget.hpp.
+  bool cuts_loops = false;
+  bool alters_fma = false;      ///< It splits an `fma`, or does algebra with one.
+  bool scatters_lanes = false;  ///< A subgroup is not a run of consecutive threads.
+
+  bool operator==(const Quirks&) const = default;
+};
+
+/// Of one that other code has opened, and that tells nothing of itself.
+inline constexpr std::string_view name_of_adopted_device = "an adopted device";
+
 /// How a launch is cut into groups.
 struct Tiling {
   GroupShape group;  ///< The threads of each.
@@ -90,12 +108,13 @@ struct Tiling {
 /// One variant of a kernel, on its way to a back end.
 struct KernelCode {
   std::string name;
-  void (*host_entry)(const void* arguments) = nullptr;
-  bool fast_math = false;  ///< See AcceleratorOptions.
+  const detail::RegisteredKernel* registered = nullptr;  ///< For a back end that needs no IR.
+  bool fast_math = false;                                ///< See AcceleratorOptions.
   /// If so, the builtins are linked already, and each float operation must be done as it stands.
   bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;
   Coarsening coarsening = Coarsening::never;
+  Quirks quirks{};
 
   /// For a launch over an extent, `Engine::generate` may change both. A thread's indices lie along
   /// x.
@@ -104,7 +123,7 @@ struct KernelCode {
 
   /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
   /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
-  ir::Module module;
+  ir::Module module{};
   std::uint64_t local_bytes = 0;  ///< Of a thread. Only given where the module is not.
   std::uint32_t header_offset = 0;
   int rank = 1;  ///< How many axes the launch has.
@@ -273,6 +292,10 @@ class Engine {
   /// Whether a kernel's pointers are plain addresses, so that it need not know which views share a
   /// buffer.
   virtual bool has_addresses() const { return false; }
+  /// Whether a pointer that one launch stores means the same to the next.
+  virtual bool keeps_pointers() const { return true; }
+  /// Whether its language has a way to order memory between groups.
+  virtual bool has_device_fences() const { return true; }
   /// If not, its markers have the host's time.
   virtual bool has_clock() const { return true; }
 };
@@ -290,6 +313,9 @@ class Driver {
   /// Throws BackendUnavailable, with the reason, rather than return none.
   virtual std::vector<Device> devices() = 0;
   virtual std::unique_ptr<Engine> open(std::size_t index) = 0;
+
+  /// Those that its devices are to be examined for.
+  virtual Quirks possible_quirks() const { return {}; }
 };
 
 }  // namespace kiln::runtime

@@ -59,14 +59,17 @@ void* NativeAccess::context(const kiln::Queue& queue, Backend backend) {
 
 void* NativeAccess::queue(const kiln::Queue& queue, Backend backend) {
   void* native = nullptr;
-  stream_of(queue, backend).submit([&](runtime::Queue& own) { native = own.native(); });
+  runtime::Stream& stream = stream_of(queue, backend);
+  stream.submit([&](runtime::Queue& own) { native = own.native(); });
+  stream.share_with_other_code();
   return native;
 }
 
 kiln::Stream NativeAccess::borrow_queue(const Accelerator& accelerator, Backend backend,
                                         void* native) {
   const auto& device = stream_of(accelerator, backend).shared_device();
-  auto stream = std::make_shared<runtime::Stream>(device, device->engine->borrow_queue(native));
+  auto stream = runtime::Stream::create(device, device->engine->borrow_queue(native));
+  stream->share_with_other_code();
   // Buffers, events and kernels may keep the stream for longer than its owner keeps the native one.
   std::shared_ptr<void> loan(nullptr,
                              [stream, own = device->engine->create_queue()](void*) mutable {

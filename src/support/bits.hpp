@@ -19,6 +19,12 @@ constexpr T round_up(T value, T multiple) {
   return divide_rounding_up(value, multiple) * multiple;
 }
 
+/// A digest that takes in one more number.
+constexpr std::uint64_t mixed(std::uint64_t digest, std::uint64_t number) {
+  const std::uint64_t product = (digest ^ number) * 0x9E37'79B9'7F4A'7C15;
+  return product ^ product >> 32;
+}
+
 /// The alignment of an address `offset` bytes past one that is aligned to `alignment`.
 constexpr std::uint32_t alignment_after(std::uint32_t alignment, std::uint64_t offset) {
   const std::uint64_t both = alignment | offset;

@@ -11,6 +11,7 @@
 #include "backends/wasm/node.hpp"
 #include "ir/text.hpp"
 #include "kiln/error.hpp"
+#include "runtime/devices/quirks.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/host_system.hpp"
 #include "support/format.hpp"
@@ -41,13 +42,18 @@ runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& gr
 
 namespace {
 
-std::unique_ptr<runtime::Engine> open(Backend backend) {
+std::unique_ptr<runtime::Engine> open(Backend backend, runtime::Quirks& quirks) {
   if (backend == Backend::wasm) return make_node_engine();
   const std::string module = runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
   const auto driver = runtime::make_driver(
       backend,
       {[=] { return std::vector{module}; }, [] { return std::vector<std::string>{WGPU_LIBRARY}; }});
-  return driver->open(driver->devices().front().index());
+  const Device device = driver->devices().front();
+  auto engine = driver->open(device.index());
+  runtime::Examination examination(*driver, device, nullptr);
+  examination.start(*engine);
+  quirks = examination.verdict();
+  return engine;
 }
 
 /// The CPU module is built with the tests, and CI installs what the other software needs.
@@ -60,7 +66,7 @@ bool may_be_absent(Backend backend) {
 
 void EngineTest::SetUp() {
   try {
-    engine_ = open(GetParam());
+    engine_ = open(GetParam(), quirks_);
   } catch (const BackendUnavailable& error) {
     ASSERT_TRUE(may_be_absent(GetParam())) << error.what();
     why_absent_ = error.what();
@@ -83,6 +89,7 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
   runtime::KernelCode code =
       kernel_code(std::move(module), engine().group_for(extent), argument_words);
   code.rank = 3;
+  code.quirks = quirks_;
   const std::string source = engine().generate(code);
   const auto program = engine().load(code, source);
   const auto queue = engine().create_queue();

@@ -45,6 +45,7 @@ class EngineTest : public ::testing::TestWithParam<Backend> {
   void SetUp() override;
 
   std::unique_ptr<runtime::Engine> engine_;
+  runtime::Quirks quirks_;
   std::string why_absent_;
 };
 

@@ -148,7 +148,6 @@ TEST_P(EngineTest, AReciprocalIsExactEvenIfSubnormal) {
 }
 
 TEST_P(EngineTest, AProductAndASumNeverFuse) {
-  KILN_NOT_ON_SHADERS("their compilers may fuse the two");
   const std::uint64_t nearly_one = Constant::of_float(Type::f64, 1 + 0x1p-30).bits;
   const Words result = run(kernel_module(R"(
     %x: f64 = load %data [align 8]
@@ -158,6 +157,14 @@ TEST_P(EngineTest, AProductAndASumNeverFuse) {
     ret)"),
                            {1, 1, 1}, {nearly_one});
   EXPECT_EQ(result[0], Constant::of_float(Type::f64, 0x1p-29).bits);
+  const Words narrow = run(kernel_module(R"(
+    %x: f32 = load %data [align 4]
+    %square: f32 = fmul %x, %x
+    %sum: f32 = fadd %square, f32 -1
+    store %data, %sum [align 4]
+    ret)"),
+                           {1, 1, 1}, {Constant::of_float(Type::f32, 1 + 0x1p-13).bits});
+  EXPECT_EQ(narrow[0], Constant::of_float(Type::f32, 0x1p-12).bits);
 }
 
 }  // namespace

@@ -69,6 +69,49 @@ class Collectives : public testing::OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(Collectives);
 
+/// The threads that remain are numbered by `ranks`, and the others have -1 there.
+void fold_remaining(View<const int> ranks, View<Span> results) {
+  const int thread = group::linear_index();
+  const int rank = ranks[thread];
+  if (rank < 0) return;
+  const Span own(rank, rank + 1);
+  const Span of_warp = warp::reduce(own);
+  const auto out = results.subview(4 * thread, 4);
+  out[0] = of_warp;
+  out[1] = warp::exclusive_scan(own, {-1, of_warp.first});
+  out[2] = group::exclusive_scan(own, {-1, 0});
+  out[3] = group::reduce(own);
+}
+
+TEST_P(Collectives, LeaveOutThreadsThatHaveReturned) {
+  KILN_NEEDS(Feature::warps);
+  constexpr int threads = 150;
+  const int lanes = gpu.device().properties().warp_size;
+  for (const auto remains : {+[](int t) { return t < 36; }, +[](int t) { return t == 149; },
+                             +[](int t) { return t * t % 7 == 2 && (t < 30 || t > 100); }}) {
+    std::vector<int> ranks(threads);
+    std::vector<int> before(threads + 1);
+    for (int t = 0; t < threads; ++t) {
+      ranks[t] = remains(t) ? before[t] : -1;
+      before[t + 1] = before[t] + (remains(t) ? 1 : 0);
+    }
+    auto results = gpu.allocate<Span>(4 * threads);
+    gpu.launch<fold_remaining>(Groups{.count = 1, .size = threads}, gpu.upload(ranks), results);
+    const std::vector<Span> found = results.download();
+    for (int t = 0; t < threads; ++t) {
+      if (!remains(t)) continue;
+      const int start = t - t % lanes;
+      const std::vector<Span> expected{{before[start], before[std::min(start + lanes, threads)]},
+                                       {-1, ranks[t]},
+                                       {-1, ranks[t]},
+                                       {0, before[threads]}};
+      ASSERT_TRUE(
+          std::equal(expected.begin(), expected.end(), found.begin() + std::ptrdiff_t{4} * t))
+          << t;
+    }
+  }
+}
+
 TEST_P(Collectives, FoldInOrderInGroupsOfAnyShape) {
   expect_folds(gpu, {256, 1});
   expect_folds(gpu, {7, 11});

@@ -26,6 +26,27 @@ TEST_P(Pointers, ReachAnyOfManyBuffers) {
   }
 }
 
+void point_or_measure(Index1D /*i*/, View<int> out, View<int*> kept, View<int> data, bool points) {
+  if (points) kept[0] = &data[5];
+  out[0] = static_cast<int>(kept[0] - data.data());
+}
+
+TEST_P(Pointers, ThatALaunchStoredAreRightInTheNextOrRefused) {
+  auto data = gpu.allocate<int>(100);
+  auto kept = gpu.allocate<int*>(1);
+  auto out = gpu.allocate<int>(1);
+  for (const bool points : {true, false}) gpu.launch<point_or_measure>(1, out, kept, data, points);
+  EXPECT_EQ(out.download()[0], 5);
+  auto larger = gpu.allocate<int>(10'000);
+  const auto measure = [&] { gpu.launch<point_or_measure>(1, larger, kept, data, false); };
+  if (GetParam() == Backend::webgpu || GetParam() == Backend::webgl) {
+    EXPECT_THAT(measure, throws<UnsupportedFeature>("pointers that an earlier launch stored"));
+  } else {
+    measure();
+    EXPECT_EQ(larger.download()[0], 5);
+  }
+}
+
 constexpr std::array<std::uint32_t, 30'000> squares = [] {
   std::array<std::uint32_t, 30'000> table{};
   for (std::uint32_t index = 0; std::uint32_t& entry : table) {

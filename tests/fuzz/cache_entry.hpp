@@ -18,12 +18,11 @@ struct CacheEntry {
   static std::string write(CacheEntry entry) { return entry.stored().write(archive_plan); }
 
   static void archive_plan(Archive& archive, std::any& plan) { archive.as<webgl::Plan>(plan); }
-  runtime::StoredKernel stored() { return {code, source, prints, uses_float_pairs}; }
+  runtime::StoredKernel stored() { return {code, source, needs}; }
 
   runtime::KernelCode code;
   std::string source{};
-  bool prints = false;
-  bool uses_float_pairs = false;
+  runtime::VariantNeeds needs{};
 };
 
 }  // namespace kiln::testing

@@ -145,6 +145,17 @@ TEST_F(Kilnc, ReadsAnOlderClang) {
       succeeds_with(right_answer));
 }
 
+TEST_F(Kilnc, KeepsSharedArraysFromAnotherFileApartOnDebugOrRefusesThem) {
+  ASSERT_THAT(run(R"(for part in 1 2 3; do kilnc $CXX -O2 -DPART=$part -c tiles.cpp -o $part.o; done
+                     kilnc $CXX 1.o 2.o 3.o -o app)"),
+              succeeds_with(""));
+  EXPECT_THAT(run("./app"), succeeds_with("3\n3\n"));
+  EXPECT_THAT(
+      run("KILN_BACKEND=debug ./app"),
+      succeeds_with(
+          "3\nkernel 'count_up' gets a shared array from another file through 'forward_tile'"));
+}
+
 TEST_F(Kilnc, LetsSharedLibrariesLaunchAndShareBuffers) {
   ASSERT_THAT(run(R"(kilnc $CXX -shared -fPIC -fvisibility=hidden -DSTEP=1 plugin.cpp -o one.so
       kilnc $CXX -shared -fPIC -DSTEP=10 plugin.cpp -o ten.so

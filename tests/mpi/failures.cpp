@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <kiln/mpi.hpp>
 #include <stdexcept>
+#include <vector>
 
 namespace kiln::testing {
 namespace {
@@ -37,9 +38,22 @@ int go_wrong(mpi::World& world, std::string_view name) {
   return is("status") ? 7 : 0;
 }
 
+/// Only data says how far the last index reaches, so only checked mode can tell.
+void read_past_halo(mpi::World& world) {
+  std::vector<int> distances(100, 0);
+  distances.back() = 50;
+  auto in = world.scatter(distances, {.halo = 1});
+  auto out = world.allocate<int>(100);
+  world.launch(
+      100, [](Index1D i, View<const int> from, View<int> to) { to[i] = from[i - from[i]]; }, in,
+      out);
+  world.synchronize();
+}
+
 }  // namespace
 
 int run_failure(std::string_view name) {
+  if (name == "past_halo") return mpi::run(read_past_halo, {.accelerator = {.checked = true}});
   return mpi::run([&](mpi::World& world) { return go_wrong(world, name); });
 }
 

@@ -97,6 +97,13 @@ TEST_F(Mpi, GivesRanksTheDevicesInTurn) {
                     succeeds_with("rank 2 is on opencl:0")));
 }
 
+TEST_F(Mpi, CatchesEachReadPastAHaloInCheckedMode) {
+  for (const Backend last : {cpu, debug, opencl}) {
+    EXPECT_THAT(start({cpu, cpu, last}, ranks_program + " past_halo"),
+                fails_with("beyond its halo"));
+  }
+}
+
 struct Failure {
   const char* name;  ///< For failures.cpp.
   const char* message;

@@ -262,6 +262,27 @@ struct Then {
   }
 };
 
+TEST_F(Ranks, RefuseALaunchThatIsSureToGoPastAHalo) {
+  if (ranks == 1) GTEST_SKIP() << "one rank holds everything";
+  auto in = world.allocate<Word>(100, {.halo = 1});
+  auto out = world.allocate<Word>(100, {.halo = 1});
+  const auto spread = [](Index1D i, View<const Word> from, View<Word> to, int reads, int writes) {
+    const Word sum = from[std::max(i - reads, 0)] + from[std::min(i + reads, 99)];
+    to[std::max(i - writes, 0)] = to[std::min(i + writes, 99)] = sum;
+  };
+  EXPECT_THAT([&] { world.launch(100, spread, in, out, 2, 0); },
+              throws<InvalidArgument>("beyond its halo"));
+  EXPECT_THAT([&] { world.launch(100, spread, in, out, 0, 1); },
+              throws<InvalidArgument>("another rank owns"));
+  world.launch(100, spread, in, out, 1, 0);
+  world.synchronize();
+}
+
+TEST_F(Ranks, FoldInTheTypeOfTheInitialValue) {
+  const auto values = world.scatter(Words(1000, 5'000'000));
+  EXPECT_EQ(mpi::reduce(world, values, std::int64_t{0}), 5'000'000'000);
+}
+
 TEST_F(Ranks, ReduceAndScanInOrder) {
   for (const std::int64_t length : {0, 2, 20'011}) {
     const Words words = random_words(length);

@@ -55,6 +55,12 @@ TEST_F(Pages, RefuseWithoutJspiToRunATaskWhoseResultIsNoStatus) {
               FieldsAre(1, HasSubstr("uncaught exception: kiln::run() would block")));
 }
 
+TEST_F(Pages, NeitherHangInAPollNorWriteToADroppedDownloadWithoutJspi) {
+  EXPECT_THAT(browse("wrong_ways_to_wait", "--no-jspi"),
+              FieldsAre(0, AllOf(HasSubstr("Polling an event in a loop would block"),
+                                 HasSubstr("a download was cancelled"), EndsWith("sum 0\n"))));
+}
+
 TEST_F(Pages, BlockInTasksThatOutliveMain) {
   EXPECT_THAT(browse("dropped_task_blocks"), FieldsAre(3, "sum 6\n"));
 }

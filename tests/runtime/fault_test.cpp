@@ -112,6 +112,29 @@ TEST_P(Faults, InCheckedModeNameTheLineThreadAndIndex) {
   EXPECT_THAT(matrix.download(), ElementsAre(1, 0, 0, 0));
 }
 
+TEST_P(Faults, InCheckedModeIncludeArithmeticThatDevicesDisagreeOn) {
+  Accelerator checked = context.create_accelerator(GetParam(), {.checked = true});
+  auto out = checked.allocate<int>(3);
+  const auto compute = [&](int dividend, int divisor, float number) {
+    return [&, dividend, divisor, number] {
+      checked.launch(1, [=, all = out.view()](Index1D) {
+        all[0] = dividend / divisor;
+        all[1] = static_cast<int>(number);
+        if (number < 256 && number > -1) all[2] = static_cast<std::uint8_t>(number);
+      });
+      checked.synchronize();
+    };
+  };
+  EXPECT_THAT(compute(7, 0, 0), throws<KernelFault>("divided by zero"));
+  EXPECT_THAT(compute(INT32_MIN, -1, 0), throws<KernelFault>("overflowed"));
+  for (const float number : {-0x1p31F, 0x1p31F - 128, -0.9F, 255.9F})
+    compute(INT32_MIN, 1, number)();
+  if (GetParam() == Backend::debug) return;  // The host's own conversion tells nobody.
+  for (const float number : {0x1p31F, -0x1p31F - 256, __builtin_nanf("")}) {
+    EXPECT_THAT(compute(7, 1, number), throws<KernelFault>("cannot hold it", "fault_test.cpp"));
+  }
+}
+
 TEST_P(Faults, AreCheckedForWhenTheEnvironmentSays) {
   const ScopedVariable check("KILN_CHECK", "1");
   gpu = context.create_accelerator(GetParam());

@@ -91,7 +91,6 @@ TEST_P(Streams, GoOnUsingABufferThatWasFreed) {
 TEST_P(Streams, RunKernelObjectsAndKeepTheirFaultsApart) {
   const auto kernel = gpu.load<fail>();
   kernel.on(stream)(1);
-  gpu.wait_for(stream.record_event());
   gpu.synchronize();
   EXPECT_THAT([&] { stream.synchronize(); }, throws<KernelFault>("fail"));
   stream.synchronize();

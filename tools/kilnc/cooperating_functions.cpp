@@ -1,49 +1,27 @@
 #include "kilnc/cooperating_functions.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
-#include <array>
 #include <stdexcept>
 
+#include "frontend/extract/places.hpp"
+#include "frontend/rules/known_functions.hpp"
 #include "kilnc/object_file.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
 namespace kiln::kilnc {
-namespace {
 
 using namespace llvm;
-
-constexpr std::array<StringLiteral, 9> known_by_place{
-    "kiln_shared_array", "kiln_barrier",      "kiln_barrier_count",
-    "kiln_ballot",       "kiln_shuffle",      "kiln_shuffle_xor",
-    "kiln_shuffle_up",   "kiln_shuffle_down", "kiln_warp_barrier"};
-
-/// The intrinsics, and all functions that lead to one.
-SetVector<const Function*> cooperating_functions(const Module& module) {
-  SetVector<const Function*> found;
-  for (const StringRef name : known_by_place) {
-    if (const Function* intrinsic = module.getFunction(name)) found.insert(intrinsic);
-  }
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const User* user : found[next]->users()) {
-      if (const auto* call = dyn_cast<CallBase>(user)) found.insert(call->getFunction());
-    }
-  }
-  return found;
-}
-
-}  // namespace
 
 std::vector<std::string> options_to_keep_calls_in_place(const std::string& object) {
   const std::string bytes = read_file(object).value_or("");
   const auto contents = read_object({bytes, object});
-  const auto is_known_by_place = [](StringRef name) { return is_contained(known_by_place, name); };
-  if (!contents || contents->bitcode.empty() || none_of(contents->needed, is_known_by_place)) {
+  if (!contents || contents->bitcode.empty() ||
+      (none_of(contents->needed, frontend::needs_group) &&
+       !StringRef(contents->bitcode).contains(frontend::entry_over_groups))) {
     return {};
   }
 
@@ -53,7 +31,7 @@ std::vector<std::string> options_to_keep_calls_in_place(const std::string& objec
     throw std::runtime_error(kiln::format("{}: {}", object, toString(module.takeError())));
   }
   std::vector<std::string> options;
-  for (const Function* function : cooperating_functions(**module)) {
+  for (const Function* function : frontend::functions_to_keep_in_place(**module)) {
     if (function->isDeclaration() || function->hasOptNone() ||
         function->hasFnAttribute(Attribute::AlwaysInline)) {
       continue;

@@ -80,9 +80,21 @@ std::string table_object(const CommandLine& command, const Platform& platform,
   return object;
 }
 
+void refuse_static_link(const CommandLine& command) {
+  const Words options = command.options([](std::string_view name) {
+    return name == "-static" || name == "--static" || name == "-static-pie";
+  });
+  if (options.empty()) return;
+  throw std::runtime_error(
+      format("{} cannot be used: kiln loads drivers and its CPU module with dlopen, which needs "
+             "the shared C library. Use -static-libstdc++ -static-libgcc instead",
+             options.front()));
+}
+
 }  // namespace
 
 void link(const CommandLine& command, const Platform& platform) {
+  if (!platform.is_browser) refuse_static_link(command);
   const ScratchDirectory scratch;
   std::vector<Argument> arguments = command.arguments;
   for (const auto& [index, argument] : llvm::enumerate(arguments)) {

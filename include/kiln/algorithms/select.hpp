@@ -62,10 +62,10 @@ void select_view(const Workspace& on, const char* name, const auto& in, const au
                count.size());
     job.expect(as_unsigned(in.size()) <= std::numeric_limits<Count>::max(),
                "an integer of {0} bytes cannot count {1} elements", sizeof(Count), in.size());
-    job.expect(!may_overlap(region_of(count), region_of(out)), "the count lies in the output");
+    job.expect(!overlap(region_of(count), region_of(out)), "the count lies in the output");
     if (in.empty()) return fill_sequence(job, count, 0);
     const bool is_overwritten =
-        may_overlap(region_of(in), region_of(out)) || may_overlap(region_of(in), region_of(count));
+        overlap(region_of(in), region_of(out)) || overlap(region_of(in), region_of(count));
     auto elements = for_reading(job, in, is_overwritten);
     Choice<decltype(elements), Test> choice{elements, test};
     forms::scan(job, choice,

@@ -59,12 +59,8 @@ void sort_by_key(Workspace on, detail::OnDevice auto&& keys, Values&& values,
   detail::Job::run(on, "sort_by_key", [&](detail::Job& job) {
     job.expect_usable(sorted, carried);
     job.expect_alike("keys", sorted, "values", carried);
-    // Views with strides may interleave, as two columns of one matrix do.
-    if constexpr (detail::is_contiguous<decltype(sorted)> &&
-                  detail::is_contiguous<decltype(carried)>) {
-      job.expect(!detail::may_overlap(detail::region_of(sorted), detail::region_of(carried)),
-                 "the keys and the values overlap");
-    }
+    job.expect(!detail::overlap(detail::region_of(sorted), detail::region_of(carried)),
+               "the keys and the values overlap");
     detail::with_contiguous<detail::PayloadOf<detail::ElementOf<Values>>>(
         job, carried, [&](auto payloads) { detail::sort_view(job, sorted, payloads, order); });
   });

@@ -138,9 +138,9 @@ template <class AnyView, class T = typename AnyView::value_type>
 Task<std::vector<T>> read_async(const StreamHandle& stream, const AnyView& from) {
   const auto count = static_cast<std::size_t>(from.size());
   const auto landing = std::make_shared<Landing<T>>(count);
-  const auto keep = [landing] {};
   return collect<T>(
-      {}, stream.read_async(std::ranges::data(*landing), count, region_of(from), keep), landing);
+      {}, stream.read_owned_async(std::ranges::data(*landing), count, region_of(from), landing),
+      landing);
 }
 
 }  // namespace kiln::detail

@@ -53,6 +53,7 @@ KILN_ONE_PLACE std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t
 KILN_ONE_PLACE std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask);
 KILN_ONE_PLACE std::uint64_t kiln_ballot(bool vote);
 void kiln_group_fence();
+std::int32_t kiln_group_is_whole();
 
 #undef KILN_ONE_PLACE
 
@@ -65,6 +66,10 @@ void kiln_check(bool holds, const char* message, std::int64_t first, std::int64_
 
 /// As kiln_check, but it never vanishes.
 void kiln_require(bool holds, const char* message, std::int64_t first, std::int64_t second);
+
+/// As kiln_check, for an access at the `offset` in bytes from a view's handle. In a launch over a
+/// rank's share it must be within that view's HeldBytes, and in any other the call does nothing.
+void kiln_check_halo(std::uint64_t handle, std::int64_t offset, const char* file, int line);
 }
 
 namespace kiln::detail {
@@ -82,6 +87,17 @@ struct ViewOrigin {
 struct Stride {
   std::int32_t elements = 1;
 };
+
+/// What a launch over a rank's share may reach of one view, in bytes from the view's start.
+struct HeldBytes {
+  std::int64_t first = INT64_MIN;
+  std::int64_t end = INT64_MAX;
+  std::int64_t first_owned = INT64_MIN;  ///< It may write only these.
+  std::int64_t end_of_owned = INT64_MAX;
+};
+
+inline constexpr const char* beyond_the_halo =
+    "a split buffer is used beyond its halo. Give it a wider one, as in {{.halo = 1}";
 
 /// Kernels are compiled apart for each value.
 template <class T>

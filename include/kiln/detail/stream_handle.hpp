@@ -54,7 +54,9 @@ struct KernelCall {
 class StreamHandle {
  public:
   StreamHandle() = default;
-  explicit StreamHandle(std::shared_ptr<runtime::Stream> stream) : stream_(std::move(stream)) {}
+  explicit StreamHandle(std::shared_ptr<runtime::Stream> stream,
+                        WorkOrder order = WorkOrder::of_stream)
+      : stream_(std::move(stream)), order_(order) {}
 
   runtime::Stream& get() const;
 
@@ -70,9 +72,13 @@ class StreamHandle {
 
   /// Is done with `from` on return, unless it is pinned.
   Task<> write_async(const Region& to, const void* from, std::size_t count) const;
-  /// `then`, if set, is called once any elements are in place, and kept until then.
+  /// `then`, if set, is called once any elements are in place. Unless `to` is pinned, it is left
+  /// alone, and `then` is not called, once the task has been dropped.
   Task<> read_async(void* to, std::size_t count, const Region& from,
                     std::function<void()> then) const;
+  /// The same into memory that `owner` keeps, so that the task can be dropped with no wait.
+  Task<> read_owned_async(void* to, std::size_t count, const Region& from,
+                          std::shared_ptr<void> owner) const;
   Task<> copy_async(const Region& to, const Region& from) const;
 
   /// Throws MissingKernel unless the program has the kernel's code.
@@ -90,9 +96,12 @@ class StreamHandle {
 
   /// A new stream on the same device.
   StreamHandle create_sibling() const;
+  /// The same stream, for a buffer's own downloads and uploads.
+  StreamHandle as_home() const { return StreamHandle(stream_, WorkOrder::of_buffers); }
 
  private:
   std::shared_ptr<runtime::Stream> stream_;
+  WorkOrder order_ = WorkOrder::of_stream;
 };
 
 const StreamHandle& handle_of(const kiln::Queue& queue);

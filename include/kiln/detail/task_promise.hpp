@@ -50,11 +50,11 @@ class PromiseBase {
  protected:
   PromiseBase();
   explicit PromiseBase(StartWhenAwaited /*tag*/) {}
-  ~PromiseBase() = default;
+  ~PromiseBase();
 
   void attach(std::coroutine_handle<> self) { self_ = self; }
-  void rethrow_error() const {
-    if (error_) std::rethrow_exception(error_);
+  void rethrow_error() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
  private:
@@ -67,7 +67,7 @@ class PromiseBase {
   bool finish() noexcept;
 
   std::coroutine_handle<> self_;
-  std::exception_ptr error_;
+  std::exception_ptr error_;                  ///< Until it has been thrown to someone.
   std::shared_ptr<runtime::EventLoop> loop_;  ///< Null until it starts. Its lock guards the rest.
   State state_ = State::running;
   std::coroutine_handle<> awaiter_;
@@ -98,7 +98,7 @@ class ResultPromise<void> : public PromiseBase {
   using PromiseBase::PromiseBase;
 
   void return_void() const noexcept {}
-  void take_result() const { rethrow_error(); }
+  void take_result() { rethrow_error(); }
 };
 
 /// Null for a result that is no exit status.

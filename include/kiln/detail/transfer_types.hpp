@@ -87,6 +87,12 @@ Shape shape_of(T extent) {
   return {{count, 1, 1}, 1};
 }
 
+/// What a copy or a launch is in order with.
+enum class WorkOrder : std::uint8_t {
+  of_stream,   ///< Only events order it against the work of other streams.
+  of_buffers,  ///< It follows all streams' work on its buffers, and their later work follows it.
+};
+
 /// A view of any kind.
 struct Region {
   ViewOrigin origin;

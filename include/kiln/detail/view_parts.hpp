@@ -131,6 +131,14 @@ template <class T>
 }
 
 template <class T>
+[[gnu::always_inline]] inline T& element_at(const ViewOrigin& origin, std::int64_t distance,
+                                            SourceLine where) {
+  kiln_check_halo(origin.handle, origin.offset + distance * std::int64_t{sizeof(T)}, where.file,
+                  where.line);
+  return first_element<T>(origin)[distance];
+}
+
+template <class T>
 [[gnu::always_inline]] inline ViewOrigin advanced(const ViewOrigin& origin, std::int64_t elements) {
   return {origin.handle, origin.offset + elements * std::int64_t{sizeof(T)}};
 }

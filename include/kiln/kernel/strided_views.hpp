@@ -39,7 +39,7 @@ class StridedView {
 
   [[gnu::always_inline]] T& operator[](detail::Position index) const {
     const std::int64_t element = axis_.distance(index, detail::index_is_outside);
-    return first()[element];
+    return detail::element_at<T>(origin_, element, index.where);
   }
 
   [[gnu::always_inline]] iterator begin() const { return {first(), stride(), 0}; }
@@ -108,7 +108,7 @@ class View2D {
   [[gnu::always_inline]] T& operator[](detail::Position2D index) const {
     const std::int64_t x = x_.distance(index.x, detail::x_is_outside);
     const std::int64_t y = y_.distance(index.y, detail::y_is_outside);
-    return detail::first_element<T>(origin_)[y + x];
+    return detail::element_at<T>(origin_, y + x, index.x.where);
   }
 
   [[nodiscard, gnu::always_inline]] StridedView<T> row(detail::Position y) const {
@@ -186,7 +186,7 @@ class View3D {
     const std::int64_t x = x_.distance(index.x, detail::x_is_outside);
     const std::int64_t y = y_.distance(index.y, detail::y_is_outside);
     const std::int64_t z = z_.distance(index.z, detail::z_is_outside);
-    return detail::first_element<T>(origin_)[z + y + x];
+    return detail::element_at<T>(origin_, z + y + x, index.x.where);
   }
 
   /// The elements with one coordinate fixed. The other two axes keep their order.

@@ -39,7 +39,7 @@ class View {
   /// Takes any integer.
   [[gnu::always_inline]] T& operator[](detail::Position index) const {
     const std::int64_t element = detail::checked_index(index, size_, detail::index_is_outside);
-    return data()[element];
+    return detail::element_at<T>(origin_, element, index.where);
   }
 
   [[gnu::always_inline]] T* data() const { return detail::first_element<T>(origin_); }

@@ -22,10 +22,13 @@ struct Loss {
   std::string_view advice{};
 };
 
-constexpr std::array<Loss, 13> losses{{
+constexpr std::array<Loss, 16> losses{{
+    {214},                      // CUDA_ERROR_ECC_UNCORRECTABLE
+    {220},                      // CUDA_ERROR_NVLINK_UNCORRECTABLE
     {226},                      // CUDA_ERROR_CONTAINED
     {700, find_the_access},     // CUDA_ERROR_ILLEGAL_ADDRESS
     {702, shorten_the_launch},  // CUDA_ERROR_LAUNCH_TIMEOUT
+    {709},                      // CUDA_ERROR_CONTEXT_IS_DESTROYED
     {710},                      // CUDA_ERROR_ASSERT
     {714, find_the_access},     // CUDA_ERROR_HARDWARE_STACK_ERROR
     {715, find_the_access},     // CUDA_ERROR_ILLEGAL_INSTRUCTION

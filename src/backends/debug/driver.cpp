@@ -8,8 +8,10 @@
 
 #include "backends/debug/failure_handlers.hpp"
 #include "backends/debug/group.hpp"
+#include "backends/debug/halo_checks.hpp"
 #include "kiln/error.hpp"
 #include "runtime/kernels/fault.hpp"
+#include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/code_writer.hpp"
@@ -25,7 +27,8 @@ namespace {
 struct HostProgram final : Program {
   explicit HostProgram(const KernelCode& kernel)
       : name(kernel.name),
-        entry(kernel.host_entry),
+        entry(kernel.registered->host_entry),
+        layout(kernel.registered->image.layout),
         rank(kernel.rank),
         warp_size(kernel.warp_size) {}
 
@@ -38,6 +41,7 @@ struct HostProgram final : Program {
 
   std::string name;
   KernelEntry entry;
+  const ArgumentLayout& layout;
   int rank;
   int warp_size;
 };
@@ -81,6 +85,7 @@ class DebugQueue final : public HostQueue {
     FirstFailure first;
     const auto run_range = [&](std::int64_t begin, std::int64_t end) {
       const StandardFloats floats;
+      const HaloChecks halos(program.layout, launch.arguments);
       for (std::int64_t position = begin; position < end; ++position) {
         auto failure = program.run(launch, index_at(position, launch.extent));
         if (failure) first.add(position, std::move(*failure));
@@ -107,6 +112,15 @@ void check_locals(const KernelCode& kernel) {
              kernel.name, kernel.local_bytes, most, kernel.over_groups ? "groups" : "an extent"));
 }
 
+void check_places(const KernelImage& kernel) {
+  if (kernel.function_out_of_place.empty()) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' gets a shared array from another file through '{}', whose calls the "
+             "optimiser may have merged or copied, so debug cannot tell its arrays apart. Compile "
+             "that function's file with -O0, or define the helper in a header.",
+             kernel.name, kernel.function_out_of_place));
+}
+
 class DebugEngine final : public HostEngine {
  public:
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<DebugQueue>(); }
@@ -117,6 +131,7 @@ class DebugEngine final : public HostEngine {
 
   std::string generate(KernelCode& kernel) const override {
     check_locals(kernel);
+    check_places(kernel.registered->image);
     return format("// The debug back end runs {} as the host compiler built it.\n",
                   identifier(kernel.name));
   }

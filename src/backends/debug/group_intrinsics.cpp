@@ -69,5 +69,7 @@ std::uint64_t kiln_ballot(bool vote) {
   return Group::current().meet({Kind::ballot, __builtin_return_address(0), vote ? 1U : 0U});
 }
 
+std::int32_t kiln_group_is_whole() { return 0; }
+
 // A group's threads share one of the host's.
 void kiln_group_fence() { std::atomic_signal_fence(std::memory_order_seq_cst); }

@@ -38,15 +38,14 @@ class Describer {
       throw BackendUnavailable(format("{} {}", text(CL_DEVICE_NAME), flaw));
     }
     const Target described = target();
-    return {
-        .platform = platform_,
-        .id = id_,
-        .properties = properties(described),
-        .target = described,
-        .group_axis_limits = group_axis_limits(),
-        .largest_allocation = get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-        .build_options = build_options("CL1.2"),
-        .sub_group_build_options = described.has_sub_groups ? build_options(newer_language()) : ""};
+    return {.platform = platform_,
+            .id = id_,
+            .properties = properties(described),
+            .target = described,
+            .group_axis_limits = group_axis_limits(),
+            .largest_allocation = get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            .build_options = build_options("CL1.2"),
+            .newer_build_options = build_options(newer_language())};
   }
 
  private:
@@ -116,6 +115,15 @@ class Describer {
     return text(CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 2" ? "CL2.0" : "";
   }
 
+  /// OpenCL 2 has all of them, and 3 lists those that a device has.
+  bool has_device_fences() const {
+    if (newer_language() != "CL3.0") return !newer_language().empty();
+    constexpr cl_device_info fence_capabilities = 0x1064;
+    constexpr cl_bitfield acquire_release = 1 << 1;
+    constexpr cl_bitfield device_scope = 1 << 5;
+    return (~get<cl_bitfield>(fence_capabilities) & (acquire_release | device_scope)) == 0;
+  }
+
   /// A size that a kernel can demand of its sub-groups, if they can serve as warps.
   std::optional<std::uint32_t> sub_group_size() const {
     if (!has("cl_khr_subgroups") || !has("cl_khr_subgroup_shuffle") ||
@@ -161,6 +169,7 @@ class Describer {
             has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         .has_fma = has_float_ability(CL_FP_FMA),
         .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        .has_device_fences = has_device_fences(),
         .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
                      has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
         .is_cpu = is_cpu(),

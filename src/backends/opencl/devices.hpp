@@ -18,7 +18,7 @@ struct DeviceInfo {
   runtime::GroupShape group_axis_limits{};
   std::uint64_t largest_allocation = 0;
   std::string build_options;
-  std::string sub_group_build_options;  ///< For a kernel that uses them, if the target has them.
+  std::string newer_build_options;  ///< For a kernel that uses sub-groups or device fences.
 };
 
 /// The devices that kiln can use, of every platform that answers. If there are none, throws

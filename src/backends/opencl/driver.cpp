@@ -69,7 +69,7 @@ class OpenClEngine final : public runtime::Engine {
     const DeviceInfo& device = context_.device;
     // For the loader's sake, each of a driver's objects starts with a pointer to its functions.
     const void* functions = *reinterpret_cast<const void* const*>(device.platform);
-    return archived(device.target, device.build_options, device.sub_group_build_options,
+    return archived(device.target, device.build_options, device.newer_build_options,
                     runtime::library_identity(functions));
   }
 
@@ -81,6 +81,9 @@ class OpenClDriver final : public runtime::Driver {
  public:
   explicit OpenClDriver(const std::string& loader_path)
       : api_(loader_path), devices_(find_devices(api_)) {}
+
+  /// Mesa has OpenCL too.
+  runtime::Quirks possible_quirks() const override { return {.cuts_loops = true}; }
 
   std::vector<Device> devices() override {
     std::vector<Device> found;

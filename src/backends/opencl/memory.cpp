@@ -95,7 +95,10 @@ void check_borrowed(const DeviceContext& context, cl_mem buffer, std::uint64_t o
 
 std::unique_ptr<runtime::Memory> allocate(DeviceContext& context, std::size_t bytes) {
   // A kernel may load the whole word around a byte.
-  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE, round_up<std::size_t>(bytes, 4));
+  const std::size_t size = round_up<std::size_t>(bytes, 4);
+  // PoCL takes host memory at once, and aborts if it has to find any later.
+  const cl_mem_flags place = context.device.target.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE | place, size);
   // Drivers put off an allocation until its first use. This is that use, so that it fails here.
   cl_mem handle = buffer.get();
   cl_int status = context.api.clEnqueueMigrateMemObjects(context.service_queue(), 1, &handle,

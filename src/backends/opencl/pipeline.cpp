@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/inlined_size.hpp"
+#include "backends/mesa_limits.hpp"
 #include "backends/opencl/printer.hpp"
 #include "backends/opencl/sub_groups.hpp"
 #include "backends/threads.hpp"
@@ -78,7 +79,7 @@ void lower_cooperation(ir::Module& module, const Target& target) {
 void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
-  if (kernel.reproducible_math && !target.rounds_quotients) {
+  if (!kernel.fast_math && !target.rounds_quotients) {
     call_helpers(module, builtins::exact_quotient_helpers());
   }
   builtins::link_builtins(module,
@@ -90,13 +91,20 @@ void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
   if (!target.has_wide_atomics) split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
+  const bool cuts_loops = kernel.quirks.cuts_loops;
+  if (cuts_loops && !kernel.over_groups) backends::watch_for_cut_loops(kernel);
   backends::lower_to_threads(kernel, widest_access);
-  if (kernel.over_groups) lower_cooperation(module, target);  // After traps, which add returns.
+  if (kernel.over_groups) {
+    lower_cooperation(module, target);  // After traps, which add returns.
+    if (cuts_loops)
+      backends::watch_for_cut_loops(kernel);  // After cooperation, which may add a loop.
+  }
   lower_to_tagged_pointers(module);              // After the last pass that adds a pointer.
   expand_atomics(module, {.float_add = false});  // Needs the spaces.
   split_accesses(module, widest_access);
   lower_sign_operations(module);
   clean_up(module);
+  if (cuts_loops) backends::keep_shallow(kernel, {.has_words = false});
 }
 
 void check_limits(const runtime::KernelCode& kernel, const KernelLayout& layout,
@@ -106,6 +114,13 @@ void check_limits(const runtime::KernelCode& kernel, const KernelLayout& layout,
     throw UnsupportedFeature(
         format("kernel '{}' calls a maths function that works in doubles, which this device lacks.",
                kernel.name));
+  }
+  if (!target.has_device_fences && !target.is_nvidia &&
+      passes::orders_between_groups(kernel.module)) {
+    throw UnsupportedFeature(format(
+        "kernel '{}' has a fence or an ordered atomic, and this device's OpenCL orders memory "
+        "only within a group. Use std::memory_order_relaxed, or group::fence.",
+        kernel.name));
   }
   if (use.shared_bytes > target.shared_bytes) {
     throw UnsupportedFeature(format(
@@ -128,6 +143,10 @@ std::string generate(runtime::KernelCode& kernel, const Target& target) {
   const KernelLayout layout(kernel.module, target);
   check_limits(kernel, layout, target);
   return print_source(kernel, layout, target);
+}
+
+bool needs_newer_language(const ir::Module& module, const Target& target) {
+  return uses_sub_groups(module) || (!target.is_nvidia && passes::orders_between_groups(module));
 }
 
 runtime::GroupShape with_at_most(std::uint64_t threads, runtime::GroupShape group) {

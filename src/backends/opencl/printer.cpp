@@ -94,19 +94,20 @@ class ModulePrinter {
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);
     }
-    if ((use.atomics || use.atomic_reductions) && survey_.synchronizes) print_device_fence();
+    if (passes::orders_between_groups(module_)) print_device_fence();
   }
 
-  /// OpenCL 1.2 orders memory only within a group, so this reaches past it.
   void print_device_fence() {
     if (printed_.target.is_nvidia) {
       return out_.line(R"(#define device_fence() __asm__ volatile("membar.gl;" ::: "memory"))");
     }
-    out_.line("#ifdef __clang__");
-    out_.line("#define device_fence() __sync_synchronize()");
+    out_.line("#ifdef __opencl_c_atomic_order_seq_cst");
+    out_.line("#define fence_order memory_order_seq_cst");
     out_.line("#else");
-    out_.line("#define device_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+    out_.line("#define fence_order memory_order_acq_rel");
     out_.line("#endif");
+    out_.line("#define device_fence() atomic_work_item_fence({}, fence_order, memory_scope_device)",
+              "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE");
   }
 
   void print_function_head(FunctionId id) {

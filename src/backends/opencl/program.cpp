@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "backends/grid.hpp"
+#include "backends/opencl/pipeline.hpp"
 #include "backends/opencl/printer.hpp"
-#include "backends/opencl/sub_groups.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -19,8 +19,9 @@ BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode
       tiling_(kernel.tiling()),
       layout_(kernel.module, context.device.target),
       program_(create_program(source, kernel.binary)),
-      kernel_(build(uses_sub_groups(kernel.module) ? context.device.sub_group_build_options
-                                                   : context.device.build_options)) {
+      kernel_(build(needs_newer_language(kernel.module, context.device.target)
+                        ? context.device.newer_build_options
+                        : context.device.build_options)) {
   if (const std::string bytes = std::exchange(layout_.constants, {}); !bytes.empty()) {
     constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
     set_buffer(1 + layout_.buffers.size(), constants_.get());
@@ -81,7 +82,8 @@ void BuiltKernel::set_buffer(std::size_t index, cl_mem buffer) const {
   set_argument(index, sizeof(cl_mem), static_cast<const void*>(&buffer));
 }
 
-void BuiltKernel::enqueue(cl_command_queue queue, const runtime::Launch& launch) const {
+void BuiltKernel::enqueue(cl_command_queue queue, CommandWatch& commands,
+                          const runtime::Launch& launch) const {
   const std::lock_guard lock(mutex_);
   const std::span arguments(padded_arguments_);
   std::ranges::copy(launch.arguments, arguments.begin());
@@ -92,11 +94,12 @@ void BuiltKernel::enqueue(cl_command_queue queue, const runtime::Launch& launch)
   }
   backends::for_each_grid(launch.extent, tiling_.step, [&](const backends::Grid& grid) {
     backends::write_to_header(grid, launch, arguments);
-    enqueue_grid(queue, arguments, grid.groups);
+    enqueue_grid(queue, commands, arguments, grid.groups);
   });
 }
 
-void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,
+void BuiltKernel::enqueue_grid(cl_command_queue queue, CommandWatch& commands,
+                               std::span<const std::byte> arguments,
                                const std::array<unsigned, 3>& groups) const {
   Owned<cl_mem> staged(nullptr, nullptr);
   if (layout_.passes_arguments_by_value) {
@@ -107,8 +110,10 @@ void BuiltKernel::enqueue_grid(cl_command_queue queue, std::span<const std::byte
   }
   const std::array<std::size_t, 3> local{tiling_.group[0], tiling_.group[1], tiling_.group[2]};
   const std::array global{local[0] * groups[0], local[1] * groups[1], local[2] * groups[2]};
-  const cl_int status = context_.api.clEnqueueNDRangeKernel(
-      queue, kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr);
+  const cl_int status = commands.watch([&](cl_event* event) {
+    return context_.api.clEnqueueNDRangeKernel(queue, kernel_.get(), 3, nullptr, global.data(),
+                                               local.data(), 0, nullptr, event);
+  });
   // The device's own limit was checked. This one cannot be, since drivers also run larger groups
   // than CL_KERNEL_WORK_GROUP_SIZE says.
   if (status == CL_INVALID_WORK_GROUP_SIZE) {

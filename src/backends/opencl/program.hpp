@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/opencl/command_watch.hpp"
 #include "backends/opencl/device_context.hpp"
 #include "backends/opencl/kernel_layout.hpp"
 
@@ -15,7 +16,7 @@ class BuiltKernel final : public runtime::Program {
   BuiltKernel(const DeviceContext& context, const runtime::KernelCode& kernel,
               const std::string& source);
 
-  void enqueue(cl_command_queue queue, const runtime::Launch& launch) const;
+  void enqueue(cl_command_queue queue, CommandWatch& commands, const runtime::Launch& launch) const;
   std::string binary() const override;
 
  private:
@@ -23,7 +24,8 @@ class BuiltKernel final : public runtime::Program {
   Owned<cl_kernel> build(const std::string& options) const;
   void set_argument(std::size_t index, std::size_t size, const void* value) const;
   void set_buffer(std::size_t index, cl_mem buffer) const;
-  void enqueue_grid(cl_command_queue queue, std::span<const std::byte> arguments,
+  void enqueue_grid(cl_command_queue queue, CommandWatch& commands,
+                    std::span<const std::byte> arguments,
                     const std::array<unsigned, 3>& groups) const;
 
   const DeviceContext& context_;

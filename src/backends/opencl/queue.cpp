@@ -30,8 +30,11 @@ struct Place {
 
 class MarkerEvent final : public runtime::Marker {
  public:
-  MarkerEvent(const DeviceContext& context, cl_event event)
-      : context_(context), event_(event, api_.clReleaseEvent) {}
+  MarkerEvent(const DeviceContext& context, std::shared_ptr<CommandWatch> commands, cl_event event)
+      : context_(context),
+        commands_(std::move(commands)),
+        commands_before_(commands_->count()),
+        event_(event, api_.clReleaseEvent) {}
 
   cl_event handle() const { return event_.get(); }
 
@@ -45,6 +48,7 @@ class MarkerEvent final : public runtime::Marker {
   void wait() const override {
     cl_event event = handle();
     context_.check_work(api_.clWaitForEvents(1, &event));
+    context_.check_work(commands_->take_failure(commands_before_));
   }
 
   double seconds_since(const Marker& start) const override {
@@ -67,6 +71,8 @@ class MarkerEvent final : public runtime::Marker {
 
   const DeviceContext& context_;
   const Api& api_ = context_.api;
+  std::shared_ptr<CommandWatch> commands_;
+  std::uint64_t commands_before_;
   Owned<cl_event> event_;
 };
 
@@ -85,14 +91,14 @@ class CommandQueue final : public runtime::Queue {
     const Place to(memory, offset);
     copy_runs(
         runs,
-        [&](const Triple& region) {
+        [&](const Triple& region, cl_event* event) {
           return api_.clEnqueueWriteBufferRect(
               queue_, to.buffer, CL_FALSE, to.origin(runs.to_pitch).data(), Triple{}.data(),
-              region.data(), runs.to_pitch, 0, runs.from_pitch, 0, from, 0, nullptr, nullptr);
+              region.data(), runs.to_pitch, 0, runs.from_pitch, 0, from, 0, nullptr, event);
         },
-        [&](std::size_t at, std::size_t source) {
+        [&](std::size_t at, std::size_t source, cl_event* event) {
           return api_.clEnqueueWriteBuffer(queue_, to.buffer, CL_FALSE, to.offset + at, runs.bytes,
-                                           from + source, 0, nullptr, nullptr);
+                                           from + source, 0, nullptr, event);
         });
   }
 
@@ -102,8 +108,10 @@ class CommandQueue final : public runtime::Queue {
     for (std::size_t done = 0; done < bytes.size();) {
       const Place place(memory, done);
       const std::size_t size = std::min(longest_pattern, std::bit_floor(bytes.size() - done));
-      context_.check(api_.clEnqueueFillBuffer(queue_, place.buffer, &bytes[done], size,
-                                              place.offset, size, 0, nullptr, nullptr),
+      context_.check(commands_->watch([&](cl_event* event) {
+        return api_.clEnqueueFillBuffer(queue_, place.buffer, &bytes[done], size, place.offset,
+                                        size, 0, nullptr, event);
+      }),
                      "copy memory");
       done += size;
     }
@@ -113,14 +121,14 @@ class CommandQueue final : public runtime::Queue {
     const Place from(memory, offset);
     copy_runs(
         runs,
-        [&](const Triple& region) {
+        [&](const Triple& region, cl_event* event) {
           return api_.clEnqueueReadBufferRect(
               queue_, from.buffer, CL_FALSE, from.origin(runs.from_pitch).data(), Triple{}.data(),
-              region.data(), runs.from_pitch, 0, runs.to_pitch, 0, to, 0, nullptr, nullptr);
+              region.data(), runs.from_pitch, 0, runs.to_pitch, 0, to, 0, nullptr, event);
         },
-        [&](std::size_t at, std::size_t source) {
+        [&](std::size_t at, std::size_t source, cl_event* event) {
           return api_.clEnqueueReadBuffer(queue_, from.buffer, CL_FALSE, from.offset + source,
-                                          runs.bytes, to + at, 0, nullptr, nullptr);
+                                          runs.bytes, to + at, 0, nullptr, event);
         });
   }
 
@@ -130,15 +138,15 @@ class CommandQueue final : public runtime::Queue {
     const Place from(origin, from_offset);
     copy_runs(
         runs,
-        [&](const Triple& region) {
+        [&](const Triple& region, cl_event* event) {
           return api_.clEnqueueCopyBufferRect(
               queue_, from.buffer, to.buffer, from.origin(runs.from_pitch).data(),
               to.origin(runs.to_pitch).data(), region.data(), runs.from_pitch, 0, runs.to_pitch, 0,
-              0, nullptr, nullptr);
+              0, nullptr, event);
         },
-        [&](std::size_t at, std::size_t source) {
+        [&](std::size_t at, std::size_t source, cl_event* event) {
           return api_.clEnqueueCopyBuffer(queue_, from.buffer, to.buffer, from.offset + source,
-                                          to.offset + at, runs.bytes, 0, nullptr, nullptr);
+                                          to.offset + at, runs.bytes, 0, nullptr, event);
         });
   }
 
@@ -146,22 +154,29 @@ class CommandQueue final : public runtime::Queue {
     const Place place(memory, offset);
     constexpr std::uint64_t zeros = 0;
     const std::size_t pattern_size = alignment_after(sizeof zeros, place.offset | bytes);
-    context_.check(api_.clEnqueueFillBuffer(queue_, place.buffer, &zeros, pattern_size,
-                                            place.offset, bytes, 0, nullptr, nullptr),
+    context_.check(commands_->watch([&](cl_event* event) {
+      return api_.clEnqueueFillBuffer(queue_, place.buffer, &zeros, pattern_size, place.offset,
+                                      bytes, 0, nullptr, event);
+    }),
                    "clear memory");
   }
 
   void launch(const runtime::Launch& launch) override {
-    static_cast<const BuiltKernel&>(launch.program).enqueue(queue_, launch);
+    static_cast<const BuiltKernel&>(launch.program).enqueue(queue_, *commands_, launch);
   }
 
-  void wait() override { context_.check_work(api_.clFinish(queue_)); }
+  void wait() override {
+    const cl_int status = api_.clFinish(queue_);
+    const cl_int failure = commands_->take_failure(commands_->count());
+    context_.check_work(status != CL_SUCCESS ? status : failure);
+  }
+
   void flush() override { context_.check_work(api_.clFlush(queue_)); }
 
   std::unique_ptr<runtime::Marker> mark() override {
     cl_event event = nullptr;
     context_.check(api_.clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "record an event");
-    auto marker = std::make_unique<MarkerEvent>(context_, event);
+    auto marker = std::make_unique<MarkerEvent>(context_, commands_, event);
     flush();
     return marker;
   }
@@ -175,18 +190,23 @@ class CommandQueue final : public runtime::Queue {
   void* native() const override { return queue_; }
 
  private:
-  /// `copy_one(to, from)` copies the run at those offsets. It serves where the driver refuses a
-  /// rectangle: some want room for the last row's whole pitch, and all want one pitch in one
-  /// buffer.
+  /// `copy_one(to, from, event)` copies the run at those offsets. It serves where the driver
+  /// refuses a rectangle: some want room for the last row's whole pitch, and all want one pitch in
+  /// one buffer.
   void copy_runs(const Runs& runs, auto&& copy_rectangle, auto&& copy_one) const {
     if (runs.count > 1 && std::min(runs.to_pitch, runs.from_pitch) >= runs.bytes) {
-      const cl_int status = copy_rectangle(Triple{runs.bytes, runs.count, 1});
+      const cl_int status = commands_->watch([&](cl_event* event) {
+        return copy_rectangle(Triple{runs.bytes, runs.count, 1}, event);
+      });
       if (status != CL_INVALID_VALUE && status != CL_MEM_COPY_OVERLAP) {
         return context_.check(status, "copy memory");
       }
     }
     for (std::size_t run = 0; run < runs.count; ++run) {
-      context_.check(copy_one(run * runs.to_pitch, run * runs.from_pitch), "copy memory");
+      context_.check(commands_->watch([&](cl_event* event) {
+        return copy_one(run * runs.to_pitch, run * runs.from_pitch, event);
+      }),
+                     "copy memory");
     }
   }
 
@@ -194,6 +214,8 @@ class CommandQueue final : public runtime::Queue {
   const Api& api_ = context_.api;
   Owned<cl_command_queue> owned_;
   cl_command_queue queue_;
+  std::shared_ptr<CommandWatch> commands_ =
+      std::make_shared<CommandWatch>(api_, context_.device.target);
 };
 
 template <class T>

@@ -99,6 +99,7 @@ std::string_view pattern_of(Op op, const Target& target) {
     case Op::thread_index: return "(uint)get_local_id({0})";
     case Op::group_index: return "(uint)get_group_id({0})";
     case Op::group_size: return "(uint)get_local_size({0})";
+    case Op::opaque_zero: return "(uint)get_global_offset(0)";
     case Op::group_count: return "(uint)get_num_groups({0})";
 
     case Op::lane: return "get_sub_group_local_id()";

@@ -14,7 +14,8 @@ struct Target {
   bool has_doubles = false;
   bool has_wide_atomics = false;
   bool has_fma = false;
-  bool rounds_quotients = false;  ///< Of floats, and their square roots, correctly.
+  bool rounds_quotients = false;   ///< Of floats, and their square roots, correctly.
+  bool has_device_fences = false;  ///< Of OpenCL C 2.0 or 3.0.
   bool is_nvidia = false;
   bool is_cpu = false;
   bool repeats_loads = false;   ///< Its compiler may move a plain load past a barrier.

@@ -140,9 +140,10 @@ void FunctionPrinter::print_construct(const Instruction& construct) {
     }
   };
   if (routes_.is_wrapped(construct.id)) {
-    out.line("switch (0u) {{");
-    print_case({}, print_bare);
-    out.line("}}");
+    const auto [head, end] = wrapper();
+    out.line("{}", head);
+    out.indented(print_bare);
+    out.line("{}", end);
   } else {
     print_bare();
   }

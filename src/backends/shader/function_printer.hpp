@@ -1,6 +1,7 @@
 // The statements and control flow that WGSL and GLSL have in common.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,9 @@ class FunctionPrinter {
   /// parameters and adds one to it for each round, `counter_of` gives that parameter.
   virtual void open_loop(const ir::Instruction& loop) = 0;
   virtual ir::Value counter_of(const ir::Instruction& /*loop*/) const { return {}; }
+
+  /// The lines around code that runs once, and that `break` leaves.
+  virtual std::array<std::string_view, 2> wrapper() const = 0;
 
   /// What comes before the brace of a switch's region: the values, or none for the default.
   virtual std::string case_labels(const std::vector<std::uint32_t>& values) const = 0;

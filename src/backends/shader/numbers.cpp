@@ -20,8 +20,7 @@ namespace {
 
 using namespace passes;
 
-/// The builtins count on each rounding, so they are fenced now, while they are apart from the rest.
-void link_fenced(ir::Module& module, bool fast_math = false) {
+void link_for_shaders(ir::Module& module, bool fast_math = false) {
   std::vector<bool> had_body;
   for (const ir::Function& function : module.functions) {
     had_body.push_back(!function.is_declaration());
@@ -31,9 +30,8 @@ void link_fenced(ir::Module& module, bool fast_math = false) {
   for (const ir::FunctionId id : module.functions.handles()) {
     if (id.index < had_body.size() && had_body[id.index]) continue;
     needs_more |= call_helpers(module, id, builtins::close_fma_helpers());
-    fence_all_roundings(module.functions[id]);
   }
-  if (needs_more) link_fenced(module);
+  if (needs_more) link_for_shaders(module);
 }
 
 /// Only the kernel's own arithmetic follows the mode. The builtins need all the digits.
@@ -47,25 +45,26 @@ void apply_double_mode(ir::Module& module, DoubleMode mode) {
 /// Returns whether there was any need. A helper may need others.
 bool call_float_helpers(ir::Module& module) {
   bool called = false;
-  for (; call_helpers(module, builtins::shader_float_helpers()); called = true) link_fenced(module);
+  for (; call_helpers(module, builtins::shader_float_helpers()); called = true)
+    link_for_shaders(module);
   return called;
 }
 
 }  // namespace
 
-void link_and_lower_floats(runtime::KernelCode& kernel) {
+void link_and_lower_floats(runtime::KernelCode& kernel, bool can_trust_fma) {
   ir::Module& module = kernel.module;
   expand_atomics(module, {.float_add = false});  // First, since it adds arithmetic.
   if (find_features(module).doubles) apply_double_mode(module, kernel.doubles);
-  link_fenced(module, kernel.fast_math);
+  link_for_shaders(module, kernel.fast_math);
   optimize(module);  // While operations are still operations, which fold and move.
-  if (kernel.reproducible_math) {
-    for (ir::Function& function : module.functions) fence_all_roundings(function);
-  }
   if (call_float_helpers(module)) inline_calls(module);
   hold_doubles_as_bits(module);
-  fence_tempting_algebra(module);  // Before comparisons are taken apart.
   lower_float_edge_cases(module);
+  clean_up(module);  // So that nothing is folded once it is hidden.
+  for (ir::Function& function : module.functions) {
+    can_trust_fma ? round_with_fma(function) : fence_float_operands(function);
+  }
   lower_sign_operations(module);  // After edge cases, which look at bits.
   clean_up(module);
 }

@@ -11,7 +11,8 @@ namespace kiln::shader {
 /// mad, fneg, fabs, fmin, fmax, floor, ceil, trunc, rint, the comparisons, signed conversions to
 /// and from i32, and the approximations. It may add `opaque_zero`, i64 values and variables. A
 /// double in memory becomes an i64, and an atomic on a float becomes a loop of compare_exchange.
-void link_and_lower_floats(runtime::KernelCode& kernel);
+/// With `can_trust_fma`, sums and products become `fma`: see passes/lower/float_fences.hpp.
+void link_and_lower_floats(runtime::KernelCode& kernel, bool can_trust_fma);
 
 /// Expects each pointer to be the `address` of a variable or a `word` of one, each access to move a
 /// 32-bit value, and no operation of the thread's place, or ballot, to give an i64. Afterwards no

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "backends/inlined_size.hpp"
+#include "backends/mesa_limits.hpp"
 #include "backends/shader/launch_plan.hpp"
 #include "backends/shader/numbers.hpp"
 #include "kiln/error.hpp"
@@ -29,27 +30,21 @@ void check_locals(const runtime::KernelCode& kernel, std::uint64_t largest_local
 
 }  // namespace
 
-void start_lowering(runtime::KernelCode& kernel) {
-  link_and_lower_floats(kernel);
+void start_lowering(runtime::KernelCode& kernel, bool has_fma) {
+  link_and_lower_floats(kernel, has_fma && !kernel.quirks.alters_fma);
   passes::merge_accesses(kernel.module, word_bytes);  // For the alignments that it proves.
 }
 
-void finish_lowering(runtime::KernelCode& kernel, bool cuts_loops, std::uint32_t longest_array) {
+void finish_lowering(runtime::KernelCode& kernel, std::uint32_t longest_array) {
   passes::clean_up(kernel.module);  // First, or every address pays for 64 bits.
   lower_integers(kernel.module);
-  if (cuts_loops) passes::break_loop_chains(kernel.module);  // After division, which has loops.
+  backends::keep_shallow(kernel, {});  // After the last pass that adds or folds a branch.
+  if (kernel.quirks.cuts_loops)
+    passes::break_loop_chains(kernel.module);  // After division, which has loops.
   passes::hide_awkward_constants(
       kernel.module, shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero));
   check_locals(kernel, std::uint64_t{longest_array} * word_bytes);
   backends::check_inlined_size(kernel);
-}
-
-bool may_cut_loops(std::string_view device_name, bool is_software) {
-  const auto mentions = [&](std::string_view part) {
-    return device_name.find(part) != std::string_view::npos;
-  };
-  return mentions("llvmpipe") ||
-         (is_software && !mentions("SwiftShader") && !mentions("swiftshader"));
 }
 
 }  // namespace kiln::shader

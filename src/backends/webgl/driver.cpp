@@ -20,6 +20,7 @@ class WebGlEngine final : public runtime::Engine {
         runtime::BlockPlace{session_.create_buffer(bytes)}, bytes);
   }
 
+  bool keeps_pointers() const override { return false; }
   runtime::Packer* packer() override { return &session_; }
 
   std::unique_ptr<runtime::PinnedMemory> allocate_pinned(std::size_t bytes) override {
@@ -79,6 +80,8 @@ bool is_software(std::string_view renderer) {
 /// EGL's surfaceless platform, like a page, offers one device.
 class WebGlDriver final : public runtime::Driver {
  public:
+  runtime::Quirks possible_quirks() const override { return {.cuts_loops = true}; }
+
   std::vector<Device> devices() override {
     Session session(open_gl());
     const Session::Use use(session);
@@ -91,7 +94,7 @@ class WebGlDriver final : public runtime::Driver {
              {.name = renderer,
               .kind = is_software(renderer) ? DeviceKind::software : DeviceKind::gpu,
               .architecture = "GLSL ES 3.00",
-              .driver = "OpenGL ES 3.0",
+              .driver = session.gl().version(),
               // WebGL does not tell how much there is in all.
               .memory_bytes = static_cast<std::int64_t>(session.limits().buffer_bytes()),
               .max_group_size = largest_group,

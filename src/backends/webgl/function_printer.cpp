@@ -58,6 +58,9 @@ class GlslFunctionPrinter final : public shader::FunctionPrinter {
     out.line("{} {{", may_stop ? "while (events < limit)" : "for (;;)");
   }
 
+  /// Direct3D's compiler drops the body of a switch that has only a default.
+  std::array<std::string_view, 2> wrapper() const override { return {"do {", "} while (false);"}; }
+
   std::string case_labels(const std::vector<std::uint32_t>& values) const override {
     if (values.empty()) return "default:";
     return join(values, " ", [](std::uint32_t value) { return format("case {}u:", value); });

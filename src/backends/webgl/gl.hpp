@@ -43,8 +43,9 @@ class Gl {
   virtual void enter() = 0;
   virtual void leave() = 0;
 
-  /// These three need it to be current.
+  /// These need it to be current.
   virtual std::string renderer() const = 0;
+  virtual std::string version() const = 0;
   virtual bool blends_floats() const = 0;
   virtual bool is_lost() const = 0;
 

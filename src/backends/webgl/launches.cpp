@@ -96,7 +96,7 @@ Job examine(Work& work, Log& log, Findings& findings) {
   Session& session = work.kernel->session;
   const Plan& plan = work.kernel->plan;
   const std::optional<std::uint32_t>& reports = plan.scatter.reports;
-  const bool may_be_cut = plan.scatter.reads_own_stores && session.limits().target.cuts_loops;
+  const bool may_be_cut = plan.scatter.reads_own_stores && plan.cuts_loops;
   const auto is_full = log.ask_if_last_pass_is_full();
   const auto has_reports = log.ask_if_any_is_in(
       reports ? std::optional(channel_of(*reports, EventKind::store)) : std::nullopt);

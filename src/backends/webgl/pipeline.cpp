@@ -9,7 +9,6 @@
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/lone_threads.hpp"
 #include "passes/lower/shaders/loop_budget.hpp"
-#include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 
@@ -19,14 +18,13 @@ namespace {
 /// Browsers take no variable of 64 KiB, though the desktop's drivers do.
 constexpr std::uint32_t longest_array = 0x3FFF;
 
-passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& target) {
+passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel) {
   using namespace passes;
   ir::Module& module = kernel.module;
-  shader::start_lowering(kernel);
+  shader::start_lowering(kernel, /*has_fma=*/false);
   lower_prints(module, kernel.header_offset);
-  if (target.cuts_loops) trap_if_loops_were_cut(module);
+  if (kernel.quirks.cuts_loops) trap_if_loops_were_cut(module);
   lower_traps(module, kernel.header_offset);
-  limit_nesting(module);
   lower_to_lone_threads(module, kernel.header_offset);  // After traps, which record the index.
   // After the last pass that adds a pointer.
   const FlatAddresses addresses =
@@ -34,7 +32,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module);  // For those on a thread's own memory.
   lower_to_words(module);
   report_without_atomics(module);
-  shader::finish_lowering(kernel, target.cuts_loops, longest_array);
+  shader::finish_lowering(kernel, longest_array);
   end_loops_with_repeats(module);
   return addresses;
 }
@@ -42,7 +40,7 @@ passes::FlatAddresses lower_for_glsl(runtime::KernelCode& kernel, const Target& 
 }  // namespace
 
 std::string generate(runtime::KernelCode& kernel, const Target& target) {
-  const passes::FlatAddresses addresses = lower_for_glsl(kernel, target);
+  const passes::FlatAddresses addresses = lower_for_glsl(kernel);
   const shader::MemoryLayout layout(kernel, addresses);
   const Events events(kernel, layout);
   Plan plan{layout.plan,
@@ -50,7 +48,8 @@ std::string generate(runtime::KernelCode& kernel, const Target& target) {
             layout.plan.argument_bytes <= target.argument_bytes,
             events.plan(target),
             OwnStores::find(kernel.module, layout),
-            {}};
+            {},
+            kernel.quirks.cuts_loops};
   for (const ir::VariableId id : kernel.module.variables.handles()) {
     const bool is_buffer = kernel.module.variables[id].space == ir::Space::buffer;
     if (is_buffer && layout.uses[id].is_loaded) plan.is_loaded[layout.places[id]] = true;

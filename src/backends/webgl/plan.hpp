@@ -60,6 +60,8 @@ struct Plan {
   /// If there are any, the kernel's source gathers, and this scatters, for other launches.
   std::optional<OwnStores> own_stores;
   std::string scatter_source;
+
+  bool cuts_loops = false;  ///< The driver does.
 };
 
 // The texture units, and the names of their samplers.

@@ -76,7 +76,7 @@ class ModulePrinter {
     out_.append(glsl::scatter_head);
     if (scatter.reads_own_stores) {
       out_.append(scatter.reads_log() ? glsl::events_of_all_passes : glsl::events_of_one_pass);
-      out_.line("const bool cuts_loops = {};", printed_.target.cuts_loops && scatter.is_open_ended);
+      out_.line("const bool cuts_loops = {};", printed_.plan.cuts_loops && scatter.is_open_ended);
       out_.append(glsl::own_stores);
     }
     out_.line("");

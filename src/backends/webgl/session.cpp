@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 
-#include "backends/shader/pipeline.hpp"
 #include "backends/webgl/plan.hpp"
 #include "backends/webgl/transfers.hpp"
 #include "kiln/error.hpp"
@@ -56,8 +55,7 @@ Limits Limits::of(Gl& gl) {
   return {{.row_words = std::bit_floor(std::min(side, widest_row)),
            .outputs = std::min(
                {limit(GL_MAX_DRAW_BUFFERS), limit(GL_MAX_COLOR_ATTACHMENTS), most_outputs}),
-           .argument_bytes = (vectors - reserved_vectors) * 16,
-           .cuts_loops = shader::may_cut_loops(gl.renderer(), false)},
+           .argument_bytes = (vectors - reserved_vectors) * 16},
           std::min(side, most_rows),
           std::min(limit(GL_MAX_TEXTURE_IMAGE_UNITS), spare_unit)};
 }

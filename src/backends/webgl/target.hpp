@@ -11,7 +11,6 @@ struct Target {
   std::uint32_t row_words = 2048;  ///< A power of two: the width of a texture of several rows.
   std::uint32_t outputs = 4;       ///< Of a fragment shader.
   std::uint32_t argument_bytes = 200 * 16;  ///< Any more are read from a texture.
-  bool cuts_loops = false;                  ///< See passes/lower/shaders/loop_budget.hpp.
 };
 
 }  // namespace kiln::webgl

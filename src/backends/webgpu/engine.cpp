@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/grid.hpp"
-#include "backends/shader/pipeline.hpp"
 #include "backends/webgpu/pipeline.hpp"
 #include "backends/webgpu/program.hpp"
 #include "backends/webgpu/queue.hpp"
@@ -30,14 +29,12 @@ Limits usable(Limits limits) {
 Target target_for(const AdapterInfo& adapter) {
   const Limits limits = usable(adapter.limits);
   const bool has_subgroups = limits.subgroup_size != 0;
-  return {
-      .shared_bytes = limits.shared_bytes,
-      .uniform_bytes = limits.uniform_bytes,
-      .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
-      .cuts_loops = shader::may_cut_loops(adapter.name, adapter.is_software || adapter.is_unknown),
-      .has_subgroups = has_subgroups,
-      .enables_subgroups = has_subgroups && adapter.enables_subgroups,
-      .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
+  return {.shared_bytes = limits.shared_bytes,
+          .uniform_bytes = limits.uniform_bytes,
+          .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
+          .has_subgroups = has_subgroups,
+          .enables_subgroups = has_subgroups && adapter.enables_subgroups,
+          .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
 }
 
 class WebGpuEngine final : public runtime::Engine {
@@ -50,6 +47,8 @@ class WebGpuEngine final : public runtime::Engine {
         runtime::BlockPlace{session_.create_buffer(bytes)}, bytes);
   }
 
+  bool keeps_pointers() const override { return false; }
+  bool has_device_fences() const override { return false; }
   bool allocates_zeros() const override { return true; }
   runtime::Packer* packer() override { return &session_; }
 
@@ -58,7 +57,9 @@ class WebGpuEngine final : public runtime::Engine {
     return std::make_unique<runtime::HostMemory>(bytes);
   }
 
-  std::unique_ptr<runtime::Queue> create_queue() override { return make_queue(session_); }
+  std::unique_ptr<runtime::Queue> create_queue() override {
+    return make_queue(session_, deliveries_);
+  }
 
   void* native() const override { return session_.gpu().device(); }
 
@@ -105,6 +106,7 @@ class WebGpuEngine final : public runtime::Engine {
  private:
   Session session_;
   Target target_;
+  Deliveries deliveries_;
 };
 
 }  // namespace

@@ -56,6 +56,11 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
     return found;
   }
 
+  /// A loop would get a guard against running for ever. For Direct3D, Tint and naga rewrite this.
+  std::array<std::string_view, 2> wrapper() const override {
+    return {"switch (0u) { default: {", "} }"};
+  }
+
   std::string case_labels(const std::vector<std::uint32_t>& values) const override {
     std::string labels;
     for (const std::uint32_t value : values) {

@@ -28,7 +28,6 @@ struct AdapterInfo {
   std::string architecture;
   std::string driver;
   bool is_software = false;
-  bool is_unknown = false;         ///< It may be software all the same.
   bool enables_subgroups = false;  ///< See Target.
   bool counts_every_loop = false;
   Limits limits;

@@ -1,12 +1,12 @@
 #include "backends/webgpu/pipeline.hpp"
 
+#include "backends/mesa_limits.hpp"
 #include "backends/shader/memory_layout.hpp"
 #include "backends/shader/pipeline.hpp"
 #include "backends/threads.hpp"
 #include "backends/webgpu/printer.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
-#include "passes/analysis/reached_operations.hpp"
 #include "passes/analysis/uniformity.hpp"
 #include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
@@ -18,8 +18,6 @@
 #include "passes/lower/shaders/flat_addresses.hpp"
 #include "passes/lower/shaders/folded_grid.hpp"
 #include "passes/lower/shaders/longer_rounds.hpp"
-#include "passes/lower/shaders/loop_budget.hpp"
-#include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
 #include "passes/lower/traps.hpp"
 #include "passes/lower/wide_atomics.hpp"
@@ -43,7 +41,7 @@ constexpr std::uint32_t widest_software_vector = 16;
 void lower_cooperation(runtime::KernelCode& kernel, const Target& target) {
   using namespace passes;
   ir::Module& module = kernel.module;
-  if (target.has_subgroups && find_features(module).warps &&
+  if (target.has_subgroups && !kernel.quirks.scatters_lanes && find_features(module).warps &&
       warps_stay_whole(module, target.warp_size)) {
     lower_to_native_exchanges(module, target.warp_size);
     split_ballots(module, target.warp_size);
@@ -51,7 +49,7 @@ void lower_cooperation(runtime::KernelCode& kernel, const Target& target) {
     lower_exchanges(module, target.warp_size);
   }
   // After exchanges, which add barriers.
-  if (target.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
+  if (kernel.quirks.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
     make_barriers_uniform_for_spare_lanes(module);
   } else {
     make_barriers_visibly_uniform(module);
@@ -62,22 +60,16 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   using namespace passes;
   ir::Module& module = kernel.module;
   const std::uint32_t header = shader::shader_header_offset(kernel.header_offset);
-  shader::start_lowering(kernel);
-  if (target.wants_fewer_rounds && unroll_larger_loops(module)) clean_up(module);
+  shader::start_lowering(kernel, /*has_fma=*/true);
+  const bool wants_fewer_rounds = target.wants_fewer_rounds && !kernel.quirks.cuts_loops;
+  if (wants_fewer_rounds && unroll_larger_loops(module)) clean_up(module);
   split_wide_atomics(module);
   lower_prints(module, kernel.header_offset);
   lower_traps(module, kernel.header_offset);
-  limit_nesting(module);
   if (kernel.over_groups) lower_cooperation(kernel, target);  // After traps, which add returns.
-  if (target.cuts_loops) {
-    // A thread's indices would share its budget of rounds.
-    if (functions_reaching(module, ir::Op::loop)[module.entry])
-      kernel.coarsening = runtime::Coarsening::never;
-    trap_if_loops_were_cut(module);  // After cooperation, which may add a loop.
-    lower_traps(module, kernel.header_offset);
-  }
+  // After cooperation, which may add a loop.
+  if (kernel.quirks.cuts_loops) backends::watch_for_cut_loops(kernel);
   backends::lower_to_threads(kernel, widest_access);
-  if (kernel.indices_per_thread > 1) limit_nesting(module);  // Its loop is two more levels.
   lower_to_folded_grid(module, kernel.group, kernel.rank,
                        header + offsetof(shader::ShaderHeader, groups));
   // After the last pass that adds a pointer.
@@ -86,8 +78,8 @@ passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& 
   expand_atomics(module, {.float_add = false, .signed_extremes = false});  // Needs the spaces.
   lower_to_words(module);
   lower_fences(module);
-  shader::finish_lowering(kernel, target.cuts_loops, longest_array);
-  if (target.wants_fewer_rounds) lengthen_rounds(module);  // Once loops have their real size.
+  shader::finish_lowering(kernel, longest_array);
+  if (wants_fewer_rounds) lengthen_rounds(module);  // Once loops have their real size.
   narrow_barriers(module);
   return addresses;
 }

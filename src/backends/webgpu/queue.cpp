@@ -1,12 +1,10 @@
 #include "backends/webgpu/queue.hpp"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <utility>
 
 #include "backends/webgpu/program.hpp"
-#include "backends/webgpu/transfers.hpp"
 
 namespace kiln::webgpu {
 namespace {
@@ -14,18 +12,14 @@ namespace {
 using runtime::Memory;
 using runtime::Runs;
 
-/// What a queue's markers do for it when they are reached. The session's lock guards it.
-struct Debts {
-  std::multimap<std::uint64_t, Download> downloads;  ///< By the number of the marker after them.
-  std::size_t errors_seen = 0;
-};
-
 class FenceMarker final : public runtime::Marker {
  public:
-  FenceMarker(Session& session, std::shared_ptr<Debts> debts, std::uint64_t number, bool is_timed)
+  FenceMarker(Session& session, Deliveries& deliveries, std::shared_ptr<std::size_t> errors_seen,
+              bool is_timed)
       : session_(session),
-        debts_(std::move(debts)),
-        number_(number),
+        deliveries_(deliveries),
+        errors_seen_(std::move(errors_seen)),
+        number_(deliveries.markers++),
         fence_(session.gpu().fence(is_timed)) {}
 
   bool is_reached() const override {
@@ -33,9 +27,11 @@ class FenceMarker final : public runtime::Marker {
     if (passage_) return true;
     passage_ = session_.gpu().poll(fence_.get());
     if (!passage_) return false;
-    auto& downloads = debts_->downloads;
-    while (!downloads.empty() && downloads.begin()->first <= number_) {
-      downloads.extract(downloads.begin()).mapped().deliver(session_.gpu());
+    auto& entries = deliveries_.entries;
+    while (!entries.empty() && entries.front().marker <= number_) {
+      std::list<Deliveries::Entry> first;
+      first.splice(first.end(), entries, entries.begin());
+      first.front().download.deliver(session_.gpu());
     }
     return true;
   }
@@ -45,8 +41,8 @@ class FenceMarker final : public runtime::Marker {
     if (!is_reached()) session_.gpu().block_until([this] { return is_reached(); });
     const auto lock = session_.lock();
     session_.gpu().poll(fence_.get());  // A loss is reported even if it came after the fence.
-    if (passage().error_count <= debts_->errors_seen) return;
-    session_.gpu().throw_error(std::exchange(debts_->errors_seen, passage().error_count));
+    if (passage().error_count <= *errors_seen_) return;
+    session_.gpu().throw_error(std::exchange(*errors_seen_, passage().error_count));
   }
 
   double seconds_since(const Marker& start) const override {
@@ -57,7 +53,8 @@ class FenceMarker final : public runtime::Marker {
   Passage passage() const { return passage_.value_or(Passage{}); }
 
   Session& session_;
-  std::shared_ptr<Debts> debts_;
+  Deliveries& deliveries_;
+  std::shared_ptr<std::size_t> errors_seen_;  ///< By its queue.
   std::uint64_t number_;
   Object fence_;
   mutable std::optional<Passage> passage_;
@@ -69,17 +66,15 @@ Place place_of(const Memory& memory, std::size_t offset) {
 
 class DeviceQueue final : public runtime::Queue {
  public:
-  explicit DeviceQueue(Session& session) : session_(session) {
+  DeviceQueue(Session& session, Deliveries& deliveries)
+      : session_(session), deliveries_(deliveries) {
     const auto lock = session_.lock();
-    debts_->errors_seen = session_.gpu().error_count();
+    *errors_seen_ = session_.gpu().error_count();
   }
   DeviceQueue(const DeviceQueue&) = delete;
   DeviceQueue& operator=(const DeviceQueue&) = delete;
 
-  ~DeviceQueue() override {
-    const auto lock = session_.lock();
-    debts_->downloads.clear();
-  }
+  ~DeviceQueue() override { abandon_downloads(0); }
 
   void write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) override {
     const auto lock = session_.lock();
@@ -89,9 +84,10 @@ class DeviceQueue final : public runtime::Queue {
   void read(std::byte* to, const Memory& from, std::size_t offset, const Runs& runs) override {
     const auto lock = session_.lock();
     try {
-      debts_->downloads.emplace(markers_, Download(session_, to, place_of(from, offset), runs));
+      deliveries_.entries.push_back(
+          {deliveries_.markers, this, Download(session_, to, place_of(from, offset), runs)});
     } catch (...) {
-      abandon_downloads(markers_);
+      abandon_downloads(first_unmarked_);
       throw;
     }
   }
@@ -113,7 +109,7 @@ class DeviceQueue final : public runtime::Queue {
   }
 
   void wait() override {
-    const std::uint64_t number = markers_;
+    const std::uint64_t number = first_unmarked_;
     try {
       place_marker(false)->wait();
     } catch (...) {
@@ -139,24 +135,28 @@ class DeviceQueue final : public runtime::Queue {
  private:
   std::unique_ptr<runtime::Marker> place_marker(bool is_timed) {
     const auto lock = session_.lock();
-    return std::make_unique<FenceMarker>(session_, debts_, markers_++, is_timed);
+    first_unmarked_ = deliveries_.markers + 1;
+    return std::make_unique<FenceMarker>(session_, deliveries_, errors_seen_, is_timed);
   }
 
   /// The call that asked for them is failing, and their destinations may not outlive it.
   void abandon_downloads(std::uint64_t number) {
     const auto lock = session_.lock();
-    debts_->downloads.erase(number);
+    deliveries_.entries.remove_if([&](const Deliveries::Entry& entry) {
+      return entry.queue == this && entry.marker >= number;
+    });
   }
 
   Session& session_;
-  std::shared_ptr<Debts> debts_ = std::make_shared<Debts>();
-  std::uint64_t markers_ = 0;
+  Deliveries& deliveries_;
+  std::shared_ptr<std::size_t> errors_seen_ = std::make_shared<std::size_t>();
+  std::uint64_t first_unmarked_ = 0;  ///< Its downloads since its latest marker have this or more.
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Queue> make_queue(Session& session) {
-  return std::make_unique<DeviceQueue>(session);
+std::unique_ptr<runtime::Queue> make_queue(Session& session, Deliveries& deliveries) {
+  return std::make_unique<DeviceQueue>(session, deliveries);
 }
 
 }  // namespace kiln::webgpu

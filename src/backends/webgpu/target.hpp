@@ -12,7 +12,6 @@ struct Target {
   std::uint32_t shared_bytes = 16 << 10;
   std::uint32_t uniform_bytes = 64 << 10;  ///< Of one binding.
   std::uint32_t warp_size = usual_warp_size;
-  bool cuts_loops = false;         ///< See passes/lower/shaders/loop_budget.hpp.
   bool has_subgroups = false;      ///< All of the warp's size.
   bool enables_subgroups = false;  ///< Browsers need the directive, and wgpu rejects it.
   /// wgpu guards each loop with a 64-bit counter, after which no driver unrolls it. Set only for

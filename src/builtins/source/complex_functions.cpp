@@ -200,9 +200,12 @@ Complex<Float> area_tangent(Complex<Float> z) {
 template <class Float>
 Complex<Float> power(Complex<Float> z, Complex<Float> exponent) {
   const auto [a, b] = exponent;
-  if (a == 0 && b == 0) return {1, 0};
   const auto [size, angle] = logarithm(z);
-  return exponential<Float>({a * size - b * angle, a * angle + (b == 0 ? 0 : b * size)});
+  // With an early return, SwiftShader takes minutes over the shader.
+  const bool is_zeroth = a == 0 && b == 0;
+  const Float real = a * size - b * angle;
+  const Float imaginary = a * angle + (b == 0 ? 0 : b * size);
+  return exponential<Float>({is_zeroth ? 0 : real, is_zeroth ? 0 : imaginary});
 }
 
 }  // namespace

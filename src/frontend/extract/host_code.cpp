@@ -203,9 +203,27 @@ std::string builtin_for_sort(StringRef symbol) {
   return index == StringRef::npos ? "" : std::string("kiln_sort_") + names[index];
 }
 
+/// The builtin for a function of <complex> in Emscripten's libc++, whose own formulas overflow or
+/// cancel. It takes the same pointers as C's function does there.
+std::string builtin_for_complex(StringRef symbol) {
+  constexpr std::array<StringLiteral, 16> names{"sqrt", "exp",   "log",   "pow",  "sin",  "cos",
+                                                "tan",  "sinh",  "cosh",  "tanh", "asin", "acos",
+                                                "atan", "asinh", "acosh", "atanh"};
+  std::size_t length = 0;
+  if (!symbol.consume_front("_ZNSt3__2") || symbol.consumeInteger(10, length)) return "";
+  const StringRef name = symbol.take_front(length);
+  if (!is_contained(names, name) || (name == "pow" && !symbol.consume_back("S5_")) ||
+      !symbol.consume_back("EENS_7complexIT_EERKS3_")) {
+    return "";
+  }
+  if (symbol.ends_with("Id")) return "c" + name.str();
+  return symbol.ends_with("If") ? "c" + name.str() + "f" : "";
+}
+
 void simplify_call(CallInst& call) {
   if (const std::optional<std::string> message = trap_for(call)) {
-    return trap_at(call, as_site_message(*message));
+    trap_at(call, as_site_message(*message));
+    return;
   }
   if (auto* strict = dyn_cast<ConstrainedFPIntrinsic>(&call)) {
     return replace(call, unconstrained(*strict));
@@ -220,6 +238,10 @@ void simplify_call(CallInst& call) {
     IRBuilder<> build(&call);
     return replace(call, call_builtin(build, name, build.getVoidTy(),
                                       {call.getArgOperand(0), call.getArgOperand(1)}));
+  }
+  if (const std::string name = builtin_for_complex(callee_name(call)); !name.empty()) {
+    return call.setCalledFunction(
+        call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
   }
   if (callee_name(call) == "__cxa_guard_acquire") {
     return replace(call, ConstantInt::get(call.getType(), 1));

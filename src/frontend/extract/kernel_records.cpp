@@ -69,6 +69,10 @@ class ArgumentWalker {
       return;
     }
     if (is("struct.kiln::detail::Stride")) return found_.layout.strides.push_back(offset);
+    if (is("struct.kiln::detail::HeldBytes")) {
+      found_.layout.held_bytes = found_.layout.held_bytes.value_or(offset);
+      return;
+    }
     context.in_union |= name.starts_with("union.");
     context.specialized |= is("struct.kiln::detail::SpecializedValue");
     const llvm::StructLayout* layout = data_.getStructLayout(type);

@@ -9,11 +9,12 @@ namespace {
 using namespace llvm;
 using ir::Op;
 
-constexpr std::array group_ops{Op::thread_index, Op::group_index,   Op::group_size,
-                               Op::group_count,  Op::lane,          Op::warp_size,
-                               Op::barrier,      Op::barrier_count, Op::shuffle,
-                               Op::shuffle_up,   Op::shuffle_down,  Op::shuffle_xor,
-                               Op::ballot,       Op::warp_barrier,  Op::dynamic_shared_size};
+constexpr std::array group_ops{Op::thread_index,  Op::group_index,   Op::group_size,
+                               Op::group_count,   Op::lane,          Op::warp_size,
+                               Op::barrier,       Op::barrier_count, Op::shuffle,
+                               Op::shuffle_up,    Op::shuffle_down,  Op::shuffle_xor,
+                               Op::ballot,        Op::warp_barrier,  Op::dynamic_shared_size,
+                               Op::group_is_whole};
 
 void mark_pure(Function& function) {
   function.setDoesNotAccessMemory();
@@ -86,7 +87,7 @@ bool prints(StringRef symbol) {
 
 bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {
   return op_called(symbol) || needs_group(symbol) || prints(symbol) || symbol == "kiln_check" ||
-         symbol == "kiln_require" ||
+         symbol == "kiln_require" || symbol == "kiln_check_halo" ||
          (symbol.starts_with("kiln_") && builtins.find_function(symbol));
 }
 

@@ -34,6 +34,7 @@ void FunctionTranslator::translate(const llvm::BasicBlock& block) {
     if (build_.terminated() || instruction.isTerminator()) return;
     if (llvm::isa<llvm::PHINode>(instruction)) continue;
     define(&instruction, visit(const_cast<llvm::Instruction&>(instruction)));
+    symbols_.note_origin(symbols_.function(source_), instruction);
   }
 }
 

@@ -117,6 +117,10 @@ void Symbols::write_constant(ir::VariableId id, std::uint64_t offset, const llvm
   }
 }
 
+void Symbols::note_origin(ir::FunctionId function, const llvm::Instruction& origin) {
+  origins_[function].resize(module_.functions[function].instructions.size(), &origin);
+}
+
 ir::SiteId Symbols::site(const llvm::Instruction& where, std::string message) {
   const Frame frame = user_frame(call_chain(where));
   ir::SiteId& id = sites_[{frame.line, frame.file, message}];

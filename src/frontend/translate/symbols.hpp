@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "ir/module.hpp"
 
@@ -27,6 +28,12 @@ class Symbols {
 
   ir::SiteId site(const llvm::Instruction& where, std::string message);
 
+  /// What each instruction of `function` that has none yet was made for.
+  void note_origin(ir::FunctionId function, const llvm::Instruction& origin);
+  const llvm::Instruction& origin(ir::FunctionId function, ir::InstructionId instruction) const {
+    return *origins_.at(function).at(instruction.index);
+  }
+
   std::deque<llvm::Function*> untranslated;
 
  private:
@@ -37,6 +44,7 @@ class Symbols {
   llvm::DenseMap<const llvm::Function*, ir::FunctionId> functions_;
   llvm::DenseMap<const llvm::Value*, ir::VariableId> variables_;
   std::map<std::tuple<std::uint32_t, std::string, std::string>, ir::SiteId> sites_;
+  std::map<ir::FunctionId, std::vector<const llvm::Instruction*>> origins_;
 };
 
 }  // namespace kiln::frontend

@@ -61,4 +61,16 @@ FeatureUse find_features(const Module& module) {
   return use;
 }
 
+bool orders_between_groups(const ir::Module& module) {
+  bool found = false;
+  for (const ir::Function& function : module.functions) {
+    function.walk([&](const ir::Instruction& instruction) {
+      const ir::Attributes& attributes = instruction.attributes;
+      found |= attributes.scope == ir::Scope::device &&
+               (instruction.op == ir::Op::fence || attributes.order != ir::Order::relaxed);
+    });
+  }
+  return found;
+}
+
 }  // namespace kiln::passes

@@ -21,4 +21,7 @@ struct FeatureUse {
 /// Looks at the entry and all that it calls.
 FeatureUse find_features(const ir::Module& module);
 
+/// Whether it has a fence or an ordered atomic whose scope is the device.
+bool orders_between_groups(const ir::Module& module);
+
 }  // namespace kiln::passes

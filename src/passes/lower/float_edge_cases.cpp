@@ -1,6 +1,5 @@
 #include "passes/lower/float_edge_cases.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "passes/analysis/known_bits.hpp"
@@ -16,52 +15,10 @@ constexpr std::uint32_t sign_bit = 0x8000'0000;
 constexpr std::uint32_t least_normal_bits = 0x0080'0000;
 constexpr std::uint32_t infinity_bits = 0x7F80'0000;
 
-/// Finds the booleans that decide whether an innermost loop goes on.
-class LoopConditions {
- public:
-  explicit LoopConditions(const Function& function)
-      : function_(function), is_condition_(function.values) {
-    survey(function.body, {});
-  }
-
-  bool contains(Value value) const { return is_condition_[value]; }
-
- private:
-  void survey(const Region& region, InstructionId loop) {
-    for (const InstructionId id : region) {
-      const Instruction& instruction = function_.instructions[id];
-      for (const Region& inner : instruction.regions) {
-        if (loop && instruction.op == Op::if_else && ends_round(inner, loop)) {
-          mark(instruction.operands[0]);
-        }
-        survey(inner, instruction.op == Op::loop ? id : loop);
-      }
-    }
-  }
-
-  /// Constructs are numbered from the outside in.
-  bool ends_round(const Region& region, InstructionId loop) const {
-    const Instruction& last = function_.instructions[region.back()];
-    return is_jump(last.op) && last.target() <= loop;
-  }
-
-  void mark(Value value) {
-    if (function_.type(value) != Type::boolean || std::exchange(is_condition_[value], true)) return;
-    const Instruction* from = function_.definition(value);
-    if (from == nullptr || !is_pure(from->op)) return;
-    for (const Value operand : from->operands) mark(operand);
-  }
-
-  const Function& function_;
-  Table<ValueInfo, bool> is_condition_;
-};
-
 class LowerFloatEdgeCases final : public Rewriter {
  public:
   LowerFloatEdgeCases(const Function& function, Builder& builder, const Module& module)
-      : Rewriter(function, builder),
-        loop_conditions_(function),
-        known_(find_known_bits(module, function)) {}
+      : Rewriter(function, builder), known_(find_known_bits(module, function)) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -74,7 +31,7 @@ class LowerFloatEdgeCases final : public Rewriter {
     switch (instruction.op) {
       case Op::feq:
       case Op::flt:
-      case Op::fle: return is_exempt(instruction) ? Value{} : compare(instruction.op, in[0], in[1]);
+      case Op::fle: return compare(instruction.op, in[0], in[1]);
       case Op::fne: return build.logical_not(compare(Op::feq, in[0], in[1]));
       case Op::fmin:
       case Op::fmax: return extreme(instruction.op, in[0], in[1]);
@@ -91,22 +48,34 @@ class LowerFloatEdgeCases final : public Rewriter {
     }
   }
 
-  bool is_exempt(const Instruction& comparison) const {
-    const Values& in = comparison.operands;
-    const auto is_fresh = [&](Value value) {
-      const Instruction* from = source.definition(value);
-      return from && (from->op == Op::fadd || from->op == Op::fsub || from->op == Op::fmul ||
-                      from->op == Op::mad);
-    };
-    return loop_conditions_.contains(comparison.result()) && in[0] != in[1] &&
-           infinity_sign(in[0]) == 0 && infinity_sign(in[1]) == 0 &&
-           std::ranges::any_of(in, is_fresh);
+  /// Whether it is +0 or more, or else a NaN of either sign, as a sum of squares is.
+  bool is_never_negative(Value value, int depth = 4) const {
+    const Instruction* from = source.definition(value);
+    if (from == nullptr || depth == 0) return false;
+    const Values& in = from->operands;
+    switch (from->op) {
+      case Op::fabs: return true;
+      case Op::fmul: return in[0] == in[1];
+      case Op::mad: return in[0] == in[1] && is_never_negative(in[2], depth - 1);
+      case Op::fadd:
+        return is_never_negative(in[0], depth - 1) && is_never_negative(in[1], depth - 1);
+      default: return false;
+    }
+  }
+
+  bool is_positive_normal_constant(Value value) const {
+    const auto constant = source.constant(value);
+    return constant && constant->bits >= least_normal_bits && constant->bits < infinity_bits;
   }
 
   Value compare(Op op, Value a, Value b) {
     if (is_nan_constant(a) || is_nan_constant(b)) return build.boolean(false);
     if (op == Op::feq && (infinity_sign(a) != 0 || infinity_sign(b) != 0)) {
       return build.op(Op::eq, {bits(a), bits(b)});
+    }
+    // The usual test of an iteration. Such numbers are in the order of their bits, below all NaNs.
+    if (op != Op::feq && is_never_negative(a) && is_positive_normal_constant(b)) {
+      return build.op(op == Op::flt ? Op::ult : Op::ule, {bits(a), bits(b)});
     }
     const Value ordered = build.op(Op::bit_and, {is_number(a), is_number(b)});
     return build.op(Op::bit_and, {compare_numbers(op, a, b), ordered});
@@ -195,7 +164,6 @@ class LowerFloatEdgeCases final : public Rewriter {
     return constant->as_double() < 0 ? -1 : 1;
   }
 
-  LoopConditions loop_conditions_;
   Table<ValueInfo, KnownBits> known_;
 };
 

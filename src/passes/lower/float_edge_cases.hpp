@@ -8,10 +8,6 @@ namespace kiln::passes {
 /// Finds NaNs and infinities on the bits in comparisons, fmin, fmax, exp2 and log2; does copysign
 /// on the bits; and leaves only signed conversions between i32 and f32. Expects no other floats or
 /// conversions.
-///
-/// A comparison of a fresh sum or product that ends a loop stays as it is. Devices order NaNs
-/// properly unless their compiler turns the test round, and there a check would be much of the
-/// work.
 void lower_float_edge_cases(ir::Module& module);
 
 }  // namespace kiln::passes

@@ -1,9 +1,7 @@
 #include "passes/lower/float_fences.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -12,28 +10,54 @@ using namespace ir;
 
 namespace {
 
-bool is_sum(Op op) { return op == Op::fadd || op == Op::fsub; }
-bool rounds(Op op) { return is_sum(op) || op == Op::fmul || op == Op::mad; }
-bool is_comparison(Op op) { return op >= Op::feq && op <= Op::fle; }
+bool is_sign_operation(Op op) { return op == Op::fneg || op == Op::fabs; }
 
-bool is_factor(const Instruction& user, std::size_t index) {
-  return user.op == Op::fmul || (user.op == Op::mad && index < 2);
+/// Whether it takes its operands for numbers, and not for bits to pass on.
+bool computes(Op op) {
+  const std::string_view signature = info(op).signature;
+  return !is_sign_operation(op) &&
+         (signature.ends_with('f') || signature.ends_with('F') || signature.ends_with('S'));
 }
 
-class FenceAllRoundings final : public Rewriter {
+/// Algebra ignores the sign of a zero, and that infinities and NaNs exist.
+bool is_awkward_constant(const Function& function, Value value) {
+  const auto constant = function.constant(value);
+  return constant && constant->type == Type::f32 && !std::isnormal(constant->as_double());
+}
+
+/// Whether it comes straight from memory or through a fence, but for its sign.
+bool is_opaque(const Function& function, Value value) {
+  const Instruction* from = function.definition(value);
+  if (from == nullptr) return false;
+  if (from->op == Op::bitcast || is_sign_operation(from->op)) {
+    return is_opaque(function, from->operands[0]);
+  }
+  if (from->op == Op::bit_or) return function.definition(from->operands[1], Op::opaque_zero);
+  return from->op == Op::load && from->attributes.space != Space::local;
+}
+
+class FenceOperands final : public Rewriter {
  public:
-  FenceAllRoundings(const Function& function, Builder& builder)
-      : Rewriter(function, builder), bare_(function.values) {}
+  using Rewriter::Rewriter;
 
  private:
   void rewrite(const Instruction& instruction) override {
-    if (!rounds(instruction.op) || source.type(instruction.result()) != Type::f32) {
-      return void(copy(instruction));
-    }
     Instruction changed = mapped(instruction);
-    if (is_horner_step(instruction)) changed.operands[0] = bare_[instruction.operands[0]];
-    bare_[instruction.result()] = build.append(changed, {Type::f32}).result();
-    bind(instruction.result(), fenced(build, bare_[instruction.result()]));
+    for (std::size_t index = 0; computes(instruction.op) && index < changed.operands.size();
+         ++index) {
+      if (needs_fence(instruction, index))
+        changed.operands[index] = fenced(build, changed.operands[index]);
+    }
+    emit(instruction, std::move(changed));
+  }
+
+  bool needs_fence(const Instruction& user, std::size_t index) const {
+    const Value operand = user.operands[index];
+    if (source.type(operand) != Type::f32) return false;
+    if (source.constant(operand)) return is_awkward_constant(source, operand);
+    if (index == 0 && is_horner_step(user)) return false;
+    const bool cancels = user.op == Op::fsub && index == 1 && operand == user.operands[0];
+    return cancels || !is_opaque(source, operand);
   }
 
   /// No algebra shortens a polynomial in this form.
@@ -41,84 +65,47 @@ class FenceAllRoundings final : public Rewriter {
     return step.op == Op::mad && source.definition(step.operands[0], Op::mad) &&
            !source.constant(step.operands[1]) && source.constant(step.operands[2]);
   }
-
-  Table<ValueInfo, Value> bare_;
 };
 
-class FenceTemptingAlgebra final : public Rewriter {
+class RoundWithFma final : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  RoundWithFma(const Function& function, Builder& builder)
+      : Rewriter(function, builder),
+        one_(unknown(1)),
+        minus_one_(unknown(-1)),
+        minus_zero_(unknown(-0.0)) {}
 
  private:
-  struct Term {
-    Value value;
-    bool is_negated;
-  };
-  using Terms = std::vector<Term>;
-
   void rewrite(const Instruction& instruction) override {
-    const Op op = instruction.op;
-    if (!(rounds(op) || is_comparison(op)) || source.type(instruction.operands[0]) != Type::f32) {
-      return void(copy(instruction));
-    }
-    const bool cancels = has_cancelling_terms(instruction);
     Instruction changed = mapped(instruction);
-    for (std::size_t index = 0; index < changed.operands.size(); ++index) {
-      const Value operand = instruction.operands[index];
-      if ((cancels && source.definition(operand)) || offers_constant(instruction, index) ||
-          (rounds(op) && is_awkward_constant(operand))) {
-        changed.operands[index] = fenced(build, changed.operands[index]);
-      }
+    Values& in = changed.operands;
+    const bool is_copy = instruction.op == Op::bitcast || instruction.op == Op::store;
+    for (std::size_t index = 0; !is_copy && index < in.size(); ++index) {
+      if (needs_fence(instruction, instruction.operands[index]))
+        in[index] = fenced(build, in[index]);
     }
-    const Value result = emit(instruction, std::move(changed)).result();
-    // It may cancel again with the next round of a loop.
-    if (cancels && rounds(op)) bind(instruction.result(), fenced(build, result));
-  }
-
-  /// The value, and what it is a sum of.
-  void collect(Terms& terms, Term term, int depth = 3) const {
-    terms.push_back(term);
-    const Instruction* from = source.definition(term.value);
-    if (from == nullptr || depth == 0) return;
-    if (is_sum(from->op)) collect(terms, {from->operands[0], term.is_negated}, depth - 1);
-    if (is_sum(from->op) || from->op == Op::mad || from->op == Op::fneg) {
-      const bool flips = from->op == Op::fsub || from->op == Op::fneg;
-      collect(terms, {from->operands.back(), term.is_negated != flips}, depth - 1);
+    switch (instruction.op) {
+      case Op::fadd: changed = {Op::fma, {in[0], one_, in[1]}}; break;
+      case Op::fsub: changed = {Op::fma, {in[1], minus_one_, in[0]}}; break;
+      case Op::fmul: changed = {Op::fma, {in[0], in[1], minus_zero_}}; break;
+      case Op::mad: changed.op = Op::fma; break;
+      default: break;
     }
+    emit(instruction, std::move(changed));
   }
 
-  /// A comparison counts as a difference.
-  bool has_cancelling_terms(const Instruction& user) const {
-    if (user.op == Op::fmul || user.op == Op::mad) return false;
-    if (is_comparison(user.op) && user.operands[0] == user.operands[1]) return false;
-    Terms left;
-    Terms right;
-    collect(left, {user.operands[0], false});
-    collect(right, {user.operands[1], user.op != Op::fadd});
-    return std::ranges::find_first_of(left, right, [&](Term a, Term b) {
-             return a.value == b.value ? a.is_negated != b.is_negated
-                                       : source.constant(a.value) && source.constant(b.value);
-           }) != left.end();
+  /// A zero may reach a product through a select or a jump, or as a converted bool.
+  bool needs_fence(const Instruction& user, Value operand) const {
+    if (is_awkward_constant(source, operand)) return true;
+    const bool multiplies = user.op == Op::fmul || user.op == Op::mad;
+    return multiplies && source.definition(operand, Op::signed_to_float);
   }
 
-  /// Whether the operand has a constant in it that could be moved into the user.
-  bool offers_constant(const Instruction& user, std::size_t index) const {
-    const Instruction* from = source.definition(user.operands[index]);
-    if (from == nullptr || !rounds(user.op) || !(is_sum(from->op) || from->op == Op::fmul)) {
-      return false;
-    }
-    const auto constant =
-        source.constant(from->operands[source.constant(from->operands[0]) ? 0 : 1]);
-    if (!constant) return false;
-    if (!is_factor(user, index)) return is_sum(from->op);
-    if (source.constant(user.operands[1 - index])) return true;
-    return from->op == Op::fmul && std::abs(constant->as_double()) != 2;  // Doubling is exact.
+  Value unknown(double number) {
+    return fenced(build, build.function().intern(Constant::of_float(Type::f32, number)));
   }
 
-  bool is_awkward_constant(Value value) const {
-    const auto constant = source.constant(value);
-    return constant && !std::isnormal(constant->as_double());
-  }
+  Value one_, minus_one_, minus_zero_;
 };
 
 }  // namespace
@@ -130,11 +117,8 @@ Value fenced(Builder& build, Value value) {
   return build.convert(Op::bitcast, Type::f32, mixed);
 }
 
-void fence_all_roundings(Function& function) { rewrite_function<FenceAllRoundings>(function); }
+void fence_float_operands(Function& function) { rewrite_function<FenceOperands>(function); }
 
-void fence_tempting_algebra(Module& module) {
-  for (Function& function : module.functions) rewrite_function<FenceTemptingAlgebra>(function);
-  checkpoint(module, "fence_tempting_algebra");
-}
+void round_with_fma(Function& function) { rewrite_function<RoundWithFma>(function); }
 
 }  // namespace kiln::passes

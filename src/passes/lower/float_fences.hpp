@@ -1,5 +1,6 @@
-// Shader compilers treat floats as real numbers: to them (a + b) - a is b. A fence passes a value's
-// bits through `opaque_zero`, after which they must take it as it is.
+// Shader compilers treat floats as real numbers: to them (a + b) - a is b, and a * b + a * c is
+// a * (b + c). A fence passes a value's bits through `opaque_zero`, after which they must take it
+// as it is.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -10,12 +11,13 @@ namespace kiln::passes {
 /// Emits a fence for an f32.
 ir::Value fenced(ir::Builder& build, ir::Value value);
 
-/// Fences the result of each f32 sum and product, for code that counts on every rounding.
-void fence_all_roundings(ir::Function& function);
+/// Fences each operand of an operation on f32 that a compiler could know anything about. That costs
+/// an instruction for each, and holds in any compiler.
+void fence_float_operands(ir::Function& function);
 
-/// Fences only where algebra would gain something and so change the result: where terms cancel, as
-/// in compensated sums; where constants could be gathered; and constants that are not real numbers
-/// or whose sign algebra ignores. Plain chains of sums and products stay as they are.
-void fence_tempting_algebra(ir::Module& module);
+/// Does each sum and product of f32 as an `fma`, with a 1 or a -0 that no compiler can know. Those
+/// round alike, and are as fast on a GPU. Only zeros and conversions get a fence. It holds in a
+/// compiler that takes an `fma` as it stands.
+void round_with_fma(ir::Function& function);
 
 }  // namespace kiln::passes

@@ -5,6 +5,7 @@
 #include "image/launch_abi.hpp"
 #include "passes/checkpoint.hpp"
 #include "passes/lower/launch_header.hpp"
+#include "passes/optimize/decide_whole_groups.hpp"
 #include "passes/optimize/fold_arguments.hpp"
 #include "passes/rewriter.hpp"
 #include "support/format.hpp"
@@ -59,6 +60,7 @@ void specialize_for_group(Module& module, const GroupFacts& group, std::uint32_t
   std::optional<HeaderReader> header;
   if (group.may_ask_for_less) header.emplace(module, arguments_size - sizeof(LaunchHeader));
   rewrite_function<GroupFolder>(module.functions[module.entry], group, header);
+  decide_whole_groups(module);
 }
 
 }  // namespace

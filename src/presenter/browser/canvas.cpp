@@ -10,6 +10,7 @@
 #include "presenter/screen.hpp"
 #include "runtime/browser/page.hpp"
 #include "runtime/browser/picture.hpp"
+#include "runtime/copies/copy_end.hpp"
 #include "runtime/copies/copy_plan.hpp"
 #include "runtime/memory/buffer_table.hpp"
 #include "runtime/streams/stream.hpp"
@@ -112,7 +113,7 @@ class Canvas final : public Screen {
     static double latest_number = 0;
     runtime::Stream& stream = handle.get();
     const auto buffer = runtime::find_buffer(image.origin.handle, stream.device());
-    stream.use(*buffer);
+    const runtime::EndUse use({stream.shared_from_this(), buffer, image}, Action::Kind::read);
     const Picture picture{canvas_, ++latest_number, layout_of(image.extent.axes, image.stride)};
 
     // No virtual function of Queue, which would put this code into pages that show nothing.

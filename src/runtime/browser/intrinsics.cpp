@@ -32,6 +32,9 @@ void kiln_require(bool holds, const char* message, std::int64_t first, std::int6
   kiln_check(holds, message, first, second, nullptr, 0);
 }
 
+void kiln_check_halo(std::uint64_t /*handle*/, std::int64_t /*offset*/, const char* /*file*/,
+                     int /*line*/) {}
+
 std::int32_t kiln_launch_index(int /*axis*/) { outside_kernel(); }
 std::int64_t kiln_launch_long_index() { outside_kernel(); }
 std::int32_t kiln_thread_index(int /*axis*/) { outside_kernel(); }
@@ -58,3 +61,4 @@ std::uint32_t kiln_shuffle_down(std::uint32_t /*value*/, std::int32_t /*distance
 std::uint32_t kiln_shuffle_xor(std::uint32_t /*value*/, std::int32_t /*mask*/) { outside_kernel(); }
 std::uint64_t kiln_ballot(bool /*vote*/) { outside_kernel(); }
 void kiln_group_fence() {}
+std::int32_t kiln_group_is_whole() { outside_kernel(); }

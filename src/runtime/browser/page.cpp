@@ -18,6 +18,7 @@ extern "C" {
 // page.js documents these.
 void kiln_page_start(void (*run_main)(int, char**), bool (*take_turn)());
 bool kiln_page_has_jspi();
+double kiln_page_milliseconds_busy();
 void kiln_page_wake();
 void kiln_page_suspend();
 void kiln_page_set_exit_status(int status);
@@ -124,6 +125,14 @@ void yield() {
   if (!can_block()) return;
   wake();
   suspend();
+}
+
+void note_fruitless_poll() {
+  constexpr double most_milliseconds = 2000;
+  if (!can_block() && kiln_page_milliseconds_busy() > most_milliseconds) {
+    refuse_to_block({"Polling an event in a loop", "wait_async()"});
+  }
+  yield();
 }
 
 bool is_in_main() { return current_entry == Entry::main; }

@@ -36,6 +36,10 @@ void suspend();
 /// Lets the page have a turn if one is due and the caller can block. It waits for nothing.
 void yield();
 
+/// A page hears from its device only between turns, so a loop that polls would never end. This
+/// yields, or throws CannotBlock if that cannot be done and the polling has gone on for seconds.
+void note_fruitless_poll();
+
 /// Whether the caller is `main`, rather than a callback or a task that has waited.
 bool is_in_main();
 

@@ -18,6 +18,7 @@ const kilnPage = {
   resume: () => {},
   /** When the page last had a turn of its own, in milliseconds. */
   lastYield: 0,
+  busySince: 0,
   /** @type {MessageChannel | null} */
   channel: null,
 
@@ -147,6 +148,16 @@ addToLibrary({
   },
 
   kiln_page_has_jspi: () => Boolean(WebAssembly.promising),
+
+  kiln_page_milliseconds_busy__deps: ['$kilnPage'],
+  /** The time since the first call that the page has had no turn after. */
+  kiln_page_milliseconds_busy: () => {
+    if (kilnPage.busySince === 0) {
+      kilnPage.busySince = performance.now();
+      queueMicrotask(() => (kilnPage.busySince = 0));
+    }
+    return performance.now() - kilnPage.busySince;
+  },
 
   kiln_page_wake__deps: ['$kilnWake'],
   kiln_page_wake: () => kilnWake(),

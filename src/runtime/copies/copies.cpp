@@ -1,4 +1,5 @@
 // StreamHandle's copies, to and from the host, within a device, and between two.
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -7,10 +8,13 @@
 #include "kiln/detail/stream_handle.hpp"
 #include "kiln/error.hpp"
 #include "runtime/copies/copy_plan.hpp"
+#include "runtime/copies/delivery.hpp"
+#include "runtime/copies/overlap.hpp"
 #include "runtime/copies/peer_copy.hpp"
 #include "runtime/copies/transfer.hpp"
 #include "runtime/kernels/extents.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/streams/buffer_use.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
@@ -20,13 +24,7 @@ using namespace runtime;
 
 namespace {
 
-/// Null for a view of no buffer, which is empty.
-std::shared_ptr<const Allocation> buffer_of(const Region& region, Stream& stream) {
-  if (region.origin.handle == 0) return nullptr;
-  auto buffer = find_buffer(region.origin.handle, stream.device());
-  stream.use(*buffer);
-  return buffer;
-}
+using Kind = Action::Kind;
 
 void check_host_size(std::size_t count, const Region& region) {
   if (count == size_of(region)) return;
@@ -48,14 +46,6 @@ Region shaped_like(Region region, const Region& other) {
   return region;
 }
 
-bool may_overlap(const Region& a, const Region& b) {
-  const auto end = [](const Region& region) {
-    return region.origin.offset + span_of(region.extent.axes, region.stride) *
-                                      static_cast<std::int64_t>(region.element_size);
-  };
-  return a.origin.handle == b.origin.handle && a.origin.offset < end(b) && b.origin.offset < end(a);
-}
-
 struct Ends {
   CopyEnd to, from;
 
@@ -66,7 +56,16 @@ struct Ends {
 CopyEnd end_of(const Region& region, Stream& stream) {
   auto buffer = region.origin.handle == 0 ? nullptr : find_buffer(region.origin.handle);
   const bool is_foreign = buffer && buffer->device.get() != &stream.device();
-  return {is_foreign ? buffer->home.lock() : stream.shared_from_this(), std::move(buffer), region};
+  if (is_foreign) return {buffer->home.lock(), buffer, region, WorkOrder::of_buffers};
+  return {stream.shared_from_this(), std::move(buffer), region};
+}
+
+/// The device's side of a copy with `count` elements on the host.
+CopyEnd facing_host(Stream& stream, const Region& region, std::size_t count, WorkOrder order) {
+  const std::uint64_t handle = region.origin.handle;
+  auto buffer = handle == 0 ? nullptr : find_buffer(handle, stream.device());
+  check_host_size(count, region);
+  return {stream.shared_from_this(), std::move(buffer), region, order};
 }
 
 /// With one extent. Nothing if that is empty.
@@ -94,21 +93,24 @@ void copy_within(const Ends& ends) {
   const CopyEnd& to = ends.to;
   const CopyEnd& from = ends.from;
   Stream& stream = *to.stream;
-  stream.use(*to.buffer);
-  stream.use(*from.buffer);
+  const std::array<SoughtBuffer, 2> buffers{to.sought(), from.sought()};
+  const std::array<Touch, 2> touches{{{to.region, Kind::write}, {from.region, Kind::read}}};
+  const BufferUse use(stream, buffers, touches);
   const Region& source = from.region;
   const Place to_place = place_of(to.region, *to.buffer->memory);
   const Place from_place = place_of(source, *from.buffer->memory);
-  if (!may_overlap(to.region, source)) {
-    return stream.submit(
+  if (spans_overlap(to.region, source)) {
+    const Allocation spare = stream.allocate(bytes_in(source), false);
+    const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
+    stream.submit([&](runtime::Queue& queue) {
+      copy_on_device(queue, between, from_place, source);
+      copy_on_device(queue, to_place, between, source);
+    });
+  } else {
+    stream.submit(
         [&](runtime::Queue& queue) { copy_on_device(queue, to_place, from_place, source); });
   }
-  const Allocation spare = stream.allocate(bytes_in(source), false);
-  const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
-  stream.submit([&](runtime::Queue& queue) {
-    copy_on_device(queue, between, from_place, source);
-    copy_on_device(queue, to_place, between, source);
-  });
+  use.finish();
 }
 
 /// The task of a copy that was recorded, which can only be dropped.
@@ -117,32 +119,62 @@ Task<> recorded_copy(StartWhenAwaited /*tag*/) {
   co_return;
 }
 
+/// Of a copy with nothing left to queue.
+Task<> end_of_copy(Stream& stream) {
+  return Recorder::of(stream) != nullptr ? recorded_copy({}) : wait_async(stream.record());
+}
+
+/// `task_for` is given the download once it has started.
+Task<> start_download(const CopyEnd& from, void* to, std::function<void()> then, auto task_for) {
+  Stream& stream = *from.stream;
+  if (size_of(from.region) == 0) return end_of_copy(stream);
+  const EndUse use(from, Kind::read);
+  const Transfer transfer(stream, *from.buffer->memory, from.region);
+  if (Recorder* recorder = Recorder::of(stream)) {
+    auto pinned = find_pinned(to);
+    if (!pinned) refuse_to_record("A copy to host memory that is not in a PinnedArray");
+    recorder->add_transfer(
+        [transfer, to, kept = std::move(pinned)] { transfer.start_download(to, {}); });
+    return recorded_copy({});
+  }
+  Task<> task = task_for(transfer.start_download(to, std::move(then)));
+  use.finish();
+  return task;
+}
+
+Task<> wait_for_end(const Transfer::Started& download) { return wait_async(download.end); }
+
 }  // namespace
 
 void StreamHandle::write(const Region& to, const void* from, std::size_t count) const {
-  Stream& stream = get();
-  const auto buffer = buffer_of(to, stream);
-  check_host_size(count, to);
-  if (count != 0) Transfer(stream, *buffer->memory, to).upload(from);
+  const CopyEnd end = facing_host(get(), to, count, order_);
+  if (count == 0) return;
+  const EndUse use(end, Kind::write);
+  Transfer(*end.stream, *end.buffer->memory, to).upload(from);
+  use.finish();
+  if (order_ == WorkOrder::of_buffers) end.buffer->users->pointer_space = 0;
 }
 
 void StreamHandle::read(void* to, std::size_t count, const Region& from) const {
-  Stream& stream = get();
-  const auto buffer = buffer_of(from, stream);
-  check_host_size(count, from);
-  if (count == 0) return stream.submit_and_wait(blocking_download, [](runtime::Queue&) {});
-  Transfer(stream, *buffer->memory, from).download(to);
+  const CopyEnd end = facing_host(get(), from, count, order_);
+  if (count == 0) return end.stream->submit_and_wait(blocking_download, [](runtime::Queue&) {});
+  const EndUse use(end, Kind::read);
+  Transfer(*end.stream, *end.buffer->memory, from).download(to);
 }
 
 Task<> StreamHandle::write_async(const Region& to, const void* from, std::size_t count) const {
   Stream& stream = get();
-  const auto buffer = buffer_of(to, stream);
-  check_host_size(count, to);
-  Recorder* recorder = Recorder::of(stream);
-  if (count == 0) return recorder != nullptr ? recorded_copy({}) : synchronize_async();
+  const CopyEnd end = facing_host(stream, to, count, order_);
+  if (count == 0) return end_of_copy(stream);
 
-  const Transfer transfer(stream, *buffer->memory, to);
-  if (recorder == nullptr) return wait_async(transfer.start_upload(from));
+  const EndUse use(end, Kind::write);
+  const Transfer transfer(stream, *end.buffer->memory, to);
+  Recorder* recorder = Recorder::of(stream);
+  if (recorder == nullptr) {
+    Task<> task = wait_async(transfer.start_upload(from));
+    use.finish();
+    return task;
+  }
   if (auto pinned = find_pinned(from)) {
     recorder->add_transfer(
         [transfer, from, kept = std::move(pinned)] { transfer.start_upload(from); });
@@ -154,19 +186,15 @@ Task<> StreamHandle::write_async(const Region& to, const void* from, std::size_t
 
 Task<> StreamHandle::read_async(void* to, std::size_t count, const Region& from,
                                 std::function<void()> then) const {
-  Stream& stream = get();
-  const auto buffer = buffer_of(from, stream);
-  check_host_size(count, from);
-  Recorder* recorder = Recorder::of(stream);
-  if (count == 0) return recorder != nullptr ? recorded_copy({}) : synchronize_async();
+  const CopyEnd end = facing_host(get(), from, count, order_);
+  if (find_pinned(to)) return start_download(end, to, std::move(then), wait_for_end);
+  return start_download(end, to, std::move(then), deliver_async);
+}
 
-  const Transfer transfer(stream, *buffer->memory, from);
-  if (recorder == nullptr) return wait_async(transfer.start_download(to, std::move(then)));
-  auto pinned = find_pinned(to);
-  if (!pinned) refuse_to_record("A copy to host memory that is not in a PinnedArray");
-  recorder->add_transfer(
-      [transfer, to, kept = std::move(pinned)] { transfer.start_download(to, {}); });
-  return recorded_copy({});
+Task<> StreamHandle::read_owned_async(void* to, std::size_t count, const Region& from,
+                                      std::shared_ptr<void> owner) const {
+  const auto keep = [kept = std::move(owner)] {};
+  return start_download(facing_host(get(), from, count, order_), to, keep, wait_for_end);
 }
 
 void StreamHandle::copy(const Region& to, const Region& from) const {
@@ -179,7 +207,7 @@ Task<> StreamHandle::copy_async(const Region& to, const Region& from) const {
   const auto ends = ends_of(get(), to, from);
   if (ends && !ends->is_within_device()) return copy_between_async(ends->to, ends->from);
   if (ends) copy_within(*ends);
-  return Recorder::of(get()) != nullptr ? recorded_copy({}) : synchronize_async();
+  return end_of_copy(get());
 }
 
 }  // namespace kiln::detail

@@ -10,7 +10,6 @@
 #include "runtime/copies/arrivals.hpp"
 #include "runtime/copies/transfer.hpp"
 #include "runtime/memory/host_memory.hpp"
-#include "runtime/memory/lease.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
@@ -99,8 +98,13 @@ class StagedCopy final : public Arrival {
       next->marker->wait();  // It tells of a device that failed.
       reads_.empty() ? writes_.pop_front() : write_first();
     }
+    to_.buffer->users->note_use(*to_.stream);
+    to_.buffer->users->lead_guests(
+        *to_.stream);  // An event that was recorded since comes too early.
     return nullptr;
   }
+
+  const std::shared_ptr<const Checkpoint>& latest_read() const { return latest_read_; }
 
  private:
   struct Read {
@@ -120,10 +124,10 @@ class StagedCopy final : public Arrival {
     while (started_ < boxes_.size() && reads_.size() + writes_.size() < most_in_flight_) {
       const Part source(from_, boxes_[started_]);
       const auto staging = take_staging(source);
-      const auto done = from_.stream->submit_and_record(
+      latest_read_ = from_.stream->submit_and_record(
           [&](Queue& queue) { source.read(queue, staging.get()); },
           [kept = is_pinned_by_target() ? nullptr : staging] { /* It only keeps it. */ });
-      reads_.push_back({boxes_[started_++], staging, done});
+      reads_.push_back({boxes_[started_++], staging, latest_read_});
     }
   }
 
@@ -157,6 +161,7 @@ class StagedCopy final : public Arrival {
   std::mutex mutex_;
   std::size_t started_ = 0;
   std::deque<Read> reads_;
+  std::shared_ptr<const Checkpoint> latest_read_;
   std::deque<std::shared_ptr<const Checkpoint>> writes_;  ///< That may still hold staging.
 };
 
@@ -169,57 +174,69 @@ bool is_direct(const CopyEnd& to, const CopyEnd& from) {
 
 /// The target's queue does the work, and each queue waits for the other.
 void copy_directly(const CopyEnd& to, const CopyEnd& from) {
-  to.stream->use(*to.buffer);
+  const EndUse target(to, Action::Kind::write);
+  to.stream->wait_for(*from.stream->record());
   std::unique_ptr<Marker> marker;
-  from.stream->submit_now([&](Queue& queue) { marker = queue.mark(); });
   to.stream->submit_now([&](Queue& queue) {
-    queue.wait_for(*marker);
     copy_on_device(queue, place_of(to.region, *to.buffer->memory),
                    place_of(from.region, *from.buffer->memory), from.region);
     marker = queue.mark();
   });
   from.stream->submit_now([&](Queue& queue) { queue.wait_for(*marker); });
+  target.finish();
 }
 
-void prepare(const CopyEnd& to, const CopyEnd& from) {
+void check_not_recorded(const CopyEnd& to, const CopyEnd& from) {
   if (Recorder::of(*to.stream) != nullptr || Recorder::of(*from.stream) != nullptr) {
     refuse_to_record("A copy between accelerators");
   }
-  from.stream->use(*from.buffer);
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
-Task<> arrive(detail::StartWhenAwaited /*tag*/, CopyEnd to) {
+Task<> arrive(detail::StartWhenAwaited /*tag*/, CopyEnd to, Wait wait) {
   while (const auto next = advance_arrivals(to.buffer->memory.get())) {
     co_await Reached{{}, *next->marker};
   }
-  co_await wait_async(to.stream->record());
+  const auto end = to.stream->record();
+  co_await Reached{{}, *end->marker};
+  end->wait(wait);
 }
 
 }  // namespace
 
 void copy_between(const CopyEnd& to, const CopyEnd& from) {
   require_blocking({"A copy between accelerators", "copy_async()"});
-  prepare(to, from);
-  if (is_direct(to, from)) return copy_directly(to, from);
-  to.stream->use(*to.buffer);
+  check_not_recorded(to, from);
+  const Wait wait;
+  const EndUse source(from, Action::Kind::read);
+  if (is_direct(to, from)) {
+    copy_directly(to, from);
+    return source.finish();
+  }
+  const EndUse target(to, Action::Kind::write);
   StagedCopy copy(to, from, pieces_in_flight);
   while (const auto next = copy.advance()) next->marker->wait();
+  target.finish();
+  copy.latest_read()->wait(wait);
 }
 
 Task<> copy_between_async(const CopyEnd& to, const CopyEnd& from) {
-  prepare(to, from);
+  check_not_recorded(to, from);
+  const EndUse source(from, Action::Kind::read);
   if (is_direct(to, from)) {
     copy_directly(to, from);
+    source.finish();
     return wait_async(to.stream->record());
   }
-  // Unlike `use`, this leaves earlier arrivals under way.
-  if (to.buffer->lease != nullptr) to.buffer->lease->admit(*to.stream);
+  const EndUse target(to, Action::Kind::write, BufferUse::Arrivals::left_under_way);
   // All reads are queued now, ahead of whatever overwrites the source.
-  add_arrival(to.stream->device(), *to.buffer->memory,
-              std::make_shared<StagedCopy>(to, from, SIZE_MAX));
+  const auto copy = std::make_shared<StagedCopy>(to, from, SIZE_MAX);
+  source.finish();
+  to.stream->follow(copy->latest_read()->moment(), copy->latest_read()->past.get());
+  target.finish();
+  add_arrival(to.stream->device(), *to.buffer->memory, copy);
   advance_arrivals(to.buffer->memory.get());
-  return arrive({}, to);
+  return arrive({}, to, {});
 }
 
 }  // namespace kiln::runtime

@@ -1,20 +1,10 @@
 // Copies between two accelerators, once they have been checked.
 #pragma once
 
-#include <memory>
-
-#include "kiln/detail/transfer_types.hpp"
 #include "kiln/task.hpp"
-#include "runtime/streams/stream.hpp"
+#include "runtime/copies/copy_end.hpp"
 
 namespace kiln::runtime {
-
-/// One side of a copy, with the stream whose work it is in order with.
-struct CopyEnd {
-  std::shared_ptr<Stream> stream;
-  std::shared_ptr<const Allocation> buffer;
-  detail::Region region;
-};
 
 /// The regions have one extent, which is not empty. It returns once the target's stream has all the
 /// work, which may mean a wait for the source's.

@@ -2,10 +2,32 @@
 
 #include <algorithm>
 #include <functional>
+#include <mutex>
 
 #include "runtime/blocking.hpp"
+#include "runtime/devices/open_device.hpp"
 
 namespace kiln::runtime {
+namespace {
+
+struct Entry {
+  std::span<const std::byte> to;
+  std::weak_ptr<OpenDevice> device;
+  std::weak_ptr<const Download> download;
+};
+
+struct DownloadTable {
+  std::mutex mutex;
+  std::vector<Entry> entries;
+};
+
+DownloadTable& table() {
+  // Never destroyed, since the destructor of a user's global may still copy.
+  static auto* const instance = new DownloadTable;
+  return *instance;
+}
+
+}  // namespace
 
 void Download::wait() const {
   if (!marker->is_reached()) {
@@ -16,22 +38,26 @@ void Download::wait() const {
   if (const auto passing = timeline.lock()) passing->pass(point);
 }
 
-void PendingDownloads::add(const std::shared_ptr<const Download>& download) {
-  const std::lock_guard lock(mutex_);
-  std::erase_if(entries_, [](const Entry& entry) { return entry.download.expired(); });
-  entries_.push_back({download->to, download});
+void add_download(const PendingDownload& download) {
+  const std::lock_guard lock(table().mutex);
+  std::erase_if(table().entries, [](const Entry& entry) { return entry.download.expired(); });
+  table().entries.push_back({download->to, download.device, download.download});
 }
 
-Downloads PendingDownloads::into(std::span<const std::byte> range) {
+Downloads downloads_into(std::span<const std::byte> range) {
   Downloads found;
   {
-    const std::lock_guard lock(mutex_);
-    for (const Entry& entry : entries_) {
+    const std::lock_guard lock(table().mutex);
+    for (const Entry& entry : table().entries) {
       if (overlap_of(entry.to, range).empty()) continue;
-      if (auto download = entry.download.lock()) found.push_back(std::move(download));
+      if (auto device = entry.device.lock())
+        found.push_back({std::move(device), entry.download.lock()});
     }
   }
-  std::erase_if(found, [](const auto& download) {
+  std::erase_if(found, [](const PendingDownload& download) {
+    if (!download.download || download->is_cancelled || download.device->forks != fork_count()) {
+      return true;
+    }
     const bool has_arrived = download->marker->is_reached();
     if (has_arrived) download->wait();
     return has_arrived;

@@ -2,9 +2,9 @@
 // must see their bytes, though most devices read the host's side when they are given the copy.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -12,6 +12,8 @@
 #include "runtime/streams/timeline.hpp"
 
 namespace kiln::runtime {
+
+struct OpenDevice;
 
 struct Download {
   std::span<const std::byte> to;
@@ -24,29 +26,26 @@ struct Download {
   std::shared_ptr<const Marker> marker{};
   Timeline::Number point = 0;
 
+  /// If so, staged bytes never arrive. Its task was dropped where it could not wait.
+  std::atomic<bool> is_cancelled = false;
+
   /// Blocks until it has arrived. A kernel's fault is left to the stream's next wait.
   void wait() const;
 };
 
-using Downloads = std::vector<std::shared_ptr<const Download>>;
+struct PendingDownload {
+  std::shared_ptr<OpenDevice> device;  ///< First, since it keeps the marker's engine.
+  std::shared_ptr<const Download> download;
 
-/// Those of one accelerator. It is safe to use from any thread.
-class PendingDownloads {
- public:
-  /// It is pending until its point has been passed, which must drop its last share.
-  void add(const std::shared_ptr<const Download>& download);
-  /// Those that overlap `range`, in the order in which they were queued.
-  Downloads into(std::span<const std::byte> range);
-
- private:
-  struct Entry {
-    std::span<const std::byte> to;
-    std::weak_ptr<const Download> download;
-  };
-
-  std::mutex mutex_;
-  std::vector<Entry> entries_;
+  const Download* operator->() const { return download.get(); }
 };
+
+using Downloads = std::vector<PendingDownload>;
+
+/// It is pending until its point has been passed, which must drop its last share.
+void add_download(const PendingDownload& download);
+/// Those of any accelerator that overlap `range`, in the order in which they were queued.
+Downloads downloads_into(std::span<const std::byte> range);
 
 /// The bytes that are in both. It is empty if none are.
 std::span<const std::byte> overlap_of(std::span<const std::byte> a, std::span<const std::byte> b);

@@ -77,28 +77,28 @@ std::shared_ptr<const Checkpoint> Transfer::start_upload(const void* from) const
       [pinned, staging] { /* It only keeps them. */ });
 }
 
-std::shared_ptr<const Checkpoint> Transfer::start_download(void* to,
-                                                           std::function<void()> then) const {
+Transfer::Started Transfer::start_download(void* to, std::function<void()> then) const {
   const auto pinned = find_pinned(to);
   const bool is_direct = is_in_reach(pinned.get());
   if (is_direct) wait_for_staged_downloads(to);
   const auto staging = is_direct ? nullptr : stream_.device().staging.take(bytes_in(region_));
   const auto pending = std::make_shared<Download>(
-      Download{host_side(to), !is_direct, pinned ? allocate_twin() : nullptr, stream_.timeline()});
+      host_side(to), !is_direct, pinned ? allocate_twin() : nullptr, stream_.timeline());
   auto point = stream_.submit_and_record(
       [&](Queue& queue) {
         receive(queue, staging ? staging.get() : to);
         if (pending->twin) copy_on_device(queue, {*pending->twin, 0, by_rows_}, place_, region_);
       },
-      [unstaging = between(by_rows_, on_bus_), to, staging, kept = std::pair(pinned, pending),
+      [unstaging = between(by_rows_, on_bus_), to, staging, pending, kept = pinned,
        then = std::move(then)] {
+        if (pending->is_cancelled) return;
         if (staging) copy_on_host(to, staging.get(), unstaging);
         if (then) then();
       });
   pending->marker = point->marker;
   pending->point = point->number;
-  stream_.device().downloads.add(pending);
-  return point;
+  add_download({stream_.shared_device(), pending});
+  return {std::move(point), pending};
 }
 
 std::span<const std::byte> Transfer::host_side(const void* start) const {
@@ -136,13 +136,20 @@ void Transfer::receive(Queue& queue, void* to) const {
 }
 
 Downloads Transfer::settle_downloads(const void* from, bool reads_in_order) const {
-  Downloads downloads = stream_.device().downloads.into(host_side(from));
-  const auto has_twin = [](const auto& download) { return download->twin != nullptr; };
+  Downloads downloads = downloads_into(host_side(from));
+  const auto is_own = [&](const auto& download) {
+    return download.device == stream_.shared_device();
+  };
+  const auto has_twin = [&](const auto& download) { return is_own(download) && download->twin; };
   if (std::ranges::all_of(downloads, has_twin) && Recorder::of(stream_) == nullptr) {
     return downloads;
   }
   for (const auto& download : downloads) {
-    if (download->is_staged || !reads_in_order) download->wait();
+    if (download->is_staged || !reads_in_order || !is_own(download)) {
+      download->wait();
+    } else {
+      stream_.submit_now([&](Queue& queue) { queue.wait_for(*download->marker); });
+    }
   }
   return {};
 }
@@ -163,7 +170,7 @@ void Transfer::upload_with_twins(const void* from, const Downloads& downloads) c
 }
 
 void Transfer::wait_for_staged_downloads(const void* to) const {
-  for (const auto& download : stream_.device().downloads.into(host_side(to))) {
+  for (const auto& download : downloads_into(host_side(to))) {
     if (download->is_staged) download->wait();
   }
 }

@@ -8,6 +8,7 @@
 
 #include "kiln/detail/transfer_types.hpp"
 #include "runtime/copies/copy_plan.hpp"
+#include "runtime/copies/pending_downloads.hpp"
 #include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {
@@ -41,7 +42,11 @@ class Transfer {
 
   /// As StreamHandle's `write_async` and `read_async`.
   std::shared_ptr<const Checkpoint> start_upload(const void* from) const;
-  std::shared_ptr<const Checkpoint> start_download(void* to, std::function<void()> then) const;
+  struct Started {
+    std::shared_ptr<const Checkpoint> end;
+    std::weak_ptr<Download> download;  ///< Gone once it has arrived.
+  };
+  Started start_download(void* to, std::function<void()> then) const;
 
  private:
   using Write = decltype(&Queue::write);
@@ -56,8 +61,8 @@ class Transfer {
   void send(Queue& queue, Write write, const void* from) const;
   void receive(Queue& queue, void* to) const;
 
-  /// The downloads into `from` whose bytes an upload must take from their twins. It waits for any
-  /// that it can neither do that with, nor leave to the device's order.
+  /// The downloads into `from` whose bytes an upload must take from their twins. Of the others, it
+  /// holds the stream behind those that the device can order, and waits for the rest.
   Downloads settle_downloads(const void* from, bool reads_in_order) const;
   void upload_with_twins(const void* from, const Downloads& downloads) const;
   /// So that they do not land on top of a later one.

@@ -5,6 +5,7 @@
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/devices/device_choice.hpp"
+#include "runtime/devices/quirks.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/host_system.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
@@ -79,6 +80,24 @@ Task<> find_all(std::shared_ptr<DeviceFinder> finder) {
   }
 }
 
+/// A device that has an engine, and is being examined.
+struct Opening {
+  Opening(std::shared_ptr<Driver> its_driver, const Device& device,
+          const AcceleratorOptions& options, std::shared_ptr<const DiskCache> folder)
+      : code(decide_code_options(options, device.backend())),
+        driver(std::move(its_driver)),
+        examination(*driver, device, std::move(folder)) {
+    claim_driver(device.backend());
+    const StandardFloats floats;
+    engine = driver->open(device.index());
+  }
+
+  CodeOptions code;
+  std::shared_ptr<Driver> driver;
+  std::unique_ptr<Engine> engine;
+  Examination examination;
+};
+
 }  // namespace
 
 struct Context::State {
@@ -99,22 +118,33 @@ struct Context::State {
     return finder->probe(device.backend()).driver->start_opening(device.index());
   }
 
-  Accelerator finish_opening(const Device& device, const AcceleratorOptions& options) const {
-    return open_with(finder->probe(device.backend()).driver, device, options);
+  Opening open_engine(const Device& device, const AcceleratorOptions& options) const {
+    return {finder->probe(device.backend()).driver, device, options, kernel_folder};
   }
 
-  Accelerator open_with(const std::shared_ptr<Driver>& driver, const Device& device,
-                        const AcceleratorOptions& options) const {
+  /// Whether it was chosen as a GPU, and has turned out to be software. Then another may be better.
+  bool is_to_be_passed_over(Opening& opening, const Device& chosen, DeviceChoice& choice) const {
+    opening.examination.verdict();
+    const Device device = opening.examination.corrected();
+    if (device == chosen) return false;
+    finder->correct(device);
+    return choice.reconsider();
+  }
+
+  Accelerator finish_opening(Opening& opening, const AcceleratorOptions& options) const {
     const StandardFloats floats;
-    const CodeOptions code = decide_code_options(options, device.backend());
-    auto opened = std::make_shared<OpenDevice>(
-        as_asked(device, options), driver, log, code, options, kernel_folder,
-        [shared = finder] { return shared->devices_at_hand(); });
+    CodeOptions& code = opening.code;
+    code.quirks = opening.examination.verdict();
+    const Device device = opening.examination.corrected();
+    const auto opened = make_shared_in_process<OpenDevice>(
+        as_asked(device, options), opening.driver, std::move(opening.engine), log, code, options,
+        kernel_folder, [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}{}", to_string(device), code.checked ? ", checked" : "",
                       code.fast_math ? ", fast maths" : "",
                       code.reproducible_math ? ", reproducible maths" : ""));
-    return Accelerator(detail::StreamHandle(std::make_shared<runtime::Stream>(std::move(opened))));
+    if (code.quirks != Quirks{}) log->write(LogTopic::devices, describe(code.quirks));
+    return Accelerator(detail::StreamHandle(runtime::Stream::create(opened)));
   }
 
   Accelerator open(const DeviceRequest& asked) const {
@@ -126,7 +156,10 @@ struct Context::State {
       const Device& device = choice.next();
       try {
         if (const auto opened = start_opening(device)) opened->wait();
-        return finish_opening(device, request.options);
+        Opening opening = open_engine(device, request.options);
+        opening.examination.start(*opening.engine);
+        if (is_to_be_passed_over(opening, device, choice)) continue;
+        return finish_opening(opening, request.options);
       } catch (const Error& error) {
         pass_over(device, error, choice, *log);
       }
@@ -143,7 +176,11 @@ struct Context::State {
       const Device& device = choice.next();
       try {
         if (const auto opened = self.start_opening(device)) co_await Reached{{}, *opened};
-        co_return self.finish_opening(device, request.options);
+        Opening opening = self.open_engine(device, request.options);
+        if (const Marker* end = opening.examination.start(*opening.engine))
+          co_await Reached{{}, *end};
+        if (self.is_to_be_passed_over(opening, device, choice)) continue;
+        co_return self.finish_opening(opening, request.options);
       } catch (const Error& error) {
         pass_over(device, error, choice, *self.log);
       }
@@ -159,9 +196,9 @@ Context::Context(const ContextOptions& options, const char* kernel_table) {
         return wgpu_library_paths(path, kernel_table);
       },
       nullptr, wasm_workers(options)};
-  state_ = std::make_shared<State>(State{options.backend, log,
-                                         std::make_shared<DeviceFinder>(settings, log),
-                                         in_page ? nullptr : open_kernel_folder(options)});
+  const std::shared_ptr<const DiskCache> folder = in_page ? nullptr : open_kernel_folder(options);
+  state_ = std::make_shared<State>(
+      State{options.backend, log, std::make_shared<DeviceFinder>(settings, log, folder), folder});
 }
 
 Task<Context> Context::create_async(ContextOptions options, const char* kernel_table) {
@@ -228,8 +265,11 @@ Task<Accelerator> Context::create_accelerator_async(const Device& device,
 Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptions& options) const {
   DriverSettings settings = state().finder->settings();
   settings.adopted_device = device;
+  claim_driver(backend);
   const std::shared_ptr<Driver> driver = make_driver(backend, settings);
-  return state().open_with(driver, driver->devices().front(), options);
+  Opening opening(driver, driver->devices().front(), options, state().kernel_folder);
+  if (can_block()) opening.examination.start(*opening.engine);
+  return state().finish_opening(opening, options);
 }
 
 Accelerator Context::open_in_turn(std::size_t turn, const AcceleratorOptions& options) const {

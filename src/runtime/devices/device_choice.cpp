@@ -61,6 +61,12 @@ const Device& DeviceChoice::next() {
   return *device;
 }
 
+bool DeviceChoice::reconsider() {
+  if (request_.backend) return false;
+  tried_.pop_back();
+  return true;
+}
+
 void DeviceChoice::note_failure() {
   if (request_.backend) throw;
   latest_failure_ = std::current_exception();

@@ -38,6 +38,9 @@ class DeviceChoice {
   /// another device may be tried.
   void note_failure();
 
+  /// For when the latest is not what it was listed as. Returns whether to choose again.
+  bool reconsider();
+
  private:
   const Device& numbered(Backend backend, std::size_t index);
   const Device* best_untried();

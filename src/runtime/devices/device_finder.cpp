@@ -6,6 +6,7 @@
 
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/process.hpp"
 #include "support/format.hpp"
 #include "support/insertion_sort.hpp"
 #include "support/standard_floats.hpp"
@@ -19,6 +20,22 @@ void sort_best_first(std::vector<Device>& devices) {
   });
 }
 
+/// One that says it is a GPU may be software behind a virtual machine or another API.
+Device examined(Driver& driver, const Device& device, std::shared_ptr<const DiskCache> folder) {
+  if (device.properties().kind != DeviceKind::gpu) return device;
+  std::unique_ptr<Engine> engine;
+  Examination examination(driver, device, std::move(folder));
+  try {
+    if (!in_page && !examination.has_verdict()) {
+      engine = driver.open(device.index());
+      examination.start(*engine);
+      examination.verdict();
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whoever opens it will be told
+  }
+  return examination.corrected();
+}
+
 }  // namespace
 
 DeviceFinder::Search& DeviceFinder::started(Backend backend) {
@@ -26,6 +43,7 @@ DeviceFinder::Search& DeviceFinder::started(Backend backend) {
   if (known) return *known;
   Search& search = known.emplace(Search{});
   try {
+    claim_driver(backend);
     const StandardFloats floats;
     search.probe.driver = make_driver(backend, settings_);
     search.found = search.probe.driver->start_finding();
@@ -57,6 +75,8 @@ const Probe& DeviceFinder::probe(Backend backend) {
   try {
     const StandardFloats floats;
     search.probe.devices = search.probe.driver->devices();
+    for (Device& device : search.probe.devices)
+      device = examined(*search.probe.driver, device, folder_);
   } catch (const std::exception& error) {
     fail(search, backend, error.what());
   }
@@ -82,6 +102,19 @@ std::vector<Device> DeviceFinder::devices_at_hand() {
   }
   sort_best_first(all);
   return all;
+}
+
+void DeviceFinder::correct(const Device& device) {
+  const auto replace_in = [&](std::vector<Device>& devices) {
+    for (Device& listed : devices) {
+      if (listed.backend() == device.backend() && listed.index() == device.index()) listed = device;
+    }
+  };
+  const std::lock_guard lock(mutex_);
+  replace_in(started(device.backend()).probe.devices);
+  if (!all_devices_) return;
+  replace_in(*all_devices_);
+  sort_best_first(*all_devices_);
 }
 
 const std::vector<Device>& DeviceFinder::all_devices() {

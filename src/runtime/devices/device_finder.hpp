@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kiln/device.hpp"
+#include "runtime/devices/quirks.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/log.hpp"
 #include "runtime/names.hpp"
@@ -31,8 +32,9 @@ struct Probe {
 /// Asks each back end for its devices once, and only when they are wanted. Any thread may use it.
 class DeviceFinder {
  public:
-  DeviceFinder(DriverSettings settings, std::shared_ptr<Log> log)
-      : settings_(std::move(settings)), log_(std::move(log)) {}
+  DeviceFinder(DriverSettings settings, std::shared_ptr<Log> log,
+               std::shared_ptr<const DiskCache> folder)
+      : settings_(std::move(settings)), log_(std::move(log)), folder_(std::move(folder)) {}
 
   const DriverSettings& settings() const { return settings_; }
 
@@ -49,6 +51,9 @@ class DeviceFinder {
   /// The same, but for those that a page would have to wait for.
   std::vector<Device> devices_at_hand();
 
+  /// Replaces the description of that device. A page can examine one only as it opens it.
+  void correct(const Device& device);
+
  private:
   struct Search {
     Probe probe;
@@ -61,6 +66,7 @@ class DeviceFinder {
 
   DriverSettings settings_;
   std::shared_ptr<Log> log_;
+  std::shared_ptr<const DiskCache> folder_;
   std::mutex mutex_;
   std::array<std::optional<Search>, all_backends.size()> searches_;
   std::optional<std::vector<Device>> all_devices_;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kiln/device.hpp"
+#include "runtime/backend.hpp"
 
 namespace kiln {
 struct AcceleratorOptions;
@@ -17,6 +18,7 @@ struct CodeOptions {
   bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
   std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
+  Quirks quirks{};                         ///< Of the device.
 };
 
 /// Takes what is not set from the environment. Throws InvalidArgument if two choices conflict.

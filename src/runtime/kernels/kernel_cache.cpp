@@ -12,6 +12,7 @@
 #include "passes/analysis/reached_operations.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/native/kernel_store.hpp"
 #include "runtime/profiling/profiler.hpp"
@@ -39,6 +40,18 @@ LaunchShape usual_shape(const Engine& engine, const DeviceProperties& device, in
   if (rank > 0) return {rank, engine.group_for(ample_extent(rank))};
   const auto threads = static_cast<std::uint32_t>(std::min(256, device.max_group_size));
   return {.rank = 1, .group = {threads, 1, 1}, .over_groups = true};
+}
+
+VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const CodeOptions& options) {
+  VariantNeeds needs{passes::functions_reaching(module, ir::Op::print)[module.entry]};
+  if (options.doubles == DoubleMode::float_pair && passes::find_features(module).doubles) {
+    needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::float_pairs);
+  }
+  if (!engine.has_device_fences() && passes::orders_between_groups(module)) {
+    needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::order_between_groups);
+  }
+  if (!engine.keeps_pointers()) needs.pointers = passes::find_stored_pointers(module);
+  return needs;
 }
 
 }  // namespace
@@ -200,11 +213,12 @@ void KernelCache::generate(Variant& variant) const {
   const KernelImage& image = variant.kernel.image;
   auto code = std::make_unique<KernelCode>();
   code->name = image.name;
-  code->host_entry = variant.kernel.host_entry;
+  code->registered = &variant.kernel;
   code->fast_math = options_.fast_math;
   code->reproducible_math = options_.reproducible_math;
   code->doubles = options_.doubles;
   code->coarsening = variant.coarsening;
+  code->quirks = options_.quirks;
   code->group = variant.group;
   code->header_offset = header_offset(image.layout.size);
   code->rank = variant.rank;
@@ -214,9 +228,7 @@ void KernelCache::generate(Variant& variant) const {
   if (engine_.needs_ir()) {
     code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
     passes::specialize(code->module, variant.specialization);
-    variant.prints = passes::functions_reaching(code->module, ir::Op::print)[code->module.entry];
-    variant.uses_float_pairs =
-        options_.doubles == DoubleMode::float_pair && passes::find_features(code->module).doubles;
+    variant.needs = needs_of(code->module, engine_, options_);
     if (options_.reproducible_math) builtins::link_reproducibly(code->module);
   } else {
     code->local_bytes = passes::local_bytes(ir::decode(image.ir));

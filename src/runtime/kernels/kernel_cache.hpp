@@ -18,6 +18,7 @@
 #include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/launch_shape.hpp"
+#include "runtime/kernels/variant_needs.hpp"
 #include "runtime/log.hpp"
 
 namespace kiln::runtime {
@@ -35,8 +36,7 @@ struct Variant : LaunchShape {
   std::mutex mutex{};
   std::optional<std::string> source{};
   std::vector<ir::Site> sites{};  ///< None if it neither traps nor prints.
-  bool prints = false;
-  bool uses_float_pairs = false;
+  VariantNeeds needs{};
   std::unique_ptr<Program> program{};
   std::atomic<bool> loaded = false;  ///< Once it is, the above can be read without the mutex.
 

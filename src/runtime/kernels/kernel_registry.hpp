@@ -1,14 +1,27 @@
 // Finds the code that kilnc embedded for a kernel. What it returns lasts as long as the process.
 #pragma once
 
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "image/access_summary.hpp"
 #include "image/kernel_image.hpp"
 #include "kiln/detail/kernel_record.hpp"
 
 namespace kiln::detail {
 
 struct RegisteredKernel {
+  RegisteredKernel(const KernelImage& its_image, void (*entry)(const void* arguments));
+
   const KernelImage& image;
   void (*host_entry)(const void* arguments);
+
+  AccessSummary accesses;
+  std::vector<ByteRange> steering_arguments;  ///< Those that its formulas read.
+  /// Digests of some launches that `check_accesses` has passed, and need not try again.
+  mutable std::array<std::atomic<std::uint64_t>, 16> passed_trials{};
 };
 
 }  // namespace kiln::detail

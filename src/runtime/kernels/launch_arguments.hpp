@@ -46,10 +46,12 @@ class LaunchArguments {
   std::string_view fingerprint(Detail detail) const;
   passes::Specialization specialization(Detail detail) const;
 
-  void for_each_buffer(auto visit) const {
-    for (const SoughtBuffer& buffer : buffers_) {
-      if (buffer.allocation) visit(*buffer.allocation);
-    }
+  std::span<const SoughtBuffer> buffers() const { return buffers_; }
+  /// The one behind the layout's view with that number.
+  const SoughtBuffer& buffer_of(std::size_t view) const { return buffers_[views_[view].buffer]; }
+  std::int64_t bytes_in_buffer(std::size_t view) const {
+    const auto& buffer = buffer_of(view).allocation;
+    return buffer ? static_cast<std::int64_t>(buffer->bytes) : 0;
   }
 
   /// A line for each view, for the log.

@@ -7,7 +7,10 @@
 #include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
+#include "runtime/kernels/pointer_spaces.hpp"
+#include "runtime/kernels/trial.hpp"
 #include "runtime/kernels/warm_up.hpp"
+#include "runtime/streams/buffer_use.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
@@ -50,7 +53,10 @@ void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpo
   try {
     const LaunchShape shape = checked_shape(device, kernel, call);
     LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
-    if (is_empty(call.extent) && purpose == KernelCache::Purpose::launch) return;
+    if (purpose == KernelCache::Purpose::launch) {
+      if (is_empty(call.extent)) return;
+      if (!device.is_checked) check_accesses(kernel, call, arguments);
+    }
     if (shape.over_groups) arguments.ask_for_shared(shape.dynamic_shared_bytes);
     use(device.kernels.find(kernel, shape, arguments, purpose), arguments);
   } catch (const InvalidArgument& error) {
@@ -81,17 +87,24 @@ void StreamHandle::load(const char* table) const {
 
 void StreamHandle::launch(const KernelCall& call) const {
   Stream& stream = get();
+  stream.device().check_takes_work();
   Log& log = *stream.device().log;
   with_variant(stream.device(), call, KernelCache::Purpose::launch,
                [&](Variant& variant, LaunchArguments& arguments) {
                  if (log.wants(LogTopic::launch)) {
                    log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
                  }
-                 arguments.for_each_buffer([&](const Allocation& buffer) { stream.use(buffer); });
+                 stream.prepare(variant);
+                 check_stored_pointers(variant, arguments);
+                 const std::vector<Touch> touches = stream.checks_order()
+                                                        ? find_touches(variant.kernel, call)
+                                                        : std::vector<Touch>();
+                 const BufferUse use(stream, arguments.buffers(), touches);
                  if (Recorder* recorder = Recorder::of(stream)) {
                    return recorder->add_launch(call, variant, arguments);
                  }
                  stream.launch(variant, call.extent.axes, arguments.bytes());
+                 use.finish();
                });
 }
 

@@ -8,6 +8,7 @@
 #include "kiln/error.hpp"
 #include "runtime/copies/arrivals.hpp"
 #include "runtime/devices/open_device.hpp"
+#include "runtime/memory/buffer_users.hpp"
 #include "runtime/memory/split_mark.hpp"
 #include "support/format.hpp"
 
@@ -37,19 +38,14 @@ BufferTable& table() {
   return *instance;
 }
 
-std::shared_ptr<const Allocation> find_live(std::uint64_t handle) {
-  const std::lock_guard lock(table().mutex);
-  const auto found = table().buffers.find(handle);
-  return found == table().buffers.end() ? nullptr : found->second;
-}
-
 /// The table is locked.
 std::uint64_t insert(Allocation allocation) {
   const std::uint64_t address = allocation.memory ? allocation.memory->address() : 0;
   const std::uint64_t number = table().start + ++table().count;
   const std::uint64_t handle =
       handle_mark | number << alignment_bits | address % (1U << alignment_bits);
-  table().buffers.emplace(handle, std::make_shared<const Allocation>(std::move(allocation)));
+  allocation.users = std::make_shared<BufferUsers>(allocation.home.lock().get());
+  table().buffers.emplace(handle, make_shared_in_process<const Allocation>(std::move(allocation)));
   return handle;
 }
 
@@ -91,10 +87,16 @@ std::uint64_t buffer_number(std::uint64_t handle) {
   return ((handle & ~(handle_mark | split_mark)) >> alignment_bits) - table().start;
 }
 
+std::shared_ptr<const Allocation> find_live_buffer(std::uint64_t handle) {
+  const std::lock_guard lock(table().mutex);
+  const auto found = table().buffers.find(handle);
+  return found == table().buffers.end() ? nullptr : found->second;
+}
+
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
-  auto allocation = find_live(handle);
+  auto allocation = find_live_buffer(handle);
   if (allocation) return allocation;
-  if (find_live(handle & ~split_mark)) {
+  if (find_live_buffer(handle & ~split_mark)) {
     throw InvalidArgument(
         "a view of a whole split buffer is only for the launches of its World. Use the buffer's "
         "local() for this rank's share");

@@ -11,6 +11,7 @@
 
 namespace kiln::runtime {
 
+class BufferUsers;
 class Lease;
 class Stream;
 struct OpenDevice;
@@ -22,6 +23,7 @@ struct Allocation {
   Lease* lease = nullptr;         ///< Null unless `memory` is from the pool, and then kept by it.
   bool holds_parameters = false;  ///< Of a recording.
   std::weak_ptr<Stream> home{};   ///< The stream that made it, which its Buffer keeps.
+  std::shared_ptr<BufferUsers> users{};  ///< Null until it is in the table.
 };
 
 /// Tells a handle from the address that a launch puts in its place.
@@ -41,6 +43,8 @@ std::uint64_t buffer_number(std::uint64_t handle);
 /// Throws InvalidArgument if the buffer is gone or is not on `device`.
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device);
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle);
+/// Null if it is gone.
+std::shared_ptr<const Allocation> find_live_buffer(std::uint64_t handle);
 
 struct SoughtBuffer {
   std::uint64_t handle;

@@ -35,7 +35,8 @@ std::uintptr_t start_of(const PinnedAllocation& allocation) {
 }
 
 void free_pinned(const PinnedAllocation* allocation) {
-  const std::unique_ptr<const PinnedAllocation> owner(allocation);
+  const bool is_inherited = allocation->device->forks != fork_count();
+  const std::unique_ptr<const PinnedAllocation> owner(is_inherited ? nullptr : allocation);
   const std::lock_guard lock(table().mutex);
   table().by_start.erase(start_of(*allocation));
 }

@@ -1,6 +1,6 @@
 #include "runtime/native/background.hpp"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -10,53 +10,66 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "runtime/host_system.hpp"
+#include "runtime/process.hpp"
 
 namespace kiln::runtime {
 namespace {
 
+struct Job {
+  const void* owner;
+  std::function<void()> run;
+  bool holds_up_forks;
+};
+
 class Workers {
  public:
   /// Never destroyed, since a user's global may hold an accelerator.
-  static Workers& instance() {
-    static auto* const workers = new Workers;
-    return *workers;
+  static Workers*& instance() {
+    static Workers* workers = [] {
+      pthread_atfork([] { instance()->pause(); }, [] { instance()->mutex_.unlock(); },
+                     [] { instance() = new Workers; });
+      return new Workers;
+    }();
+    return workers;
   }
 
   /// Takes the job, unless there is no thread for it.
-  bool add(const void* owner, std::function<void()>& job) {
+  bool add(Job& job) {
     const std::lock_guard lock(mutex_);
-    if (is_closed_) return false;
-    if (threads_ < most_threads_) start_thread();
-    if (threads_ > 0) waiting_.push_back({owner, std::move(job)});
-    return threads_ > 0;
+    if (busy_threads_ == 0) threads_.clear();
+    if (busy_threads_ < most_threads_) start_thread();
+    if (busy_threads_ > 0) waiting_.push_back(std::move(job));
+    return busy_threads_ > 0;
   }
 
   void dismiss(const void* owner) {
     std::unique_lock lock(mutex_);
     std::erase_if(waiting_, [&](const Job& job) { return job.owner == owner; });
-    wait_until(lock, [&] { return !running_.contains(owner); });
+    finished_.wait(lock, [&] { return !running_.contains(owner); });
   }
 
-  void close() {
+  void dismiss_all() {
     std::unique_lock lock(mutex_);
-    is_closed_ = true;
     waiting_.clear();
-    wait_until(lock, [&] { return running_.empty(); });
+    finished_.wait(lock, [&] { return busy_threads_ == 0; });
+    threads_.clear();
   }
 
  private:
-  struct Job {
-    const void* owner;
-    std::function<void()> run;
-  };
+  /// Returns with the lock held.
+  void pause() {
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [&] { return holding_up_forks_ == 0; });
+    lock.release();
+  }
 
   void start_thread() {
     try {
-      std::thread([this] { work(); }).detach();
-      ++threads_;
-      process_ = getpid();
+      threads_.emplace_back([this] { work(); });
+      ++busy_threads_;
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
     }
   }
@@ -67,17 +80,16 @@ class Workers {
       Job job = std::move(waiting_.front());
       waiting_.pop_front();
       const auto entry = running_.insert(job.owner);
+      holding_up_forks_ += job.holds_up_forks ? 1 : 0;
       lock.unlock();
       std::exchange(job.run, {})();
       lock.lock();
+      holding_up_forks_ -= job.holds_up_forks ? 1 : 0;
       running_.erase(entry);
       finished_.notify_all();
     }
-    --threads_;
-  }
-
-  void wait_until(std::unique_lock<std::mutex>& lock, auto is_done) {
-    if (process_ == getpid()) finished_.wait(lock, is_done);  // A forked child has no threads.
+    --busy_threads_;
+    finished_.notify_all();
   }
 
   const int most_threads_ = std::clamp(usable_cores() - 1, 1, 8);
@@ -85,28 +97,20 @@ class Workers {
   std::condition_variable finished_;
   std::deque<Job> waiting_;
   std::multiset<const void*> running_;
-  int threads_ = 0;
-  pid_t process_ = 0;
-  bool is_closed_ = false;
+  std::vector<std::jthread> threads_;
+  int busy_threads_ = 0;
+  int holding_up_forks_ = 0;
 };
-
-/// No compiler may be at work while its globals are destroyed. Those that it makes later than this
-/// go before a handler that is registered now, but the main thread's own variables go before all.
-void close_workers_at_exit() {
-  struct Closer {
-    ~Closer() { Workers::instance().close(); }
-  };
-  static const Closer for_any_thread;
-  if (gettid() == getpid()) thread_local const Closer for_main_thread;
-}
 
 }  // namespace
 
-void run_in_background(const void* owner, std::function<void()> job) {
-  close_workers_at_exit();
-  if (!Workers::instance().add(owner, job)) job();
+void run_in_background(const void* owner, std::function<void()> job, bool holds_up_forks) {
+  Job queued{owner, std::move(job), holds_up_forks};
+  if (is_exiting() || !Workers::instance()->add(queued)) queued.run();
 }
 
-void dismiss_jobs(const void* owner) { Workers::instance().dismiss(owner); }
+void dismiss_jobs(const void* owner) { Workers::instance()->dismiss(owner); }
+
+void dismiss_all_jobs() { Workers::instance()->dismiss_all(); }
 
 }  // namespace kiln::runtime

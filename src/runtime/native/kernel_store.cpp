@@ -26,6 +26,8 @@ std::shared_ptr<const DiskCache> open_kernel_folder(const ContextOptions& option
   return folder ? std::make_shared<const DiskCache>(std::move(*folder)) : nullptr;
 }
 
+std::string key_in_this_build(const std::string& key) { return build_identity + key; }
+
 std::shared_ptr<const KernelStore> open_store(std::shared_ptr<const DiskCache> folder,
                                               const Engine& engine, const Device& device,
                                               CodeOptions options) {
@@ -37,9 +39,9 @@ KernelStore::KernelStore(std::shared_ptr<const DiskCache> folder, const Engine& 
                          const Device& device, CodeOptions options)
     : folder_(std::move(folder)), engine_(engine), options_(options) {
   const DeviceProperties& properties = device.properties();
-  setting_ = archived(std::string(build_identity), device.backend(), properties.name,
-                      properties.architecture, properties.driver, properties.warp_size,
-                      engine.identity(), options);
+  setting_ = key_in_this_build(archived(device.backend(), properties.name, properties.architecture,
+                                        properties.driver, properties.warp_size, engine.identity(),
+                                        options));
 }
 
 std::string KernelStore::key_for(const Variant& variant) const {
@@ -54,12 +56,11 @@ bool KernelStore::restore(Variant& variant) const {
   auto code = std::make_unique<KernelCode>();
   std::string source;
   try {
-    StoredKernel{*code, source, variant.prints, variant.uses_float_pairs}.read(
-        *bytes, plan_archiver(engine_));
+    StoredKernel{*code, source, variant.needs}.read(*bytes, plan_archiver(engine_));
   } catch (const MalformedInput&) {
     return false;
   }
-  code->host_entry = variant.kernel.host_entry;
+  code->registered = &variant.kernel;
   variant.code = std::move(code);
   variant.source = std::move(source);
   return true;
@@ -67,8 +68,7 @@ bool KernelStore::restore(Variant& variant) const {
 
 bool KernelStore::keep(Variant& variant) const {
   variant.code->binary = variant.program->binary();
-  const StoredKernel stored{*variant.code, *variant.source, variant.prints,
-                            variant.uses_float_pairs};
+  const StoredKernel stored{*variant.code, *variant.source, variant.needs};
   return folder_->store(key_for(variant), stored.write(plan_archiver(engine_)));
 }
 

@@ -13,6 +13,9 @@ namespace kiln::runtime {
 /// Null if the cache is off. Throws InvalidArgument for a setting that means nothing.
 std::shared_ptr<const DiskCache> open_kernel_folder(const ContextOptions& options);
 
+/// A key for that folder, which no other build of kiln finds.
+std::string key_in_this_build(const std::string& key);
+
 /// One accelerator's view of the variants on disk. Any thread may use it.
 class KernelStore {
  public:

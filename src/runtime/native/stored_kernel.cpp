@@ -15,7 +15,7 @@ struct CodeArchive {
 
   void pass(auto& member) const { archive(member); }
   void pass(std::any& plan) const { archive_plan(archive, plan); }
-  void pass(decltype(KernelCode::host_entry)& /*of_this_process*/) const {}
+  void pass(decltype(KernelCode::registered)& /*of_this_process*/) const {}
 
   void pass(ir::Module& module) const {
     std::string bytes = archive.is_reading() ? "" : ir::encode(module);
@@ -27,7 +27,7 @@ struct CodeArchive {
 
 void pass(const StoredKernel& kernel, const CodeArchive& through) {
   visit_members(kernel.code, through);
-  through.archive(kernel.source, kernel.prints, kernel.uses_float_pairs);
+  through.archive(kernel.source, kernel.needs);
 }
 
 }  // namespace

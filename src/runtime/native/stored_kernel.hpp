@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/backend.hpp"
+#include "runtime/kernels/variant_needs.hpp"
 
 namespace kiln::runtime {
 
@@ -17,8 +18,7 @@ struct StoredKernel {
 
   KernelCode& code;
   std::string& source;
-  bool& prints;
-  bool& uses_float_pairs;
+  VariantNeeds& needs;
 
   std::string write(const PlanArchiver& archive_plan) const;
 

@@ -6,11 +6,13 @@
 #include <chrono>
 #include <exception>
 #include <memory_resource>
+#include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "runtime/host_system.hpp"
+#include "runtime/process.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::runtime {
@@ -94,10 +96,18 @@ class ThreadPool {
  public:
   explicit ThreadPool(int workers) {
     try {
-      for (; workers > 0; --workers) std::thread([this, workers] { work(workers); }).detach();
+      for (; workers > 0; --workers) threads_.emplace_back([this, workers] { work(workers); });
     } catch (const std::system_error&) {
       return;  // The process may have no more threads. Those that it got will do.
     }
+  }
+
+  /// Later jobs get no help.
+  void end_threads() {
+    is_ending_ = true;
+    ++jobs_posted_;
+    jobs_posted_.notify_all();
+    threads_.clear();
   }
 
   void run(Job& job) {
@@ -114,9 +124,10 @@ class ThreadPool {
   }
 
  private:
-  [[noreturn]] void work(std::size_t thread) {
+  void work(std::size_t thread) {
     for (;;) {
       const std::uint32_t seen = jobs_posted_;
+      if (is_ending_) return;
       ++helpers_;  // Before reading `job_`, so that its owner cannot miss this thread.
       if (Job* job = job_) job->run_chunks(thread);
       if (--helpers_ == 0) helpers_.notify_one();
@@ -128,13 +139,42 @@ class ThreadPool {
   std::atomic<Job*> job_ = nullptr;
   std::atomic<std::uint32_t> jobs_posted_ = 0;
   std::atomic<std::uint32_t> helpers_ = 0;
+  std::atomic<bool> is_ending_ = false;
+  std::vector<std::jthread> threads_;
 };
 
-ThreadPool& pool() {
-  // Never destroyed, since the destructor of a user's global may still launch.
-  static auto* const instance = new ThreadPool(thread_count() - 1);
-  return *instance;
-}
+/// Makes a pool for each process that needs one. None is ever destroyed, since the destructor of a
+/// user's global may still launch, and the child of a fork has none of its parent's threads.
+class PoolOfProcess {
+ public:
+  constexpr PoolOfProcess() = default;
+  PoolOfProcess(const PoolOfProcess&) = delete;
+  PoolOfProcess& operator=(const PoolOfProcess&) = delete;
+
+  /// No thread may outlive its code, which may be a plugin's.
+  ~PoolOfProcess() {
+    const std::lock_guard lock(mutex_);
+    if (forks_ == fork_count()) pool_->end_threads();
+    is_closed_ = true;
+  }
+
+  ThreadPool& get() {
+    if (forks_ == fork_count()) return *pool_;
+    const std::lock_guard lock(mutex_);
+    if (forks_ != fork_count()) pool_ = new ThreadPool(is_closed_ ? 0 : thread_count() - 1);
+    forks_ = fork_count();
+    return *pool_;
+  }
+
+ private:
+  std::mutex mutex_;
+  ThreadPool* pool_ = nullptr;
+  std::atomic<int> forks_ = -1;
+  bool is_closed_ = false;
+};
+
+// Destroyed after the globals of users.
+[[gnu::init_priority(101)]] PoolOfProcess pool;
 
 }  // namespace
 
@@ -148,7 +188,7 @@ void parallel_for(std::int64_t count, const RangeBody& body, std::int64_t grain)
   if (count <= grain || thread_count() == 1) return body(0, count);
   const std::int64_t even_share = divide_rounding_up(count, thread_count() * chunks_per_thread);
   Job job(count, round_up(even_share, grain), body);
-  pool().run(job);
+  pool.get().run(job);
   job.rethrow_error();
 }
 

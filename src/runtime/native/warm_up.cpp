@@ -43,7 +43,9 @@ Task<> warm_up(const std::shared_ptr<OpenDevice>& device, Variant& variant) {
   const auto job = std::make_shared<std::packaged_task<void()>>(
       [&kernels = device->kernels, &variant] { kernels.program(variant); });
   const std::shared_future<void> outcome = job->get_future();
-  variant.loaded ? (*job)() : run_in_background(device.get(), [job] { (*job)(); });
+  // Only the host's accelerators go on working in a child, and a driver's job may itself fork.
+  const bool holds_up_forks = device->engine->is_host();
+  variant.loaded ? (*job)() : run_in_background(device.get(), [job] { (*job)(); }, holds_up_forks);
   return await_job(outcome);
 }
 

@@ -30,17 +30,19 @@ class StepRecorder final : public Recorder {
     return buffer;
   }
 
-  void use(const Allocation& buffer) override {
-    const Memory* memory = buffer.memory.get();
-    if (memory == nullptr || memory == recording_.values_memory()) return;
-    if (buffer.holds_parameters) refuse_parameter();
-    if (own_handles_.emplace(memory, 0).second) recording_.add_outside_buffer(buffer);
+  void use(std::span<const SoughtBuffer> buffers, std::span<const Touch> touches) override {
+    for (const auto& [handle, buffer] : buffers) {
+      const Memory* memory = buffer ? buffer->memory.get() : nullptr;
+      if (memory == nullptr || memory == recording_.values_memory()) continue;
+      if (buffer->holds_parameters) refuse_parameter();
+      if (own_handles_.emplace(memory, 0).second) recording_.add_outside_buffer(handle, *buffer);
+    }
+    if (recording_.stream().checks_order()) recording_.add_touches(touches);
   }
 
   void add_launch(const detail::KernelCall& call, Variant& variant,
                   LaunchArguments& arguments) override {
     Stream& stream = recording_.stream();
-    stream.prepare(variant);
     const auto alignment = std::max<std::size_t>(call.alignment, LaunchArguments::widest_alignment);
     const bool may_move = stream.device().engine->packer() != nullptr;
     recording_.add_step(Recording::LaunchStep{

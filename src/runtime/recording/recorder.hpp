@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "runtime/backend.hpp"
@@ -17,6 +18,7 @@ namespace kiln::runtime {
 
 class LaunchArguments;
 class Stream;
+struct Touch;
 struct Variant;
 
 /// While it lives, it takes the work that its thread gives to one stream. As a queue it takes
@@ -31,10 +33,11 @@ class Recorder : public Queue {
   /// Null unless this thread is recording the stream.
   static Recorder* of(const Stream& stream);
 
-  /// As the Stream's calls of the same names.
+  /// In place of Stream::allocate, and of a BufferUse.
   virtual Allocation allocate(std::size_t bytes, bool zeroed) = 0;
-  virtual void use(const Allocation& buffer) = 0;
+  virtual void use(std::span<const SoughtBuffer> buffers, std::span<const Touch> touches) = 0;
 
+  /// The stream has prepared the variant.
   virtual void add_launch(const detail::KernelCall& call, Variant& variant,
                           LaunchArguments& arguments) = 0;
   /// A copy to or from pinned memory, which each replay calls `start` for.

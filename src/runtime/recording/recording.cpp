@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/copies/arrivals.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
+#include "runtime/streams/buffer_use.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -28,10 +28,8 @@ class Recording::Hold {
  public:
   explicit Hold(Recording& recording) : held_(recording.held_) {
     for (const OutsideBuffer& buffer : recording.outside_buffers_) {
-      finish_arrivals(buffer.memory.lock().get());
-    }
-    for (const OutsideBuffer& buffer : recording.outside_buffers_) {
-      if (held_.emplace_back(buffer.memory.lock())) continue;
+      held_.push_back({buffer.handle, find_live_buffer(buffer.handle)});
+      if (held_.back().allocation) continue;
       held_.clear();
       throw InvalidArgument(
           format("a recording uses a buffer of {} bytes that has been freed. Keep the buffers that "
@@ -44,7 +42,7 @@ class Recording::Hold {
   ~Hold() { held_.clear(); }
 
  private:
-  std::vector<std::shared_ptr<Memory>>& held_;
+  std::vector<SoughtBuffer>& held_;
 };
 
 Recording::Recording(std::shared_ptr<Stream> stream, std::size_t value_bytes)
@@ -65,8 +63,12 @@ std::uint64_t Recording::add_own_buffer(std::size_t bytes, bool holds_parameters
   return own_buffers_.emplace_back(add_buffer(std::move(buffer)));
 }
 
-void Recording::add_outside_buffer(const Allocation& buffer) {
-  outside_buffers_.push_back({buffer.memory, buffer.bytes});
+void Recording::add_outside_buffer(std::uint64_t handle, const Allocation& buffer) {
+  outside_buffers_.push_back({handle, buffer.bytes});
+}
+
+void Recording::add_touches(std::span<const Touch> touches) {
+  touches_.insert(touches_.end(), touches.begin(), touches.end());
 }
 
 std::span<std::byte> Recording::keep(std::span<const std::byte> bytes, std::size_t alignment) {
@@ -115,7 +117,9 @@ void Recording::replay(std::span<const std::byte> values) {
         "a replay cannot be recorded. Call the function that its recording was made from instead");
   }
   const std::lock_guard lock(mutex_);
+  stream_->device().check_takes_work();
   const Hold hold(*this);
+  const BufferUse use(*stream_, held_, touches_);
   stream_->device().log->write(LogTopic::launch, "a recording is replayed");
   if (!std::ranges::equal(values, latest_values_)) {
     stream_->submit([&](Queue& queue) { queue.write_few(*values_memory_, values); });
@@ -125,6 +129,7 @@ void Recording::replay(std::span<const std::byte> values) {
     if (!stretch.steps.empty()) run(stretch);
     if (stretch.transfer) stretch.transfer();
   }
+  use.finish();
 }
 
 void Recording::run(Stretch& stretch) {

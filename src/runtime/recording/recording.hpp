@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "runtime/memory/buffer_users.hpp"
 #include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {
@@ -58,7 +59,8 @@ class Recording {
   /// A zeroed buffer that lasts as long as the recording. Returns its handle.
   std::uint64_t add_own_buffer(std::size_t bytes, bool holds_parameters = false);
   /// A buffer that its owner may free, after which nothing is replayed.
-  void add_outside_buffer(const Allocation& buffer);
+  void add_outside_buffer(std::uint64_t handle, const Allocation& buffer);
+  void add_touches(std::span<const Touch> touches);
   /// A copy of a launch's bytes that lasts as long as the recording.
   std::span<std::byte> keep(std::span<const std::byte> bytes, std::size_t alignment);
 
@@ -84,7 +86,7 @@ class Recording {
   };
 
   struct OutsideBuffer {
-    std::weak_ptr<Memory> memory;
+    std::uint64_t handle;
     std::size_t bytes;
   };
 
@@ -100,12 +102,13 @@ class Recording {
   std::uint64_t values_handle_ = 0;
   Memory* values_memory_ = nullptr;
   std::vector<OutsideBuffer> outside_buffers_;
+  std::vector<Touch> touches_;  ///< Only in checked mode.
   std::pmr::monotonic_buffer_resource argument_space_{std::pmr::new_delete_resource()};
 
   std::mutex mutex_;
   std::vector<Stretch> stretches_{1};
   std::vector<std::byte> latest_values_;
-  std::vector<std::shared_ptr<Memory>> held_;
+  std::vector<SoughtBuffer> held_;
 };
 
 }  // namespace kiln::runtime

@@ -10,31 +10,54 @@ namespace kiln::runtime {
 namespace {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
-Task<> finish(detail::StartWhenAwaited /*tag*/, std::shared_ptr<const Checkpoint> point) {
+Task<> finish(detail::StartWhenAwaited /*tag*/, std::shared_ptr<const Checkpoint> point,
+              Wait wait) {
+  point->stream->device().check_usable();
   co_await Reached{{}, *point->marker};
-  point->wait();
+  point->wait(wait);
 }
 
 }  // namespace
 
+Moment Checkpoint::moment() const { return {stream->timeline(), number}; }
+
 bool Checkpoint::is_reached() const {
+  stream->device().check_usable();
   if (!marker->is_reached()) return false;
-  stream->timeline()->pass(number);
+  pass();
   return true;
 }
 
-void Checkpoint::wait() const {
+void Checkpoint::wait(const Wait& wait) const {
+  reach();
+  stream->throw_first_fault(number, past.get(), wait);
+}
+
+void Checkpoint::reach() const {
+  stream->device().check_usable();
   try {
     marker->wait();
   } catch (const OutOfMemory&) {
     // A browser tells only now that a buffer has no memory, and no later one may get its place.
     stream->device().pool.trim();
     throw;
+  } catch (const DeviceError&) {
+    stream->device().has_failed = true;
+    throw;
   }
-  stream->timeline()->pass(number);
-  if (const auto fault = stream->timeline()->take_fault(number)) throw KernelFault(*fault);
+  pass();
 }
 
-Task<> wait_async(std::shared_ptr<const Checkpoint> point) { return finish({}, std::move(point)); }
+void Checkpoint::pass() const {
+  stream->timeline()->pass(number);
+  stream->timeline()->note_awaited(number);
+  if (!past) return;
+  past->pass();
+  past->note_awaited();
+}
+
+Task<> wait_async(std::shared_ptr<const Checkpoint> point) {
+  return finish({}, std::move(point), {});
+}
 
 }  // namespace kiln::runtime

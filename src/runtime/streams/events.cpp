@@ -29,8 +29,7 @@ const runtime::Checkpoint& Event::point() const {
 
 bool Event::is_complete() const {
   if (point().is_reached()) return true;
-  // A page hears from its device only between turns, so a loop that polls would never end.
-  if constexpr (runtime::in_page) runtime::browser::yield();
+  if constexpr (runtime::in_page) runtime::browser::note_fruitless_poll();
   return false;
 }
 
@@ -57,7 +56,7 @@ Event Queue::record_event() { return Event(stream().record()); }
 
 void Queue::wait_for(const Event& event) {
   check_same_accelerator(event.point(), stream());
-  stream().submit([&](runtime::Queue& queue) { queue.wait_for(*event.point().marker); });
+  stream().wait_for(event.point());
 }
 
 }  // namespace kiln

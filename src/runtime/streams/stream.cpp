@@ -7,21 +7,19 @@
 
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
-#include "runtime/copies/arrivals.hpp"
-#include "runtime/devices/float_pair_check.hpp"
+#include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/fault.hpp"
-#include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/print_buffer.hpp"
 #include "runtime/memory/lease.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/event_loop.hpp"
-#include "support/format.hpp"
 
 namespace kiln::runtime {
 namespace {
 
-void log_unheard(const OpenDevice& device, const std::exception& error) {
-  device.log->write(LogTopic::launch, format("nothing waited for this error: {}", error.what()));
+/// Unless a wait has told the program already that the device has failed.
+void print_unheard_error(const OpenDevice& device) {
+  if (!device.has_failed) pass_on_or_print(std::current_exception());
 }
 
 std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kernels) {
@@ -46,11 +44,10 @@ Task<> finish_work(Remains remains) {
   try {
     remains.end.marker->wait();
     remains.timeline->pass(remains.end.number);
-    if (const auto fault = remains.timeline->take_fault(remains.end.number)) {
-      throw KernelFault(*fault);
-    }
-  } catch (const std::exception& error) {
-    log_unheard(*remains.device, error);
+    remains.timeline->note_awaited(remains.end.number);
+  } catch (const std::exception&) {
+    remains.timeline->abandon();
+    print_unheard_error(*remains.device);
   }
 }
 
@@ -71,8 +68,13 @@ Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::by
           variant.dynamic_shared_bytes};
 }
 
-Stream::Stream(const std::shared_ptr<OpenDevice>& device)
-    : Stream(device, device->engine->create_queue()) {}
+std::shared_ptr<Stream> Stream::create(const std::shared_ptr<OpenDevice>& device,
+                                       std::unique_ptr<Queue> queue) {
+  if (!queue) queue = device->engine->create_queue();
+  auto stream = make_shared_in_process<Stream>(device, std::move(queue));
+  finish_at_exit(stream);
+  return stream;
+}
 
 Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
     : device_(std::move(device)), queue_(profiled(std::move(queue), device_->profiler.get())) {
@@ -83,20 +85,25 @@ Stream::Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
 Stream::~Stream() {
   progress_->refresh_with({});
   --device_->stream_count;
+  Moment end = now();
   try {
-    can_block() ? wait() : leave_work_to_a_task();
-  } catch (const std::exception& error) {
-    log_unheard(*device_, error);
+    end.point = can_block() ? drain() : leave_work_to_a_task();
+  } catch (const std::exception&) {
+    timeline_->abandon();
+    timeline_->note_awaited(end.point);
+    print_unheard_error(*device_);
   }
+  device_->ended_streams.add(end, past_.get());
 }
 
-void Stream::leave_work_to_a_task() {
-  Checkpoint end = add_point({});
-  finish_work(
-      {device_, std::move(timeline_), std::move(queue_), std::move(fault_record_), std::move(end)});
+Timeline::Number Stream::leave_work_to_a_task() {
+  const Checkpoint end = add_point({});
+  finish_work({device_, timeline_, std::move(queue_), std::move(fault_record_), end});
+  return end.number;
 }
 
 std::unique_lock<std::mutex> Stream::take_turn() {
+  device_->check_takes_work();
   std::unique_lock lock(mutex_);
   device_->clearing.catch_up(*queue_, clearings_seen_);
   // The lock keeps other writers out, and an atomic addition would cost as much as the lock.
@@ -125,29 +132,71 @@ Allocation Stream::allocate_now(std::size_t bytes, bool zeroed) {
   return {device_, {lease, &lease->memory()}, bytes, lease.get(), false, weak_from_this()};
 }
 
-void Stream::use(const Allocation& buffer) {
-  if (Recorder* recorder = Recorder::of(*this)) {
-    recorder->use(buffer);
-  } else if (buffer.holds_parameters) {
-    refuse_parameter();
+std::shared_ptr<const Past> Stream::past() {
+  const std::lock_guard lock(past_mutex_);
+  return past_;
+}
+
+bool Stream::follows(const Moment& moment) {
+  if (moment.timeline == timeline_) return true;
+  for (const auto& earlier : {past(), device_->ended_streams.past()}) {
+    if (earlier && earlier->covers(moment)) return true;
   }
-  finish_arrivals(buffer.memory.get());
-  if (buffer.lease != nullptr) buffer.lease->admit(*this);
+  return false;
+}
+
+void Stream::wait_for(const Checkpoint& point) {
+  submit([&](Queue& queue) {
+    queue.wait_for(*point.marker);
+    follow(point.moment(), point.past.get());
+  });
+}
+
+void Stream::follow(const Moment& moment, const Past* its_past) {
+  const std::lock_guard lock(past_mutex_);
+  past_ = Past::joined(past_.get(), its_past, moment, timeline_.get());
+}
+
+void Stream::throw_first_fault(Timeline::Number point, const Past* past, const Wait& wait) const {
+  // The earliest work first, since its fault may be the cause of a later one.
+  if (past != nullptr) past->throw_first_fault(wait);
+  if (const auto ended = device_->ended_streams.past()) {
+    ended->pass();
+    ended->throw_first_fault(wait);
+  }
+  timeline_->faults().throw_first(point, wait);
 }
 
 void Stream::replace_queue(std::unique_ptr<Queue> queue) noexcept {
   const std::lock_guard lock(mutex_);
+  drain_or_print();
+  queue_ = profiled(std::move(queue), device_->profiler.get());
+}
+
+void Stream::finish_for_exit() noexcept {
+  // A thread that holds the lock is in a call of its own, which may be the one that exits.
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || (device_->forks != fork_count() && !device_->engine->is_host())) return;
+  drain_or_print();
+  timeline_->faults().print_unheard();
+}
+
+void Stream::drain_or_print() noexcept {
   try {
     drain();
-  } catch (const std::exception& error) {
-    log_unheard(*device_, error);
+  } catch (const std::exception&) {
+    print_unheard_error(*device_);
+    device_->has_failed = true;
   }
-  queue_ = profiled(std::move(queue), device_->profiler.get());
 }
 
 void Stream::prepare(Variant& variant) {
   device_->kernels.program(variant);
-  if (variant.uses_float_pairs && !has_checked_float_pairs_.exchange(true)) check_float_pairs();
+  if ((variant.needs.self_checks & ~self_checks_) == 0) return;
+  const int due = variant.needs.self_checks & ~self_checks_.fetch_or(variant.needs.self_checks);
+  for (const SelfCheck check : {SelfCheck::float_pairs, SelfCheck::order_between_groups}) {
+    if ((due & static_cast<int>(check)) != 0) launch_self_check(*this, check);
+  }
 }
 
 void Stream::launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments) {
@@ -165,17 +214,6 @@ std::uint64_t Stream::expect(Reports reports) {
   may_have_trapped_ = true;
   may_have_printed_ |= reports.prints;
   return record;
-}
-
-/// It is queued like any kernel, so nothing blocks, and a failure comes before any wrong result.
-void Stream::check_float_pairs() {
-  const RegisteredKernel& kernel = float_pair_check();
-  const ArgumentLayout& layout = kernel.image.layout;
-  LaunchArguments arguments(layout, float_pair_check_arguments(), layout.alignment, *device_);
-  const Extent one{1, 1, 1};
-  const LaunchShape shape{1, device_->engine->group_for(one)};
-  launch(device_->kernels.find(kernel, shape, arguments, KernelCache::Purpose::launch), one,
-         arguments.bytes());
 }
 
 std::uint64_t Stream::fault_record_address(bool with_print_buffer) {
@@ -200,9 +238,15 @@ std::shared_ptr<std::byte> Stream::take_prints() {
   return copy;
 }
 
-void Stream::wait() {
+void Stream::wait(const Wait& started) {
   device_->pool.shed();  // A program may go on for long with no allocation.
-  if (const auto fault = timeline_->take_fault(drain())) throw KernelFault(*fault);
+  try {
+    const std::shared_ptr<const Past> earlier = past();
+    throw_first_fault(drain(), earlier.get(), started);
+  } catch (const DeviceError&) {
+    device_->has_failed = true;
+    throw;
+  }
 }
 
 Timeline::Number Stream::drain() {
@@ -213,10 +257,14 @@ Timeline::Number Stream::drain() {
                               {sizeof fault});
   }
   queue_->wait();
+  const std::shared_ptr<const Past> earlier = past();
+  if (earlier) earlier->pass();
   const bool trapped = fault.site_plus_one != 0;
   if (trapped) queue_->unprofiled().zero(*fault_record_, 0, sizeof fault);
   const Timeline::Number point =
       timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
+  timeline_->note_awaited(point);
+  if (earlier) earlier->note_awaited();
   progress_->done = progress_->given.load();
   if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
   return point;
@@ -225,7 +273,7 @@ Timeline::Number Stream::drain() {
 std::shared_ptr<const Checkpoint> Stream::mark(std::function<void()> then) {
   Checkpoint point = add_point(std::move(then));
   point.stream = shared_from_this();
-  return std::make_shared<const Checkpoint>(std::move(point));
+  return make_shared_in_process<const Checkpoint>(std::move(point));
 }
 
 Checkpoint Stream::add_point(std::function<void()> then) {
@@ -248,7 +296,8 @@ Checkpoint Stream::add_point(std::function<void()> then) {
     return describe(fault, kernels);
   };
   const std::shared_ptr<const Marker> marker = queue_->mark();
-  return {nullptr, marker, timeline_->add(marker, std::move(duty))};
+  const std::shared_ptr<const Past> earlier = past();
+  return {nullptr, marker, timeline_->add(marker, earlier, std::move(duty)), earlier};
 }
 
 }  // namespace kiln::runtime

@@ -28,7 +28,7 @@ struct Reports {
 
   void add(const Variant& variant) {
     has_sites |= !variant.sites.empty();
-    prints |= variant.prints;
+    prints |= variant.needs.prints;
   }
 };
 
@@ -40,7 +40,10 @@ Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::by
 /// ends in `now` is never recorded.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  explicit Stream(const std::shared_ptr<OpenDevice>& device);
+  /// With a new queue, unless it is given one.
+  static std::shared_ptr<Stream> create(const std::shared_ptr<OpenDevice>& device,
+                                        std::unique_ptr<Queue> queue = nullptr);
+
   Stream(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
@@ -54,8 +57,19 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Memory from the pool, which any stream may use at once.
   Allocation allocate(std::size_t bytes, bool zeroed);
   Allocation allocate_now(std::size_t bytes, bool zeroed);
-  /// Comes before any work of this stream on a buffer.
-  void use(const Allocation& buffer);
+
+  /// The work that it has been given so far.
+  Moment now() const { return {timeline_, timeline_->next()}; }
+  /// Whether the work that it is given next comes after that moment's.
+  bool follows(const Moment& moment);
+  /// Holds its later work back until a point of this engine, or of one that it is connected to.
+  void wait_for(const Checkpoint& point);
+  /// The same where something else sees to the order. Its later waits report the faults there.
+  void follow(const Moment& moment, const Past* its_past);
+
+  /// Whether unordered use of a buffer is an error. Other code may order a native stream unseen.
+  bool checks_order() const { return device_->is_checked && !is_shared_with_other_code_; }
+  void share_with_other_code() { is_shared_with_other_code_ = device_->engine->queues_overlap(); }
 
   /// Gives `work` the queue to itself, or the recorder if this thread has one.
   void submit(auto work) {
@@ -74,8 +88,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     work(*queue_, expect(reports));
   }
 
-  /// Submits, and then waits for all work. Throws KernelFault if a kernel has trapped since the
-  /// last wait.
+  /// Submits, and then waits for all work. Throws KernelFault as Checkpoint::wait does.
   void submit_and_wait(const BlockingCall& call, auto work) {
     if (Recorder::of(*this) != nullptr) refuse_to_record(call.name);
     require_blocking(call);
@@ -83,9 +96,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
       // No lock holds a page's callbacks back, so more work may be queued during the wait.
       submit_and_record(work, {})->wait();
     } else {
+      const Wait started;
       const auto lock = take_turn();
       work(*queue_);
-      wait();
+      wait(started);
     }
   }
 
@@ -102,8 +116,18 @@ class Stream : public std::enable_shared_from_this<Stream> {
     return submit_and_record([](Queue&) {}, {});
   }
 
+  std::shared_ptr<const Checkpoint> record_now() {
+    const auto lock = take_turn();
+    return mark({});
+  }
+
+  /// For a wait that has reached one of its points, which follows `past`.
+  void throw_first_fault(Timeline::Number point, const Past* past, const Wait& wait) const;
+
   /// Finishes the work on its queue, and goes on with another.
   void replace_queue(std::unique_ptr<Queue> queue) noexcept;
+  /// Finishes the work on its queue, and prints the faults that no wait has thrown.
+  void finish_for_exit() noexcept;
 
   /// Compiles the variant if need be.
   void prepare(Variant& variant);
@@ -113,22 +137,27 @@ class Stream : public std::enable_shared_from_this<Stream> {
  private:
   std::unique_lock<std::mutex> take_turn();
   void refresh_progress();
-  void check_float_pairs();
-  void wait();
+  void wait(const Wait& started);
   Timeline::Number drain();
+  /// Where no caller can be told of an error.
+  void drain_or_print() noexcept;
+  std::shared_ptr<const Past> past();
   std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
   /// A checkpoint that does not own the stream.
   Checkpoint add_point(std::function<void()> then);
   /// For a stream that goes where it cannot wait.
-  void leave_work_to_a_task();
+  Timeline::Number leave_work_to_a_task();
   std::uint64_t expect(Reports reports);
   std::uint64_t fault_record_address(bool with_print_buffer);
   /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
   std::shared_ptr<std::byte> take_prints();
 
   std::shared_ptr<OpenDevice> device_;
-  std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+  std::mutex past_mutex_;  ///< Apart, since the other's holder may be in a long wait.
+  std::shared_ptr<const Past> past_;
+  std::atomic<bool> is_shared_with_other_code_ = false;
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;
@@ -138,7 +167,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool has_print_buffer_ = false;  ///< After the fault record.
   bool may_have_trapped_ = false;
   bool may_have_printed_ = false;
-  std::atomic<bool> has_checked_float_pairs_ = false;
+  std::atomic<std::uint8_t> self_checks_ = 0;  ///< The bits of those that it has run.
 };
 
 }  // namespace kiln::runtime

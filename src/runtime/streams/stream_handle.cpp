@@ -37,6 +37,7 @@ Stream& StreamHandle::get() const {
         "given a "
         "value");
   }
+  stream_->device().check_usable();
   return *stream_;
 }
 
@@ -61,6 +62,7 @@ void StreamHandle::free(std::uint64_t handle) noexcept {
 }
 
 void StreamHandle::synchronize() const {
+  if (get().device().is_retired()) return;
   if (can_block()) finish_arrivals(get().device());
   get().submit_and_wait({"synchronize()", "synchronize_async()"}, [](runtime::Queue&) {});
 }
@@ -72,7 +74,7 @@ void StreamHandle::flush() const {
 }
 
 StreamHandle StreamHandle::create_sibling() const {
-  return StreamHandle(std::make_shared<Stream>(get().shared_device()));
+  return StreamHandle(Stream::create(get().shared_device()));
 }
 
 const StreamHandle& handle_of(const kiln::Queue& queue) { return queue.stream_; }

@@ -1,44 +1,62 @@
 #include "runtime/streams/timeline.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "runtime/streams/past.hpp"
 
 namespace kiln::runtime {
 
-Timeline::Number Timeline::add(std::shared_ptr<const Marker> marker, Duty duty) {
-  const std::lock_guard lock(mutex_);
-  ahead_.push_back({++latest_, std::move(marker), std::move(duty)});
-  // Or a stream that nobody waits for would hold on to ever more.
-  while (!ahead_.empty() && ahead_.front().marker->is_reached()) pass_first();
-  return latest_;
+Timeline::Number Timeline::add(std::shared_ptr<const Marker> marker,
+                               std::shared_ptr<const Past> past, Duty duty) {
+  std::unique_lock lock(mutex_);
+  const Number number = ++latest_;
+  ahead_.push_back({number, std::move(marker), std::move(past), std::move(duty)});
+  lock.unlock();
+  pass_reached(number);  // Or a stream that nobody waits for would hold on to ever more.
+  return number;
 }
 
 Timeline::Number Timeline::add_passed(std::optional<std::string> fault) {
+  pass(latest_);
   const std::lock_guard lock(mutex_);
-  while (!ahead_.empty()) pass_first();
-  ++latest_;
-  if (fault) faults_.emplace(latest_, std::move(*fault));
-  return latest_;
+  if (fault) faults_->add(latest_ + 1, std::move(*fault));
+  return ++latest_;
 }
 
 void Timeline::pass(Number point) {
-  const std::lock_guard lock(mutex_);
-  while (!ahead_.empty() && ahead_.front().number <= point) pass_first();
+  pass_while([point](const Point& first) { return first.number <= point; });
 }
 
-void Timeline::pass_first() {
-  const Point point = std::move(ahead_.front());
-  ahead_.pop_front();
-  if (auto fault = point.duty()) faults_.emplace(point.number, std::move(*fault));
+void Timeline::pass_reached(Number point) {
+  pass_while(
+      [point](const Point& first) { return first.number <= point && first.marker->is_reached(); });
 }
 
-std::optional<std::string> Timeline::take_fault(Number point) {
+void Timeline::pass_while(const std::function<bool(const Point&)>& is_due) {
+  std::unique_lock lock(mutex_);
+  while (!ahead_.empty() && is_due(ahead_.front())) {
+    if (const auto past = ahead_.front().past) {
+      const Number number = ahead_.front().number;
+      lock.unlock();  // That past has earlier points of this timeline in its own.
+      past->pass();
+      lock.lock();
+      if (ahead_.empty() || ahead_.front().number != number) continue;
+    }
+    const Point point = std::move(ahead_.front());
+    ahead_.pop_front();
+    if (auto fault = point.duty()) faults_->add(point.number, std::move(*fault));
+  }
+}
+
+void Timeline::abandon() {
   const std::lock_guard lock(mutex_);
-  const auto first = faults_.begin();
-  const auto end = faults_.upper_bound(point);
-  if (first == end) return {};
-  std::string message = std::move(first->second);
-  faults_.erase(first, end);
-  return message;
+  ahead_.clear();
+}
+
+void Timeline::note_awaited(Number point) {
+  Number known = awaited_;
+  while (known < point && !awaited_.compare_exchange_weak(known, point)) continue;
 }
 
 }  // namespace kiln::runtime

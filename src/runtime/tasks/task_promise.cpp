@@ -3,6 +3,7 @@
 #include "kiln/error.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/host_system.hpp"
+#include "runtime/streams/fault_report.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::detail {
@@ -18,6 +19,10 @@ int nested_starts = 0;
 }  // namespace
 
 PromiseBase::PromiseBase() : loop_(EventLoop::current()) {}
+
+PromiseBase::~PromiseBase() {
+  if (error_) runtime::pass_on_or_print(error_);
+}
 
 bool PromiseBase::put_off_start() {
   if (!loop_) return true;

@@ -23,6 +23,7 @@ TEST(CudaFailure, IsALossOnlyWhereTheContextIsSpoilt) {
   EXPECT_THAT(failing_with(2), ThrowsMessage<OutOfMemory>(StrEq("it failed")));
   EXPECT_THAT(failing_with(700),
               ThrowsMessage<DeviceLost>(AllOf(HasSubstr("restarted"), HasSubstr("out of bounds"))));
+  for (const int status : {214, 220, 709}) EXPECT_THROW(failing_with(status)(), DeviceLost);
   EXPECT_THAT(failing_with(702), ThrowsMessage<DeviceLost>(HasSubstr("more launches")));
 }
 

@@ -84,6 +84,15 @@ class OpenClFault : public ::testing::Test {
     return {broken, device_};
   }
 
+  DeviceContext with_killed_commands() const {
+    Api broken = *api_;  // NOLINT(bugprone-unchecked-optional-access): SetUp has filled it
+    broken.clGetEventInfo = [](cl_event, cl_event_info, std::size_t, void* state, std::size_t*) {
+      *static_cast<cl_int*>(state) = CL_OUT_OF_RESOURCES;
+      return CL_SUCCESS;
+    };
+    return {broken, device_};
+  }
+
  private:
   std::optional<Api> api_;
   DeviceInfo device_;
@@ -103,6 +112,21 @@ TEST_F(OpenClFault, WorkThatFailsIsAnErrorAtEitherKindOfWait) {
   const auto event = failing<CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST>(&Api::clWaitForEvents);
   EXPECT_THAT([&] { make_queue(event)->mark()->wait(); },
               ThrowsMessage<DeviceError>(HasSubstr("checked mode")));
+}
+
+TEST_F(OpenClFault, ACommandThatIsKilledIsAnErrorThoughTheWaitSucceeds) {
+  auto context = with_killed_commands();
+  const auto memory = allocate(context, 4);
+  const auto queue = make_queue(context);
+  const auto is_killed = ThrowsMessage<DeviceError>(HasSubstr("failed: CL_OUT_OF_RESOURCES"));
+  const auto before = queue->mark();
+  queue->zero(*memory, 0, 4);
+  const auto after = queue->mark();
+  EXPECT_NO_THROW(before->wait());
+  EXPECT_THAT([&] { after->wait(); }, is_killed);
+  queue->zero(*memory, 0, 4);
+  EXPECT_THAT([&] { queue->wait(); }, is_killed);
+  EXPECT_NO_THROW(queue->wait());
 }
 
 TEST_F(OpenClFault, ADeviceWhoseQueuesAllFailIsLost) {

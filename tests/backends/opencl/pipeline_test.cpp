@@ -53,7 +53,8 @@ TEST(OpenClPipeline, RestrictsAWrittenBufferOnlyIfThreadsNeverSynchronize) {
   EXPECT_THAT(source_of(kernel_module("store %data, i32 1 [align 4]\n ret")),
               AllOf(HasSubstr("kernel void"), HasSubstr("FP_CONTRACT OFF"),
                     HasSubstr("global uchar* restrict"), Not(HasSubstr("cl_khr_fp64"))));
-  EXPECT_THAT(source_of(kernel_module("store %data, i32 1 [align 4]\n fence [sequential]\n ret")),
+  EXPECT_THAT(source_of(kernel_module("store %data, i32 1 [align 4]\n fence [sequential]\n ret"),
+                        {.has_device_fences = true}),
               Not(HasSubstr("restrict")));
 }
 
@@ -107,6 +108,16 @@ TEST(OpenClPipeline, KeepsALoadBeforeItsBarrierWhereTheCompilerWouldNot) {
   EXPECT_THAT(source("barrier", {.repeats_loads = true}), HasSubstr("= *(volatile global"));
   EXPECT_THAT(source("barrier", {}), Not(HasSubstr("volatile")));
   EXPECT_THAT(source("", {.repeats_loads = true}), Not(HasSubstr("volatile")));
+}
+
+TEST(OpenClFences, AreTheStandardOnesOrElseRefused) {
+  const auto source_for = [](const Target& target) {
+    runtime::KernelCode code = testing::kernel_code(
+        testing::kernel_module("store %data, i32 1 [align 4]\nfence [sequential]\nret"));
+    return generate(code, target);
+  };
+  EXPECT_THAT(source_for({.has_device_fences = true}), ::testing::HasSubstr("memory_scope_device"));
+  EXPECT_THROW(source_for({}), UnsupportedFeature);
 }
 
 constexpr Target with_sub_groups{.has_sub_groups = true, .warp_size = 16};

@@ -13,7 +13,7 @@
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
 #include "ir/validate.hpp"
-#include "runtime/devices/float_pair_check.hpp"
+#include "runtime/devices/self_checks.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
 
@@ -64,7 +64,7 @@ Module module_of(const Operation& operation) {
 
 Module lowered(Module module, DoubleMode mode = DoubleMode::exact) {
   runtime::KernelCode kernel{.name = "kernel", .doubles = mode, .module = std::move(module)};
-  link_and_lower_floats(kernel);
+  link_and_lower_floats(kernel, /*can_trust_fma=*/true);
   lower_integers(kernel.module);
   validate(kernel.module);
   return std::move(kernel.module);

@@ -42,6 +42,7 @@ class WatchedGl final : public Gl {
   void enter() override { real_->enter(); }
   void leave() override { real_->leave(); }
   std::string renderer() const override { return real_->renderer(); }
+  std::string version() const override { return real_->version(); }
   bool blends_floats() const override { return real_->blends_floats(); }
   bool is_lost() const override { return has_been_lost; }
   void await_device() override { real_->await_device(); }

@@ -97,15 +97,35 @@ class ComplexFunctions : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(ComplexFunctions);
 
-constexpr const char* own_formulas = "libc++ has its own formulas for these, which have no bounds";
+constexpr const char* no_peer = "a page's own functions are too rough to compare with";
+
+TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
+  using Complex = std::complex<float>;
+  auto values =
+      gpu.upload<Complex>({{50, 1}, {-1e4F, 1}, {1e4F, 1}, {1e-6F, 0}, {-4, 1e-30F}, {0, 1}});
+  gpu.launch(1, [all = values.view()](Index1D) {
+    all[0] = std::tanh(all[0]);
+    all[1] = std::asinh(all[1]);
+    all[2] = std::acos(all[2]);
+    all[3] = std::atanh(all[3]);
+    all[4] = std::sqrt(all[4]).real();
+    all[5] = std::pow(all[5], all[5]);
+  });
+  const std::vector<Complex> found = values.download();
+  const std::vector<Complex> expected{{1, 0},     {-9.9034876F, 1e-4F}, {1e-4F, -9.9034876F},
+                                      {1e-6F, 0}, {2.5e-31F, 0},        {0.20787958F, 0}};
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    EXPECT_LE(std::abs(found[i] - expected[i]), 1e-6F * std::abs(expected[i])) << i << found[i];
+  }
+}
 
 TEST_P(ComplexFunctions, OfFloat) {
-  if (in_page) GTEST_SKIP() << own_formulas;
+  if (in_page) GTEST_SKIP() << no_peer;
   check<float>();
 }
 
 TEST_P(ComplexFunctions, OfDouble) {
-  if (in_page) GTEST_SKIP() << own_formulas;
+  if (in_page) GTEST_SKIP() << no_peer;
   if (needs_short_kernels(gpu.device())) GTEST_SKIP() << "it is too long for this driver";
   check<double>();
 }

@@ -7,7 +7,9 @@ extern "C" [[gnu::visibility("default")]] void add(kiln::Accelerator& gpu, kiln:
 
 extern "C" [[gnu::visibility("default")]] int alone() {
   kiln::Accelerator gpu = kiln::Context().create_accelerator();
-  auto sum = gpu.allocate<int>(1);
-  gpu.launch(1, [sum = sum.view()](int i) { sum[i] = STEP; });
+  auto sum = gpu.allocate<int>(1 << 18);  // Enough to start the pool of threads.
+  for (int round = 0; round < 4; ++round) {
+    gpu.launch(sum.size(), [sum = sum.view()](int i) { sum[i] = STEP; });
+  }
   return sum.download().front();
 }

@@ -175,6 +175,23 @@ Task<> share_the_thread() {
   while (!has_fired) co_await gpu.synchronize_async();
 }
 
+Task<> wait_in_wrong_ways() {
+  Accelerator gpu = co_await open();
+  auto values = gpu.upload(std::vector<int>(100, 1));
+  std::vector<int> range(100);
+  values.download_async(range);
+  const kiln::Event event = gpu.record_event();
+  attempt([&] {
+    while (!event.is_complete()) continue;
+  });
+  try {
+    co_await gpu.synchronize_async();
+  } catch (const kiln::CannotBlock& error) {
+    std::puts(error.what());
+  }
+  print_sum(range);
+}
+
 int drop(Task<> /*task*/) { return 3; }
 
 const std::map<std::string, int (*)()> cases{
@@ -190,6 +207,7 @@ const std::map<std::string, int (*)()> cases{
     {"dropped_task_blocks", [] { return drop(block_in_task()); }},
     {"dropped_task_awaits", [] { return drop(print_and_leave()); }},
     {"callback_during_wait", with_callback_during_wait},
+    {"wrong_ways_to_wait", [] { return kiln::run(wait_in_wrong_ways()), 0; }},
     {"share_the_thread", [] { return kiln::run(share_the_thread()), 0; }},
 };
 

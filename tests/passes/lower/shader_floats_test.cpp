@@ -12,7 +12,6 @@ namespace kiln::passes {
 namespace {
 
 using testing::expect_rewrite;
-using testing::expect_unchanged;
 
 auto cleaned_after(auto pass) {
   return [pass](ir::Module& module) {
@@ -21,81 +20,71 @@ auto cleaned_after(auto pass) {
   };
 }
 
-constexpr std::string_view mandelbrot = R"(
-  function @f(%cx: f32, %cy: f32) -> (f32) {
-    %last: f32 = loop ^0 %cx, %cy (%x: f32, %y: f32) {
-      %yy: f32 = fmul %y, %y
-      %size: f32 = mad %x, %x, %yy
-      %escaped: bool = flt f32 4.0, %size
-      if_else ^1 %escaped { exit ^0 %x } { exit ^1 }
-      %minus: f32 = fneg %yy
-      %real: f32 = mad %x, %x, %minus
-      %next_x: f32 = fadd %real, %cx
-      %twice: f32 = fmul %x, f32 2.0
-      %next_y: f32 = mad %twice, %y, %cy
-      repeat ^0 %next_x, %next_y
-    }
-    ret %last
-  }
-)";
-
-TEST(ShaderFloats, CostAHotLoopNothing) {
-  expect_unchanged(fence_tempting_algebra, mandelbrot);
-  expect_unchanged(lower_float_edge_cases, mandelbrot);
+auto on_function(void (*pass)(ir::Function&)) {
+  return cleaned_after([pass](ir::Module& module) { pass(module.functions[{0}]); });
 }
 
-TEST(FenceTemptingAlgebra, KeepsTermsFromCancelling) {
-  expect_rewrite(cleaned_after(fence_tempting_algebra), R"(
-    function @f(%a: f32, %b: f32) -> (f32) {
-      %sum: f32 = fadd %a, %b
-      %part: f32 = fsub %sum, %a
-      ret %part
+TEST(FenceFloatOperands, HidesAllButLoadsAndTheStepsOfAPolynomial) {
+  expect_rewrite(on_function(fence_float_operands), R"(
+    function @f(%p: ptr) -> (f32) {
+      %x: f32 = load %p [align 4]
+      %0: f32 = mad %x, f32 3.0, f32 5.0
+      %1: f32 = mad %0, %x, f32 7.0
+      %2: f32 = fsub %1, %x
+      ret %2
     }
   )",
                  R"(
-    function @f(%a: f32, %b: f32) -> (f32) {
-      %sum: f32 = fadd %a, %b
-      %0: i32 = bitcast %sum
+    function @f(%p: ptr) -> (f32) {
+      %x: f32 = load %p [align 4]
+      %0: f32 = mad %x, f32 3.0, f32 5.0
+      %1: f32 = mad %0, %x, f32 7.0
+      %bits: i32 = bitcast %1
       %zero: i32 = opaque_zero
-      %1: i32 = bit_or %0, %zero
-      %2: f32 = bitcast %1
-      %part: f32 = fsub %2, %a
-      %3: i32 = bitcast %part
-      %4: i32 = bit_or %3, %zero
-      %5: f32 = bitcast %4
-      ret %5
+      %mixed: i32 = bit_or %bits, %zero
+      %hidden: f32 = bitcast %mixed
+      %2: f32 = fsub %hidden, %x
+      ret %2
     }
   )");
 }
 
-TEST(FenceTemptingAlgebra, HidesZerosAndKeepsConstantsApart) {
-  for (const std::string body :
-       {"%r: f32 = fmul %a, f32 0.0", "%p: f32 = fmul %a, f32 3.0 \n %r: f32 = fmul %p, f32 5.0",
-        "%p: f32 = fadd %a, f32 3.0 \n %r: f32 = fadd %p, %a"}) {
-    EXPECT_THAT(testing::text_after(fence_tempting_algebra,
-                                    "function @f(%a: f32) -> (f32) {\n" + body + "\n ret %r }"),
-                ::testing::HasSubstr("opaque_zero"));
-  }
-}
-
-TEST(FenceAllRoundings, SparesTheStepsOfAPolynomial) {
-  const auto fence = [](ir::Module& module) { fence_all_roundings(module.functions[{0}]); };
-  expect_rewrite(cleaned_after(fence), R"(
-    function @f(%x: f32) -> (f32) {
-      %0: f32 = mad %x, f32 3.0, f32 5.0
-      %1: f32 = mad %0, %x, f32 7.0
-      ret %1
+TEST(RoundWithFma, CostsNoInstructionForASumOrAProduct) {
+  expect_rewrite(on_function(round_with_fma), R"(
+    function @f(%a: f32, %b: f32) -> (f32) {
+      %product: f32 = fmul %a, %b
+      %sum: f32 = fadd %product, %a
+      ret %sum
     }
   )",
                  R"(
-    function @f(%x: f32) -> (f32) {
-      %0: f32 = mad %x, f32 3.0, f32 5.0
+    function @f(%a: f32, %b: f32) -> (f32) {
       %zero: i32 = opaque_zero
-      %1: f32 = mad %0, %x, f32 7.0
-      %2: i32 = bitcast %1
-      %3: i32 = bit_or %2, %zero
-      %4: f32 = bitcast %3
-      ret %4
+      %0: i32 = bit_or %zero, i32 1065353216
+      %one: f32 = bitcast %0
+      %1: i32 = bit_or %zero, i32 -2147483648
+      %minus_zero: f32 = bitcast %1
+      %product: f32 = fma %a, %b, %minus_zero
+      %sum: f32 = fma %product, %one, %a
+      ret %sum
+    }
+  )");
+}
+
+TEST(LowerFloatEdgeCases, ComparesASumOfSquaresAsAnInteger) {
+  expect_rewrite(cleaned_after(lower_float_edge_cases), R"(
+    function @f(%x: f32) -> (bool) {
+      %square: f32 = fmul %x, %x
+      %inside: bool = flt %square, f32 4.0
+      ret %inside
+    }
+  )",
+                 R"(
+    function @f(%x: f32) -> (bool) {
+      %square: f32 = fmul %x, %x
+      %bits: i32 = bitcast %square
+      %inside: bool = ult %bits, i32 1082130432
+      ret %inside
     }
   )");
 }

@@ -122,8 +122,8 @@ TEST_P(Workers, ThatCannotStartAreAnError) {
 }
 
 TEST_P(Workers, StopAtAnAccessOutsideTheirMemory) {
-  auto values = gpu.allocate<int>(1);
-  gpu.launch(1, [](Index1D i, View<int> view) { view.data()[i + (1 << 28)] = 1; }, values);
+  auto values = gpu.upload({1 << 28});
+  gpu.launch(1, [](Index1D i, View<int> view) { view.data()[view[i]] = 1; }, values);
   EXPECT_THAT([&] { gpu.synchronize(); }, throws<DeviceLost>("out of bounds", "checked mode"));
 }
 

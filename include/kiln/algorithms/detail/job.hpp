@@ -81,8 +81,8 @@ class Job {
   std::vector<Buffer<std::byte>> pooled_;
 };
 
-/// Whether the bytes between the first and last elements of two views have any in common.
-bool may_overlap(const Region& a, const Region& b);
+/// Whether some byte is in an element of each.
+bool overlap(const Region& a, const Region& b);
 
 /// Whether each element of one is at the same address, and of the same size, as its like.
 bool coincide(const Region& a, const Region& b);

@@ -95,14 +95,14 @@ auto for_reading(Job& job, const AnyView& view, bool from_copy = false) {
 
 /// For an algorithm that may write any element of `out` before it has read all of `in`.
 auto read_before(Job& job, const auto& in, const auto& out) {
-  return for_reading(job, in, may_overlap(region_of(in), region_of(out)));
+  return for_reading(job, in, overlap(region_of(in), region_of(out)));
 }
 
 /// For one that is done with an element of `in` when it writes the same one of `out`.
 auto read_in_step_with(Job& job, const auto& in, const auto& out) {
   const Region from = region_of(in);
   const Region to = region_of(out);
-  return for_reading(job, in, may_overlap(from, to) && !coincide(from, to));
+  return for_reading(job, in, overlap(from, to) && !coincide(from, to));
 }
 
 /// A source of what `function` makes of each element, as a `T`.

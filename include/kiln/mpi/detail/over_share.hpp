@@ -16,10 +16,11 @@
 namespace kiln::detail {
 
 /// kilnc looks through it for the kernel's name.
-template <class Callable>
+template <class Callable, std::size_t most_views>
 struct OverShare {
   Callable callable;
   std::int64_t first = 0;  ///< On the last axis.
+  std::array<HeldBytes, most_views> held{};
 
   template <class Index, class... Parameters>
   [[gnu::always_inline]] void operator()(Index index, const Parameters&... values) const {
@@ -73,8 +74,15 @@ std::array<std::uint64_t, sizeof...(Parameters)> read_only_handles(
   return {handle_if_read_only(static_cast<const Slot<positions, Parameters>&>(slots).value)...};
 }
 
+inline constexpr std::size_t smallest_view_bytes = sizeof(View<char>);
+
+/// Only kilnc can count the views among captures and in structs.
+template <class... Types>
+inline constexpr std::size_t most_views_in = ((sizeof(Types) / smallest_view_bytes) + ...);
+
 template <class Index, class Callable, class... Parameters>
-Entry<Index, OverShare<Callable>, Parameters...> over_share(Entry<Index, Callable, Parameters...>);
+Entry<Index, OverShare<Callable, most_views_in<Callable, Parameters...>>, Parameters...> over_share(
+    Entry<Index, Callable, Parameters...>);
 
 template <class Callable, class Extent, class... Given>
 void launch_share(Rank& rank, const Callable& callable, const Extent& extent,
@@ -89,7 +97,7 @@ void launch_share(Rank& rank, const Callable& callable, const Extent& extent,
     const KernelCall call{kernel_record<Entry>, index_kind<typename Entry::IndexType>,
                           shape_of(extent), &packed, alignof(typename Entry::Arguments)};
     detail::launch(rank, call, std::as_writable_bytes(std::span(&packed, 1)), packed.callable.first,
-                   read_only_handles(packed));
+                   packed.callable.held, read_only_handles(packed));
   }
 }
 

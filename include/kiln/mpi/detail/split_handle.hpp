@@ -61,10 +61,11 @@ class SplitHandle {
 /// Rank 0's `count`, for a scatter.
 std::int64_t count_on_first_rank(Rank& rank, std::int64_t count);
 
-/// Launches this rank's part of the call's extent. `first` lies among the call's `arguments`, and
-/// both are changed. `read_only` has the handle of each parameter that is a view of const.
+/// Launches this rank's part of the call's extent. `first` and `held` lie among the call's
+/// `arguments`, and all are changed. `read_only` has the handle of each parameter that is a view of
+/// const.
 void launch(Rank& rank, const KernelCall& call, std::span<std::byte> arguments, std::int64_t& first,
-            std::span<const std::uint64_t> read_only);
+            std::span<HeldBytes> held, std::span<const std::uint64_t> read_only);
 
 /// A call of an algorithm, on which the ranks must agree.
 struct AlgorithmCall {

@@ -38,6 +38,8 @@ class PageContext final : public Gl {
   void enter() override { outer_ = kiln_webgl_make_current(handle_); }
   void leave() override { kiln_webgl_make_current(outer_); }
 
+  std::string version() const override { return "WebGL 2"; }
+
   std::string renderer() const override {
     std::array<char, 256> name{};
     kiln_webgl_renderer(name.data(), name.size());

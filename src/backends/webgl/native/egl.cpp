@@ -92,6 +92,7 @@ class EglContext final : public Gl {
   }
 
   std::string renderer() const override { return std::string(text(GL_RENDERER)); }
+  std::string version() const override { return std::string(text(GL_VERSION)); }
 
   bool blends_floats() const override {
     const std::string_view extensions = text(GL_EXTENSIONS);

@@ -60,6 +60,8 @@ class PageDriver final : public runtime::Driver {
     return std::make_unique<RequestMarker>(found_);
   }
 
+  runtime::Quirks possible_quirks() const override { return webgpu::possible_quirks; }
+
   std::vector<Device> devices() override {
     return {{Backend::webgpu, 0, properties_of(describe(found_))}};
   }

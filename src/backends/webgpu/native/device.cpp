@@ -22,7 +22,10 @@ void keep_first_error(WGPUPopErrorScopeStatus /*status*/, WGPUErrorType type,
                       WGPUStringView message, void* kept, void* /*unused*/) {
   auto& failure = *static_cast<std::optional<Failure>*>(kept);
   if (type == WGPUErrorType_NoError || failure) return;
-  failure = Failure{text_of(message), type == WGPUErrorType_OutOfMemory};
+  // wgpu-native passes off a driver's want of memory as an error of validation.
+  const std::string text = text_of(message);
+  failure = Failure{text, type == WGPUErrorType_OutOfMemory ||
+                              text.find("Not enough memory left") != std::string::npos};
 }
 
 }  // namespace

@@ -85,6 +85,8 @@ class NativeDriver final : public runtime::Driver {
     for (WGPUAdapter adapter : found) adapters_.emplace_back(adapter, api_.wgpuAdapterRelease);
   }
 
+  runtime::Quirks possible_quirks() const override { return webgpu::possible_quirks; }
+
   std::vector<Device> devices() override {
     std::vector<Device> found;
     found.reserve(adapters_.size());
@@ -117,13 +119,14 @@ class AdoptingDriver final : public runtime::Driver {
   AdoptingDriver(const Api& api, WGPUDevice device) : device_(api, device) {
     WGPULimits limits{};
     api.wgpuDeviceGetLimits(device, &limits);
-    info_ = {.name = "an adopted device",
+    info_ = {.name = std::string(runtime::name_of_adopted_device),
              .architecture = "WGSL",
              .driver = "wgpu-native",
-             .is_unknown = true,
              .counts_every_loop = true,
              .limits = limits_of(limits)};
   }
+
+  runtime::Quirks possible_quirks() const override { return webgpu::possible_quirks; }
 
   std::vector<Device> devices() override { return {{Backend::webgpu, 0, properties_of(info_)}}; }
 

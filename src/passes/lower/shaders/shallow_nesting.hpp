@@ -1,14 +1,26 @@
+// Past 80 nested conditions Mesa's software drivers ignore the rest, Direct3D's compiler takes 64,
+// and WGSL 127 levels of statements. So what nests too deep is laid out flat, as segments one after
+// another. A counter in a local variable holds the label of the one that is to run next:
+//
+//     if (a) { if (b) { x } y }        if (next == 1) { next = a ? 2 : 5 }
+//                                      if (next == 2) { next = b ? 3 : 4 }
+//                                      if (next == 3) { x; next = 4 }
+//                                      if (next == 4) { y; next = 5 }
 #pragma once
 
 #include "ir/module.hpp"
 
 namespace kiln::passes {
 
-/// Shader compilers take 127 levels of statements, and a construct can cost five.
-inline constexpr int deepest_in_shader = 24;
+/// Of the depths that Nesting gives. Printing adds a level for some jumps.
+struct NestingLimits {
+  int deepest = 32;  ///< A function that is no deeper stays as it is.
+  int deepest_in_segment = 10;
+  bool has_words = true;  ///< Whether memory has been lowered to words.
+};
 
-/// Moves each construct that lies deeper than that in its function into a new function, unless
-/// threads meet in it. Expects traps to be lowered.
-void limit_nesting(ir::Module& module, int deepest = deepest_in_shader);
+/// Flattens what is too deep, apart from constructs in which threads meet. Expects resolved
+/// pointers, and no traps. Returns the depth that the kernel is left with.
+int limit_nesting(ir::Module& module, NestingLimits limits = {});
 
 }  // namespace kiln::passes

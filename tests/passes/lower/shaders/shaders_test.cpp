@@ -10,6 +10,7 @@
 #include "passes/lower/shaders/opaque_constants.hpp"
 #include "passes/lower/shaders/shallow_nesting.hpp"
 #include "passes/lower/shaders/words.hpp"
+#include "passes/lower/tagged_pointers.hpp"
 #include "passes/lower/wide_atomics.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
@@ -277,11 +278,16 @@ TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
   for (std::uint32_t seed = 0; seed < 100; ++seed) {
     const ir::Module before = testing::random_module(seed);
     ir::Module after = before;
+    lower_to_tagged_pointers(after);
+    clean_up(after);
     end_loops_with_repeats(after);
     break_loop_chains(after);
-    limit_nesting(after, 2);
+    const std::uint32_t variables = after.variables.size();
+    limit_nesting(
+        after,
+        {.deepest = 2, .deepest_in_segment = 1 + static_cast<int>(seed % 3), .has_words = false});
     ir::validate(after);
-    added += after.functions.size() - before.functions.size();
+    added += after.variables.size() - variables;
     ASSERT_EQ(ir::Interpreter(after).call(after.entry, arguments),
               ir::Interpreter(before).call(before.entry, arguments))
         << ir::print(before);

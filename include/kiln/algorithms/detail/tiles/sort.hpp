@@ -110,7 +110,7 @@ struct AddedTo {
 /// Where each digit's keys start, given how many there are of each.
 [[gnu::always_inline]] inline std::uint32_t start_of_digit(View<const std::uint32_t> counts) {
   const int digit = group::index().x;
-  return group::exclusive_scan(digit < radix ? counts[digit] : 0);
+  return sum_before_thread(digit < radix ? counts[digit] : 0);
 }
 
 template <class Bits, class Value>
@@ -168,7 +168,7 @@ KILN_DETAIL_COOPERATES inline void scan_spans(const SpanCounts& table, int spans
   const int end = std::min(first + each, spans);
   std::int64_t sum = 0;
   for (int span = first; span < end; ++span) sum += table.at(digit, span, spans);
-  sum = group::exclusive_scan(sum);
+  sum = sum_before_thread(sum);
   for (int span = first; span < end; ++span)
     sum += std::exchange(table.at(digit, span, spans), sum);
   if (group::index().x == group::size().x - 1) totals[digit] = sum;
@@ -190,7 +190,7 @@ KILN_DETAIL_COOPERATES inline void scan_spans(const SpanCounts& table, int spans
       total += table.at(digit, span, spans);
     }
   }
-  return group::exclusive_scan(total) + before;
+  return sum_before_thread(total) + before;
 }
 
 struct NextPlace {

@@ -11,9 +11,15 @@
 #include "kiln/algorithms/detail/radix_key.hpp"
 #include "kiln/algorithms/detail/tiles/histogram.hpp"
 #include "kiln/algorithms/detail/tiles/tile.hpp"
-#include "kiln/kernel/collectives.hpp"
+#include "kiln/detail/folds.hpp"
 
 namespace kiln::detail::tiles {
+
+/// No thread of a sort ends early, so this need not ask.
+template <class T>
+[[gnu::always_inline]] inline T sum_before_thread(T value) {
+  return exclusive_scan_of_group(value, T{0}, std::plus<>{}, Lanes::all());
+}
 
 inline constexpr int digit_bits = 8;
 inline constexpr int radix = 1 << digit_bits;
@@ -133,7 +139,7 @@ template <class Bits, class Value, class Places>
     tile.for_each([&](int round, int) { values.set(round, pass.values[tile.index(round, 0)]); },
                   [&](int round, int) { values.set(round, {}); });
   }
-  const std::uint32_t start = group::exclusive_scan(count);
+  const std::uint32_t start = sum_before_thread(count);
   if (has_digit) ranker.start_at(thread, start);
 
   // Keys that are small or alike often have one digit throughout, and would all fight for its word.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "frontend/accesses/formulas.hpp"
+
+namespace kiln::frontend {
+
+/// A loop's parameter that moves by the same step in each round.
+struct Counter {
+  Formula::Number symbol;  ///< Stands for it in any round.
+  Formula::Number first;
+  Formula::Number step;
+
+  /// What `next`, its value for the next round, adds to the symbol. Nothing if that may change.
+  static std::optional<Formula::Number> step_to(Formulas& formulas, Formula::Number symbol,
+                                                Formula::Number next);
+  Formula::Number in_round(Formulas& formulas, Formula::Number round) const;
+};
+
+struct LastRound {
+  Formula::Number number;    ///< An i64, counted from zero.
+  Formula::Number is_valid;  ///< If not, the loop ends only by wrapping round, or never.
+};
+
+/// Of a loop that repeats while `goes_on`, if that compares one of its counters with a fixed bound.
+std::optional<LastRound> find_last_round(Formulas& formulas, Formula::Number goes_on,
+                                         std::span<const Counter> counters);
+
+}  // namespace kiln::frontend

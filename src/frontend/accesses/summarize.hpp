@@ -1,0 +1,12 @@
+#pragma once
+
+#include "frontend/translate/symbols.hpp"
+#include "image/access_summary.hpp"
+#include "image/kernel_image.hpp"
+
+namespace kiln::frontend {
+
+/// Of the checked variant of a kernel that has just been translated with `symbols`.
+AccessSummary summarize_accesses(const Symbols& symbols, const ArgumentLayout& layout);
+
+}  // namespace kiln::frontend

@@ -1,0 +1,130 @@
+#include "frontend/extract/places.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include <array>
+#include <map>
+
+#include "frontend/rules/known_functions.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+using Functions = SetVector<const Function*>;
+
+constexpr std::array<StringLiteral, 9> known_by_place{
+    "kiln_shared_array", "kiln_barrier",      "kiln_barrier_count",
+    "kiln_ballot",       "kiln_shuffle",      "kiln_shuffle_xor",
+    "kiln_shuffle_up",   "kiln_shuffle_down", "kiln_warp_barrier"};
+
+Functions functions_where(const Module& unit, auto holds) {
+  Functions found;
+  for (const Function& function : unit) {
+    if (holds(function)) found.insert(&function);
+  }
+  return found;
+}
+
+Functions with_callers(Functions found, const Functions* among = nullptr) {
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const User* user : found[next]->users()) {
+      const auto* call = dyn_cast<CallBase>(user);
+      if (call && (!among || among->contains(call->getFunction())))
+        found.insert(call->getFunction());
+    }
+  }
+  return found;
+}
+
+std::vector<Function*> callees_of(const Function& function) {
+  std::vector<Function*> callees;
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    if (call && call->getCalledFunction()) callees.push_back(call->getCalledFunction());
+  }
+  return callees;
+}
+
+Functions with_callees(Functions found) {
+  for (std::size_t next = 0; next < found.size(); ++next)
+    found.insert_range(callees_of(*found[next]));
+  return found;
+}
+
+/// A function of C++ that is not the standard library's.
+bool is_users_declaration(const Function& function) {
+  constexpr std::array<StringLiteral, 5> standard{"_ZSt", "_ZNSt", "_ZNKSt", "_Zn", "_Zd"};
+  const StringRef symbol = function.getName();
+  return function.isDeclaration() && symbol.starts_with("_Z") &&
+         none_of(standard, [&](StringRef prefix) { return symbol.starts_with(prefix); });
+}
+
+class ArraySearch {
+ public:
+  /// Each claims more than the one before.
+  enum class Way : std::uint8_t { none, within_unit, across_units };
+
+  explicit ArraySearch(Program& program) : program_(program) {}
+
+  const Function* out_of_place = nullptr;
+
+  Way visit(Function& function) {
+    if (function.getName() == "kiln_shared_array") return Way::within_unit;
+    if (const auto [known, is_new] = ways_.try_emplace(&function, Way::none); !is_new) {
+      return known->second;
+    }
+    Way way = Way::none;
+    for (Function* reference : callees_of(function)) {
+      auto* callee = dyn_cast<Function>(&program_.resolve(*reference));
+      const Way onward = callee ? visit(*callee) : Way::none;
+      const bool crosses =
+          onward != Way::none && reference->isDeclaration() && !callee->isDeclaration();
+      way = std::max(way, crosses ? Way::across_units : onward);
+    }
+    if (way == Way::across_units && !is_in_place(function)) out_of_place = &function;
+    return ways_[&function] = way;
+  }
+
+ private:
+  bool is_in_place(Function& function) {
+    if (function.hasOptNone() || function.hasFnAttribute(Attribute::AlwaysInline)) return true;
+    Module& unit = *function.getParent();
+    if (!kept_.contains(&unit)) {
+      Program::read_all(unit);
+      kept_.emplace(&unit, functions_to_keep_in_place(unit));
+    }
+    return kept_.at(&unit).contains(&function);
+  }
+
+  Program& program_;
+  std::map<const Function*, Way> ways_;
+  std::map<const Module*, Functions> kept_;
+};
+
+}  // namespace
+
+Functions functions_to_keep_in_place(const Module& unit) {
+  const Functions in_groups =
+      with_callees(with_callers(functions_where(unit, [](const Function& each) {
+        return needs_group(each.getName()) || each.getName().starts_with(entry_over_groups);
+      })));
+  Functions kept =
+      with_callers(functions_where(unit,
+                                   [&](const Function& each) {
+                                     return in_groups.contains(&each) && is_users_declaration(each);
+                                   }),
+                   &in_groups);
+  kept.set_union(with_callers(functions_where(
+      unit, [](const Function& each) { return is_contained(known_by_place, each.getName()); })));
+  return kept;
+}
+
+const Function* find_function_out_of_place(Program& program, Function& entry) {
+  ArraySearch search(program);
+  search.visit(entry);
+  return search.out_of_place;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "image/access_summary.hpp"
+#include "kiln/detail/transfer_types.hpp"
+#include "runtime/streams/progress.hpp"
+#include "runtime/streams/timeline.hpp"
+
+namespace kiln::runtime {
+
+class Stream;
+
+/// Bytes that a launch or a copy reads or writes.
+struct Touch {
+  detail::Region region;
+  Action::Kind kind;
+  std::string_view kernel{};  ///< Empty for a copy.
+};
+
+/// Which streams have work on one buffer. The stream that made it is its home, and any other is a
+/// guest. Any thread may use it, with no stream locked.
+class BufferUsers {
+ public:
+  explicit BufferUsers(const Stream* home) : home_(home) {}
+
+  /// Comes after a stream has been given work on the buffer.
+  void note_use(Stream& stream) {
+    if (&stream != home_) note_guest(stream);
+  }
+
+  /// These come before and after the buffer's own download or upload, which is in order with all
+  /// streams' work on it.
+  void follow_guests(Stream& home);
+  void lead_guests(Stream& leader);
+
+  /// Comes before any stream's work on it, and holds that behind the latest such copy.
+  void admit(Stream& stream);
+
+  /// For checked mode. Both pass over touches of other buffers than `handle`. Throws
+  /// InvalidArgument if one conflicts with work of another stream that `stream` does not follow.
+  void check_order(Stream& stream, std::uint64_t handle, std::span<const Touch> touches);
+  void remember(const Moment& moment, std::uint64_t handle, std::span<const Touch> touches);
+
+  /// Names the layout that the pointers in it belong to, if any. See kernels/pointer_spaces.hpp.
+  std::atomic<std::uint64_t> pointer_space = 0;
+
+ private:
+  struct Guest {
+    std::weak_ptr<Stream> stream;
+    Moment moment;
+  };
+
+  struct Work {
+    Moment moment;
+    std::vector<Touch> touches;
+  };
+
+  void note_guest(Stream& guest);
+
+  const Stream* home_;
+  std::mutex mutex_;
+  std::vector<Guest> guests_;
+  std::deque<Work> history_;
+
+  /// The stream of the latest copy that guests must follow. Null once that is known to be done.
+  std::atomic<const Stream*> leader_ = nullptr;
+  std::weak_ptr<Stream> leader_share_;
+  Turn lead_;
+  std::shared_ptr<const Marker> lead_marker_;  ///< After that turn. Null until a guest needs it.
+};
+
+}  // namespace kiln::runtime

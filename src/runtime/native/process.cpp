@@ -1,0 +1,102 @@
+#include "runtime/process.hpp"
+
+#include <cxxabi.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "kiln/error.hpp"
+#include "runtime/names.hpp"
+#include "runtime/native/background.hpp"
+#include "runtime/streams/stream.hpp"
+
+namespace kiln::runtime {
+namespace {
+
+constinit std::atomic<int> forks = 0;
+constinit std::atomic<bool> has_begun_to_exit = false;
+
+struct StreamList {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Stream>> streams;
+};
+
+StreamList& stream_list() {
+  // Never destroyed, since the destructor of a user's global may still make a stream.
+  static auto* const instance = new StreamList;
+  return *instance;
+}
+
+void finish_all_work() {
+  dismiss_all_jobs();
+  std::unique_lock lock(stream_list().mutex);
+  const std::vector<std::weak_ptr<Stream>> streams = stream_list().streams;
+  lock.unlock();
+  for (const auto& each : streams) {
+    if (const auto stream = each.lock()) stream->finish_for_exit();
+  }
+}
+
+/// Drivers make globals on threads of their own and at any time, so those may be destroyed before
+/// any of kiln's. Only the main thread's own variables are sure to go first. But one of those would
+/// keep a plugin loaded for good, so the thread's end is left only a handler to look up. A plugin
+/// that is unloaded has used that up.
+class ExitHandler {
+ public:
+  ExitHandler() {
+    pthread_atfork(nullptr, nullptr, [] { ++forks; });
+    abi::__cxa_atexit(run, this, key_);
+    if (gettid() == getpid()) abi::__cxa_thread_atexit(abi::__cxa_finalize, key_, key_);
+  }
+  ExitHandler(const ExitHandler&) = delete;
+  ExitHandler& operator=(const ExitHandler&) = delete;
+
+  ~ExitHandler() {
+    is_unloading_ = true;
+    abi::__cxa_finalize(key_);
+  }
+
+ private:
+  static void run(void* self) {
+    finish_all_work();
+    has_begun_to_exit = !static_cast<const ExitHandler*>(self)->is_unloading_;
+  }
+
+  void* key_ = new char;  ///< An address that no library has, or ever will.
+  bool is_unloading_ = false;
+};
+
+// Now, since a program may use kiln only from other threads than the one that will exit.
+[[gnu::init_priority(101)]] const ExitHandler exit_handler;
+
+}  // namespace
+
+int fork_count() { return forks.load(std::memory_order_relaxed); }
+
+void claim_driver(Backend backend) {
+  if (backend == Backend::cpu || backend == Backend::debug) return;
+  constinit static std::array<std::atomic<pid_t>, backend_names.size()> owners{};
+  pid_t owner = 0;
+  if (owners.at(static_cast<std::size_t>(backend)).compare_exchange_strong(owner, getpid())) return;
+  if (owner == getpid()) return;
+  throw BackendUnavailable(
+      "this process was forked after its driver had started, and a driver does not survive that. "
+      "Fork before the first use of kiln, or exec");
+}
+
+void finish_at_exit(const std::shared_ptr<Stream>& stream) {
+  // For an exit from another thread. It comes before the globals that the driver has so far.
+  [[maybe_unused]] static const int is_registered = std::atexit(finish_all_work);
+  const std::lock_guard lock(stream_list().mutex);
+  std::erase_if(stream_list().streams, [](const auto& each) { return each.expired(); });
+  stream_list().streams.push_back(stream);
+}
+
+bool is_exiting() { return has_begun_to_exit; }
+
+}  // namespace kiln::runtime
