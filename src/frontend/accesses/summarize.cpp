@@ -96,6 +96,7 @@ class Selection {
   bool take(const std::vector<Number*>& wanted) {
     std::set<Number> added;
     std::vector<Number> pending;
+    pending.reserve(wanted.size());
     for (const Number* number : wanted) pending.push_back(*number);
     while (!pending.empty()) {
       const Number next = pending.back();
