@@ -11,7 +11,7 @@
 #include "backends/webgl/pipeline.hpp"
 #include "backends/webgpu/pipeline.hpp"
 #include "ir/binary.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 
 void launch(kiln::Accelerator& gpu);

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
-#include "runtime/copies/overlap.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/extents.hpp"
+#include "runtime/regions/overlap.hpp"
 #include "runtime/streams/stream.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "kiln/error.hpp"
 #include "mpi/split_memory.hpp"
-#include "runtime/kernels/extents.hpp"
+#include "runtime/regions/extents.hpp"
 #include "support/format.hpp"
 
 namespace kiln::mpi::detail {

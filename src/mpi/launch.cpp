@@ -7,9 +7,9 @@
 
 #include "kiln/error.hpp"
 #include "mpi/split_memory.hpp"
-#include "runtime/kernels/extents.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/trial.hpp"
+#include "runtime/regions/extents.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/memory/split_mark.hpp"
+#include "runtime/regions/extents.hpp"
 #include "support/format.hpp"
 
 namespace kiln::mpi::detail {

@@ -5,7 +5,7 @@
 
 #include "kiln/error.hpp"
 #include "presenter/condition.hpp"
-#include "runtime/blocking.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::presenter {

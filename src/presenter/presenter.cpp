@@ -8,8 +8,8 @@
 #include "presenter/backlog.hpp"
 #include "presenter/condition.hpp"
 #include "presenter/screen.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/host_system.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/copies/copy_plan.hpp"
+#include "runtime/regions/copy_plan.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "runtime/copies/overlap.hpp"
+#include "runtime/regions/overlap.hpp"
 
 #include <gtest/gtest.h>
 

@@ -8,12 +8,12 @@
 #include "backends/webgpu/browser/present.hpp"
 #include "kiln/error.hpp"
 #include "presenter/screen.hpp"
-#include "runtime/browser/page.hpp"
 #include "runtime/browser/picture.hpp"
 #include "runtime/copies/copy_end.hpp"
-#include "runtime/copies/copy_plan.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/copy_plan.hpp"
 #include "runtime/streams/stream.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 namespace kiln::presenter {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/copies/arrivals.hpp"
 #include "runtime/copies/transfer.hpp"
+#include "runtime/memory/arrivals.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/tasks/event_loop.hpp"
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <mutex>
 
-#include "runtime/blocking.hpp"
 #include "runtime/devices/open_device.hpp"
+#include "runtime/tasks/blocking.hpp"
 
 namespace kiln::runtime {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "runtime/backend.hpp"
-#include "runtime/streams/timeline.hpp"
+#include "runtime/ordering/timeline.hpp"
 
 namespace kiln::runtime {
 

@@ -7,8 +7,8 @@
 #include <span>
 
 #include "kiln/detail/transfer_types.hpp"
-#include "runtime/copies/copy_plan.hpp"
 #include "runtime/copies/pending_downloads.hpp"
+#include "runtime/regions/copy_plan.hpp"
 #include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kiln/requirements.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 
 namespace kiln::runtime {
 

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/insertion_sort.hpp"
 #include "support/standard_floats.hpp"

@@ -4,11 +4,11 @@
 
 #include "kiln/accelerator.hpp"
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/native/background.hpp"
 #include "runtime/native/kernel_store.hpp"
 #include "runtime/profiling/profiler.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {

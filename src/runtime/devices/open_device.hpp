@@ -8,11 +8,11 @@
 #include "runtime/devices/capabilities.hpp"
 #include "runtime/kernels/kernel_cache.hpp"
 #include "runtime/log.hpp"
+#include "runtime/memory/clearing_queue.hpp"
 #include "runtime/memory/memory_pool.hpp"
 #include "runtime/memory/pinned_memory.hpp"
+#include "runtime/ordering/past.hpp"
 #include "runtime/process.hpp"
-#include "runtime/streams/clearing_queue.hpp"
-#include "runtime/streams/past.hpp"
 
 namespace kiln {
 struct AcceleratorOptions;

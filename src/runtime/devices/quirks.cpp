@@ -10,8 +10,8 @@
 #include "ir/builder.hpp"
 #include "kiln/error.hpp"
 #include "passes/optimize/specialize.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/native/kernel_store.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 
 namespace kiln::runtime {
 

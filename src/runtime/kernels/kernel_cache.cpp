@@ -11,11 +11,11 @@
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
 #include "passes/analysis/sizes.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/native/kernel_store.hpp"
 #include "runtime/profiling/profiler.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
 

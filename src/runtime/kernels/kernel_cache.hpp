@@ -14,8 +14,8 @@
 
 #include "passes/optimize/specialize.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/code_options.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/launch_shape.hpp"
 #include "runtime/kernels/variant_needs.hpp"

@@ -7,7 +7,7 @@
 #include "ir/text.hpp"
 #include "kiln/detail/stream_handle.hpp"
 #include "kiln/error.hpp"
-#include "runtime/kernels/extents.hpp"
+#include "runtime/regions/extents.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "ir/evaluate.hpp"
 #include "kiln/error.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/fault.hpp"
+#include "runtime/regions/extents.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

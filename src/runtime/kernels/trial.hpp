@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "kiln/detail/stream_handle.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 
 namespace kiln::runtime {
 

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/copies/arrivals.hpp"
 #include "runtime/devices/open_device.hpp"
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/memory/arrivals.hpp"
 #include "runtime/memory/split_mark.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {

@@ -13,7 +13,7 @@
 
 #include "kiln/error.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/streams/progress.hpp"
+#include "runtime/ordering/progress.hpp"
 
 namespace kiln::runtime {
 

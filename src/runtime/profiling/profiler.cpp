@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/host_system.hpp"
-#include "runtime/native/trace_file.hpp"
+#include "runtime/profiling/native/trace_file.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {

@@ -11,7 +11,7 @@
 
 #include "kiln/accelerator.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/profiling/profile_data.hpp"
 
 namespace kiln::runtime {

@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {

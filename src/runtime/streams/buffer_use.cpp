@@ -1,7 +1,7 @@
 #include "runtime/streams/buffer_use.hpp"
 
-#include "runtime/copies/arrivals.hpp"
-#include "runtime/memory/lease.hpp"
+#include "runtime/memory/arrivals.hpp"
+#include "runtime/streams/lease.hpp"
 #include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "runtime/memory/buffer_table.hpp"
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 
 namespace kiln::runtime {
 

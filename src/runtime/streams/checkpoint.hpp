@@ -4,7 +4,7 @@
 
 #include "kiln/task.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/streams/past.hpp"
+#include "runtime/ordering/past.hpp"
 
 namespace kiln::runtime {
 

@@ -10,8 +10,8 @@
 #include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/kernels/print_buffer.hpp"
-#include "runtime/memory/lease.hpp"
 #include "runtime/profiling/profiler.hpp"
+#include "runtime/streams/lease.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {

@@ -12,12 +12,12 @@
 #include <utility>
 
 #include "runtime/backend.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/devices/open_device.hpp"
 #include "runtime/memory/buffer_table.hpp"
-#include "runtime/recording/recorder.hpp"
+#include "runtime/ordering/timeline.hpp"
 #include "runtime/streams/checkpoint.hpp"
-#include "runtime/streams/timeline.hpp"
+#include "runtime/streams/recorder.hpp"
+#include "runtime/tasks/blocking.hpp"
 
 namespace kiln::runtime {
 

@@ -1,9 +1,9 @@
 #include "kiln/detail/task_promise.hpp"
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/host_system.hpp"
-#include "runtime/streams/fault_report.hpp"
+#include "runtime/ordering/fault_report.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::detail {

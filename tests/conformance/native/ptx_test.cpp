@@ -8,7 +8,7 @@
 #include "backends/cuda/pipeline.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/ptxas.hpp"

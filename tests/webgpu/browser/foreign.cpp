@@ -1,6 +1,6 @@
 #include "webgpu/foreign.hpp"
 
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 namespace kiln::testing::foreign {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "kiln/error.hpp"
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 #include "support/format.hpp"
 
 namespace kiln::wasm {

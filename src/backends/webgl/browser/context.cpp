@@ -3,7 +3,7 @@
 
 #include "backends/webgl/gl.hpp"
 #include "kiln/error.hpp"
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 extern "C" {
 // From webgl.js.

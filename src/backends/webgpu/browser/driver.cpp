@@ -8,7 +8,7 @@
 #include "backends/webgpu/browser/page_gpu.hpp"
 #include "backends/webgpu/engine.hpp"
 #include "kiln/error.hpp"
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 #include "support/format.hpp"
 
 namespace kiln::webgpu {

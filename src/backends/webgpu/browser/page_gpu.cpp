@@ -2,7 +2,7 @@
 
 #include "backends/webgpu/browser/imports.hpp"
 #include "kiln/error.hpp"
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 #include "support/format.hpp"
 
 namespace kiln::webgpu {

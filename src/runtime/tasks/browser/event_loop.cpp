@@ -3,7 +3,7 @@
 
 #include <emscripten/emscripten.h>
 
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 namespace kiln::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/streams/timeline.hpp"
+#include "runtime/ordering/timeline.hpp"
 
 namespace kiln::runtime {
 

@@ -1,9 +1,9 @@
-#include "runtime/streams/timeline.hpp"
+#include "runtime/ordering/timeline.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "runtime/streams/past.hpp"
+#include "runtime/ordering/past.hpp"
 
 namespace kiln::runtime {
 

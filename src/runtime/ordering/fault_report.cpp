@@ -1,4 +1,4 @@
-#include "runtime/streams/fault_report.hpp"
+#include "runtime/ordering/fault_report.hpp"
 
 #include <cstdio>
 #include <utility>

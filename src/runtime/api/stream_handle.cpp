@@ -5,9 +5,9 @@
 
 #include "kiln/error.hpp"
 #include "kiln/queue.hpp"
-#include "runtime/copies/arrivals.hpp"
-#include "runtime/kernels/extents.hpp"
+#include "runtime/memory/arrivals.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/extents.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 

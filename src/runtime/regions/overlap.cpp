@@ -1,11 +1,11 @@
-#include "runtime/copies/overlap.hpp"
+#include "runtime/regions/overlap.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <span>
 #include <vector>
 
-#include "runtime/copies/copy_plan.hpp"
+#include "runtime/regions/copy_plan.hpp"
 #include "support/bits.hpp"
 #include "support/insertion_sort.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/native/trace_file.hpp"
+#include "runtime/profiling/native/trace_file.hpp"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // The two ways in from page.js, `main` and a turn of the event loop. With JSPI each can be
 // suspended, and page.js starts neither while the other is under way.
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 #include <emscripten/emscripten.h>
 

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "runtime/backend.hpp"
-#include "runtime/streams/fault_report.hpp"
+#include "runtime/ordering/fault_report.hpp"
 
 namespace kiln::runtime {
 

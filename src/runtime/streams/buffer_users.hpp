@@ -11,8 +11,8 @@
 
 #include "image/access_summary.hpp"
 #include "kiln/detail/transfer_types.hpp"
-#include "runtime/streams/progress.hpp"
-#include "runtime/streams/timeline.hpp"
+#include "runtime/ordering/progress.hpp"
+#include "runtime/ordering/timeline.hpp"
 
 namespace kiln::runtime {
 

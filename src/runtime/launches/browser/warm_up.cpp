@@ -1,4 +1,4 @@
-#include "runtime/kernels/warm_up.hpp"
+#include "runtime/launches/warm_up.hpp"
 
 #include "runtime/tasks/event_loop.hpp"
 

@@ -2,9 +2,9 @@
 #include "kiln/error.hpp"
 #include "kiln/event.hpp"
 #include "kiln/queue.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/streams/checkpoint.hpp"
 #include "runtime/streams/stream.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 
 namespace kiln {

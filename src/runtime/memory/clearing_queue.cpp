@@ -1,4 +1,4 @@
-#include "runtime/streams/clearing_queue.hpp"
+#include "runtime/memory/clearing_queue.hpp"
 
 namespace kiln::runtime {
 

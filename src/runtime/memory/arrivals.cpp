@@ -1,4 +1,4 @@
-#include "runtime/copies/arrivals.hpp"
+#include "runtime/memory/arrivals.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/blocking.hpp"
+#include "runtime/tasks/blocking.hpp"
 
 namespace kiln::runtime {
 namespace {

@@ -1,9 +1,9 @@
-#include "runtime/kernels/pointer_spaces.hpp"
+#include "runtime/launches/pointer_spaces.hpp"
 
 #include <algorithm>
 
 #include "kiln/error.hpp"
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/copies/copy_plan.hpp"
+#include "runtime/regions/copy_plan.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "runtime/recording/recorder.hpp"
+#include "runtime/streams/recorder.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 
 #include <deque>
 #include <map>

@@ -1,10 +1,10 @@
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/copies/overlap.hpp"
+#include "runtime/regions/overlap.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/streams/past.hpp"
+#include "runtime/ordering/past.hpp"
 
 #include <algorithm>
 

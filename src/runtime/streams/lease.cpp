@@ -1,4 +1,4 @@
-#include "runtime/memory/lease.hpp"
+#include "runtime/streams/lease.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/memory/buffer_table.hpp"
-#include "runtime/memory/lease.hpp"
 #include "runtime/memory/packer.hpp"
+#include "runtime/regions/extents.hpp"
+#include "runtime/streams/lease.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 

@@ -1,7 +1,7 @@
 // Whether the calling code may wait for a device. On the desktop it always may.
 #pragma once
 
-#include "runtime/browser/page.hpp"
+#include "runtime/tasks/browser/page.hpp"
 
 namespace kiln::runtime {
 

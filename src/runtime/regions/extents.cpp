@@ -1,4 +1,4 @@
-#include "runtime/kernels/extents.hpp"
+#include "runtime/regions/extents.hpp"
 
 #include <algorithm>
 #include <span>

@@ -3,15 +3,15 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
 #include "runtime/devices/device_choice.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/host_system.hpp"
-#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernel_registry.hpp"
 #include "runtime/log.hpp"
 #include "runtime/native/kernel_store.hpp"
 #include "runtime/streams/stream.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
