@@ -1,14 +1,13 @@
 // What becomes of kiln's objects when the process forks or exits. Neither happens to a page.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <utility>
 
 #include "kiln/device.hpp"
 
 namespace kiln::runtime {
-
-class Stream;
 
 /// How many forks lie between this process and the one that first used kiln.
 int fork_count();
@@ -17,8 +16,9 @@ int fork_count();
 /// forked from one that had used it, since the driver's threads and devices have stayed there.
 void claim_driver(Backend backend);
 
-/// Has the stream's work finished when the program exits, before any driver's globals are gone.
-void finish_at_exit(const std::shared_ptr<Stream>& stream);
+/// Calls `finish` when the program exits, before any driver's globals are gone, if `owner` is still
+/// alive then. It may be called twice. A page does not have this function.
+void finish_at_exit(std::weak_ptr<const void> owner, std::function<void()> finish);
 /// Whether that has happened.
 bool is_exiting();
 

@@ -7,6 +7,7 @@
 #include "runtime/memory/buffer_table.hpp"
 #include "runtime/memory/packer.hpp"
 #include "runtime/regions/extents.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "runtime/streams/lease.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
@@ -14,7 +15,7 @@
 namespace kiln::detail {
 namespace {
 
-void check_backend(const runtime::OpenDevice& device, Backend expected) {
+void check_backend(const runtime::OpenEngine& device, Backend expected) {
   const Backend actual = device.description.backend();
   if ((actual == Backend::debug ? Backend::cpu : actual) == expected) return;
   throw InvalidArgument(
@@ -89,7 +90,7 @@ NativeMemory NativeAccess::find_memory(ViewOrigin origin, Backend backend) {
   const auto buffer = runtime::find_buffer(origin.handle);
   check_backend(*buffer->device, backend);
   if (!buffer->memory) return {};
-  if (buffer->lease != nullptr) buffer->lease->expose();
+  if (runtime::Lease* lease = buffer->users->lease()) lease->expose();
   if (runtime::Packer* packer = buffer->device->engine->packer()) packer->expose(*buffer->memory);
   const runtime::NativePlace start = buffer->memory->native();
   return {start.object, start.offset + as_unsigned(origin.offset)};
@@ -99,15 +100,11 @@ std::uint64_t NativeAccess::add_memory(const kiln::Queue& queue, Backend backend
                                        NativeMemory start, const Shape& extent,
                                        std::size_t element_size, std::size_t alignment) {
   runtime::Stream& stream = stream_of(queue, backend);
-  const auto& device = stream.shared_device();
   const std::size_t bytes = bytes_from(start, extent, element_size);
-  if (bytes == 0) return runtime::add_buffer({device, nullptr, 0});
+  if (bytes == 0) return runtime::add_buffer(stream.make_buffer({}, 0));
   check_start(start, backend, alignment);
-  auto memory = device->engine->borrow_memory({start.object, start.offset}, bytes);
-  return runtime::add_borrowed_buffer({.device = device,
-                                       .memory = std::move(memory),
-                                       .bytes = bytes,
-                                       .home = stream.weak_from_this()});
+  auto memory = stream.device().engine->borrow_memory({start.object, start.offset}, bytes);
+  return runtime::add_borrowed_buffer(stream.make_buffer({std::move(memory)}, bytes));
 }
 
 }  // namespace kiln::detail

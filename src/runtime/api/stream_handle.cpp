@@ -44,7 +44,8 @@ Stream& StreamHandle::get() const {
 std::uint64_t StreamHandle::allocate(const Shape& extent, std::size_t element_size,
                                      bool zeroed) const {
   Stream& stream = get();
-  return add_buffer(stream.allocate(bytes_to_allocate(extent, element_size), zeroed));
+  const std::size_t bytes = bytes_to_allocate(extent, element_size);
+  return add_buffer(stream.make_buffer(stream.allocate(bytes, zeroed), bytes));
 }
 
 std::shared_ptr<void> StreamHandle::allocate_pinned(const Shape& extent,

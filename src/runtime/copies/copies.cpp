@@ -56,7 +56,7 @@ struct Ends {
 CopyEnd end_of(const Region& region, Stream& stream) {
   auto buffer = region.origin.handle == 0 ? nullptr : find_buffer(region.origin.handle);
   const bool is_foreign = buffer && buffer->device.get() != &stream.device();
-  if (is_foreign) return {buffer->home.lock(), buffer, region, WorkOrder::of_buffers};
+  if (is_foreign) return {buffer->users->home(), buffer, region, WorkOrder::of_buffers};
   return {stream.shared_from_this(), std::move(buffer), region};
 }
 
@@ -100,7 +100,7 @@ void copy_within(const Ends& ends) {
   const Place to_place = place_of(to.region, *to.buffer->memory);
   const Place from_place = place_of(source, *from.buffer->memory);
   if (spans_overlap(to.region, source)) {
-    const Allocation spare = stream.allocate(bytes_in(source), false);
+    const Storage spare = stream.allocate(bytes_in(source), false);
     const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
     stream.submit([&](runtime::Queue& queue) {
       copy_on_device(queue, between, from_place, source);

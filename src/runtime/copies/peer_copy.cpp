@@ -90,17 +90,18 @@ class StagedCopy final : public Arrival {
     start_reads();
   }
 
-  std::shared_ptr<const Checkpoint> advance() override {
+  std::shared_ptr<const Marker> advance() override {
     const std::lock_guard lock(mutex_);
     for (start_reads(); !reads_.empty() || started_ < boxes_.size(); start_reads()) {
-      auto next = reads_.empty() ? writes_.front() : reads_.front().done;
-      if (!next->is_reached()) return next;
+      const auto next = reads_.empty() ? writes_.front() : reads_.front().done;
+      // The share is of the whole checkpoint, which keeps the marker's engine open.
+      if (!next->is_reached()) return {next, next->marker.get()};
       next->marker->wait();  // It tells of a device that failed.
       reads_.empty() ? writes_.pop_front() : write_first();
     }
     to_.buffer->users->note_use(*to_.stream);
-    to_.buffer->users->lead_guests(
-        *to_.stream);  // An event that was recorded since comes too early.
+    // An event that was recorded after the copy was queued does not cover these writes.
+    to_.buffer->users->lead_guests(*to_.stream);
     return nullptr;
   }
 
@@ -195,7 +196,7 @@ void check_not_recorded(const CopyEnd& to, const CopyEnd& from) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
 Task<> arrive(detail::StartWhenAwaited /*tag*/, CopyEnd to, Wait wait) {
   while (const auto next = advance_arrivals(to.buffer->memory.get())) {
-    co_await Reached{{}, *next->marker};
+    co_await Reached{{}, *next};
   }
   const auto end = to.stream->record();
   co_await Reached{{}, *end->marker};
@@ -215,7 +216,7 @@ void copy_between(const CopyEnd& to, const CopyEnd& from) {
   }
   const EndUse target(to, Action::Kind::write);
   StagedCopy copy(to, from, pieces_in_flight);
-  while (const auto next = copy.advance()) next->marker->wait();
+  while (const auto next = copy.advance()) next->wait();
   target.finish();
   copy.latest_read()->wait(wait);
 }

@@ -156,7 +156,7 @@ Downloads Transfer::settle_downloads(const void* from, bool reads_in_order) cons
 
 void Transfer::upload_with_twins(const void* from, const Downloads& downloads) const {
   const std::span<const std::byte> source = host_side(from);
-  const Allocation rows = stream_.allocate(source.size(), false);
+  const Storage rows = stream_.allocate(source.size(), false);
   stream_.submit([&](Queue& queue) {
     queue.write(*rows.memory, 0, source.data(), {source.size()});
     for (const auto& download : downloads) {

@@ -29,12 +29,10 @@ OpenDevice::OpenDevice(Device device, std::shared_ptr<Driver> its_driver,
                        CodeOptions code, const AcceleratorOptions& options,
                        std::shared_ptr<const DiskCache> folder,
                        FeatureGate::ListDevices list_devices)
-    : description(std::move(device)),
+    : OpenEngine{std::move(device), std::move(its_driver), std::move(its_engine)},
       is_checked(code.checked),
       features(description, std::move(list_devices)),
       log(std::move(its_log)),
-      driver(std::move(its_driver)),
-      engine(std::move(its_engine)),
       profiler(make_profiler(options, description, *engine)),
       kernels(*engine, description.properties(), *log, code,
               {max_variants(options),
@@ -43,23 +41,6 @@ OpenDevice::OpenDevice(Device device, std::shared_ptr<Driver> its_driver,
 
 OpenDevice::~OpenDevice() {
   if constexpr (!in_page) dismiss_jobs(this);
-}
-
-void OpenDevice::check_usable_after_fork() const {
-  if (engine->is_host()) return;
-  throw DeviceLost(
-      format("the accelerator on {} was opened before this process was forked, and its driver has "
-             "stayed with the parent. Fork before the first use of kiln, or use cpu in the child",
-             to_string(description)));
-}
-
-void OpenDevice::check_takes_work() const {
-  check_usable();
-  if (!is_retired()) return;
-  throw DeviceError(
-      format("{} takes no more work: the program is exiting, and the driver's globals may be "
-             "gone. Finish before main returns, or use cpu",
-             to_string(description)));
 }
 
 }  // namespace kiln::runtime

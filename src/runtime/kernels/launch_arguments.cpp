@@ -6,7 +6,6 @@
 #include "image/launch_abi.hpp"
 #include "image/tagged_pointer.hpp"
 #include "kiln/detail/intrinsics.hpp"
-#include "runtime/devices/open_device.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
@@ -60,7 +59,7 @@ std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment
 }
 
 LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
-                                 std::size_t alignment, const OpenDevice& device)
+                                 std::size_t alignment, const OpenEngine& device)
     : layout_(layout) {
   bytes_ = make_room<std::byte>(size_with_header(layout),
                                 std::max<std::size_t>(alignment, widest_alignment));

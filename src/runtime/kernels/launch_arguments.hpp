@@ -34,7 +34,7 @@ class LaunchArguments {
 
   /// Throws InvalidArgument for a view that `device` cannot use.
   LaunchArguments(const ArgumentLayout& layout, const void* arguments, std::size_t alignment,
-                  const OpenDevice& device);
+                  const OpenEngine& device);
 
   /// With room for the LaunchHeader.
   std::span<std::byte> bytes() { return bytes_; }

@@ -6,7 +6,7 @@
 #include "kiln/detail/stream_handle.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
-#include "runtime/streams/buffer_users.hpp"
+#include "runtime/regions/touch.hpp"
 
 namespace kiln::runtime {
 

@@ -12,7 +12,7 @@ namespace kiln::runtime {
 namespace {
 
 struct Entry {
-  const OpenDevice* device;
+  const OpenEngine* device;
   const Memory* target;
   std::shared_ptr<Arrival> arrival;
 };
@@ -48,7 +48,7 @@ void remove_entry(const std::shared_ptr<Arrival>& arrival) {
   has_entries = !table().entries.empty();
 }
 
-std::shared_ptr<const Checkpoint> advance_all_into(const void* place) {
+std::shared_ptr<const Marker> advance_all_into(const void* place) {
   while (const auto arrival = first_into(place)) {
     try {
       if (auto next = arrival->advance()) return next;
@@ -65,13 +65,13 @@ void finish_all_into(const void* place) {
   while (const auto next = advance_all_into(place)) {
     require_blocking({"Using a buffer before its copy from another accelerator has arrived",
                       "the task of copy_async()"});
-    next->marker->wait();
+    next->wait();
   }
 }
 
 }  // namespace
 
-void add_arrival(const OpenDevice& device, const Memory& target, std::shared_ptr<Arrival> arrival) {
+void add_arrival(const OpenEngine& device, const Memory& target, std::shared_ptr<Arrival> arrival) {
   const std::lock_guard lock(table().mutex);
   table().entries.push_back({&device, &target, std::move(arrival)});
   has_entries = true;
@@ -81,7 +81,7 @@ void drop_arrivals(const Memory* target) {
   while (const auto arrival = first_into(target)) remove_entry(arrival);
 }
 
-std::shared_ptr<const Checkpoint> advance_arrivals(const Memory* target) {
+std::shared_ptr<const Marker> advance_arrivals(const Memory* target) {
   return advance_all_into(target);
 }
 
@@ -89,6 +89,6 @@ void finish_arrivals(const Memory* target) {
   if (has_entries) finish_all_into(target);
 }
 
-void finish_arrivals(const OpenDevice& device) { finish_all_into(&device); }
+void finish_arrivals(const OpenEngine& device) { finish_all_into(&device); }
 
 }  // namespace kiln::runtime

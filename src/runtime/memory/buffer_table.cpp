@@ -6,10 +6,8 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/devices/open_device.hpp"
 #include "runtime/memory/arrivals.hpp"
 #include "runtime/memory/split_mark.hpp"
-#include "runtime/streams/buffer_users.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -44,7 +42,6 @@ std::uint64_t insert(Allocation allocation) {
   const std::uint64_t number = table().start + ++table().count;
   const std::uint64_t handle =
       handle_mark | number << alignment_bits | address % (1U << alignment_bits);
-  allocation.users = std::make_shared<BufferUsers>(allocation.home.lock().get());
   table().buffers.emplace(handle, make_shared_in_process<const Allocation>(std::move(allocation)));
   return handle;
 }
@@ -110,7 +107,7 @@ std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle) {
       "a view refers to a buffer that has been freed. Keep the buffer while its views are in use");
 }
 
-std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device) {
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenEngine& device) {
   auto allocation = find_buffer(handle);
   if (allocation->device.get() != &device) {
     throw InvalidArgument(
@@ -120,7 +117,7 @@ std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDe
   return allocation;
 }
 
-void find_buffers(std::span<SoughtBuffer> buffers, const OpenDevice& device) {
+void find_buffers(std::span<SoughtBuffer> buffers, const OpenEngine& device) {
   BufferTable& live = table();
   std::unique_lock lock(live.mutex);
   for (auto& [handle, allocation] : buffers) {

@@ -8,22 +8,19 @@
 #include <span>
 
 #include "runtime/backend.hpp"
+#include "runtime/open_engine.hpp"
 
 namespace kiln::runtime {
 
 class BufferUsers;
-class Lease;
-class Stream;
-struct OpenDevice;
 
 struct Allocation {
-  std::shared_ptr<const OpenDevice> device;
+  std::shared_ptr<const OpenEngine> device;
   std::shared_ptr<Memory> memory;  ///< Null for an empty buffer.
   std::size_t bytes = 0;
-  Lease* lease = nullptr;         ///< Null unless `memory` is from the pool, and then kept by it.
-  bool holds_parameters = false;  ///< Of a recording.
-  std::weak_ptr<Stream> home{};   ///< The stream that made it, which its Buffer keeps.
-  std::shared_ptr<BufferUsers> users{};  ///< Null until it is in the table.
+  /// What the streams have noted about it. Stream::make_buffer sets it, and only streams read it.
+  std::shared_ptr<BufferUsers> users{};
+  bool holds_parameters = false;  ///< Whether it holds the values of a recording's Parameters.
 };
 
 /// Tells a handle from the address that a launch puts in its place.
@@ -41,7 +38,7 @@ std::uint64_t buffer_number(std::uint64_t handle);
 
 /// A share, so that another thread cannot free the memory from under a call that has found it.
 /// Throws InvalidArgument if the buffer is gone or is not on `device`.
-std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenDevice& device);
+std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle, const OpenEngine& device);
 std::shared_ptr<const Allocation> find_buffer(std::uint64_t handle);
 /// Null if it is gone.
 std::shared_ptr<const Allocation> find_live_buffer(std::uint64_t handle);
@@ -52,6 +49,6 @@ struct SoughtBuffer {
 };
 
 /// The same for all of a launch's, at the cost of one.
-void find_buffers(std::span<SoughtBuffer> buffers, const OpenDevice& device);
+void find_buffers(std::span<SoughtBuffer> buffers, const OpenEngine& device);
 
 }  // namespace kiln::runtime

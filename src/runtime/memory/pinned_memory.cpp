@@ -6,7 +6,7 @@
 #include <functional>
 #include <utility>
 
-#include "runtime/devices/open_device.hpp"
+#include "runtime/memory/memory_pool.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -43,7 +43,7 @@ void free_pinned(const PinnedAllocation* allocation) {
 
 }  // namespace
 
-std::shared_ptr<const PinnedAllocation> allocate_pinned(std::shared_ptr<const OpenDevice> device,
+std::shared_ptr<const PinnedAllocation> allocate_pinned(std::shared_ptr<const OpenEngine> device,
                                                         std::size_t bytes) {
   auto memory = MemoryPool::making_room([&] { return device->engine->allocate_pinned(bytes); });
   std::shared_ptr<const PinnedAllocation> allocation(

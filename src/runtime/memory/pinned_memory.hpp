@@ -7,18 +7,17 @@
 #include <mutex>
 
 #include "runtime/backend.hpp"
+#include "runtime/open_engine.hpp"
 
 namespace kiln::runtime {
 
-struct OpenDevice;
-
 struct PinnedAllocation {
-  std::shared_ptr<const OpenDevice> device;
+  std::shared_ptr<const OpenEngine> device;
   std::unique_ptr<PinnedMemory> memory;
   std::size_t bytes;
 };
 
-std::shared_ptr<const PinnedAllocation> allocate_pinned(std::shared_ptr<const OpenDevice> device,
+std::shared_ptr<const PinnedAllocation> allocate_pinned(std::shared_ptr<const OpenEngine> device,
                                                         std::size_t bytes);
 
 /// The allocation of any accelerator that holds `address`, or null.

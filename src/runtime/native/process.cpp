@@ -8,12 +8,12 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "kiln/error.hpp"
 #include "runtime/names.hpp"
 #include "runtime/native/background.hpp"
-#include "runtime/streams/stream.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -21,24 +21,29 @@ namespace {
 constinit std::atomic<int> forks = 0;
 constinit std::atomic<bool> has_begun_to_exit = false;
 
-struct StreamList {
-  std::mutex mutex;
-  std::vector<std::weak_ptr<Stream>> streams;
+struct Finisher {
+  std::weak_ptr<const void> owner;
+  std::function<void()> finish;
 };
 
-StreamList& stream_list() {
+struct FinisherList {
+  std::mutex mutex;
+  std::vector<Finisher> finishers;
+};
+
+FinisherList& list() {
   // Never destroyed, since the destructor of a user's global may still make a stream.
-  static auto* const instance = new StreamList;
+  static auto* const instance = new FinisherList;
   return *instance;
 }
 
 void finish_all_work() {
   dismiss_all_jobs();
-  std::unique_lock lock(stream_list().mutex);
-  const std::vector<std::weak_ptr<Stream>> streams = stream_list().streams;
+  std::unique_lock lock(list().mutex);
+  const std::vector<Finisher> finishers = list().finishers;
   lock.unlock();
-  for (const auto& each : streams) {
-    if (const auto stream = each.lock()) stream->finish_for_exit();
+  for (const auto& [owner, finish] : finishers) {
+    if (const auto kept = owner.lock()) finish();
   }
 }
 
@@ -89,12 +94,12 @@ void claim_driver(Backend backend) {
       "Fork before the first use of kiln, or exec");
 }
 
-void finish_at_exit(const std::shared_ptr<Stream>& stream) {
+void finish_at_exit(std::weak_ptr<const void> owner, std::function<void()> finish) {
   // For an exit from another thread. It comes before the globals that the driver has so far.
   [[maybe_unused]] static const int is_registered = std::atexit(finish_all_work);
-  const std::lock_guard lock(stream_list().mutex);
-  std::erase_if(stream_list().streams, [](const auto& each) { return each.expired(); });
-  stream_list().streams.push_back(stream);
+  const std::lock_guard lock(list().mutex);
+  std::erase_if(list().finishers, [](const Finisher& each) { return each.owner.expired(); });
+  list().finishers.push_back({std::move(owner), std::move(finish)});
 }
 
 bool is_exiting() { return has_begun_to_exit; }

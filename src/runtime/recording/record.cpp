@@ -19,15 +19,15 @@ class StepRecorder final : public Recorder {
       : Recorder(recording.stream()), recording_(recording) {}
 
   /// Buffers whose lives do not overlap share memory, as they would from the pool.
-  Allocation allocate(std::size_t bytes, bool zeroed) override {
+  Storage allocate(std::size_t bytes, bool zeroed) override {
     Scratch& scratch = vacant_scratch(bytes);
-    Allocation buffer = *find_buffer(scratch.handle);
-    // A count of its own tells when this buffer has gone, though the recording keeps its memory.
-    buffer.memory = {buffer.memory.get(), [kept = buffer.memory](Memory*) mutable { kept = {}; }};
-    buffer.bytes = bytes;
-    scratch.tenant = buffer.memory;
-    if (zeroed) zero(*buffer.memory, 0, bytes);
-    return buffer;
+    const auto buffer = find_buffer(scratch.handle);
+    // A count of its own tells when the new buffer has gone, though the recording keeps its memory.
+    std::shared_ptr<Memory> memory(buffer->memory.get(),
+                                   [kept = buffer->memory](Memory*) mutable { kept = {}; });
+    scratch.tenant = memory;
+    if (zeroed) zero(*memory, 0, bytes);
+    return {std::move(memory), buffer->users->lease()};
   }
 
   void use(std::span<const SoughtBuffer> buffers, std::span<const Touch> touches) override {

@@ -58,7 +58,7 @@ Recording::~Recording() {
 }
 
 std::uint64_t Recording::add_own_buffer(std::size_t bytes, bool holds_parameters) {
-  Allocation buffer = stream_->allocate_now(bytes, true);
+  Allocation buffer = stream_->make_buffer(stream_->allocate_now(bytes, true), bytes);
   buffer.holds_parameters = holds_parameters;
   return own_buffers_.emplace_back(add_buffer(std::move(buffer)));
 }

@@ -19,7 +19,7 @@ BufferUse::BufferUse(Stream& stream, std::span<const SoughtBuffer> buffers,
     if (!buffer || !buffer->memory) continue;
     if (buffer->holds_parameters && recorder == nullptr) refuse_parameter();
     if (arrivals == Arrivals::finished_first) finish_arrivals(buffer->memory.get());
-    if (buffer->lease != nullptr) buffer->lease->admit(stream);
+    if (Lease* lease = buffer->users->lease()) lease->admit(stream);
     if (recorder != nullptr) continue;
     if (!touches_.empty()) buffer->users->check_order(stream, handle, touches_);
     if (order == Order::of_buffers) buffer->users->follow_guests(stream);

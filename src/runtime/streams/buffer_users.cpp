@@ -41,6 +41,9 @@ std::shared_ptr<const Marker> marker_on(Stream& stream) {
 
 }  // namespace
 
+BufferUsers::BufferUsers(Stream& home, Lease* lease)
+    : home_(&home), lease_(lease), home_share_(home.weak_from_this()) {}
+
 void BufferUsers::note_guest(Stream& guest) {
   const std::lock_guard lock(mutex_);
   for (Guest& known : guests_) {

@@ -6,30 +6,27 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <string_view>
 #include <vector>
 
-#include "image/access_summary.hpp"
-#include "kiln/detail/transfer_types.hpp"
 #include "runtime/ordering/progress.hpp"
 #include "runtime/ordering/timeline.hpp"
+#include "runtime/regions/touch.hpp"
 
 namespace kiln::runtime {
 
+class Lease;
 class Stream;
-
-/// Bytes that a launch or a copy reads or writes.
-struct Touch {
-  detail::Region region;
-  Action::Kind kind;
-  std::string_view kernel{};  ///< Empty for a copy.
-};
 
 /// Which streams have work on one buffer. The stream that made it is its home, and any other is a
 /// guest. Any thread may use it, with no stream locked.
 class BufferUsers {
  public:
-  explicit BufferUsers(const Stream* home) : home_(home) {}
+  BufferUsers(Stream& home, Lease* lease);
+
+  /// Null once the home stream is gone. The user's Buffer keeps it.
+  std::shared_ptr<Stream> home() const { return home_share_.lock(); }
+  /// Null unless the memory is from the pool. The buffer's share of that memory keeps it.
+  Lease* lease() const { return lease_; }
 
   /// Comes after a stream has been given work on the buffer.
   void note_use(Stream& stream) {
@@ -49,7 +46,7 @@ class BufferUsers {
   void check_order(Stream& stream, std::uint64_t handle, std::span<const Touch> touches);
   void remember(const Moment& moment, std::uint64_t handle, std::span<const Touch> touches);
 
-  /// Names the layout that the pointers in it belong to, if any. See kernels/pointer_spaces.hpp.
+  /// Names the layout that the pointers in it belong to, if any. See launches/pointer_spaces.hpp.
   std::atomic<std::uint64_t> pointer_space = 0;
 
  private:
@@ -66,6 +63,8 @@ class BufferUsers {
   void note_guest(Stream& guest);
 
   const Stream* home_;
+  Lease* lease_;
+  std::weak_ptr<Stream> home_share_;
   std::mutex mutex_;
   std::vector<Guest> guests_;
   std::deque<Work> history_;

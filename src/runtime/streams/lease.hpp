@@ -47,4 +47,10 @@ class Lease {
   std::vector<std::weak_ptr<const Progress>> guests_;
 };
 
+/// The memory behind a buffer, or behind a copy's temporary array.
+struct Storage {
+  std::shared_ptr<Memory> memory{};  ///< Null for no bytes.
+  Lease* lease = nullptr;  ///< Null unless `memory` is from the pool, and then kept by it.
+};
+
 }  // namespace kiln::runtime

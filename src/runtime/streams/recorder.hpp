@@ -9,6 +9,8 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/touch.hpp"
+#include "runtime/streams/lease.hpp"
 
 namespace kiln::detail {
 struct KernelCall;
@@ -18,7 +20,6 @@ namespace kiln::runtime {
 
 class LaunchArguments;
 class Stream;
-struct Touch;
 struct Variant;
 
 /// While it lives, it takes the work that its thread gives to one stream. As a queue it takes
@@ -34,7 +35,7 @@ class Recorder : public Queue {
   static Recorder* of(const Stream& stream);
 
   /// In place of Stream::allocate, and of a BufferUse.
-  virtual Allocation allocate(std::size_t bytes, bool zeroed) = 0;
+  virtual Storage allocate(std::size_t bytes, bool zeroed) = 0;
   virtual void use(std::span<const SoughtBuffer> buffers, std::span<const Touch> touches) = 0;
 
   /// The stream has prepared the variant.

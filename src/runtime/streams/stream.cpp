@@ -11,7 +11,7 @@
 #include "runtime/kernels/fault.hpp"
 #include "runtime/kernels/print_buffer.hpp"
 #include "runtime/profiling/profiler.hpp"
-#include "runtime/streams/lease.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
@@ -72,7 +72,7 @@ std::shared_ptr<Stream> Stream::create(const std::shared_ptr<OpenDevice>& device
                                        std::unique_ptr<Queue> queue) {
   if (!queue) queue = device->engine->create_queue();
   auto stream = make_shared_in_process<Stream>(device, std::move(queue));
-  finish_at_exit(stream);
+  if constexpr (!in_page) finish_at_exit(stream, [&own = *stream] { own.finish_for_exit(); });
   return stream;
 }
 
@@ -119,17 +119,22 @@ void Stream::refresh_progress() {
   probe_turn_ = progress_->given;
 }
 
-Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
+Storage Stream::allocate(std::size_t bytes, bool zeroed) {
   Recorder* recorder = bytes == 0 ? nullptr : Recorder::of(*this);
   return recorder != nullptr ? recorder->allocate(bytes, zeroed) : allocate_now(bytes, zeroed);
 }
 
-Allocation Stream::allocate_now(std::size_t bytes, bool zeroed) {
-  if (bytes == 0) return {device_, nullptr, 0};
+Storage Stream::allocate_now(std::size_t bytes, bool zeroed) {
+  if (bytes == 0) return {};
   if (Packer* packer = device_->engine->packer()) packer->tidy();
   const auto lease = std::make_shared<Lease>(*this, bytes);
   if (zeroed) lease->clear(*this, bytes);
-  return {device_, {lease, &lease->memory()}, bytes, lease.get(), false, weak_from_this()};
+  return {{lease, &lease->memory()}, lease.get()};
+}
+
+Allocation Stream::make_buffer(Storage storage, std::size_t bytes) {
+  return {device_, std::move(storage.memory), bytes,
+          std::make_shared<BufferUsers>(*this, storage.lease)};
 }
 
 std::shared_ptr<const Past> Stream::past() {

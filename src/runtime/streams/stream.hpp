@@ -16,6 +16,7 @@
 #include "runtime/memory/buffer_table.hpp"
 #include "runtime/ordering/timeline.hpp"
 #include "runtime/streams/checkpoint.hpp"
+#include "runtime/streams/lease.hpp"
 #include "runtime/streams/recorder.hpp"
 #include "runtime/tasks/blocking.hpp"
 
@@ -55,8 +56,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   const std::shared_ptr<Progress>& progress() const { return progress_; }
 
   /// Memory from the pool, which any stream may use at once.
-  Allocation allocate(std::size_t bytes, bool zeroed);
-  Allocation allocate_now(std::size_t bytes, bool zeroed);
+  Storage allocate(std::size_t bytes, bool zeroed);
+  Storage allocate_now(std::size_t bytes, bool zeroed);
+  /// An entry for the buffer table, with this stream as its home.
+  Allocation make_buffer(Storage storage, std::size_t bytes);
 
   /// The work that it has been given so far.
   Moment now() const { return {timeline_, timeline_->next()}; }
