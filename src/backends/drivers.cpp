@@ -6,7 +6,9 @@
 #include "backends/debug/driver.hpp"
 #include "backends/opencl/driver.hpp"
 #include "backends/wasm/browser/driver.hpp"
+#include "backends/webgl/browser/present.hpp"
 #include "backends/webgl/driver.hpp"
+#include "backends/webgpu/browser/present.hpp"
 #include "backends/webgpu/driver.hpp"
 #include "kiln/error.hpp"
 
@@ -32,5 +34,12 @@ std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& setti
   }
   throw BackendUnavailable("there is no such back end");
 }
+
+#if defined(__EMSCRIPTEN__)
+DrawPicture picture_drawer(Backend backend) {
+  if (backend == Backend::webgpu) return webgpu::present;
+  return backend == Backend::webgl ? webgl::present : nullptr;
+}
+#endif
 
 }  // namespace kiln::runtime

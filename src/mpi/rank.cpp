@@ -2,30 +2,35 @@
 
 #include <utility>
 
-#include "backends/cuda/api.hpp"
 #include "kiln/detail/native_access.hpp"
 #include "kiln/error.hpp"
+#include "runtime/streams/stream.hpp"
 
 namespace kiln::mpi::detail {
 
 using kiln::detail::NativeAccess;
 
+namespace {
+
+runtime::Engine& engine_of(const Accelerator& gpu) {
+  return *kiln::detail::handle_of(gpu).get().device().engine;
+}
+
+}  // namespace
+
 Rank::Rank(std::shared_ptr<Communicator> communicator, Accelerator gpu, bool is_cuda_aware)
     : communicator_(std::move(communicator)),
       gpu_(std::move(gpu)),
       is_cuda_aware_(is_cuda_aware && gpu_.backend() == Backend::cuda) {
-  if (!is_cuda_aware_) return;
   // MPI works in the thread's current context, and kiln's calls leave that as they find it.
-  const auto context = static_cast<cuda::ContextHandle>(NativeAccess::context(gpu_, Backend::cuda));
-  cuda::check(cuda::api().push_context(context), "give MPI the device's context");
+  if (is_cuda_aware_) engine_of(gpu_).push_context();
 }
 
 void Rank::leave() {
   gpu_.synchronize();
   together("returned from kiln::mpi::run", {}, [] {});
   communicator_->close();
-  cuda::ContextHandle context = nullptr;
-  if (is_cuda_aware_) cuda::api().pop_context(&context);
+  if (is_cuda_aware_) engine_of(gpu_).pop_context();
 }
 
 std::byte* Rank::address_of(View<std::byte> bytes) const {

@@ -261,6 +261,10 @@ class Engine {
 
   /// The driver's context.
   virtual void* native() const { return nullptr; }
+  /// Where each thread has a current context, these make it this one, and restore the earlier one.
+  /// They are for other libraries that take the device's addresses. kiln's own calls need neither.
+  virtual void push_context() {}
+  virtual void pop_context() {}
   /// Memory or a queue that other code made and will release. Each throws InvalidArgument if it can
   /// tell that the handle is not one that this device can use.
   virtual std::unique_ptr<Memory> borrow_memory(NativePlace start, std::size_t bytes) = 0;

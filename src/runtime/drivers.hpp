@@ -1,6 +1,7 @@
 // The run time's one link to the back ends. src/backends/drivers.cpp defines it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "runtime/browser/picture.hpp"
 
 namespace kiln::runtime {
 
@@ -24,5 +26,15 @@ struct DriverSettings {
 
 /// Throws BackendUnavailable for a back end that this build does not have.
 std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings);
+
+#if defined(__EMSCRIPTEN__)
+/// Queues a draw on a canvas, of the words that start `offset` bytes into the memory.
+using DrawPicture = void (*)(Engine& engine, const Memory& memory, std::uint64_t offset,
+                             const browser::Picture& picture);
+
+/// Null for a back end that cannot draw. A virtual function of Engine would be simpler, but the
+/// linker would then put the drawing code into pages that show nothing.
+DrawPicture picture_drawer(Backend backend);
+#endif
 
 }  // namespace kiln::runtime

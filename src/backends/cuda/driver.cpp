@@ -89,6 +89,15 @@ class CudaEngine final : public runtime::Engine {
 
   void* native() const override { return context_.handle(); }
 
+  void push_context() override {
+    check(api().push_context(context_.handle()), "make the device's context current");
+  }
+
+  void pop_context() override {
+    ContextHandle popped = nullptr;
+    api().pop_context(&popped);
+  }
+
   std::unique_ptr<runtime::Memory> borrow_memory(runtime::NativePlace start,
                                                  std::size_t bytes) override {
     return std::make_unique<BorrowedMemory>(context_, start.offset, bytes);

@@ -4,12 +4,11 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backends/webgl/browser/present.hpp"
-#include "backends/webgpu/browser/present.hpp"
 #include "kiln/error.hpp"
 #include "presenter/screen.hpp"
 #include "runtime/browser/picture.hpp"
 #include "runtime/copies/copy_end.hpp"
+#include "runtime/drivers.hpp"
 #include "runtime/memory/buffer_table.hpp"
 #include "runtime/regions/copy_plan.hpp"
 #include "runtime/streams/stream.hpp"
@@ -116,11 +115,7 @@ class Canvas final : public Screen {
     const runtime::EndUse use({stream.shared_from_this(), buffer, image}, Action::Kind::read);
     const Picture picture{canvas_, ++latest_number, layout_of(image.extent.axes, image.stride)};
 
-    // No virtual function of Queue, which would put this code into pages that show nothing.
-    const Backend backend = stream.device().description.backend();
-    const auto draw = backend == Backend::webgpu  ? webgpu::present
-                      : backend == Backend::webgl ? webgl::present
-                                                  : nullptr;
+    const auto draw = runtime::picture_drawer(stream.device().description.backend());
     if (draw == nullptr) return show_through_host(stream, *buffer->memory, image, picture);
     return stream.submit_and_record(
         [&](runtime::Queue& /*queue*/) {
