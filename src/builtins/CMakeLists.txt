@@ -5,7 +5,7 @@ find_program(KILN_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH R
 find_file(KILN_LIBCLC nvptx64--.bc HINTS /usr/lib/clc /usr/share/clc ${LLVM_INSTALL_PREFIX}/share/clc
           REQUIRED DOC "libclc's bitcode. Its maths uses nothing of the target in its name.")
 
-add_executable(kiln_make_library make_library.cpp)
+add_executable(kiln_make_library ../make_library/main.cpp)
 kiln_internal_target(kiln_make_library)
 target_link_libraries(kiln_make_library PRIVATE kiln_frontend)
 

@@ -9,13 +9,13 @@
 #include <set>
 
 #include "frontend/accesses/summarize.hpp"
-#include "frontend/checks.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/constants.hpp"
-#include "frontend/diagnostics.hpp"
 #include "frontend/extract/places.hpp"
-#include "frontend/llvm_passes.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
-#include "frontend/prepare.hpp"
+#include "frontend/prepare/checks.hpp"
+#include "frontend/prepare/prepare.hpp"
 #include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/rules.hpp"
 #include "ir/binary.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/unit.hpp"
+#include "frontend/extract/unit.hpp"
 #include "image/kernel_image.hpp"
 #include "ir/module.hpp"
 

@@ -7,11 +7,11 @@
 #include <cstring>
 
 #include "builtins/link.hpp"
-#include "frontend/checks.hpp"
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/extract/global_uses.hpp"
 #include "frontend/pipeline.hpp"
-#include "frontend/prepare.hpp"
+#include "frontend/prepare/checks.hpp"
+#include "frontend/prepare/prepare.hpp"
 #include "ir/interpret.hpp"
 
 namespace kiln::frontend {

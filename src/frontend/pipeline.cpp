@@ -2,10 +2,10 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "frontend/call_tables.hpp"
-#include "frontend/llvm_passes.hpp"
-#include "frontend/long_double.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/optimize/call_tables.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
+#include "frontend/optimize/long_double.hpp"
 #include "frontend/rules/recursion.hpp"
 #include "frontend/rules/rules.hpp"
 #include "frontend/translate/builtin_calls.hpp"

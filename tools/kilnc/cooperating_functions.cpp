@@ -6,8 +6,8 @@
 
 #include <stdexcept>
 
+#include "frontend/common/known_functions.hpp"
 #include "frontend/extract/places.hpp"
-#include "frontend/rules/known_functions.hpp"
 #include "kilnc/object_file.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"

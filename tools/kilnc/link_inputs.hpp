@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/unit.hpp"
+#include "frontend/extract/unit.hpp"
 #include "kilnc/command_line.hpp"
 
 namespace kiln::kilnc {

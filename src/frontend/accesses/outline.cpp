@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "frontend/accesses/last_round.hpp"
-#include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
+#include "frontend/accesses/last_iteration.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/markers.hpp"
 #include "kiln/detail/intrinsics.hpp"
 
 namespace kiln::frontend {

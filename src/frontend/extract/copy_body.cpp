@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/extract/labels.hpp"
 
 namespace kiln::frontend {

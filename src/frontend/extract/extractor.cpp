@@ -2,11 +2,11 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/extract/host_code.hpp"
 #include "frontend/extract/labels.hpp"
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
 
 namespace kiln::frontend {
 namespace {

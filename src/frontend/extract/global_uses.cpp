@@ -9,7 +9,7 @@
 
 #include <set>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {

@@ -14,8 +14,8 @@
 #include <array>
 #include <optional>
 
-#include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_floats.hpp"
 #include "support/format.hpp"
 

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
 

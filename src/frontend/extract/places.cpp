@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
 
 namespace kiln::frontend {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "frontend/unit.hpp"
+#include "frontend/extract/unit.hpp"
 
 namespace kiln::frontend {
 

@@ -8,8 +8,8 @@
 #include <deque>
 #include <optional>
 
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {

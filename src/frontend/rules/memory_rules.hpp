@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/extract/kernel_records.hpp"
 
 namespace kiln::frontend {

@@ -11,8 +11,8 @@
 #include <optional>
 #include <set>
 
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/recursion.hpp"
 #include "support/format.hpp"

@@ -5,7 +5,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {

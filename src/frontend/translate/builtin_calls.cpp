@@ -1,7 +1,7 @@
 #include "frontend/translate/builtin_calls.hpp"
 
-#include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_floats.hpp"
 #include "support/format.hpp"
 

@@ -3,7 +3,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_atomics.hpp"
 #include "frontend/translate/expand_floats.hpp"
 #include "frontend/translate/expand_integers.hpp"

@@ -3,7 +3,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Operator.h>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/translate/layout.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"

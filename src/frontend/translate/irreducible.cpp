@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <cstdio>
 
-#include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {

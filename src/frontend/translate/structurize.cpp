@@ -11,7 +11,7 @@
 
 #include <span>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/translate/layout.hpp"
 #include "support/format.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "frontend/diagnostics.hpp"
-#include "frontend/markers.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/layout.hpp"
 #include "support/bits.hpp"
 

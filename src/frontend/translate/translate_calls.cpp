@@ -1,6 +1,6 @@
 // The part of FunctionTranslator that deals with calls, to functions and to intrinsics.
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/function_translator.hpp"
 #include "frontend/translate/layout.hpp"
 #include "frontend/translate/print_calls.hpp"

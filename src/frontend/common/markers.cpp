@@ -1,4 +1,4 @@
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>

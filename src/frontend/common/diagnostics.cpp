@@ -1,4 +1,4 @@
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,12 +1,12 @@
-#include "frontend/checks.hpp"
+#include "frontend/prepare/checks.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "frontend/markers.hpp"
-#include "frontend/prepare.hpp"
+#include "frontend/common/markers.hpp"
+#include "frontend/prepare/prepare.hpp"
 #include "kiln/detail/intrinsics.hpp"
 #include "support/internal_error.hpp"
 

@@ -1,4 +1,4 @@
-#include "frontend/accesses/last_round.hpp"
+#include "frontend/accesses/last_iteration.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/Support/ModRef.h>

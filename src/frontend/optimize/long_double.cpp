@@ -1,10 +1,10 @@
-#include "frontend/long_double.hpp"
+#include "frontend/optimize/long_double.hpp"
 
 #include <array>
 #include <cmath>
 #include <cstring>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_floats.hpp"
 
 namespace kiln::frontend {

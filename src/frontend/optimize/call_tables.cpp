@@ -1,9 +1,9 @@
-#include "frontend/call_tables.hpp"
+#include "frontend/optimize/call_tables.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {

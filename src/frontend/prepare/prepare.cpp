@@ -1,8 +1,8 @@
-#include "frontend/prepare.hpp"
+#include "frontend/prepare/prepare.hpp"
 
-#include "frontend/llvm_passes.hpp"
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/rules/size.hpp"
 
 namespace kiln::frontend {

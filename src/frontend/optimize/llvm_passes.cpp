@@ -1,4 +1,4 @@
-#include "frontend/llvm_passes.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/LoopInfo.h>
