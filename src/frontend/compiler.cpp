@@ -11,6 +11,7 @@
 #include "frontend/accesses/summarize.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/constants.hpp"
+#include "frontend/extract/kernel_records.hpp"
 #include "frontend/extract/places.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"

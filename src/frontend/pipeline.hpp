@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
-#include "frontend/extract/kernel_records.hpp"
+#include "frontend/common/arguments.hpp"
 #include "frontend/translate/symbols.hpp"
 
 namespace kiln::frontend {

@@ -117,4 +117,12 @@ void describe_known_functions(Module& module, const ir::Module& builtins) {
   }
 }
 
+Value* call_builtin(IRBuilder<>& build, const std::string& name, Type* result,
+                    ArrayRef<Value*> arguments) {
+  const SmallVector<Type*> parameters(map_range(arguments, std::mem_fn(&Value::getType)));
+  return build.CreateCall(build.GetInsertBlock()->getModule()->getOrInsertFunction(
+                              name, FunctionType::get(result, parameters, false)),
+                          arguments);
+}
+
 }  // namespace kiln::frontend

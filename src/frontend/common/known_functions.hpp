@@ -1,9 +1,11 @@
 // The functions that a kernel may call although they have no source, and those that it never may.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include <optional>
+#include <string>
 
 #include "ir/module.hpp"
 
@@ -26,5 +28,9 @@ bool uses_heap(llvm::StringRef symbol);
 
 /// Tells the optimiser what the module's intrinsics and builtins do.
 void describe_known_functions(llvm::Module& module, const ir::Module& builtins);
+
+/// Calls a builtin by its C name.
+llvm::Value* call_builtin(llvm::IRBuilder<>& build, const std::string& name, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Value*> arguments);
 
 }  // namespace kiln::frontend

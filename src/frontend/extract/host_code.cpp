@@ -15,8 +15,8 @@
 #include <optional>
 
 #include "frontend/common/diagnostics.hpp"
+#include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
-#include "frontend/translate/expand_floats.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {

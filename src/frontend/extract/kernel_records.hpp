@@ -3,16 +3,11 @@
 
 #include <vector>
 
+#include "frontend/common/arguments.hpp"
 #include "frontend/extract/program.hpp"
 #include "image/kernel_image.hpp"
 
 namespace kiln::frontend {
-
-struct Arguments {
-  ArgumentLayout layout;
-  std::vector<ByteRange> host_pointers;
-  bool has_view_in_union = false;
-};
 
 struct FoundKernel {
   KernelImage image;  ///< Without its IR.

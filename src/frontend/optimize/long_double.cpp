@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
-#include "frontend/translate/expand_floats.hpp"
 
 namespace kiln::frontend {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "frontend/common/arguments.hpp"
 #include "frontend/common/diagnostics.hpp"
-#include "frontend/extract/kernel_records.hpp"
 
 namespace kiln::frontend {
 

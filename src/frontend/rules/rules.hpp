@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "frontend/extract/kernel_records.hpp"
+#include "frontend/common/arguments.hpp"
 #include "ir/module.hpp"
 
 namespace kiln::frontend {

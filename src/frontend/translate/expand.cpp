@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
+#include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_atomics.hpp"
 #include "frontend/translate/expand_floats.hpp"

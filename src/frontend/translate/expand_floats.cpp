@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include "frontend/common/known_functions.hpp"
+
 namespace kiln::frontend {
 namespace {
 
@@ -160,14 +162,6 @@ Value* expand_intrinsic(IRBuilder<>& build, IntrinsicInst& call) {
 bool is_wide(const Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() > 64; }
 
 }  // namespace
-
-Value* call_builtin(IRBuilder<>& build, const std::string& name, Type* result,
-                    ArrayRef<Value*> arguments) {
-  const SmallVector<Type*> parameters(map_range(arguments, std::mem_fn(&Value::getType)));
-  return build.CreateCall(build.GetInsertBlock()->getModule()->getOrInsertFunction(
-                              name, FunctionType::get(result, parameters, false)),
-                          arguments);
-}
 
 Value* expand_float_operation(IRBuilder<>& build, Instruction& instruction) {
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) return expand_intrinsic(build, *call);

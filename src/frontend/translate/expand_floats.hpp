@@ -9,8 +9,4 @@ namespace kiln::frontend {
 /// none.
 llvm::Value* expand_float_operation(llvm::IRBuilder<>& build, llvm::Instruction& instruction);
 
-/// Calls a builtin by its C name.
-llvm::Value* call_builtin(llvm::IRBuilder<>& build, const std::string& name, llvm::Type* result,
-                          llvm::ArrayRef<llvm::Value*> arguments);
-
 }  // namespace kiln::frontend
