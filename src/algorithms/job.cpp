@@ -15,7 +15,8 @@
 namespace kiln::detail {
 namespace {
 
-/// As a buffer's own, so that any element fits and a kernel is compiled once for both kinds.
+/// The same as a buffer's alignment, so that any element fits and a kernel is compiled once for
+/// both kinds.
 constexpr std::int64_t scratch_alignment = 256;
 
 std::int64_t count_of(const Shape& extent) {

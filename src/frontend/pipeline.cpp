@@ -16,7 +16,7 @@
 namespace kiln::frontend {
 namespace {
 
-constexpr int most_table_rounds = 8;
+constexpr int most_table_depth = 8;
 
 std::vector<llvm::Function*> roots(llvm::Module& module) {
   std::vector<llvm::Function*> found;
@@ -45,8 +45,8 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
                         const ir::Module& builtins) {
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
-  // Each round uncovers the tables that the last one's functions were given.
-  for (int round = 0; round < most_table_rounds && resolve_call_tables(module); ++round) {
+  // Once the calls through one table are direct, the tables that they pass become constants too.
+  for (int depth = 0; depth < most_table_depth && resolve_call_tables(module); ++depth) {
     optimize_for_kernels(module);
   }
   for (llvm::Function* root : roots(module)) remove_dead_recursion(*root);

@@ -34,7 +34,7 @@ struct Action {
 
   Kind kind = Kind::read;
   Formula::Number condition = 0;
-  /// If not, data has a say in whether it happens or where. An access whose position is unknown
+  /// If not, loaded data affects whether it happens or where. An access whose position is unknown
   /// is taken to be of its view's first byte.
   bool is_certain = false;
 
@@ -51,7 +51,7 @@ struct Action {
   ir::Site site{};
 };
 
-/// An index on one axis at which a condition changes or a remainder wraps round.
+/// An index on one axis at which a condition changes or a remainder wraps around.
 struct TurningPoint {
   std::uint32_t axis = 0;
   Formula::Number index = 0;
@@ -61,7 +61,7 @@ struct AccessSummary {
   static constexpr std::size_t most_formulas = 512;
 
   std::vector<Formula> formulas{};
-  std::uint32_t shared_formulas = 0;  ///< So many, at the start, are the same for all threads.
+  std::uint32_t shared_formulas = 0;  ///< How many, at the start, are the same for all threads.
   std::vector<Action> actions{};      ///< In the order in which a thread comes to them.
   std::vector<TurningPoint> turning_points{};
   /// Some position jumps about with the index, as `i ^ j` does, so any thread may be furthest out.

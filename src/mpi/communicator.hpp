@@ -33,7 +33,7 @@ class Communicator {
   int size() const { return size_; }
   int rank_on_node() const { return rank_on_node_; }
 
-  /// Each ends every rank. The second gives the message of the exception that is being handled.
+  /// Both abort all the ranks. The second gives the message of the exception that is being handled.
   [[noreturn]] void abort(std::string_view message) const;
   [[noreturn]] void abort_with_exception() const;
 

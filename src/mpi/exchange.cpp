@@ -7,14 +7,14 @@ namespace kiln::mpi::detail {
 
 Exchange::Exchange(Rank& rank, std::vector<Message> messages)
     : rank_(rank), messages_(std::move(messages)) {
-  start_round();
+  start_step();
 }
 
 void Exchange::finish() {
-  for (; !pieces_.empty(); start_round()) finish_round();
+  for (; !pieces_.empty(); start_step()) finish_step();
 }
 
-void Exchange::start_round() {
+void Exchange::start_step() {
   pieces_.clear();
   requests_.clear();
   for (const Message& message : messages_) {
@@ -62,7 +62,7 @@ void Exchange::post() {
   }
 }
 
-void Exchange::finish_round() {
+void Exchange::finish_step() {
   if (requests_.empty()) post();
   std::vector<MPI_Status> statuses(requests_.size());
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), statuses.data());

@@ -26,7 +26,8 @@ struct Message {
   std::int64_t size() const { return on_device.size() + std::ssize(on_host); }
 };
 
-/// It goes in rounds, each with one piece of every message.
+/// Sends and receives a list of messages. It goes in steps, each of which moves one piece of every
+/// message.
 class Exchange {
  public:
   /// Starts, and waits for nothing. Until `finish`, work may be queued that neither writes what is
@@ -49,10 +50,10 @@ class Exchange {
     std::span<std::byte> bytes() const { return {data, static_cast<std::size_t>(size)}; }
   };
 
-  void start_round();
+  void start_step();
   void stage();
   void post();
-  void finish_round();
+  void finish_step();
 
   Rank& rank_;
   std::vector<Message> messages_;

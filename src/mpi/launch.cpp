@@ -34,7 +34,7 @@ std::vector<Use> localize_views(Rank& rank, const ArgumentLayout& layout,
     std::memcpy(&origin, &arguments[offset], sizeof origin);
     const auto found = rank.buffers.find(origin.handle);
     if (found == rank.buffers.end()) {
-      // Now, since a mistake that the launch itself finds ends every rank.
+      // Checked here, since a mistake that the launch itself finds would abort every rank.
       if (origin.handle != 0)
         runtime::find_buffer(origin.handle, handle_of(rank.gpu()).get().device());
       continue;

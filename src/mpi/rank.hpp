@@ -55,9 +55,9 @@ class Rank {
   /// Pinned memory for such copies, which the next call gives out again.
   std::span<std::byte> staging(std::int64_t bytes);
 
-  /// Of the latest split buffer. They count from 1, and are the same on every rank.
+  /// Split buffers are numbered from 1, and their numbers are the same on every rank.
   int latest_buffer_number = 0;
-  /// By the handles of their whole views.
+  /// The live split buffers, by the handles of their whole views.
   std::map<std::uint64_t, SplitMemory*> buffers;
 
  private:

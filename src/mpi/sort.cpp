@@ -1,4 +1,4 @@
-// The middle of a sort, between one of each rank's own keys and one of those that it is dealt.
+// The middle of a sort. Before it, each rank sorts its own keys, and after it, those it received.
 //
 // A sample sort would leave shares of any size. Here the key at each boundary between two shares is
 // found exactly, a digit at a time, so every rank ends with as many elements as it began with.

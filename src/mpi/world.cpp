@@ -21,9 +21,9 @@ int detail::run(const RunOptions& options, const std::function<Context()>& make_
   const auto communicator = std::make_shared<Communicator>();
   std::shared_ptr<Rank> rank;  // Out here, so that a failure need not wait for the device.
   try {
-    const auto turn = static_cast<std::size_t>(communicator->rank_on_node());
+    const auto local_rank = static_cast<std::size_t>(communicator->rank_on_node());
     rank = std::make_shared<Rank>(
-        communicator, NativeAccess::open_in_turn(make_context(), turn, options.accelerator),
+        communicator, NativeAccess::open_in_turn(make_context(), local_rank, options.accelerator),
         wants_device_pointers(options));
     World world(rank);
     const int status = body(world);

@@ -63,7 +63,7 @@ Task<> Backlog::watch(std::shared_ptr<Shared> shared) {
   const Condition all_shown([&] { return shared->poll(); });
   do {
     co_await runtime::Reached{{}, all_shown};
-  } while (!shared->poll());  // Another task may have had its turn first, and added one.
+  } while (!shared->poll());  // Another task may have run first, and added one.
   shared->is_watched = false;
 }
 

@@ -8,7 +8,7 @@
 
 namespace kiln::presenter {
 
-/// Lets a task await what is no point in a queue's work.
+/// Wraps a condition as a Marker, so that a task can await it.
 class Condition final : public runtime::Marker {
  public:
   explicit Condition(std::function<bool()> holds) : holds_(std::move(holds)) {}

@@ -31,7 +31,7 @@ class Gestures {
     Point place;
   };
 
-  /// These need a contact.
+  /// These expect at least one contact.
   Point middle() const;
   float spread() const;
 

@@ -13,7 +13,7 @@
 
 namespace kiln::presenter {
 
-/// Of an image. It is the most that WebGPU promises for a texture.
+/// The longest side of an image. It is the most that WebGPU promises for a texture.
 inline constexpr std::int32_t longest_side = 8192;
 
 class Screen {

@@ -210,7 +210,7 @@ class Queue {
   /// since the last call.
   virtual std::optional<std::string> take_fault() { return {}; }
 
-  /// The driver's stream or command queue.
+  /// The driver's own queue: a CUstream or a cl_command_queue.
   virtual void* native() const { return nullptr; }
 
   /// The back end's own queue, where the run time has wrapped it to time its work.

@@ -23,7 +23,7 @@ uint32_t top_word(uint64_t x) { return static_cast<uint32_t>(x << __builtin_clzl
     const uint32_t quotient = narrow / std::max(static_cast<uint32_t>(divisor), 1U);
     return {quotient, narrow - quotient * static_cast<uint32_t>(divisor)};
   }
-  // Each round takes off a multiple that is never too large, and gains at least 13 bits.
+  // Each iteration takes off a multiple that is never too large, and gains at least 13 bits.
   const uint32_t rounded_up = (top_word(divisor) >> 16) + 1;
   Division result{0, dividend};
   while (result.remainder >= divisor) {

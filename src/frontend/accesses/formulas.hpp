@@ -29,7 +29,7 @@ class Formulas {
   Number argument(ir::Type type, std::uint64_t offset, std::uint8_t bytes);
   /// `launch_index`, or one of the operations that place a thread in its grid.
   Number place(ir::Op op, ir::Type type, unsigned axis);
-  /// A new unknown, such as a loop's counter in any round.
+  /// A new unknown, such as a loop's counter in any iteration.
   Number symbol(ir::Type type);
 
   /// Folds constants, and conditions that are always true or false.

@@ -13,7 +13,7 @@ bool is_fixed(const Formulas& formulas, Number number) {
   return formulas.dependence(number) != Formulas::Dependence::symbol;
 }
 
-/// A value that is `first + round * step`, both of them i64.
+/// A value that is `first + iteration * step`, both of them i64.
 struct Progression {
   Number first;
   Number step;
@@ -51,13 +51,13 @@ std::optional<Number> Counter::step_to(Formulas& formulas, Number symbol, Number
   return formulas.op(sum.op, *rest, fixed);
 }
 
-Number Counter::in_round(Formulas& formulas, Number round) const {
-  const Number rounds = formulas.resized(round, formulas[first].type);
-  return formulas.op(Op::add, first, formulas.op(Op::mul, rounds, step));
+Number Counter::in_iteration(Formulas& formulas, Number iteration) const {
+  const Number steps = formulas.resized(iteration, formulas[first].type);
+  return formulas.op(Op::add, first, formulas.op(Op::mul, steps, step));
 }
 
-std::optional<LastRound> find_last_round(Formulas& formulas, Number goes_on,
-                                         std::span<const Counter> counters) {
+std::optional<LastIteration> find_last_iteration(Formulas& formulas, Number goes_on,
+                                                 std::span<const Counter> counters) {
   const auto negated = formulas.operands_of(goes_on, Op::bit_xor);
   const bool is_negated = negated && (*negated)[1] == formulas.boolean(true);
   const Formula test = formulas[is_negated ? (*negated)[0] : goes_on];
@@ -79,10 +79,10 @@ std::optional<LastRound> find_last_round(Formulas& formulas, Number goes_on,
   }
   Number distance = formulas.op(Op::sub, bound, moving->first);
   if (must_meet) {
-    const Number rounds = formulas.op(Op::sdiv, distance, moving->step);
-    const Number covered = formulas.op(Op::mul, rounds, moving->step);
+    const Number iterations = formulas.op(Op::sdiv, distance, moving->step);
+    const Number covered = formulas.op(Op::mul, iterations, moving->step);
     is_valid = formulas.both(is_valid, formulas.compare(Op::eq, covered, distance));
-    return LastRound{rounds, formulas.both(is_valid, at_least(rounds, zero))};
+    return LastIteration{iterations, formulas.both(is_valid, at_least(iterations, zero))};
   }
 
   // Mirrored if need be, the loop goes on while a rising value is below its bound.
@@ -94,8 +94,8 @@ std::optional<LastRound> find_last_round(Formulas& formulas, Number goes_on,
   const bool goes_on_at_bound = (test.op == Op::sle || test.op == Op::ule) != is_negated;
   if (goes_on_at_bound) distance = formulas.op(Op::add, distance, one);
   const Number rounded_up = formulas.op(Op::add, distance, formulas.op(Op::sub, step, one));
-  return LastRound{formulas.op(Op::smax, formulas.op(Op::sdiv, rounded_up, step), zero),
-                   formulas.both(is_valid, at_least(step, one))};
+  return LastIteration{formulas.op(Op::smax, formulas.op(Op::sdiv, rounded_up, step), zero),
+                       formulas.both(is_valid, at_least(step, one))};
 }
 
 }  // namespace kiln::frontend

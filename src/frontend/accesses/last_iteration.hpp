@@ -7,25 +7,25 @@
 
 namespace kiln::frontend {
 
-/// A loop's parameter that moves by the same step in each round.
+/// A loop's parameter that moves by the same step in each iteration.
 struct Counter {
-  Formula::Number symbol;  ///< Stands for it in any round.
+  Formula::Number symbol;  ///< Stands for it in any iteration.
   Formula::Number first;
   Formula::Number step;
 
-  /// What `next`, its value for the next round, adds to the symbol. Nothing if that may change.
+  /// What `next`, its value for the next iteration, adds to the symbol. Nothing if that may change.
   static std::optional<Formula::Number> step_to(Formulas& formulas, Formula::Number symbol,
                                                 Formula::Number next);
-  Formula::Number in_round(Formulas& formulas, Formula::Number round) const;
+  Formula::Number in_iteration(Formulas& formulas, Formula::Number iteration) const;
 };
 
-struct LastRound {
+struct LastIteration {
   Formula::Number number;    ///< An i64, counted from zero.
-  Formula::Number is_valid;  ///< If not, the loop ends only by wrapping round, or never.
+  Formula::Number is_valid;  ///< If not, the loop ends only by wrapping around, or never.
 };
 
 /// Of a loop that repeats while `goes_on`, if that compares one of its counters with a fixed bound.
-std::optional<LastRound> find_last_round(Formulas& formulas, Formula::Number goes_on,
-                                         std::span<const Counter> counters);
+std::optional<LastIteration> find_last_iteration(Formulas& formulas, Formula::Number goes_on,
+                                                 std::span<const Counter> counters);
 
 }  // namespace kiln::frontend

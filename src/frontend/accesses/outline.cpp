@@ -222,19 +222,19 @@ class Outline {
             path.doubts};
   }
 
-  /// Each round is taken to end. Only of a counted loop is it known how the last one does.
+  /// Each iteration is assumed to end. How the last one ends is known only for a counted loop.
   Jumps walk_loop(const Instruction& loop, Path path) {
     const std::vector<Known> initial = known(loop.operands);
     bind(loop.parameters, initial);
     walk(loop.regions[0], path);
-    const Path last = bind_later_round(loop, initial, path);
+    const Path last = bind_later_iteration(loop, initial, path);
     Jumps jumps = walk(loop.regions[0], last);
     std::erase_if(jumps, [&](const Jump& jump) { return is_repeat_of(loop, jump); });
 
     const auto has_formula = [](const Known& value) { return value.formula.has_value(); };
     if (jumps.size() == 1 && jumps[0].path.doubts == path.doubts &&
         std::ranges::any_of(jumps[0].values, has_formula)) {
-      // A thread whose counter wraps round is followed no further.
+      // A thread whose counter wraps around is followed no further.
       const Number wraps = formulas_.both(path.condition, formulas_.negation(last.condition));
       return {jumps[0], {Op::trap, {}, {wraps, path.doubts}}};
     }
@@ -247,8 +247,8 @@ class Outline {
     return jump.op == Op::repeat && jump.target == loop.id;
   }
 
-  /// Gives the parameters their values in the last round, or else those that they have in any.
-  Path bind_later_round(const Instruction& loop, const std::vector<Known>& initial, Path path) {
+  /// Gives the parameters their values in the last iteration, or else those that they have in any.
+  Path bind_later_iteration(const Instruction& loop, const std::vector<Known>& initial, Path path) {
     std::vector<Known> values = initial;
     for (Known& value : values) {
       if (value.formula) value.formula = formulas_.symbol(formulas_[*value.formula].type);
@@ -277,10 +277,10 @@ class Outline {
     }
 
     const auto last = repeats_once && repeat->path.doubts == 0
-                          ? find_last_round(formulas_, repeat->path.condition, counters)
+                          ? find_last_iteration(formulas_, repeat->path.condition, counters)
                           : std::nullopt;
     for (std::size_t index = 0; last && index < counters.size(); ++index) {
-      values[positions[index]].formula = counters[index].in_round(formulas_, last->number);
+      values[positions[index]].formula = counters[index].in_iteration(formulas_, last->number);
     }
     bind(loop.parameters, values);
     if (!last) return {path.condition, path.doubts + 1};
@@ -372,7 +372,7 @@ class Outline {
     const Kind kind = !changes_memory(access)  ? Kind::read
                       : access.op == Op::store ? Kind::write
                                                : Kind::atomic_update;
-    // An atomic load goes with the updates of other queues, as they go with each other.
+    // An atomic load does not conflict with other queues' atomic updates, nor they with each other.
     if (kind == Kind::read && access.op != Op::load) return;
     note_access(access, kind, known(access.operands[0]), function().accessed_bytes(access), path);
   }

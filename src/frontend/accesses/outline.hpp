@@ -10,7 +10,7 @@ namespace kiln::frontend {
 
 /// Runs a kernel in outline: with formulas for what follows from the arguments and the thread's
 /// index, and with all that it loads from memory unknown. A counted loop gives the actions of its
-/// first round and its last. Expects the checked variant, as it was translated.
+/// first iteration and its last. Expects the checked variant, as it was translated.
 std::vector<Action> run_in_outline(const Symbols& symbols, const ArgumentLayout& layout,
                                    Formulas& formulas);
 

@@ -6,7 +6,7 @@
 
 namespace kiln::frontend {
 
-/// Of the checked variant of a kernel that has just been translated with `symbols`.
+/// Summarises the checked variant of a kernel, which has just been translated with `symbols`.
 AccessSummary summarize_accesses(const Symbols& symbols, const ArgumentLayout& layout);
 
 }  // namespace kiln::frontend

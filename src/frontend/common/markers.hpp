@@ -21,7 +21,7 @@ inline constexpr llvm::StringLiteral catch_marker = "kiln.catch";
 llvm::CallInst& trap_at(llvm::Instruction& first, const std::string& message,
                         llvm::ArrayRef<llvm::Value*> operands = {});
 
-/// Of a trap that stands for a kiln_check, and so is in the checked variant alone.
+/// Marks a trap that stands for a kiln_check, and so is in the checked variant alone.
 void mark_as_check(llvm::CallInst& trap);
 bool is_check(const llvm::Instruction& trap);
 

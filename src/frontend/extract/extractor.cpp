@@ -86,7 +86,7 @@ GlobalValue& Extractor::import(GlobalValue& reference) {
     auto* function = dyn_cast<Function>(&original);
     copy = function ? static_cast<GlobalValue*>(import_function(*function))
                     : import_variable(cast<GlobalVariable>(original));
-    // Or LLVM would take it that the symbol is there.
+    // Otherwise LLVM would assume that the symbol exists.
     if (original.hasExternalWeakLinkage()) copy->setLinkage(GlobalValue::ExternalWeakLinkage);
   }
   return *copy;

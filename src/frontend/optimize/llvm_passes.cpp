@@ -33,10 +33,11 @@ const std::string late_passes = "deadargelim,ipsccp,globaldce,constmerge";
 
 // A call costs a GPU far more than a CPU, and hides which memory its pointers are in.
 constexpr int inline_threshold = 2500;
-constexpr int devirtualization_rounds = 4;
+constexpr int devirtualization_iterations = 4;
 
-/// LLVM mends the dominator tree after each change to a loop, at a cost in step with the function.
-/// So one with very many loops keeps them as they are, for the run time to unroll and hoist from.
+/// LLVM updates the dominator tree after each change to a loop, in time linear in the function.
+/// So a function with very many loops keeps them as they are, for the run time to unroll and hoist
+/// from.
 struct IfLoopsAreFew : llvm::PassInfoMixin<IfLoopsAreFew> {
   llvm::FunctionPassManager passes;
 
@@ -116,7 +117,7 @@ class Passes {
     parameters.DefaultThreshold = inline_threshold;
     llvm::ModuleInlinerWrapperPass inliner(parameters, /*MandatoryFirst=*/true, {},
                                            llvm::InliningAdvisorMode::Default,
-                                           devirtualization_rounds);
+                                           devirtualization_iterations);
     inliner.getPM().addPass(parse<llvm::CGSCCPassManager>(passes_while_inlining));
     llvm::ModulePassManager manager;
     manager.addPass(std::move(inliner));
@@ -146,7 +147,7 @@ void optimize_for_kernels(llvm::Module& module) {
   passes.run(early_passes, module);
   passes.run_inliner(module);
   passes.run(late_passes, module);
-  // A second round sees what the first uncovered: constant arguments, and direct calls.
+  // A second run sees what the first uncovered: constant arguments, and direct calls.
   passes.run_inliner(module);
   passes.run("globaldce,function(lower-expect)", module);
 }

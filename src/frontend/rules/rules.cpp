@@ -95,7 +95,7 @@ std::optional<Violation> check_local(const AllocaInst& local) {
     return Violation{"has a local array whose length is not a constant", "give it a fixed length"};
   }
   if (local.isStaticAlloca() || !piles_up(local)) return std::nullopt;
-  return Violation{"calls alloca in a loop", "declare one array that has room for every round"};
+  return Violation{"calls alloca in a loop", "declare one array that has room for every iteration"};
 }
 
 std::optional<Violation> check_instruction(const Instruction& instruction,

@@ -13,7 +13,7 @@ namespace {
 
 using namespace llvm;
 
-/// Of an outermost cycle that has more than one.
+/// The entries of the first cycle that has more than one, looking at outer cycles first.
 SmallVector<BasicBlock*> several_entries(Function& function) {
   CycleInfo cycles;
   cycles.compute(function);

@@ -64,7 +64,7 @@ std::vector<LogTopic> log_topics(const ContextOptions& options) {
   return options.log ? all_log_topics() : std::vector<LogTopic>{};
 }
 
-/// Returns unless the device's failure to open is the end of the search.
+/// Logs that a device failed to open. Rethrows the error if no other device may be tried.
 void pass_over(const Device& device, const Error& error, DeviceChoice& choice, Log& log) {
   // With an InvalidArgument the options are at fault, and another device would fare no better.
   if (dynamic_cast<const InvalidArgument*>(&error) != nullptr) throw;
@@ -273,7 +273,7 @@ Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptio
 }
 
 Accelerator Context::open_in_turn(std::size_t turn, const AcceleratorOptions& options) const {
-  return state().open({.options = options, .turn = turn});
+  return state().open({.options = options, .tie_breaker = turn});
 }
 
 const Device& kiln::Queue::device() const { return stream().device().description; }

@@ -1,4 +1,4 @@
-// StreamHandle's part in memory and waiting. Its other parts are in copies.cpp and launches.cpp.
+// StreamHandle's part in memory and waiting. Its other parts are in copies/ and launches/.
 #include "kiln/detail/stream_handle.hpp"
 
 #include <cstring>

@@ -68,7 +68,7 @@ CopyEnd facing_host(Stream& stream, const Region& region, std::size_t count, Wor
   return {stream.shared_from_this(), std::move(buffer), region, order};
 }
 
-/// With one extent. Nothing if that is empty.
+/// The two ends of a copy, given the same extent. Nothing if that extent is empty.
 std::optional<Ends> ends_of(Stream& stream, const Region& to, const Region& from) {
   const Region target = shaped_like(to, from);
   const Region source = shaped_like(from, target);
@@ -119,7 +119,7 @@ Task<> recorded_copy(StartWhenAwaited /*tag*/) {
   co_return;
 }
 
-/// Of a copy with nothing left to queue.
+/// The task of a copy whose work has all been queued.
 Task<> end_of_copy(Stream& stream) {
   return Recorder::of(stream) != nullptr ? recorded_copy({}) : wait_async(stream.record());
 }

@@ -5,8 +5,9 @@
 
 namespace kiln::runtime {
 
-/// The task of a download into a range that may go as soon as the task has. So dropping it waits
-/// for the download, as a std::future does. Where a page cannot wait, it cancels it.
+/// The task of a download. The caller may free the range once the task is destroyed, so destroying
+/// it waits for the download, as a std::future does. Where a page cannot wait, the download is
+/// cancelled.
 Task<> deliver_async(Transfer::Started started);
 
 }  // namespace kiln::runtime

@@ -80,8 +80,9 @@ struct Part {
   Strides on_bus;
 };
 
-/// Moves pieces through pinned memory, and writes one while the source reads the next. Drivers pin
-/// memory for themselves alone, so it is the source's, unless that is the host and has no need.
+/// Moves pieces through pinned memory, and writes one while the source reads the next. Memory is
+/// pinned for one driver only. The source's driver pins it, unless the source is the host, which
+/// needs none pinned.
 class StagedCopy final : public Arrival {
  public:
   StagedCopy(CopyEnd to, CopyEnd from, std::size_t most_in_flight)
@@ -96,7 +97,7 @@ class StagedCopy final : public Arrival {
       const auto next = reads_.empty() ? writes_.front() : reads_.front().done;
       // The share is of the whole checkpoint, which keeps the marker's engine open.
       if (!next->is_reached()) return {next, next->marker.get()};
-      next->marker->wait();  // It tells of a device that failed.
+      next->marker->wait();  // This throws if the device has failed.
       reads_.empty() ? writes_.pop_front() : write_first();
     }
     to_.buffer->users->note_use(*to_.stream);

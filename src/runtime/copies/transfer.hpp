@@ -65,7 +65,7 @@ class Transfer {
   /// holds the stream behind those that the device can order, and waits for the rest.
   Downloads settle_downloads(const void* from, bool reads_in_order) const;
   void upload_with_twins(const void* from, const Downloads& downloads) const;
-  /// So that they do not land on top of a later one.
+  /// Waits for earlier downloads into `to`, so that they cannot overwrite a later one's bytes.
   void wait_for_staged_downloads(const void* to) const;
   std::shared_ptr<Memory> allocate_twin() const;
 

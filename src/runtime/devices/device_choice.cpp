@@ -90,7 +90,7 @@ const Device* DeviceChoice::best_untried() {
       for (const Device& device : finder_.probe(backend).devices) {
         if (device.properties().kind == kind && suits(device)) equals.push_back(&device);
       }
-      if (!equals.empty()) return equals[request_.turn % equals.size()];
+      if (!equals.empty()) return equals[request_.tie_breaker % equals.size()];
     }
   }
   return nullptr;

@@ -20,8 +20,8 @@ struct DeviceRequest {
   Requirements requirements{};
   std::optional<Backend> backend{};
   std::optional<std::size_t> index{};
-  /// Counts, round and round, through the devices that are as good as the best.
-  std::size_t turn = 0;
+  /// Picks among the devices that are as good as the best, modulo their number.
+  std::size_t tie_breaker = 0;
 };
 
 /// The devices to try for a request, best first. It opens none, so that the blocking and the

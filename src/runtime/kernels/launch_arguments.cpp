@@ -24,7 +24,8 @@ std::string_view bytes_of(const T& value) {
 }
 
 /// A view of a split buffer may start before the part that this process holds. Where pointers are
-/// not addresses, a view's own cannot stray there, so its offset keeps a multiple of this.
+/// not addresses, a pointer cannot lie before its buffer. So the view keeps the negative part in
+/// its offset, rounded down to a multiple of this.
 constexpr std::int64_t kept_offset_unit = 256;
 
 constexpr std::uint32_t offset_position(std::uint32_t view) {

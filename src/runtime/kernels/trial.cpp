@@ -125,7 +125,7 @@ class Trial {
   std::array<std::uint64_t, AccessSummary::most_formulas> bits_;
 };
 
-/// Of all that the verdict on a launch depends on.
+/// A digest of everything that decides whether a launch passes.
 std::uint64_t fingerprint(const RegisteredKernel& kernel, const KernelCall& call,
                           const LaunchArguments& arguments) {
   std::uint64_t digest = 1;

@@ -28,7 +28,7 @@ ArrivalTable& table() {
   return *instance;
 }
 
-/// Spares each launch the lock.
+/// Lets a launch skip the lock when the table is empty.
 constinit std::atomic<bool> has_entries = false;
 
 /// A share, so that the arrival works, and is destroyed, with the table unlocked. `place` is its
@@ -53,7 +53,7 @@ std::shared_ptr<const Marker> advance_all_into(const void* place) {
     try {
       if (auto next = arrival->advance()) return next;
     } catch (...) {
-      remove_entry(arrival);  // Or a lost source would cost the target its buffer.
+      remove_entry(arrival);  // Or a failed source would make the target unusable for good.
       throw;
     }
     remove_entry(arrival);

@@ -1,6 +1,6 @@
 // Copies from another accelerator that have been queued, and that the host has yet to hand to the
-// target's queue. No device can wait for another's driver, so later work on the target must first
-// see them through.
+// target's queue. No device can wait for another's driver, so the host must finish them before it
+// queues any later work on the target.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@
 
 namespace kiln::runtime {
 
-/// Any thread may use it.
+/// One such copy. Any thread may use it.
 class Arrival {
  public:
   virtual ~Arrival() = default;

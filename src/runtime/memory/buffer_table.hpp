@@ -48,7 +48,7 @@ struct SoughtBuffer {
   std::shared_ptr<const Allocation> allocation{};  ///< It stays null if the handle is zero.
 };
 
-/// The same for all of a launch's, at the cost of one.
+/// The same for all the buffers of a launch, with the table locked only once.
 void find_buffers(std::span<SoughtBuffer> buffers, const OpenEngine& device);
 
 }  // namespace kiln::runtime

@@ -10,8 +10,8 @@
 
 namespace kiln::runtime {
 
-/// Zeroes idle memory apart from all streams, each of which then waits for that alone. So a buffer
-/// is ready on any stream as soon as it is allocated.
+/// Zeroes new buffers on a queue of its own. A stream then waits only for the zeroing, and not for
+/// the other work of the stream that allocated the buffer.
 class ClearingQueue {
  public:
   explicit ClearingQueue(Engine& engine) : engine_(engine) {}

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t mebibyte = 1 << 20;
 
-/// Each allocation may look through them all.
+/// A limit, since each allocation may search all the spares.
 constexpr std::size_t most_spares = 4096;
 constexpr std::size_t most_turned_away = 256;
 
@@ -80,7 +80,7 @@ bool MemoryPool::fits(std::size_t bytes, std::size_t piece_bytes) const {
 
 MemoryPool::Piece MemoryPool::take_spare(std::size_t bytes, const Progress& stream,
                                          Streams& awaited) {
-  const auto is_in_the_way = [&](const Turn& user) {
+  const auto is_in_the_way = [&](const Submission& user) {
     auto other = user.stream.lock();
     if (!other || other.get() == &stream || other->done >= user.number) return false;
     if (std::ranges::find(awaited, other) == awaited.end()) awaited.push_back(std::move(other));

@@ -31,7 +31,7 @@ class MemoryPool {
     std::size_t bytes = 0;
     std::uint64_t generation = 0;  ///< How often the pool had been trimmed when it was made.
     bool is_new = true;
-    std::vector<Turn> users{};  ///< Work that may still use it for an earlier buffer.
+    std::vector<Submission> users{};  ///< Work that may still use it for an earlier buffer.
     Clock::time_point freed_at{};
   };
 

@@ -106,8 +106,8 @@ void Packer::gather(std::span<Memory* const> memories, std::size_t argument_byte
   hold.staying_.unlock();
   hold.moving_ = std::unique_lock(layout_mutex_);
   const auto held = lock();
-  // Earlier company moves along if there is room. Otherwise two launches that take turns could
-  // drag a buffer to and fro for ever.
+  // Buffers that already share a block move together if there is room. Otherwise two launches that
+  // alternate could move a buffer back and forth for ever.
   std::vector<Party> plan;
   for (const bool with_neighbours : {true, false}) {
     const std::vector<Party> parties = parties_of(memories, with_neighbours);

@@ -47,10 +47,13 @@ void finish_all_work() {
   }
 }
 
-/// Drivers make globals on threads of their own and at any time, so those may be destroyed before
-/// any of kiln's. Only the main thread's own variables are sure to go first. But one of those would
-/// keep a plugin loaded for good, so the thread's end is left only a handler to look up. A plugin
-/// that is unloaded has used that up.
+/// Finishes all work at exit, before any driver's globals are destroyed.
+///
+/// Drivers create globals at any time and on any thread, so exit may destroy them before any of
+/// kiln's. Only the main thread's thread_local destructors are sure to run first. But a library
+/// that registers one can never be unloaded, and kiln may be in a plugin. So the destructor that is
+/// registered is the C library's __cxa_finalize, with a key that `run` is registered under.
+/// Unloading a plugin calls `run` early and removes it, so the thread's end then finds nothing.
 class ExitHandler {
  public:
   ExitHandler() {
@@ -76,7 +79,8 @@ class ExitHandler {
   bool is_unloading_ = false;
 };
 
-// Now, since a program may use kiln only from other threads than the one that will exit.
+// Made at start-up, since a program may use kiln only from other threads than the one that will
+// exit.
 [[gnu::init_priority(101)]] const ExitHandler exit_handler;
 
 }  // namespace

@@ -51,8 +51,8 @@ class Job {
   }
 
   void run_chunks(std::size_t thread) {
-    for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
-      while (run_chunk_of(shares_[(thread + turn) % shares_.size()])) continue;
+    for (std::size_t offset = 0; offset < shares_.size(); ++offset) {
+      while (run_chunk_of(shares_[(thread + offset) % shares_.size()])) continue;
     }
   }
 

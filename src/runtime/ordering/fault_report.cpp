@@ -113,7 +113,7 @@ void FaultList::print_unheard() {
 }
 
 void FaultList::forget_heard(int most_waits) {
-  if (waits_under_way > most_waits) return;  // Another may be owed one of them too.
+  if (waits_under_way > most_waits) return;  // Another wait may have to throw one of them too.
   std::erase_if(faults_, [](const auto& entry) { return entry.second->hearers > 0; });
   is_empty_ = faults_.empty();
 }

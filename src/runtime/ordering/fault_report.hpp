@@ -1,5 +1,5 @@
 // How a kernel's fault reaches the program: through each wait that is under way for it, or else
-// the next one, or else the standard error stream.
+// the next one, or else stderr.
 #pragma once
 
 #include <atomic>

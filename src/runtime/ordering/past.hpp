@@ -12,15 +12,15 @@ namespace kiln::runtime {
 /// changes, so points share it.
 class Past {
  public:
-  /// Either past may be null. The result has no moment of `own`, nor any that is over and done
-  /// with.
+  /// Merges two pasts, either of which may be null, and one more moment. It leaves out the moments
+  /// of `own`, and those that have been awaited and have no fault left to throw.
   static std::shared_ptr<const Past> joined(const Past* first, const Past* second,
                                             const Moment& moment, const Timeline* own);
 
   bool covers(const Moment& moment) const;
 
-  /// These are for when the point has been reached. They do for each moment what Timeline and
-  /// FaultList do.
+  /// Once the point has been reached, each of these calls the function of Timeline or FaultList
+  /// that it is named after, for every moment.
   void pass() const;
   void note_awaited() const;
   void throw_first_fault(const Wait& wait) const;
@@ -31,12 +31,12 @@ class Past {
   std::vector<Moment> moments_;
 };
 
-/// The streams of a device that have been destroyed. That waits for their work, so any later wait
-/// follows it, and is where their faults go. Any thread may use it.
+/// The streams of a device that have been destroyed. Destroying a stream waits for its work, so any
+/// later wait follows that work, and throws its faults. Any thread may use it.
 class EndedStreams {
  public:
   void add(const Moment& end, const Past* its_past);
-  /// Null if there is nothing to tell.
+  /// Null if none has left unfinished work or a fault.
   std::shared_ptr<const Past> past();
 
  private:

@@ -9,11 +9,13 @@
 
 namespace kiln::runtime {
 
-/// How far a stream has got, in turns at its queue. It goes once all the stream's work is done.
+/// How far a stream has got. Each submission to its queue takes the next sequence number, from 1.
+/// The Progress is destroyed only after all the stream's work is done, so a weak pointer to it that
+/// has expired means the same as `done == submitted`.
 class Progress {
  public:
-  std::atomic<std::uint64_t> given = 0;
-  std::atomic<std::uint64_t> done = 0;  ///< As far as the host has seen.
+  std::atomic<std::uint64_t> submitted = 0;  ///< The latest sequence number.
+  std::atomic<std::uint64_t> done = 0;       ///< The latest that the host knows to have finished.
 
   /// Has the stream ask its device, without waiting. `done` may grow only at a later call.
   void refresh() const {
@@ -32,8 +34,8 @@ class Progress {
   std::function<void()> ask_;
 };
 
-/// A stream's work up to one of its turns.
-struct Turn {
+/// A stream's work up to a sequence number.
+struct Submission {
   std::weak_ptr<const Progress> stream;
   std::uint64_t number = 0;
 

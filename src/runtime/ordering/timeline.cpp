@@ -13,7 +13,7 @@ Timeline::Number Timeline::add(std::shared_ptr<const Marker> marker,
   const Number number = ++latest_;
   ahead_.push_back({number, std::move(marker), std::move(past), std::move(duty)});
   lock.unlock();
-  pass_reached(number);  // Or a stream that nobody waits for would hold on to ever more.
+  pass_reached(number);  // Or the points of a stream that nobody waits for would pile up.
   return number;
 }
 
@@ -38,7 +38,7 @@ void Timeline::pass_while(const std::function<bool(const Point&)>& is_due) {
   while (!ahead_.empty() && is_due(ahead_.front())) {
     if (const auto past = ahead_.front().past) {
       const Number number = ahead_.front().number;
-      lock.unlock();  // That past has earlier points of this timeline in its own.
+      lock.unlock();  // Passing that past may pass earlier points of this timeline.
       past->pass();
       lock.lock();
       if (ahead_.empty() || ahead_.front().number != number) continue;

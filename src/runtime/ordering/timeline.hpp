@@ -16,8 +16,10 @@ namespace kiln::runtime {
 
 class Past;
 
-/// What the host owes to points in a stream's work once the device has passed them, and the faults
-/// before those points. Safe from any thread, and never waits.
+/// The points in one stream's work that the host can wait for: one for each event, download or
+/// wait. A point may have a duty, which is work for the host once the device has passed it, such as
+/// copying a download out of staging memory or reading a fault record. The timeline does the duties
+/// in order, and keeps the faults that they find. Any thread may use it, and it never waits.
 class Timeline {
  public:
   /// Counts points from 1, in the stream's order.

@@ -30,7 +30,7 @@ class BufferUse {
   std::span<const SoughtBuffer> buffers_;
   std::span<const Touch> touches_;
   Order order_;
-  Timeline::Number point_;  ///< The first that covers the work.
+  Timeline::Number point_;  ///< The first point of the timeline that covers the work.
 };
 
 }  // namespace kiln::runtime

@@ -13,7 +13,8 @@ namespace {
 
 using Kind = Action::Kind;
 
-/// Of one buffer's launches and copies, so that a check costs little however few the waits.
+/// How many launches and copies a buffer remembers. This keeps a check cheap in a program that
+/// seldom waits.
 constexpr std::size_t most_remembered = 64;
 
 bool conflict(const Touch& a, const Touch& b) {
@@ -79,7 +80,7 @@ void BufferUsers::lead_guests(Stream& leader) {
   const std::lock_guard lock(mutex_);
   leader_ = &leader;
   leader_share_ = leader.weak_from_this();
-  lead_ = {leader.progress(), leader.progress()->given};
+  lead_ = {leader.progress(), leader.progress()->submitted};
   lead_marker_ = std::move(marker);
 }
 

@@ -72,8 +72,8 @@ class BufferUsers {
   /// The stream of the latest copy that guests must follow. Null once that is known to be done.
   std::atomic<const Stream*> leader_ = nullptr;
   std::weak_ptr<Stream> leader_share_;
-  Turn lead_;
-  std::shared_ptr<const Marker> lead_marker_;  ///< After that turn. Null until a guest needs it.
+  Submission lead_;
+  std::shared_ptr<const Marker> lead_marker_;  ///< After `lead_`. Null until needed.
 };
 
 }  // namespace kiln::runtime

@@ -13,7 +13,7 @@ Lease::Lease(Stream& home, std::size_t bytes)
       streams_overlap_(home.device().engine->queues_overlap()),
       home_(home.weak_from_this()),
       home_progress_(home.progress()) {
-  for (const Turn& user : piece_.users) {
+  for (const Submission& user : piece_.users) {
     if (!user.is_done()) ready_after_ = user.number;
   }
   piece_.users.clear();
@@ -21,9 +21,9 @@ Lease::Lease(Stream& home, std::size_t bytes)
 
 Lease::~Lease() {
   if (streams_overlap_) {
-    piece_.users.push_back({home_progress_, home_progress_->given});
+    piece_.users.push_back({home_progress_, home_progress_->submitted});
     for (const auto& guest : guests_) {
-      if (const auto progress = guest.lock()) piece_.users.push_back({guest, progress->given});
+      if (const auto progress = guest.lock()) piece_.users.push_back({guest, progress->submitted});
     }
   }
   pool_.give_back(std::move(piece_), !is_exposed_);
@@ -32,16 +32,17 @@ Lease::~Lease() {
 void Lease::clear(Stream& home, std::size_t bytes) {
   OpenDevice& device = home.device();
   if (piece_.is_new && device.engine->allocates_zeros()) return;
-  // Clearing it apart costs more, and spares other streams a wait for all of this one's work.
+  // The clearing queue costs more, but spares other streams a wait for all of this one's work.
   if (streams_overlap_ && ready_after_ == 0 && (piece_.is_new || device.stream_count > 1)) {
     device.clearing.clear(memory(), bytes);
-    // It catches up now, since the next work may reach the native stream behind kiln's back.
+    // An empty submission makes the stream wait for the clearing now, since other code may give the
+    // next work straight to the native queue.
     home.submit_now([](Queue&) {});
     return;
   }
   home.submit_now([&](Queue& queue) {
     queue.zero(memory(), 0, bytes);
-    ready_after_ = home_progress_->given;
+    ready_after_ = home_progress_->submitted;
   });
 }
 

@@ -40,7 +40,7 @@ class Lease {
   const bool streams_overlap_;
   const std::weak_ptr<Stream> home_;
   const std::shared_ptr<const Progress> home_progress_;
-  std::uint64_t ready_after_ = 0;  ///< A turn of the home stream.
+  std::uint64_t ready_after_ = 0;  ///< A sequence number of the home stream.
 
   std::mutex mutex_;
   bool is_exposed_ = false;

@@ -102,21 +102,21 @@ Timeline::Number Stream::leave_work_to_a_task() {
   return end.number;
 }
 
-std::unique_lock<std::mutex> Stream::take_turn() {
+std::unique_lock<std::mutex> Stream::begin_submission() {
   device_->check_takes_work();
   std::unique_lock lock(mutex_);
   device_->clearing.catch_up(*queue_, clearings_seen_);
   // The lock keeps other writers out, and an atomic addition would cost as much as the lock.
-  progress_->given.store(progress_->given + 1, std::memory_order_release);
+  progress_->submitted.store(progress_->submitted + 1, std::memory_order_release);
   return lock;
 }
 
 void Stream::refresh_progress() {
   const std::unique_lock lock(mutex_, std::try_to_lock);  // Its holder may be in a long wait.
   if (!lock || (probe_ && !probe_->is_reached())) return;
-  progress_->done = std::max(progress_->done.load(), probe_turn_);
+  progress_->done = std::max(progress_->done.load(), probe_number_);
   probe_ = queue_->mark();
-  probe_turn_ = progress_->given;
+  probe_number_ = progress_->submitted;
 }
 
 Storage Stream::allocate(std::size_t bytes, bool zeroed) {
@@ -270,7 +270,7 @@ Timeline::Number Stream::drain() {
       timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
   timeline_->note_awaited(point);
   if (earlier) earlier->note_awaited();
-  progress_->done = progress_->given.load();
+  progress_->done = progress_->submitted.load();
   if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
   return point;
 }
@@ -291,8 +291,8 @@ Checkpoint Stream::add_point(std::function<void()> then) {
   }
   auto duty = [&kernels = device_->kernels, record, prints = take_prints(), then = std::move(then),
                message = queue_->take_fault(), progress = progress_,
-               turn = progress_->given.load()] {
-    progress->done = turn;
+               number = progress_->submitted.load()] {
+    progress->done = number;
     if (then) then();
     if (prints) write_prints(prints.get(), kernels);
     if (!record) return message;

@@ -22,7 +22,7 @@
 
 namespace kiln::runtime {
 
-/// What some kernels may have to tell the host.
+/// Whether any of a set of kernels can trap or print, in which case it needs the fault record.
 struct Reports {
   bool has_sites = false;
   bool prints = false;
@@ -67,10 +67,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool follows(const Moment& moment);
   /// Holds its later work back until a point of this engine, or of one that it is connected to.
   void wait_for(const Checkpoint& point);
-  /// The same where something else sees to the order. Its later waits report the faults there.
+  /// Notes that its later work follows that moment, where the caller has ensured so by other means.
+  /// Its later waits then report the faults up to that moment.
   void follow(const Moment& moment, const Past* its_past);
 
-  /// Whether unordered use of a buffer is an error. Other code may order a native stream unseen.
+  /// Whether unordered use of a buffer is an error. It is not if other code has the native queue,
+  /// since that code may order the work in ways that kiln cannot see.
   bool checks_order() const { return device_->is_checked && !is_shared_with_other_code_; }
   void share_with_other_code() { is_shared_with_other_code_ = device_->engine->queues_overlap(); }
 
@@ -81,13 +83,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
   }
 
   void submit_now(auto work) {
-    const auto lock = take_turn();
+    const auto lock = begin_submission();
     work(*queue_);
   }
 
   /// The same for launches, which also get the address of the fault record if they need it.
   void submit_kernels(Reports reports, auto work) {
-    const auto lock = take_turn();
+    const auto lock = begin_submission();
     work(*queue_, expect(reports));
   }
 
@@ -100,7 +102,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
       submit_and_record(work, {})->wait();
     } else {
       const Wait started;
-      const auto lock = take_turn();
+      const auto lock = begin_submission();
       work(*queue_);
       wait(started);
     }
@@ -110,7 +112,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// kept until then, with whatever it owns.
   std::shared_ptr<const Checkpoint> submit_and_record(auto work, std::function<void()> then) {
     if (Recorder::of(*this) != nullptr) refuse_to_record("An event or a wait");
-    const auto lock = take_turn();
+    const auto lock = begin_submission();
     work(*queue_);
     return mark(std::move(then));
   }
@@ -120,7 +122,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   }
 
   std::shared_ptr<const Checkpoint> record_now() {
-    const auto lock = take_turn();
+    const auto lock = begin_submission();
     return mark({});
   }
 
@@ -138,7 +140,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void launch(Variant& variant, const Extent& extent, std::span<std::byte> arguments);
 
  private:
-  std::unique_lock<std::mutex> take_turn();
+  /// Locks the queue, and takes the next sequence number.
+  std::unique_lock<std::mutex> begin_submission();
   void refresh_progress();
   void wait(const Wait& started);
   Timeline::Number drain();
@@ -148,8 +151,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<const Checkpoint> mark(std::function<void()> then);
   /// A checkpoint that does not own the stream.
   Checkpoint add_point(std::function<void()> then);
-  /// For a stream that goes where it cannot wait.
+  /// For a stream that is destroyed where blocking is not allowed, as in a page.
   Timeline::Number leave_work_to_a_task();
+  /// Notes what the next wait must read back. Returns the fault record's address, if it is needed.
   std::uint64_t expect(Reports reports);
   std::uint64_t fault_record_address(bool with_print_buffer);
   /// Queues a copy of the print buffer, and empties it. Null if no kernel has printed.
@@ -158,19 +162,19 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<OpenDevice> device_;
   const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
-  std::mutex past_mutex_;  ///< Apart, since the other's holder may be in a long wait.
+  std::mutex past_mutex_;  ///< Not `mutex_`, whose holder may be in a long wait.
   std::shared_ptr<const Past> past_;
   std::atomic<bool> is_shared_with_other_code_ = false;
   std::mutex mutex_;
   std::uint64_t clearings_seen_ = 0;
   std::unique_ptr<Queue> queue_;
-  std::unique_ptr<Marker> probe_;  ///< Tells the pool when the work up to its turn is done.
-  std::uint64_t probe_turn_ = 0;
+  std::unique_ptr<Marker> probe_;  ///< Tells the pool when the work up to `probe_number_` is done.
+  std::uint64_t probe_number_ = 0;
   std::unique_ptr<Memory> fault_record_;
   bool has_print_buffer_ = false;  ///< After the fault record.
   bool may_have_trapped_ = false;
   bool may_have_printed_ = false;
-  std::atomic<std::uint8_t> self_checks_ = 0;  ///< The bits of those that it has run.
+  std::atomic<std::uint8_t> self_checks_ = 0;  ///< A bit for each that it has run.
 };
 
 }  // namespace kiln::runtime

@@ -64,7 +64,7 @@ bool EventLoop::step(Lock& lock) {
   ready_.pop_front();
   lock.unlock();
   {
-    const std::lock_guard turn(turn_);
+    const std::lock_guard only_task(resume_mutex_);
     const Running scope(shared_from_this());
     task.resume();
   }

@@ -1,5 +1,5 @@
-// Where tasks wait their turn. It has no thread of its own, and finds finished work by polling.
-// native/ and browser/ each define when it does so, and how it rests.
+// Holds suspended tasks, and resumes each when it can go on. It has no thread of its own, and finds
+// finished work by polling. native/ and browser/ each define when it does so, and how it rests.
 #pragma once
 
 #include <condition_variable>
@@ -35,7 +35,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   void run_until(const std::function<bool()>& is_done);
 
 #if defined(__EMSCRIPTEN__)
-  /// Resumes tasks until none can go on, or the page is due a turn. Returns whether any are left.
+  /// Resumes tasks until none can go on, or it is time to return to the browser. Returns whether
+  /// any are left.
   bool take_turn();
 #endif
 
@@ -68,11 +69,11 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   std::size_t dropped_ = 0;
 
   /// Tasks of one loop never run at once, even if they were handed to several threads.
-  std::recursive_mutex turn_;
+  std::recursive_mutex resume_mutex_;
 };
 
-/// Awaits a marker. It suspends even for one that is reached, so that tasks take the same turns on
-/// every back end.
+/// Awaits a marker. It suspends even for one that is reached, so that tasks interleave in the same
+/// way on every back end.
 struct Reached : std::suspend_always {
   const Marker& marker;
 

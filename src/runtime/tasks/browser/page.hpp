@@ -30,14 +30,15 @@ void block_until(const std::function<bool()>& is_done);
 /// `kilnWake()`, for C++.
 void wake();
 
-/// Gives the page a turn, and goes on after the next wake. Needs `can_block`.
+/// Returns to the browser, and goes on after the next wake. Needs `can_block`.
 void suspend();
 
-/// Lets the page have a turn if one is due and the caller can block. It waits for nothing.
+/// Lets the browser run, if the caller can block. It waits for nothing.
 void yield();
 
-/// A page hears from its device only between turns, so a loop that polls would never end. This
-/// yields, or throws CannotBlock if that cannot be done and the polling has gone on for seconds.
+/// A page hears from its device only between turns of its event loop, so a loop that polls would
+/// never end. This yields, or throws CannotBlock if that cannot be done and the polling has gone on
+/// for seconds.
 void note_fruitless_poll();
 
 /// Whether the caller is `main`, rather than a callback or a task that has waited.
