@@ -91,6 +91,7 @@ set_target_properties(kiln_header_tests PROPERTIES BUILD_RPATH ${KILN_LIBRARY_DI
 add_dependencies(kiln_header_tests kiln_cpu)
 
 add_subdirectory(backends)
+add_subdirectory(frontend)
 if(KILN_SANITIZERS)
   return() # The rest build programs of their own, which would lack the sanitizers' libraries.
 endif()
