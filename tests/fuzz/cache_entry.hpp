@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/webgl/plan.hpp"
-#include "runtime/native/stored_kernel.hpp"
+#include "runtime/kernels/native/stored_kernel.hpp"
 #include "support/archive.hpp"
 
 namespace kiln::testing {

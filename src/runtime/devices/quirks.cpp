@@ -10,7 +10,7 @@
 #include "ir/builder.hpp"
 #include "kiln/error.hpp"
 #include "passes/optimize/specialize.hpp"
-#include "runtime/native/kernel_store.hpp"
+#include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"

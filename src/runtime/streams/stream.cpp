@@ -7,9 +7,9 @@
 
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
-#include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/kernels/print_buffer.hpp"
+#include "runtime/kernels/self_checks.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/streams/buffer_users.hpp"
 #include "runtime/tasks/event_loop.hpp"

@@ -13,7 +13,7 @@
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
 #include "ir/validate.hpp"
-#include "runtime/devices/self_checks.hpp"
+#include "runtime/kernels/self_checks.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/native/stored_kernel.hpp"
+#include "runtime/kernels/native/stored_kernel.hpp"
 
 #include "ir/binary.hpp"
 #include "support/archive.hpp"

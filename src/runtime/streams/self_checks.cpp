@@ -1,4 +1,4 @@
-#include "runtime/devices/self_checks.hpp"
+#include "runtime/kernels/self_checks.hpp"
 
 #include <array>
 

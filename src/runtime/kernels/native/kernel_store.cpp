@@ -1,8 +1,8 @@
-#include "runtime/native/kernel_store.hpp"
+#include "runtime/kernels/native/kernel_store.hpp"
 
 #include <utility>
 
-#include "runtime/native/stored_kernel.hpp"
+#include "runtime/kernels/native/stored_kernel.hpp"
 #include "support/archive.hpp"
 #include "support/native/cache_settings.hpp"
 #include "support/native/digest.hpp"
