@@ -22,7 +22,7 @@ target_link_libraries(kiln_frontend PRIVATE kiln_llvm ${CMAKE_DL_LIBS})
 add_subdirectory(builtins)
 
 # The run-time library. A folder named `module` is a loadable module, which builds itself.
-kiln_sources(library_sources algorithms runtime backends presenter)
+kiln_sources(library_sources algorithms runtime targets backends presenter)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
 

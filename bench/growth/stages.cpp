@@ -4,15 +4,15 @@
 #include <kiln/kiln.hpp>
 #include <string>
 
-#include "backends/cpu/pipeline.hpp"
-#include "backends/cuda/pipeline.hpp"
-#include "backends/opencl/pipeline.hpp"
-#include "backends/wasm/pipeline.hpp"
-#include "backends/webgl/pipeline.hpp"
-#include "backends/webgpu/pipeline.hpp"
 #include "ir/binary.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
+#include "targets/cpu/pipeline.hpp"
+#include "targets/cuda/pipeline.hpp"
+#include "targets/opencl/pipeline.hpp"
+#include "targets/wasm/pipeline.hpp"
+#include "targets/webgl/pipeline.hpp"
+#include "targets/webgpu/pipeline.hpp"
 
 void launch(kiln::Accelerator& gpu);
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "image/launch_abi.hpp"
-#include "passes/lower/launch_index.hpp"
+#include "passes/lower/grid/launch_index.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::backends {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "passes/lower/narrow_doubles.hpp"
+#include "passes/lower/numbers/narrow_doubles.hpp"
 
 namespace kiln::builtins {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/lower/helper_calls.hpp"
+#include "passes/lower/numbers/helper_calls.hpp"
 
 namespace kiln::builtins {
 

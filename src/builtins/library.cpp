@@ -3,8 +3,8 @@
 #include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
 #include "ir/binary.hpp"
-#include "passes/lower/approximate_floats.hpp"
-#include "passes/lower/reproducible_floats.hpp"
+#include "passes/lower/numbers/approximate_floats.hpp"
+#include "passes/lower/numbers/reproducible_floats.hpp"
 
 namespace kiln::builtins {
 

@@ -11,8 +11,6 @@ namespace {
 // Values are numbered in order of definition. An operand is its distance back from the latest one,
 // which is nearly always one byte, or 0 and then a constant. A jump's target is its depth.
 
-constexpr Type last_type = with_lanes(Type::ptr, most_lanes);
-
 class FunctionEncoder {
  public:
   FunctionEncoder(ByteWriter& out, const Function& function)
@@ -76,7 +74,7 @@ class FunctionEncoder {
       }
       types(function_.types(instruction.results));
       define(instruction.results);
-      define(instruction.parameters);
+      define(instruction.parameters());
       for (const Region& inner : instruction.regions) region(inner, depth + 1);
     });
   }
@@ -102,16 +100,22 @@ class FunctionDecoder {
   }
 
  private:
+  Type read_type() {
+    const auto type = static_cast<Type>(in_.up_to<std::uint16_t>(UINT16_MAX));
+    if (!is_valid(type)) throw MalformedInput("a type does not exist");
+    return type;
+  }
+
   Types types() {
     Types list;
-    in_.list([&] { list.push_back(in_.up_to(last_type)); });
+    in_.list([&] { list.push_back(read_type()); });
     return list;
   }
 
   Value operand() {
     const std::size_t distance = in_.up_to(defined_.size());
     if (distance != 0) return defined_[defined_.size() - distance];
-    const Type type = in_.up_to(last_type);
+    const Type type = read_type();
     return build_.constant(type, in_.number());
   }
 
@@ -146,7 +150,7 @@ class FunctionDecoder {
     }
     const Instruction& added = build_.append(std::move(draft), types());
     defined_.insert(defined_.end(), added.results.begin(), added.results.end());
-    defined_.insert(defined_.end(), added.parameters.begin(), added.parameters.end());
+    defined_.insert(defined_.end(), added.parameters().begin(), added.parameters().end());
     enclosing_.push_back(added.id);
     for (std::size_t index = 0; index < added.regions.size(); ++index) {
       build_.in_region(added, index, [&] { region(); });

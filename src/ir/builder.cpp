@@ -26,16 +26,14 @@ bool Builder::terminated() const {
 const Instruction& Builder::append(Instruction instruction, const Types& result_types) {
   const InstructionId id{function_.instructions.size()};
   instruction.id = id;
-  instruction.regions.assign(region_count(instruction), {});
-  instruction.results.clear();
+  instruction.regions = RareList<Region>(region_count(instruction));
+  instruction.results = {{function_.values.size()},
+                         static_cast<std::uint32_t>(result_types.size())};
   for (const Type result_type : result_types) {
-    instruction.results.push_back(function_.values.add({.type = result_type, .definition = id}));
+    function_.values.add({.type = result_type, .definition = id});
   }
-  instruction.parameters.clear();
   if (instruction.op == Op::loop) {
-    for (const Value initial : instruction.operands) {
-      instruction.parameters.push_back(function_.values.add({type(initial)}));
-    }
+    for (const Value initial : instruction.operands) function_.values.add({type(initial)});
   }
   region_->push_back(id);
   return function_.instructions[function_.instructions.add(std::move(instruction))];

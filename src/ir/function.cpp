@@ -28,7 +28,8 @@ Value Function::add_parameter(Type type) {
 Value Function::intern(Constant constant) {
   constant.bits &= low_bits(bit_width(constant.type));
   Value& value = constants_[constant];
-  if (!value) value = values.add({constant.type, constant.bits});
+  if (!value)
+    value = values.add({.type = constant.type, .is_constant = true, .bits = constant.bits});
   return value;
 }
 
@@ -37,12 +38,6 @@ Types Function::types(const Values& list) const {
   result.reserve(list.size());
   for (const Value value : list) result.push_back(type(value));
   return result;
-}
-
-std::optional<Constant> Function::constant(Value value) const {
-  const ValueInfo& facts = values[value];
-  if (!facts.bits) return std::nullopt;
-  return Constant{facts.type, *facts.bits};
 }
 
 const Instruction* Function::definition(Value value) const {
@@ -73,9 +68,7 @@ std::size_t Function::size(const Region& region) const {
 }
 
 bool Function::contains(Op op) const {
-  bool found = false;
-  walk([&](const Instruction& instruction) { found |= instruction.op == op; });
-  return found;
+  return contains([&](const Instruction& instruction) { return instruction.op == op; });
 }
 
 }  // namespace kiln::ir

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "ir/instruction.hpp"
+#include "support/stack_map.hpp"
 
 namespace kiln::ir {
 
@@ -20,12 +21,14 @@ struct Constant {
   double as_double() const;
   static Constant of_float(Type type, double value);
   auto operator<=>(const Constant&) const = default;
+  std::uint64_t hash() const { return bits * 31 + static_cast<std::uint64_t>(type); }
 };
 
 struct ValueInfo {
   Type type;
-  std::optional<std::uint64_t> bits{};  ///< Of a constant. Constants are visible everywhere.
-  InstructionId definition{};           ///< Of an instruction's result.
+  bool is_constant = false;    ///< Constants are visible everywhere.
+  InstructionId definition{};  ///< Of an instruction's result.
+  std::uint64_t bits = 0;      ///< Of a constant.
 };
 
 /// Structured SSA: a tree of regions, with values passed through exits in place of phi nodes.
@@ -49,7 +52,10 @@ class Function {
 
   Type type(Value value) const { return values[value].type; }
   Types types(const Values& list) const;
-  std::optional<Constant> constant(Value value) const;
+  std::optional<Constant> constant(Value value) const {
+    const ValueInfo& facts = values[value];
+    return facts.is_constant ? std::optional(Constant{facts.type, facts.bits}) : std::nullopt;
+  }
 
   /// The instruction that has `value` as a result, if there is one, and if it is an `op`.
   const Instruction* definition(Value value) const;
@@ -59,21 +65,35 @@ class Function {
   Type accessed_type(const Instruction& access) const;
   std::uint32_t accessed_bytes(const Instruction& access) const;
 
+  /// What a jump sets: the results of the construct that it exits, or its loop's parameters.
+  ValueRange receivers(const Instruction& jump) const {
+    const Instruction& target = instructions[jump.target()];
+    return jump.op == Op::exit ? target.results : target.parameters();
+  }
+
   /// Visits each instruction in `region`, a construct before its contents.
   void walk(const Region& region, auto&& visit) const {
     for (const InstructionId id : region) {
-      visit(instructions[id]);
-      for (const Region& inner : instructions[id].regions) walk(inner, visit);
+      const Instruction& instruction = instructions[id];
+      visit(instruction);
+      for (const Region& inner : instruction.regions) walk(inner, visit);
     }
   }
   void walk(auto&& visit) const { walk(body, visit); }
 
   /// The number of instructions in `region`, at any depth.
   std::size_t size(const Region& region) const;
+
+  /// Whether the body has such an instruction, at any depth.
+  bool contains(std::predicate<const Instruction&> auto matches) const {
+    bool found = false;
+    walk([&](const Instruction& instruction) { found = found || matches(instruction); });
+    return found;
+  }
   bool contains(Op op) const;
 
  private:
-  std::map<Constant, Value> constants_;
+  StackMap<Constant, Value> constants_;
 };
 
 }  // namespace kiln::ir

@@ -3,11 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "ir/op.hpp"
 #include "ir/type.hpp"
 #include "support/arena.hpp"
+#include "support/rare_list.hpp"
 #include "support/short_list.hpp"
 
 namespace kiln::ir {
@@ -25,10 +26,15 @@ using Value = Handle<ValueInfo>;
 using VariableId = Handle<Variable>;
 
 using Values = ShortList<Value>;
+using ValueRange = HandleRange<ValueInfo>;
 using Types = ShortList<Type>;
 
 /// Instructions that run in order. The last, and only the last, is a terminator. A value is visible
 /// from its definition to the end of its region, nested regions included.
+///
+/// A builder gives handles out in order, and passes compare them to tell what lies inside what. The
+/// values that a construct gives are newer than all that it can see, constants apart, and all that
+/// it holds is newer still. The validator checks this, so a pass that moves code must renumber it.
 using Region = ShortList<InstructionId>;
 
 /// Passes recurse over regions, so their depth is bounded.
@@ -97,18 +103,30 @@ struct Case {
   std::uint32_t region;
 };
 
+/// Its results and parameters are consecutive values, and only constructs use the heap.
 struct Instruction {
   Op op = Op::unreachable;
   Values operands{};
   std::uint32_t immediate = 0;  ///< Read it through the accessor that fits the operation.
   Attributes attributes{};
-  std::vector<Case> cases{};
 
   // The builder sets these.
   InstructionId id{};
-  Values results{};
-  Values parameters{};  ///< Of a loop.
-  std::vector<Region> regions{};
+  ValueRange results{};
+  RareList<Region> regions{};
+
+  RareList<Case> cases{};  ///< Of a `switch_on`.
+
+  /// The same operation on other operands, for a builder to append.
+  Instruction with_operands(Values others) const {
+    return {op, std::move(others), immediate, attributes, {}, {}, {}, cases};
+  }
+
+  /// A loop has one for each operand.
+  ValueRange parameters() const {
+    return {results[results.size()],
+            op == Op::loop ? static_cast<std::uint32_t>(operands.size()) : 0};
+  }
 
   Value result() const { return results.front(); }
   VariableId variable() const { return {immediate}; }
@@ -127,6 +145,8 @@ struct Instruction {
     return regions.size() - 1;
   }
 };
+
+static_assert(sizeof(Instruction) <= 64, "an instruction fits a cache line");
 
 /// Whether an access may leave other bytes in memory than it found.
 inline bool changes_memory(const Instruction& access) {

@@ -32,7 +32,7 @@ class Interpreter::Frame {
     for (const Value value : function.values.handles()) {
       const ValueInfo& facts = function.values[value];
       places_[value] = bits_.size();
-      bits_.resize(bits_.size() + lanes_of(facts.type), facts.bits.value_or(0));
+      bits_.resize(bits_.size() + lanes_of(facts.type), facts.bits);
     }
   }
 
@@ -66,7 +66,7 @@ class Interpreter::Frame {
   const Instruction& run_construct(const Instruction& construct) {
     if (construct.op != Op::loop) return run(construct.regions[chosen_region(construct)]);
     for (const Instruction* source = &construct;;) {
-      assign(construct.parameters, operands(*source));
+      assign(construct.parameters(), operands(*source));
       source = &run(construct.regions[0]);
       if (source->op != Op::repeat || source->target() != construct.id) return *source;
     }

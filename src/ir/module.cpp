@@ -3,7 +3,7 @@
 namespace kiln::ir {
 namespace {
 
-std::vector<FunctionId> post_order(const Module& module, const std::vector<FunctionId>& roots) {
+std::vector<FunctionId> post_order(const Module& module, HandleRange<Function> roots) {
   std::vector<FunctionId> order;
   Table<Function, bool> seen(module.functions);
   const auto visit = [&](const auto& self, FunctionId id) -> void {
@@ -34,7 +34,7 @@ VariableId Module::find_variable(Space space) const {
 }
 
 std::vector<FunctionId> Module::callees_first(FunctionId root) const {
-  return post_order(*this, {root});
+  return post_order(*this, {root, 1});
 }
 
 std::vector<FunctionId> Module::callees_first() const {

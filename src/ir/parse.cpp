@@ -224,7 +224,7 @@ class Parser {
       in_.expect(">");
       in_.expect("(");
       do {
-        function.result_types.push_back(in_.one_of<Type>(type_names));
+        function.result_types.push_back(parse_type());
       } while (in_.accept(","));
       in_.expect(")");
     }
@@ -234,13 +234,24 @@ class Parser {
     if (function.body.empty()) in_.fail("a region is empty");
   }
 
+  std::optional<Type> accept_type() {
+    const std::optional<Type> type = type_named(in_.peek());
+    if (type) in_.next();
+    return type;
+  }
+
+  Type parse_type() {
+    if (const std::optional<Type> type = accept_type()) return *type;
+    in_.fail(format("expected a type, such as i32 or f32x8, found '{}'", in_.peek()));
+  }
+
   Definitions parse_definitions() {
     Definitions definitions;
     if (in_.peek() != "%") return definitions;
     do {
       std::string key = in_.name_after("%");
       in_.expect(":");
-      definitions.emplace_back(std::move(key), in_.one_of<Type>(type_names));
+      definitions.emplace_back(std::move(key), parse_type());
     } while (in_.accept(","));
     return definitions;
   }
@@ -281,7 +292,7 @@ class Parser {
     for (std::size_t index = 0; index < results.size(); ++index) {
       define(results[index].first, instruction.results[index]);
     }
-    if (!instruction.parameters.empty()) parse_parameters(build, instruction);
+    if (!instruction.parameters().empty()) parse_parameters(build, instruction);
     if (!label.empty()) labels_[label] = instruction.id;
     for (std::size_t index = 0; index < instruction.regions.size(); ++index) {
       build.in_region(instruction, index, [&] { parse_region(build, depth + 1); });
@@ -292,11 +303,11 @@ class Parser {
     in_.expect("(");
     const Definitions parameters = parse_definitions();
     in_.expect(")");
-    if (parameters.size() != loop.parameters.size()) in_.fail("each operand needs a parameter");
+    if (parameters.size() != loop.parameters().size()) in_.fail("each operand needs a parameter");
     for (std::size_t index = 0; index < parameters.size(); ++index) {
       const auto& [key, type] = parameters[index];
-      if (type != build.type(loop.parameters[index])) in_.fail("a parameter has the wrong type");
-      define(key, loop.parameters[index]);
+      if (type != build.type(loop.parameters()[index])) in_.fail("a parameter has the wrong type");
+      define(key, loop.parameters()[index]);
     }
   }
 
@@ -322,7 +333,7 @@ class Parser {
 
   Value parse_operand(Builder& build) {
     if (in_.peek() == "%") return look_up(values_, "%", in_.name_after("%"));
-    const std::optional<Type> named = in_.accept_one_of<Type>(type_names);
+    const std::optional<Type> named = accept_type();
     const std::optional<Constant> lane = parse_constant(named);
     if (!lane) return {};
     if (named && element_of(*named) != lane->type) in_.fail("a constant has another type");

@@ -144,7 +144,8 @@ class Printer {
       text += " " + join(instruction.operands, ", ", [&](Value value) { return spell(value); });
     }
     text += spell_attributes(instruction);
-    if (!instruction.parameters.empty()) text += format(" ({})", define(instruction.parameters));
+    if (!instruction.parameters().empty())
+      text += format(" ({})", define(instruction.parameters()));
     for (const Region& region : instruction.regions) {
       out_.line("{} {{", std::exchange(text, "}"));
       print_region(region);

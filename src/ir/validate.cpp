@@ -1,8 +1,9 @@
 #include "ir/validate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <map>
+#include <optional>
 #include <set>
 
 #include "support/bytes.hpp"
@@ -24,16 +25,20 @@ bool fits_letter(char letter, Type type) {
     case 'D': return type == Type::i64;
     case 'S': return type == Type::f32;
     case 'P': return type == Type::ptr;
-    default: return !is_vector(type);
+    default: return is_scalar(type);
   }
 }
 
+Type one_lane_of(Type type) { return is_vector(type) ? element_of(type) : type; }
+
 bool fits_signature(std::string_view signature, const Types& results, const Types& operands) {
-  std::map<char, Type> tied;
+  std::array<std::optional<Type>, 26> tied{};  // By lower-case letter.
   const auto fits = [&](std::string_view letters, const Types& types) {
     return std::ranges::equal(letters, types, [&](char letter, Type type) {
-      return fits_letter(letter, type) &&
-             (letter < 'a' || tied.emplace(letter, type).first->second == type);
+      if (letter < 'a') return fits_letter(letter, type);
+      std::optional<Type>& first = tied[letter - 'a'];
+      if (!first) first = type;
+      return first == type && fits_letter(letter, type);
     });
   };
   const std::size_t colon = signature.find(':');
@@ -76,7 +81,7 @@ class FunctionValidator {
         visible_(function_.values) {}
 
   void run() {
-    if (!function_.is_declaration()) check_region(function_.body, function_.parameters);
+    if (!function_.is_declaration()) check_region(function_.body, function_.parameters, {});
   }
 
  private:
@@ -86,22 +91,39 @@ class FunctionValidator {
                                 position_, name(op_), rule));
   }
 
-  void check_region(const Region& region, Values defined) {
+  /// `newest` is the greatest handle of the values that are visible in it, or that its constructs
+  /// give.
+  void check_region(const Region& region, const Values& parameters, Value newest) {
     require(!region.empty(), "a region is empty");
-    for (const Value value : defined) visible_[value] = true;
+    for (const Value value : parameters) visible_[value] = true;
     for (const InstructionId id : region) {
       const Instruction& instruction = function_.instructions[id];
       ++position_;
       op_ = instruction.op;
       require(is_terminator(op_) == (id == region.back()),
               "a region ends with its only terminator");
-      check(instruction);
-      for (const Value result : instruction.results) {
-        visible_[result] = true;
-        defined.push_back(result);
+      require(enclosing_.empty() || enclosing_.back() < id,
+              "its handle is below that of a construct around it");
+      for (const ValueRange values : {instruction.results, instruction.parameters()}) {
+        if (values.empty()) continue;
+        const bool follows_parameters = !is_construct(op_) || function_.parameters.empty() ||
+                                        function_.parameters.back() < values.front();
+        require(follows_parameters && (!newest || newest < values.front()),
+                "its values' handles are out of order");
+        newest = values.back();
       }
+      check(instruction);
+      enclosing_.push_back(id);
+      for (const Region& inner : instruction.regions) {
+        check_region(inner, instruction.parameters(), newest);
+      }
+      enclosing_.pop_back();
+      for (const Value result : instruction.results) visible_[result] = true;
     }
-    for (const Value value : defined) visible_[value] = false;
+    for (const Value value : parameters) visible_[value] = false;
+    for (const InstructionId id : region) {
+      for (const Value result : function_.instructions[id].results) visible_[result] = false;
+    }
   }
 
   void check(const Instruction& instruction) {
@@ -121,10 +143,6 @@ class FunctionValidator {
     if (op_ == Op::launch_index) require(is_entry_, "only the entry has a launch index");
     if (op_ == Op::fconvert) require(results != operands, "the two types are the same");
     if (op_ == Op::switch_on) check_cases(instruction);
-
-    enclosing_.push_back(instruction.id);
-    for (const Region& region : instruction.regions) check_region(region, instruction.parameters);
-    enclosing_.pop_back();
   }
 
   /// An operation that works lane by lane is checked by its elements' types.
@@ -136,9 +154,9 @@ class FunctionValidator {
       const bool may_be_scalar = index == 0 ? op_ == Op::select : is_shift;
       require(lanes_of(operands[index]) == lanes || (may_be_scalar && !is_vector(operands[index])),
               "an operand has the wrong number of lanes");
-      operands[index] = element_of(operands[index]);
+      operands[index] = one_lane_of(operands[index]);
     }
-    if (computes) results[0] = element_of(results[0]);
+    if (computes) results[0] = one_lane_of(results[0]);
   }
 
   void check_immediate(const Instruction& instruction) const {
@@ -169,13 +187,14 @@ class FunctionValidator {
   bool fits_by_hand(const Instruction& instruction, const Types& results,
                     const Types& operands) const {
     const auto storable = [](auto first, auto last) {
-      return first != last && *first != Type::boolean && !is_vector(*first) &&
+      return first != last && (is_integer(*first) || is_float(*first) || *first == Type::ptr) &&
              std::equal(first + 1, last, first);
     };
     if (is_terminator(op_) && !results.empty()) return false;
     switch (op_) {
       case Op::bitcast:
         return results.size() == 1 && operands.size() == 1 && results != operands &&
+               is_scalar(results[0]) && is_scalar(operands[0]) &&
                bit_width(results[0]) == bit_width(operands[0]);
       case Op::load:
         return operands == Types{Type::ptr} && storable(results.begin(), results.end());
@@ -189,12 +208,12 @@ class FunctionValidator {
       case Op::block: return operands.empty();
       case Op::if_else: return operands == Types{Type::boolean};
       case Op::switch_on: return operands == Types{Type::i32};
-      case Op::loop: return operands == function_.types(instruction.parameters);
+      case Op::loop: return operands == function_.types(instruction.parameters());
       case Op::exit:
         return operands == function_.types(function_.instructions[instruction.target()].results);
       case Op::repeat: {
         const Instruction& loop = function_.instructions[instruction.target()];
-        return loop.op == Op::loop && operands == function_.types(loop.parameters);
+        return loop.op == Op::loop && operands == function_.types(loop.parameters());
       }
       case Op::ret: return operands == function_.result_types;
       case Op::print: return results.empty() && operands == Types(operands.size(), Type::i64);

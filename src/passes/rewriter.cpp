@@ -26,19 +26,24 @@ const Instruction& Rewriter::copy(const Instruction& instruction) {
 }
 
 Instruction Rewriter::mapped(const Instruction& instruction) {
-  return {instruction.op, map(instruction.operands),
-          is_jump(instruction.op) ? map(instruction.target()).id.index : instruction.immediate,
-          instruction.attributes, instruction.cases};
+  Instruction changed = instruction.with_operands(map(instruction.operands));
+  if (is_jump(instruction.op)) changed.immediate = constructs_[instruction.target()].index;
+  return changed;
 }
 
 const Instruction& Rewriter::emit(const Instruction& original, Instruction changed,
                                   const Types& extra_results) {
-  Types result_types = source.types(original.results);
-  result_types.insert(result_types.end(), extra_results.begin(), extra_results.end());
+  Types result_types;
+  for (const Value result : original.results) result_types.push_back(source.type(result));
+  for (const Type extra : extra_results) result_types.push_back(extra);
   const Instruction& emitted = build.append(std::move(changed), result_types);
+  for (std::size_t index = 0; index < original.results.size(); ++index) {
+    bind(original.results[index], emitted.results[index]);
+  }
+  if (!is_construct(original.op)) return emitted;
+
   bind(original, emitted);
-  bind(original.results, emitted.results);
-  bind(original.parameters, emitted.parameters);
+  bind(original.parameters(), emitted.parameters());
   for (std::size_t index = 0; index < original.regions.size(); ++index) {
     build.in_region(emitted, index, [&] { rewrite_region(original.regions[index]); });
   }

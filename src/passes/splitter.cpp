@@ -63,14 +63,13 @@ void Splitter::rewrite_select(const Instruction& select) {
 }
 
 void Splitter::rewrite_in_parts(const Instruction& instruction) {
-  const std::uint32_t immediate =
-      is_jump(instruction.op) ? map(instruction.target()).id.index : instruction.immediate;
-  const Instruction& emitted = build.append({instruction.op, parts_of(instruction.operands),
-                                             immediate, instruction.attributes, instruction.cases},
-                                            part_types(source.types(instruction.results)));
+  Instruction changed = instruction.with_operands(parts_of(instruction.operands));
+  if (is_jump(instruction.op)) changed.immediate = map(instruction.target()).id.index;
+  const Instruction& emitted =
+      build.append(std::move(changed), part_types(source.types(instruction.results)));
   bind(instruction, emitted);
   bind_parts(instruction.results, emitted.results);
-  bind_parts(instruction.parameters, emitted.parameters);
+  bind_parts(instruction.parameters(), emitted.parameters());
   for (std::size_t index = 0; index < instruction.regions.size(); ++index) {
     build.in_region(emitted, index, [&] { rewrite_region(instruction.regions[index]); });
   }

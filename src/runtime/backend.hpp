@@ -88,7 +88,7 @@ enum class Coarsening : std::uint8_t { never, where_it_pays, always };
 /// What a driver does that its API does not allow, or that the code for it could otherwise rely on
 /// not to happen. See devices/quirks.hpp.
 struct Quirks {
-  /// It is one of Mesa's software drivers. See passes/lower/shaders/loop_budget.hpp.
+  /// It is one of Mesa's software drivers. See passes/workarounds/loop_budget.hpp.
   bool cuts_loops = false;
   bool alters_fma = false;      ///< It splits an `fma`, or does algebra with one.
   bool scatters_lanes = false;  ///< A subgroup is not a run of consecutive threads.

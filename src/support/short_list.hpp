@@ -3,22 +3,25 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <iterator>
 #include <new>
 #include <type_traits>
 #include <utility>
 
+#include "support/arena.hpp"
+
 namespace kiln {
 
-/// The common part of std::vector, for plain items, with the first 16 bytes of them kept in place.
+/// The common part of std::vector, for plain items, with the first 12 bytes of them kept in place.
 /// So moving it ends all pointers to its items.
 ///
 /// The IR is mostly short lists. On the heap they end up scattered, and a pass over a large kernel
 /// then spends its time waiting for memory.
 template <class T>
 class ShortList {
-  static_assert(std::is_trivially_copyable_v<T>);
+  static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= alignof(std::uint32_t));
 
  public:
   using value_type = T;
@@ -34,7 +37,17 @@ class ShortList {
     insert(end(), first, last);
   }
 
-  ShortList(const ShortList& other) : ShortList(other.begin(), other.end()) {}
+  template <class Item>
+    requires std::is_same_v<T, Handle<Item>>
+  ShortList(HandleRange<Item> handles) : ShortList(handles.begin(), handles.end()) {}
+
+  ShortList(const ShortList& other) {
+    if (other.is_in_place()) {
+      state_ = other.state_;
+    } else {
+      insert(end(), other.begin(), other.end());
+    }
+  }
   ShortList(ShortList&& other) noexcept : state_(std::exchange(other.state_, {})) {}
   ShortList& operator=(ShortList other) noexcept {
     std::swap(state_, other.state_);
@@ -45,7 +58,7 @@ class ShortList {
   std::size_t size() const { return state_.size; }
   bool empty() const { return size() == 0; }
 
-  T* data() { return is_in_place() ? reinterpret_cast<T*>(state_.place) : state_.heap; }
+  T* data() { return is_in_place() ? reinterpret_cast<T*>(state_.place) : heap().items; }
   const T* data() const { return const_cast<ShortList*>(this)->data(); }
   T* begin() { return data(); }
   const T* begin() const { return data(); }
@@ -62,7 +75,7 @@ class ShortList {
   const T& back() const { return end()[-1]; }
 
   void reserve(std::size_t count) {
-    if (count > state_.capacity) grow(count);
+    if (count > capacity()) grow(count);
   }
 
   void push_back(T item) {
@@ -112,22 +125,37 @@ class ShortList {
   }
 
  private:
-  static constexpr std::uint32_t bytes_in_place = 16;
-  static constexpr std::uint32_t items_in_place = bytes_in_place / sizeof(T);
+  static constexpr std::size_t bytes_in_place = 12;
 
-  bool is_in_place() const { return state_.capacity == items_in_place; }
+  /// What `place` holds once the items no longer fit there.
+  struct [[gnu::packed]] Heap {
+    T* items;
+    std::uint32_t capacity;
+  };
+
+  Heap heap() const {
+    Heap found;
+    std::memcpy(&found, state_.place, sizeof found);
+    return found;
+  }
+
+  bool is_in_place() const { return state_.is_on_heap == 0; }
+  std::size_t capacity() const {
+    return is_in_place() ? bytes_in_place / sizeof(T) : heap().capacity;
+  }
 
   void release() {
-    if (!is_in_place()) ::operator delete(state_.heap);
+    if (!is_in_place()) ::operator delete(heap().items);
   }
 
   [[gnu::noinline]] void grow(std::size_t count) {
-    const std::size_t capacity = std::max(count, std::size_t{2} * state_.capacity);
-    T* const items = static_cast<T*>(::operator new(capacity * sizeof(T)));
-    std::copy(begin(), end(), items);
+    const std::size_t room = std::max(count, 2 * capacity());
+    const Heap larger{static_cast<T*>(::operator new(room * sizeof(T))),
+                      static_cast<std::uint32_t>(room)};
+    std::copy(begin(), end(), larger.items);
     release();
-    state_.heap = items;
-    state_.capacity = static_cast<std::uint32_t>(capacity);
+    std::memcpy(state_.place, &larger, sizeof larger);
+    state_.is_on_heap = 1;
   }
 
   T* make_gap(const T* place, std::size_t count) {
@@ -140,12 +168,9 @@ class ShortList {
   }
 
   struct State {
-    std::uint32_t size = 0;
-    std::uint32_t capacity = items_in_place;
-    union {
-      T* heap;
-      std::byte place[bytes_in_place]{};
-    };
+    std::uint32_t size : 31 = 0;
+    std::uint32_t is_on_heap : 1 = 0;
+    std::byte place[bytes_in_place]{};
   };
   State state_;
 };

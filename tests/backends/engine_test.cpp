@@ -6,7 +6,6 @@
 #include <numeric>
 #include <span>
 
-#include "backends/cuda/pipeline.hpp"
 #include "backends/grid.hpp"
 #include "backends/wasm/node.hpp"
 #include "ir/text.hpp"
@@ -16,6 +15,7 @@
 #include "runtime/host_system.hpp"
 #include "support/format.hpp"
 #include "support/ptxas.hpp"
+#include "targets/cuda/pipeline.hpp"
 
 namespace kiln::testing {
 

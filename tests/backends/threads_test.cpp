@@ -1,4 +1,4 @@
-#include "backends/threads.hpp"
+#include "targets/threads.hpp"
 
 #include "backends/engine_test.hpp"
 #include "passes/optimize/optimize.hpp"

@@ -2,9 +2,9 @@
 // has WebGL's plan, which holds WebGPU's too.
 #pragma once
 
-#include "backends/webgl/plan.hpp"
 #include "runtime/kernels/native/stored_kernel.hpp"
 #include "support/archive.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::testing {
 

@@ -196,16 +196,16 @@ class FunctionGenerator {
     if (!repeats || !target.next_counter) {
       return build_.exit(*target.construct, any(function.types(target.construct->results)));
     }
-    Values next = any(function.types(target.construct->parameters));
+    Values next = any(function.types(target.construct->parameters()));
     next[0] = target.next_counter;
     build_.repeat(*target.construct, next);
   }
 
   /// Returns the counter's next value.
   Value count_round(const Instruction& loop, Value limit) {
-    const Value counter = loop.parameters[0];
+    const Value counter = loop.parameters()[0];
     build_.if_then(build_.op(Op::sle, {limit, counter}), [&] { jump({&loop, {}}, false); });
-    show(loop.parameters);
+    show(loop.parameters());
     return build_.op(Op::add, {counter, build_.i32(1)});
   }
 

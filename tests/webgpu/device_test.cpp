@@ -1,9 +1,9 @@
 #include <cstdint>
 #include <string>
 
-#include "backends/shader/launch_plan.hpp"
 #include "image/launch_abi.hpp"
 #include "runtime/streams/stream.hpp"
+#include "targets/shader/launch_plan.hpp"
 #include "webgpu/fixture.hpp"
 
 namespace kiln::testing {

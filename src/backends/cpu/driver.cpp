@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "backends/cpu/pipeline.hpp"
 #include "backends/cpu/program.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
+#include "targets/cpu/pipeline.hpp"
 
 namespace kiln::cpu {
 namespace {

@@ -4,11 +4,11 @@
 #include <any>
 #include <cstdlib>
 
-#include "backends/cpu/pipeline.hpp"
 #include "kiln/error.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
+#include "targets/cpu/pipeline.hpp"
 
 namespace kiln::cpu {
 namespace {

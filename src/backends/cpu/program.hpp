@@ -4,11 +4,11 @@
 #include <memory>
 #include <string>
 
-#include "backends/cpu/local_layout.hpp"
 #include "backends/cpu/module/abi.hpp"
 #include "backends/cpu/pacer.hpp"
-#include "backends/cpu/printer.hpp"
 #include "runtime/backend.hpp"
+#include "targets/cpu/local_layout.hpp"
+#include "targets/cpu/printer.hpp"
 
 namespace kiln::cpu {
 

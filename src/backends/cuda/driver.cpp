@@ -3,13 +3,13 @@
 #include <array>
 
 #include "backends/cuda/graph.hpp"
-#include "backends/cuda/pipeline.hpp"
 #include "backends/cuda/queue.hpp"
-#include "backends/cuda/shared_memory.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
+#include "targets/cuda/pipeline.hpp"
+#include "targets/cuda/shared_memory.hpp"
 
 namespace kiln::cuda {
 namespace {

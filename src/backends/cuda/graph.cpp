@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
 #include "runtime/memory/memory_pool.hpp"
+#include "targets/cuda/target.hpp"
 
 namespace kiln::cuda {
 namespace {

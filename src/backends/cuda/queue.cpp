@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "backends/cuda/target.hpp"
 #include "backends/grid.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/memory_pool.hpp"
 #include "support/format.hpp"
+#include "targets/cuda/target.hpp"
 
 namespace kiln::cuda {
 namespace {

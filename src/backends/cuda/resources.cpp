@@ -3,9 +3,9 @@
 #include <array>
 #include <utility>
 
-#include "backends/cuda/printer.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
+#include "targets/cuda/printer.hpp"
 
 // The destructors ignore failure. It means that the process is ending, or that the context is lost,
 // which the next call that can throw reports.

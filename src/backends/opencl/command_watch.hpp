@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/opencl/api.hpp"
-#include "backends/opencl/target.hpp"
+#include "targets/opencl/target.hpp"
 
 namespace kiln::opencl {
 

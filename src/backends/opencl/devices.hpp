@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "backends/opencl/api.hpp"
-#include "backends/opencl/target.hpp"
 #include "kiln/device.hpp"
 #include "runtime/backend.hpp"
+#include "targets/opencl/target.hpp"
 
 namespace kiln::opencl {
 

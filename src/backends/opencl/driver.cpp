@@ -6,11 +6,11 @@
 
 #include "backends/grid.hpp"
 #include "backends/opencl/memory.hpp"
-#include "backends/opencl/pipeline.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
+#include "targets/opencl/pipeline.hpp"
 
 namespace kiln::opencl {
 namespace {

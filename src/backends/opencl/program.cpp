@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "backends/grid.hpp"
-#include "backends/opencl/pipeline.hpp"
-#include "backends/opencl/printer.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
+#include "targets/opencl/pipeline.hpp"
+#include "targets/opencl/printer.hpp"
 
 namespace kiln::opencl {
 

@@ -6,7 +6,7 @@
 
 #include "backends/opencl/command_watch.hpp"
 #include "backends/opencl/device_context.hpp"
-#include "backends/opencl/kernel_layout.hpp"
+#include "targets/opencl/kernel_layout.hpp"
 
 namespace kiln::opencl {
 

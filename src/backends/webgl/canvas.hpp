@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backends/webgl/objects.hpp"
-#include "backends/webgl/target.hpp"
+#include "targets/webgl/target.hpp"
 
 namespace kiln::webgl {
 

@@ -1,11 +1,11 @@
 #include "backends/webgl/driver.hpp"
 
-#include "backends/webgl/pipeline.hpp"
 #include "backends/webgl/program.hpp"
 #include "backends/webgl/queue.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
+#include "targets/webgl/pipeline.hpp"
 
 namespace kiln::webgl {
 namespace {

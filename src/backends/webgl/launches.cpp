@@ -6,7 +6,7 @@
 #include "backends/webgl/log.hpp"
 #include "backends/webgl/reports.hpp"
 #include "kiln/error.hpp"
-#include "passes/lower/shaders/loop_budget.hpp"
+#include "passes/workarounds/loop_budget.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "backends/webgl/plan.hpp"
 #include "backends/webgl/session.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::webgl {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "backends/webgl/errors.hpp"
-#include "backends/webgl/plan.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::webgl {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "backends/webgl/plan.hpp"
 #include "backends/webgl/session.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::webgl {
 

@@ -4,11 +4,11 @@
 #include <array>
 #include <bit>
 
-#include "backends/webgl/plan.hpp"
 #include "backends/webgl/transfers.hpp"
 #include "kiln/error.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::webgl {
 namespace {

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "backends/grid.hpp"
-#include "backends/webgpu/pipeline.hpp"
 #include "backends/webgpu/program.hpp"
 #include "backends/webgpu/queue.hpp"
 #include "backends/webgpu/session.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
+#include "targets/webgpu/pipeline.hpp"
 
 namespace kiln::webgpu {
 namespace {
@@ -34,7 +34,7 @@ Target target_for(const AdapterInfo& adapter) {
           .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
           .has_subgroups = has_subgroups,
           .enables_subgroups = has_subgroups && adapter.enables_subgroups,
-          .wants_fewer_rounds = adapter.counts_every_loop && !adapter.is_software};
+          .needs_unrolling = adapter.counts_every_loop && !adapter.is_software};
 }
 
 class WebGpuEngine final : public runtime::Engine {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "backends/grid.hpp"
-#include "backends/webgpu/pipeline.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
+#include "targets/webgpu/pipeline.hpp"
 
 namespace kiln::webgpu {
 namespace {

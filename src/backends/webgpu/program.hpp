@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/shader/launch_plan.hpp"
 #include "backends/webgpu/session.hpp"
-#include "backends/webgpu/target.hpp"
+#include "targets/shader/launch_plan.hpp"
+#include "targets/webgpu/target.hpp"
 
 namespace kiln::webgpu {
 

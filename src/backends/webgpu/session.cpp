@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/shader/launch_plan.hpp"
 #include "backends/webgpu/transfers.hpp"
 #include "kiln/error.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "targets/shader/launch_plan.hpp"
 
 namespace kiln::webgpu {
 namespace {

@@ -225,7 +225,7 @@ class Outline {
   /// Each iteration is assumed to end. How the last one ends is known only for a counted loop.
   Jumps walk_loop(const Instruction& loop, Path path) {
     const std::vector<Known> initial = known(loop.operands);
-    bind(loop.parameters, initial);
+    bind(loop.parameters(), initial);
     walk(loop.regions[0], path);
     const Path last = bind_later_iteration(loop, initial, path);
     Jumps jumps = walk(loop.regions[0], last);
@@ -253,7 +253,7 @@ class Outline {
     for (Known& value : values) {
       if (value.formula) value.formula = formulas_.symbol(formulas_[*value.formula].type);
     }
-    bind(loop.parameters, values);
+    bind(loop.parameters(), values);
     const std::size_t action_count = actions_.size();
     const Jumps jumps = walk(loop.regions[0], {formulas_.boolean(true)});
     actions_.resize(action_count);
@@ -282,7 +282,7 @@ class Outline {
     for (std::size_t index = 0; last && index < counters.size(); ++index) {
       values[positions[index]].formula = counters[index].in_iteration(formulas_, last->number);
     }
-    bind(loop.parameters, values);
+    bind(loop.parameters(), values);
     if (!last) return {path.condition, path.doubts + 1};
     return {formulas_.both(path.condition, last->is_valid), path.doubts};
   }

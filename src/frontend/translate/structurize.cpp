@@ -130,7 +130,7 @@ class Structurizer {
           (llvm::hasUnrollTransformation(loops_.getLoopFor(header)) & llvm::TM_Disable) != 0;
       const ir::Instruction& loop = open(std::move(draft), follower);
       plans_[header].loop = &loop;
-      define_phis(header, loop.parameters);
+      define_phis(header, loop.parameters());
       build_.in_region(loop, 0, [&] { emit_from(emit_block(header)); });
       return close(loop, follower);
     });

@@ -30,7 +30,7 @@ class Matcher {
       : function_(function), loop_(loop), body_(loop.regions[0]) {}
 
   std::optional<CountedLoop> match() const {
-    if (body_.size() < 2 || loop_.parameters.empty()) return {};
+    if (body_.size() < 2 || loop_.parameters().empty()) return {};
     const Instruction& branch = function_.instructions[body_.end()[-2]];
     if (branch.op != Op::if_else || !branch.results.empty() || !only_jumps(branch)) return {};
     const std::array repeats{repeat_after(branch, 0), repeat_after(branch, 1)};
@@ -65,12 +65,14 @@ class Matcher {
     return jump->op == Op::repeat && jump->target() == loop_.id ? jump : nullptr;
   }
 
-  /// Whether a round always gets as far as `branch`, by arithmetic and plain accesses.
+  /// Whether an iteration always gets as far as `branch`, by arithmetic and plain accesses.
   bool only_works_up_to(const Instruction& branch) const {
     bool holds = true;
+    bool has_reached_it = false;
     function_.walk(body_, [&](const Instruction& inner) {
+      has_reached_it |= inner.id == branch.id;
       if (is_jump(inner.op)) {
-        holds &= branch.id < inner.id || loop_.id < inner.target();
+        holds &= has_reached_it || loop_.id < inner.target();
       } else {
         holds &= is_pure(inner.op) || is_plain_access(inner) ||
                  (is_construct(inner.op) && inner.op != Op::loop);
@@ -80,12 +82,12 @@ class Matcher {
   }
 
   bool is_invariant(Value value) const {
-    return function_.constant(value) || value < loop_.parameters.front();
+    return function_.constant(value) || value < loop_.parameters().front();
   }
 
   void find_counters(CountedLoop& counted) const {
-    for (std::size_t index = 0; index < loop_.parameters.size(); ++index) {
-      const Value parameter = loop_.parameters[index];
+    for (std::size_t index = 0; index < loop_.parameters().size(); ++index) {
+      const Value parameter = loop_.parameters()[index];
       const Value next = counted.repeat->operands[index];
       const Instruction* move = function_.definition(next);
       if (!move || (move->op != Op::add && move->op != Op::sub && move->op != Op::offset)) continue;
@@ -96,9 +98,9 @@ class Matcher {
     }
   }
 
-  /// The instructions that every round does, and that no other parameter has a say in.
+  /// The instructions that every iteration does, and that no other parameter has a say in.
   Region known_from(const Values& counters, bool with_loads) const {
-    Values unknown = loop_.parameters;
+    Values unknown = loop_.parameters();
     unknown.erase_if([&](Value value) { return has(counters, value); });
     Region known;
     for (const InstructionId id : body_) {

@@ -8,10 +8,11 @@
 namespace kiln::passes {
 
 /// An inner loop whose only way out is a branch at its end, on its counters alone. A counter is a
-/// parameter that moves by the same amount in each round. So whether later rounds will run can be
-/// told without doing their work.
+/// parameter that moves by the same amount in each iteration. So whether later iterations will run
+/// can be told without doing their work.
 struct CountedLoop {
-  /// The test holds at least until `value`, which moves by `step` in each round, reaches `bound`.
+  /// The test holds at least until `value`, which moves by `step` in each iteration, reaches
+  /// `bound`.
   struct Approach {
     ir::Value value;
     std::int64_t step;
@@ -30,8 +31,7 @@ struct CountedLoop {
   ir::Region early_loads{};  ///< The read-only loads that the counters lead to, and those steps.
 };
 
-/// Nothing unless the loop is such a one, and has no effects but plain accesses. Expects the
-/// function's instructions and values to be numbered in order, as a rewriter leaves them.
+/// Nothing unless the loop is such a one, and has no effects but plain accesses.
 std::optional<CountedLoop> as_counted_loop(const ir::Function& function,
                                            const ir::Instruction& loop);
 

@@ -10,9 +10,9 @@ namespace kiln::passes {
 /// How a function's jumps get where they go in a language that has only `break` and `continue`.
 ///
 /// A loop or a switch can be broken out of, and so can a block or `if_else` that is wrapped in a
-/// switch of one case or a loop of one round. A jump that must pass one of those raises a flag of
-/// its destination's and breaks, and a test of the flag follows each that it passes. `continue` and
-/// `return` count as unable to pass a wrapper: WGSL would then take threads as parted after it.
+/// switch of one case or a loop of one iteration. A jump that must pass one of those raises a flag
+/// of its destination's and breaks, and a test of the flag follows each that it passes. `continue`
+/// and `return` count as unable to pass a wrapper: WGSL would then take threads as parted after it.
 class JumpRoutes {
  public:
   /// Where a terminator leads: an `exit` or `repeat` with its construct, or `ret`.

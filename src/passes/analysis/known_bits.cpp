@@ -152,8 +152,8 @@ class Finder {
   /// Returns whether anything was lost.
   bool meet_parameters(const Instruction& loop) {
     bool lost = false;
-    for (std::size_t index = 0; index < loop.parameters.size(); ++index) {
-      const Value parameter = loop.parameters[index];
+    for (std::size_t index = 0; index < loop.parameters().size(); ++index) {
+      const Value parameter = loop.parameters()[index];
       KnownBits incoming = unknown(parameter);
       if (is_hopeful_) incoming.zeros |= low_bits(operands_[index].trailing_zeros());
       const KnownBits met = either(known_[parameter], incoming);

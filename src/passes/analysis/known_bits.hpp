@@ -31,7 +31,7 @@ struct KnownBits {
 KnownBits known_result(const ir::Module& module, const ir::Instruction& instruction, ir::Type type,
                        std::span<const KnownBits> operands);
 
-/// The same for every value of a function, followed through constructs and round loops. This is
+/// The same for every value of a function, followed through constructs and loops. This is
 /// how the alignment of a pointer is proved.
 Table<ir::ValueInfo, KnownBits> find_known_bits(const ir::Module& module,
                                                 const ir::Function& function);

@@ -27,7 +27,7 @@ Table<Instruction, Value> find_loop_counters(const Module& module, const Functio
       const Value before = incremented(function, operand);
       if (compares) is_compared[before ? before : operand] = true;
       if (instruction.op != Op::repeat) continue;
-      const Value parameter = function.instructions[instruction.target()].parameters[index];
+      const Value parameter = function.instructions[instruction.target()].parameters()[index];
       changes_otherwise[parameter] |= before != parameter;
     }
   });
@@ -35,8 +35,8 @@ Table<Instruction, Value> find_loop_counters(const Module& module, const Functio
   const Table<ValueInfo, KnownBits> known = find_known_bits(module, function);
   Table<Instruction, Value> counters(function.instructions);
   function.walk([&](const Instruction& loop) {
-    for (std::size_t index = 0; index < loop.parameters.size(); ++index) {
-      const Value parameter = loop.parameters[index];
+    for (std::size_t index = 0; index < loop.parameters().size(); ++index) {
+      const Value parameter = loop.parameters()[index];
       if (function.type(parameter) == Type::i32 && is_compared[parameter] &&
           !changes_otherwise[parameter] && known[loop.operands[index]].is_non_negative(Type::i32)) {
         counters[loop.id] = parameter;

@@ -44,7 +44,7 @@ bool reads_fixed_place(const Module& module, const Function& function, const Ins
          alignment_after(variable.alignment, start) >= load.attributes.alignment;
 }
 
-bool is_memory_fence(const Instruction& instruction) {
+bool orders_accesses(const Instruction& instruction) {
   const Effect effect = info(instruction.op).effect;
   return (effect == Effect::reads || effect == Effect::writes) && !is_plain_access(instruction);
 }

@@ -18,7 +18,7 @@ MemoryLocation locate(const ir::Module& module, const PointerRoots& roots, ir::F
 /// Whether two sets have a root in common. Nothing is assumed about a pointer without roots.
 bool may_share_root(const PointerRoots::Roots& a, const PointerRoots::Roots& b);
 
-/// For two accesses of one function, with no new round of a loop between them.
+/// For two accesses of one function, with no new iteration of a loop between them.
 bool may_overlap(const MemoryLocation& a, const MemoryLocation& b);
 
 /// Whether it is a load or store that may be removed, merged or reordered.
@@ -29,6 +29,6 @@ bool reads_fixed_place(const ir::Module& module, const ir::Function& function,
                        const ir::Instruction& load);
 
 /// Whether no access may move across it: an atomic or volatile access, a call, or any other effect.
-bool is_memory_fence(const ir::Instruction& instruction);
+bool orders_accesses(const ir::Instruction& instruction);
 
 }  // namespace kiln::passes

@@ -97,7 +97,8 @@ class PointerRoots::Solver {
     const Function& function = module_.functions[id];
     if (function.is_declaration()) return;
     if (id == module_.entry || !module_.entry) {  // Its callers are unknown.
-      const Set anything = intern(module_.variables.handles());
+      const HandleRange all = module_.variables.handles();
+      const Set anything = intern({all.begin(), all.end()});
       for (const Value parameter : function.parameters) include(node(parameter), anything);
     }
     function.walk([&](const Instruction& instruction) { constrain(function, instruction); });
@@ -110,11 +111,11 @@ class PointerRoots::Solver {
       case Op::within: return include(node(instruction.result()), intern({instruction.variable()}));
       case Op::offset: return connect(node(operands[0]), Flow::copy, node(instruction.result()));
       case Op::call: return constrain_call(instruction);
-      case Op::loop: return copy_each(operands, instruction.parameters);
+      case Op::loop: return copy_each(operands, instruction.parameters());
       case Op::exit:
         return copy_each(operands, function.instructions[instruction.target()].results);
       case Op::repeat:
-        return copy_each(operands, function.instructions[instruction.target()].parameters);
+        return copy_each(operands, function.instructions[instruction.target()].parameters());
       case Op::ret:
         for (std::size_t index = 0; index < operands.size(); ++index) {
           connect(node(operands[index]), Flow::copy, returned(current_, index));

@@ -56,7 +56,7 @@ class Lifetimes {
         use(spans_[operand]);
       }
       if (instruction.op == Op::loop) loops_.push_back(id);
-      define(instruction.parameters);
+      define(instruction.parameters());
       for (const Region& inner : instruction.regions) visit(inner);
       if (instruction.op == Op::loop) loops_.pop_back();
       ends_[id] = now_;

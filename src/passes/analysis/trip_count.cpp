@@ -15,17 +15,17 @@ TripCounter::TripCounter(const Function& function)
 std::optional<TripCount> TripCounter::count(const Instruction& loop, TripCount limit) {
   loop_ = &loop;
   work_ = 0;
-  next_round_ = facts(loop.operands);
-  std::size_t rounds = 0;
-  while (next_round_) {
-    assign(loop.parameters, *next_round_);
-    next_round_.reset();
+  next_iteration_ = facts(loop.operands);
+  std::size_t iterations = 0;
+  while (next_iteration_) {
+    assign(loop.parameters(), *next_iteration_);
+    next_iteration_.reset();
     decided_a_condition_ = false;
     run(loop.regions[0]);
-    const bool is_hopeless = next_round_ && !decided_a_condition_;
-    if (is_hopeless || ++rounds > limit.rounds || work_ > limit.work) return std::nullopt;
+    const bool is_hopeless = next_iteration_ && !decided_a_condition_;
+    if (is_hopeless || ++iterations > limit.iterations || work_ > limit.work) return std::nullopt;
   }
-  return TripCount{rounds, work_};
+  return TripCount{iterations, work_};
 }
 
 TripCounter::Fact TripCounter::fact(Value value) const {
@@ -61,7 +61,7 @@ void TripCounter::run(const Region& region) {
     } else if (instruction.op == Op::exit) {
       arrive(exits_[instruction.target()], instruction.operands);
     } else if (instruction.op == Op::repeat) {
-      if (instruction.target() == loop_->id) arrive(next_round_, instruction.operands);
+      if (instruction.target() == loop_->id) arrive(next_iteration_, instruction.operands);
     } else {
       const Fact result = is_pure(instruction.op) ? evaluate(instruction) : std::nullopt;
       for (const Value value : instruction.results) bindings_[value] = {loop_, result};
@@ -73,7 +73,7 @@ void TripCounter::run(const Region& region) {
 /// Returns whether the code after it can run.
 bool TripCounter::run_construct(const Instruction& construct) {
   exits_[construct.id].reset();
-  assign(construct.parameters, {});
+  assign(construct.parameters(), {});
   const bool is_branch = construct.op == Op::if_else || construct.op == Op::switch_on;
   if (const Fact selector = is_branch ? fact(construct.operands[0]) : std::nullopt;
       selector && !selector->base) {

@@ -8,8 +8,8 @@
 namespace kiln::passes {
 
 struct TripCount {
-  std::size_t rounds;  ///< The most times that the loop's region starts.
-  std::size_t work;    ///< About how many instructions those rounds have, once folded.
+  std::size_t iterations;  ///< The most times that the loop's region starts.
+  std::size_t work;        ///< About how many instructions those iterations have, once folded.
 };
 
 /// Runs loops of one function on what is known of their values: constants, and constant distances
@@ -52,7 +52,7 @@ class TripCounter {
   Table<ir::ValueInfo, Binding> bindings_;
   Table<ir::Instruction, std::optional<Facts>> exits_;
   const ir::Instruction* loop_ = nullptr;
-  std::optional<Facts> next_round_;
+  std::optional<Facts> next_iteration_;
   std::size_t work_ = 0;
   bool decided_a_condition_ = false;
 };

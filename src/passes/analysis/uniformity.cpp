@@ -47,9 +47,9 @@ class Uniformity::Solver {
  private:
   struct Construct {
     bool has_meeting = false;
-    bool is_final = false;      ///< No meeting can follow its end.
-    Reach rounds = Reach::all;  ///< The most that a loop's jumps leave for its next round.
-    Reach after = Reach::all;   ///< The most that jumps past its end leave for what follows.
+    bool is_final = false;          ///< No meeting can follow its end.
+    Reach iterations = Reach::all;  ///< The most that a loop's jumps leave for its next iteration.
+    Reach after = Reach::all;       ///< The most that jumps past its end leave for what follows.
   };
 
   bool find_meetings(const Region& region) {
@@ -109,11 +109,11 @@ class Uniformity::Solver {
 
   void visit_construct(const Instruction& construct, Reach reach) {
     const bool is_loop = construct.op == Op::loop;
-    if (is_loop) pass(construct.operands, construct.parameters, reach);
+    if (is_loop) pass(construct.operands, construct.parameters(), reach);
     const bool parts_threads = !is_loop && any_varies(construct.operands);
     enclosing_.push_back(construct.id);
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
-      Reach limit = constructs_[construct.id].rounds;
+      Reach limit = constructs_[construct.id].iterations;
       if (parts_threads) limit = is_way_on(construct, index) ? Reach::remaining : Reach::some;
       visit(construct.regions[index], std::max(reach, limit));
     }
@@ -141,7 +141,7 @@ class Uniformity::Solver {
     if (target) {
       const Instruction& construct = entry_.instructions[target];
       pass(terminator.operands,
-           terminator.op == Op::exit ? construct.results : construct.parameters, reach);
+           terminator.op == Op::exit ? construct.results : construct.parameters(), reach);
     }
     if (reach != Reach::some) return;
 
@@ -149,7 +149,7 @@ class Uniformity::Solver {
     const Reach left = is_for_good ? Reach::remaining : Reach::some;
     for (const InstructionId id : std::views::reverse(enclosing_)) {
       Construct& facts = constructs_[id];
-      if (entry_.instructions[id].op == Op::loop) weaken(facts.rounds, left);
+      if (entry_.instructions[id].op == Op::loop) weaken(facts.iterations, left);
       // Threads that left for good are back after this one, though `remaining` ignores them.
       if (id == target) return weaken(facts.after, is_for_good ? Reach::some : Reach::all);
       weaken(facts.after, left);

@@ -46,7 +46,7 @@ class WaitFinder {
 
       const bool is_loop = instruction.op == Op::loop;
       if (is_loop) loop_ends_.push_back(position_ + entry_.size(instruction.regions[0]));
-      for (const Value parameter : instruction.parameters) {
+      for (const Value parameter : instruction.parameters()) {
         values_[parameter].loops_around = loop_ends_.size();
       }
       for (const Region& inner : instruction.regions) find_uses(inner);
@@ -96,7 +96,7 @@ class WaitFinder {
       ++position_;
       path_.push_back({&region, index});
       if (instruction.op == Op::barrier || instruction.op == Op::warp_barrier) add(instruction);
-      for (const Region& inner : instruction.regions) collect(inner, instruction.parameters);
+      for (const Region& inner : instruction.regions) collect(inner, instruction.parameters());
       path_.pop_back();
       visible_.back().insert(visible_.back().end(), instruction.results.begin(),
                              instruction.results.end());

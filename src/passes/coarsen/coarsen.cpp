@@ -8,7 +8,7 @@
 #include "passes/coarsen/interior.hpp"
 #include "passes/coarsen/jam.hpp"
 #include "passes/coarsen/pitches.hpp"
-#include "passes/lower/launch_index.hpp"
+#include "passes/lower/grid/launch_index.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/simplify.hpp"
@@ -56,41 +56,43 @@ class EntryBuilder {
     if (type_ == Type::i64) end_ = build.op(Op::sub, {end_, header_.origin(build, 0, Type::i32)});
   }
 
-  Function for_spaced(const Streams& streams) {
+  Function for_spaced(const AffineAccesses& accesses) {
     const Value first = add(group_start_, thread_);
-    try_in_step(streams, interior_.suits_launch(build, header_), first, width_);
-    return finish_in_turn(first, build.i32(width_));
+    try_in_step(accesses, interior_.suits_launch(build, header_), first, width_);
+    return finish_one_by_one(first, build.i32(width_));
   }
 
   /// In a launch that does not suit, all threads space their indices instead, so that a warp's
   /// accesses still lie together.
-  Function for_neighbours(const Streams& streams, const AlignedRows& rows, const Streams& aligned) {
+  Function for_neighbours(const AffineAccesses& accesses, const AlignedRows& rows,
+                          const AffineAccesses& aligned) {
     const Value has_interior = interior_.suits_launch(build, header_);
     const Value suits = both(has_interior, rows.suits_launch(build));
     const Value first = add(group_start_, times(thread_, count_));
     try_in_step(aligned, suits, first, 1);
     const Value first_spaced = add(group_start_, thread_);
     if (rows.assumes_anything()) {
-      try_in_step(streams, both(has_interior, build.logical_not(suits)), first_spaced, width_);
+      try_in_step(accesses, both(has_interior, build.logical_not(suits)), first_spaced, width_);
     }
-    return finish_in_turn(build.select(suits, first, first_spaced),
-                          build.select(suits, build.i32(1), build.i32(width_)));
+    return finish_one_by_one(build.select(suits, first, first_spaced),
+                             build.select(suits, build.i32(1), build.i32(width_)));
   }
 
  private:
-  void try_in_step(const Streams& streams, Value suits, Value first, std::uint32_t spacing) {
+  void try_in_step(const AffineAccesses& accesses, Value suits, Value first,
+                   std::uint32_t spacing) {
     const Value last = add(first, build.i32((count_ - 1) * spacing));
     const Value is_whole = both(suits, build.op(Op::ult, {last, end_}));
     const Value is_inside = interior_.contains(build, x_at(first), x_at(last));
     build.if_then(both(is_whole, is_inside),
-                  [&] { emit_in_step(streams, build, x_at(first), count_, spacing); });
+                  [&] { emit_in_step(accesses, build, x_at(first), count_, spacing); });
   }
 
-  Function finish_in_turn(Value first, Value spacing) {
+  Function finish_one_by_one(Value first, Value spacing) {
     const Value stop = build.op(Op::umin, {add(first, times(spacing, count_)), end_});
     const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
     build.in_region(loop, 0, [&] {
-      const Value position = loop.parameters[0];
+      const Value position = loop.parameters()[0];
       build.if_then(build.op(Op::ule, {stop, position}), [&] { build.exit(loop); });
       emit_alone(plain_, build, x_at(position));
       build.repeat(loop, {add(position, spacing)});
@@ -125,24 +127,25 @@ class EntryBuilder {
 };
 
 /// Replaces the entry, and returns the indices for each thread.
-std::uint32_t rebuild_entry(Module& module, const Interior& interior, const Streams& streams,
+std::uint32_t rebuild_entry(Module& module, const Interior& interior,
+                            const AffineAccesses& accesses,
                             const std::array<std::uint32_t, 3>& group,
                             const CoarseningOptions& options) {
   Function& entry = module.functions[module.entry];
   const auto builder = [&](std::uint32_t count) {
     return EntryBuilder(module, interior, options.header_offset, group[0], count);
   };
-  std::uint32_t count = neighbours_to_take(streams, options.widest_access);
+  std::uint32_t count = neighbours_to_take(accesses, options.widest_access);
   if (interior.has_sides() && group[1] > 1) count = std::min(count, most_with_sides);
   if (count > 1) {
-    const AlignedRows rows(streams, count, options.widest_access);
-    const Streams aligned(module, rows.kernel);
+    const AlignedRows rows(accesses, count, options.widest_access);
+    const AffineAccesses aligned(module, rows.kernel);
     if (neighbours_merge(aligned, count, options.widest_access)) {
-      entry = builder(count).for_neighbours(streams, rows, aligned);
+      entry = builder(count).for_neighbours(accesses, rows, aligned);
       return count;
     }
   }
-  entry = builder(count_when_spaced).for_spaced(streams);
+  entry = builder(count_when_spaced).for_spaced(accesses);
   return count_when_spaced;
 }
 
@@ -154,13 +157,13 @@ std::uint32_t coarsen(Module& module, std::array<std::uint32_t, 3>& group,
   const Function plain = module.functions[module.entry];
   Interior interior(module, plain);
   tidy(module, interior.kernel);
-  const Streams streams(module, interior.kernel);
-  if (!options.ignores_cost && !gains_from_coarsening(streams)) return 1;
+  const AffineAccesses accesses(module, interior.kernel);
+  if (!options.ignores_cost && !gains_from_coarsening(accesses)) return 1;
 
   if (interior.has_sides() && group[1] > 1 && group[0] == 2 * width_with_sides) {
     group = {width_with_sides, 2 * group[1], group[2]};
   }
-  const std::uint32_t count = rebuild_entry(module, interior, streams, group, options);
+  const std::uint32_t count = rebuild_entry(module, interior, accesses, group, options);
   checkpoint(module, "coarsen");
   clean_up(module);
   return count;

@@ -21,51 +21,51 @@ constexpr std::size_t most_copied = 2400;
 
 /// About what a GPU can do in the time that its memory takes for one access.
 constexpr double most_work_for_an_access = 48;
-constexpr double guessed_rounds = 16;
+constexpr double guessed_iterations = 16;
 
 /// In bytes. A thread that moves more for one index has enough in flight already.
 constexpr std::uint64_t widest_stride = 8;
 constexpr std::uint32_t least_bytes_for_a_thread = 8;
 
-bool is_varying_access(const Streams& streams, const Instruction& instruction) {
-  return is_access(instruction.op) && !streams.variation.is_shared(instruction.operands[0]);
+bool is_varying_access(const AffineAccesses& accesses, const Instruction& instruction) {
+  return is_access(instruction.op) && !accesses.variation.is_shared(instruction.operands[0]);
 }
 
-/// The bytes between the elements of neighbours. For an address that is no stream, that is taken to
-/// be the size of the element that it indexes.
-std::uint64_t element_stride(const Streams& streams, const Instruction& access) {
-  if (const std::optional<Stream> stream = streams.of_access(access)) {
-    return std::min(stream->stride, 0 - stream->stride);
+/// The bytes between the elements of neighbours. For an address that is not affine, that is taken
+/// to be the size of the element that it indexes.
+std::uint64_t element_stride(const AffineAccesses& accesses, const Instruction& access) {
+  if (const std::optional<AffineAddress> address = accesses.of_access(access)) {
+    return std::min(address->stride, 0 - address->stride);
   }
-  const Function& entry = streams.entry;
+  const Function& entry = accesses.entry;
   const Instruction* step =
       entry.definition(split_pointer(entry, access.operands[0]).base, Op::offset);
   const Instruction* scaled = step ? entry.definition(step->operands[1]) : nullptr;
   if (!scaled || (scaled->op != Op::mul && scaled->op != Op::shl)) return 1;
-  return streams.steps.factor(*scaled);
+  return accesses.steps.factor(*scaled);
 }
 
 /// Whether `value` differs between most neighbours. A quotient of x, such as its row, does not.
-bool moves_with_x(const Streams& streams, Value value, int depth) {
+bool moves_with_x(const AffineAccesses& accesses, Value value, int depth) {
   constexpr std::array quotients{Op::sdiv, Op::udiv, Op::ashr, Op::lshr, Op::umul_high};
-  const Instruction* step = streams.entry.definition(value);
-  if (streams.variation.of(value) != Varies::by_x) return false;
+  const Instruction* step = accesses.entry.definition(value);
+  if (accesses.variation.of(value) != Varies::by_x) return false;
   if (!step || step->op == Op::launch_index || depth == 0) return true;
   return std::ranges::count(quotients, step->op) == 0 &&
          std::ranges::any_of(step->operands, [&](Value operand) {
-           return moves_with_x(streams, operand, depth - 1);
+           return moves_with_x(accesses, operand, depth - 1);
          });
 }
 
 /// Whether `value` has a term in x times a pitch.
-bool steps_by_rows(const Streams& streams, Value value, int depth) {
-  const Instruction* step = streams.entry.definition(value);
-  if (!step || depth == 0 || streams.variation.of(value) != Varies::by_x) return false;
+bool steps_by_rows(const AffineAccesses& accesses, Value value, int depth) {
+  const Instruction* step = accesses.entry.definition(value);
+  if (!step || depth == 0 || accesses.variation.of(value) != Varies::by_x) return false;
   return std::ranges::any_of(step->operands, [&](Value operand) {
-    const bool is_pitch = step->op == Op::mul && streams.variation.is_shared(operand) &&
-                          !streams.entry.constant(operand);
-    return is_pitch ? moves_with_x(streams, value, depth)
-                    : steps_by_rows(streams, operand, depth - 1);
+    const bool is_pitch = step->op == Op::mul && accesses.variation.is_shared(operand) &&
+                          !accesses.entry.constant(operand);
+    return is_pitch ? moves_with_x(accesses, value, depth)
+                    : steps_by_rows(accesses, operand, depth - 1);
   });
 }
 
@@ -127,41 +127,42 @@ struct Effort {
   bool stores_wide_elements = false;
 };
 
-void add_effort(const Streams& streams, const Region& region, double times, Effort& effort) {
+void add_effort(const AffineAccesses& accesses, const Region& region, double times,
+                Effort& effort) {
   for (const InstructionId id : region) {
-    const Instruction& instruction = streams.entry.instructions[id];
+    const Instruction& instruction = accesses.entry.instructions[id];
     effort.work += times;
-    if (is_varying_access(streams, instruction)) {
-      const bool is_narrow = element_stride(streams, instruction) <= widest_stride;
+    if (is_varying_access(accesses, instruction)) {
+      const bool is_narrow = element_stride(accesses, instruction) <= widest_stride;
       effort.narrow_accesses += is_narrow ? times : 0;
       effort.stores_wide_elements |= !is_narrow && instruction.op == Op::store;
     }
     for (const Region& inner : instruction.regions) {
-      add_effort(streams, inner, instruction.op == Op::loop ? times * guessed_rounds : times,
+      add_effort(accesses, inner, instruction.op == Op::loop ? times * guessed_iterations : times,
                  effort);
     }
   }
 }
 
 /// Whether an index stores as many bytes as lie between it and the next.
-bool is_filled(const Streams& streams, const Stream& stream) {
+bool is_filled(const AffineAccesses& accesses, const AffineAddress& address) {
   std::uint64_t bytes = 0;
-  streams.walk_in_step([&](const Instruction& store) {
-    const auto other = store.op == Op::store ? streams.of_access(store) : std::nullopt;
-    if (other && other->base == stream.base) bytes += streams.entry.accessed_bytes(store);
+  accesses.walk_in_step([&](const Instruction& store) {
+    const auto other = store.op == Op::store ? accesses.of_access(store) : std::nullopt;
+    if (other && other->base == address.base) bytes += accesses.entry.accessed_bytes(store);
   });
-  return bytes >= stream.stride;
+  return bytes >= address.stride;
 }
 
-bool suits_neighbours(const Streams& streams, const Instruction& access, std::uint32_t count,
-                      std::uint32_t widest_access) {
+bool suits_neighbours(const AffineAccesses& accesses, const Instruction& access,
+                      std::uint32_t count, std::uint32_t widest_access) {
   const bool is_load = access.op == Op::load;
-  const std::optional<Stream> stream = streams.of_access(access);
+  const std::optional<AffineAddress> address = accesses.of_access(access);
   // A table is read at scattered places either way.
-  if (!stream) return is_load && streams.variation.of(access.operands[0]) == Varies::by_data;
-  const std::uint32_t wanted = alignment_to_merge(*stream, count, widest_access);
-  if (stream->stride > widest_stride || streams.alignment(*stream) < wanted) return false;
-  return is_load || (stream->offset % wanted < stream->stride && is_filled(streams, *stream));
+  if (!address) return is_load && accesses.variation.of(access.operands[0]) == Varies::by_data;
+  const std::uint32_t wanted = alignment_to_merge(*address, count, widest_access);
+  if (address->stride > widest_stride || accesses.alignment(*address) < wanted) return false;
+  return is_load || (address->offset % wanted < address->stride && is_filled(accesses, *address));
 }
 
 }  // namespace
@@ -173,73 +174,74 @@ bool can_coarsen(const Module& module) {
          named_variables(module, entry, Space::local).empty() && !may_spin(module);
 }
 
-bool has_crosswise_access(const Streams& streams) {
+bool has_crosswise_access(const AffineAccesses& accesses) {
   constexpr int search_depth = 7;
   constexpr std::int64_t cache_line = 128;
   const auto is_crosswise = [&](const Instruction& access) {
     if (!is_access(access.op)) return false;
-    const std::optional<Stream> stream = streams.of_access(access);
-    return stream ? static_cast<std::int64_t>(stream->stride) >= cache_line
-                  : steps_by_rows(streams, access.operands[0], search_depth);
+    const std::optional<AffineAddress> address = accesses.of_access(access);
+    return address ? static_cast<std::int64_t>(address->stride) >= cache_line
+                   : steps_by_rows(accesses, access.operands[0], search_depth);
   };
-  return count_all(streams.entry, is_crosswise) > 0;
+  return count_all(accesses.entry, is_crosswise) > 0;
 }
 
-bool has_divergent_loop(const Streams& streams) {
+bool has_divergent_loop(const AffineAccesses& accesses) {
   const auto is_loop = [](const Instruction& instruction) { return instruction.op == Op::loop; };
   std::size_t in_step = 0;
-  streams.walk_in_step([&](const Instruction& instruction) {
-    in_step += is_loop(instruction) && !streams.variation.diverges(instruction) ? 1 : 0;
+  accesses.walk_in_step([&](const Instruction& instruction) {
+    in_step += is_loop(instruction) && !accesses.variation.diverges(instruction) ? 1 : 0;
   });
-  return in_step < count_all(streams.entry, is_loop);
+  return in_step < count_all(accesses.entry, is_loop);
 }
 
-bool gains_from_coarsening(const Streams& streams) {
-  const Function& entry = streams.entry;
+bool gains_from_coarsening(const AffineAccesses& accesses) {
+  const Function& entry = accesses.entry;
   // A call under a branch is mostly for a rare case, unless the branch ends some indices.
   bool has_slow_step =
-      streams.variation.head_size() < entry.body.size() && entry.contains(Op::call);
-  streams.walk_in_step([&](const Instruction& instruction) {
+      accesses.variation.head_size() < entry.body.size() && entry.contains(Op::call);
+  accesses.walk_in_step([&](const Instruction& instruction) {
     has_slow_step |= instruction.op == Op::call || synchronizes(instruction);
   });
-  if (entry.size(entry.body) > largest_that_gains || has_slow_step || has_divergent_loop(streams) ||
-      has_crosswise_access(streams)) {
+  if (entry.size(entry.body) > largest_that_gains || has_slow_step ||
+      has_divergent_loop(accesses) || has_crosswise_access(accesses)) {
     return false;
   }
   Effort effort;
-  add_effort(streams, entry.body, 1, effort);
+  add_effort(accesses, entry.body, 1, effort);
   return !effort.stores_wide_elements &&
          effort.work <= most_work_for_an_access * effort.narrow_accesses;
 }
 
-std::uint32_t neighbours_to_take(const Streams& streams, std::uint32_t widest_access) {
+std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t widest_access) {
   constexpr std::uint32_t most_for_loops = 4;
   std::uint64_t narrowest = widest_access;
   std::uint64_t widest = 1;
-  streams.walk_in_step([&](const Instruction& access) {
-    const auto stream = streams.of_access(access);
-    if (!stream || stream->stride == 0 || stream->stride > widest_stride) return;
-    narrowest = std::min(narrowest, stream->stride);
+  accesses.walk_in_step([&](const Instruction& access) {
+    const auto address = accesses.of_access(access);
+    if (!address || address->stride == 0 || address->stride > widest_stride) return;
+    narrowest = std::min(narrowest, address->stride);
     // The cache joins two loads of one sector, but not two stores.
-    widest = std::max(widest, access.op == Op::load ? stream->stride / 2 : stream->stride);
+    widest = std::max(widest, access.op == Op::load ? address->stride / 2 : address->stride);
   });
   if (narrowest == widest_access) return 1;
   const std::uint64_t bytes = std::max(widest_access, least_bytes_for_a_thread);
   const std::uint32_t least = narrowest == 1 ? 4 : 2;  // Those fill a word.
   auto count = std::max(static_cast<std::uint32_t>(bytes / std::bit_ceil(widest)), least);
-  const Function& entry = streams.entry;
+  const Function& entry = accesses.entry;
   if (entry.contains(Op::loop)) count = std::min(count, most_for_loops);
   while (count > least && count * entry.size(entry.body) > most_copied) count /= 2;
   return count;
 }
 
-bool neighbours_merge(const Streams& streams, std::uint32_t count, std::uint32_t widest_access) {
+bool neighbours_merge(const AffineAccesses& accesses, std::uint32_t count,
+                      std::uint32_t widest_access) {
   const auto is_varying = [&](const Instruction& access) {
-    return is_varying_access(streams, access);
+    return is_varying_access(accesses, access);
   };
-  std::size_t left = count_all(streams.entry, is_varying);
-  streams.walk_in_step([&](const Instruction& access) {
-    if (is_varying(access) && suits_neighbours(streams, access, count, widest_access)) --left;
+  std::size_t left = count_all(accesses.entry, is_varying);
+  accesses.walk_in_step([&](const Instruction& access) {
+    if (is_varying(access) && suits_neighbours(accesses, access, count, widest_access)) --left;
   });
   return left == 0;
 }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "passes/coarsen/streams.hpp"
+#include "passes/coarsen/affine_accesses.hpp"
 
 namespace kiln::passes {
 
@@ -11,20 +11,21 @@ namespace kiln::passes {
 bool can_coarsen(const ir::Module& module);
 
 /// Whether neighbours in x reach into different rows of memory, as in a transpose.
-bool has_crosswise_access(const Streams& streams);
+bool has_crosswise_access(const AffineAccesses& accesses);
 
-/// Whether neighbours in x may go round some loop different numbers of times.
-bool has_divergent_loop(const Streams& streams);
+/// Whether neighbours in x may repeat some loop different numbers of times.
+bool has_divergent_loop(const AffineAccesses& accesses);
 
 /// Whether it mostly waits for memory, or for its threads to start. Any other kernel would only
 /// lose threads, and gain registers.
-bool gains_from_coarsening(const Streams& streams);
+bool gains_from_coarsening(const AffineAccesses& accesses);
 
 /// How many neighbouring indices would fill the widest accesses.
-std::uint32_t neighbours_to_take(const Streams& streams, std::uint32_t widest_access);
+std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t widest_access);
 
 /// Whether the accesses of that many neighbours would merge. If not, each of a warp's accesses
 /// would be spread over more memory than it was.
-bool neighbours_merge(const Streams& streams, std::uint32_t count, std::uint32_t widest_access);
+bool neighbours_merge(const AffineAccesses& accesses, std::uint32_t count,
+                      std::uint32_t widest_access);
 
 }  // namespace kiln::passes

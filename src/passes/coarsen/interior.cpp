@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "passes/coarsen/variation.hpp"
-#include "passes/lower/launch_index.hpp"
+#include "passes/lower/grid/launch_index.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {

@@ -6,7 +6,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/module.hpp"
-#include "passes/lower/launch_header.hpp"
+#include "passes/launch_header.hpp"
 
 namespace kiln::passes {
 

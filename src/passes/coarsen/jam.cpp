@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "passes/lower/launch_index.hpp"
+#include "passes/lower/grid/launch_index.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -44,11 +44,11 @@ class Copy final : public Rewriter {
 
 class Jammer {
  public:
-  Jammer(const Streams& streams, Builder& builder, Value first_x, std::uint32_t count,
+  Jammer(const AffineAccesses& accesses, Builder& builder, Value first_x, std::uint32_t count,
          std::uint32_t spacing)
-      : streams_(streams),
-        source_(streams.entry),
-        variation_(streams.variation),
+      : accesses_(accesses),
+        source_(accesses.entry),
+        variation_(accesses.variation),
         build_(builder),
         first_x_(first_x),
         spacing_(spacing) {
@@ -77,7 +77,7 @@ class Jammer {
                variation_.is_shared(instruction.result())) {
       copies_.front().rewrite(instruction);
       distribute(instruction.results, copies_.front().map(instruction.results));
-    } else if (!jam_stream(instruction)) {
+    } else if (!jam_affine_access(instruction)) {
       for (Copy& copy : copies_) copy.rewrite(instruction);
     }
   }
@@ -85,7 +85,7 @@ class Jammer {
   void jam_construct(const Instruction& construct) {
     Instruction changed = copies_.front().mapped(construct);
     if (construct.op == Op::loop)
-      changed.operands = gather(construct.operands, construct.parameters);
+      changed.operands = gather(construct.operands, construct.parameters());
     Types result_types;
     for (const Value result : construct.results) {
       result_types.insert(result_types.end(), copies_of(result), source_.type(result));
@@ -93,7 +93,7 @@ class Jammer {
     const Instruction& emitted = build_.append(std::move(changed), result_types);
     copies_.front().bind(construct, emitted);
     distribute(construct.results, emitted.results);
-    distribute(construct.parameters, emitted.parameters);
+    distribute(construct.parameters(), emitted.parameters());
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
       build_.in_region(emitted, index, [&] {
         for (const InstructionId id : construct.regions[index]) jam(id);
@@ -106,26 +106,26 @@ class Jammer {
     if (is_jump(terminator.op)) {
       const Instruction& target = source_.instructions[terminator.target()];
       changed.operands = gather(terminator.operands,
-                                terminator.op == Op::exit ? target.results : target.parameters);
+                                terminator.op == Op::exit ? target.results : target.parameters());
     }
     build_.append(std::move(changed));
   }
 
-  /// Spells the addresses of a stream as one pointer plus constants, in the same way for every
+  /// Spells affine addresses as one pointer plus constants, in the same way for every
   /// access, so that later passes see which are neighbours and which are the same.
-  bool jam_stream(const Instruction& access) {
-    const std::optional<Stream> stream = streams_.of_access(access);
-    if (!stream) return false;
-    Value pointer = moved(copies_.front().map(stream->base), first_x_, stream->stride);
-    for (const auto [value, factor] : stream->terms) {
+  bool jam_affine_access(const Instruction& access) {
+    const std::optional<AffineAddress> address = accesses_.of_access(access);
+    if (!address) return false;
+    Value pointer = moved(copies_.front().map(address->base), first_x_, address->stride);
+    for (const auto [value, factor] : address->terms) {
       pointer = moved(pointer, copies_.front().map(value), factor);
     }
-    std::uint64_t offset = stream->offset;
+    std::uint64_t offset = address->offset;
     for (Copy& copy : copies_) {
       Instruction changed = copy.mapped(access);
       changed.operands[0] = build_.offset(pointer, static_cast<std::int64_t>(offset));
       copy.emit(access, std::move(changed));
-      offset += spacing_ * stream->stride;
+      offset += spacing_ * address->stride;
     }
     return true;
   }
@@ -163,7 +163,7 @@ class Jammer {
     }
   }
 
-  const Streams& streams_;
+  const AffineAccesses& accesses_;
   const Function& source_;
   const Variation& variation_;
   Builder& build_;
@@ -174,9 +174,9 @@ class Jammer {
 
 }  // namespace
 
-void emit_in_step(const Streams& streams, Builder& build, Value first_x, std::uint32_t count,
-                  std::uint32_t spacing) {
-  Jammer(streams, build, first_x, count, spacing).run();
+void emit_in_step(const AffineAccesses& accesses, Builder& build, Value first_x,
+                  std::uint32_t count, std::uint32_t spacing) {
+  Jammer(accesses, build, first_x, count, spacing).run();
 }
 
 void emit_alone(const Function& entry, Builder& build, Value x) {

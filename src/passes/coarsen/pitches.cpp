@@ -12,11 +12,11 @@ namespace {
 using ZeroBits = Table<ValueInfo, std::uint32_t>;
 
 /// The value that never varies and that `term` is a multiple of, or none.
-Value pitch_in(const Streams& streams, Value term) {
-  const Instruction* product = streams.entry.definition(term, Op::mul);
+Value pitch_in(const AffineAccesses& accesses, Value term) {
+  const Instruction* product = accesses.entry.definition(term, Op::mul);
   for (const Value value : product ? product->operands : Values{term}) {
-    if (streams.variation.of(value) != Varies::never || streams.entry.constant(value)) continue;
-    const Instruction* extension = streams.entry.definition(value, Op::sext);
+    if (accesses.variation.of(value) != Varies::never || accesses.entry.constant(value)) continue;
+    const Instruction* extension = accesses.entry.definition(value, Op::sext);
     return extension ? extension->operands[0] : value;
   }
   return {};
@@ -42,20 +42,21 @@ class Masker final : public Rewriter {
 
 }  // namespace
 
-std::uint32_t alignment_to_merge(const Stream& stream, std::uint32_t count,
+std::uint32_t alignment_to_merge(const AffineAddress& address, std::uint32_t count,
                                  std::uint32_t widest_access) {
-  return alignment_after(widest_access, count * stream.stride);
+  return alignment_after(widest_access, count * address.stride);
 }
 
-AlignedRows::AlignedRows(const Streams& streams, std::uint32_t count, std::uint32_t widest_access)
-    : kernel(streams.entry), entry_(streams.entry), zero_bits_(entry_.values) {
-  streams.walk_in_step([&](const Instruction& access) {
-    const auto stream = streams.of_access(access);
-    if (!stream) return;
-    const std::uint32_t wanted = alignment_to_merge(*stream, count, widest_access);
-    if (streams.alignment(*stream) >= wanted) return;
-    for (const auto [value, factor] : stream->terms) {
-      if (const Value pitch = pitch_in(streams, value)) {
+AlignedRows::AlignedRows(const AffineAccesses& accesses, std::uint32_t count,
+                         std::uint32_t widest_access)
+    : kernel(accesses.entry), entry_(accesses.entry), zero_bits_(entry_.values) {
+  accesses.walk_in_step([&](const Instruction& access) {
+    const auto address = accesses.of_access(access);
+    if (!address) return;
+    const std::uint32_t wanted = alignment_to_merge(*address, count, widest_access);
+    if (accesses.alignment(*address) >= wanted) return;
+    for (const auto [value, factor] : address->terms) {
+      if (const Value pitch = pitch_in(accesses, value)) {
         zero_bits_[pitch] |= wanted / alignment_after(wanted, factor) - 1;
         assumes_anything_ |= zero_bits_[pitch] != 0;
       }

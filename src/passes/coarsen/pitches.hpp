@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "passes/coarsen/streams.hpp"
+#include "passes/coarsen/affine_accesses.hpp"
 
 namespace kiln::passes {
 
@@ -11,8 +11,8 @@ namespace kiln::passes {
 class AlignedRows {
  public:
   /// For threads that take `count` neighbours each, with accesses of up to `widest_access` bytes.
-  /// The streams' entry must outlive this.
-  AlignedRows(const Streams& streams, std::uint32_t count, std::uint32_t widest_access);
+  /// Their entry must outlive this.
+  AlignedRows(const AffineAccesses& accesses, std::uint32_t count, std::uint32_t widest_access);
 
   /// The entry with the low bits of those values cleared, so that other passes can see it.
   ir::Function kernel;
@@ -29,7 +29,7 @@ class AlignedRows {
 };
 
 /// The alignment that lets `count` neighbours share the widest accesses that they can.
-std::uint32_t alignment_to_merge(const Stream& stream, std::uint32_t count,
+std::uint32_t alignment_to_merge(const AffineAddress& address, std::uint32_t count,
                                  std::uint32_t widest_access);
 
 }  // namespace kiln::passes

@@ -32,7 +32,7 @@ class Variation::Solver {
     } else if (is_jump(instruction.op)) {
       const Instruction& target = entry_.instructions[instruction.target()];
       if (parted > depths_[target.id]) mark_divergent(target);
-      pass(instruction.operands, instruction.op == Op::exit ? target.results : target.parameters);
+      pass(instruction.operands, instruction.op == Op::exit ? target.results : target.parameters());
     } else if (instruction.op == Op::ret) {
       if (parted != 0) facts_.head_size_ = std::min(facts_.head_size_, position_);
     } else {
@@ -43,7 +43,7 @@ class Variation::Solver {
   void visit_construct(const Instruction& construct, int depth, int parted) {
     depths_[construct.id] = depth;
     if (construct.op == Op::loop) {
-      pass(construct.operands, construct.parameters);
+      pass(construct.operands, construct.parameters());
     } else if (construct.op != Op::block && !facts_.is_shared(construct.operands[0])) {
       mark_divergent(construct);
     }

@@ -45,7 +45,7 @@ class Forwarder : public Rewriter {
     for (const InstructionId id : region) {
       const Instruction& instruction = source.instructions[id];
       for (const Region& inner : instruction.regions) find_writes(inner, writes_[id]);
-      writes.has_fence |= writes_[id].has_fence || is_memory_fence(instruction);
+      writes.has_fence |= writes_[id].has_fence || orders_accesses(instruction);
       writes.targets.insert(writes_[id].targets.begin(), writes_[id].targets.end());
       if (instruction.op == Op::store)
         writes.targets.insert(&roots_.of(id_, instruction.operands[0]));
@@ -57,7 +57,7 @@ class Forwarder : public Rewriter {
     if (is_plain_access(instruction)) {
       return instruction.op == Op::load ? rewrite_load(instruction) : rewrite_store(instruction);
     }
-    if (is_memory_fence(instruction)) known_.clear();
+    if (orders_accesses(instruction)) known_.clear();
     copy(instruction);
   }
 
@@ -65,7 +65,7 @@ class Forwarder : public Rewriter {
     const Instruction& emitted = build.append(mapped(construct), source.types(construct.results));
     bind(construct, emitted);
     bind(construct.results, emitted.results);
-    bind(construct.parameters, emitted.parameters);
+    bind(construct.parameters(), emitted.parameters());
     if (construct.op == Op::loop) forget(writes_[construct.id]);
     const std::vector<Contents> before = known_;
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {

@@ -35,11 +35,11 @@ class Placement {
     for (const InstructionId id : region) {
       const Instruction& instruction = function_.instructions[id];
       place(instruction, is_cold ? loops_.size() : least_depth(instruction, surely_runs));
-      surely_runs &= !is_construct(instruction.op) && !is_memory_fence(instruction);
+      surely_runs &= !is_construct(instruction.op) && !orders_accesses(instruction);
 
       const bool is_loop = instruction.op == Op::loop;
       if (is_loop) loops_.push_back(id);
-      for (const Value parameter : instruction.parameters) depths_[parameter] = loops_.size();
+      for (const Value parameter : instruction.parameters()) depths_[parameter] = loops_.size();
       for (const Region& inner : instruction.regions) visit(inner, is_loop);
       if (is_loop) loops_.pop_back();
     }

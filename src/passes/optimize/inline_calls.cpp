@@ -127,7 +127,7 @@ class Inliner : public Rewriter {
 
 bool inline_calls(Module& module) {
   const Choices choices = Chooser(module).run();
-  const std::vector<FunctionId> functions = module.functions.handles();
+  const HandleRange functions = module.functions.handles();
   if (std::ranges::none_of(functions, [&](FunctionId id) { return choices[id]; })) return false;
   for (const FunctionId id : functions) {
     if (!choices[id]) rewrite_function<Inliner>(module.functions[id], module, choices, nullptr);

@@ -182,9 +182,9 @@ class Promoter : public Rewriter {
         build.append(is_loop ? carrying(construct, carried) : mapped(construct), result_types);
     bind(construct, emitted);
     bind(construct.results, emitted.results);
-    bind(construct.parameters, emitted.parameters);
+    bind(construct.parameters(), emitted.parameters());
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
-      set_from_tail(carried, is_loop ? emitted.parameters : before);
+      set_from_tail(carried, is_loop ? emitted.parameters() : before);
       build.in_region(emitted, index, [&] { rewrite_region(construct.regions[index]); });
     }
     set_from_tail(carried, emitted.results);

@@ -54,7 +54,7 @@ class Liveness {
     bool found = false;
     const auto is_dead = [&](Value value) { return !is_live(value); };
     function_.walk([&](const Instruction& instruction) {
-      found |= !is_live(instruction) || std::ranges::any_of(instruction.parameters, is_dead) ||
+      found |= !is_live(instruction) || std::ranges::any_of(instruction.parameters(), is_dead) ||
                (is_construct(instruction.op) && std::ranges::any_of(instruction.results, is_dead));
     });
     return found;
@@ -63,12 +63,11 @@ class Liveness {
  private:
   struct InstructionFacts {
     InstructionId parent;
-    std::vector<InstructionId> jumps;
+    InstructionId next_jump;  ///< A construct's jumps form a list, which starts at the construct.
     bool is_live = false;
   };
   struct ValueFacts {
     InstructionId owner;
-    std::uint32_t position = 0;  ///< Among the owner's results or parameters.
     bool is_live = false;
   };
 
@@ -76,10 +75,12 @@ class Liveness {
     for (const InstructionId id : region) {
       const Instruction& instruction = function_.instructions[id];
       instructions_[id].parent = parent;
-      if (is_jump(instruction.op)) instructions_[instruction.target()].jumps.push_back(id);
-      for (const Values* list : {&instruction.results, &instruction.parameters}) {
-        for (std::uint32_t at = 0; at < list->size(); ++at) values_[(*list)[at]] = {id, at};
+      if (is_jump(instruction.op)) {
+        instructions_[id].next_jump =
+            std::exchange(instructions_[instruction.target()].next_jump, id);
       }
+      for (const Value result : instruction.results) values_[result].owner = id;
+      for (const Value parameter : instruction.parameters()) values_[parameter].owner = id;
       for (const Region& inner : instruction.regions) survey(inner, id);
     }
   }
@@ -92,21 +93,31 @@ class Liveness {
   void need(InstructionId id) {
     for (; id && !std::exchange(instructions_[id].is_live, true); id = instructions_[id].parent) {
       const Instruction& instruction = function_.instructions[id];
-      for (const InstructionId jump : instructions_[id].jumps) need(jump);
+      if (is_construct(instruction.op)) {
+        for_each_jump_to(id, [&](const Instruction& jump) { need(jump.id); });
+      }
       if (is_jump(instruction.op) || instruction.op == Op::loop) continue;
       for (const Value operand : instruction.operands) need(operand);
     }
   }
 
   void need_source_of(Value value) {
-    const auto [owner, position, unused] = values_[value];
-    if (!owner) return;
-    need(owner);
+    if (!values_[value].owner) return;
+    const Instruction& owner = function_.instructions[values_[value].owner];
+    need(owner.id);
+    if (!is_construct(owner.op)) return;
     const bool is_parameter = function_.definition(value) == nullptr;
-    if (is_parameter) need(function_.instructions[owner].operands[position]);
-    for (const InstructionId id : instructions_[owner].jumps) {
-      const Instruction& jump = function_.instructions[id];
+    const std::uint32_t position =
+        value.index - (is_parameter ? owner.parameters() : owner.results).front().index;
+    if (is_parameter) need(owner.operands[position]);
+    for_each_jump_to(owner.id, [&](const Instruction& jump) {
       if ((jump.op == Op::repeat) == is_parameter) need(jump.operands[position]);
+    });
+  }
+
+  void for_each_jump_to(InstructionId construct, auto visit) const {
+    for (auto id = instructions_[construct].next_jump; id; id = instructions_[id].next_jump) {
+      visit(function_.instructions[id]);
     }
   }
 
@@ -127,9 +138,8 @@ class Sweeper : public Rewriter {
     if (is_construct(instruction.op)) {
       rewrite_construct(instruction);
     } else if (is_jump(instruction.op)) {
-      const Instruction& target = source.instructions[instruction.target()];
-      const Values& set = instruction.op == Op::exit ? target.results : target.parameters;
-      build.append({instruction.op, map(live(instruction.operands, set)), map(target.id).id.index});
+      const Values passed = live(instruction.operands, source.receivers(instruction));
+      build.append({instruction.op, map(passed), map(instruction.target()).id.index});
     } else {
       copy(instruction);
     }
@@ -138,14 +148,13 @@ class Sweeper : public Rewriter {
   void rewrite_construct(const Instruction& construct) {
     const Values results = live(construct.results, construct.results);
     const Values operands = construct.op == Op::loop
-                                ? live(construct.operands, construct.parameters)
+                                ? live(construct.operands, construct.parameters())
                                 : construct.operands;
     const Instruction& emitted =
-        build.append({construct.op, map(operands), 0, construct.attributes, construct.cases},
-                     source.types(results));
+        build.append(construct.with_operands(map(operands)), source.types(results));
     bind(construct, emitted);
     bind(results, emitted.results);
-    bind(live(construct.parameters, construct.parameters), emitted.parameters);
+    bind(live(construct.parameters(), construct.parameters()), emitted.parameters());
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
       build.in_region(emitted, index, [&] { rewrite_region(construct.regions[index]); });
     }

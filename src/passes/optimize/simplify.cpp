@@ -40,8 +40,8 @@ class Simplifier : public Rewriter {
     repeats_[loop.id] = true;
     for (std::size_t index = 0; index < repeat.operands.size(); ++index) {
       const Value next = repeat.operands[index];
-      varies_[loop.parameters[index]] |=
-          next != loop.parameters[index] && next != loop.operands[index];
+      varies_[loop.parameters()[index]] |=
+          next != loop.parameters()[index] && next != loop.operands[index];
     }
   }
 
@@ -223,11 +223,12 @@ class Simplifier : public Rewriter {
 
   void rewrite_loop(const Instruction& loop) {
     const Values initial = map(loop.operands);
-    bind(loop.parameters, initial);
+    bind(loop.parameters(), initial);
     if (!repeats_[loop.id]) return rewrite_as_block(loop, 0);
     const Instruction& emitted = open(loop, mapped(loop));
     for (std::size_t index = 0; index < initial.size(); ++index) {
-      if (varies_[loop.parameters[index]]) bind(loop.parameters[index], emitted.parameters[index]);
+      if (varies_[loop.parameters()[index]])
+        bind(loop.parameters()[index], emitted.parameters()[index]);
     }
     rewrite_regions(loop, emitted);
     close(loop, emitted);

@@ -4,7 +4,7 @@
 
 #include "image/launch_abi.hpp"
 #include "passes/checkpoint.hpp"
-#include "passes/lower/launch_header.hpp"
+#include "passes/launch_header.hpp"
 #include "passes/optimize/decide_whole_groups.hpp"
 #include "passes/optimize/fold_arguments.hpp"
 #include "passes/rewriter.hpp"

@@ -5,6 +5,7 @@
 
 #include "passes/analysis/memory_location.hpp"
 #include "passes/analysis/speculation.hpp"
+#include "passes/rewriter.hpp"
 
 namespace kiln::passes {
 
@@ -92,7 +93,11 @@ class Speculator {
 
 bool speculate_addresses(Module& module) {
   bool changed = false;
-  for (Function& function : module.functions) changed |= Speculator(module, function).run();
+  for (Function& function : module.functions) {
+    if (!Speculator(module, function).run()) continue;
+    rewrite_function<Rewriter>(function);  // Puts the handles in order again.
+    changed = true;
+  }
   return changed;
 }
 

@@ -13,24 +13,24 @@ using namespace ir;
 
 namespace {
 
-constexpr TripCount usual_limit{.rounds = 33, .work = 400};
+constexpr TripCount usual_limit{.iterations = 33, .work = 400};
 
 /// Constant offsets let a local array live in registers, and resolve views among the arguments.
-constexpr TripCount limit_for_indexing{.rounds = 129, .work = 3000};
+constexpr TripCount limit_for_indexing{.iterations = 129, .work = 3000};
 
 /// For all loops of a function together, in instructions copied.
 constexpr std::size_t most_growth = 20'000;
 
-using Rounds = std::map<InstructionId, std::size_t>;
+using Iterations = std::map<InstructionId, std::size_t>;
 
 class Chooser {
  public:
   Chooser(const Module& module, const Function& function, TripCount limit)
       : module_(module), function_(function), limit_(limit), counter_(function) {}
 
-  Rounds run() {
+  Iterations run() {
     visit(function_.body);
-    return std::move(rounds_);
+    return std::move(iterations_);
   }
 
  private:
@@ -69,10 +69,10 @@ class Chooser {
     const bool indexes = tally_.indexings != before.indexings;
     const auto count = counter_.count(loop, indexes ? limit_for_indexing : limit_);
     if (!count) return;
-    const std::size_t growth = count->rounds * (tally_.instructions - before.instructions);
+    const std::size_t growth = count->iterations * (tally_.instructions - before.instructions);
     if (growth > growth_left_) return;
     growth_left_ -= growth;
-    rounds_.emplace(loop.id, count->rounds);
+    iterations_.emplace(loop.id, count->iterations);
     ++tally_.chosen;
   }
 
@@ -81,21 +81,21 @@ class Chooser {
   TripCount limit_;
   TripCounter counter_;
   Tally tally_;
-  Rounds rounds_;
+  Iterations iterations_;
   std::size_t growth_left_ = most_growth;
 };
 
-/// The loop becomes a block around one block for each round, whose results start the next.
+/// The loop becomes a block around one block for each iteration, whose results start the next.
 class Unroller : public Rewriter {
  public:
-  Unroller(const Function& function, Builder& builder, const Rounds& rounds)
-      : Rewriter(function, builder), rounds_(rounds) {}
+  Unroller(const Function& function, Builder& builder, const Iterations& iterations)
+      : Rewriter(function, builder), iterations_(iterations) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op == Op::loop && rounds_.contains(instruction.id)) {
+    if (instruction.op == Op::loop && iterations_.contains(instruction.id)) {
       unroll(instruction);
-    } else if (instruction.op == Op::repeat && rounds_.contains(instruction.target())) {
+    } else if (instruction.op == Op::repeat && iterations_.contains(instruction.target())) {
       end_round(instruction);
     } else {
       copy(instruction);
@@ -105,37 +105,37 @@ class Unroller : public Rewriter {
   void unroll(const Instruction& loop) {
     bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
       bind(loop, whole);
-      bind(loop.parameters, map(loop.operands));
-      for (std::size_t left = rounds_.at(loop.id); left > 1; --left) {
-        bind(loop.parameters,
-             build.block(source.types(loop.parameters), [&](const Instruction& round) {
-               round_ = &round;
+      bind(loop.parameters(), map(loop.operands));
+      for (std::size_t left = iterations_.at(loop.id); left > 1; --left) {
+        bind(loop.parameters(),
+             build.block(source.types(loop.parameters()), [&](const Instruction& iteration) {
+               iteration_ = &iteration;
                rewrite_region(loop.regions[0]);
              }));
       }
-      round_ = nullptr;
+      iteration_ = nullptr;
       rewrite_region(loop.regions[0]);
     }));
   }
 
   void end_round(const Instruction& repeat) {
-    if (round_ != nullptr) {
-      build.exit(*round_, map(repeat.operands));
+    if (iteration_ != nullptr) {
+      build.exit(*iteration_, map(repeat.operands));
     } else {
       build.append({Op::unreachable});
     }
   }
 
-  const Rounds& rounds_;
-  const Instruction* round_ = nullptr;  ///< None in the last round.
+  const Iterations& iterations_;
+  const Instruction* iteration_ = nullptr;  ///< None in the last iteration.
 };
 
 bool unroll_within(Module& module, TripCount limit) {
   bool changed = false;
   for (Function& function : module.functions) {
-    const Rounds rounds = Chooser(module, function, limit).run();
-    if (rounds.empty()) continue;
-    rewrite_function<Unroller>(function, rounds);
+    const Iterations iterations = Chooser(module, function, limit).run();
+    if (iterations.empty()) continue;
+    rewrite_function<Unroller>(function, iterations);
     changed = true;
   }
   return changed;
@@ -146,7 +146,7 @@ bool unroll_within(Module& module, TripCount limit) {
 bool unroll_loops(Module& module) { return unroll_within(module, usual_limit); }
 
 bool unroll_larger_loops(Module& module) {
-  return unroll_within(module, {usual_limit.rounds, 3 * usual_limit.work});
+  return unroll_within(module, {usual_limit.iterations, 3 * usual_limit.work});
 }
 
 }  // namespace kiln::passes

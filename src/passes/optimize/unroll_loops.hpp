@@ -4,9 +4,9 @@
 
 namespace kiln::passes {
 
-/// Replaces each loop that has few rounds and little work by a copy of its region for each round.
-/// Of nested loops that qualify it takes the inner. Simplify afterwards. Returns whether it changed
-/// anything.
+/// Replaces each loop that has few iterations and little work by a copy of its region for each
+/// iteration. Of nested loops that qualify it takes the inner. Simplify afterwards. Returns whether
+/// it changed anything.
 bool unroll_loops(ir::Module& module);
 
 /// The same for three times the work, where the next compiler will unroll nothing.

@@ -38,12 +38,13 @@ class Arithmetic {
         operands_(operands) {}
 
   Lanes emit() {
-    Lanes result{derivation_.shape};
-    if (result.shape.kind != Shape::Kind::strided) result.vector = vector();
-    if (result.shape.is_varying()) return result;
+    Lanes result{derivation_.progression};
+    if (result.progression.kind != Progression::Kind::strided) result.vector = vector();
+    if (result.progression.is_varying()) return result;
     result.base = base();
-    if (result.shape.extends) {
-      result.wide_base = result.shape.is_aligned(out.lanes) ? widened(result.base) : wide_base();
+    if (result.progression.extends) {
+      result.wide_base =
+          result.progression.is_aligned(out.lanes) ? widened(result.base) : wide_base();
     }
     if (derivation_.adds_condition) result.condition = stays_within_boundaries();
     for (const Lanes& operand : operands_) {
@@ -67,7 +68,7 @@ class Arithmetic {
   Value vector() {
     if (is_integer_division(instruction_.op) && type_ == Type::i32) return divide_as_doubles();
     return apply(instruction_.op, out.vector_type(type_), [&](const Lanes& operand, bool steering) {
-      return steering && operand.shape.is_uniform() ? operand.base : out.vector_of(operand);
+      return steering && operand.progression.is_uniform() ? operand.base : out.vector_of(operand);
     });
   }
 
@@ -110,12 +111,12 @@ class Arithmetic {
 
   /// Whether the operation treats the last lane's value as it does the first's.
   Value stays_within_boundaries() {
-    const bool is_reversed = operands_.front().shape.stride == 0;
+    const bool is_reversed = operands_.front().progression.stride == 0;
     const Lanes& moving = is_reversed ? operands_.back() : operands_.front();
     const Value other = (is_reversed ? operands_.front() : operands_.back()).base;
     const Type type = out.build.type(moving.base);
     const Value first = moving.base;
-    const Value span = out.build.constant(type, moving.shape.span(out.lanes));
+    const Value span = out.build.constant(type, moving.progression.span(out.lanes));
     const Value last = out.fold(Op::add, first, span);
     const Op op = instruction_.op;
     const bool is_signed = op == Op::sext || op == Op::smin || op == Op::smax;

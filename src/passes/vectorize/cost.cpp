@@ -11,7 +11,7 @@ using namespace ir;
 
 namespace {
 
-constexpr double rounds_of_a_loop = 8;
+constexpr double iterations_of_a_loop = 8;
 
 /// Where the two look alike, scalar code compiles sooner and has fewer ways to be slow.
 constexpr double margin = 0.85;
@@ -34,7 +34,7 @@ struct Cost {
 };
 
 /// Whether the lanes access one item, or consecutive ones.
-bool is_together(const Function& function, const Instruction& access, Shape pointer) {
+bool is_together(const Function& function, const Instruction& access, Progression pointer) {
   return !pointer.is_varying() &&
          (pointer.stride == 0 || std::cmp_equal(pointer.stride, function.accessed_bytes(access)));
 }
@@ -67,7 +67,7 @@ class Estimator {
         !is_pure(instruction.op) ||
         std::ranges::any_of(instruction.operands, [&](Value value) { return is_data_[value]; });
     for (const Value result : instruction.results)
-      is_data_[result] = reads_data && facts_.shape(result).is_varying();
+      is_data_[result] = reads_data && facts_.progression(result).is_varying();
 
     if (instruction.op == Op::loop) return of_loop(instruction);
     if (is_construct(instruction.op)) return of_branch(instruction);
@@ -81,28 +81,30 @@ class Estimator {
     // Scalar code passes these through memory, and ends its loop over threads twice.
     if (instruction.op == Op::shuffle || instruction.op == Op::ballot)
       return {4 * lanes_, 2, false};
-    if (!is_pure(instruction.op) || !facts_.shape(instruction.result()).is_varying()) return {};
+    if (!is_pure(instruction.op) || !facts_.progression(instruction.result()).is_varying())
+      return {};
     const bool is_addressing =
         instruction.op == Op::offset || instruction.op == Op::sext || instruction.op == Op::shl;
     return is_addressing ? Cost{} : Cost{lanes_, of_arithmetic(instruction)};
   }
 
   Cost of_loop(const Instruction& loop) {
-    Cost round = of(loop.regions[0]);
+    Cost iteration = of(loop.regions[0]);
     const bool diverges = facts_.ends[loop.id].gathers;
-    const bool carries_floats = std::ranges::any_of(function_.types(loop.parameters), is_float);
-    if (target_.vectorizes_simple_loops && round.is_simple && !diverges && !carries_floats) {
-      round.scalar /= lanes_ / 3;
+    const bool carries_floats = std::ranges::any_of(function_.types(loop.parameters()), is_float);
+    if (target_.vectorizes_simple_loops && iteration.is_simple && !diverges && !carries_floats) {
+      iteration.scalar /= lanes_ / 3;
     }
     Cost total{.is_simple = false};
-    total.add(round, rounds_of_a_loop, rounds_of_a_loop * (diverges ? spread_of_sides : 1));
+    total.add(iteration, iterations_of_a_loop,
+              iterations_of_a_loop * (diverges ? spread_of_sides : 1));
     return total;
   }
 
   Cost of_branch(const Instruction& branch) {
     if (branch.op == Op::block) return of(branch.regions[0]);
     const double share = 1.0 / static_cast<double>(branch.regions.size());
-    const bool diverges = !facts_.shape(branch.operands[0]).is_uniform();
+    const bool diverges = !facts_.progression(branch.operands[0]).is_uniform();
     Cost total = diverges ? Cost{lanes_, 4} : Cost{};
     for (const Region& side : branch.regions)
       total.add(of(side), share, diverges ? share * spread_of_sides : share);
@@ -110,9 +112,9 @@ class Estimator {
   }
 
   double of_access(const Instruction& access) const {
-    const Shape pointer = facts_.shape(access.operands[0]);
+    const Progression pointer = facts_.progression(access.operands[0]);
     const bool counts = is_integer_add(access) && pointer.is_uniform() &&
-                        facts_.shape(access.operands[1]).is_uniform();
+                        facts_.progression(access.operands[1]).is_uniform();
     if (is_serial(access) && !counts) return 6 * lanes_;
     if (is_together(function_, access, pointer)) return 1;
     return (access.op == Op::load && has_gather_for(access, target_) ? 1.25 : 2.5) * lanes_;
@@ -148,7 +150,7 @@ bool grows_too_much(const Module& module, const Divergence& divergence,
     const Function& function = module.functions[id];
     function.walk([&](const Instruction& access) {
       if (!is_access(access.op) || has_gather_for(access, target)) return;
-      if (!is_together(function, access, divergence[id].shape(access.operands[0])))
+      if (!is_together(function, access, divergence[id].progression(access.operands[0])))
         count += target.lanes;
     });
   }

@@ -13,7 +13,7 @@ namespace {
 
 auto& landing_in(auto& facts, const Instruction& jump) {
   if (jump.op == Op::ret) return facts.end;
-  return jump.op == Op::exit ? facts.ends[jump.target()] : facts.rounds[jump.target()];
+  return jump.op == Op::exit ? facts.ends[jump.target()] : facts.iterations[jump.target()];
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ class Divergence::Solver {
  private:
   struct Scope {
     Landing* landing;
-    bool is_round = false;
+    bool is_iteration = false;
   };
   struct Place {
     const Function& function;
@@ -78,12 +78,12 @@ class Divergence::Solver {
     Landing& end = place.facts.ends[construct.id];
     place.scopes.push_back({&end});
     if (construct.op == Op::loop) {
-      Landing& round = place.facts.rounds[construct.id];
-      place.scopes.push_back({&round, true});
-      pass(place, construct.operands, round);
-      receive(place, round, construct.parameters);
+      Landing& iteration = place.facts.iterations[construct.id];
+      place.scopes.push_back({&iteration, true});
+      pass(place, construct.operands, iteration);
+      receive(place, iteration, construct.parameters());
     } else if (construct.op != Op::block &&
-               !place.facts.shape(construct.operands[0]).is_uniform()) {
+               !place.facts.progression(construct.operands[0]).is_uniform()) {
       set(end.gathers);
     }
     for (const Region& region : construct.regions) visit(place, region);
@@ -97,7 +97,7 @@ class Divergence::Solver {
     bool leaves_loop = false;
     for (auto scope = place.scopes.rbegin(); scope->landing != &landing; ++scope) {
       if (scope->landing->gathers) set(landing.gathers);
-      leaves_loop |= scope->is_round;
+      leaves_loop |= scope->is_iteration;
       std::vector<const Landing*>& beyond = scope->landing->beyond;
       if (std::ranges::find(beyond, &landing) == beyond.end()) beyond.push_back(&landing);
     }
@@ -107,7 +107,7 @@ class Divergence::Solver {
       Landing::Passed& passed = landing.passed[index];
       if (!passed.first) passed.first = value;
       passed.is_mixed |= passed.first != value || (leaves_loop && !place.function.constant(value));
-      if (passed.is_mixed && landing.gathers) meet(passed, Shape::varying());
+      if (passed.is_mixed && landing.gathers) meet(passed, Progression::varying());
     }
   }
 
@@ -115,34 +115,34 @@ class Divergence::Solver {
     std::array<OperandFacts, 3> operands{};
     for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
       const Value operand = instruction.operands[index];
-      operands[index] = {place.facts.shape(operand), place.facts.bits[operand]};
+      operands[index] = {place.facts.progression(operand), place.facts.bits[operand]};
     }
     if (is_pure(instruction.op)) {
-      return derive_shape(place.function, instruction,
-                          {operands.data(), instruction.operands.size()}, lanes_);
+      return derive_progression(place.function, instruction,
+                                {operands.data(), instruction.operands.size()}, lanes_);
     }
     const bool is_uniform = instruction.op == Op::ballot ||
-                            (!is_serial(instruction) && operands[0].shape.is_uniform()) ||
-                            (instruction.op == Op::shuffle && operands[1].shape.is_uniform());
-    return {is_uniform ? Shape{} : Shape::varying()};
+                            (!is_serial(instruction) && operands[0].progression.is_uniform()) ||
+                            (instruction.op == Op::shuffle && operands[1].progression.is_uniform());
+    return {is_uniform ? Progression{} : Progression::varying()};
   }
 
   void pass(const Place& place, const Values& values, Landing& landing) {
     landing.passed.resize(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
-      meet(landing.passed[index], place.facts.shape(values[index]));
+      meet(landing.passed[index], place.facts.progression(values[index]));
     }
   }
 
   static void receive(Place& place, Landing& landing, const Values& values) {
     landing.passed.resize(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
-      place.facts.values[values[index]] = {landing.passed[index].shape()};
+      place.facts.values[values[index]] = {landing.passed[index].progression()};
     }
   }
 
-  void meet(Landing::Passed& passed, Shape shape) {
-    const Shape met = either(passed.met.value_or(shape), shape);
+  void meet(Landing::Passed& passed, Progression progression) {
+    const Progression met = either(passed.met.value_or(progression), progression);
     changed_ |= std::exchange(passed.met, met) != met;
   }
 
@@ -159,7 +159,7 @@ Divergence::OfFunction::OfFunction(const Module& module, const Function& functio
     : bits(find_known_bits(module, function)),
       values(function.values),
       ends(function.instructions),
-      rounds(function.instructions) {}
+      iterations(function.instructions) {}
 
 const Landing& Divergence::OfFunction::landing_of(const Instruction& jump) const {
   return landing_in(*this, jump);

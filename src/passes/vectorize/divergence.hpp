@@ -6,19 +6,19 @@
 #include <vector>
 
 #include "ir/module.hpp"
-#include "passes/vectorize/shape.hpp"
+#include "passes/vectorize/progression.hpp"
 
 namespace kiln::passes {
 
-/// A place that jumps lead to: the end of a construct or function, or the next round of a loop. Its
-/// scope is the code that may jump there.
+/// A place that jumps lead to: the end of a construct or function, or the next iteration of a loop.
+/// Its scope is the code that may jump there.
 struct Landing {
   struct Passed {
     ir::Value first;        ///< What the first jump passes.
     bool is_mixed = false;  ///< Whether lanes that come at different times may pass other things.
-    std::optional<Shape> met{};
+    std::optional<Progression> met{};
 
-    Shape shape() const { return met.value_or(Shape{}); }
+    Progression progression() const { return met.value_or(Progression{}); }
   };
 
   /// Whether lanes may come at different times, so that the first must wait there for the rest.
@@ -33,7 +33,7 @@ class Divergence {
   struct OfFunction {
     OfFunction(const ir::Module& module, const ir::Function& function);
 
-    Shape shape(ir::Value value) const { return values[value].shape; }
+    Progression progression(ir::Value value) const { return values[value].progression; }
 
     /// The one that an `exit`, `repeat` or `ret` leads to.
     const Landing& landing_of(const ir::Instruction& jump) const;
@@ -41,7 +41,7 @@ class Divergence {
     Table<ir::ValueInfo, KnownBits> bits;
     Table<ir::ValueInfo, Derivation> values;
     Table<ir::Instruction, Landing> ends;
-    Table<ir::Instruction, Landing> rounds;
+    Table<ir::Instruction, Landing> iterations;
     Landing start;  ///< What calls pass. All calls of a function share one vector form of it.
     Landing end;
   };

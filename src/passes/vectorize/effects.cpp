@@ -25,8 +25,8 @@ class Effects {
         mask_(mask) {}
 
   Lanes emit() {
-    if (is_integer_add(instruction_) && operands_[0].shape.is_uniform() &&
-        operands_[1].shape.is_uniform()) {
+    if (is_integer_add(instruction_) && operands_[0].progression.is_uniform() &&
+        operands_[1].progression.is_uniform()) {
       return varying(count());
     }
     if (is_serial(instruction_)) return varying(lane_after_lane());
@@ -44,7 +44,9 @@ class Effects {
   }
 
  private:
-  static Lanes varying(Value vector) { return {.shape = Shape::varying(), .vector = vector}; }
+  static Lanes varying(Value vector) {
+    return {.progression = Progression::varying(), .vector = vector};
+  }
 
   /// One result of that type if the instruction has one, and otherwise none.
   Types results(Type type) const { return instruction_.results.empty() ? Types{} : Types{type}; }
@@ -83,8 +85,8 @@ class Effects {
     const Instruction& loop =
         build.append({Op::loop, std::move(initial), 0, {.keep_rolled = true}}, types);
     out.in_region(loop, 0, [&] {
-      const Value left = loop.parameters.back();
-      Values next = run(first_of(left), loop.parameters);
+      const Value left = loop.parameters().back();
+      Values next = run(first_of(left), loop.parameters());
       const Value rest = out.fold(Op::bit_and, left, out.fold(Op::sub, left, build.i32(1)));
       build.if_then(out.compare(Op::eq, rest, build.i32(0)), [&] { build.exit(loop, next); });
       next.push_back(rest);
@@ -113,13 +115,13 @@ class Effects {
   Lanes access() {
     const Lanes& pointer = operands_[0];
     // Stores to one place race, so any one lane's will do.
-    if (pointer.shape.is_uniform()) return {{}, in_one_lane(first_of(out.mask_bits(mask_)))};
+    if (pointer.progression.is_uniform()) return {{}, in_one_lane(first_of(out.mask_bits(mask_)))};
 
     const std::uint32_t width = instruction_.attributes.width;
     const bool is_consecutive =
-        std::cmp_equal(pointer.shape.stride, width != 0 ? width : byte_size(type_));
-    const bool is_one_load = pointer.shape.stride == 0 && instruction_.op == Op::load;
-    if (pointer.shape.is_varying() || !(is_consecutive || is_one_load)) {
+        std::cmp_equal(pointer.progression.stride, width != 0 ? width : byte_size(type_));
+    const bool is_one_load = pointer.progression.stride == 0 && instruction_.op == Op::load;
+    if (pointer.progression.is_varying() || !(is_consecutive || is_one_load)) {
       return varying(access_lanes(out.vector_of(pointer)));
     }
     const Value condition = out.has_short_addresses ? pointer.low_condition : pointer.condition;
@@ -144,8 +146,8 @@ class Effects {
   }
 
   Lanes shuffle(const Lanes& value, const Lanes& source) {
-    if (value.shape.is_uniform()) return value;
-    if (source.shape.is_uniform()) {
+    if (value.progression.is_uniform()) return value;
+    if (source.progression.is_uniform()) {
       return {{}, out.lane_of(value, out.fold(Op::bit_and, source.base, build.i32(out.lanes - 1)))};
     }
     const Value values = out.vector_of(value);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "passes/optimize/folding/folder.hpp"
-#include "passes/vectorize/shape.hpp"
+#include "passes/vectorize/progression.hpp"
 
 namespace kiln::passes {
 
 /// What stands for a scalar of the source, in all lanes.
 struct Lanes {
-  Shape shape;
+  Progression progression;
   ir::Value base{};           ///< Unless it is varying.
   ir::Value wide_base{};      ///< If it `extends`.
   ir::Value vector{};         ///< Unless it is strided.
@@ -50,10 +50,11 @@ class LaneBuilder {
   ir::Value vector_of(const Lanes& value);
   ir::Value lane_of(const Lanes& value, ir::Value lane);
 
-  /// A jump or a call passes one value for a scalar, whose type depends on the receiver's shape.
-  ir::Type packed_type(ir::Type scalar, Shape shape) const;
-  ir::Value pack(const Lanes& value, Shape shape);
-  Lanes unpack(ir::Value packed, Shape shape);
+  /// A jump or a call passes one value for a scalar, whose type depends on the receiver's
+  /// progression.
+  ir::Type packed_type(ir::Type scalar, Progression progression) const;
+  ir::Value pack(const Lanes& value, Progression progression);
+  Lanes unpack(ir::Value packed, Progression progression);
 
   void in_region(const ir::Instruction& construct, std::size_t index, auto&& fill) {
     const std::size_t scope = folder_.open_scope();

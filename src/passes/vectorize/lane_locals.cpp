@@ -5,7 +5,7 @@
 #include "passes/analysis/memory_location.hpp"
 #include "passes/analysis/pointer_roots.hpp"
 #include "passes/checkpoint.hpp"
-#include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 

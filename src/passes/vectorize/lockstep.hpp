@@ -10,7 +10,7 @@ namespace kiln::passes {
 bool may_spin(const ir::Module& module);
 
 /// Whether the lanes that reach one shuffle or ballot surely do so at the same time. They may not
-/// if they can come in different rounds of a loop.
+/// if they can come in different iterations of a loop.
 bool exchanges_are_in_step(const ir::Module& module);
 
 /// Removes each `warp_barrier` that all of a group's threads reach together.

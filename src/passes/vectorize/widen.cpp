@@ -69,21 +69,21 @@ class Widener {
 
   Types packed_types(const Landing& landing, Types types) const {
     for (std::size_t index = 0; index < types.size(); ++index) {
-      types[index] = out.packed_type(types[index], landing.passed[index].shape());
+      types[index] = out.packed_type(types[index], landing.passed[index].progression());
     }
     return types;
   }
 
   Values pack(const Landing& landing, Values values) {
     for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] = out.pack(lanes_of(values[index]), landing.passed[index].shape());
+      values[index] = out.pack(lanes_of(values[index]), landing.passed[index].progression());
     }
     return values;
   }
 
   void bind(const Values& values, const Values& packed) {
     for (std::size_t index = 0; index < values.size(); ++index) {
-      values_[values[index]] = out.unpack(packed[index], facts_.shape(values[index]));
+      values_[values[index]] = out.unpack(packed[index], facts_.progression(values[index]));
     }
   }
 
@@ -201,25 +201,26 @@ class Widener {
            if (construct.op == Op::block) return emit_block(end, construct.regions[0]);
            if (construct.op == Op::loop) return emit_loop(construct, end);
            const Lanes selector = lanes_of(construct.operands[0]);
-           if (!selector.shape.is_uniform())
+           if (!selector.progression.is_uniform())
              return emit_each_side(construct, end, out.vector_of(selector));
            emit_ending_at(
-               end, {construct.op, {selector.base}, 0, {}, construct.cases},
+               end, construct.with_operands({selector.base}),
                [&](const Instruction&, std::size_t side) { emit_region(construct.regions[side]); });
          }));
   }
 
   void emit_loop(const Instruction& loop, const Landing& end) {
-    const Landing& round = facts_.rounds[loop.id];
-    Instruction draft{Op::loop, with_lanes(round, pack(round, loop.operands)), 0, loop.attributes};
+    const Landing& iteration = facts_.iterations[loop.id];
+    Instruction draft{Op::loop, with_lanes(iteration, pack(iteration, loop.operands)), 0,
+                      loop.attributes};
     emit_ending_at(end, std::move(draft), [&](const Instruction& emitted, std::size_t) {
-      bind(loop.parameters, without_lanes(round, emitted.parameters));
-      open_[&round].target = &emitted;
-      if (!round.gathers) return emit_region(loop.regions[0]);
-      const Values next =
-          reach(round, source_.types(loop.parameters), [&] { emit_block(round, loop.regions[0]); });
-      if (loses_lanes(round)) move_on_if_empty();
-      build.repeat(emitted, with_lanes(round, next));
+      bind(loop.parameters(), without_lanes(iteration, emitted.parameters()));
+      open_[&iteration].target = &emitted;
+      if (!iteration.gathers) return emit_region(loop.regions[0]);
+      const Values next = reach(iteration, source_.types(loop.parameters()),
+                                [&] { emit_block(iteration, loop.regions[0]); });
+      if (loses_lanes(iteration)) move_on_if_empty();
+      build.repeat(emitted, with_lanes(iteration, next));
     });
   }
 
@@ -291,7 +292,7 @@ class Widener {
     source_.walk({rest.begin(), rest.end()}, [&](const Instruction& instruction) {
       ++size;
       if (!is_plain_access(instruction)) return;
-      gains |= facts_.shape(instruction.operands[0]).stride != 0;
+      gains |= facts_.progression(instruction.operands[0]).stride != 0;
     });
     if (!gains || size > copies_left_) return false;
     copies_left_ -= size;

@@ -80,8 +80,8 @@ class KernelWriter {
     const Value count = argument(Type::i32, offsetof(Arguments, round_count));
     const Value zero = build_.i32(0);
     const Values last = build_.loop({zero, zero}, {Type::i32}, [&](const Instruction& loop) {
-      const Value round = loop.parameters[0];
-      const Value state = loop.parameters[1];
+      const Value round = loop.parameters()[0];
+      const Value state = loop.parameters()[1];
       build_.if_then(build_.op(Op::eq, {round, count}), [&] { build_.exit(loop, {state}); });
       build_.repeat(loop, {build_.op(Op::add, {round, build_.i32(1)}),
                            build_.op(Op::add, {build_.op(Op::mul, {state, state}), round})});

@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "backends/cpu/pipeline.hpp"
 #include "backends/engine_test.hpp"
 #include "kiln/error.hpp"
 #include "support/scoped_variable.hpp"
+#include "targets/cpu/pipeline.hpp"
 
 namespace kiln::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "backends/cuda/pipeline.hpp"
+#include "targets/cuda/pipeline.hpp"
 
 #include <gmock/gmock.h>
 

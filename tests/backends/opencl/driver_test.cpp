@@ -7,12 +7,12 @@
 
 #include "backends/engine_test.hpp"
 #include "backends/opencl/memory.hpp"
-#include "backends/opencl/pipeline.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
 #include "support/scoped_variable.hpp"
+#include "targets/opencl/pipeline.hpp"
 
 namespace kiln::opencl {
 namespace {

@@ -1,4 +1,4 @@
-#include "backends/opencl/pipeline.hpp"
+#include "targets/opencl/pipeline.hpp"
 
 #include <gmock/gmock.h>
 

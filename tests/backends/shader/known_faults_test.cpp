@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "backends/engine_test.hpp"
-#include "backends/webgl/pipeline.hpp"
-#include "backends/webgpu/pipeline.hpp"
 #include "support/random_kernel.hpp"
+#include "targets/webgl/pipeline.hpp"
+#include "targets/webgpu/pipeline.hpp"
 
 namespace kiln::shader {
 namespace {

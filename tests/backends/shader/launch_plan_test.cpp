@@ -1,4 +1,4 @@
-#include "backends/shader/launch_plan.hpp"
+#include "targets/shader/launch_plan.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
 // Each operation, lowered for a shader and interpreted, against the IR's own meaning.
-#include "backends/shader/numbers.hpp"
+#include "targets/shader/numbers.hpp"
 
 #include <gtest/gtest.h>
 

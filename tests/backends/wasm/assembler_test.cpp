@@ -1,12 +1,12 @@
-#include "backends/wasm/assembler.hpp"
+#include "targets/wasm/assembler.hpp"
 
 #include <gtest/gtest.h>
 
-#include "backends/wasm/instructions.hpp"
 #include "backends/wasm/node.hpp"
-#include "backends/wasm/spelling.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
+#include "targets/wasm/instructions.hpp"
+#include "targets/wasm/spelling.hpp"
 
 namespace kiln::testing {
 namespace {

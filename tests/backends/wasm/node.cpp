@@ -5,14 +5,14 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "backends/wasm/assembler.hpp"
-#include "backends/wasm/pipeline.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/bits.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
+#include "targets/wasm/assembler.hpp"
+#include "targets/wasm/pipeline.hpp"
 
 namespace kiln::testing {
 namespace {

@@ -6,13 +6,13 @@
 #include <cstring>
 
 #include "backends/operation_forms.hpp"
-#include "backends/wasm/expand_operations.hpp"
-#include "backends/wasm/name_constants.hpp"
-#include "backends/wasm/narrow_offsets.hpp"
 #include "backends/wasm/node.hpp"
-#include "backends/wasm/printer.hpp"
 #include "ir/text.hpp"
 #include "support/format.hpp"
+#include "targets/wasm/expand_operations.hpp"
+#include "targets/wasm/name_constants.hpp"
+#include "targets/wasm/narrow_offsets.hpp"
+#include "targets/wasm/printer.hpp"
 
 namespace kiln::testing {
 namespace {

@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "backends/engine_test.hpp"
-#include "backends/webgl/pipeline.hpp"
 #include "backends/webgl/program.hpp"
 #include "backends/webgl/queue.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
 #include "support/format.hpp"
+#include "targets/webgl/pipeline.hpp"
 
 namespace kiln::webgl {
 namespace {

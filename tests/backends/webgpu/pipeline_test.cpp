@@ -1,4 +1,4 @@
-#include "backends/webgpu/pipeline.hpp"
+#include "targets/webgpu/pipeline.hpp"
 
 #include <gmock/gmock.h>
 

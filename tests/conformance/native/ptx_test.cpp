@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "backends/cuda/pipeline.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/ptxas.hpp"
+#include "targets/cuda/pipeline.hpp"
 
 namespace kiln::testing {
 namespace {

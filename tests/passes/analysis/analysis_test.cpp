@@ -116,7 +116,7 @@ TEST(KnownBits, ProveAlignment) {
   EXPECT_EQ(Kernel("%result: ptr = select %c, %in, %a").alignment(), 16U);
 }
 
-TEST(KnownBits, FollowAStrideRoundALoop) {
+TEST(KnownBits, FollowAStrideIterationALoop) {
   EXPECT_EQ(Kernel(R"(%result: ptr = loop ^l %in (%p: ptr) {
                         %next: ptr = offset %p, i64 8
                         if_else ^if %c { exit ^l %p } { repeat ^l %next }
@@ -136,7 +136,7 @@ TEST(SplitPointer, StopsAtTheFirstVaryingOffset) {
 }
 
 /// Of a loop that walks @a, eight bytes at a time, until it has gone `length`. 0 if unknown.
-std::size_t rounds_to_walk(std::string_view length) {
+std::size_t iterations_to_walk(std::string_view length) {
   const Kernel kernel(format(R"(%end: ptr = offset %a, {}
                                 %result: ptr = loop ^l %a (%p: ptr) {{
                                   %next: ptr = offset %p, i64 8
@@ -146,13 +146,13 @@ std::size_t rounds_to_walk(std::string_view length) {
                                 }})",
                              length));
   const Instruction& loop = *kernel.entry().definition(kernel.result());
-  return TripCounter(kernel.entry()).count(loop, {100, 1000}).value_or(TripCount{}).rounds;
+  return TripCounter(kernel.entry()).count(loop, {100, 1000}).value_or(TripCount{}).iterations;
 }
 
 TEST(TripCount, CountsAPointerThatWalksAnArray) {
-  EXPECT_EQ(rounds_to_walk("i64 64"), 8U);
-  EXPECT_EQ(rounds_to_walk("i64 60"), 0U);
-  EXPECT_EQ(rounds_to_walk("%n"), 0U);
+  EXPECT_EQ(iterations_to_walk("i64 64"), 8U);
+  EXPECT_EQ(iterations_to_walk("i64 60"), 0U);
+  EXPECT_EQ(iterations_to_walk("%n"), 0U);
 }
 
 }  // namespace

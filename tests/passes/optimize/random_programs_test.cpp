@@ -5,20 +5,20 @@
 #include "ir/binary.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
-#include "passes/lower/shaders/longer_rounds.hpp"
-#include "passes/lower/wide_integers.hpp"
+#include "passes/lower/numbers/wide_integers.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/inline_calls.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
-#include "passes/optimize/overlap_rounds.hpp"
+#include "passes/optimize/overlap_iterations.hpp"
 #include "passes/optimize/promote_locals.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/simplify.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
+#include "passes/optimize/unroll_partially.hpp"
 #include "support/random_ir.hpp"
 
 namespace kiln::passes {
@@ -44,13 +44,13 @@ TEST(RandomPrograms, Simplify) { expect_meaning_kept(simplify); }
 TEST(RandomPrograms, RemoveDeadCode) { expect_meaning_kept(remove_dead_code); }
 TEST(RandomPrograms, InlineCalls) { expect_meaning_kept(inline_calls); }
 TEST(RandomPrograms, UnrollLoops) { expect_meaning_kept(unroll_loops); }
-TEST(RandomPrograms, LengthenRounds) { expect_meaning_kept(lengthen_rounds); }
+TEST(RandomPrograms, UnrollPartially) { expect_meaning_kept(unroll_partially); }
 TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
 TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
 TEST(RandomPrograms, SpeculateAddresses) { expect_meaning_kept(speculate_addresses); }
-TEST(RandomPrograms, OverlapRounds) { expect_meaning_kept(overlap_rounds); }
+TEST(RandomPrograms, OverlapIterations) { expect_meaning_kept(overlap_iterations); }
 
 TEST(RandomPrograms, MergeAccesses) {
   expect_meaning_kept([](ir::Module& module) { merge_accesses(module, 16); });

@@ -68,14 +68,14 @@ TEST(Vectorize, RunsALoopUntilItsLastLaneLeaves) {
       entry function @k(%p: ptr) {
         %n: i32 = lane
         %start: f32 = signed_to_float %n
-        %rounds: i32 = loop ^l %start, i32 0 (%x: f32, %count: i32) {
+        %iterations: i32 = loop ^l %start, i32 0 (%x: f32, %count: i32) {
           %is_done: bool = flt f32 100, %x
           if_else ^done %is_done { exit ^l %count } { exit ^done }
           %next: f32 = mad %x, %x, f32 1
           %more: i32 = add %count, i32 1
           repeat ^l %next, %more
         }
-        store %p, %rounds [align 4]
+        store %p, %iterations [align 4]
         ret
       })",
                  R"(

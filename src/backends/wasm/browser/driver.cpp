@@ -1,10 +1,10 @@
 #include "backends/wasm/browser/driver.hpp"
 
-#include "backends/wasm/assembler.hpp"
 #include "backends/wasm/browser/program.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/format.hpp"
+#include "targets/wasm/assembler.hpp"
 
 namespace kiln::wasm {
 namespace {

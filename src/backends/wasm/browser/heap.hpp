@@ -4,8 +4,8 @@
 
 #include "backends/wasm/address_space.hpp"
 #include "backends/wasm/browser/pool.hpp"
-#include "backends/wasm/target.hpp"
 #include "runtime/backend.hpp"
+#include "targets/wasm/target.hpp"
 
 namespace kiln::wasm {
 

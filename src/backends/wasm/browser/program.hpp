@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backends/wasm/browser/heap.hpp"
-#include "backends/wasm/pipeline.hpp"
+#include "targets/wasm/pipeline.hpp"
 
 namespace kiln::wasm {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/group_shape.hpp"
 
 namespace kiln::passes {
 
@@ -125,13 +125,13 @@ void Continuation::finish_construct(const Instruction& construct,
 /// The rest of this round, and then the whole loop for the rounds to come.
 void Continuation::finish_loop(const Instruction& loop, std::span<const Wait::Step> path,
                                const Instruction& block) {
-  const Instruction& round = build.append({Op::block}, source.types(loop.parameters));
-  broken_rounds_[loop.id] = &round;
-  build.in_region(round, 0, [&] { finish_region(path); });
-  broken_rounds_.erase(loop.id);
-  end_unless_left(round);
+  const Instruction& iteration = build.append({Op::block}, source.types(loop.parameters()));
+  broken_iterations_[loop.id] = &iteration;
+  build.in_region(iteration, 0, [&] { finish_region(path); });
+  broken_iterations_.erase(loop.id);
+  end_unless_left(iteration);
   if (build.terminated()) return;
-  end_unless_left(emit(loop, {Op::loop, round.results, 0, loop.attributes}));
+  end_unless_left(emit(loop, {Op::loop, iteration.results, 0, loop.attributes}));
   if (!build.terminated()) leave(block, map(loop.results));
 }
 
@@ -143,8 +143,8 @@ void Continuation::rewrite(const Instruction& instruction) {
     case Op::exit: return leave(map(instruction.target()), map(instruction.operands));
     default: break;
   }
-  if (instruction.op == Op::repeat && broken_rounds_.contains(instruction.target())) {
-    return leave(*broken_rounds_[instruction.target()], map(instruction.operands));
+  if (instruction.op == Op::repeat && broken_iterations_.contains(instruction.target())) {
+    return leave(*broken_iterations_[instruction.target()], map(instruction.operands));
   }
   const Instruction& emitted = copy(instruction);
   if (is_construct(emitted.op)) end_unless_left(emitted);

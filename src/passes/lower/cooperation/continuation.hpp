@@ -88,8 +88,9 @@ class Continuation : public Rewriter {
   Restored restored_;
   std::set<ir::Value> recomputed_;
   std::set<ir::InstructionId> left_;  ///< Emitted constructs that some exit names.
-  /// For each loop that is resumed in the middle of a round, the block with the rest of that round.
-  std::map<ir::InstructionId, const ir::Instruction*> broken_rounds_;
+  /// For each loop that is resumed in the middle of an iteration, the block with the rest of that
+  /// iteration.
+  std::map<ir::InstructionId, const ir::Instruction*> broken_iterations_;
 };
 
 /// Gives the lowest states to the waits that `is_low` picks, and returns the last of those states.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "passes/checkpoint.hpp"
-#include "passes/lower/cooperation/group_shape.hpp"
+#include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 

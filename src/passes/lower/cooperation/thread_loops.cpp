@@ -5,10 +5,10 @@
 #include "passes/analysis/named_variables.hpp"
 #include "passes/analysis/uniformity.hpp"
 #include "passes/checkpoint.hpp"
+#include "passes/group_shape.hpp"
+#include "passes/launch_header.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
-#include "passes/lower/cooperation/group_shape.hpp"
 #include "passes/lower/cooperation/joins.hpp"
-#include "passes/lower/launch_header.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::passes {
@@ -136,7 +136,7 @@ class OneThread final : public Continuation {
 
 /// Of the states that some threads are in, the highest is always the one to run next: a wait for a
 /// warp ranks above any for the group, and that above having ended. Each loop over threads gives
-/// it. `lanes` threads run each round of such a loop: one, or a whole warp.
+/// it. `lanes` threads run each iteration of such a loop: one, or a whole warp.
 class Scheduler {
  public:
   Scheduler(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header,
@@ -220,8 +220,8 @@ class Scheduler {
       return highest_over(build.i32(plan_.shape[1]), [&](Value y) {
         return highest_over(
             build.i32(plan_.shape[0] / lanes_),
-            [&](Value round) {
-              const Value x = lanes_ == 1 ? round : own_thread(round);
+            [&](Value iteration) {
+              const Value x = lanes_ == 1 ? iteration : own_thread(iteration);
               return body(Thread{{x, y, z}, linear_index(build, plan_.shape, {x, y, z})});
             },
             of_row);
@@ -281,9 +281,9 @@ class Scheduler {
     if (count == build.i32(1)) return body(build.i32(0));
     return build.loop({build.i32(0), build.i32(0)}, {Type::i32}, [&](const Instruction& loop) {
       build.function().instructions[loop.id].attributes = attributes;
-      const Value index = loop.parameters[0];
+      const Value index = loop.parameters()[0];
       Value highest = body(index);
-      if (plan_.states) highest = build.op(Op::umax, {loop.parameters[1], highest});
+      if (plan_.states) highest = build.op(Op::umax, {loop.parameters()[1], highest});
       const Value next = build.op(Op::add, {index, build.i32(1)}, {.no_signed_wrap = true});
       build.if_then(build.op(Op::ult, {next, count}), [&] { build.repeat(loop, {next, highest}); });
       build.exit(loop, {highest});
@@ -292,7 +292,7 @@ class Scheduler {
 
   Value run_while_above(std::uint32_t limit, Value first, auto&& step) {
     return build.loop({first}, {Type::i32}, [&](const Instruction& loop) {
-      const Value state = loop.parameters[0];
+      const Value state = loop.parameters()[0];
       build.if_then(build.op(Op::ule, {state, build.i32(limit)}),
                     [&] { build.exit(loop, {state}); });
       build.repeat(loop, {step(state)});

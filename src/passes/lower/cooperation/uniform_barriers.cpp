@@ -5,8 +5,8 @@
 
 #include "passes/analysis/uniformity.hpp"
 #include "passes/checkpoint.hpp"
+#include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
-#include "passes/lower/cooperation/group_shape.hpp"
 #include "passes/lower/cooperation/joins.hpp"
 #include "passes/lower/cooperation/uniform_loads.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -19,14 +19,14 @@ using namespace ir;
 
 bool is_for_group(const Wait& wait) { return wait.instruction->op == Op::barrier; }
 
-/// The threads go round one loop together. In each round, a thread whose wait is over runs to its
+/// The threads run one loop together. In each iteration, a thread whose wait is over runs to its
 /// next. A warp's lanes keep in step, so their waits are always over. A wait for the group is over
 /// once no warp is still on its way.
-class Rounds {
+class BarrierLoop {
  public:
-  Rounds(Module& module, std::vector<Wait> waits, Builder& builder, bool vouches)
+  BarrierLoop(Module& module, std::vector<Wait> waits, Builder& builder, bool marks_uniform)
       : build(builder),
-        vouches_(vouches),
+        marks_uniform_(marks_uniform),
         waits_(std::move(waits)),
         last_for_group_(rank_first(waits_, is_for_group)),
         slots_(module, waits_),
@@ -49,28 +49,28 @@ class Rounds {
   }
 
  private:
-  /// A signal is raised by storing the number of the round, so none has to be lowered again. Those
-  /// that raise it at once store the same. Odd and even rounds have their own, because one thread
-  /// may start the next round while another still reads.
+  /// A signal is raised by storing the number of the iteration, so none has to be lowered again.
+  /// Those that raise it at once store the same. Odd and even iterations have their own, because
+  /// one thread may start the next iteration while another still reads.
   enum Signal : std::uint8_t { any_waits, any_waits_for_warp, signal_count };
   static constexpr std::uint32_t word_bytes = 4;
 
   void emit_round(const Instruction& loop) {
-    const Value state = loop.parameters[0];
-    const Value round = loop.parameters[1];
-    const Value parity = build.op(Op::bit_and, {round, build.i32(1)});
+    const Value state = loop.parameters()[0];
+    const Value iteration = loop.parameters()[1];
+    const Value parity = build.op(Op::bit_and, {iteration, build.i32(1)});
     const Value signals =
         item_address(build, signals_, parity, std::uint64_t{signal_count} * word_bytes);
     const auto place = [&](Signal signal) {
       return build.offset(signals, std::int64_t{signal} * word_bytes);
     };
     const auto raise_if = [&](Value condition, Signal signal) {
-      build.if_then(condition, [&] { build.store(place(signal), round); });
+      build.if_then(condition, [&] { build.store(place(signal), iteration); });
     };
     const auto is_quiet = [&](Signal signal) {
       Value latest = build.load(Type::i32, place(signal));
-      if (vouches_ && signal == any_waits) latest = build.op(Op::group_uniform, {latest});
-      return build.op(Op::ne, {latest, round});
+      if (marks_uniform_ && signal == any_waits) latest = build.op(Op::group_uniform, {latest});
+      return build.op(Op::ne, {latest, iteration});
     };
 
     const bool has_both_kinds = last_for_group_ > 0 && last_for_group_ < waits_.size();
@@ -87,11 +87,11 @@ class Rounds {
         switch_on_state(build, build.select(is_over, state, build.i32(0)), 1,
                         static_cast<std::uint32_t>(waits_.size()), state,
                         [&](std::uint32_t from) { return code_.from(waits_[from - 1]); });
-    build.repeat(loop, {next, build.op(Op::add, {round, build.i32(1)})});
+    build.repeat(loop, {next, build.op(Op::add, {iteration, build.i32(1)})});
   }
 
   Builder& build;
-  bool vouches_;             ///< For the uniformity of what ends the loop.
+  bool marks_uniform_;       ///< The load that decides whether the loop ends.
   std::vector<Wait> waits_;  ///< Those for the group come first.
   std::uint32_t last_for_group_;
   Slots slots_;
@@ -114,7 +114,7 @@ bool is_in_loop(const Function& entry, const Wait& wait) {
   });
 }
 
-/// Whether some rounds of a loop may go past the wait. Its path ends with the barrier itself.
+/// Whether some iterations of a loop may go past the wait. Its path ends with the barrier itself.
 bool is_in_branch_of_loop(const Function& entry, const Wait& wait) {
   bool has_loop = false;
   for (const auto& [region, index] : std::span(wait.path).first(wait.path.size() - 1)) {
@@ -153,14 +153,14 @@ void make_uniform(Module& module, Demands demands) {
   if (std::ranges::all_of(waits, is_uniform) &&
       (!demands.may_stay || demands.may_stay(entry, waits))) {
     for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
-    if (demands.visible) vouch_for_uniform_loads(module);
+    if (demands.visible) mark_uniform_loads(module);
     return;
   }
 
   add_waits_at_joins(module);
   Function result = declaration_like(entry);
   Builder build(result);
-  Rounds(module, find_waits(module), build, demands.visible).emit();
+  BarrierLoop(module, find_waits(module), build, demands.visible).emit();
   entry = std::move(result);
   checkpoint(module, "make_barriers_uniform");
   promote_locals(module);

@@ -22,9 +22,9 @@ Table<ValueInfo, bool> find_deciding_values(const Function& entry, const Uniform
   entry.walk([&](const Instruction& instruction) {
     const Values& operands = instruction.operands;
     switch (instruction.op) {
-      case Op::loop: return pass(operands, instruction.parameters);
+      case Op::loop: return pass(operands, instruction.parameters());
       case Op::exit: return pass(operands, entry.instructions[instruction.target()].results);
-      case Op::repeat: return pass(operands, entry.instructions[instruction.target()].parameters);
+      case Op::repeat: return pass(operands, entry.instructions[instruction.target()].parameters());
       case Op::if_else:
       case Op::switch_on:
         if (uniformity.is_uniform(operands[0]) && uniformity.reach(instruction.id) == Reach::all) {
@@ -45,9 +45,9 @@ Table<ValueInfo, bool> find_deciding_values(const Function& entry, const Uniform
   return decides;
 }
 
-class Vouch final : public Rewriter {
+class MarkLoads final : public Rewriter {
  public:
-  Vouch(const Function& entry, Builder& builder, const Module& module)
+  MarkLoads(const Function& entry, Builder& builder, const Module& module)
       : Rewriter(entry, builder),
         module_(module),
         decides_(find_deciding_values(entry, Uniformity(module))) {}
@@ -60,19 +60,19 @@ class Vouch final : public Rewriter {
     if (!root || module_.variables[root].space != Space::shared) return;
     for (std::size_t index = 0; index < copied.results.size(); ++index) {
       const Value result = instruction.results[index];
-      if (decides_[result]) bind(result, vouched(copied.results[index]));
+      if (decides_[result]) bind(result, marked(copied.results[index]));
     }
   }
 
-  Value vouched(Value value) {
+  Value marked(Value value) {
     const Type type = build.type(value);
     if (type == Type::i32) return build.op(Op::group_uniform, {value});
     if (type != Type::i64) {
       const Value bits = build.convert(Op::bitcast, integer_like(type), value);
-      return build.convert(Op::bitcast, type, vouched(bits));
+      return build.convert(Op::bitcast, type, marked(bits));
     }
     const auto half = [&](Value bits) {
-      return build.op(Op::zext, {vouched(build.op(Op::low_word, {bits}))});
+      return build.op(Op::zext, {marked(build.op(Op::low_word, {bits}))});
     };
     const Value low = half(value);
     const Value high = half(build.op(Op::lshr, {value, build.i32(32)}));
@@ -85,9 +85,9 @@ class Vouch final : public Rewriter {
 
 }  // namespace
 
-void vouch_for_uniform_loads(Module& module) {
-  rewrite_function<Vouch>(module.functions[module.entry], module);
-  checkpoint(module, "vouch_for_uniform_loads");
+void mark_uniform_loads(Module& module) {
+  rewrite_function<MarkLoads>(module.functions[module.entry], module);
+  checkpoint(module, "mark_uniform_loads");
 }
 
 }  // namespace kiln::passes

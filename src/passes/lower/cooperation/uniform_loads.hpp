@@ -6,6 +6,6 @@ namespace kiln::passes {
 
 /// Passes through `group_uniform` each load of shared memory that is uniform, and that a uniform
 /// branch depends on.
-void vouch_for_uniform_loads(ir::Module& module);
+void mark_uniform_loads(ir::Module& module);
 
 }  // namespace kiln::passes

@@ -31,10 +31,10 @@ Expression key_of(Expression expression) {
 
 }  // namespace
 
-std::size_t Folder::Hash::operator()(const Expression& expression) const {
-  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  std::uint64_t hash = static_cast<std::uint8_t>(expression.op) | expression.immediate << 8;
-  for (const Value operand : expression.operands) hash = hash * golden_ratio + operand.index;
+std::uint64_t Expression::hash() const {
+  constexpr std::uint64_t multiplier = 0x100'0000'01B3;
+  std::uint64_t hash = static_cast<std::uint8_t>(op) | immediate << 8;
+  for (const Value operand : operands) hash = hash * multiplier + operand.index;
   return hash;
 }
 
@@ -48,13 +48,9 @@ Value Folder::fold(Expression expression) {
     if (const Value simpler = apply_peepholes(*this, expression)) return simpler;
   }
 
-  const Expression key = key_of(expression);
-  const auto [entry, is_new] = available_.try_emplace(key);
-  if (is_new) {
-    entry->second = emit(expression);
-    history_.push_back(key);
-  }
-  return entry->second;
+  Value& known = available_[key_of(expression)];
+  if (!known) known = emit(expression);
+  return known;
 }
 
 Value Folder::evaluate(const Expression& expression) {
@@ -102,10 +98,6 @@ void Folder::observe(const Instruction& instruction) {
 void Folder::learn(Value value, KnownBits bits) {
   known_.resize(build.function().values.size());
   known_[value.index] = bits;
-}
-
-void Folder::close_scope(std::size_t scope) {
-  for (; history_.size() > scope; history_.pop_back()) available_.erase(history_.back());
 }
 
 }  // namespace kiln::passes

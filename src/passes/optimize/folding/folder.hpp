@@ -2,12 +2,12 @@
 
 #include <array>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/builder.hpp"
 #include "ir/module.hpp"
 #include "passes/analysis/known_bits.hpp"
+#include "support/stack_map.hpp"
 
 namespace kiln::passes {
 
@@ -20,6 +20,7 @@ struct Expression {
   ir::Attributes attributes{};
 
   bool operator==(const Expression&) const = default;
+  std::uint64_t hash() const;
 };
 
 /// Gives the simplest value that it can for an expression: a constant, a value that exists already,
@@ -46,23 +47,18 @@ class Folder {
   void observe(const ir::Instruction& instruction);
 
   /// Values stop being visible at the end of their region, and must not be shared after it.
-  std::size_t open_scope() const { return history_.size(); }
-  void close_scope(std::size_t scope);
+  std::size_t open_scope() const { return available_.size(); }
+  void close_scope(std::size_t scope) { available_.keep_first(scope); }
 
   ir::Builder& build;
 
  private:
-  struct Hash {
-    std::size_t operator()(const Expression& expression) const;
-  };
-
   ir::Value evaluate(const Expression& expression);
   ir::Value emit(const Expression& expression);
   void learn(ir::Value value, KnownBits bits);
 
   const ir::Module& module_;
-  std::unordered_map<Expression, ir::Value, Hash> available_;
-  std::vector<Expression> history_;
+  StackMap<Expression, ir::Value> available_;
   std::vector<std::optional<KnownBits>> known_;
 };
 

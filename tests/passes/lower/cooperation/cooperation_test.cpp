@@ -3,11 +3,11 @@
 #include <cstring>
 
 #include "ir/interpret.hpp"
-#include "passes/lower/address_spaces.hpp"
-#include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/thread_loops.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
+#include "passes/lower/memory/address_spaces.hpp"
+#include "passes/lower/memory/atomics.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
@@ -149,12 +149,12 @@ TEST(MakeBarriersUniform, TakesBarriersOutOfLoopsIfAsked) {
   const auto in_loop = [](const char* body) {
     return format(R"(entry function @k() {{
       %count: i32 = group_index x
-      loop ^rounds i32 0 (%round: i32) {{
-        %is_last: bool = eq %round, %count
+      loop ^iterations i32 0 (%iteration: i32) {{
+        %is_last: bool = eq %iteration, %count
         {}
-        if_else ^end %is_last {{ exit ^rounds }} {{ exit ^end }}
-        %next: i32 = add %round, i32 1
-        repeat ^rounds %next
+        if_else ^end %is_last {{ exit ^iterations }} {{ exit ^end }}
+        %next: i32 = add %iteration, i32 1
+        repeat ^iterations %next
       }}
       ret }})",
                   body);
@@ -325,7 +325,7 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
     const VariableId id{static_cast<std::uint32_t>(out - module.variables.begin())};
     std::array<std::uint32_t, threads> results{};
     std::memcpy(results.data(), interpreter.snapshot(id).bytes.data(), sizeof results);
-    EXPECT_EQ(results, expected) << (is_uniform ? "in rounds" : "as it is");
+    EXPECT_EQ(results, expected) << (is_uniform ? "in iterations" : "as it is");
   }
 }
 
@@ -344,7 +344,7 @@ TEST(LoweredGroup, ThreadsLeaveALoopOneByOne) {
                  {0, 5, 9, 12, 14, 15});
 }
 
-// Warp n swaps n times, so the first waits at the barrier for two rounds.
+// Warp n swaps n times, so the first waits at the barrier for two iterations.
 TEST(LoweredGroup, ABarrierWaitsForTheSlowestWarp) {
   expect_results(R"(
     %warp: i32 = lshr %t, i32 1

@@ -1,0 +1,183 @@
+#include "passes/optimize/overlap_iterations.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "passes/analysis/counted_loop.hpp"
+#include "passes/checkpoint.hpp"
+#include "passes/optimize/expose_offsets.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/simplify.hpp"
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// In instructions. The second is for all loops of a function together.
+constexpr std::size_t largest_loop = 64;
+constexpr std::size_t most_growth = 6000;
+
+struct Plan {
+  CountedLoop counted;
+  /// How many iterations to do at once, while that many are left. The rest then run one by one, so
+  /// the last number is small.
+  std::vector<std::int64_t> batches;
+};
+using Plans = std::map<InstructionId, Plan>;
+
+std::vector<std::int64_t> batches_for(const CountedLoop& counted, std::size_t size) {
+  constexpr std::size_t tiny_size = 15;
+  constexpr std::size_t small_size = 40;
+  // Without an approach, even a short loop would pay a test for each iteration of the longest
+  // batch.
+  if (!counted.approach || size >= small_size) return {4};
+  return {size <= tiny_size ? 16 : 8, 4};
+}
+
+bool has_load(const Function& function, const Region& region) {
+  bool found = false;
+  function.walk(region, [&](const Instruction& inner) { found |= inner.op == Op::load; });
+  return found;
+}
+
+Plans plan_loops(const Function& function) {
+  Plans plans;
+  std::size_t growth = 0;
+  function.walk([&](const Instruction& loop) {
+    if (loop.op != Op::loop || loop.attributes.keep_rolled || growth > most_growth) return;
+    const std::size_t size = function.size(loop.regions[0]);
+    if (size > largest_loop || !has_load(function, loop.regions[0])) return;
+    std::optional<CountedLoop> counted = as_counted_loop(function, loop);
+    if (!counted) return;
+    std::vector<std::int64_t> batches = batches_for(*counted, size);
+    growth += size * static_cast<std::size_t>(std::reduce(batches.begin(), batches.end()));
+    plans.emplace(loop.id, Plan{std::move(*counted), std::move(batches)});
+  });
+  return plans;
+}
+
+class Overlapper final : public Rewriter {
+ public:
+  Overlapper(const Function& function, Builder& builder, const Plans& plans)
+      : Rewriter(function, builder), plans_(plans) {}
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    if (&instruction == ending_.repeat) {
+      build.exit(*ending_.batched_loop, map(instruction.operands));
+    } else if (const auto plan = plans_.find(instruction.id); plan != plans_.end()) {
+      rewrite_loop(instruction, plan->second);
+    } else {
+      copy(instruction);
+    }
+  }
+
+  void rewrite_loop(const Instruction& loop, const Plan& plan) {
+    bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
+      bind(loop, whole);
+      Values next = map(loop.operands);
+      for (const std::int64_t iterations : plan.batches) {
+        next = emit_batched_loop(loop, plan.counted, iterations, next);
+      }
+      build.exit(whole, emit(loop, {Op::loop, next, 0, {.keep_rolled = true}}).results);
+    }));
+  }
+
+  /// Gives the parameters of the next iteration, unless it has ended the whole loop.
+  Values emit_batched_loop(const Instruction& loop, const CountedLoop& counted,
+                           std::int64_t iterations, const Values& initial) {
+    const Types types = source.types(loop.parameters());
+    bind(loop.parameters(), initial);
+    return build.block(types, [&](const Instruction& block) {
+      build.if_then(build.logical_not(surely_repeats(counted, iterations - 1)),
+                    [&] { build.exit(block, initial); });
+      build.exit(block, build.loop(initial, types, [&](const Instruction& batched) {
+        emit_batch(loop, counted, iterations, batched);
+      }));
+    });
+  }
+
+  void emit_batch(const Instruction& loop, const CountedLoop& counted, std::int64_t iterations,
+                  const Instruction& batched) {
+    // The simplifier will have the iterations use these loads, in place of their own.
+    bind(loop.parameters(), batched.parameters());
+    for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
+      if (iteration > 0) skip_iteration(counted);
+      rewrite_region(counted.early_loads);
+    }
+    const Value has_next_batch = surely_repeats(counted, iterations);
+
+    const Region& body = loop.regions[0];
+    const Region work(body.begin(), body.end() - 2);
+    Values parameters = batched.parameters();
+    for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
+      bind(loop.parameters(), parameters);
+      rewrite_region(work);
+      parameters = map(counted.repeat->operands);
+    }
+    build.if_then(has_next_batch, [&] { build.repeat(batched, parameters); });
+    ending_ = {counted.repeat, &batched};
+    rewrite_region({body.end() - 2, body.end()});
+    ending_ = {};
+  }
+
+  /// A test that the loop goes on that many times, from the counters as they are bound.
+  Value surely_repeats(const CountedLoop& counted, std::int64_t times) {
+    if (!counted.approach) {
+      Value all = skip_iteration(counted);
+      while (--times > 0) all = build.op(Op::bit_and, {all, skip_iteration(counted)});
+      return all;
+    }
+    rewrite_region(counted.control);
+    const auto [value, step, bound, must_meet] = *counted.approach;
+    const Value distance =
+        build.op(Op::sub, map(step > 0 ? Values{bound, value} : Values{value, bound}));
+    const Value reach = build.constant(build.type(distance), (times - 1) * std::abs(step));
+    const Value is_far = build.op(Op::ult, {reach, distance});
+    return must_meet ? is_far : build.op(Op::bit_and, {goes_on(counted), is_far});
+  }
+
+  /// Binds the counters to those of the next iteration, and gives whether there is one.
+  Value skip_iteration(const CountedLoop& counted) {
+    rewrite_region(counted.control);
+    bind(counted.counters, map(counted.next_counters));
+    return goes_on(counted);
+  }
+
+  Value goes_on(const CountedLoop& counted) {
+    return counted.goes_on_if ? map(counted.test) : build.logical_not(map(counted.test));
+  }
+
+  const Plans& plans_;
+
+  /// While the last iteration of a batch ends, its `repeat` leaves for the next loop.
+  struct {
+    const Instruction* repeat = nullptr;
+    const Instruction* batched_loop = nullptr;
+  } ending_;
+};
+
+}  // namespace
+
+void overlap_iterations(Module& module) {
+  bool changed = false;
+  for (Function& function : module.functions) {
+    const Plans plans = plan_loops(function);
+    if (plans.empty()) continue;
+    rewrite_function<Overlapper>(function, plans);
+    changed = true;
+  }
+  if (!changed) return;
+  checkpoint(module, "overlap_iterations");
+  simplify(module);
+  expose_offsets(module);  // The iterations' counters are now one value plus constants.
+  clean_up(module);
+}
+
+}  // namespace kiln::passes

@@ -1,0 +1,215 @@
+#include "targets/cpu/arithmetic_printer.hpp"
+
+#include <ranges>
+
+#include "support/bits.hpp"
+#include "support/internal_error.hpp"
+
+namespace kiln::cpu {
+namespace {
+
+using namespace ir;
+
+class ArithmeticPrinter {
+ public:
+  ArithmeticPrinter(FunctionText& text, const Instruction& instruction)
+      : out(text),
+        instruction_(instruction),
+        op_(instruction.op),
+        in_(instruction.operands),
+        result_(instruction.result()),
+        type_(text.function.type(result_)) {}
+
+  void print() {
+    switch (op_) {
+      case Op::add:
+      case Op::sub:
+      case Op::mul: return print_wrapping(out.spell(in_[1]));
+      case Op::shl:
+      case Op::lshr:
+      case Op::ashr: return print_wrapping(masked_count());
+      case Op::sdiv:
+      case Op::udiv:
+      case Op::srem:
+      case Op::urem: return print_wrapping(safe_divisor());
+      case Op::umul_high:
+      case Op::smul_wide:
+      case Op::umul_wide: return print_wide_product();
+      case Op::count_ones: return print_count("ctpop", "");
+      case Op::leading_zeros: return print_count("ctlz", ", i1 false");
+      case Op::trailing_zeros: return print_count("cttz", ", i1 false");
+      case Op::rcp_approx: return print_reciprocal(out.spell(in_[0]));
+      case Op::rsqrt_approx:
+        return print_reciprocal(
+            out.temporary("call {} @llvm.sqrt({})", type_name(type_), out.typed(in_[0])));
+      case Op::fconvert:
+      case Op::float_to_signed:
+      case Op::float_to_unsigned:
+      case Op::bitcast: return print_conversion();
+      case Op::broadcast:
+        return out.define(result_, "{}", broadcast(out.typed(in_[0]), type_name(type_)));
+      case Op::lane_numbers: return print_lane_numbers();
+      case Op::permute: return print_permutation();
+      case Op::mask_bits: return print_mask_bits();
+      default: return print_simple();
+    }
+  }
+
+ private:
+  /// The integer type of that width, with the result's lanes.
+  std::string integers(unsigned width) const { return with_lanes_of(type_, format("i{}", width)); }
+
+  static std::string number(Type type, std::uint64_t bits) {
+    return literal({type, bits & low_bits(bit_width(type))});
+  }
+
+  void print_simple() {
+    const std::string_view pattern = simple_pattern(op_);
+    if (pattern.empty()) throw InternalError(format("`{}` is not lowered", name(op_)));
+    const auto operand = [&](std::size_t index) {
+      return index < in_.size() ? out.spell(in_[index]) : "";
+    };
+    out.define(result_, fmt::runtime(pattern), operand(0), operand(1), operand(2),
+               out.type_of(in_[0]), type_name(type_), out.type_of(in_.back()));
+  }
+
+  /// For the integer operations that have the same name in both IRs.
+  void print_wrapping(std::string_view second) {
+    out.define(result_, "{}{} {}, {}", name(op_),
+               instruction_.attributes.no_signed_wrap ? " nsw" : "", out.typed(in_[0]), second);
+  }
+
+  std::string masked_count() {
+    const unsigned width = bit_width(type_);
+    if (const auto count = out.function.constant(in_[1])) return number(type_, count->bits % width);
+    const Type words = out.function.type(in_[1]);
+    const std::string resized = with_lanes_of(words, format("i{}", width));
+    std::string count = out.temporary("and {}, {}", out.typed(in_[1]), number(words, width - 1));
+    if (width == 64) count = out.temporary("zext {} {} to {}", type_name(words), count, resized);
+    if (lanes_of(words) == lanes_of(type_)) return count;
+    return out.temporary("{}", broadcast(format("{} {}", resized, count), type_name(type_)));
+  }
+
+  /// Divides by 1 where the processor would raise a signal.
+  std::string safe_divisor() {
+    const auto known = out.function.constant(in_[1]);
+    if (known && Constant{element_of(type_), known->bits}.as_signed() > 0) return out.spell(in_[1]);
+
+    const std::string type = type_name(type_);
+    const auto equals = [&](std::string_view value, std::uint64_t bits) {
+      return out.temporary("icmp eq {} {}, {}", type, value, number(type_, bits));
+    };
+    const std::string frozen = out.temporary("freeze {}", out.typed(in_[1]));
+    std::string faults = equals(frozen, 0);
+    if (op_ == Op::sdiv || op_ == Op::srem) {
+      const std::string is_least =
+          equals(out.spell(in_[0]), std::uint64_t{1} << (bit_width(type_) - 1));
+      const std::string negates = equals(frozen, ~std::uint64_t{0});
+      faults = out.temporary("or {} {}, {}", integers(1), faults,
+                             out.temporary("and {} {}, {}", integers(1), is_least, negates));
+    }
+    return out.temporary("select {0} {1}, {2} {3}, {2} {4}", integers(1), faults, type,
+                         number(type_, 1), frozen);
+  }
+
+  void print_wide_product() {
+    const unsigned width = out.width_of(in_[0]);
+    const std::string wide = integers(2 * width);
+    const auto extended = [&](std::string_view factor) {
+      return out.temporary("{} {} {} to {}", op_ == Op::smul_wide ? "sext" : "zext",
+                           integers(width), factor, wide);
+    };
+    const std::string left = extended(out.spell(in_[0]));
+    const std::string right = extended(out.spell(in_[1]));
+    if (op_ != Op::umul_high) return out.define(result_, "mul {} {}, {}", wide, left, right);
+    const std::string whole = out.temporary("mul {} {}, {}", wide, left, right);
+    const std::string high =
+        out.temporary("lshr {} {}, {}", wide, whole, extended(number(type_, width)));
+    out.define(result_, "trunc {} {} to {}", wide, high, type_name(type_));
+  }
+
+  void print_count(std::string_view intrinsic, std::string_view rest) {
+    const std::string call =
+        format("call {} @llvm.{}({}{})", out.type_of(in_[0]), intrinsic, out.typed(in_[0]), rest);
+    if (out.width_of(in_[0]) == 32) return out.define(result_, "{}", call);
+    out.define(result_, "trunc {} {} to {}", integers(64), out.temporary("{}", call), integers(32));
+  }
+
+  void print_reciprocal(std::string_view divisor) {
+    const Constant one{type_, Constant::of_float(element_of(type_), 1).bits};
+    out.define(result_, "fdiv {} {}, {}", type_name(type_), literal(one), divisor);
+  }
+
+  void print_conversion() {
+    const std::string input = out.typed(in_[0]);
+    const std::string type = type_name(type_);
+    const auto through_bits = [&](std::string_view first, std::string_view second) {
+      const std::string bits = out.temporary("{} {} to {}", first, input, integers(64));
+      out.define(result_, "{} {} {} to {}", second, integers(64), bits, type);
+    };
+    if (op_ == Op::fconvert) {
+      out.define(result_, "{} {} to {}", bit_width(type_) == 64 ? "fpext" : "fptrunc", input, type);
+    } else if (op_ != Op::bitcast) {
+      const char* how = op_ == Op::float_to_signed ? "fptosi" : "fptoui";
+      out.define(result_, "freeze {} {}", type, out.temporary("{} {} to {}", how, input, type));
+    } else if (element_of(out.function.type(in_[0])) == Type::ptr) {
+      through_bits("ptrtoint", "bitcast");
+    } else if (element_of(type_) == Type::ptr) {
+      through_bits("bitcast", "inttoptr");
+    } else {
+      out.define(result_, "bitcast {} to {}", input, type);
+    }
+  }
+
+  /// Gives the last instruction, for the caller to name its result.
+  std::string broadcast(std::string_view typed_scalar, std::string_view vector) {
+    const std::string first =
+        out.temporary("insertelement {} poison, {}, i32 0", vector, typed_scalar);
+    return format("shufflevector {0} {1}, {0} poison, {2} zeroinitializer", vector, first,
+                  integers(32));
+  }
+
+  void print_lane_numbers() {
+    const auto spell = [](unsigned lane) { return format("i32 {}", lane); };
+    out.define(result_, "freeze {} <{}>", type_name(type_),
+               join(std::views::iota(0U, lanes_of(type_)), ", ", spell));
+  }
+
+  /// LLVM has no instruction for it, but knows this pattern.
+  void print_permutation() {
+    const std::string type = type_name(type_);
+    const std::string sources =
+        out.temporary("and {}, {}", out.typed(in_[1]), number(type_, lanes_of(type_) - 1));
+    std::string lanes = "poison";
+    for (unsigned lane = 0; lane < lanes_of(type_); ++lane) {
+      const std::string source = out.temporary("extractelement {} {}, i32 {}", type, sources, lane);
+      const std::string value =
+          out.temporary("extractelement {}, i32 {}", out.typed(in_[0]), source);
+      lanes = out.temporary("insertelement {} {}, i32 {}, i32 {}", type, lanes, value, lane);
+    }
+    out.define(result_, "freeze {} {}", type, lanes);
+  }
+
+  void print_mask_bits() {
+    const unsigned lanes = lanes_of(out.function.type(in_[0]));
+    out.define(result_, "zext i{} {} to i32", lanes,
+               out.temporary("bitcast {} to i{}", out.typed(in_[0]), lanes));
+  }
+
+  FunctionText& out;
+  const Instruction& instruction_;
+  Op op_;
+  const Values& in_;
+  Value result_;
+  Type type_;
+};
+
+}  // namespace
+
+void print_arithmetic(FunctionText& out, const Instruction& instruction) {
+  if (!is_pure(instruction.op))
+    throw InternalError(format("`{}` is not lowered", name(instruction.op)));
+  ArithmeticPrinter(out, instruction).print();
+}
+
+}  // namespace kiln::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "ir/module.hpp"
+#include "targets/cpu/target.hpp"
+
+namespace kiln::cpu {
+
+/// Runs the indices from `x_begin` up to `x_end` of one row. In a launch of groups, each is a
+/// group's. `scratch` is as LocalLayout says.
+using RowFunction = void(const std::byte* arguments, std::byte* scratch, std::int64_t x_begin,
+                         std::int64_t x_end, std::int64_t y, std::int64_t z);
+inline constexpr const char* row_function_name = "kiln_row";
+
+/// Expects a module that the pipeline has lowered. Where kiln IR leaves a result unspecified, the
+/// text gives some value, and never LLVM's poison or undefined behaviour.
+std::string print_llvm(const ir::Module& module, const Target& target);
+
+}  // namespace kiln::cpu

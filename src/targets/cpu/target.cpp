@@ -1,0 +1,48 @@
+#include "targets/cpu/target.hpp"
+
+#include <string>
+
+#include "kiln/error.hpp"
+#include "runtime/host_system.hpp"
+#include "support/format.hpp"
+
+namespace kiln::cpu {
+namespace {
+
+constexpr std::uint32_t sse_lanes = 4;
+constexpr std::uint32_t avx2_lanes = 8;
+constexpr std::uint32_t avx512_lanes = 16;
+
+std::uint32_t host_lanes() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return avx512_lanes;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return avx2_lanes;
+#endif
+  return sse_lanes;
+}
+
+passes::VectorTarget vectors_of(std::uint32_t lanes) {
+  return {
+      .lanes = lanes, .has_masked_accesses = lanes >= avx2_lanes, .vectorizes_simple_loops = true};
+}
+
+}  // namespace
+
+Target host_target() {
+  const auto value = runtime::environment_variable("KILN_CPU_LANES");
+  if (!value) return {vectors_of(host_lanes()), ""};
+  for (const std::uint32_t lanes : {1U, sse_lanes, avx2_lanes, avx512_lanes}) {
+    if (value == std::to_string(lanes)) return target_with_lanes(lanes);
+  }
+  throw InvalidArgument(format("KILN_CPU_LANES is '{}': use 1, 4, 8 or 16", *value));
+}
+
+Target target_with_lanes(std::uint32_t lanes) {
+  Target target{vectors_of(lanes), ""};
+  target.vectors.ignores_cost = true;
+  if (lanes > 1 && lanes < host_lanes())
+    target.processor = lanes == sse_lanes ? "x86-64-v2" : "x86-64-v3";
+  return target;
+}
+
+}  // namespace kiln::cpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ir/module.hpp"
+#include "passes/analysis/variable_uses.hpp"
+#include "passes/lower/memory/flat_addresses.hpp"
+#include "targets/shader/launch_plan.hpp"
+
+namespace kiln::shader {
+
+/// Where a lowered kernel's variables live. A printer follows it, and hands its plan to the driver.
+struct MemoryLayout {
+  MemoryLayout(const runtime::KernelCode& kernel, const passes::FlatAddresses& addresses);
+
+  LaunchPlan plan;
+  Table<ir::Variable, passes::VariableUse> uses;
+
+  /// A buffer's index in the plan, or a constant's first word among the plan's constants.
+  Table<ir::Variable, std::uint32_t> places;
+};
+
+}  // namespace kiln::shader

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "ir/module.hpp"
+#include "targets/wasm/target.hpp"
+
+namespace kiln::wasm {
+
+/// Expects a module that the pipeline has lowered. The text imports `kiln.memory`, and exports the
+/// entry as `run`.
+std::string print_wasm(const ir::Module& module, const Target& target);
+
+}  // namespace kiln::wasm
