@@ -6,10 +6,10 @@ set(KILN_DESKTOP_BUILD ${parent} CACHE PATH "The build folder of kiln for the de
 set(KILN_BINARY_DIR ${KILN_DESKTOP_BUILD}/${CMAKE_INSTALL_BINDIR})
 set(browser_dir ${CMAKE_INSTALL_LIBDIR}/kiln/browser)
 
-kiln_sources(library_sources src/support src/ir src/image src/passes src/runtime src/backends
-             src/algorithms src/presenter)
+kiln_sources(library_sources src/support src/ir src/image src/passes src/targets src/runtime
+             src/backends src/algorithms src/presenter)
 list(FILTER library_sources EXCLUDE REGEX
-     "/src/backends/(cpu|cuda|debug|opencl)/|/src/support/files\\.cpp$")
+     "/src/(backends|targets)/(cpu|cuda|debug|opencl)/|/src/targets/[^/]+$|/src/support/files\\.cpp$")
 add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/library.cpp
                         src/builtins/link.cpp)
 kiln_library_target(kiln)

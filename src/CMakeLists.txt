@@ -21,8 +21,14 @@ target_link_libraries(kiln_frontend PRIVATE kiln_llvm ${CMAKE_DL_LIBS})
 
 add_subdirectory(builtins)
 
+# Each back end's compiler, which needs the builtins and nothing of the run time.
+kiln_sources(target_sources targets)
+add_library(kiln_targets OBJECT ${target_sources})
+kiln_internal_target(kiln_targets)
+kiln_precompile(kiln_targets)
+
 # The run-time library. A folder named `module` is a loadable module, which builds itself.
-kiln_sources(library_sources algorithms runtime targets backends presenter)
+kiln_sources(library_sources algorithms runtime backends presenter)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
 
@@ -39,7 +45,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(kiln STATIC ${library_sources} build_identity.cpp $<TARGET_OBJECTS:kiln_core>
-                        $<TARGET_OBJECTS:kiln_builtins>)
+                        $<TARGET_OBJECTS:kiln_builtins> $<TARGET_OBJECTS:kiln_targets>)
 kiln_library_target(kiln)
 set_source_files_properties(backends/debug/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -28,7 +28,7 @@ struct ContextOptions {
   std::optional<int> wasm_workers{};
   /// Receives the log, in place of the standard error stream.
   LogCallback log{};
-  /// What is logged. KILN_LOG; without that, everything if there is a callback.
+  /// What is logged. KILN_LOG; without that, the usual topics if there is a callback.
   std::optional<std::vector<LogTopic>> log_topics{};
   /// The path of libwgpu_native.so, which is then sought nowhere else. KILN_WGPU_LIBRARY.
   std::optional<std::string> wgpu_library{};
@@ -39,6 +39,8 @@ struct ContextOptions {
   std::optional<std::string> cache_directory{};
   /// The most room that they take. KILN_CACHE_SIZE; without that, 512 MiB.
   std::optional<std::int64_t> cache_bytes{};
+  /// The only pass after which LogTopic::ir shows the IR. KILN_LOG_PASS.
+  std::optional<std::string> log_pass{};
 };
 
 /// Knows this machine's devices. It loads a driver only when a call needs it, is safe to use from

@@ -12,6 +12,9 @@ enum class LogTopic : std::uint8_t {
   compile,  ///< How long each kernel took to generate, and how long its driver took.
   code,     ///< The generated code.
   launch,   ///< Each launch's extent and group size, and the buffer bound to each view.
+  // These two are long, and bypass the disk cache. So they are logged only if they are named.
+  passes,  ///< Each of the compiler's passes, with its time and the size that it leaves.
+  ir,      ///< The IR after each pass, or after ContextOptions::log_pass alone.
 };
 
 /// The enumerator's name, as KILN_LOG takes it.

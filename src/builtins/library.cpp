@@ -1,10 +1,7 @@
 #include <algorithm>
 
-#include "builtins/helpers.hpp"
 #include "builtins/link.hpp"
 #include "ir/binary.hpp"
-#include "passes/lower/numbers/approximate_floats.hpp"
-#include "passes/lower/numbers/reproducible_floats.hpp"
 
 namespace kiln::builtins {
 
@@ -19,21 +16,10 @@ const ir::Module& library() {
 }
 
 void link_builtins(ir::Module& module, const Options& options) {
-  if (options.approximates()) passes::approximate_floats(module);  // Not those of the builtins.
   // Most kernels use no builtin, and should not wait for the library to be decoded.
   if (std::ranges::any_of(module.functions, &ir::Function::is_declaration)) {
-    link_builtins(module, library(), options);
+    link_from(module, library(), options);
   }
-}
-
-void link_reproducibly(ir::Module& module) {
-  link_builtins(module, {.extended = true});
-  passes::make_floats_reproducible(module);
-}
-
-void link_with_true_fma(ir::Module& module) {
-  link_builtins(module, {});
-  if (passes::call_helpers(module, true_fma_helpers())) link_builtins(module, {});
 }
 
 }  // namespace kiln::builtins

@@ -97,7 +97,7 @@ class Linker {
 
 }  // namespace
 
-void link_builtins(Module& module, const Module& library, const Options& options) {
+void link_from(Module& module, const Module& library, const Options& options) {
   Linker(module, library, options).run();
 }
 

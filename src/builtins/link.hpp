@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::builtins {
 
 struct Options {
   /// The device has a special function unit. Prefer NAME_gpu, which meets NAME's error bound.
   bool gpu_approximations = false;
-  /// With such a unit, prefer NAME_fast, and approximate the kernel's float divisions and roots.
+  /// With such a unit, prefer NAME_fast.
   bool fast_math = false;
   /// The device converts to and from Half. Prefer NAME_f16.
   bool half_conversions = false;
@@ -22,21 +22,17 @@ struct Options {
   bool approximates() const { return (gpu_approximations || shader) && fast_math; }
 };
 
-/// Gives a body to each builtin that the module declares. Afterwards nothing is only declared.
+/// Gives a body to each builtin that the module declares.
 void link_builtins(ir::Module& module, const Options& options);
 
 /// The same from a given library.
-void link_builtins(ir::Module& module, const ir::Module& library, const Options& options);
-
-/// Links with the default options, for a device that has IEEE floats and doubles but no fma. Each
-/// fma becomes a call, and mad stays.
-void link_with_true_fma(ir::Module& module);
-
-/// Links the forms that suit every device, and leaves no float operation, the kernel's included,
-/// whose result IEEE 754 does not fix.
-void link_reproducibly(ir::Module& module);
+void link_from(ir::Module& module, const ir::Module& library, const Options& options);
 
 /// The library that this build of kiln embeds. In a page, only the part that its kernels can reach.
 const ir::Module& library();
 
 }  // namespace kiln::builtins
+
+namespace kiln::passes {
+KILN_PASS(builtins::link_builtins, .leaves = {linked});
+}  // namespace kiln::passes

@@ -52,7 +52,8 @@ void finish(ir::Module& module) {
   } catch (const MalformedInput& error) {
     throw InternalError(format("the front end made invalid IR, {}", error.what()));
   }
-  passes::clean_up(module);
+  passes::Runner runner(module);
+  passes::clean_up(runner);
 }
 
 /// Also gives the `summary` of its accesses, if there is a place for that.

@@ -153,7 +153,7 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   Symbols symbols(module);
   translate(*extracted, symbols, builtins_);
   const ir::VariableId variable = symbols.variable(subject);
-  builtins::link_builtins(module, builtins_, {});
+  builtins::link_from(module, builtins_, {});
 
   const bool is_for_page = module.pointer_bytes == 4;
   const auto call_library = is_for_page ? call_like_musl : call_c_library;

@@ -61,6 +61,19 @@ std::string_view table_bytes(const char* start) {
   return {start, static_cast<std::size_t>(size)};
 }
 
+std::optional<KernelTable> find_table(std::string_view program) {
+  for (std::size_t at = 0; (at = program.find(format_mark, at)) != std::string_view::npos; ++at) {
+    const std::string_view rest = program.substr(at);
+    if (rest.size() < header_size) break;
+    try {
+      return decode_table(rest.substr(0, table_bytes(&rest.front()).size()));
+    } catch (const MalformedInput&) {
+      continue;  // The run time has the mark too, to compare with.
+    }
+  }
+  return {};
+}
+
 KernelTable decode_table(std::string_view bytes) {
   if (bytes.size() < header_size || table_bytes(&bytes.front()).size() != bytes.size()) {
     throw MalformedInput("the table of kernels is cut short");

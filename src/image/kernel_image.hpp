@@ -64,4 +64,7 @@ std::string_view table_bytes(const char* start);
 /// Throws MalformedInput for anything that `encode` did not write.
 KernelTable decode_table(std::string_view bytes);
 
+/// The table among the bytes of a program, if it has one of this format.
+std::optional<KernelTable> find_table(std::string_view program);
+
 }  // namespace kiln

@@ -19,6 +19,12 @@ std::vector<FunctionId> post_order(const Module& module, HandleRange<Function> r
 
 }  // namespace
 
+std::size_t Module::size() const {
+  std::size_t count = 0;
+  for (const Function& function : functions) count += function.size(function.body);
+  return count;
+}
+
 FunctionId Module::find_function(std::string_view name) const {
   for (const FunctionId id : functions.handles()) {
     if (functions[id].name == name) return id;

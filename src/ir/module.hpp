@@ -69,6 +69,9 @@ struct Module {
   /// The threads on each axis of a group, once specialisation has found a launch of groups.
   std::optional<std::array<std::uint32_t, 3>> group_size;
 
+  /// The number of instructions in all functions.
+  std::size_t size() const;
+
   FunctionId find_function(std::string_view name) const;
   VariableId find_variable(Space space) const;
 

@@ -47,10 +47,10 @@ constexpr bool is_terminator(Op op) { return info(op).effect == Effect::terminat
 /// Whether it names an enclosing construct.
 constexpr bool is_jump(Op op) { return op == Op::exit || op == Op::repeat; }
 
+constexpr bool is_atomic(Op op) { return op == Op::atomic || op == Op::compare_exchange; }
+
 /// Whether it touches the memory that its first operand points to.
-constexpr bool is_access(Op op) {
-  return op == Op::load || op == Op::store || op == Op::atomic || op == Op::compare_exchange;
-}
+constexpr bool is_access(Op op) { return op == Op::load || op == Op::store || is_atomic(op); }
 
 /// The same for the lanes of a vector. Passes for scalar code take these for any other effect.
 constexpr bool is_lanes_access(Op op) { return op == Op::load_lanes || op == Op::store_lanes; }

@@ -40,9 +40,9 @@ const Instruction& Rewriter::emit(const Instruction& original, Instruction chang
   for (std::size_t index = 0; index < original.results.size(); ++index) {
     bind(original.results[index], emitted.results[index]);
   }
+  bind(original, emitted);
   if (!is_construct(original.op)) return emitted;
 
-  bind(original, emitted);
   bind(original.parameters(), emitted.parameters());
   for (std::size_t index = 0; index < original.regions.size(); ++index) {
     build.in_region(emitted, index, [&] { rewrite_region(original.regions[index]); });

@@ -2,7 +2,6 @@
 // and errors leave as the typed exceptions of <kiln/error.hpp>.
 #pragma once
 
-#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -15,11 +14,13 @@
 #include <vector>
 
 #include "image/kernel_image.hpp"
-#include "ir/module.hpp"
 #include "kiln/device.hpp"
+#include "passes/runner.hpp"
+#include "support/archive.hpp"
+#include "targets/common/kernel.hpp"
+#include "targets/common/quirks.hpp"
 
 namespace kiln {
-class Archive;
 namespace detail {
 struct RegisteredKernel;
 }
@@ -29,8 +30,11 @@ namespace kiln::runtime {
 
 class Packer;
 
-using Extent = std::array<std::int64_t, 3>;
-using GroupShape = std::array<std::uint32_t, 3>;
+using targets::Coarsening;
+using targets::Extent;
+using targets::GroupShape;
+using targets::Quirks;
+using targets::Tiling;
 
 /// A byte as the driver names it: in a cl_mem, say, or in no object where memory has addresses.
 struct NativePlace {
@@ -82,69 +86,34 @@ struct Runs {
   std::size_t from_pitch = 0;
 };
 
-/// When a back end is to give each thread several indices of a launch over an extent.
-enum class Coarsening : std::uint8_t { never, where_it_pays, always };
-
-/// What a driver does that its API does not allow, or that the code for it could otherwise rely on
-/// not to happen. See devices/quirks.hpp.
-struct Quirks {
-  /// It is one of Mesa's software drivers. See passes/workarounds/loop_budget.hpp.
-  bool cuts_loops = false;
-  bool alters_fma = false;      ///< It splits an `fma`, or does algebra with one.
-  bool scatters_lanes = false;  ///< A subgroup is not a run of consecutive threads.
-
-  bool operator==(const Quirks&) const = default;
-};
-
 /// Of one that other code has opened, and that tells nothing of itself.
 inline constexpr std::string_view name_of_adopted_device = "an adopted device";
 
-/// How a launch is cut into groups.
-struct Tiling {
-  GroupShape group;  ///< The threads of each.
-  GroupShape step;   ///< How much of the extent each covers.
-};
-
 /// One variant of a kernel, on its way to a back end.
-struct KernelCode {
-  std::string name;
-  const detail::RegisteredKernel* registered = nullptr;  ///< For a back end that needs no IR.
-  bool fast_math = false;                                ///< See AcceleratorOptions.
-  /// If so, the builtins are linked already, and each float operation must be done as it stands.
-  bool reproducible_math = false;
-  DoubleMode doubles = DoubleMode::exact;
-  Coarsening coarsening = Coarsening::never;
+struct CodeRequest {
+  passes::Runner& runner;  ///< Has its IR, which is specialised if `Engine::needs_ir`.
+  targets::Kernel kernel;
   Quirks quirks{};
 
-  /// For a launch over an extent, `Engine::generate` may change both. A thread's indices lie along
-  /// x.
-  GroupShape group{1, 1, 1};
-  std::uint32_t indices_per_thread = 1;
-
-  /// Specialised for the launch's arguments, with builtins still declared and not yet optimised.
-  /// Its arguments variable has room for the LaunchHeader. Empty unless `Engine::needs_ir`.
-  ir::Module module{};
-  std::uint64_t local_bytes = 0;  ///< Of a thread. Only given where the module is not.
-  std::uint32_t header_offset = 0;
-  int rank = 1;  ///< How many axes the launch has.
-
-  /// In a launch of groups the entry has no `launch_index`, `group_size`, `warp_size` or
-  /// `dynamic_shared_size`, and the dynamic shared variable has been given its size.
-  bool over_groups = false;
-  std::uint32_t dynamic_shared_bytes = 0;
+  // For a back end that needs no IR.
+  const detail::RegisteredKernel* registered = nullptr;
   int warp_size = 1;
-
-  /// What `Engine::generate` leaves for `Engine::load`, besides the source.
-  std::any plan{};
-  /// Empty, or what `Program::binary` gave for this code, which spares `Engine::load` the
-  /// compiling.
-  std::string binary{};
-
-  Tiling tiling() const {
-    if (over_groups) return {group, {1, 1, 1}};
-    return {group, {group[0] * indices_per_thread, group[1], group[2]}};
-  }
 };
+
+/// What an engine has generated. It is that back end's own kind of Code.
+using SharedCode = std::shared_ptr<targets::Code>;
+
+template <class Plan>
+SharedCode share(targets::CodeWith<Plan> code) {
+  return std::make_shared<targets::CodeWith<Plan>>(std::move(code));
+}
+
+/// For Engine::archive_code.
+template <class Code>
+void archive_as(Archive& archive, SharedCode& code) {
+  if (archive.is_reading()) code = std::make_shared<Code>();
+  archive(static_cast<Code&>(*code));
+}
 
 /// A kernel in the form that one engine runs.
 class Program {
@@ -160,7 +129,7 @@ struct Launch {
   /// Never empty. It counts indices, or groups if `over_groups`, and so does the header's. There
   /// are fewer than 2^31 groups on each axis.
   Extent extent;
-  GroupShape group;  ///< As it was before `Engine::generate`.
+  GroupShape group;  ///< As proposed to `Engine::generate`.
 
   /// The user's arguments with views patched, then a LaunchHeader. The queue may change the header,
   /// and copies what it needs before it returns.
@@ -273,7 +242,7 @@ class Engine {
   /// Part of a variant's key, so there should be few.
   virtual GroupShape group_for(const Extent& extent) const = 0;
 
-  /// Whether `generate` heeds KernelCode::coarsening.
+  /// Whether `generate` heeds Kernel::coarsening.
   virtual bool coarsens() const { return false; }
 
   /// The most threads on each axis of a group, where that is less than the most in all.
@@ -283,16 +252,16 @@ class Engine {
   virtual bool is_host() const { return false; }
   virtual bool needs_ir() const { return true; }
   /// Lowers and prints the kernel, with no help from the driver.
-  virtual std::string generate(KernelCode& kernel) const = 0;
-  /// Hands what `generate` gave to the driver.
-  virtual std::unique_ptr<Program> load(const KernelCode& kernel, const std::string& source) = 0;
+  virtual SharedCode generate(const CodeRequest& request) const = 0;
+  /// Hands what `generate` gave to the driver. `binary` is empty, or what `Program::binary` gave
+  /// for this code, which spares the driver the compiling.
+  virtual std::unique_ptr<Program> load(const targets::Code& code, const std::string& binary) = 0;
 
   /// For the disk cache: all that `generate` and `load` depend on, but for the kernel and kiln's
   /// own build. Empty if nothing is to be kept.
   virtual std::string identity() const { return {}; }
-  /// Passes a KernelCode's plan through the archive, if `generate` leaves one.
-  virtual void archive_plan(Archive& /*archive*/, std::any& /*plan*/) const {}
-
+  /// Writes what `generate` gave, or reads it back. Only for an engine that has an identity.
+  virtual void archive_code(Archive& /*archive*/, SharedCode& /*code*/) const {}
   /// Whether a kernel's pointers are plain addresses, so that it need not know which views share a
   /// buffer.
   virtual bool has_addresses() const { return false; }

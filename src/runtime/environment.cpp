@@ -6,8 +6,8 @@
 
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
-#include "runtime/names.hpp"
 #include "support/format.hpp"
+#include "support/names.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -31,7 +31,7 @@ std::optional<Backend> backend_from_environment() {
 std::optional<std::vector<LogTopic>> log_topics_from_environment() {
   const auto value = environment_variable("KILN_LOG");
   if (!value) return {};
-  if (value == "1" || value == "all") return all_log_topics();
+  if (value == "1" || value == "all") return usual_log_topics();
   std::vector<LogTopic> topics;
   if (value == "0") return topics;
   for (std::string_view rest = *value; !rest.empty();) {
@@ -40,7 +40,8 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
     const auto topic = find_named<LogTopic>(log_topic_names, word);
     if (!topic) {
       throw InvalidArgument(
-          format("KILN_LOG has '{}', which is no topic: use 1 for all, 0 for none, or some of {}",
+          format("KILN_LOG has '{}', which is no topic: use 1 for the usual ones, 0 for none, or "
+                 "some of {}",
                  word, join(log_topic_names, ",")));
     }
     topics.push_back(*topic);
@@ -103,12 +104,8 @@ std::optional<bool> cuda_aware_mpi_from_environment() {
   return is_on("KILN_MPI_CUDA_AWARE", "give MPI device pointers");
 }
 
-std::vector<LogTopic> all_log_topics() {
-  std::vector<LogTopic> topics(log_topic_names.size());
-  for (std::size_t index = 0; index < topics.size(); ++index) {
-    topics[index] = static_cast<LogTopic>(index);
-  }
-  return topics;
+std::vector<LogTopic> usual_log_topics() {
+  return {LogTopic::devices, LogTopic::compile, LogTopic::code, LogTopic::launch};
 }
 
 }  // namespace kiln::runtime

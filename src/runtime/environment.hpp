@@ -26,6 +26,6 @@ std::optional<bool> coarsening_from_environment();
 std::optional<int> max_variants_from_environment();
 std::optional<bool> cuda_aware_mpi_from_environment();
 
-std::vector<LogTopic> all_log_topics();
+std::vector<LogTopic> usual_log_topics();
 
 }  // namespace kiln::runtime

@@ -8,7 +8,7 @@
 namespace kiln {
 
 std::string_view name(LogTopic topic) {
-  return runtime::log_topic_names.at(static_cast<std::size_t>(topic));
+  return log_topic_names.at(static_cast<std::size_t>(topic));
 }
 
 namespace runtime {
@@ -20,8 +20,9 @@ void print(LogTopic topic, std::string_view message) {
 
 }  // namespace
 
-Log::Log(const std::vector<LogTopic>& topics, LogCallback callback)
-    : callback_(callback ? std::move(callback) : print) {
+Log::Log(const std::vector<LogTopic>& topics, LogCallback callback,
+         std::optional<std::string> only_pass)
+    : only_pass_(std::move(only_pass)), callback_(callback ? std::move(callback) : print) {
   for (const LogTopic topic : topics) topics_.set(static_cast<std::size_t>(topic));
 }
 

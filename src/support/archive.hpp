@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,12 +23,6 @@ class Archive {
   bool is_reading() const { return in_.has_value(); }
 
   void operator()(auto&... values) { (pass(values), ...); }
-
-  /// For an `any` that holds a T, or is to.
-  template <class T>
-  void as(std::any& value) {
-    pass(in_ ? value.emplace<T>() : std::any_cast<T&>(value));
-  }
 
   std::string take() { return out_.take(); }
 

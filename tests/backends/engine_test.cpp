@@ -6,7 +6,6 @@
 #include <numeric>
 #include <span>
 
-#include "backends/grid.hpp"
 #include "backends/wasm/node.hpp"
 #include "ir/text.hpp"
 #include "kiln/error.hpp"
@@ -15,6 +14,7 @@
 #include "runtime/host_system.hpp"
 #include "support/format.hpp"
 #include "support/ptxas.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/cuda/pipeline.hpp"
 
 namespace kiln::testing {
@@ -33,11 +33,21 @@ ir::Module kernel_module(std::string_view body, std::string_view declarations) {
                           declarations, body));
 }
 
-runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& group,
-                                std::uint32_t argument_words) {
-  const std::uint32_t offset = header_offset(8 * argument_words);
-  module.variables[module.find_variable(ir::Space::arguments)].size = offset + sizeof(LaunchHeader);
-  return {.name = "test", .group = group, .module = std::move(module), .header_offset = offset};
+TestKernel::TestKernel(ir::Module its_module, const targets::GroupShape& its_group,
+                       std::uint32_t argument_words)
+    : Kernel{.name = "test",
+             .header_offset = kiln::header_offset(8 * argument_words),
+             .group = its_group},
+      module(std::move(its_module)) {
+  module.variables[module.find_variable(ir::Space::arguments)].size =
+      header_offset + sizeof(LaunchHeader);
+}
+
+runtime::SharedCode TestKernel::generated_by(const runtime::Engine& engine,
+                                             runtime::Quirks quirks) const {
+  ir::Module copy = module;
+  passes::Runner runner(copy);
+  return engine.generate({runner, *this, quirks});
 }
 
 namespace {
@@ -82,16 +92,13 @@ runtime::Engine& EngineTest::engine() {
 
 Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words data) {
   if (!engine_ && GetParam() == Backend::cuda && find_ptxas()) {
-    runtime::KernelCode code = kernel_code(module, backends::group_for(extent), argument_words);
-    const std::string ptx = cuda::generate(code, {cuda::oldest_compute_capability});
+    const TestKernel code(module, targets::group_for(extent, {}), argument_words);
+    const std::string ptx = code.compiled_for(cuda::Target{cuda::oldest_compute_capability}).source;
     EXPECT_EQ(ptxas_errors(ptx), "") << ptx;
   }
-  runtime::KernelCode code =
-      kernel_code(std::move(module), engine().group_for(extent), argument_words);
+  TestKernel code(std::move(module), engine().group_for(extent), argument_words);
   code.rank = 3;
-  code.quirks = quirks_;
-  const std::string source = engine().generate(code);
-  const auto program = engine().load(code, source);
+  const auto program = engine().load(*code.generated_by(engine(), quirks_), "");
   const auto queue = engine().create_queue();
 
   const std::span bytes = std::as_writable_bytes(std::span(data));
@@ -116,11 +123,11 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
 
 TEST_P(EngineTest, AFailedCompileShowsItsLogAndHarmsNoLaterKernel) {
   if (GetParam() == Backend::wasm) GTEST_SKIP() << "only a page compiles it, so a page tests it";
-  runtime::KernelCode code = kernel_code(kernel_module("ret"));
+  const runtime::SharedCode code = TestKernel(kernel_module("ret")).generated_by(engine());
   // Mesa does not quote the word at which the syntax fails.
   const char* flaw = GetParam() == Backend::webgl ? "int x = nonsense;\n" : "nonsense x;\n";
-  const std::string source = engine().generate(code) + flaw;
-  EXPECT_THAT([&] { engine().load(code, source); },
+  code->source += flaw;
+  EXPECT_THAT([&] { engine().load(*code, ""); },
               ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("nonsense")));
   EXPECT_EQ(run(kernel_module("store %data, i32 7 [align 4]\nret"), {1, 1, 1}, {0}), Words{7});
 }

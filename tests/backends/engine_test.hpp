@@ -22,8 +22,22 @@ using Words = std::vector<std::uint64_t>;
 ir::Module kernel_module(std::string_view body, std::string_view declarations = "");
 
 /// Such a module, as the run time would hand it to a back end.
-runtime::KernelCode kernel_code(ir::Module module, const runtime::GroupShape& group = {256, 1, 1},
-                                std::uint32_t argument_words = 4);
+struct TestKernel : targets::Kernel {
+  explicit TestKernel(ir::Module its_module, const targets::GroupShape& its_group = {256, 1, 1},
+                      std::uint32_t argument_words = 4);
+
+  /// What a back end's `compile` makes of it.
+  template <class Target>
+  auto compiled_for(const Target& target) const {
+    ir::Module copy = module;
+    passes::Runner runner(copy);
+    return compile(runner, *this, target);
+  }
+  runtime::SharedCode generated_by(const runtime::Engine& engine,
+                                   runtime::Quirks quirks = {}) const;
+
+  ir::Module module;
+};
 
 class EngineTest : public ::testing::TestWithParam<Backend> {
  protected:

@@ -1,8 +1,10 @@
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 
 #include <gtest/gtest.h>
 
 #include <vector>
+
+#include "targets/common/threads.hpp"
 
 namespace kiln::backends {
 namespace {
@@ -12,17 +14,18 @@ using runtime::GroupShape;
 
 std::vector<Grid> grids_for(const Extent& extent) {
   std::vector<Grid> grids;
-  for_each_grid(extent, group_for(extent), [&](const Grid& grid) { grids.push_back(grid); });
+  for_each_grid(extent, targets::group_for(extent, {}),
+                [&](const Grid& grid) { grids.push_back(grid); });
   return grids;
 }
 
 TEST(Grid, GroupsSuitTheExtent) {
-  EXPECT_EQ(group_for({1, 1, 1}), (GroupShape{256, 1, 1}));
-  EXPECT_EQ(group_for({1LL << 40, 1, 1}), (GroupShape{256, 1, 1}));
-  EXPECT_EQ(group_for({8192, 8192, 1}), (GroupShape{32, 8, 1}));
-  EXPECT_EQ(group_for({3, 100'000, 1}), (GroupShape{4, 64, 1}));
-  EXPECT_EQ(group_for({100'000, 2, 2}), (GroupShape{64, 2, 2}));
-  EXPECT_EQ(group_for({1, 1, 100'000}), (GroupShape{4, 1, 64}));
+  EXPECT_EQ(targets::group_for({1, 1, 1}, {}), (GroupShape{256, 1, 1}));
+  EXPECT_EQ(targets::group_for({1LL << 40, 1, 1}, {}), (GroupShape{256, 1, 1}));
+  EXPECT_EQ(targets::group_for({8192, 8192, 1}, {}), (GroupShape{32, 8, 1}));
+  EXPECT_EQ(targets::group_for({3, 100'000, 1}, {}), (GroupShape{4, 64, 1}));
+  EXPECT_EQ(targets::group_for({100'000, 2, 2}, {}), (GroupShape{64, 2, 2}));
+  EXPECT_EQ(targets::group_for({1, 1, 100'000}, {}), (GroupShape{4, 1, 64}));
 }
 
 TEST(Grid, NoI32ExtentIsSplitAlongX) {

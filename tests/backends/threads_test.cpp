@@ -1,17 +1,15 @@
-#include "targets/threads.hpp"
+#include "targets/common/threads.hpp"
 
 #include "backends/engine_test.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 
-namespace kiln::backends {
+namespace kiln::targets {
 namespace {
 
-using runtime::GroupShape;
-
 /// How a large 2D launch is cut, for a kernel that stores `%value` at `%index`.
-runtime::Tiling tiling_of(std::string_view body) {
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(format(R"(
+Tiling tiling_of(std::string_view body) {
+  testing::TestKernel code(testing::kernel_module(format(R"(
     %x: i32 = launch_index x
     %y: i32 = launch_index y
     %field: ptr = offset %arguments, i64 8
@@ -23,16 +21,16 @@ runtime::Tiling tiling_of(std::string_view body) {
     %element: ptr = offset %data, %bytes
     store %element, %value [align 4]
     ret)",
-                                                                                body)),
-                                                  {32, 8, 1});
-  code.coarsening = runtime::Coarsening::where_it_pays;
-  passes::optimize(code.module);
-  lower_to_threads(code, 16);
-  return code.tiling();
+                                                         body)),
+                           {32, 8, 1});
+  code.coarsening = Coarsening::where_it_pays;
+  passes::Runner runner(code.module);
+  passes::optimize(runner);
+  return lower_to_threads(runner, code, {});
 }
 
 void expect_tiling(const std::string& body, GroupShape group, GroupShape step) {
-  const runtime::Tiling tiling = tiling_of(body);
+  const Tiling tiling = tiling_of(body);
   EXPECT_EQ(tiling.group, group);
   EXPECT_EQ(tiling.step, step);
 }
@@ -67,4 +65,4 @@ TEST(LowerToThreads, HalvesTheGroupOfAKernelWithManyLiveValues) {
 }
 
 }  // namespace
-}  // namespace kiln::backends
+}  // namespace kiln::targets

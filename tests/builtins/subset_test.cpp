@@ -63,8 +63,8 @@ TEST(BuiltinSubset, HasEachFormOfABuiltinAndAllThatTheyNeed) {
               ElementsAre("table", "look_up", "ratio", "ratio_gpu", "kiln_udiv"));
 
   ir::Module from_whole = kernel;
-  link_builtins(from_whole, ir::parse(whole_library), {});
-  link_builtins(kernel, subset_for({&kernel, 1}, ir::parse(whole_library)), {});
+  link_from(from_whole, ir::parse(whole_library), {});
+  link_from(kernel, subset_for({&kernel, 1}, ir::parse(whole_library)), {});
   EXPECT_EQ(ir::print(kernel), ir::print(from_whole));
 }
 

@@ -3,8 +3,7 @@ set(source ${PROJECT_SOURCE_DIR}/src)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 kiln_sources(parser_sources ${source}/image ${source}/ir ${source}/support)
-add_library(kiln_fuzzed STATIC EXCLUDE_FROM_ALL ${parser_sources}
-            ${source}/runtime/kernels/native/stored_kernel.cpp)
+add_library(kiln_fuzzed STATIC EXCLUDE_FROM_ALL ${parser_sources})
 kiln_internal_target(kiln_fuzzed)
 target_include_directories(kiln_fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(kiln_fuzzed PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only

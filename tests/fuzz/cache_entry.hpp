@@ -4,25 +4,23 @@
 
 #include "runtime/kernels/native/stored_kernel.hpp"
 #include "support/archive.hpp"
-#include "targets/webgl/plan.hpp"
+#include "targets/webgl/pipeline.hpp"
 
 namespace kiln::testing {
 
 struct CacheEntry {
-  static CacheEntry read(std::string_view bytes) {
-    CacheEntry entry;
-    entry.stored().read(bytes, archive_plan);
-    return entry;
+  static runtime::StoredKernel read(std::string_view bytes) {
+    runtime::StoredKernel kernel;
+    Archive archive(bytes);
+    kernel.pass_through(archive, runtime::archive_as<webgl::Code>);
+    return kernel;
   }
 
-  static std::string write(CacheEntry entry) { return entry.stored().write(archive_plan); }
-
-  static void archive_plan(Archive& archive, std::any& plan) { archive.as<webgl::Plan>(plan); }
-  runtime::StoredKernel stored() { return {code, source, needs}; }
-
-  runtime::KernelCode code;
-  std::string source{};
-  runtime::VariantNeeds needs{};
+  static std::string write(runtime::StoredKernel kernel) {
+    Archive archive;
+    kernel.pass_through(archive, runtime::archive_as<webgl::Code>);
+    return archive.take();
+  }
 };
 
 }  // namespace kiln::testing

@@ -25,8 +25,8 @@ void add_seeds(const ir::Module& module) {
   add_seed("kernel_table",
            encode(KernelTable{
                "lib", {{"type", "unit", "name", {16, 8, {0}, {8}, {{12, 4}}}, binary, ""}}}));
-  add_seed("cache_entry",
-           CacheEntry::write({{.name = "name", .module = module, .plan = webgl::Plan{}}}));
+  add_seed("cache_entry", CacheEntry::write({runtime::share(
+                              webgl::Code{{"name", "source", targets::sites_of(module)}, {}})}));
 }
 
 void add_raw_strings(std::string_view source) {

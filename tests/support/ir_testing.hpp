@@ -9,13 +9,14 @@
 
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "support/run_passes.hpp"
 
 namespace kiln::testing {
 
 /// The text of the module that `pass` makes of `before`. Throws if that module is not valid.
 std::string text_after(const auto& pass, std::string_view before) {
   ir::Module module = ir::parse(before);
-  pass(module);
+  run_passes(pass, module);
   ir::validate(module);
   return ir::print(module);
 }

@@ -202,7 +202,7 @@ class FunctionGenerator {
   }
 
   /// Returns the counter's next value.
-  Value count_round(const Instruction& loop, Value limit) {
+  Value count_iteration(const Instruction& loop, Value limit) {
     const Value counter = loop.parameters()[0];
     build_.if_then(build_.op(Op::sle, {limit, counter}), [&] { jump({&loop, {}}, false); });
     show(loop.parameters());
@@ -214,8 +214,10 @@ class FunctionGenerator {
     const Value small =
         one_in(2) ? build_.i32(below(5)) : build_.op(Op::bit_and, {any(Type::i32), build_.i32(3)});
     if (draft.op == Op::if_else) draft.operands = {any(Type::boolean)};
-    if (draft.op == Op::switch_on)
-      draft = {Op::switch_on, {small}, 0, {}, {{0, 0}, {2, 1}, {3, 0}}};
+    if (draft.op == Op::switch_on) {
+      draft.operands = {small};
+      for (const Case entry : {Case{0, 0}, {2, 1}, {3, 0}}) draft.cases.push_back(entry);
+    }
     if (draft.op == Op::loop) {
       draft.operands = any(some_types());
       draft.operands.insert(draft.operands.begin(), build_.i32(0));
@@ -224,7 +226,7 @@ class FunctionGenerator {
     for (std::size_t index = 0; index < made.regions.size(); ++index) {
       const std::size_t outside = visible_.size();
       build_.in_region(made, index, [&] {
-        targets_.push_back({&made, made.op == Op::loop ? count_round(made, small) : Value{}});
+        targets_.push_back({&made, made.op == Op::loop ? count_iteration(made, small) : Value{}});
         statements(below(5));
         jump(one_in(5) ? targets_[below(targets_.size())] : targets_.back(), !one_in(8));
         targets_.pop_back();

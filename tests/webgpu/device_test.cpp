@@ -4,6 +4,7 @@
 #include "image/launch_abi.hpp"
 #include "runtime/streams/stream.hpp"
 #include "targets/shader/launch_plan.hpp"
+#include "targets/webgpu/pipeline.hpp"
 #include "webgpu/fixture.hpp"
 
 namespace kiln::testing {
@@ -64,10 +65,8 @@ TEST_P(WebGpuDevice, ABadShaderIsAnErrorWithTheLog) {
     shader::LaunchPlan plan;
     plan.kernel_name = "broken";
     plan.argument_bytes = 256;
-    runtime::KernelCode code;
-    code.plan = plan;
-    const auto program =
-        stream.device().engine->load(code, "@compute @workgroup_size(1) fn main() { nonsense(); }");
+    const Code code{{"broken", "@compute @workgroup_size(1) fn main() { nonsense(); }"}, plan};
+    const auto program = stream.device().engine->load(code, "");
     std::array<std::byte, sizeof(LaunchHeader)> arguments{};
     stream.submit([&](runtime::Queue& queue) {
       queue.launch({*program, {1, 1, 1}, {1, 1, 1}, arguments, 0});

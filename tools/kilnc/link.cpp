@@ -1,12 +1,11 @@
 #include <llvm/ADT/STLExtras.h>
 
-#include <iostream>
-
 #include "builtins/link.hpp"
 #include "builtins/subset.hpp"
-#include "frontend/compiler.hpp"
+#include "image/kernel_image.hpp"
 #include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
+#include "kilnc/kernel_table.hpp"
 #include "kilnc/link_inputs.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
@@ -22,25 +21,6 @@ using llvm::append_range;
 /// On the debug back end these must end the kernel, not the process.
 constexpr std::string_view wrap_ways_to_abort =
     "-Wl,--wrap=abort,--wrap=__assert_fail,--wrap=_ZSt21__glibcxx_assert_failPKciS0_S0_";
-
-std::string kernel_table(const LinkInputs& inputs, const Platform& platform) {
-  // A page loads no modules, and should not tell its visitors where it was built.
-  const std::string modules = platform.is_browser ? "" : library_directory().string();
-  std::string key = "table " + modules;
-  if (!inputs.launchers.empty()) {
-    for (const frontend::Unit& unit : inputs.sources.units) key += digest(unit.bitcode);
-    key += std::to_string(inputs.sources.definitions.size());
-  }
-  return cached(key, [&] {
-    frontend::CompiledKernels compiled =
-        frontend::compile_kernels(inputs.sources, inputs.launchers, builtins::library(), cached);
-    if (!compiled.errors.empty()) {
-      std::cerr << compiled.errors;
-      throw StepFailed{1};
-    }
-    return encode(KernelTable{modules, std::move(compiled.kernels)});
-  });
-}
 
 /// The part of the builtins that a table's kernels can reach, as binary IR.
 std::string builtins_for(const std::string& table) {
@@ -107,10 +87,13 @@ void link(const CommandLine& command, const Platform& platform) {
   }
 
   const LinkInputs inputs = find_link_inputs(arguments, platform.system_directories);
+  // A page loads no modules, and should not tell its visitors where it was built.
+  const std::string modules = platform.is_browser ? "" : library_directory().string();
+
   Words words{command.linker};
   append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
-  words.push_back(table_object(command, platform, kernel_table(inputs, platform), scratch));
+  words.push_back(table_object(command, platform, kernel_table(inputs, modules), scratch));
   if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
   if (inputs.lacks_mpi) append_range(words, mpi_libraries(platform));
   append_range(words, platform.libraries);

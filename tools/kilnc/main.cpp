@@ -2,12 +2,14 @@
 
 #include <iostream>
 
+#include "kilnc/inspect/inspect.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
 
 namespace {
 
 constexpr const char* usage = R"(usage: kilnc [--clang=PROGRAM] COMPILER [ARGUMENTS...]
+       kilnc inspect FILE... [OPTIONS]
 
 Runs Clang or Emscripten with those arguments, and builds the kernels of the program. Put it
 before each command that compiles or links:
@@ -19,6 +21,8 @@ before each command that compiles or links:
 With --clang, that program compiles in place of COMPILER, which still links:
 
   kilnc --clang=clang++ g++ -O2 app.cpp -o app
+
+`kilnc inspect` shows the kernels of what has been built; give it --help for more.
 
 Compiled kernels are cached in KILN_CACHE_DIR, or else in ~/.cache/kiln.
 )";
@@ -39,6 +43,10 @@ int main(int count, char** arguments) try {
   const kiln::kilnc::Words words(arguments + 1, arguments + count);
   if (words == kiln::kilnc::Words{"--version"}) {
     std::cout << "kilnc " KILN_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    return 0;
+  }
+  if (!words.empty() && words.front() == "inspect") {
+    kiln::kilnc::inspect({words.begin() + 1, words.end()});
     return 0;
   }
   const std::size_t compiler = !words.empty() && words.front().starts_with("--clang=") ? 1 : 0;

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/program.hpp"
 #include "kiln/error.hpp"
+#include "runtime/host_system.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
@@ -25,6 +26,16 @@ const KilnCpuModule& load_module(const std::string& path) {
   return module;
 }
 
+/// The host's widest vectors, unless KILN_CPU_LANES asks for others.
+Target chosen_target() {
+  const auto value = runtime::environment_variable("KILN_CPU_LANES");
+  if (!value) return host_target();
+  for (const std::uint32_t lanes : {1U, 4U, 8U, 16U}) {
+    if (value == std::to_string(lanes)) return target_with_lanes(lanes);
+  }
+  throw InvalidArgument(format("KILN_CPU_LANES is '{}': use 1, 4, 8 or 16", *value));
+}
+
 class CpuQueue final : public runtime::HostQueue {
  public:
   void launch(const runtime::Launch& launch) override {
@@ -43,13 +54,13 @@ class CpuEngine final : public runtime::HostEngine {
     return {1, 1, 1};
   }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return cpu::generate(kernel, target_);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    return runtime::share(compile(request.runner, request.kernel, target_));
   }
 
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    return std::make_unique<CompiledKernel>(compiler_, kernel, source);
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& binary) override {
+    return std::make_unique<CompiledKernel>(compiler_, static_cast<const Code&>(code), binary);
   }
 
   std::string identity() const override {
@@ -59,7 +70,9 @@ class CpuEngine final : public runtime::HostEngine {
                     runtime::library_identity(&compiler_));
   }
 
-  void archive_plan(Archive& archive, std::any& plan) const override { archive.as<Plan>(plan); }
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
+  }
   bool has_addresses() const override { return true; }
 
  private:
@@ -99,7 +112,7 @@ class CpuDriver final : public runtime::Driver {
   }
 
   std::vector<std::string> paths_;
-  Target target_ = host_target();
+  Target target_ = chosen_target();
 };
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
-#include "targets/cpu/pipeline.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -17,28 +16,26 @@ struct Free {
   void operator()(std::byte* memory) const { std::free(memory); }
 };
 
-std::unique_ptr<std::byte, Free> allocate_scratch(const LocalLayout& locals,
-                                                  std::string_view kernel) {
-  if (locals.scratch_bytes == 0) return nullptr;
-  const std::size_t alignment = std::max<std::size_t>(locals.scratch_alignment, sizeof(void*));
-  void* memory = std::aligned_alloc(alignment, round_up(locals.scratch_bytes, alignment));
+std::unique_ptr<std::byte, Free> allocate_scratch(const Plan& plan, std::string_view kernel) {
+  if (plan.scratch_bytes == 0) return nullptr;
+  const std::size_t alignment = std::max<std::size_t>(plan.scratch_alignment, sizeof(void*));
+  void* memory = std::aligned_alloc(alignment, round_up(plan.scratch_bytes, alignment));
   if (memory == nullptr) {
     throw OutOfMemory(
         format("no room for the {} bytes of local variables that each thread of "
                "kernel '{}' has. Keep large arrays in a buffer instead.",
-               locals.scratch_bytes, kernel));
+               plan.scratch_bytes, kernel));
   }
   return std::unique_ptr<std::byte, Free>(static_cast<std::byte*>(memory));
 }
 
 }  // namespace
 
-CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const runtime::KernelCode& kernel,
-                               const std::string& source)
-    : name_(kernel.name),
-      locals_(lay_out_locals(kernel.module)),
-      pacer_(std::any_cast<Plan>(kernel.plan).grain, std::any_cast<Plan>(kernel.plan).step),
-      object_(kernel.binary),
+CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const Code& code, std::string object)
+    : name_(code.name),
+      plan_(code.plan),
+      pacer_(plan_.grain, plan_.step),
+      object_(std::move(object)),
       code_(nullptr, compiler.release) {
   const auto keep = [](void* text, const char* bytes, std::size_t size) {
     static_cast<std::string*>(text)->assign(bytes, size);
@@ -47,7 +44,8 @@ CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const runtime::Ker
     return DeviceError(
         format("{} could not compile kernel '{}': {}", compiler.compiler, name_, reason));
   };
-  if (object_.empty() && !compiler.compile(source.c_str(), keep, &object_)) throw failure(object_);
+  if (object_.empty() && !compiler.compile(code.source.c_str(), keep, &object_))
+    throw failure(object_);
   std::string reason;
   void* entry = nullptr;
   code_.reset(
@@ -74,7 +72,7 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
                                                                   std::int64_t begin,
                                                                   std::int64_t end) const {
   const StandardFloats floats;
-  const auto scratch = allocate_scratch(locals_, name_);
+  const auto scratch = allocate_scratch(plan_, name_);
   const std::int64_t width = launch.extent[0];
   const std::int64_t height = launch.extent[1];
   std::int64_t x = begin % width;

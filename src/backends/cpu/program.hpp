@@ -7,7 +7,7 @@
 #include "backends/cpu/module/abi.hpp"
 #include "backends/cpu/pacer.hpp"
 #include "runtime/backend.hpp"
-#include "targets/cpu/local_layout.hpp"
+#include "targets/cpu/pipeline.hpp"
 #include "targets/cpu/printer.hpp"
 
 namespace kiln::cpu {
@@ -15,9 +15,8 @@ namespace kiln::cpu {
 /// A kernel as machine code.
 class CompiledKernel final : public runtime::Program {
  public:
-  /// `kernel` is as `generate` left it, and `source` is what that returned.
-  CompiledKernel(const KilnCpuModule& compiler, const runtime::KernelCode& kernel,
-                 const std::string& source);
+  /// `object` is empty, or what `binary` gave for this code.
+  CompiledKernel(const KilnCpuModule& compiler, const Code& code, std::string object);
 
   /// Runs every index, on all cores if there is enough work, and returns when they are done.
   void run(const runtime::Launch& launch) const;
@@ -28,7 +27,7 @@ class CompiledKernel final : public runtime::Program {
   void run_range(const runtime::Launch& launch, std::int64_t begin, std::int64_t end) const;
 
   std::string name_;
-  LocalLayout locals_;
+  Plan plan_;
   mutable Pacer pacer_;
   std::string object_;
   std::unique_ptr<KilnCpuCode, void (*)(KilnCpuCode*)> code_;

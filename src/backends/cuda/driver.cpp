@@ -4,12 +4,11 @@
 
 #include "backends/cuda/graph.hpp"
 #include "backends/cuda/queue.hpp"
-#include "backends/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/cuda/pipeline.hpp"
-#include "targets/cuda/shared_memory.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -108,28 +107,32 @@ class CudaEngine final : public runtime::Engine {
   }
 
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
-    return backends::group_for(extent);
+    return targets::group_for(extent, target_.gpu);
   }
 
   runtime::GroupShape group_axis_limits() const override {
-    return {1024, 1024, backends::deepest_group};
+    return {1024, 1024, target_.gpu.deepest_group};
   }
 
   bool coarsens() const override { return true; }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return cuda::generate(kernel, target_);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    return runtime::share(compile(request.runner, request.kernel, target_));
   }
 
   /// The driver keeps the machine code, in a cache of its own. It hands a cubin out only through
   /// its linker, which compiles for separate linking, and so with more registers.
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    return std::make_unique<LoadedKernel>(context_, kernel.name, source,
-                                          launch_shared_bytes(kernel.module), kernel.tiling());
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& /*binary*/) override {
+    const Plan& plan = static_cast<const Code&>(code).plan;
+    return std::make_unique<LoadedKernel>(context_, code.name, code.source, plan.shared_bytes,
+                                          code.tiling);
   }
 
   std::string identity() const override { return archived(target_); }
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
+  }
 
   bool has_addresses() const override { return true; }
 

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 #include "runtime/memory/memory_pool.hpp"
 #include "targets/cuda/target.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/memory_pool.hpp"
 #include "support/format.hpp"

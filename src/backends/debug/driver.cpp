@@ -10,6 +10,7 @@
 #include "backends/debug/group.hpp"
 #include "backends/debug/halo_checks.hpp"
 #include "kiln/error.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/memory/host_memory.hpp"
@@ -24,13 +25,20 @@ using namespace runtime;
 
 namespace {
 
+struct Plan {
+  const RegisteredKernel* kernel;
+  int rank;
+  int warp_size;
+};
+using Code = targets::CodeWith<Plan>;
+
 struct HostProgram final : Program {
-  explicit HostProgram(const KernelCode& kernel)
-      : name(kernel.name),
-        entry(kernel.registered->host_entry),
-        layout(kernel.registered->image.layout),
-        rank(kernel.rank),
-        warp_size(kernel.warp_size) {}
+  explicit HostProgram(const Code& code)
+      : name(code.name),
+        entry(code.plan.kernel->host_entry),
+        layout(code.plan.kernel->image.layout),
+        rank(code.plan.rank),
+        warp_size(code.plan.warp_size) {}
 
   std::optional<ThreadFailure> run(const Launch& launch, const Extent& index) const {
     if (launch.over_groups) return Group(entry, launch, rank, warp_size, index).run();
@@ -103,13 +111,13 @@ class DebugQueue final : public HostQueue {
 
 /// They may take half of a fiber's stack, or of a usual thread's. The host's code needs more than
 /// the optimised kernel that they were counted in.
-void check_locals(const KernelCode& kernel) {
+void check_locals(const targets::Kernel& kernel, std::uint64_t bytes) {
   const std::uint64_t most = kernel.over_groups ? 512 << 10 : 4 << 20;
-  if (kernel.local_bytes <= most) return;
+  if (bytes <= most) return;
   throw UnsupportedFeature(
       format("kernel '{}' has {} bytes of local variables, and debug gives a thread at most {} in "
              "a launch over {}. Keep its large arrays in a buffer instead.",
-             kernel.name, kernel.local_bytes, most, kernel.over_groups ? "groups" : "an extent"));
+             kernel.name, bytes, most, kernel.over_groups ? "groups" : "an extent"));
 }
 
 void check_places(const KernelImage& kernel) {
@@ -129,15 +137,17 @@ class DebugEngine final : public HostEngine {
   /// Sanitizers need to see each buffer allocated and freed.
   bool wants_pool() const override { return false; }
 
-  std::string generate(KernelCode& kernel) const override {
-    check_locals(kernel);
-    check_places(kernel.registered->image);
-    return format("// The debug back end runs {} as the host compiler built it.\n",
-                  identifier(kernel.name));
+  SharedCode generate(const CodeRequest& request) const override {
+    const targets::Kernel& kernel = request.kernel;
+    check_locals(kernel, passes::local_bytes(request.runner.module));
+    check_places(request.registered->image);
+    const std::string note = format(
+        "// The debug back end runs {} as the host compiler built it.\n", identifier(kernel.name));
+    return share(Code{{kernel.name, note}, {request.registered, kernel.rank, request.warp_size}});
   }
 
-  std::unique_ptr<Program> load(const KernelCode& kernel, const std::string& /*source*/) override {
-    return std::make_unique<HostProgram>(kernel);
+  std::unique_ptr<Program> load(const targets::Code& code, const std::string& /*binary*/) override {
+    return std::make_unique<HostProgram>(static_cast<const Code&>(code));
   }
 };
 

@@ -4,12 +4,12 @@
 #include <bit>
 #include <mutex>
 
-#include "backends/grid.hpp"
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 #include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/opencl/pipeline.hpp"
 
 namespace kiln::opencl {
@@ -42,12 +42,12 @@ class OpenClEngine final : public runtime::Engine {
   }
 
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
-    runtime::GroupShape group = backends::group_for(extent);
+    runtime::GroupShape group = targets::group_for(extent, context_.device.target.gpu);
     for (std::size_t axis = 0; axis < 3; ++axis) {
       group[axis] = std::min(group[axis], std::bit_floor(group_axis_limits()[axis]));
     }
-    return with_at_most(static_cast<std::uint64_t>(context_.device.properties.max_group_size),
-                        group);
+    return targets::with_at_most(
+        static_cast<std::uint64_t>(context_.device.properties.max_group_size), group);
   }
 
   runtime::GroupShape group_axis_limits() const override {
@@ -56,13 +56,15 @@ class OpenClEngine final : public runtime::Engine {
 
   bool coarsens() const override { return true; }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return opencl::generate(kernel, context_.device.target);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    Target target = context_.device.target;
+    target.quirks = request.quirks;
+    return runtime::share(compile(request.runner, request.kernel, target));
   }
 
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    return std::make_unique<BuiltKernel>(context_, kernel, source);
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& binary) override {
+    return std::make_unique<BuiltKernel>(context_, static_cast<const Code&>(code), binary);
   }
 
   std::string identity() const override {
@@ -71,6 +73,10 @@ class OpenClEngine final : public runtime::Engine {
     const void* functions = *reinterpret_cast<const void* const*>(device.platform);
     return archived(device.target, device.build_options, device.newer_build_options,
                     runtime::library_identity(functions));
+  }
+
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
   }
 
  private:

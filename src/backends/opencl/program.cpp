@@ -4,27 +4,24 @@
 #include <utility>
 #include <vector>
 
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
-#include "targets/opencl/pipeline.hpp"
 #include "targets/opencl/printer.hpp"
 
 namespace kiln::opencl {
 
-BuiltKernel::BuiltKernel(const DeviceContext& context, const runtime::KernelCode& kernel,
-                         const std::string& source)
+BuiltKernel::BuiltKernel(const DeviceContext& context, const Code& code, const std::string& binary)
     : context_(context),
-      name_(kernel.name),
-      tiling_(kernel.tiling()),
-      layout_(kernel.module, context.device.target),
-      program_(create_program(source, kernel.binary)),
-      kernel_(build(needs_newer_language(kernel.module, context.device.target)
-                        ? context.device.newer_build_options
-                        : context.device.build_options)) {
-  if (const std::string bytes = std::exchange(layout_.constants, {}); !bytes.empty()) {
+      name_(code.name),
+      tiling_(code.tiling),
+      plan_(code.plan),
+      program_(create_program(code.source, binary)),
+      kernel_(build(plan_.needs_newer_language ? context.device.newer_build_options
+                                               : context.device.build_options)) {
+  if (const std::string bytes = std::exchange(plan_.constants, {}); !bytes.empty()) {
     constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
-    set_buffer(1 + layout_.buffers.size(), constants_.get());
+    set_buffer(1 + plan_.buffer_positions.size(), constants_.get());
   }
 }
 
@@ -87,9 +84,9 @@ void BuiltKernel::enqueue(cl_command_queue queue, CommandWatch& commands,
   const std::lock_guard lock(mutex_);
   const std::span arguments(padded_arguments_);
   std::ranges::copy(launch.arguments, arguments.begin());
-  for (std::size_t index = 0; index < layout_.buffers.size(); ++index) {
+  for (std::size_t index = 0; index < plan_.buffer_positions.size(); ++index) {
     std::uint64_t pointer = 0;
-    std::memcpy(&pointer, &arguments[layout_.buffers[index].position], sizeof pointer);
+    std::memcpy(&pointer, &arguments[plan_.buffer_positions[index]], sizeof pointer);
     set_buffer(1 + index, context_.tags.find(pointer));
   }
   backends::for_each_grid(launch.extent, tiling_.step, [&](const backends::Grid& grid) {
@@ -102,7 +99,7 @@ void BuiltKernel::enqueue_grid(cl_command_queue queue, CommandWatch& commands,
                                std::span<const std::byte> arguments,
                                const std::array<unsigned, 3>& groups) const {
   Owned<cl_mem> staged(nullptr, nullptr);
-  if (layout_.passes_arguments_by_value) {
+  if (plan_.passes_arguments_by_value) {
     set_argument(0, arguments.size(), arguments.data());
   } else {
     staged = context_.create_read_only_copy(arguments.data(), arguments.size());

@@ -6,15 +6,14 @@
 
 #include "backends/opencl/command_watch.hpp"
 #include "backends/opencl/device_context.hpp"
-#include "targets/opencl/kernel_layout.hpp"
+#include "targets/opencl/pipeline.hpp"
 
 namespace kiln::opencl {
 
 /// A kernel that the driver has built.
 class BuiltKernel final : public runtime::Program {
  public:
-  BuiltKernel(const DeviceContext& context, const runtime::KernelCode& kernel,
-              const std::string& source);
+  BuiltKernel(const DeviceContext& context, const Code& code, const std::string& binary);
 
   void enqueue(cl_command_queue queue, CommandWatch& commands, const runtime::Launch& launch) const;
   std::string binary() const override;
@@ -31,12 +30,12 @@ class BuiltKernel final : public runtime::Program {
   const DeviceContext& context_;
   std::string name_;
   runtime::Tiling tiling_;
-  KernelLayout layout_;
+  Plan plan_;
   Owned<cl_mem> constants_{nullptr, nullptr};
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   mutable std::mutex mutex_;  ///< A cl_kernel holds its arguments, and queues share it.
-  mutable std::vector<std::byte> padded_arguments_ = std::vector<std::byte>(layout_.argument_bytes);
+  mutable std::vector<std::byte> padded_arguments_ = std::vector<std::byte>(plan_.argument_bytes);
 };
 
 }  // namespace kiln::opencl

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "backends/webgl/kernel_parts.hpp"
+#include "targets/webgl/kernel_parts.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::webgl {

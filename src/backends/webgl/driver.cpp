@@ -42,17 +42,19 @@ class WebGlEngine final : public runtime::Engine {
     return {1, 1, 1};
   }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return webgl::generate(kernel, session_.limits().target);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    Target target = session_.limits().target;
+    target.quirks = request.quirks;
+    return runtime::share(compile(request.runner, request.kernel, target));
   }
 
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& /*binary*/) override {
     const Session::Use use(session_);
     session_.check_alive();
     try {
       return std::make_unique<LoadedKernel>(
-          std::make_shared<Kernel>(session_, std::any_cast<const Plan&>(kernel.plan), source));
+          std::make_shared<Kernel>(session_, static_cast<const Code&>(code).plan, code.source));
     } catch (const DeviceError&) {
       session_.check_alive();  // Nothing compiles in a lost context.
       throw;
@@ -61,7 +63,9 @@ class WebGlEngine final : public runtime::Engine {
 
 #if !defined(__EMSCRIPTEN__)
   std::string identity() const override { return archived(session_.limits().target); }
-  void archive_plan(Archive& archive, std::any& plan) const override { archive.as<Plan>(plan); }
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
+  }
 #endif
 
   bool has_clock() const override { return false; }

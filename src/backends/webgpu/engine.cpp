@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/grid.hpp"
 #include "backends/webgpu/program.hpp"
 #include "backends/webgpu/queue.hpp"
 #include "backends/webgpu/session.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/webgpu/pipeline.hpp"
 
 namespace kiln::webgpu {
@@ -73,31 +73,29 @@ class WebGpuEngine final : public runtime::Engine {
   }
 
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
-    runtime::GroupShape group = backends::group_for(extent);
     // A device in compatibility mode may have only 128 threads.
-    while (group[0] * group[1] * group[2] > session_.limits.group_threads) {
-      *std::ranges::max_element(group) /= 2;
-    }
-    return group;
+    return targets::with_at_most(session_.limits.group_threads,
+                                 targets::group_for(extent, target_.gpu));
   }
 
   bool coarsens() const override { return true; }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return webgpu::generate(kernel, target_);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    Target target = target_;
+    target.quirks = request.quirks;
+    return runtime::share(compile(request.runner, request.kernel, target));
   }
 
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    return std::make_unique<LoadedShader>(session_,
-                                          std::any_cast<const shader::LaunchPlan&>(kernel.plan),
-                                          kernel.tiling().step, target_, source);
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& /*binary*/) override {
+    return std::make_unique<LoadedShader>(session_, static_cast<const Code&>(code).plan,
+                                          code.tiling.step, target_, code.source);
   }
 
 #if !defined(__EMSCRIPTEN__)
   std::string identity() const override { return archived(target_); }
-  void archive_plan(Archive& archive, std::any& plan) const override {
-    archive.as<shader::LaunchPlan>(plan);
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
   }
 #endif
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 #include "targets/webgpu/pipeline.hpp"
@@ -86,7 +86,7 @@ void LoadedShader::dispatch(const runtime::Launch& launch) const {
   Handle bind_group = bind(launch);
   const auto dispatch_grid = [&](const backends::Grid& grid) {
     backends::write_to_header(grid, launch, launch.arguments);
-    plan_.write_arguments(arguments_, launch, grid.groups, sizes_);
+    plan_.write_arguments(arguments_, launch.arguments, launch.header_offset, grid.groups, sizes_);
     std::span<const std::byte> carried = arguments_;
     if (large_arguments_) {
       session_.gpu().write(large_arguments_->object, 0, std::exchange(carried, {}));

@@ -151,7 +151,7 @@ class Matcher {
     const std::int64_t step = step_of(counted, test.operands[side]);
     if (step == 0 || !is_invariant(bound)) return {};
     const bool goes_on_below = (side == 0) == counted.goes_on_if;
-    if (is_order && goes_on_below != (step > 0)) return {};  // Then it ends by wrapping round.
+    if (is_order && goes_on_below != (step > 0)) return {};  // Then it ends by wrapping around.
     return {{test.operands[side], step, bound, !is_order}};
   }
 

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "passes/checkpoint.hpp"
 #include "passes/coarsen/cost.hpp"
 #include "passes/coarsen/interior.hpp"
 #include "passes/coarsen/jam.hpp"
 #include "passes/coarsen/pitches.hpp"
 #include "passes/lower/grid/launch_index.hpp"
-#include "passes/optimize/optimize.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/simplify.hpp"
 #include "passes/rewriter.hpp"
@@ -23,10 +21,9 @@ namespace {
 /// Enough loads in flight to keep a GPU's memory busy.
 constexpr std::uint32_t count_when_spaced = 4;
 
-/// One thread at the side of a row costs its warp a turn for each index. So where that can be, a
-/// warp covers a shorter piece of more rows.
+/// A thread at the edge of a row takes the slow path, and its whole warp waits while it does. So in
+/// a kernel that has such edges, a warp covers a shorter piece of more rows.
 constexpr std::uint32_t most_with_sides = 4;
-constexpr std::uint32_t width_with_sides = 16;
 
 /// Simplifies another form of the entry.
 void tidy(Module& module, Function& kernel) {
@@ -160,13 +157,10 @@ std::uint32_t coarsen(Module& module, std::array<std::uint32_t, 3>& group,
   const AffineAccesses accesses(module, interior.kernel);
   if (!options.ignores_cost && !gains_from_coarsening(accesses)) return 1;
 
-  if (interior.has_sides() && group[1] > 1 && group[0] == 2 * width_with_sides) {
-    group = {width_with_sides, 2 * group[1], group[2]};
+  if (interior.has_sides() && group[1] > 1 && group[0] == options.warp_size) {
+    group = {group[0] / 2, 2 * group[1], group[2]};
   }
-  const std::uint32_t count = rebuild_entry(module, interior, accesses, group, options);
-  checkpoint(module, "coarsen");
-  clean_up(module);
-  return count;
+  return rebuild_entry(module, interior, accesses, group, options);
 }
 
 }  // namespace kiln::passes

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -11,6 +11,7 @@ struct CoarseningOptions {
   std::uint32_t widest_access;  ///< In bytes.
   std::uint32_t header_offset;
   bool ignores_cost = false;
+  std::uint32_t warp_size = 32;
 };
 
 /// Gives each thread of a launch over an extent several values of x, if the kernel would gain by
@@ -20,10 +21,11 @@ struct CoarseningOptions {
 ///
 /// The indices are neighbours if their accesses would merge, and otherwise lie a group's width
 /// apart. They run in step, in a form of the kernel that assumes that no edge is near. A thread for
-/// which that does not hold runs the plain kernel for each in turn.
+/// which that does not hold runs the plain kernel for one index after another.
 ///
-/// Expects an optimised module with its traps and prints lowered. Merge its accesses afterwards.
+/// It finds little in a module that is not optimised. Clean up and merge accesses afterwards.
 std::uint32_t coarsen(ir::Module& module, std::array<std::uint32_t, 3>& group,
                       const CoarseningOptions& options);
+KILN_PASS(coarsen, .expects = {no_traps, no_prints}, .precedes = {no_launch_index});
 
 }  // namespace kiln::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// loads are in flight together with earlier ones. A driver's compiler cannot do so, since it does
 /// not know which views share a buffer. Stores keep their order.
 void delay_stores(ir::Module& module);
+KILN_PASS(delay_stores);
 
 }  // namespace kiln::passes

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
 /// Applies what is known of the arguments to each load from a constant place in them: known bytes
 /// become constants, and the pointer of a view gets its `within`. Simplify afterwards.
 void fold_arguments(ir::Module& module);
+KILN_PASS(fold_arguments);
 
 }  // namespace kiln::passes

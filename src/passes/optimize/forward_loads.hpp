@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// that may overlap it has been written since. Marks loads from buffers that the kernel never
 /// writes as `read_only`.
 void forward_loads(ir::Module& module);
+KILN_PASS(forward_loads);
 
 }  // namespace kiln::passes

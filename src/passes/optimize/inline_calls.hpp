@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// module to stay within a few times its size. `noinline` is honoured, except on a small function
 /// that takes a pointer, which inlining ties to one variable. Returns whether it changed anything.
 bool inline_calls(ir::Module& module);
+KILN_PASS(inline_calls);
 
 }  // namespace kiln::passes

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/runner.hpp"
 
 namespace kiln::passes {
 
 /// The run-time optimiser, for a specialised kernel with its builtins linked.
-void optimize(ir::Module& module);
+void optimize(Runner& runner);
 
 /// Its cheap part, for after a lowering pass: folds, shares and removes what is dead.
-void clean_up(ir::Module& module);
+void clean_up(Runner& runner);
 
 }  // namespace kiln::passes

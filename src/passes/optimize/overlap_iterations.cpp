@@ -7,10 +7,6 @@
 #include <vector>
 
 #include "passes/analysis/counted_loop.hpp"
-#include "passes/checkpoint.hpp"
-#include "passes/optimize/expose_offsets.hpp"
-#include "passes/optimize/optimize.hpp"
-#include "passes/optimize/simplify.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -165,7 +161,7 @@ class Overlapper final : public Rewriter {
 
 }  // namespace
 
-void overlap_iterations(Module& module) {
+bool overlap_iterations(Module& module) {
   bool changed = false;
   for (Function& function : module.functions) {
     const Plans plans = plan_loops(function);
@@ -173,11 +169,7 @@ void overlap_iterations(Module& module) {
     rewrite_function<Overlapper>(function, plans);
     changed = true;
   }
-  if (!changed) return;
-  checkpoint(module, "overlap_iterations");
-  simplify(module);
-  expose_offsets(module);  // The iterations' counters are now one value plus constants.
-  clean_up(module);
+  return changed;
 }
 
 }  // namespace kiln::passes

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "image/launch_abi.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/optimize/decide_whole_groups.hpp"
 #include "passes/optimize/fold_arguments.hpp"
@@ -50,7 +49,9 @@ class GroupFolder final : public Rewriter {
   const std::optional<HeaderReader>& header_;
 };
 
-void specialize_for_group(Module& module, const GroupFacts& group, std::uint32_t arguments_size) {
+}  // namespace
+
+void fold_group_shape(Module& module, const GroupFacts& group, std::uint32_t arguments_size) {
   module.group_size = group.size;
   for (Variable& variable : module.variables) {
     if (variable.space == Space::shared && variable.size == 0) {
@@ -60,12 +61,9 @@ void specialize_for_group(Module& module, const GroupFacts& group, std::uint32_t
   std::optional<HeaderReader> header;
   if (group.may_ask_for_less) header.emplace(module, arguments_size - sizeof(LaunchHeader));
   rewrite_function<GroupFolder>(module.functions[module.entry], group, header);
-  decide_whole_groups(module);
 }
 
-}  // namespace
-
-void specialize(Module& module, const Specialization& specialization) {
+void record_arguments(Module& module, const Specialization& specialization) {
   VariableId id = module.find_variable(Space::arguments);
   if (!id) id = module.variables.add({"arguments", Space::arguments});
   Variable& arguments = module.variables[id];
@@ -80,11 +78,14 @@ void specialize(Module& module, const Specialization& specialization) {
     }
     arguments.views.push_back({view.offset, buffers[view.buffer], view.alignment});
   }
-  fold_arguments(module);
-  if (specialization.group) {
-    specialize_for_group(module, *specialization.group, specialization.arguments_size);
-  }
-  checkpoint(module, "specialize");
+}
+
+void specialize(Runner& runner, const Specialization& specialization) {
+  runner.run<record_arguments>(specialization);
+  runner.run<fold_arguments>();
+  if (!specialization.group) return;
+  runner.run<fold_group_shape>(*specialization.group, specialization.arguments_size);
+  runner.run<decide_whole_groups>();
 }
 
 }  // namespace kiln::passes

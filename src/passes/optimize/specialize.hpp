@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/module.hpp"
+#include "passes/runner.hpp"
 
 namespace kiln::passes {
 
@@ -33,8 +33,15 @@ struct Specialization {
 };
 
 /// Adds a variable for each buffer, in order, and records the facts on the arguments variable.
-/// Loads that plainly read those bytes are folded now, and `optimize` folds those that it uncovers.
-/// What the entry asks about the shape of its group becomes constant.
-void specialize(ir::Module& module, const Specialization& specialization);
+void record_arguments(ir::Module& module, const Specialization& specialization);
+KILN_PASS(record_arguments);
+
+/// Makes what the entry asks about the shape of its group constant.
+void fold_group_shape(ir::Module& module, const GroupFacts& group, std::uint32_t arguments_size);
+KILN_PASS(fold_group_shape);
+
+/// Writes the facts into the module. Loads that plainly read the arguments are folded now, and
+/// `optimize` folds those that it uncovers.
+void specialize(Runner& runner, const Specialization& specialization);
 
 }  // namespace kiln::passes

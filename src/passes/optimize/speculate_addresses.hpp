@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -9,5 +9,6 @@ namespace kiln::passes {
 /// filter. A GPU runs so short a side under a predicate, so it pays for those instructions either
 /// way. Returns whether it changed anything.
 bool speculate_addresses(ir::Module& module);
+KILN_PASS(speculate_addresses);
 
 }  // namespace kiln::passes

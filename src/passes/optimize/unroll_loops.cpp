@@ -96,7 +96,7 @@ class Unroller : public Rewriter {
     if (instruction.op == Op::loop && iterations_.contains(instruction.id)) {
       unroll(instruction);
     } else if (instruction.op == Op::repeat && iterations_.contains(instruction.target())) {
-      end_round(instruction);
+      end_iteration(instruction);
     } else {
       copy(instruction);
     }
@@ -118,7 +118,7 @@ class Unroller : public Rewriter {
     }));
   }
 
-  void end_round(const Instruction& repeat) {
+  void end_iteration(const Instruction& repeat) {
     if (iteration_ != nullptr) {
       build.exit(*iteration_, map(repeat.operands));
     } else {

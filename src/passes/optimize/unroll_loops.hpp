@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,8 +8,10 @@ namespace kiln::passes {
 /// iteration. Of nested loops that qualify it takes the inner. Simplify afterwards. Returns whether
 /// it changed anything.
 bool unroll_loops(ir::Module& module);
+KILN_PASS(unroll_loops);
 
 /// The same for three times the work, where the next compiler will unroll nothing.
 bool unroll_larger_loops(ir::Module& module);
+KILN_PASS(unroll_larger_loops);
 
 }  // namespace kiln::passes

@@ -3,7 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -29,7 +28,7 @@ bool is_worth_it(const Function& function, const Instruction& loop) {
 }
 
 /// The loop's one `repeat` gives way to another copy of its region.
-class Lengthener final : public Rewriter {
+class PartialUnroller final : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
@@ -44,7 +43,7 @@ class Lengthener final : public Rewriter {
       copy(instruction);
     } else if (instruction.op == Op::repeat && instruction.target() == loop_->id &&
                iteration_ < iterations_in_one) {
-      add_round(instruction);
+      add_iteration(instruction);
     } else {
       copied_.push_back(&instruction);
       copy(instruction);
@@ -53,7 +52,7 @@ class Lengthener final : public Rewriter {
 
   /// What follows the `repeat` in the source still belongs to this iteration, so its names come
   /// back.
-  void add_round(const Instruction& repeat) {
+  void add_iteration(const Instruction& repeat) {
     const std::vector<const Instruction*> earlier = std::exchange(copied_, {});
     std::vector<InstructionId> copies;
     copies.reserve(earlier.size());
@@ -82,8 +81,9 @@ class Lengthener final : public Rewriter {
 }  // namespace
 
 void unroll_partially(Module& module) {
-  for (Function& function : module.functions) rewrite_function<Lengthener>(function);
-  checkpoint(module, "unroll_partially");
+  for (Function& function : module.functions) {
+    if (function.contains(Op::loop)) rewrite_function<PartialUnroller>(function);
+  }
 }
 
 }  // namespace kiln::passes

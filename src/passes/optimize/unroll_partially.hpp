@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// tests. This is for compilers that add a counter to every loop, which also stops their own
 /// unrolling.
 void unroll_partially(ir::Module& module);
+KILN_PASS(unroll_partially);
 
 }  // namespace kiln::passes

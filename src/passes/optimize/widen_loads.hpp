@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -10,5 +10,6 @@ namespace kiln::passes {
 /// The word may reach up to three bytes past the buffer's end. No device faults on that, since its
 /// memory comes in whole words.
 bool widen_loads(ir::Module& module);
+KILN_PASS(widen_loads);
 
 }  // namespace kiln::passes

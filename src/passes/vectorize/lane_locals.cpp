@@ -4,7 +4,6 @@
 
 #include "passes/analysis/memory_location.hpp"
 #include "passes/analysis/pointer_roots.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
@@ -147,7 +146,6 @@ void give_lanes_their_locals(Module& module, unsigned lanes) {
     variable.size = copy_bytes(variable) * lanes;
     variable.space = Space::shared;
   }
-  checkpoint(module, "give_lanes_their_locals");
 }
 
 }  // namespace kiln::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// it interleaves the copies item by item, so that an index that the lanes agree on makes
 /// consecutive accesses.
 void give_lanes_their_locals(ir::Module& module, unsigned lanes);
+KILN_PASS(give_lanes_their_locals, .leaves = {no_locals});
 
 }  // namespace kiln::passes

@@ -1,7 +1,7 @@
 // Where it shows that the lanes of a vector keep in step, while threads need not.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -15,5 +15,6 @@ bool exchanges_are_in_step(const ir::Module& module);
 
 /// Removes each `warp_barrier` that all of a group's threads reach together.
 void remove_warp_barriers_in_step(ir::Module& module);
+KILN_PASS(remove_warp_barriers_in_step);
 
 }  // namespace kiln::passes

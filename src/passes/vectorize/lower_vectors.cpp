@@ -1,6 +1,5 @@
 #include "passes/vectorize/lower_vectors.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 
@@ -162,7 +161,6 @@ class LowerVectors final : public Rewriter {
 void lower_vectors(Module& module, const VectorTarget& target) {
   if (target.has_masked_accesses && target.computes == nullptr) return;
   for (Function& function : module.functions) rewrite_function<LowerVectors>(function, target);
-  checkpoint(module, "lower_vectors");
 }
 
 }  // namespace kiln::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 #include "passes/vectorize/target.hpp"
 
 namespace kiln::passes {
@@ -9,5 +9,6 @@ namespace kiln::passes {
 /// first asks whether all lanes are active. It never touches an inactive lane's item, not even to
 /// write back what was there, since that item may be another worker's.
 void lower_vectors(ir::Module& module, const VectorTarget& target);
+KILN_PASS(lower_vectors);
 
 }  // namespace kiln::passes

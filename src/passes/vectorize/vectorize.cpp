@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/thread_loops.hpp"
@@ -53,16 +52,17 @@ VectorTarget fitted_to_rows(const Module& module, VectorTarget target) {
 }
 
 /// Makes the entry what each thread of one warp runs, for that warp to do a piece of a row.
-void lower_to_one_warp(Module& module, std::uint32_t lanes, std::uint32_t header_offset) {
-  if (!module.group_size) return lower_launch_index_to_warp_loop(module, lanes);
-  remove_warp_barriers_in_step(module);
-  exchanges_are_in_step(module) ? lower_to_native_exchanges(module, lanes)
-                                : lower_exchanges(module, lanes);
-  lower_groups_to_warp_loops(module, lanes, header_offset);
-  lower_launch_index_to_loop(module);
+void lower_to_one_warp(Runner& runner, std::uint32_t lanes, std::uint32_t header_offset) {
+  if (!runner.module.group_size) return runner.run<lower_launch_index_to_warp_loop>(lanes);
+  runner.run<remove_warp_barriers_in_step>();
+  exchanges_are_in_step(runner.module) ? runner.run<lower_to_native_exchanges>(lanes)
+                                       : runner.run<lower_exchanges>(lanes);
+  runner.run<lower_groups_to_warp_loops>(lanes, header_offset);
+  runner.run<lower_launch_index_to_loop>();
 }
 
-/// What the lanes of a warp shared is local to the one thread that runs them now.
+}  // namespace
+
 void make_shared_local(Module& module, std::uint32_t lanes) {
   for (Variable& variable : module.variables) {
     if (variable.space != Space::shared) continue;
@@ -73,39 +73,40 @@ void make_shared_local(Module& module, std::uint32_t lanes) {
   }
 }
 
-}  // namespace
-
-bool vectorize(Module& module, const VectorTarget& target) {
-  clean_up(module);  // First, so that variables and functions that nothing uses do not count.
-  give_lanes_their_locals(module, target.lanes);
+bool vectorize(Runner& runner, const VectorTarget& target) {
+  const Module& module = runner.module;
+  clean_up(runner);  // First, so that variables and functions that nothing uses do not count.
+  runner.run<give_lanes_their_locals>(target.lanes);
   const Divergence divergence(module, target.lanes);
   if (grows_too_much(module, divergence, target)) return false;
   if (!target.ignores_cost && !vectors_pay(module, divergence, target)) return false;
-  widen_to_lanes(module, divergence, target.lanes);
-  checkpoint(module, "widen_to_lanes");
-  make_shared_local(module, target.lanes);
-  clean_up(module);
-  lower_vectors(module, target);
-  hoist_invariants(module);
-  clean_up(module);
+  runner.run<widen_to_lanes>(divergence, target.lanes);
+  runner.run<make_shared_local>(target.lanes);
+  clean_up(runner);
+  runner.run<lower_vectors>(target);
+  runner.run<hoist_invariants>();
+  clean_up(runner);
   return true;
 }
 
-std::uint32_t lower_to_vector_rows(Module& module, const VectorTarget& target,
+std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
                                    std::uint32_t header_offset) {
+  runner.require("lower_to_vector_rows", {linked, no_traps, no_prints});
+  const Module& module = runner.module;
   if (target.lanes > 1 && !has_large_locals(module) && !may_spin(module)) {
-    Module attempt = module;
     const VectorTarget fitted = fitted_to_rows(module, target);
+    Module copy = module;
+    Runner attempt(copy, runner);
     lower_to_one_warp(attempt, fitted.lanes, header_offset);
     if (vectorize(attempt, fitted)) {
-      module = std::move(attempt);
+      runner.adopt(attempt);
       return fitted.lanes;
     }
   }
-  restrict_wrap_promises(module);  // Before the loops, whose counters' promises hold.
-  lower_exchanges(module, target.lanes);
-  lower_groups_to_loops(module, target.lanes, header_offset);
-  lower_launch_index_to_loop(module);
+  runner.run<restrict_wrap_promises>();  // Before the loops, whose counters' promises hold.
+  runner.run<lower_exchanges>(target.lanes);
+  runner.run<lower_groups_to_loops>(target.lanes, header_offset);
+  runner.run<lower_launch_index_to_loop>();
   return 1;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -78,7 +77,6 @@ void end_loops_with_repeats(Module& module) {
   for (Function& function : module.functions) {
     if (function.contains(Op::loop)) rewrite_function<FinalRepeats>(function);
   }
-  checkpoint(module, "end_loops_with_repeats");
 }
 
 }  // namespace kiln::passes

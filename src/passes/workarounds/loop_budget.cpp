@@ -2,7 +2,6 @@
 
 #include "passes/analysis/speculation.hpp"
 #include "passes/analysis/trip_count.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -99,7 +98,6 @@ void trap_if_loops_were_cut(Module& module) {
   build.if_then(is_cut_short(build), [&] { build.append({Op::trap, {}, site.index}); });
   build.ret();
   entry = std::move(result);
-  checkpoint(module, "trap_if_loops_were_cut");
 }
 
 }  // namespace kiln::passes

@@ -3,7 +3,7 @@
 // iteration, and nothing says so.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -13,7 +13,8 @@ inline constexpr const char* loops_were_cut =
     "results are wrong. Give each thread less to do, or use another device";
 
 /// Ends a kernel whose loops are not seen to be short with one of its own, and a trap if that is
-/// cut short too. Adds `opaque_zero`.
+/// cut short too.
 void trap_if_loops_were_cut(ir::Module& module);
+KILN_PASS(trap_if_loops_were_cut, .precedes = {no_opaque_zero}, .undoes = {no_traps});
 
 }  // namespace kiln::passes

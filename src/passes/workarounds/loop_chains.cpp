@@ -1,7 +1,6 @@
 #include "passes/workarounds/loop_chains.hpp"
 
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -54,7 +53,6 @@ void break_loop_chains(Module& module) {
   for (const FunctionId id : module.callees_first(module.entry)) {
     rewrite_function<BreakChains>(module.functions[id], links, links[id]);
   }
-  checkpoint(module, "break_loop_chains");
 }
 
 }  // namespace kiln::passes

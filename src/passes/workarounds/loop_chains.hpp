@@ -3,11 +3,12 @@
 // exponential in the length of that chain: minutes for a sort of a few elements.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
-/// Breaks the chain, by putting some loops in another that runs once. Adds `opaque_zero`.
+/// Breaks the chain, by putting some loops in another that runs once.
 void break_loop_chains(ir::Module& module);
+KILN_PASS(break_loop_chains, .precedes = {no_opaque_zero});
 
 }  // namespace kiln::passes

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -36,19 +35,19 @@ bool is_awkward(const Function& function, const Instruction& user, std::size_t p
   }
 }
 
+bool has_awkward_operand(const Module& /*module*/, const Function& function,
+                         const Instruction& user) {
+  for (std::size_t position = 0; position < user.operands.size(); ++position) {
+    if (is_awkward(function, user, position)) return true;
+  }
+  return false;
+}
+
 class HideConstants final : public Rewriter {
  public:
   HideConstants(const Function& function, Builder& builder, VariableId arguments,
                 std::uint32_t zero_offset)
       : Rewriter(function, builder) {
-    bool needs_zero = false;
-    function.walk([&](const Instruction& instruction) {
-      needs_zero |= instruction.op == Op::opaque_zero;
-      for (std::size_t position = 0; position < instruction.operands.size(); ++position) {
-        needs_zero |= is_awkward(function, instruction, position);
-      }
-    });
-    if (!needs_zero) return;
     const Value start = build.address(arguments, Space::arguments);
     const Value word = build.op(Op::word, {start, build.i32(zero_offset / byte_size(Type::i32))});
     zero_ = build.load(Type::i32, word, {.space = Space::arguments});
@@ -76,12 +75,16 @@ class HideConstants final : public Rewriter {
 
 }  // namespace
 
+const Property no_awkward_constants{"no awkward constants", has_awkward_operand};
+
 void hide_awkward_constants(Module& module, std::uint32_t zero_offset) {
   const VariableId arguments = module.find_variable(Space::arguments);
   for (Function& function : module.functions) {
-    rewrite_function<HideConstants>(function, arguments, zero_offset);
+    const auto needs_zero = [&](const Instruction& instruction) {
+      return instruction.op == Op::opaque_zero || has_awkward_operand(module, function, instruction);
+    };
+    if (function.contains(needs_zero)) rewrite_function<HideConstants>(function, arguments, zero_offset);
   }
-  checkpoint(module, "hide_awkward_constants");
 }
 
 }  // namespace kiln::passes

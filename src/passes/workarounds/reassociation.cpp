@@ -117,8 +117,12 @@ Value opaque(Builder& build, Value value) {
   return build.convert(Op::bitcast, Type::f32, mixed);
 }
 
-void prevent_reassociation(Function& function) { rewrite_function<HideOperands>(function); }
+void prevent_reassociation(Module& module) {
+  for (Function& function : module.functions) rewrite_function<HideOperands>(function);
+}
 
-void round_with_fma(Function& function) { rewrite_function<RoundWithFma>(function); }
+void round_with_fma(Module& module) {
+  for (Function& function : module.functions) rewrite_function<RoundWithFma>(function);
+}
 
 }  // namespace kiln::passes

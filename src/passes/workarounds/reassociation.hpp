@@ -1,23 +1,25 @@
 // Shader compilers treat floats as real numbers: to them (a + b) - a is b, and a * b + a * c is
-// a * (b + c). A fence passes a value's bits through `opaque_zero`, after which they must take it
-// as it is.
+// a * (b + c). A value is hidden from them by passing its bits through `opaque_zero`. That is an
+// optimisation barrier, after which they must take the value as it is.
 #pragma once
 
 #include "ir/builder.hpp"
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
-/// Emits a fence for an f32.
+/// Emits such a barrier for an f32.
 ir::Value opaque(ir::Builder& build, ir::Value value);
 
-/// Fences each operand of an operation on f32 that a compiler could know anything about. That costs
+/// Hides each operand of an operation on f32 that a compiler could know anything about. That costs
 /// an instruction for each, and holds in any compiler.
-void prevent_reassociation(ir::Function& function);
+void prevent_reassociation(ir::Module& module);
+KILN_PASS(prevent_reassociation, .precedes = {no_opaque_zero});
 
 /// Does each sum and product of f32 as an `fma`, with a 1 or a -0 that no compiler can know. Those
-/// round alike, and are as fast on a GPU. Only zeros and conversions get a fence. It holds in a
+/// round alike, and are as fast on a GPU. Only zeros and conversions are hidden. It holds in a
 /// compiler that takes an `fma` as it stands.
-void round_with_fma(ir::Function& function);
+void round_with_fma(ir::Module& module);
+KILN_PASS(round_with_fma, .precedes = {no_opaque_zero});
 
 }  // namespace kiln::passes

@@ -7,7 +7,6 @@
 
 #include "passes/analysis/nesting.hpp"
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/lower/control/switch_trees.hpp"
 #include "passes/rewriter.hpp"
 
@@ -382,7 +381,6 @@ int limit_nesting(Module& module, NestingLimits limits) {
     flatten(module, function, Nesting(function, depths), limits);
     depths[id] = Nesting(function, depths).depth(function.body);
   }
-  checkpoint(module, "limit_nesting");
   return depths[module.entry];
 }
 

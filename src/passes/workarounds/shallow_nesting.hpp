@@ -8,7 +8,7 @@
 //                                      if (next == 4) { y; next = 5 }
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -19,8 +19,8 @@ struct NestingLimits {
   bool has_words = true;  ///< Whether memory has been lowered to words.
 };
 
-/// Flattens what is too deep, apart from constructs in which threads meet. Expects resolved
-/// pointers, and no traps. Returns the depth that the kernel is left with.
-int limit_nesting(ir::Module& module, NestingLimits limits = {});
+/// Flattens what is too deep, apart from constructs in which threads meet. Returns the depth that the kernel is left with.
+int limit_nesting(ir::Module& module, NestingLimits limits);
+KILN_PASS(limit_nesting, .expects = {resolved_pointers, no_traps});
 
 }  // namespace kiln::passes

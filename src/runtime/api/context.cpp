@@ -61,7 +61,7 @@ std::optional<int> wasm_workers(const ContextOptions& options) {
 std::vector<LogTopic> log_topics(const ContextOptions& options) {
   if (options.log_topics) return *options.log_topics;
   if (const auto topics = log_topics_from_environment()) return *topics;
-  return options.log ? all_log_topics() : std::vector<LogTopic>{};
+  return options.log ? usual_log_topics() : std::vector<LogTopic>{};
 }
 
 /// Logs that a device failed to open. Rethrows the error if no other device may be tried.
@@ -189,7 +189,9 @@ struct Context::State {
 };
 
 Context::Context(const ContextOptions& options, const char* kernel_table) {
-  auto log = std::make_shared<Log>(log_topics(options), options.log);
+  auto log = std::make_shared<Log>(
+      log_topics(options), options.log,
+      options.log_pass ? options.log_pass : environment_variable("KILN_LOG_PASS"));
   const DriverSettings settings{
       [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); },
       [path = options.wgpu_library, kernel_table] {

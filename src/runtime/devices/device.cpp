@@ -4,21 +4,21 @@
 #include <ostream>
 #include <vector>
 
-#include "runtime/names.hpp"
 #include "support/format.hpp"
+#include "support/names.hpp"
 
 namespace kiln {
 
 std::string_view name(Backend backend) {
-  return runtime::backend_names.at(static_cast<std::size_t>(backend));
+  return backend_names.at(static_cast<std::size_t>(backend));
 }
 
 std::optional<Backend> backend_named(std::string_view name) {
-  return runtime::find_named<Backend>(runtime::backend_names, name);
+  return find_named<Backend>(backend_names, name);
 }
 
 std::string_view name(Feature feature) {
-  return runtime::feature_names.at(static_cast<std::size_t>(feature));
+  return feature_names.at(static_cast<std::size_t>(feature));
 }
 
 bool Device::supports(Feature feature) const {
@@ -30,7 +30,7 @@ std::string to_string(const Device& device) {
   const bool is_host = properties.kind == DeviceKind::cpu || properties.kind == DeviceKind::debug;
   constexpr double gibibyte = 1 << 30;
   std::vector<std::string> facts{
-      std::string(runtime::device_kind_names.at(static_cast<std::size_t>(properties.kind))),
+      std::string(device_kind_names.at(static_cast<std::size_t>(properties.kind))),
       properties.architecture,
       format("{} {}{}", properties.compute_units, is_host ? "thread" : "compute unit",
              properties.compute_units == 1 ? "" : "s"),

@@ -12,7 +12,7 @@
 #include "runtime/devices/quirks.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/log.hpp"
-#include "runtime/names.hpp"
+#include "support/names.hpp"
 
 namespace kiln::runtime {
 

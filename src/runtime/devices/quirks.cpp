@@ -128,21 +128,26 @@ class KernelWriter {
   Value findings_ = build_.i32(0);
 };
 
-KernelCode make_kernel(Quirks possible, const DeviceProperties& device) {
-  KernelCode code{.name = "examination",
-                  .group = {possible.scatters_lanes ? threads_for_warps : 1, 1, 1},
-                  .header_offset = offsetof(Arguments, header),
-                  .over_groups = true,
-                  .warp_size = device.warp_size};
-  Module& module = code.module;
+targets::Kernel kernel_for(Quirks possible) {
+  return {.name = "examination",
+          .header_offset = offsetof(Arguments, header),
+          .group = {possible.scatters_lanes ? threads_for_warps : 1, 1, 1},
+          .over_groups = true};
+}
+
+SharedCode generate(const Engine& engine, Quirks possible, const DeviceProperties& device) {
+  const targets::Kernel kernel = kernel_for(possible);
+  Module module;
   Function entry;
   entry.name = "kernel";
-  KernelWriter(entry, module.variables.add({"arguments", Space::arguments, code.header_offset, 8}))
+  KernelWriter(entry,
+               module.variables.add({"arguments", Space::arguments, kernel.header_offset, 8}))
       .write(possible);
   module.entry = module.functions.add(std::move(entry));
-  const passes::GroupFacts group{code.group, static_cast<std::uint32_t>(device.warp_size), 0};
-  passes::specialize(module, {sizeof(Arguments), {}, {{0, 0, sizeof(std::uint32_t)}}, group});
-  return code;
+  passes::Runner runner(module);
+  const passes::GroupFacts group{kernel.group, static_cast<std::uint32_t>(device.warp_size), 0};
+  passes::specialize(runner, {sizeof(Arguments), {}, {{0, 0, sizeof(std::uint32_t)}}, group});
+  return engine.generate({runner, kernel});
 }
 
 // --- Verdicts
@@ -219,18 +224,17 @@ const Marker* Examination::start(Engine& engine) {
 
 void Examination::launch(Engine& engine) {
   const StandardFloats floats;
-  KernelCode code = make_kernel(possible_, device_.properties());
-  const std::string source = engine.generate(code);
-  program_ = engine.load(code, source);
-  findings_.resize(code.group[0]);
+  const targets::Kernel kernel = kernel_for(possible_);
+  program_ = engine.load(*generate(engine, possible_, device_.properties()), "");
+  findings_.resize(kernel.group[0]);
   const std::span bytes = std::as_writable_bytes(std::span(findings_));
   memory_ = engine.allocate(bytes.size());
   queue_ = engine.create_queue();
 
   Arguments arguments{memory_->address()};
   arguments.header.extent = {1, 1, 1};
-  queue_->launch({*program_, arguments.header.extent, code.group,
-                  std::as_writable_bytes(std::span(&arguments, 1)), code.header_offset, true});
+  queue_->launch({*program_, arguments.header.extent, kernel.group,
+                  std::as_writable_bytes(std::span(&arguments, 1)), kernel.header_offset, true});
   queue_->read(bytes.data(), *memory_, 0, {bytes.size()});
   end_ = queue_->mark();
 }

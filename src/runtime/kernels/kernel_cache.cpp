@@ -4,20 +4,19 @@
 #include <tuple>
 #include <utility>
 
-#include "builtins/link.hpp"
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
+#include "ir/text.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
-#include "passes/analysis/sizes.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
-#include "runtime/kernels/self_checks.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
+#include "targets/common/specialization.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -124,7 +123,7 @@ Variant& KernelCache::latest(const RegisteredKernel& kernel, int rank) {
   Variant*& variant = by_kernel_[&kernel].latest;
   if (variant == nullptr) {
     variant = &add(kernel, usual_shape(engine_, device_, rank),
-                   general_specialization(kernel.image.layout));
+                   targets::general_specialization(kernel.image.layout));
   }
   return *variant;
 }
@@ -148,7 +147,7 @@ Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& sha
 const std::string& KernelCache::source(Variant& variant) {
   const std::lock_guard lock(variant.mutex);
   obtain_code(variant);
-  return *variant.source;
+  return variant.code->source;
 }
 
 void KernelCache::compile(Variant& variant) {
@@ -167,7 +166,7 @@ void KernelCache::compile(Variant& variant) {
                         variant.number, settings_.store->directory()));
     }
   }
-  variant.code.reset();
+  variant.binary = {};
   if (Profiler* profiler = settings_.profiler) {
     profiler->note_compiling(variant.kernel, variant.program.get(), start);
   }
@@ -177,23 +176,25 @@ void KernelCache::compile(Variant& variant) {
 void KernelCache::load(Variant& variant) {
   const StandardFloats floats;
   try {
-    variant.program = engine_.load(*variant.code, *variant.source);
+    variant.program = engine_.load(*variant.code, variant.binary);
   } catch (const Error&) {
-    if (variant.code->binary.empty()) throw;
+    if (variant.binary.empty()) throw;
     // A driver may refuse even its own binary, and the source will still do.
-    variant.code->binary.clear();
+    variant.binary.clear();
     variant.is_on_disk = false;
     load(variant);
   }
 }
 
 void KernelCache::obtain_code(Variant& variant) {
-  if (variant.source) return;
+  if (variant.code) return;
   const double start = profile_clock();
-  if constexpr (!in_page) variant.is_on_disk = settings_.store && settings_.store->restore(variant);
+  if constexpr (!in_page) {
+    // Whoever asks to see the passes wants them to run.
+    variant.is_on_disk =
+        settings_.store && !log_.wants_passes() && settings_.store->restore(variant);
+  }
   if (!variant.is_on_disk) generate(variant);
-  const ir::Module& module = variant.code->module;
-  variant.sites.assign(module.sites.begin(), module.sites.end());
   if (settings_.profiler != nullptr)
     settings_.profiler->note_compiling(variant.kernel, nullptr, start);
 
@@ -204,37 +205,42 @@ void KernelCache::obtain_code(Variant& variant) {
                     variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
   if (log_.wants(LogTopic::code)) {
     log_.write(LogTopic::code,
-               format("{}, variant {}:\n{}", name, variant.number, *variant.source));
+               format("{}, variant {}:\n{}", name, variant.number, variant.code->source));
   }
 }
 
 void KernelCache::generate(Variant& variant) const {
   const StandardFloats floats;
   const KernelImage& image = variant.kernel.image;
-  auto code = std::make_unique<KernelCode>();
-  code->name = image.name;
-  code->registered = &variant.kernel;
-  code->fast_math = options_.fast_math;
-  code->reproducible_math = options_.reproducible_math;
-  code->doubles = options_.doubles;
-  code->coarsening = variant.coarsening;
-  code->quirks = options_.quirks;
-  code->group = variant.group;
-  code->header_offset = header_offset(image.layout.size);
-  code->rank = variant.rank;
-  code->over_groups = variant.over_groups;
-  code->dynamic_shared_bytes = variant.dynamic_shared_bytes;
-  code->warp_size = device_.warp_size;
+  ir::Module module =
+      ir::decode(options_.checked && engine_.needs_ir() ? image.checked_ir : image.ir);
+  passes::Runner runner(module, log_of_passes(variant));
   if (engine_.needs_ir()) {
-    code->module = ir::decode(options_.checked ? image.checked_ir : image.ir);
-    passes::specialize(code->module, variant.specialization);
-    variant.needs = needs_of(code->module, engine_, options_);
-    if (options_.reproducible_math) builtins::link_reproducibly(code->module);
-  } else {
-    code->local_bytes = passes::local_bytes(ir::decode(image.ir));
+    passes::specialize(runner, variant.specialization);
+    variant.needs = needs_of(module, engine_, options_);
   }
-  variant.source = engine_.generate(*code);
-  variant.code = std::move(code);
+  const targets::Kernel kernel{.name = image.name,
+                               .header_offset = header_offset(image.layout.size),
+                               .rank = variant.rank,
+                               .group = variant.group,
+                               .over_groups = variant.over_groups,
+                               .coarsening = variant.coarsening,
+                               .fast_math = options_.fast_math,
+                               .reproducible_math = options_.reproducible_math,
+                               .doubles = options_.doubles};
+  variant.code =
+      engine_.generate({runner, kernel, options_.quirks, &variant.kernel, device_.warp_size});
+}
+
+passes::Observer KernelCache::log_of_passes(const Variant& variant) const {
+  if (!log_.wants_passes()) return {};
+  return [&](const passes::Report& report) {
+    const std::string title = format("{}, variant {}", variant.kernel.image.name, variant.number);
+    log_.write(LogTopic::passes, format("{}: {}", title, describe(report)));
+    if (!log_.wants_ir_after(report.pass)) return;
+    log_.write(LogTopic::ir,
+               format("{}, after {}:\n{}", title, report.pass, ir::print(report.module)));
+  };
 }
 
 }  // namespace kiln::runtime

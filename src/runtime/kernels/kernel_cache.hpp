@@ -34,13 +34,12 @@ struct Variant : LaunchShape {
 
   // Made on demand by the cache, and constant from then on.
   std::mutex mutex{};
-  std::optional<std::string> source{};
-  std::vector<ir::Site> sites{};  ///< None if it neither traps nor prints.
+  SharedCode code{};
   VariantNeeds needs{};
   std::unique_ptr<Program> program{};
   std::atomic<bool> loaded = false;  ///< Once it is, the above can be read without the mutex.
 
-  std::unique_ptr<KernelCode> code{};  ///< Kept from generation until the driver has loaded it.
+  std::string binary{};  ///< The driver's, from the disk cache, until it has been loaded.
   bool is_on_disk = false;
 };
 
@@ -98,6 +97,7 @@ class KernelCache {
   void compile(Variant& variant);
   void obtain_code(Variant& variant);
   void generate(Variant& variant) const;
+  passes::Observer log_of_passes(const Variant& variant) const;
   void load(Variant& variant);
 
   Engine& engine_;

@@ -8,6 +8,7 @@
 #include "kiln/detail/intrinsics.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "targets/common/specialization.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -28,10 +29,6 @@ std::string_view bytes_of(const T& value) {
 /// its offset, rounded down to a multiple of this.
 constexpr std::int64_t kept_offset_unit = 256;
 
-constexpr std::uint32_t offset_position(std::uint32_t view) {
-  return view + std::uint32_t{offsetof(ViewOrigin, offset)};
-}
-
 bool keeps_offset(std::span<const std::byte> arguments, std::uint32_t view) {
   ViewOrigin origin;
   std::memcpy(&origin, &arguments[view], sizeof origin);
@@ -43,15 +40,6 @@ Memory* memory_of(const SoughtBuffer& buffer) {
 }
 
 }  // namespace
-
-passes::Specialization general_specialization(const ArgumentLayout& layout) {
-  passes::Specialization result{size_with_header(layout)};
-  for (const std::uint32_t view : layout.views) {
-    result.views.push_back({view, 0, 1});
-    result.known.push_back({offset_position(view), std::string(sizeof(ViewOrigin::offset), '\0')});
-  }
-  return result;
-}
 
 template <class T>
 std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment) {
@@ -153,7 +141,7 @@ std::string_view LaunchArguments::fingerprint(Detail detail) const {
 }
 
 passes::Specialization LaunchArguments::specialization(Detail detail) const {
-  passes::Specialization result = general_specialization(layout_);
+  passes::Specialization result = targets::general_specialization(layout_);
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (keeps_offset(bytes_, views_[index].facts.offset)) result.known[index].bytes.resize(1);
     if (detail >= Detail::sharing) result.views[index].buffer = views_[index].facts.buffer;

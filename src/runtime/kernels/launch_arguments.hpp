@@ -84,7 +84,4 @@ class LaunchArguments {
   std::span<char> fingerprint_;
 };
 
-/// What holds for any arguments: its views may overlap, and start anywhere.
-passes::Specialization general_specialization(const ArgumentLayout& layout);
-
 }  // namespace kiln::runtime

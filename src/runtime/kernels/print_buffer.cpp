@@ -19,7 +19,7 @@ std::string text_of(std::span<const std::uint64_t> words, KernelCache& kernels) 
   while (!words.empty()) {
     const auto record = std::bit_cast<PrintRecord>(words.front());
     if (record.site_plus_one == 0) break;
-    const ir::Site& site = kernels.numbered(record.kernel).sites.at(record.site_plus_one - 1);
+    const ir::Site& site = kernels.numbered(record.kernel).code->sites.at(record.site_plus_one - 1);
     words = append_printed(text, site.message, words.subspan(1));
   }
   return text;

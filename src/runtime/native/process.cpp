@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "kiln/error.hpp"
-#include "runtime/names.hpp"
 #include "runtime/native/background.hpp"
+#include "support/names.hpp"
 
 namespace kiln::runtime {
 namespace {

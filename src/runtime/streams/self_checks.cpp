@@ -1,4 +1,4 @@
-#include "runtime/kernels/self_checks.hpp"
+#include "runtime/streams/self_checks.hpp"
 
 #include <array>
 

@@ -9,9 +9,9 @@
 #include "kiln/error.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/kernels/print_buffer.hpp"
-#include "runtime/kernels/self_checks.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/streams/buffer_users.hpp"
+#include "runtime/streams/self_checks.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
@@ -26,7 +26,7 @@ std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kerne
   if (fault.site_plus_one == 0) return {};
   const Variant& variant = kernels.numbered(fault.kernel);
   const std::string cause =
-      describe_site(variant.sites.at(fault.site_plus_one - 1), fault.operands);
+      describe_site(variant.code->sites.at(fault.site_plus_one - 1), fault.operands);
   return describe_fault(variant.kernel.image.name, fault.thread, variant.rank, cause);
 }
 
@@ -56,7 +56,7 @@ Task<> finish_work(Remains remains) {
 Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
                  std::uint64_t fault_record) {
   const LaunchHeader header{
-      extent, {}, variant.sites.empty() ? 0 : fault_record, variant.number, 0};
+      extent, {}, variant.code->sites.empty() ? 0 : fault_record, variant.number, 0};
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
   std::memcpy(&arguments[offset], &header, offsetof(LaunchHeader, dynamic_shared_bytes));
   return {*variant.program,

@@ -28,7 +28,7 @@ struct Reports {
   bool prints = false;
 
   void add(const Variant& variant) {
-    has_sites |= !variant.sites.empty();
+    has_sites |= !variant.code->sites.empty();
     prints |= variant.needs.prints;
   }
 };

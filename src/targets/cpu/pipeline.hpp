@@ -1,19 +1,24 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
 
-#include "runtime/backend.hpp"
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
 #include "targets/cpu/target.hpp"
 
 namespace kiln::cpu {
 
-/// What `generate` leaves in the kernel for its launches. See Pacer.
 struct Plan {
-  std::uint32_t grain;
-  std::uint32_t step;
+  // See Pacer.
+  std::uint32_t grain = 1;
+  std::uint32_t step = 1;
+  // See LocalLayout.
+  std::uint64_t scratch_bytes = 0;
+  std::uint32_t scratch_alignment = 1;
 };
+using Code = targets::CodeWith<Plan>;
 
-/// Lowers the kernel's module in place and returns it as LLVM IR text. Needs no CPU module.
-std::string generate(runtime::KernelCode& kernel, const Target& target);
+/// Gives LLVM IR, as text.
+Code compile(passes::Runner& runner, const targets::Kernel& kernel, const Target& target);
 
 }  // namespace kiln::cpu

@@ -1,10 +1,6 @@
 #include "targets/cpu/target.hpp"
 
-#include <string>
 
-#include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
-#include "support/format.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -28,14 +24,7 @@ passes::VectorTarget vectors_of(std::uint32_t lanes) {
 
 }  // namespace
 
-Target host_target() {
-  const auto value = runtime::environment_variable("KILN_CPU_LANES");
-  if (!value) return {vectors_of(host_lanes()), ""};
-  for (const std::uint32_t lanes : {1U, sse_lanes, avx2_lanes, avx512_lanes}) {
-    if (value == std::to_string(lanes)) return target_with_lanes(lanes);
-  }
-  throw InvalidArgument(format("KILN_CPU_LANES is '{}': use 1, 4, 8 or 16", *value));
-}
+Target host_target() { return {vectors_of(host_lanes()), ""}; }
 
 Target target_with_lanes(std::uint32_t lanes) {
   Target target{vectors_of(lanes), ""};

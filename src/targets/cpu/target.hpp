@@ -11,7 +11,7 @@ struct Target {
   std::string_view processor;  ///< LLVM's name for what to compile for. Empty for the host.
 };
 
-/// The host's widest vectors, unless KILN_CPU_LANES asks for others.
+/// The host, with its widest vectors.
 Target host_target();
 
 /// For tests: vectors of 4, 8 or 16 lanes wherever they can be used, with the instructions of the

@@ -25,8 +25,6 @@ constexpr std::size_t result_slot = 8;
 /// A warp's operations wait for each of these lanes that exists and has not exited.
 constexpr std::string_view all_lanes = "0xffffffff";
 
-bool is_atomic(Op op) { return op == Op::atomic || op == Op::compare_exchange; }
-
 /// PTX's atomics must not reach a thread's own memory, which a generic pointer might.
 bool may_be_local_atomic(const Instruction& instruction) {
   return is_atomic(instruction.op) && instruction.attributes.space == Space::generic;
@@ -284,7 +282,7 @@ class BodyPrinter {
     if (access.op == Op::store) {
       out_.line("{} {}, {};", opcode, place, vector(std::span(access.operands).subspan(1)));
     } else {
-      out_.line("{} {}, {};", opcode, vector(access.results), place);
+      out_.line("{} {}, {};", opcode, vector(Values(access.results)), place);
     }
   }
 
@@ -445,7 +443,7 @@ class BodyPrinter {
   }
 
   void print_switch(const Instruction& choice) {
-    std::vector<Case> cases = choice.cases;
+    std::vector<Case> cases(choice.cases.begin(), choice.cases.end());
     std::ranges::sort(cases, {}, &Case::value);
     print_search(choice, in_register(choice.operands[0]), cases);
     for (std::size_t index = 0; index < choice.regions.size(); ++index) {

@@ -1,6 +1,5 @@
 #include "targets/cuda/pipeline.hpp"
 
-#include "builtins/link.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
@@ -11,55 +10,70 @@
 #include "passes/lower/numbers/wide_multiplies.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
+#include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/overlap_iterations.hpp"
+#include "passes/optimize/simplify.hpp"
 #include "support/format.hpp"
+#include "targets/common/linking.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/cuda/printer.hpp"
 #include "targets/cuda/shared_memory.hpp"
-#include "targets/threads.hpp"
 
 namespace kiln::cuda {
+
+using namespace passes;
+using targets::Kernel;
+
 namespace {
 
-constexpr std::uint32_t widest_access = 16;
-constexpr std::uint64_t most_local_bytes = std::uint64_t{512} * 1024;
+targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& target) {
+  targets::honour_reproducible_math(runner, kernel);
+  targets::link(runner, {.gpu_approximations = true,
+                         .fast_math = kernel.fast_math,
+                         .half_conversions = true,
+                         .bfloat16_conversions = target.compute_capability >= 80});
+  runner.run<align_shared_variables>(target.gpu.widest_access);
+  optimize(runner);
+  runner.run<lower_prints>(kernel.header_offset);
+  runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
+  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
+  if (runner.run<overlap_iterations>()) {  // ptxas keeps many such loops rolled.
+    runner.run<simplify>();
+    runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
+    clean_up(runner);
+  }
+  runner.run<assign_address_spaces>();          // After the last pass that adds a pointer.
+  runner.run<expand_atomics>(NativeAtomics{});  // After the spaces, which show what is local.
+  runner.run<split_accesses>(target.gpu.widest_access);
+  if (passes_arguments_in_memory(kernel.header_offset)) runner.run<pass_arguments_in_buffer>();
+  runner.run<guard_flushing_adds>();
+  runner.run<pool_shared_variables>();
+  runner.run<lower_sign_operations>();
+  runner.run<form_wide_multiplies>();
+  clean_up(runner);  // Several of these leave the old form behind as dead code.
+  return tiling;
+}
 
-void lower_for_ptx(runtime::KernelCode& kernel, Target target) {
-  using namespace passes;
-  ir::Module& module = kernel.module;
-  builtins::link_builtins(module, {.gpu_approximations = true,
-                                   .fast_math = kernel.fast_math,
-                                   .half_conversions = true,
-                                   .bfloat16_conversions = target.compute_capability >= 80});
-  align_shared_variables(module, widest_access);
-  optimize(module);
-  lower_prints(module, kernel.header_offset);
-  lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
-  backends::lower_to_threads(kernel, widest_access);
-  overlap_iterations(module);             // ptxas keeps many such loops rolled.
-  assign_address_spaces(module);          // After the last pass that adds a pointer.
-  expand_atomics(module);                 // Needs the spaces.
-  split_accesses(module, widest_access);  // After the spaces: a pointer in pieces hides its roots.
-  // After the spaces too, which draw on what is known about the arguments.
-  if (passes_arguments_in_memory(kernel.header_offset)) pass_arguments_in_buffer(module);
-  guard_flushing_adds(module);
-  pool_shared_variables(module);
-  lower_sign_operations(module);
-  form_wide_multiplies(module);
-  clean_up(module);  // Several of these leave the old form behind as dead code.
+void check_locals(const ir::Module& module, const Kernel& kernel, const Target& target) {
+  const std::uint64_t bytes = local_bytes(module);
+  if (bytes <= target.local_bytes) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' has {} bytes of local variables, and CUDA gives a thread at most {}. "
+             "Keep its large arrays in a buffer instead.",
+             kernel.name, bytes, target.local_bytes));
 }
 
 }  // namespace
 
-std::string generate(runtime::KernelCode& kernel, Target target) {
-  lower_for_ptx(kernel, target);
-  if (const std::uint64_t bytes = passes::local_bytes(kernel.module); bytes > most_local_bytes) {
-    throw UnsupportedFeature(
-        format("kernel '{}' has {} bytes of local variables, and CUDA gives a thread at most {}. "
-               "Keep its large arrays in a buffer instead.",
-               kernel.name, bytes, most_local_bytes));
-  }
-  return print_ptx(kernel.module, entry_symbol(kernel.name), kernel.group, target);
+Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
+  const targets::Tiling tiling = lower_for_ptx(runner, kernel, target);
+  const ir::Module& module = runner.module;
+  check_locals(module, kernel, target);
+  runner.require("print_ptx", {linked, no_traps, no_prints, no_launch_index});
+  return {{kernel.name, print_ptx(module, entry_symbol(kernel.name), tiling.group, target),
+           targets::sites_of(module), tiling},
+          {launch_shared_bytes(module)}};
 }
 
 }  // namespace kiln::cuda

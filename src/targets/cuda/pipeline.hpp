@@ -1,14 +1,19 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
 
-#include "runtime/backend.hpp"
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
 #include "targets/cuda/target.hpp"
 
 namespace kiln::cuda {
 
-/// Lowers the kernel's module in place and returns its PTX. Needs no driver and no GPU.
-/// Throws UnsupportedFeature for a kernel that no GPU could run.
-std::string generate(runtime::KernelCode& kernel, Target target);
+struct Plan {
+  std::uint32_t shared_bytes = 0;  ///< That each launch must ask for.
+};
+using Code = targets::CodeWith<Plan>;
+
+/// Gives PTX.
+Code compile(passes::Runner& runner, const targets::Kernel& kernel, const Target& target);
 
 }  // namespace kiln::cuda

@@ -38,7 +38,7 @@ bool has_generic_parameters(const Module& module) {
   return found;
 }
 
-void print_directives(CodeWriter& out, const Module& module, Target target) {
+void print_directives(CodeWriter& out, const Module& module, const Target& target) {
   Architecture chosen = architectures.front();
   for (const Architecture& architecture : architectures) {
     if (architecture.compute_capability <= target.compute_capability) chosen = architecture;
@@ -115,7 +115,7 @@ std::string entry_symbol(std::string_view kernel_name) {
 }
 
 std::string print_ptx(const Module& module, std::string_view entry,
-                      const runtime::GroupShape& group, Target target) {
+                      const targets::GroupShape& group, const Target& target) {
   CodeWriter out;
   print_directives(out, module, target);
   ConstantPrinter constants(out, module);

@@ -4,7 +4,6 @@
 #include <map>
 #include <vector>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 
@@ -69,7 +68,6 @@ void pool_shared_variables(Module& module) {
   if (!is_allocated_by_launch(worst_case)) return;
   const VariableId id = module.variables.add(std::move(pool));
   passes::rewrite_function<AddressPool>(module.functions[module.entry], id, offsets);
-  passes::checkpoint(module, "pool_shared_variables");
 }
 
 std::uint32_t launch_shared_bytes(const Module& module) {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::cuda {
 
@@ -22,3 +22,8 @@ void pool_shared_variables(ir::Module& module);
 std::uint32_t launch_shared_bytes(const ir::Module& module);
 
 }  // namespace kiln::cuda
+
+namespace kiln::passes {
+KILN_PASS(cuda::align_shared_variables);
+KILN_PASS(cuda::pool_shared_variables);
+}  // namespace kiln::passes

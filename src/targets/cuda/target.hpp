@@ -3,12 +3,15 @@
 #include <cstdint>
 
 #include "image/launch_abi.hpp"
+#include "targets/common/gpu.hpp"
 
 namespace kiln::cuda {
 
 /// What PTX is generated for.
 struct Target {
   int compute_capability;  ///< 90 for sm_90.
+  targets::Gpu gpu{};
+  std::uint64_t local_bytes = std::uint64_t{512} << 10;  ///< The most that a thread can have.
 };
 
 /// The first with ordered, scoped atomics and generic pointers to a kernel's parameters.

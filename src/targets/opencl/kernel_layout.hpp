@@ -1,5 +1,5 @@
 // Where a lowered kernel's variables live in OpenCL, which has no variables outside functions. The
-// printer and the code that launches both follow it.
+// printer follows it, and the Plan tells the driver.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,6 @@ namespace kiln::opencl {
 
 /// The kernel's parameters are, in order: the arguments, the buffers, and the constants if any.
 struct KernelLayout {
-  /// Expects tagged pointers.
   KernelLayout(const ir::Module& module, const Target& target);
 
   struct Buffer {

@@ -1,159 +1,92 @@
 #include "targets/opencl/pipeline.hpp"
 
-#include <algorithm>
-
-#include "builtins/helpers.hpp"
-#include "builtins/link.hpp"
-#include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
-#include "passes/analysis/sizes.hpp"
-#include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/split_accesses.hpp"
 #include "passes/lower/memory/tagged_pointers.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
+#include "passes/lower/numbers/helper_calls.hpp"
 #include "passes/lower/numbers/sign_operations.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
-#include "support/format.hpp"
-#include "targets/inlined_size.hpp"
-#include "targets/mesa_limits.hpp"
+#include "targets/common/inlined_size.hpp"
+#include "targets/common/linking.hpp"
+#include "targets/common/mesa_limits.hpp"
+#include "targets/common/threads.hpp"
+#include "targets/opencl/limits.hpp"
 #include "targets/opencl/printer.hpp"
 #include "targets/opencl/sub_groups.hpp"
-#include "targets/threads.hpp"
 
 namespace kiln::opencl {
+
+using namespace passes;
+using targets::Kernel;
+
 namespace {
 
-constexpr std::uint32_t widest_access = 16;
-
-/// A driver for the CPU keeps the locals of a whole group on one thread's stack, and crashes if
-/// they do not fit.
-constexpr std::uint64_t most_stack_bytes = std::uint64_t{4} << 20;
-constexpr std::uint64_t comfortable_stack_bytes = std::uint64_t{1} << 20;
-
-/// NVIDIA's limit, past which its driver says no more than that a launch is out of resources.
-constexpr std::uint64_t most_local_bytes_on_gpu = std::uint64_t{512} << 10;
-
-using passes::threads_in;
-
-std::uint64_t all_local_bytes(const ir::Module& module) {
-  std::uint64_t bytes = 0;
-  for (const ir::Variable& variable : module.variables) {
-    if (variable.space == ir::Space::local) bytes += variable.size;
+void lower_cooperation(Runner& runner, const Target& target) {
+  if (suits_sub_groups(runner.module, target)) {
+    return runner.run<lower_to_native_exchanges>(target.warp_size);
   }
-  return bytes;
+  runner.run<lower_exchanges>(target.warp_size);
+  target.is_cpu ? make_barriers_uniform_and_plain(runner) : make_barriers_uniform(runner);
 }
 
-void fit_group_to_stack(runtime::KernelCode& kernel) {
-  const std::uint64_t bytes = std::max<std::uint64_t>(all_local_bytes(kernel.module), 1);
-  if (!kernel.over_groups)
-    kernel.group = with_at_most(comfortable_stack_bytes / bytes, kernel.group);
-  if (bytes * threads_in(kernel.group) <= most_stack_bytes) return;
-  throw UnsupportedFeature(
-      format("kernel '{}' has {} bytes of local variables in each of a group's {} threads, and "
-             "OpenCL on a CPU has room for {} in all. Keep its large arrays in a buffer instead.",
-             kernel.name, bytes, threads_in(kernel.group), most_stack_bytes));
-}
-
-void check_locals_on_gpu(const runtime::KernelCode& kernel) {
-  const std::uint64_t bytes = passes::local_bytes(kernel.module);
-  if (bytes <= most_local_bytes_on_gpu) return;
-  throw UnsupportedFeature(
-      format("kernel '{}' has {} bytes of local variables, and OpenCL on a GPU gives a thread at "
-             "most {}. Keep its large arrays in a buffer instead.",
-             kernel.name, bytes, most_local_bytes_on_gpu));
-}
-
-void lower_cooperation(ir::Module& module, const Target& target) {
-  using namespace passes;
-  if (suits_sub_groups(module, target)) return lower_to_native_exchanges(module, target.warp_size);
-  lower_exchanges(module, target.warp_size);
-  // After exchanges, which add barriers.
-  target.is_cpu ? make_barriers_uniform_and_plain(module) : make_barriers_uniform(module);
-}
-
-void lower_for_opencl(runtime::KernelCode& kernel, const Target& target) {
-  using namespace passes;
-  ir::Module& module = kernel.module;
+targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target) {
+  const ir::Module& module = runner.module;
+  const bool cuts_loops = target.quirks.cuts_loops;
+  targets::honour_reproducible_math(runner, kernel);
   if (!kernel.fast_math && !target.rounds_quotients) {
-    call_helpers(module, builtins::exact_quotient_helpers());
+    runner.run<call_helpers>(builtins::exact_quotient_helpers());
   }
-  builtins::link_builtins(module,
-                          {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
-  optimize(module);
-  backends::check_inlined_size(kernel);
+  targets::link(runner, {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
+  optimize(runner);
+  targets::check_inlined_size(module, kernel);
   // After optimize, which removes most locals.
-  target.is_cpu ? fit_group_to_stack(kernel) : check_locals_on_gpu(kernel);
-  if (!target.has_wide_atomics) split_wide_atomics(module);
-  lower_prints(module, kernel.header_offset);
-  lower_traps(module, kernel.header_offset);
-  const bool cuts_loops = kernel.quirks.cuts_loops;
-  if (cuts_loops && !kernel.over_groups) backends::watch_for_cut_loops(kernel);
-  backends::lower_to_threads(kernel, widest_access);
+  target.is_cpu ? fit_group_to_stack(module, kernel) : check_locals_on_gpu(module, kernel, target);
+  if (!target.has_wide_atomics) runner.run<split_wide_atomics>();
+  runner.run<lower_prints>(kernel.header_offset);
+  runner.run<lower_traps>(kernel.header_offset);
+  if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
+  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
   if (kernel.over_groups) {
-    lower_cooperation(module, target);  // After traps, which add returns.
-    if (cuts_loops)
-      backends::watch_for_cut_loops(kernel);  // After cooperation, which may add a loop.
+    lower_cooperation(runner, target);
+    if (cuts_loops) targets::watch_for_cut_loops(runner, kernel);  // Cooperation may add a loop.
   }
-  lower_to_tagged_pointers(module);              // After the last pass that adds a pointer.
-  expand_atomics(module, {.float_add = false});  // Needs the spaces.
-  split_accesses(module, widest_access);
-  lower_sign_operations(module);
-  clean_up(module);
-  if (cuts_loops) backends::keep_shallow(kernel, {.has_words = false});
+  runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
+  runner.run<expand_atomics>(NativeAtomics{.float_add = false});  // The spaces show what is local.
+  runner.run<split_accesses>(target.gpu.widest_access);
+  runner.run<lower_sign_operations>();
+  clean_up(runner);
+  if (cuts_loops) targets::keep_shallow(runner, kernel, target.quirks, {.has_words = false});
+  return tiling;
 }
 
-void check_limits(const runtime::KernelCode& kernel, const KernelLayout& layout,
-                  const Target& target) {
-  const passes::FeatureUse use = passes::find_features(kernel.module);
-  if (use.doubles && !target.has_doubles) {
-    throw UnsupportedFeature(
-        format("kernel '{}' calls a maths function that works in doubles, which this device lacks.",
-               kernel.name));
-  }
-  if (!target.has_device_fences && !target.is_nvidia &&
-      passes::orders_between_groups(kernel.module)) {
-    throw UnsupportedFeature(format(
-        "kernel '{}' has a fence or an ordered atomic, and this device's OpenCL orders memory "
-        "only within a group. Use std::memory_order_relaxed, or group::fence.",
-        kernel.name));
-  }
-  if (use.shared_bytes > target.shared_bytes) {
-    throw UnsupportedFeature(format(
-        "kernel '{}' needs {} bytes of shared memory with what its warp operations take, and "
-        "this device has {}. Use less of it, or smaller groups.",
-        kernel.name, use.shared_bytes, target.shared_bytes));
-  }
-  if (layout.buffers.size() > KernelLayout::most_buffers(target)) {
-    throw UnsupportedFeature(format(
-        "kernel '{}' uses {} different buffers, and this device takes at most {}. Pass views "
-        "of fewer, larger buffers instead.",
-        kernel.name, layout.buffers.size(), KernelLayout::most_buffers(target)));
-  }
+Plan plan_for(const ir::Module& module, const KernelLayout& layout, const Target& target) {
+  Plan plan{layout.argument_bytes,
+            layout.passes_arguments_by_value,
+            {},
+            layout.constants,
+            uses_sub_groups(module) || (!target.is_nvidia && orders_between_groups(module))};
+  for (const auto& buffer : layout.buffers) plan.buffer_positions.push_back(buffer.position);
+  return plan;
 }
 
 }  // namespace
 
-std::string generate(runtime::KernelCode& kernel, const Target& target) {
-  lower_for_opencl(kernel, target);
-  const KernelLayout layout(kernel.module, target);
-  check_limits(kernel, layout, target);
-  return print_source(kernel, layout, target);
-}
-
-bool needs_newer_language(const ir::Module& module, const Target& target) {
-  return uses_sub_groups(module) || (!target.is_nvidia && passes::orders_between_groups(module));
-}
-
-runtime::GroupShape with_at_most(std::uint64_t threads, runtime::GroupShape group) {
-  while (threads_in(group) > std::max<std::uint64_t>(threads, 1)) {
-    *std::ranges::max_element(group) /= 2;
-  }
-  return group;
+Code compile(Runner& runner, Kernel kernel, const Target& target) {
+  const targets::Tiling tiling = lower_for_opencl(runner, kernel, target);
+  runner.require("print_opencl_c", {linked, no_traps, no_prints, no_launch_index, simple_exchanges,
+                                    resolved_pointers});
+  const ir::Module& module = runner.module;
+  const KernelLayout layout(module, target);
+  check_limits(module, kernel, layout, target);
+  return {{kernel.name, print_opencl_c(module, kernel.name, tiling.group, layout, target),
+           targets::sites_of(module), tiling},
+          plan_for(module, layout, target)};
 }
 
 }  // namespace kiln::opencl

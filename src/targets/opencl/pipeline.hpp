@@ -2,20 +2,25 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "runtime/backend.hpp"
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
 #include "targets/opencl/target.hpp"
 
 namespace kiln::opencl {
 
-/// Lowers the kernel in place and prints it. Throws UnsupportedFeature if it is past a limit of the
-/// device. A launch over an extent may be given a smaller group.
-std::string generate(runtime::KernelCode& kernel, const Target& target);
+/// How to fill the kernel's parameters. See KernelLayout.
+struct Plan {
+  std::uint64_t argument_bytes = 0;
+  bool passes_arguments_by_value = true;
+  std::vector<std::uint32_t> buffer_positions;  ///< Of a pointer to each, in the arguments.
+  std::string constants;
+  bool needs_newer_language = false;  ///< Than OpenCL C 1.2.
+};
+using Code = targets::CodeWith<Plan>;
 
-/// Halves a group whose sides are powers of two until it has no more threads than that, or one.
-runtime::GroupShape with_at_most(std::uint64_t threads, runtime::GroupShape group);
-
-/// Whether what `generate` made of the module is more than OpenCL C 1.2.
-bool needs_newer_language(const ir::Module& module, const Target& target);
+/// Gives OpenCL C.
+Code compile(passes::Runner& runner, targets::Kernel kernel, const Target& target);
 
 }  // namespace kiln::opencl

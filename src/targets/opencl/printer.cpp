@@ -47,9 +47,11 @@ struct Survey {
 
 class ModulePrinter {
  public:
-  ModulePrinter(const runtime::KernelCode& kernel, const KernelLayout& layout, const Target& target)
-      : kernel_(kernel),
-        module_(kernel.module),
+  ModulePrinter(const Module& module, std::string_view name, const targets::GroupShape& group,
+                const KernelLayout& layout, const Target& target)
+      : module_(module),
+        name_(name),
+        group_(group),
         layout_(layout),
         printed_{module_, layout, target, uses_sub_groups(module_)},
         survey_(module_) {
@@ -143,12 +145,12 @@ class ModulePrinter {
     for (const auto& buffer : layout_.buffers) parameters.push_back(parameter_for(buffer.variable));
     if (!layout_.constants.empty())
       parameters.emplace_back("global const uchar* restrict constants");
-    out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", kernel_.group[0],
-              kernel_.group[1], kernel_.group[2]);
+    out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", group_[0],
+              group_[1], group_[2]);
     if (printed_.uses_sub_groups) {
       out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.warp_size);
     }
-    out_.line("kernel void {}(\n    {}) {{", entry_symbol(kernel_.name),
+    out_.line("kernel void {}(\n    {}) {{", entry_symbol(name_),
               join(parameters, ",\n    "));
   }
 
@@ -174,8 +176,9 @@ class ModulePrinter {
     }
   }
 
-  const runtime::KernelCode& kernel_;
   const Module& module_;
+  std::string_view name_;
+  targets::GroupShape group_;
   const KernelLayout& layout_;
   PrintedModule printed_;
   Survey survey_;
@@ -186,9 +189,10 @@ class ModulePrinter {
 
 std::string entry_symbol(std::string_view kernel_name) { return "kiln_" + identifier(kernel_name); }
 
-std::string print_source(const runtime::KernelCode& kernel, const KernelLayout& layout,
-                         const Target& target) {
-  return ModulePrinter(kernel, layout, target).run();
+std::string print_opencl_c(const Module& module, std::string_view name,
+                           const targets::GroupShape& group, const KernelLayout& layout,
+                           const Target& target) {
+  return ModulePrinter(module, name, group, layout, target).run();
 }
 
 }  // namespace kiln::opencl

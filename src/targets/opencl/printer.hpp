@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/backend.hpp"
+#include "targets/common/kernel.hpp"
 #include "targets/opencl/kernel_layout.hpp"
 
 namespace kiln::opencl {
@@ -12,7 +12,8 @@ namespace kiln::opencl {
 std::string entry_symbol(std::string_view kernel_name);
 
 /// OpenCL C 1.2 for a kernel that the pipeline has lowered.
-std::string print_source(const runtime::KernelCode& kernel, const KernelLayout& layout,
-                         const Target& target);
+std::string print_opencl_c(const ir::Module& module, std::string_view name,
+                           const targets::GroupShape& group, const KernelLayout& layout,
+                           const Target& target);
 
 }  // namespace kiln::opencl

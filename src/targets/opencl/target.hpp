@@ -2,6 +2,9 @@
 
 #include <cstdint>
 
+#include "targets/common/gpu.hpp"
+#include "targets/common/quirks.hpp"
+
 namespace kiln::opencl {
 
 /// The size that most code which uses warps was written for.
@@ -21,6 +24,11 @@ struct Target {
   bool repeats_loads = false;   ///< Its compiler may move a plain load past a barrier.
   bool has_sub_groups = false;  ///< Of the warp's size, with shuffles and ballots.
   std::uint32_t warp_size = usual_warp_size;
+  /// The most that a thread of a GPU can have. This is NVIDIA's limit, past which its driver says
+  /// no more than that a launch is out of resources.
+  std::uint64_t local_bytes = std::uint64_t{512} << 10;
+  targets::Gpu gpu{};
+  targets::Quirks quirks{};
 };
 
 }  // namespace kiln::opencl

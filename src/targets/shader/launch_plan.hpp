@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "image/launch_abi.hpp"
-#include "runtime/backend.hpp"
 
 namespace kiln::shader {
 
@@ -49,9 +48,10 @@ struct LaunchPlan {
   bool mixes_addresses =
       false;  ///< Whether the kernel could tell if buffers' addresses overlapped.
 
-  /// Fills `to`, of `argument_bytes`, for one grid of the launch. `sizes` are those of the objects
+  /// Fills `to`, of `argument_bytes`, from a launch's `arguments`, for one grid. `sizes` are those of the objects
   /// behind `buffers`. Throws UnsupportedFeature if they must fit in 4 GiB together, and do not.
-  void write_arguments(std::span<std::byte> to, const runtime::Launch& launch,
+  void write_arguments(std::span<std::byte> to, std::span<const std::byte> arguments,
+ std::uint32_t header_offset,
                        const std::array<std::uint32_t, 3>& groups,
                        std::span<const std::uint64_t> sizes) const;
 };

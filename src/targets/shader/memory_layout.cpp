@@ -13,10 +13,9 @@ constexpr std::uint64_t vector_bytes = 16;
 
 }  // namespace
 
-MemoryLayout::MemoryLayout(const runtime::KernelCode& kernel,
+MemoryLayout::MemoryLayout(const Module& module, std::string kernel_name,
                            const passes::FlatAddresses& addresses)
-    : uses(passes::find_variable_uses(kernel.module)), places(kernel.module.variables) {
-  const Module& module = kernel.module;
+    : uses(passes::find_variable_uses(module)), places(module.variables) {
   const Variable& arguments = module.variables[module.find_variable(Space::arguments)];
   for (const VariableId id : module.variables.handles()) {
     const Variable& variable = module.variables[id];
@@ -32,7 +31,7 @@ MemoryLayout::MemoryLayout(const runtime::KernelCode& kernel,
     places[id] = static_cast<std::uint32_t>(plan.buffers.size());
     plan.buffers.push_back(std::move(buffer));
   }
-  plan.kernel_name = kernel.name;
+  plan.kernel_name = std::move(kernel_name);
   plan.constants.resize(round_up<std::uint64_t>(plan.constants.size(), vector_bytes));
   plan.argument_bytes = static_cast<std::uint32_t>(round_up(arguments.size, vector_bytes));
   plan.first_buffer_address = addresses.first_free;

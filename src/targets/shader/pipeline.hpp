@@ -1,18 +1,19 @@
 // The steps that the pipelines for WGSL and GLSL both begin and end with.
 #pragma once
 
-#include <cstdint>
-
-#include "runtime/backend.hpp"
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
+#include "targets/shader/language.hpp"
 
 namespace kiln::shader {
 
-/// Links and optimises, and leaves only floats that a shader has. `has_fma` is whether the
-/// language has such a function.
-void start_lowering(runtime::KernelCode& kernel, bool has_fma);
+/// Links and optimises, and leaves only floats that a shader has.
+void start_lowering(passes::Runner& runner, const targets::Kernel& kernel,
+                    const Language& language);
 
-/// Expects words. Leaves only what a printer can print, or throws UnsupportedFeature, as for a
-/// local variable of more words than `longest_array`.
-void finish_lowering(runtime::KernelCode& kernel, std::uint32_t longest_array);
+/// For a module whose memory is words. Leaves only values and constants that a shader has, or
+/// throws UnsupportedFeature.
+void finish_lowering(passes::Runner& runner, const targets::Kernel& kernel,
+                     const Language& language);
 
 }  // namespace kiln::shader

@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "targets/wasm/spelling.hpp"
 
@@ -201,7 +200,6 @@ bool computes_on_vectors(Op op, Type result, Type last_operand) {
 void expand_operations(Module& module, const Target& target) {
   for (Function& function : module.functions)
     passes::rewrite_function<ExpandOperations>(function, target, Which::all);
-  passes::checkpoint(module, "expand_operations");
 }
 
 bool expand_high_products(Module& module, const Target& target) {

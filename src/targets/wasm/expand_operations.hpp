@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 #include "targets/wasm/target.hpp"
 
 namespace kiln::wasm {
@@ -18,3 +18,8 @@ void expand_operations(ir::Module& module, const Target& target);
 bool expand_high_products(ir::Module& module, const Target& target);
 
 }  // namespace kiln::wasm
+
+namespace kiln::passes {
+KILN_PASS(wasm::expand_operations);
+KILN_PASS(wasm::expand_high_products);
+}  // namespace kiln::passes

@@ -1,6 +1,5 @@
 #include "targets/wasm/name_constants.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::wasm {
@@ -46,7 +45,6 @@ class NameConstants final : public passes::Rewriter {
 
 void name_constants(Module& module) {
   for (Function& function : module.functions) passes::rewrite_function<NameConstants>(function);
-  passes::checkpoint(module, "name_constants");
 }
 
 }  // namespace kiln::wasm

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::wasm {
 
@@ -10,3 +10,7 @@ namespace kiln::wasm {
 void name_constants(ir::Module& module);
 
 }  // namespace kiln::wasm
+
+namespace kiln::passes {
+KILN_PASS(wasm::name_constants);
+}  // namespace kiln::passes

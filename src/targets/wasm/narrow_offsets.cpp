@@ -1,6 +1,5 @@
 #include "targets/wasm/narrow_offsets.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "targets/wasm/target.hpp"
 
@@ -72,7 +71,6 @@ class NarrowOffsets final : public passes::Rewriter {
 
 void narrow_offsets(Module& module) {
   for (Function& function : module.functions) passes::rewrite_function<NarrowOffsets>(function);
-  passes::checkpoint(module, "narrow_offsets");
 }
 
 }  // namespace kiln::wasm

@@ -1,6 +1,7 @@
 #include "targets/wasm/pipeline.hpp"
 
-#include "builtins/link.hpp"
+#include <utility>
+
 #include "passes/analysis/grain.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
@@ -9,54 +10,61 @@
 #include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/vectorize/vectorize.hpp"
+#include "targets/common/linking.hpp"
 #include "targets/wasm/expand_operations.hpp"
 #include "targets/wasm/name_constants.hpp"
 #include "targets/wasm/narrow_offsets.hpp"
+#include "targets/wasm/place_variables.hpp"
 #include "targets/wasm/printer.hpp"
 #include "targets/wasm/walk_rows.hpp"
 
 namespace kiln::wasm {
+
+using namespace passes;
+using targets::Kernel;
+
 namespace {
 
-Plan lower_for_wasm(runtime::KernelCode& kernel, const Target& target) {
-  using namespace passes;
-  ir::Module& module = kernel.module;
+Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) {
   Plan plan;
-  target.fuses ? builtins::link_builtins(module, {}) : builtins::link_with_true_fma(module);
-  optimize(module);
-  lower_prints(module, kernel.header_offset);
-  lower_traps(module, kernel.header_offset);  // After optimize, which removes most of them.
-  plan.grain = grain_of(module);
+  targets::honour_reproducible_math(runner, kernel);
+  targets::link(runner, {});
+  if (!target.fuses) targets::link_helpers(runner, builtins::true_fma_helpers());
+  optimize(runner);
+  runner.run<lower_prints>(kernel.header_offset);
+  runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
+  plan.grain = grain_of(runner.module);
   lower_to_vector_rows(
-      module,
+      runner,
       {.lanes = lanes, .computes = computes_on_vectors, .ignores_cost = target.ignores_cost},
       kernel.header_offset);
-
   // Shared memory is now local to one worker, so its atomics can be plain accesses.
-  assign_address_spaces(module);
-  expand_atomics(module, {.float_add = false,
-                          .signed_extremes = false,
-                          .unsigned_extremes = false,
-                          .any = target.shared});
-  expand_operations(module, target);
-  clean_up(module);
-  hoist_invariants(module);  // Out of the new loops, which engines leave as they are.
+  runner.run<assign_address_spaces>();
+  runner.run<expand_atomics>(NativeAtomics{.float_add = false,
+                                           .signed_extremes = false,
+                                           .unsigned_extremes = false,
+                                           .any = target.shared});
+  runner.run<expand_operations>(target);
+  clean_up(runner);
+  runner.run<hoist_invariants>();  // Out of the new loops, which engines leave as they are.
   // After hoisting, which knows the arguments by name.
-  plan.layout = place_variables(module, kernel.header_offset);
-  walk_rows(module, kernel.header_offset);
+  plan.layout = runner.run<place_variables>(kernel.header_offset);
+  runner.run<walk_rows>(kernel.header_offset);
   do {
-    clean_up(module);
-  } while (expand_high_products(module, target));
-  narrow_offsets(module);  // These two are last, since simplifying undoes them.
-  name_constants(module);
+    clean_up(runner);
+  } while (runner.run<expand_high_products>(target));
+  runner.run<narrow_offsets>();  // These two are last, since simplifying undoes them.
+  runner.run<name_constants>();
   return plan;
 }
 
 }  // namespace
 
-std::string generate(runtime::KernelCode& kernel, const Target& target) {
-  kernel.plan = lower_for_wasm(kernel, target);
-  return print_wasm(kernel.module, target);
+Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
+  Plan plan = lower_for_wasm(runner, kernel, target);
+  runner.require("print_wasm", {linked, no_traps, no_prints, no_launch_index, no_barriers});
+  return {{kernel.name, print_wasm(runner.module, target), targets::sites_of(runner.module)},
+          std::move(plan)};
 }
 
 }  // namespace kiln::wasm

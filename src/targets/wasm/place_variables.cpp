@@ -6,7 +6,6 @@
 #include "image/launch_abi.hpp"
 #include "passes/analysis/named_variables.hpp"
 #include "passes/analysis/reached_operations.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 
@@ -119,7 +118,6 @@ Layout place_variables(Module& module, std::uint32_t header_offset) {
     passes::rewrite_function<AddressesFromBases>(function, module, offsets, takes_bases);
   }
   layout.stack_bytes = frame_ends[module.entry];
-  passes::checkpoint(module, "place_variables");
   return layout;
 }
 

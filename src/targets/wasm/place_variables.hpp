@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::wasm {
 
@@ -27,3 +27,7 @@ struct Layout {
 Layout place_variables(ir::Module& module, std::uint32_t header_offset);
 
 }  // namespace kiln::wasm
+
+namespace kiln::passes {
+KILN_PASS(wasm::place_variables);
+}  // namespace kiln::passes

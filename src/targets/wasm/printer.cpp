@@ -254,7 +254,7 @@ class FunctionPrinter {
 
   void print_construct(const Instruction& construct) {
     const std::uint32_t number = construct.id.index;
-    const std::vector<Region>& regions = construct.regions;
+    const RareList<Region>& regions = construct.regions;
     if (construct.op == Op::loop) {
       assign(construct.parameters(), construct.operands);
       out_.line("block $b{0} loop $loop{0}", number);

@@ -2,7 +2,6 @@
 
 #include "image/launch_abi.hpp"
 #include "ir/builder.hpp"
-#include "passes/checkpoint.hpp"
 
 namespace kiln::wasm {
 
@@ -46,7 +45,6 @@ void walk_rows(Module& module, std::uint32_t header_offset) {
   });
   build.ret();
   module.entry = module.functions.add(std::move(entry));
-  passes::checkpoint(module, "walk_rows");
 }
 
 }  // namespace kiln::wasm

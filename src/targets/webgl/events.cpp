@@ -21,8 +21,8 @@ bool is_atomic(const Instruction& access, AtomicOp op) {
 
 }  // namespace
 
-Events::Events(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout)
-    : kernel_(kernel), layout_(layout), order_(kernel.module) {}
+Events::Events(const Module& module, const shader::MemoryLayout& layout, std::uint32_t header_offset)
+ : module_(module), header_offset_(header_offset), layout_(layout), order_(module) {}
 
 EventKind Events::kind_of(const Instruction& access) {
   if (access.op == Op::store) return EventKind::store;
@@ -39,18 +39,16 @@ EventKind Events::kind_of(const Instruction& access) {
 }
 
 bool Events::may_see_own_store(FunctionId function, const Instruction& load) const {
-  const Module& module = kernel_.module;
-  const VariableId buffer = passes::accessed_variable(module.functions[function], load);
-  return function == module.entry ? order_.may_be_written_before(buffer, load.id)
+  const VariableId buffer = passes::accessed_variable(module_.functions[function], load);
+  return function == module_.entry ? order_.may_be_written_before(buffer, load.id)
                                   : layout_.uses[buffer].is_written;
 }
 
 Scatter Events::plan(const Target& target) const {
-  const Module& module = kernel_.module;
   Scatter scatter;
-  Table<Function, Count> counts(module.functions);
-  for (const FunctionId id : module.callees_first(module.entry)) {
-    const Function& function = module.functions[id];
+  Table<Function, Count> counts(module_.functions);
+  for (const FunctionId id : module_.callees_first(module_.entry)) {
+    const Function& function = module_.functions[id];
     counts[id] = most_events(id, function.body, counts);
     function.walk([&](const Instruction& access) {
       if (!reaches_buffer(access)) return;
@@ -62,7 +60,7 @@ Scatter Events::plan(const Target& target) const {
     });
   }
   // The most that a thread could store may be far more than any does, and a query will tell.
-  const Count count = std::max<Count>(counts[module.entry], 1);
+  const Count count = std::max<Count>(counts[module_.entry], 1);
   const bool is_few = count <= Count{4} * target.outputs;
   scatter.is_open_ended = !is_few || scatter.reports;
   scatter.slots = target.outputs;
@@ -76,7 +74,7 @@ Scatter Events::plan(const Target& target) const {
 
 bool Events::is_for_reports(std::uint32_t buffer) const {
   return layout_.plan.buffers[buffer].pointers.front() ==
-         kernel_.header_offset + offsetof(LaunchHeader, fault_record);
+         header_offset_ + offsetof(LaunchHeader, fault_record);
 }
 
 void Events::note_channel(Scatter& scatter, std::uint32_t buffer, const Instruction& access) const {
@@ -95,7 +93,7 @@ void Events::note_channel(Scatter& scatter, std::uint32_t buffer, const Instruct
 bool Events::is_event(FunctionId function, const Instruction& access) const {
   if (!reaches_buffer(access) || is_atomic(access, AtomicOp::bit_and)) return false;
   if (access.op == Op::load) return may_see_own_store(function, access);
-  const VariableId buffer = passes::accessed_variable(kernel_.module.functions[function], access);
+  const VariableId buffer = passes::accessed_variable(module_.functions[function], access);
   return !is_for_reports(layout_.places[buffer]);
 }
 
@@ -103,7 +101,7 @@ Events::Count Events::most_events(FunctionId function, const Region& region,
                                   const Table<Function, Count>& of_callees) const {
   Count total = 0;
   for (const InstructionId id : region) {
-    const Instruction& instruction = kernel_.module.functions[function].instructions[id];
+    const Instruction& instruction = module_.functions[function].instructions[id];
     Count count = instruction.op == Op::call ? of_callees[instruction.callee()]
                                              : static_cast<Count>(is_event(function, instruction));
     for (const Region& inner : instruction.regions) {

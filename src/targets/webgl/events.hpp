@@ -1,7 +1,6 @@
 #pragma once
 
 #include "passes/analysis/access_order.hpp"
-#include "runtime/backend.hpp"
 #include "targets/shader/memory_layout.hpp"
 #include "targets/webgl/plan.hpp"
 #include "targets/webgl/target.hpp"
@@ -11,7 +10,7 @@ namespace kiln::webgl {
 /// What a lowered kernel's accesses to buffers become in the log.
 class Events {
  public:
-  Events(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout);
+  Events(const ir::Module& module, const shader::MemoryLayout& layout, std::uint32_t header_offset);
 
   /// Of a store or an atomic. A store of part of a word is a bit_and and then a bit_or.
   static EventKind kind_of(const ir::Instruction& access);
@@ -32,7 +31,8 @@ class Events {
   Count most_events(ir::FunctionId function, const ir::Region& region,
                     const Table<ir::Function, Count>& of_callees) const;
 
-  const runtime::KernelCode& kernel_;
+  const ir::Module& module_;
+  std::uint32_t header_offset_;
   const shader::MemoryLayout& layout_;
   passes::AccessOrder order_;
 };

@@ -34,7 +34,7 @@ std::string_view pattern_of(Op op, Type result) {
 class GlslFunctionPrinter final : public shader::FunctionPrinter {
  public:
   GlslFunctionPrinter(const PrintedKernel& printed, FunctionId id, CodeWriter& writer)
-      : FunctionPrinter(printed.kernel.module, id, writer), printed_(printed), id_(id) {}
+      : FunctionPrinter(printed.module, id, writer), printed_(printed), id_(id) {}
 
  private:
   using FunctionPrinter::define;

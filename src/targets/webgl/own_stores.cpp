@@ -166,7 +166,7 @@ std::vector<std::uint32_t> OwnStores::indices(std::span<const std::uint32_t> arg
 }
 
 std::optional<std::vector<Footprint>> OwnStores::footprints(
-    std::span<const std::uint32_t> arguments, const runtime::Extent& extent) const {
+    std::span<const std::uint32_t> arguments, const targets::Extent& extent) const {
   const std::vector<std::uint32_t> at_origin = indices(arguments, {0, 0, 0});
   const std::array one_step{indices(arguments, {1, 0, 0}), indices(arguments, {0, 1, 0}),
                             indices(arguments, {0, 0, 1})};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/module.hpp"
+#include "targets/common/kernel.hpp"
 #include "targets/shader/memory_layout.hpp"
 
 namespace kiln::webgl {
@@ -30,7 +31,7 @@ class OwnStores {
 
   /// Nothing if with these arguments threads' words are mixed up, or gathering them would be slow.
   std::optional<std::vector<Footprint>> footprints(std::span<const std::uint32_t> arguments,
-                                                   const runtime::Extent& extent) const;
+                                                   const targets::Extent& extent) const;
 
   void archive(auto& pass) { pass(terms_, stores_, most_words_); }
 

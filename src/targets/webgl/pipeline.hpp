@@ -1,14 +1,16 @@
 #pragma once
 
-#include <string>
-
-#include "runtime/backend.hpp"
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
+#include "targets/webgl/plan.hpp"
 #include "targets/webgl/target.hpp"
 
 namespace kiln::webgl {
 
-/// Lowers a kernel and prints its fragment shader. Its `plan` becomes a Plan. Expects no
-/// cooperation, and no atomics but reductions.
-std::string generate(runtime::KernelCode& kernel, const Target& target);
+using Code = targets::CodeWith<Plan>;
+
+/// Gives a fragment shader in GLSL ES. The kernel has no cooperation, and no atomics but
+/// reductions.
+Code compile(passes::Runner& runner, const targets::Kernel& kernel, const Target& target);
 
 }  // namespace kiln::webgl

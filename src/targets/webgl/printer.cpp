@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/webgl/kernel_parts.hpp"
+#include "targets/webgl/kernel_parts.hpp"
 #include "targets/shader/function_printer.hpp"
 #include "targets/webgl/function_printer.hpp"
 
@@ -17,7 +17,7 @@ class ModulePrinter {
  public:
   explicit ModulePrinter(const PrintedKernel& printed)
       : printed_(printed),
-        module_(printed.kernel.module),
+        module_(printed.module),
         plan_(printed.plan),
         gathers_(printed.form == Form::gather) {}
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "targets/common/kernel.hpp"
 #include "targets/webgl/events.hpp"
 #include "targets/webgl/plan.hpp"
 
@@ -11,7 +12,8 @@ enum class Form : std::uint8_t { gather, scatter };
 
 /// A kernel after all of the pipeline's lowering, and what is known of it.
 struct PrintedKernel {
-  const runtime::KernelCode& kernel;
+  const ir::Module& module;
+  const targets::Kernel& kernel;
   const shader::MemoryLayout& layout;
   const Events& events;
   const Plan& plan;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "targets/common/quirks.hpp"
+
 namespace kiln::webgl {
 
 inline constexpr std::uint32_t most_outputs = 8;
@@ -11,6 +13,7 @@ struct Target {
   std::uint32_t row_words = 2048;  ///< A power of two: the width of a texture of several rows.
   std::uint32_t outputs = 4;       ///< Of a fragment shader.
   std::uint32_t argument_bytes = 200 * 16;  ///< Any more are read from a texture.
+  targets::Quirks quirks{};
 };
 
 }  // namespace kiln::webgl

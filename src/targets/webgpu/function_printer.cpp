@@ -39,8 +39,7 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
   void open_loop(const Instruction& loop) override {
     const Value counter = counter_of(loop);
     if (!counter) return out.line("{} {{", can_end(loop) ? "loop" : "while (true)");
-    const Value first =
-        loop.operands[std::ranges::find(loop.parameters(), counter) - loop.parameters().begin()];
+    const Value first = loop.operands[counter.index - loop.parameters().front().index];
     out.line("for (var {0} = {1}; {0} < 0xffffffffu; {0}++) {{", name_of(counter), text(first));
   }
 

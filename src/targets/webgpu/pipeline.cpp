@@ -1,9 +1,10 @@
 #include "targets/webgpu/pipeline.hpp"
 
+#include <cstddef>
+
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/uniformity.hpp"
-#include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/grid/folded_grid.hpp"
@@ -18,76 +19,80 @@
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
+#include "passes/workarounds/opaque_constants.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
-#include "targets/mesa_limits.hpp"
+#include "targets/common/mesa_limits.hpp"
+#include "targets/common/threads.hpp"
 #include "targets/shader/memory_layout.hpp"
 #include "targets/shader/pipeline.hpp"
-#include "targets/threads.hpp"
 #include "targets/webgpu/printer.hpp"
 
 namespace kiln::webgpu {
+
+using namespace passes;
+using targets::Kernel;
+
 namespace {
 
 /// Chromium takes no longer array.
 constexpr std::uint32_t longest_array = 0xFFFF;
 
-/// Buffers are arrays of words.
-constexpr std::uint32_t widest_access = 4;
-
 /// The most threads that lavapipe runs side by side.
 constexpr std::uint32_t widest_software_vector = 16;
 
-void lower_cooperation(runtime::KernelCode& kernel, const Target& target) {
-  using namespace passes;
-  ir::Module& module = kernel.module;
-  if (target.has_subgroups && !kernel.quirks.scatters_lanes && find_features(module).warps &&
+void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& target) {
+  const ir::Module& module = runner.module;
+  if (target.has_subgroups && !target.quirks.scatters_lanes && find_features(module).warps &&
       warps_stay_whole(module, target.warp_size)) {
-    lower_to_native_exchanges(module, target.warp_size);
-    split_ballots(module, target.warp_size);
+    runner.run<lower_to_native_exchanges>(target.warp_size);
+    runner.run<split_ballots>(target.warp_size);
   } else {
-    lower_exchanges(module, target.warp_size);
+    runner.run<lower_exchanges>(target.warp_size);
   }
-  // After exchanges, which add barriers.
-  if (kernel.quirks.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
-    make_barriers_uniform_for_spare_lanes(module);
+  if (target.quirks.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
+    make_barriers_uniform_for_spare_lanes(runner);
   } else {
-    make_barriers_visibly_uniform(module);
+    make_barriers_visibly_uniform(runner);
   }
 }
 
-passes::FlatAddresses lower_for_wgsl(runtime::KernelCode& kernel, const Target& target) {
-  using namespace passes;
-  ir::Module& module = kernel.module;
-  const std::uint32_t header = shader::shader_header_offset(kernel.header_offset);
-  shader::start_lowering(kernel, /*has_fma=*/true);
-  const bool needs_unrolling = target.needs_unrolling && !kernel.quirks.cuts_loops;
-  if (needs_unrolling && unroll_larger_loops(module)) clean_up(module);
-  split_wide_atomics(module);
-  lower_prints(module, kernel.header_offset);
-  lower_traps(module, kernel.header_offset);
-  if (kernel.over_groups) lower_cooperation(kernel, target);  // After traps, which add returns.
+struct Lowered {
+  targets::Tiling tiling;
+  FlatAddresses addresses;
+};
+
+Lowered lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target) {
+  const shader::Language language{true, longest_array, target.quirks};
+  const bool unrolls = target.needs_unrolling && !target.quirks.cuts_loops;
+  const std::uint32_t groups_offset =
+      shader::shader_header_offset(kernel.header_offset) + offsetof(shader::ShaderHeader, groups);
+
+  shader::start_lowering(runner, kernel, language);
+  if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
+  runner.run<split_wide_atomics>();
+  runner.run<lower_prints>(kernel.header_offset);
+  runner.run<lower_traps>(kernel.header_offset);
+  if (kernel.over_groups) lower_cooperation(runner, kernel, target);
   // After cooperation, which may add a loop.
-  if (kernel.quirks.cuts_loops) backends::watch_for_cut_loops(kernel);
-  backends::lower_to_threads(kernel, widest_access);
-  lower_to_folded_grid(module, kernel.group, kernel.rank,
-                       header + offsetof(shader::ShaderHeader, groups));
+  if (target.quirks.cuts_loops) targets::watch_for_cut_loops(runner, kernel);
+  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
+  runner.run<lower_to_folded_grid>(tiling.group, kernel.rank, groups_offset);
   // After the last pass that adds a pointer.
   const FlatAddresses addresses =
-      lower_to_flat_addresses(module, shader::buffer_starts_offset(kernel.header_offset));
-  expand_atomics(module, {.float_add = false, .signed_extremes = false});  // Needs the spaces.
-  lower_to_words(module);
-  lower_fences(module);
-  shader::finish_lowering(kernel, longest_array);
-  if (needs_unrolling) unroll_partially(module);  // Once loops have their real size.
-  narrow_barriers(module);
-  return addresses;
+      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset));
+  runner.run<expand_atomics>(NativeAtomics{.float_add = false, .signed_extremes = false});
+  runner.run<lower_to_words>();
+  runner.run<lower_fences>();
+  shader::finish_lowering(runner, kernel, language);
+  if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
+  runner.run<narrow_barriers>();
+  return {tiling, addresses};
 }
 
-void check_shared_memory(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
-                         const Target& target) {
+void check_shared_memory(const ir::Module& module, const Kernel& kernel,
+                         const shader::MemoryLayout& layout, const Target& target) {
   constexpr std::uint64_t granule = 16;  // What each variable's size is rounded up to.
-  const ir::Module& module = kernel.module;
   const bool has_common_word = module.functions[module.entry].contains(ir::Op::group_uniform);
   std::uint64_t shared_bytes = has_common_word ? granule : 0;
   for (const ir::VariableId id : module.variables.handles()) {
@@ -104,16 +109,20 @@ void check_shared_memory(const runtime::KernelCode& kernel, const shader::Memory
 
 }  // namespace
 
-std::string generate(runtime::KernelCode& kernel, const Target& target) {
-  const passes::FlatAddresses addresses = lower_for_wgsl(kernel, target);
-  const shader::MemoryLayout layout(kernel, addresses);
-  check_shared_memory(kernel, layout, target);
-  kernel.plan = layout.plan;
-  return print_wgsl(kernel, layout, target);
+Code compile(Runner& runner, Kernel kernel, const Target& target) {
+  const auto [tiling, addresses] = lower_for_wgsl(runner, kernel, target);
+  runner.require("print_wgsl", {no_launch_index, no_warp_barriers, memory_as_words, relaxed_atomics,
+                                no_f64, no_i64, no_awkward_constants});
+  const ir::Module& module = runner.module;
+  const shader::MemoryLayout layout(module, kernel.name, addresses);
+  check_shared_memory(module, kernel, layout, target);
+  return {{kernel.name, print_wgsl(module, layout, threads_in(tiling.group), target),
+           targets::sites_of(module), tiling},
+          layout.plan};
 }
 
 std::array<std::uint32_t, 3> fold_grid(const std::array<std::uint32_t, 3>& groups) {
-  return passes::folded(groups);
+  return folded(groups);
 }
 
 }  // namespace kiln::webgpu

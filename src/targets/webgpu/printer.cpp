@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "passes/group_shape.hpp"
 #include "targets/shader/function_printer.hpp"
 #include "targets/webgpu/function_printer.hpp"
-#include "targets/webgpu/pipeline.hpp"
+#include "targets/webgpu/bindings.hpp"
 #include "targets/webgpu/spelling.hpp"
 
 namespace kiln::webgpu {
@@ -17,10 +16,10 @@ namespace {
 
 class ModulePrinter {
  public:
-  ModulePrinter(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
-                const Target& target)
-      : kernel_(kernel),
-        module_(kernel.module),
+  ModulePrinter(const Module& module, const shader::MemoryLayout& layout,
+                std::uint32_t group_threads, const Target& target)
+      : module_(module),
+        group_threads_(group_threads),
         entry_(module_.functions[module_.entry]),
         layout_(layout),
         target_(target) {}
@@ -39,7 +38,7 @@ class ModulePrinter {
 
  private:
   void print_directives() {
-    out_.line("// {}", identifier(kernel_.name));
+    out_.line("// {}", identifier(layout_.plan.kernel_name));
     const bool uses_subgroups = entry_.contains(Op::lane) || entry_.contains(Op::shuffle) ||
                                 entry_.contains(Op::ballot_word);
     if (!uses_subgroups || !target_.enables_subgroups) return;
@@ -85,7 +84,7 @@ class ModulePrinter {
                                     "@builtin(num_workgroups) groups: vec3<u32>"};
     if (entry_.contains(Op::lane))
       inputs.emplace_back("@builtin(subgroup_invocation_id) lane: u32");
-    out_.line("@compute @workgroup_size({})", passes::threads_in(kernel_.group));
+    out_.line("@compute @workgroup_size({})", group_threads_);
     out_.line("fn main({}) {{", join(inputs, ",\n        "));
   }
 
@@ -114,8 +113,8 @@ class ModulePrinter {
     out_.line("struct {}_results {{ {} }}", function, join(members, ", "));
   }
 
-  const runtime::KernelCode& kernel_;
   const Module& module_;
+  std::uint32_t group_threads_;
   const Function& entry_;
   const shader::MemoryLayout& layout_;
   const Target& target_;
@@ -124,9 +123,9 @@ class ModulePrinter {
 
 }  // namespace
 
-std::string print_wgsl(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
-                       const Target& target) {
-  return ModulePrinter(kernel, layout, target).run();
+std::string print_wgsl(const Module& module, const shader::MemoryLayout& layout,
+                       std::uint32_t group_threads, const Target& target) {
+  return ModulePrinter(module, layout, group_threads, target).run();
 }
 
 }  // namespace kiln::webgpu

@@ -2,14 +2,12 @@
 
 #include <string>
 
-#include "runtime/backend.hpp"
 #include "targets/shader/memory_layout.hpp"
 #include "targets/webgpu/target.hpp"
 
 namespace kiln::webgpu {
 
-/// Expects all of the pipeline's lowering.
-std::string print_wgsl(const runtime::KernelCode& kernel, const shader::MemoryLayout& layout,
-                       const Target& target);
+std::string print_wgsl(const ir::Module& module, const shader::MemoryLayout& layout,
+                       std::uint32_t group_threads, const Target& target);
 
 }  // namespace kiln::webgpu

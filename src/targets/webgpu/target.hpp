@@ -2,6 +2,9 @@
 
 #include <cstdint>
 
+#include "targets/common/gpu.hpp"
+#include "targets/common/quirks.hpp"
+
 namespace kiln::webgpu {
 
 /// The size that most code which uses warps was written for.
@@ -17,6 +20,8 @@ struct Target {
   /// wgpu guards each loop with a 64-bit counter, after which no driver unrolls it. Set only for
   /// hardware, since software drivers are slow to compile.
   bool needs_unrolling = false;
+  targets::Gpu gpu{.widest_access = 4};  ///< Buffers are arrays of words.
+  targets::Quirks quirks{};
 };
 
 }  // namespace kiln::webgpu

@@ -33,18 +33,18 @@ TEST(CpuDriver, HasWarpsAsWideAsItsVectors) {
   const testing::ScopedVariable width("KILN_CPU_LANES", "4");
   const auto driver = make_driver({CPU_MODULE});
   EXPECT_EQ(driver->devices()[0].properties().warp_size, 4);
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(R"(
+  const testing::TestKernel code(testing::kernel_module(R"(
       %i: i64 = launch_index x
       %bytes: i64 = shl %i, i32 2
       %item: ptr = offset %data, %bytes
       store %item, f32 1 [align 4]
       ret)"));
-  EXPECT_THAT(driver->open(0)->generate(code), HasSubstr("<4 x float>"));
+  EXPECT_THAT(code.generated_by(*driver->open(0))->source, HasSubstr("<4 x float>"));
 }
 
 TEST(CpuDriver, ClaimsForAVectorNoAlignmentThatOnlyItsActiveLanesHave) {
   const testing::ScopedVariable width("KILN_CPU_LANES", "16");
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(R"(
+  const testing::TestKernel code(testing::kernel_module(R"(
       %i: i64 = launch_index x
       %bytes: i64 = shl %i, i32 2
       %item: ptr = offset %data, %bytes
@@ -55,7 +55,7 @@ TEST(CpuDriver, ClaimsForAVectorNoAlignmentThatOnlyItsActiveLanesHave) {
         exit ^line
       } { exit ^line }
       ret)"));
-  const std::string source = make_driver({CPU_MODULE})->open(0)->generate(code);
+  const std::string source = code.generated_by(*make_driver({CPU_MODULE})->open(0))->source;
   EXPECT_THAT(source, AllOf(HasSubstr("ptr align 4 "), ::testing::Not(HasSubstr("align 64"))));
 }
 

@@ -15,8 +15,8 @@ using ::testing::StartsWith;
 using ::testing::ThrowsMessage;
 
 std::string ptx_of(std::string_view body, std::string_view declarations = "", int capability = 90) {
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(body, declarations));
-  return generate(code, {capability});
+  const testing::TestKernel code(testing::kernel_module(body, declarations));
+  return code.compiled_for(Target{capability}).source;
 }
 
 TEST(CudaPipeline, AsksForTheOldestPtxThatServesTheDevice) {
@@ -63,13 +63,13 @@ TEST(CudaPipeline, PrintsSharedMemoryAndThreadPositions) {
 
 TEST(CudaPipeline, FastMathsApproximatesTheKernelButNotItsBuiltins) {
   const auto fast_ptx = [](const std::string& call) {
-    runtime::KernelCode code = testing::kernel_code(testing::kernel_module(
+    testing::TestKernel code(testing::kernel_module(
         "%x: f32 = load %data [align 4]\n%y: f32 = " + call + "\nstore %data, %y [align 4]\nret",
         R"(
         function @sinf(%x: f32) -> (f32)
         function @coshf(%x: f32) -> (f32))"));
     code.fast_math = true;
-    return generate(code, {90});
+    return code.compiled_for(Target{90}).source;
   };
   EXPECT_THAT(fast_ptx("call @sinf %x"), HasSubstr("sin.approx"));
   EXPECT_THAT(fast_ptx("fdiv f32 3, %x"), HasSubstr("rcp.approx"));

@@ -140,9 +140,8 @@ TEST_F(OpenClFault, ADeviceWhoseQueuesAllFailIsLost) {
 
 TEST_F(OpenClFault, AGroupTooLargeForItsKernelIsUnsupported) {
   const auto context = failing<CL_INVALID_WORK_GROUP_SIZE>(&Api::clEnqueueNDRangeKernel);
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
-  const std::string source = generate(code, context.device.target);
-  const BuiltKernel kernel(context, code, source);
+  const testing::TestKernel code(testing::kernel_module("ret"));
+  const BuiltKernel kernel(context, code.compiled_for(context.device.target), "");
   testing::Words arguments((code.header_offset + sizeof(LaunchHeader)) / 8);
   const runtime::Launch launch{kernel,
                                {1, 1, 1},

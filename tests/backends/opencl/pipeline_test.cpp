@@ -13,14 +13,13 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using testing::kernel_code;
 using testing::kernel_module;
 using ::testing::Not;
 using ::testing::ThrowsMessage;
 
 std::string source_of(ir::Module module, const Target& target = {}, std::uint32_t words = 4) {
-  runtime::KernelCode code = kernel_code(std::move(module), {256, 1, 1}, words);
-  return generate(code, target);
+  const testing::TestKernel code(std::move(module), {256, 1, 1}, words);
+  return code.compiled_for(target).source;
 }
 
 /// Stores to each of `count` buffers.
@@ -60,13 +59,13 @@ TEST(OpenClPipeline, RestrictsAWrittenBufferOnlyIfThreadsNeverSynchronize) {
 
 TEST(OpenClPipeline, DividesReproduciblyOnADeviceThatRoundsLoosely) {
   const auto source_for = [](const Target& target) {
-    runtime::KernelCode code = kernel_code(kernel_module(R"(
+    testing::TestKernel code(kernel_module(R"(
       %x: f32 = load %data [align 4]
       %root: f32 = sqrt %x
       store %data, %root [align 4]
       ret)"));
     code.reproducible_math = true;
-    return generate(code, target);
+    return code.compiled_for(target).source;
   };
   EXPECT_THAT(source_for({.rounds_quotients = true}), HasSubstr(" sqrt("));
   EXPECT_THAT(source_for({}), AllOf(Not(HasSubstr(" sqrt(")), HasSubstr(" rsqrt(")));
@@ -81,9 +80,8 @@ TEST(OpenClPipeline, TakesAsManyBuffersAsTheParametersHold) {
 }
 
 TEST(OpenClPipeline, FitsAGroupsLocalsOnACpusStack) {
-  runtime::KernelCode code = kernel_code(with_local_array(100'000));
-  generate(code, {.is_cpu = true});
-  EXPECT_THAT(code.group, ElementsAre(8, 1, 1));
+  const testing::TestKernel code(with_local_array(100'000));
+  EXPECT_THAT(code.compiled_for(Target{.is_cpu = true}).tiling.group, ElementsAre(8, 1, 1));
   EXPECT_THAT([] { source_of(with_local_array(5'000'000), {.is_cpu = true}); },
               ThrowsMessage<UnsupportedFeature>(HasSubstr("5000000 bytes of local variables")));
 }
@@ -112,9 +110,9 @@ TEST(OpenClPipeline, KeepsALoadBeforeItsBarrierWhereTheCompilerWouldNot) {
 
 TEST(OpenClFences, AreTheStandardOnesOrElseRefused) {
   const auto source_for = [](const Target& target) {
-    runtime::KernelCode code = testing::kernel_code(
+    const testing::TestKernel code(
         testing::kernel_module("store %data, i32 1 [align 4]\nfence [sequential]\nret"));
-    return generate(code, target);
+    return code.compiled_for(target).source;
   };
   EXPECT_THAT(source_for({.has_device_fences = true}), ::testing::HasSubstr("memory_scope_device"));
   EXPECT_THROW(source_for({}), UnsupportedFeature);
@@ -125,7 +123,7 @@ constexpr Target with_sub_groups{.has_sub_groups = true, .warp_size = 16};
 /// A launch of groups that runs `before`, and then shuffles and votes.
 std::string source_with_warps(const Target& target, const runtime::GroupShape& group,
                               std::string_view before = "") {
-  runtime::KernelCode code = kernel_code(kernel_module(format(R"(
+  testing::TestKernel code(kernel_module(format(R"(
     %x: i32 = thread_index x
     %lane: i32 = lane
     %is_low: bool = ult %x, i32 5
@@ -135,11 +133,11 @@ std::string source_with_warps(const Target& target, const runtime::GroupShape& g
     %votes: i64 = ballot %is_low
     store %data, %votes [align 8, volatile]
     ret)",
-                                                              before)),
-                                         group);
+                                                before)),
+                           group);
   code.over_groups = true;
   code.module.group_size = group;
-  return generate(code, target);
+  return code.compiled_for(target).source;
 }
 
 auto is_native() {

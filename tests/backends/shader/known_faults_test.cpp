@@ -62,10 +62,12 @@ TEST(KnownFaults, AreFoundInText) {
 
 TEST(KnownFaults, AreInNoShaderOfARandomKernel) {
   for (std::uint32_t seed = 0; seed < 12; ++seed) {
-    runtime::KernelCode for_glsl = testing::kernel_code(testing::random_kernel(seed));
-    runtime::KernelCode for_wgsl = for_glsl;
-    EXPECT_THAT(known_faults_in(webgl::generate(for_glsl, {}), true), ::testing::IsEmpty()) << seed;
-    EXPECT_THAT(known_faults_in(webgpu::generate(for_wgsl, {}), false), ::testing::IsEmpty())
+    const testing::TestKernel code(testing::random_kernel(seed));
+    EXPECT_THAT(known_faults_in(code.compiled_for(webgl::Target{}).source, true),
+                ::testing::IsEmpty())
+        << seed;
+    EXPECT_THAT(known_faults_in(code.compiled_for(webgpu::Target{}).source, false),
+                ::testing::IsEmpty())
         << seed;
   }
 }

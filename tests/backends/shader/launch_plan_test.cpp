@@ -19,11 +19,8 @@ std::array<std::uint64_t, 2> addresses(std::uint64_t size, bool mixes_addresses)
   std::array<std::uint64_t, shader_header_offset(header) / 8> given{
       start_of(first_buffer_tag) + 8, start_of(first_buffer_tag + 1) + 16};
   std::array<std::uint64_t, bytes / 8> written{};
-  const runtime::Program program;
-  plan.write_arguments(
-      std::as_writable_bytes(std::span(written)),
-      {program, {1, 1, 1}, {1, 1, 1}, std::as_writable_bytes(std::span(given)), header}, {1, 1, 1},
-      std::array{size, size});
+  plan.write_arguments(std::as_writable_bytes(std::span(written)), std::as_bytes(std::span(given)),
+                       header, {1, 1, 1}, std::array{size, size});
   return {written[0], written[1]};
 }
 

@@ -13,9 +13,10 @@
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
 #include "ir/validate.hpp"
-#include "runtime/kernels/self_checks.hpp"
+#include "runtime/streams/self_checks.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
+#include "targets/common/linking.hpp"
 
 namespace kiln::shader {
 namespace {
@@ -63,11 +64,11 @@ Module module_of(const Operation& operation) {
 }
 
 Module lowered(Module module, DoubleMode mode = DoubleMode::exact) {
-  runtime::KernelCode kernel{.name = "kernel", .doubles = mode, .module = std::move(module)};
-  link_and_lower_floats(kernel, /*can_trust_fma=*/true);
-  lower_integers(kernel.module);
-  validate(kernel.module);
-  return std::move(kernel.module);
+  passes::Runner runner(module);
+  link_and_lower_floats(runner, {.name = "kernel", .doubles = mode}, /*can_trust_fma=*/true);
+  lower_integers(runner);
+  validate(module);
+  return module;
 }
 
 bool is_nan(Constant number) { return is_float(number.type) && std::isnan(number.as_double()); }
@@ -148,7 +149,8 @@ TEST(ShaderNumbers, TrueFmaWithNativeDoubles) {
   for (const Type type : {f32, f64}) {
     const Operation operation{Op::fma, type, {type, type, type}};
     Module module = module_of(operation);
-    builtins::link_with_true_fma(module);
+    passes::Runner runner(module);
+    targets::link_helpers(runner, builtins::true_fma_helpers());
     for (const Function& function : module.functions) EXPECT_FALSE(function.contains(Op::fma));
     check(operation, module, is_same);
   }

@@ -119,13 +119,15 @@ class NodeEngine final : public runtime::HostEngine {
   runtime::GroupShape group_for(const runtime::Extent& /*extent*/) const override {
     return {1, 1, 1};
   }
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return wasm::generate(
-        kernel, {.ignores_cost = runtime::environment_variable("KILN_TEST_VECTORS") == "1"});
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    const wasm::Target target{.ignores_cost =
+                                  runtime::environment_variable("KILN_TEST_VECTORS") == "1"};
+    return runtime::share(compile(request.runner, request.kernel, target));
   }
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    return std::make_unique<TextProgram>(source, std::any_cast<wasm::Plan>(kernel.plan).layout);
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& /*binary*/) override {
+    return std::make_unique<TextProgram>(code.source,
+                                         static_cast<const wasm::Code&>(code).plan.layout);
   }
 
  private:

@@ -87,7 +87,7 @@ std::string both_ways(const Form& form, std::size_t scalar, std::size_t slot) {
       return format("%in{}{}", 3 * static_cast<int>(type) + index, index == scalar ? "_0" : suffix);
     });
   };
-  const std::string_view type = name(form.result);
+  const std::string type = name(form.result);
   std::string text = format("%r{}: {}x4 = {} {}\n", slot, type, name(form.op), operands(""));
   std::string built = format("%in{}", 3 * static_cast<int>(form.result));
   for (unsigned lane = 0; lane < 4; ++lane) {

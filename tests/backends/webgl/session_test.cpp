@@ -82,7 +82,7 @@ class WebGl : public ::testing::Test {
 
   /// Adds one to the word that `%index` numbers, given the thread's `%i`.
   void increment(std::string_view index, int launches) {
-    runtime::KernelCode code = testing::kernel_code(testing::kernel_module(format(R"(
+    const testing::TestKernel code(testing::kernel_module(format(R"(
       %i: i32 = launch_index x
       %index: i32 = {}
       %wide: i64 = sext %index
@@ -92,8 +92,8 @@ class WebGl : public ::testing::Test {
       %new: i32 = add %old, i32 1
       store %word, %new [align 4]
       ret)",
-                                                                                  index)));
-    const LoadedKernel loaded = load(code, generate(code, session->limits().target));
+                                                                 index)));
+    const LoadedKernel loaded = load(code);
     testing::Words arguments((code.header_offset + sizeof(LaunchHeader)) / 8);
     arguments[0] = memory->address();
     for (int launch = 0; launch < launches; ++launch) {
@@ -106,10 +106,10 @@ class WebGl : public ::testing::Test {
     queue->wait();
   }
 
-  LoadedKernel load(const runtime::KernelCode& code, const std::string& source) {
+  LoadedKernel load(const testing::TestKernel& kernel) {
+    const Code code = kernel.compiled_for(session->limits().target);
     const Session::Use use(*session);
-    return LoadedKernel(
-        std::make_shared<Kernel>(*session, std::any_cast<const Plan&>(code.plan), source));
+    return LoadedKernel(std::make_shared<Kernel>(*session, code.plan, code.source));
   }
 
   std::vector<int> contents() {
@@ -197,21 +197,21 @@ TEST_F(WebGl, TheLogHasNoMoreLayersThanTheDeviceCanDrawAtOnce) {
 }
 
 TEST_F(WebGl, ALocalArrayThatNoBrowserTakesIsRefused) {
-  runtime::KernelCode code =
-      testing::kernel_code(testing::kernel_module(R"(
+  const testing::TestKernel code(
+      testing::kernel_module(R"(
     %at: i64 = load %data [align 8]
     %array: ptr = address @array
     %p: ptr = offset %array, %at
     store %p, i32 1 [align 4, volatile]
     ret)",
-                                                  "variable @array local size 65536 align 4"));
-  EXPECT_THAT([&] { generate(code, session->limits().target); },
+                             "variable @array local size 65536 align 4"));
+  EXPECT_THAT([&] { code.compiled_for(session->limits().target); },
               ThrowsMessage<UnsupportedFeature>(HasSubstr("65536 bytes")));
 }
 
 TEST_F(WebGl, ALaunchOfTooManyThreadsIsRefused) {
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module("ret"));
-  const LoadedKernel loaded = load(code, generate(code, session->limits().target));
+  const testing::TestKernel code(testing::kernel_module("ret"));
+  const LoadedKernel loaded = load(code);
   testing::Words arguments((code.header_offset + sizeof(LaunchHeader)) / 8);
   const runtime::Launch launch{loaded,
                                {1 << 16, 1 << 15, 1},

@@ -15,8 +15,8 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 std::string source_of(std::string_view body, std::string_view declarations = "") {
-  runtime::KernelCode code = testing::kernel_code(testing::kernel_module(body, declarations));
-  return generate(code, {});
+  const testing::TestKernel code(testing::kernel_module(body, declarations));
+  return code.compiled_for(Target{}).source;
 }
 
 TEST(Wgsl, AKernelOfNarrowTypesHasNoWideArithmetic) {

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "runtime/kernel_registry.hpp"
-#include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/ptxas.hpp"
+#include "targets/common/specialization.hpp"
 #include "targets/cuda/pipeline.hpp"
 
 namespace kiln::testing {
@@ -20,15 +21,17 @@ namespace {
 constexpr const char* past_limits = "kiln::testing::use_local_array";
 
 std::string ptx_of(const KernelImage& image, const std::string& encoded) {
-  runtime::KernelCode code{.name = image.name,
-                           .group = {32, 4, 2},
-                           .module = ir::decode(encoded),
-                           .header_offset = header_offset(image.layout.size)};
-  passes::Specialization specialization = runtime::general_specialization(image.layout);
-  code.over_groups = !code.module.functions[code.module.entry].contains(ir::Op::launch_index);
-  if (code.over_groups) specialization.group = {code.group, 32, 1024};
-  passes::specialize(code.module, specialization);
-  return cuda::generate(code, {cuda::oldest_compute_capability});
+  ir::Module module = ir::decode(encoded);
+  const targets::Kernel kernel{
+      .name = image.name,
+      .header_offset = header_offset(image.layout.size),
+      .group = {32, 4, 2},
+      .over_groups = !module.functions[module.entry].contains(ir::Op::launch_index)};
+  passes::Specialization specialization = targets::general_specialization(image.layout);
+  if (kernel.over_groups) specialization.group = {kernel.group, 32, 1024};
+  passes::Runner runner(module);
+  passes::specialize(runner, specialization);
+  return cuda::compile(runner, kernel, {cuda::oldest_compute_capability}).source;
 }
 
 void expect_all_assemble(std::string KernelImage::* form) {

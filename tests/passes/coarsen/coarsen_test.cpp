@@ -20,6 +20,7 @@
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/random_kernel.hpp"
+#include "support/run_passes.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -38,13 +39,14 @@ struct Image {
 };
 
 std::uint32_t coarsen_and_merge(Module& module, bool ignores_cost) {
-  optimize(module);
+  testing::run_passes(optimize, module);
   std::array<std::uint32_t, 3> group{group_width, 1, 1};
   const std::uint32_t count = coarsen(module, group, {16, header, ignores_cost});
-  if (speculate_addresses(module)) clean_up(module);
+  testing::run_passes(clean_up, module);
+  if (speculate_addresses(module)) testing::run_passes(clean_up, module);
   delay_stores(module);
   widen_loads(module);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
   forward_loads(module);
   merge_accesses(module, 16);
   merge_accesses(module, 16);

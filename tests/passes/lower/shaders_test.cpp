@@ -25,7 +25,7 @@ using testing::expect_unchanged;
 
 void to_words(ir::Module& module) {
   lower_to_words(module);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(Words, AnIndexIsNotShiftedThereAndBack) {
@@ -279,7 +279,7 @@ TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
     const ir::Module before = testing::random_module(seed);
     ir::Module after = before;
     lower_to_tagged_pointers(after);
-    clean_up(after);
+    testing::run_passes(clean_up, after);
     end_loops_with_repeats(after);
     break_loop_chains(after);
     const std::uint32_t variables = after.variables.size();

@@ -16,10 +16,11 @@ using testing::expect_unchanged;
 
 /// Two views in different buffers, then an int that is known to be 7 beside one that is not.
 void specialize_and_optimize(ir::Module& module) {
-  specialize(module, {.arguments_size = 88,
-                      .known = {{16, std::string("\7\0\0\0", 4)}},
-                      .views = {{0, 0, 16}, {8, 1, 4}}});
-  optimize(module);
+  testing::run_passes(specialize, module,
+                      Specialization{.arguments_size = 88,
+                                     .known = {{16, std::string("\7\0\0\0", 4)}},
+                                     .views = {{0, 0, 16}, {8, 1, 4}}});
+  testing::run_passes(optimize, module);
 }
 
 void expect_specialized(std::string_view before, std::string_view after) {

@@ -34,7 +34,7 @@ std::string kernel(std::string_view body) {
 void expect_after(const auto& pass, std::string_view before, std::string_view after) {
   const auto pass_and_clean_up = [&](ir::Module& module) {
     pass(module);
-    clean_up(module);
+    testing::run_passes(clean_up, module);
   };
   testing::expect_rewrite(pass_and_clean_up, kernel(before),
                           testing::text_after(clean_up, kernel(after)));

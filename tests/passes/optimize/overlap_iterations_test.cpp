@@ -1,6 +1,7 @@
 #include "passes/optimize/overlap_iterations.hpp"
 
 #include "ir/interpret.hpp"
+#include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
 

@@ -20,6 +20,7 @@
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
 #include "support/random_ir.hpp"
+#include "support/run_passes.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -60,15 +61,15 @@ TEST(RandomPrograms, LowerWideIntegers) {
   expect_meaning_kept([](ir::Module& module) {
     narrow_divisions(module);
     lower_wide_integers(module);
-    clean_up(module);
+    testing::run_passes(clean_up, module);
   });
 }
 
 TEST(RandomPrograms, WholePipeline) {
   const auto pipeline = [](ir::Module& module) {
-    optimize(module);
+    testing::run_passes(optimize, module);
     merge_accesses(module, 16);
-    optimize(module);  // Again, so that every pass meets merged accesses.
+    testing::run_passes(optimize, module);  // Again, so that every pass meets merged accesses.
   };
   expect_meaning_kept(pipeline, 400);
 }

@@ -10,6 +10,7 @@
 #include "passes/vectorize/vectorize.hpp"
 #include "support/bits.hpp"
 #include "support/random_kernel.hpp"
+#include "support/run_passes.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -44,8 +45,9 @@ void expect_same_results(Module (&make)(std::uint32_t), std::size_t words,
     Module kernel = make(seed);
     const auto expected =
         interpret_kernel(with_lanes_computed(kernel, target.lanes), indices, words);
-    if (seed % 2 == 0) optimize(kernel);
-    vectorised += lower_to_vector_rows(kernel, target, 0) == target.lanes ? 1 : 0;
+    if (seed % 2 == 0) testing::run_passes(optimize, kernel);
+    vectorised +=
+        testing::run_passes(lower_to_vector_rows, kernel, target, 0) == target.lanes ? 1 : 0;
     validate(kernel);
     ASSERT_EQ(interpret_kernel(kernel, indices, words), expected)
         << "seed " << seed << print(make(seed));

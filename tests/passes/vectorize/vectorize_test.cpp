@@ -17,12 +17,13 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 void with_masks(Module& module) {
-  vectorize(module, {.lanes = 4, .has_masked_accesses = true, .ignores_cost = true});
+  testing::run_passes(vectorize, module,
+                      VectorTarget{.lanes = 4, .has_masked_accesses = true, .ignores_cost = true});
 }
 
 void for_plain_pairs(Module& module) {
   lower_vectors(module, {.lanes = 2, .computes = [](Op op, Type, Type) { return op != Op::sqrt; }});
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(Vectorize, KeepsUniformValuesAndBranchesScalar) {
@@ -324,8 +325,9 @@ Module kernel(std::string_view body, std::optional<std::array<std::uint32_t, 3>>
 }
 
 std::uint32_t lanes_for(Module module, bool ignores_cost = false) {
-  return lower_to_vector_rows(
-      module, {.lanes = 16, .has_masked_accesses = true, .ignores_cost = ignores_cost}, 8);
+  return testing::run_passes(
+      lower_to_vector_rows, module,
+      VectorTarget{.lanes = 16, .has_masked_accesses = true, .ignores_cost = ignores_cost}, 8);
 }
 
 constexpr const char* fill = "store %item, %i [align 4]";
@@ -370,7 +372,8 @@ TEST(VectorRows, NeedNoTestOfAnIndexThatWrapsAsAddressesDo) {
         %byte: ptr = offset %data, %far
         store %byte, %i [align 1, width 1])");
     module.pointer_bytes = pointer_bytes;
-    lower_to_vector_rows(module, {.lanes = 4, .has_masked_accesses = true}, 8);
+    testing::run_passes(lower_to_vector_rows, module,
+                        VectorTarget{.lanes = 4, .has_masked_accesses = true}, 8);
     return print(module);
   };
   EXPECT_THAT(text_with(8), HasSubstr("ptrx4"));

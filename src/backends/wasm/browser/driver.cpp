@@ -86,15 +86,15 @@ class WasmEngine final : public runtime::Engine {
     return {1, 1, 1};
   }
 
-  std::string generate(runtime::KernelCode& kernel) const override {
-    return wasm::generate(kernel, target_);
+  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
+    return runtime::share(compile(request.runner, request.kernel, target_));
   }
 
-  std::unique_ptr<runtime::Program> load(const runtime::KernelCode& kernel,
-                                         const std::string& source) override {
-    const std::string binary = assemble(source);
-    check_in_browser(binary, kernel.name);
-    return std::make_unique<LoadedProgram>(machine_, kernel, binary);
+  std::unique_ptr<runtime::Program> load(const targets::Code& code,
+                                         const std::string& /*binary*/) override {
+    const std::string binary = assemble(code.source);
+    check_in_browser(binary, code.name);
+    return std::make_unique<LoadedProgram>(machine_, static_cast<const Code&>(code), binary);
   }
 
   bool has_addresses() const override { return true; }

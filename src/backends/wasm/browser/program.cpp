@@ -8,11 +8,10 @@
 
 namespace kiln::wasm {
 
-LoadedProgram::LoadedProgram(Machine& machine, const runtime::KernelCode& kernel,
-                             const std::string& binary)
+LoadedProgram::LoadedProgram(Machine& machine, const Code& code, const std::string& binary)
     : machine_(machine),
-      name_(kernel.name),
-      plan_(*std::any_cast<Plan>(&kernel.plan)),
+      name_(code.name),
+      plan_(code.plan),
       number_(machine.programs_loaded++),
       code_bytes_(binary.size()),
       image_(machine.heap, plan_.layout.data.size() + binary.size(), plan_.layout.alignment) {

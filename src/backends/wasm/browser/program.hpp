@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/wasm/browser/heap.hpp"
+#include "runtime/backend.hpp"
 #include "targets/wasm/pipeline.hpp"
 
 namespace kiln::wasm {
@@ -26,7 +27,7 @@ struct Machine {
 /// A kernel's data and its code, in the machine's memory. Each worker compiles it from there.
 class LoadedProgram final : public runtime::Program {
  public:
-  LoadedProgram(Machine& machine, const runtime::KernelCode& kernel, const std::string& binary);
+  LoadedProgram(Machine& machine, const Code& code, const std::string& binary);
 
   void launch(const runtime::Launch& launch) const;
 

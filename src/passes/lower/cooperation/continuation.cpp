@@ -122,7 +122,7 @@ void Continuation::finish_construct(const Instruction& construct,
   end_unless_left(block);
 }
 
-/// The rest of this round, and then the whole loop for the rounds to come.
+/// The rest of this iteration, and then the whole loop for the iterations to come.
 void Continuation::finish_loop(const Instruction& loop, std::span<const Wait::Step> path,
                                const Instruction& block) {
   const Instruction& iteration = build.append({Op::block}, source.types(loop.parameters()));

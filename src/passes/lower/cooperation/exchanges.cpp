@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
@@ -200,7 +199,6 @@ void lower(Module& module, std::uint32_t warp_size, Warps warps) {
                                Op::shuffle_up, Op::shuffle_down,  Op::shuffle_xor};
   if (std::ranges::none_of(lowered, [&](Op op) { return entry.contains(op); })) return;
   rewrite_function<LowerExchanges>(entry, module, *module.group_size, warp_size, warps);
-  checkpoint(module, "lower_exchanges");
 }
 
 }  // namespace
@@ -215,7 +213,6 @@ void lower_to_native_exchanges(Module& module, std::uint32_t warp_size) {
 
 void split_ballots(Module& module, std::uint32_t warp_size) {
   rewrite_function<SplitBallots>(module.functions[module.entry], warp_size);
-  checkpoint(module, "split_ballots");
 }
 
 }  // namespace kiln::passes

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -77,7 +76,6 @@ void add_waits_at_joins(Module& module) {
   entry.walk([&](const Instruction& instruction) { waits += is_wait(instruction.op) ? 1 : 0; });
   if (waits < most_copies) return;
   rewrite_function<JoinAdder>(entry, Uniformity(module));
-  checkpoint(module, "add_waits_at_joins");
 }
 
 }  // namespace kiln::passes

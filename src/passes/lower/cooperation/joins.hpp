@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -9,5 +9,6 @@ namespace kiln::passes {
 /// passed by, they would all hold the rest. Where many meet, this adds a `warp_barrier` for them to
 /// stop at, which never holds back a thread that a barrier is waiting for.
 void add_waits_at_joins(ir::Module& module);
+KILN_PASS(add_waits_at_joins, .undoes = {no_warp_barriers});
 
 }  // namespace kiln::passes

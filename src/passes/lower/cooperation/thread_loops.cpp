@@ -4,7 +4,6 @@
 
 #include "passes/analysis/named_variables.hpp"
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
@@ -331,7 +330,6 @@ void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
       space = lanes == 1 ? Space::local : Space::shared;
     }
   }
-  checkpoint(module, "lower_groups_to_loops");
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/continuation.hpp"
 #include "passes/lower/cooperation/joins.hpp"
@@ -44,7 +43,7 @@ class BarrierLoop {
     }
     build.append({Op::barrier});
     const Value first = code_.from_start();
-    build.loop({first, build.i32(1)}, {}, [&](const Instruction& loop) { emit_round(loop); });
+    build.loop({first, build.i32(1)}, {}, [&](const Instruction& loop) { emit_iteration(loop); });
     build.ret();
   }
 
@@ -55,7 +54,7 @@ class BarrierLoop {
   enum Signal : std::uint8_t { any_waits, any_waits_for_warp, signal_count };
   static constexpr std::uint32_t word_bytes = 4;
 
-  void emit_round(const Instruction& loop) {
+  void emit_iteration(const Instruction& loop) {
     const Value state = loop.parameters()[0];
     const Value iteration = loop.parameters()[1];
     const Value parity = build.op(Op::bit_and, {iteration, build.i32(1)});
@@ -142,41 +141,57 @@ struct Demands {
   bool visible = false;
 };
 
-void make_uniform(Module& module, Demands demands) {
-  Function& entry = module.functions[module.entry];
-  if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
+bool may_stay(const Module& module, Demands demands) {
   const std::vector<Wait> waits = find_waits(module);
   const Uniformity uniformity(module);
   const auto is_uniform = [&](const Wait& wait) {
     return uniformity.reach(wait.instruction->id) == Reach::all;
   };
-  if (std::ranges::all_of(waits, is_uniform) &&
-      (!demands.may_stay || demands.may_stay(entry, waits))) {
-    for (const Wait& wait : waits) entry.instructions[wait.instruction->id].op = Op::barrier;
-    if (demands.visible) mark_uniform_loads(module);
+  return std::ranges::all_of(waits, is_uniform) &&
+         (!demands.may_stay || demands.may_stay(module.functions[module.entry], waits));
+}
+
+void make_uniform(Runner& runner, Demands demands) {
+  const Function& entry = runner.module.functions[runner.module.entry];
+  if (!entry.contains(Op::barrier) && !entry.contains(Op::warp_barrier)) return;
+  runner.require("make_barriers_uniform", {no_traps, simple_exchanges});
+  if (may_stay(runner.module, demands)) {
+    runner.run<widen_warp_barriers>();
+    if (demands.visible) runner.run<mark_uniform_loads>();
     return;
   }
-
-  add_waits_at_joins(module);
-  Function result = declaration_like(entry);
-  Builder build(result);
-  BarrierLoop(module, find_waits(module), build, demands.visible).emit();
-  entry = std::move(result);
-  checkpoint(module, "make_barriers_uniform");
-  promote_locals(module);
-  clean_up(module);
+  runner.run<add_waits_at_joins>();
+  runner.run<loop_around_one_barrier>(demands.visible);
+  runner.run<promote_locals>();
+  clean_up(runner);
 }
 
 }  // namespace
 
-void make_barriers_uniform(Module& module) { make_uniform(module, {}); }
-void make_barriers_uniform_and_plain(Module& module) {
-  make_uniform(module, {.may_stay = are_plain});
+void loop_around_one_barrier(Module& module, bool marks_uniform) {
+  Function& entry = module.functions[module.entry];
+  Function result = declaration_like(entry);
+  Builder build(result);
+  BarrierLoop(module, find_waits(module), build, marks_uniform).emit();
+  entry = std::move(result);
 }
-void make_barriers_visibly_uniform(Module& module) { make_uniform(module, {.visible = true}); }
 
-void make_barriers_uniform_for_spare_lanes(Module& module) {
-  make_uniform(module, {.may_stay = are_outside_loops, .visible = true});
+void widen_warp_barriers(Module& module) {
+  for (Instruction& instruction : module.functions[module.entry].instructions) {
+    if (instruction.op == Op::warp_barrier) instruction.op = Op::barrier;
+  }
+}
+
+void make_barriers_uniform(Runner& runner) { make_uniform(runner, {}); }
+
+void make_barriers_uniform_and_plain(Runner& runner) {
+  make_uniform(runner, {.may_stay = are_plain});
+}
+
+void make_barriers_visibly_uniform(Runner& runner) { make_uniform(runner, {.visible = true}); }
+
+void make_barriers_uniform_for_spare_lanes(Runner& runner) {
+  make_uniform(runner, {.may_stay = are_outside_loops, .visible = true});
 }
 
 }  // namespace kiln::passes

@@ -2,7 +2,6 @@
 
 #include "passes/analysis/split_pointer.hpp"
 #include "passes/analysis/uniformity.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -87,7 +86,6 @@ class MarkLoads final : public Rewriter {
 
 void mark_uniform_loads(Module& module) {
   rewrite_function<MarkLoads>(module.functions[module.entry], module);
-  checkpoint(module, "mark_uniform_loads");
 }
 
 }  // namespace kiln::passes

@@ -1,6 +1,5 @@
 #include "passes/lower/grid/folded_grid.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
@@ -73,7 +72,6 @@ void lower_to_folded_grid(Module& module, const GroupShape& group, int rank,
   arguments.size = std::max<std::uint64_t>(arguments.size, groups_offset + sizeof(GroupShape));
   rewrite_function<Unfold>(module.functions[module.entry], module, group, rank, groups_offset);
   if (module.group_size) module.group_size = {threads_in(group), 1, 1};
-  checkpoint(module, "lower_to_folded_grid");
 }
 
 }  // namespace kiln::passes

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -16,8 +16,9 @@ inline constexpr std::uint32_t most_groups_on_axis = 0xFFFF;
 std::array<std::uint32_t, 3> folded(const std::array<std::uint32_t, 3>& groups);
 
 /// Makes the entry run in such a grid, in groups that have all their threads along x. The arguments
-/// hold the grid's true size as three i32 at `groups_offset`. Expects no `launch_index`.
+/// hold the grid's true size as three i32 at `groups_offset`.
 void lower_to_folded_grid(ir::Module& module, const std::array<std::uint32_t, 3>& group, int rank,
                           std::uint32_t groups_offset);
+KILN_PASS(lower_to_folded_grid, .expects = {no_launch_index});
 
 }  // namespace kiln::passes

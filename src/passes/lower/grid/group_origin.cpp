@@ -1,6 +1,5 @@
 #include "passes/lower/grid/group_origin.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/rewriter.hpp"
 
@@ -36,7 +35,6 @@ class CountFromOrigin final : public Rewriter {
 void count_groups_from_origin(Module& module, std::uint32_t header_offset) {
   const HeaderReader header(module, header_offset);
   rewrite_function<CountFromOrigin>(module.functions[module.entry], header);
-  checkpoint(module, "count_groups_from_origin");
 }
 
 }  // namespace kiln::passes

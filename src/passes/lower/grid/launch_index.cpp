@@ -1,6 +1,5 @@
 #include "passes/lower/grid/launch_index.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/rewriter.hpp"
 
@@ -178,19 +177,16 @@ void lower_launch_index_to_grid(Module& module, const std::array<std::uint32_t, 
                                 std::uint32_t header_offset) {
   const HeaderReader header(module, header_offset);
   rewrite_function<IndicesFromGrid>(module.functions[module.entry], group, header);
-  checkpoint(module, "lower_launch_index_to_grid");
 }
 
 void lower_launch_index_to_loop(Module& module) {
   Function& entry = module.functions[module.entry];
   entry = RowBuilder(entry).for_one_thread();
-  checkpoint(module, "lower_launch_index_to_loop");
 }
 
 void lower_launch_index_to_warp_loop(Module& module, std::uint32_t warp_size) {
   Function& entry = module.functions[module.entry];
   entry = RowBuilder(entry).for_warp(warp_size);
-  checkpoint(module, "lower_launch_index_to_warp_loop");
 }
 
 }  // namespace kiln::passes

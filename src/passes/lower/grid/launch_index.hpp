@@ -1,11 +1,11 @@
-// The two ways to spread a launch's indices over threads. Afterwards no `launch_index` is left.
+// The two ways to spread a launch's indices over threads.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
 #include "ir/builder.hpp"
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -24,12 +24,15 @@ ir::Value resized_index(ir::Builder& build, ir::Value index, ir::Type type);
 /// along x unless it is wider than `widest_grid`.
 void lower_launch_index_to_grid(ir::Module& module, const std::array<std::uint32_t, 3>& group,
                                 std::uint32_t header_offset);
+KILN_PASS(lower_launch_index_to_grid, .leaves = {no_launch_index});
 
 /// Makes the entry run a piece of a row. Its parameters become four i64: the first x, one past the
-/// last, y and z. The piece is not empty. Expects traps to be lowered, so that one ends one index.
+/// last, y and z. The piece is not empty.
 void lower_launch_index_to_loop(ir::Module& module);
+KILN_PASS(lower_launch_index_to_loop, .expects = {no_traps}, .leaves = {no_launch_index});
 
 /// The same for an entry that all threads of a warp run, taking an index each in every iteration.
 void lower_launch_index_to_warp_loop(ir::Module& module, std::uint32_t warp_size);
+KILN_PASS(lower_launch_index_to_warp_loop, .expects = {no_traps}, .leaves = {no_launch_index});
 
 }  // namespace kiln::passes

@@ -1,7 +1,6 @@
 #include "passes/lower/grid/lone_threads.hpp"
 
 #include "passes/analysis/variable_uses.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/rewriter.hpp"
 
@@ -70,14 +69,12 @@ void lower_to_lone_threads(Module& module, std::uint32_t header_offset) {
   const HeaderReader header(module, header_offset);
   rewrite_function<PlaceByIndex>(module.functions[module.entry], module, header);
   module.group_size.reset();
-  checkpoint(module, "lower_to_lone_threads");
 }
 
 void report_without_atomics(Module& module) {
   if (module.sites.size() == 0) return;
   const VariableId record = fault_record_variable(module);
   for (Function& function : module.functions) rewrite_function<ClaimNothing>(function, record);
-  checkpoint(module, "report_without_atomics");
 }
 
 }  // namespace kiln::passes

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "passes/analysis/pointer_roots.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -71,7 +70,6 @@ void assign_address_spaces(Module& module) {
   for (const FunctionId id : module.callees_first(module.entry)) {
     rewrite_function<AssignAddressSpaces>(module.functions[id], id, roots);
   }
-  checkpoint(module, "assign_address_spaces");
 }
 
 }  // namespace kiln::passes

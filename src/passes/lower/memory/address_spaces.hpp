@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// it. Loads of constants, and of buffers that the kernel never writes, become read_only. The
 /// generic addresses stay, for `clean_up` to remove where nothing else needs them.
 void assign_address_spaces(ir::Module& module);
+KILN_PASS(assign_address_spaces, .leaves = {address_spaces});
 
 }  // namespace kiln::passes

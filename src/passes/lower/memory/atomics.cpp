@@ -1,6 +1,5 @@
 #include "passes/lower/memory/atomics.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/internal_error.hpp"
 
@@ -163,14 +162,12 @@ void expand_atomics(Module& module, NativeAtomics native) {
       rewrite_function<ExpandAtomics>(function, native);
     }
   }
-  checkpoint(module, "expand_atomics");
 }
 
 void guard_flushing_adds(Module& module) {
   for (Function& function : module.functions) {
     if (function.contains(Op::atomic)) rewrite_function<GuardFlushingAdds>(function);
   }
-  checkpoint(module, "guard_flushing_adds");
 }
 
 }  // namespace kiln::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -12,11 +12,13 @@ struct NativeAtomics {
 };
 
 /// Rewrites the atomics that GPUs lack. Those on a thread's own memory or on read-only bytes become
-/// plain accesses, and those on floats become loops of compare_exchange. Expects address spaces.
-void expand_atomics(ir::Module& module, NativeAtomics native = {});
+/// plain accesses, and those on floats become loops of compare_exchange. It knows a thread's own memory by the space that an access names.
+void expand_atomics(ir::Module& module, NativeAtomics native);
+KILN_PASS(expand_atomics);
 
 /// For a device whose atomic fadd of an f32 flushes subnormals, except in shared memory. An operand
 /// so small that this could show takes a loop of compare_exchange instead.
 void guard_flushing_adds(ir::Module& module);
+KILN_PASS(guard_flushing_adds, .expects = {address_spaces});
 
 }  // namespace kiln::passes

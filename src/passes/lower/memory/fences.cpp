@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "passes/analysis/variable_uses.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -106,7 +105,6 @@ void lower_fences(Module& module) {
   for (Function& function : module.functions) {
     rewrite_function<WaitForResults>(function, module, is_contended, witness, results);
   }
-  checkpoint(module, "lower_fences");
 }
 
 }  // namespace kiln::passes

@@ -4,7 +4,6 @@
 #include <functional>
 #include <set>
 
-#include "passes/checkpoint.hpp"
 #include "passes/lower/memory/pointer_resolver.hpp"
 #include "support/bits.hpp"
 
@@ -110,7 +109,6 @@ FlatAddresses lower_to_flat_addresses(Module& module, std::uint32_t starts_offse
   const Flat scheme(module, positions, starts_offset);
   const FlatAddresses addresses{scheme.end(), mixes_buffers(module, roots)};
   resolve_pointers(module, roots, positions, scheme);
-  checkpoint(module, "lower_to_flat_addresses");
   return addresses;
 }
 

@@ -1,6 +1,5 @@
 #include "passes/lower/memory/indirect_arguments.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -50,7 +49,6 @@ void pass_arguments_in_buffer(Module& module) {
   const VariableId arguments = module.variables.add({"pointer", Space::arguments, 8, 8});
   rewrite_function<ReadArgumentsFromBuffer>(module.functions[module.entry], buffer, alignment,
                                             arguments);
-  checkpoint(module, "pass_arguments_in_buffer");
 }
 
 }  // namespace kiln::passes

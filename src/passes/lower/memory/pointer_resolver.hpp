@@ -1,6 +1,4 @@
-// What the schemes for devices without generic addresses have in common. Each pointer becomes an
-// integer, and each access names one variable: its operand is that variable's `address` in its
-// space, moved by `offset`. Nothing else has type ptr. Where a pointer has several roots, its bits
+// What the schemes for devices without generic addresses have in common. Each pointer becomes an integer, and each access names one variable, as `resolved_pointers` says. Where a pointer has several roots, its bits
 // choose between one access for each.
 //
 // Afterwards any function may name any variable, another's local included, and the arguments have a

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 
@@ -122,7 +121,6 @@ class SplitAccesses final : public Rewriter {
 
 void split_accesses(Module& module, std::uint32_t widest) {
   for (Function& function : module.functions) rewrite_function<SplitAccesses>(function, widest);
-  checkpoint(module, "split_accesses");
 }
 
 }  // namespace kiln::passes

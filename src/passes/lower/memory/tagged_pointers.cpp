@@ -1,7 +1,6 @@
 #include "passes/lower/memory/tagged_pointers.hpp"
 
 #include "image/tagged_pointer.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/lower/memory/pointer_resolver.hpp"
 #include "support/internal_error.hpp"
 
@@ -44,7 +43,6 @@ class Tags final : public PointerScheme {
 void lower_to_tagged_pointers(Module& module) {
   ensure(module.variables.size() < tagged_pointer::first_buffer_tag, "each variable can get a tag");
   resolve_pointers(module, PointerRoots(module), find_buffer_positions(module), Tags());
-  checkpoint(module, "lower_to_tagged_pointers");
 }
 
 }  // namespace kiln::passes

@@ -1,7 +1,6 @@
 #include "passes/lower/memory/wide_atomics.hpp"
 
 #include "passes/analysis/atomic_forms.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -48,7 +47,6 @@ void split_wide_atomics(Module& module) {
   for (Function& function : module.functions) {
     if (function.contains(Op::atomic)) rewrite_function<SplitAtomics>(function);
   }
-  checkpoint(module, "split_wide_atomics");
 }
 
 }  // namespace kiln::passes

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "passes/analysis/known_bits.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 #include "support/internal_error.hpp"
@@ -240,7 +239,6 @@ void lower_to_words(Module& module) {
     variable.alignment = std::max(variable.alignment, word_bytes);
     if (variable.space == Space::constant) variable.bytes.resize(variable.size);
   }
-  checkpoint(module, "lower_to_words");
 }
 
 }  // namespace kiln::passes

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
 /// Turns the divisions and square roots of f32 into the approximations of a special function unit.
 void approximate_floats(ir::Module& module);
+KILN_PASS(approximate_floats);
 
 }  // namespace kiln::passes

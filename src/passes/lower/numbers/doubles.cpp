@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "passes/checkpoint.hpp"
 #include "passes/optimize/simplify.hpp"
 #include "passes/rewriter.hpp"
 
@@ -29,7 +28,6 @@ class UnfuseDoubles final : public Rewriter {
 
 void unfuse_doubles(Module& module) {
   for (Function& function : module.functions) rewrite_function<UnfuseDoubles>(function);
-  checkpoint(module, "unfuse_doubles");
 }
 
 void hold_doubles_as_bits(Module& module) {
@@ -40,7 +38,6 @@ void hold_doubles_as_bits(Module& module) {
     }
   }
   simplify(module);  // Removes the bitcasts, which now go from i64 to i64.
-  checkpoint(module, "hold_doubles_as_bits");
 }
 
 }  // namespace kiln::passes

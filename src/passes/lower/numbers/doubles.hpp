@@ -1,14 +1,16 @@
 // Steps for a device without doubles. call_helpers does the arithmetic that they leave.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
 /// Turns each mad of f64 into a product and a sum, as the host computes it.
 void unfuse_doubles(ir::Module& module);
+KILN_PASS(unfuse_doubles);
 
-/// Gives each f64 the type i64. Expects nothing but copies and bitcasts of them.
+/// Gives each f64 the type i64. Only copies and bitcasts of them stay valid.
 void hold_doubles_as_bits(ir::Module& module);
+KILN_PASS(hold_doubles_as_bits, .leaves = {no_f64});
 
 }  // namespace kiln::passes

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "passes/analysis/known_bits.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -173,7 +172,6 @@ void lower_float_edge_cases(Module& module) {
   for (Function& function : module.functions) {
     rewrite_function<LowerFloatEdgeCases>(function, module);
   }
-  checkpoint(module, "lower_float_edge_cases");
 }
 
 }  // namespace kiln::passes

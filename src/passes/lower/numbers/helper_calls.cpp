@@ -1,6 +1,5 @@
 #include "passes/lower/numbers/helper_calls.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -64,19 +63,22 @@ bool Helper::serves(const Function& function, const Instruction& instruction) co
 }
 
 bool call_helpers(Module& module, std::span<const Helper> helpers) {
-  bool found = false;
-  for (const FunctionId id : module.functions.handles()) found |= call_helpers(module, id, helpers);
-  checkpoint(module, "call_helpers");
-  return found;
+  const HandleRange all = module.functions.handles();
+  return call_helpers_in(module, std::vector(all.begin(), all.end()), helpers);
 }
 
-bool call_helpers(Module& module, FunctionId function, std::span<const Helper> helpers) {
-  Function& caller = module.functions[function];
+bool call_helpers_in(Module& module, std::span<const FunctionId> functions,
+                     std::span<const Helper> helpers) {
   bool found = false;
-  caller.walk([&](const Instruction& instruction) {
-    found = found || find_helper(helpers, caller, instruction) != nullptr;
-  });
-  if (found) rewrite_function<CallHelpers>(caller, module, helpers);
+  for (const FunctionId id : functions) {
+    Function& caller = module.functions[id];
+    const auto needs_help = [&](const Instruction& instruction) {
+      return find_helper(helpers, caller, instruction) != nullptr;
+    };
+    if (!caller.contains(needs_help)) continue;
+    rewrite_function<CallHelpers>(caller, module, helpers);
+    found = true;
+  }
   return found;
 }
 

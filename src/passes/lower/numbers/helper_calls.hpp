@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "ir/builder.hpp"
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -21,9 +21,12 @@ struct Helper {
 /// Replaces each operation that one of the helpers serves with a call, and declares the callee.
 /// Returns whether there was any.
 bool call_helpers(ir::Module& module, std::span<const Helper> helpers);
+KILN_PASS(call_helpers, .undoes = {linked});
 
-/// The same in one function.
-bool call_helpers(ir::Module& module, ir::FunctionId function, std::span<const Helper> helpers);
+/// The same in some of the functions.
+bool call_helpers_in(ir::Module& module, std::span<const ir::FunctionId> functions,
+                     std::span<const Helper> helpers);
+KILN_PASS(call_helpers_in, .undoes = {linked});
 
 /// Emits a call of the builtin with that name, and declares it if the module does not yet.
 ir::Values call_builtin(ir::Module& module, ir::Builder& build, std::string_view name,

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <string>
 
-#include "passes/checkpoint.hpp"
 #include "passes/lower/numbers/helper_calls.hpp"
 #include "passes/splitter.hpp"
 
@@ -173,12 +172,10 @@ class ToPairs final : public NarrowDoubles {
 
 void narrow_doubles_to_floats(Module& module, const Module& library) {
   split_values<ToFloats>(module, library);
-  checkpoint(module, "narrow_doubles_to_floats");
 }
 
 void narrow_doubles_to_pairs(Module& module, const Module& library) {
   split_values<ToPairs>(module, library);
-  checkpoint(module, "narrow_doubles_to_pairs");
 }
 
 }  // namespace kiln::passes

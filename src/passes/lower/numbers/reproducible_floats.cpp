@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -116,7 +115,6 @@ class ReproducibleFloats final : public Rewriter {
 
 void make_floats_reproducible(Module& module) {
   for (Function& function : module.functions) rewrite_function<ReproducibleFloats>(function);
-  checkpoint(module, "make_floats_reproducible");
 }
 
 }  // namespace kiln::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -11,7 +11,8 @@ namespace kiln::passes {
 /// - fmin and fmax take -0 to be less than +0;
 /// - a NaN that an operation gives is the positive, quiet one with no payload.
 ///
-/// Expects the builtins to be linked, with no other approximations in them.
+/// The builtins must be those forms that have no other approximations in them.
 void make_floats_reproducible(ir::Module& module);
+KILN_PASS(make_floats_reproducible, .expects = {linked});
 
 }  // namespace kiln::passes

@@ -1,6 +1,5 @@
 #include "passes/lower/numbers/sign_operations.hpp"
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -61,7 +60,6 @@ class LowerSignOperations final : public Rewriter {
 
 void lower_sign_operations(Module& module) {
   for (Function& function : module.functions) rewrite_function<LowerSignOperations>(function);
-  checkpoint(module, "lower_sign_operations");
 }
 
 }  // namespace kiln::passes

@@ -1,7 +1,6 @@
 #include "passes/lower/numbers/wide_integers.hpp"
 
 #include "passes/analysis/known_bits.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/splitter.hpp"
 #include "support/bits.hpp"
 
@@ -272,12 +271,10 @@ class NarrowDivisions final : public Rewriter {
 
 void lower_wide_integers(Module& module) {
   split_values<LowerWideIntegers>(module);
-  checkpoint(module, "lower_wide_integers");
 }
 
 void narrow_divisions(Module& module) {
   for (Function& function : module.functions) rewrite_function<NarrowDivisions>(function, module);
-  checkpoint(module, "narrow_divisions");
 }
 
 }  // namespace kiln::passes

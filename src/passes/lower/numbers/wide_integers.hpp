@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -9,8 +9,10 @@ namespace kiln::passes {
 /// whose high half goes unused. An access, a conversion to or from a float, a division that may
 /// need 64 bits and the entry's signature keep their i64.
 void lower_wide_integers(ir::Module& module);
+KILN_PASS(lower_wide_integers);
 
 /// Rewrites an i64 division or remainder whose operands are known to be small as one of i32.
 void narrow_divisions(ir::Module& module);
+KILN_PASS(narrow_divisions);
 
 }  // namespace kiln::passes

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "passes/checkpoint.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -59,7 +58,6 @@ class FormWideMultiplies final : public Rewriter {
 
 void form_wide_multiplies(Module& module) {
   for (Function& function : module.functions) rewrite_function<FormWideMultiplies>(function);
-  checkpoint(module, "form_wide_multiplies");
 }
 
 }  // namespace kiln::passes

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "passes/checkpoint.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -35,7 +34,6 @@ void restrict_wrap_promises(Function& function) {
 
 void restrict_wrap_promises(Module& module) {
   for (Function& function : module.functions) restrict_wrap_promises(function);
-  checkpoint(module, "restrict_wrap_promises");
 }
 
 }  // namespace kiln::passes

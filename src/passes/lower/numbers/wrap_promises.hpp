@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/pass.hpp"
 
 namespace kiln::passes {
 
@@ -8,5 +8,6 @@ namespace kiln::passes {
 /// value. Keeps the promise only on arithmetic that does nothing but form addresses: there it
 /// matters most, and an unspecified result would be an undefined access anyway.
 void restrict_wrap_promises(ir::Module& module);
+KILN_PASS(restrict_wrap_promises);
 
 }  // namespace kiln::passes

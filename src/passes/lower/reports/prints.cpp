@@ -4,7 +4,6 @@
 
 #include "image/launch_abi.hpp"
 #include "passes/analysis/reached_operations.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/rewriter.hpp"
 
@@ -96,7 +95,6 @@ void lower_prints(Module& module, std::uint32_t header_offset) {
     AppendRecords(function, build, prints, counts, kernel).rewrite_body(parameters);
     function = std::move(result);
   }
-  checkpoint(module, "lower_prints");
 }
 
 }  // namespace kiln::passes

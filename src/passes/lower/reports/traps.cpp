@@ -5,7 +5,6 @@
 
 #include "image/launch_abi.hpp"
 #include "passes/analysis/reached_operations.hpp"
-#include "passes/checkpoint.hpp"
 #include "passes/launch_header.hpp"
 #include "passes/rewriter.hpp"
 
@@ -133,7 +132,6 @@ void lower_traps(Module& module, std::uint32_t header_offset) {
   record_fault(build, module, fault, HeaderReader(module, header_offset), record);
   build.ret();
   entry = std::move(result);
-  checkpoint(module, "lower_traps");
 }
 
 }  // namespace kiln::passes

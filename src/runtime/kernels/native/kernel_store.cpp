@@ -1,5 +1,7 @@
 #include "runtime/kernels/native/kernel_store.hpp"
 
+#include <functional>
+
 #include <utility>
 
 #include "runtime/kernels/native/stored_kernel.hpp"
@@ -14,8 +16,8 @@ extern const char build_identity[];
 
 namespace {
 
-StoredKernel::PlanArchiver plan_archiver(const Engine& engine) {
-  return [&](Archive& archive, std::any& plan) { engine.archive_plan(archive, plan); };
+void pass_through(Archive& archive, StoredKernel& kernel, const Engine& engine) {
+  kernel.pass_through(archive, std::bind_front(&Engine::archive_code, &engine));
 }
 
 }  // namespace
@@ -53,23 +55,24 @@ std::string KernelStore::key_for(const Variant& variant) const {
 bool KernelStore::restore(Variant& variant) const {
   const std::optional<std::string> bytes = folder_->find(key_for(variant));
   if (!bytes) return false;
-  auto code = std::make_unique<KernelCode>();
-  std::string source;
+  StoredKernel stored;
   try {
-    StoredKernel{*code, source, variant.needs}.read(*bytes, plan_archiver(engine_));
+    Archive archive(*bytes);
+    pass_through(archive, stored, engine_);
   } catch (const MalformedInput&) {
     return false;
   }
-  code->registered = &variant.kernel;
-  variant.code = std::move(code);
-  variant.source = std::move(source);
+  variant.code = std::move(stored.code);
+  variant.needs = std::move(stored.needs);
+  variant.binary = std::move(stored.binary);
   return true;
 }
 
-bool KernelStore::keep(Variant& variant) const {
-  variant.code->binary = variant.program->binary();
-  const StoredKernel stored{*variant.code, *variant.source, variant.needs};
-  return folder_->store(key_for(variant), stored.write(plan_archiver(engine_)));
+bool KernelStore::keep(const Variant& variant) const {
+  StoredKernel stored{variant.code, variant.needs, variant.program->binary()};
+  Archive archive;
+  pass_through(archive, stored, engine_);
+  return folder_->store(key_for(variant), archive.take());
 }
 
 }  // namespace kiln::runtime

@@ -22,12 +22,12 @@ class KernelStore {
   KernelStore(std::shared_ptr<const DiskCache> folder, const Engine& engine, const Device& device,
               CodeOptions options);
 
-  /// Gives the variant all that generating it would, with the driver's binary in its code. Returns
+  /// Gives the variant all that generating it would, and the driver's binary. Returns
   /// false if it is not on disk.
   bool restore(Variant& variant) const;
 
-  /// Expects the variant to be loaded, and to have its code still. Returns whether it is kept.
-  bool keep(Variant& variant) const;
+  /// For a variant that has been loaded. Returns whether it is kept.
+  bool keep(const Variant& variant) const;
 
   const std::string& directory() const { return folder_->directory(); }
 

@@ -1,29 +1,24 @@
-// A variant as the disk cache holds it.
 #pragma once
 
-#include <any>
-#include <functional>
 #include <string>
-#include <string_view>
 
 #include "runtime/backend.hpp"
 #include "runtime/kernels/variant_needs.hpp"
+#include "support/archive.hpp"
 
 namespace kiln::runtime {
 
-/// Refers to all that generating a variant leaves behind.
+/// A variant as the disk cache holds it.
 struct StoredKernel {
-  /// As Engine::archive_plan.
-  using PlanArchiver = std::function<void(Archive&, std::any&)>;
+  SharedCode code{};
+  VariantNeeds needs{};
+  std::string binary{};  ///< See Program::binary.
 
-  KernelCode& code;
-  std::string& source;
-  VariantNeeds& needs;
-
-  std::string write(const PlanArchiver& archive_plan) const;
-
-  /// Throws MalformedInput, and then leaves any part changed.
-  void read(std::string_view bytes, const PlanArchiver& archive_plan) const;
+  /// `archive_code` is as Engine::archive_code. Reading throws MalformedInput.
+  void pass_through(Archive& archive, const auto& archive_code) {
+    archive_code(archive, code);
+    archive(needs, binary);
+  }
 };
 
 }  // namespace kiln::runtime

@@ -25,13 +25,13 @@ constexpr std::uint32_t warp_size = 2;
 void exchanges(Module& module) {
   module.group_size = {threads, 1, 1};
   lower_exchanges(module, warp_size);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 void loops(Module& module) {
   module.group_size = {threads, 1, 1};
   lower_groups_to_loops(module, warp_size, 0);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(LowerExchanges, LeavesPlainBarriers) {
@@ -311,12 +311,12 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
     Module module = kernel_with(body);
     exchanges(module);
     if (is_uniform) {
-      make_barriers_uniform(module);
+      testing::run_passes(make_barriers_uniform, module);
       EXPECT_FALSE(module.functions[module.entry].contains(Op::warp_barrier));
     }
     lower_groups_to_loops(module, warp_size, 0);
     assign_address_spaces(module);
-    expand_atomics(module);
+    expand_atomics(module, {});
     validate(module);
 
     Interpreter interpreter(module);
@@ -428,7 +428,8 @@ TEST(LoweredGroup, ThreadsPassALongRunOfConditionalBarriers) {
 }
 
 TEST(LoweredGroup, GrowsInStepWithItsConditionalBarriers) {
-  for (const auto lower : {loops, make_barriers_uniform}) {
+  const auto uniform = [](Module& module) { testing::run_passes(make_barriers_uniform, module); };
+  for (const auto lower : {&loops, +uniform}) {
     const auto size_for = [&](int steps) {
       Module module = kernel_with(conditional_steps(steps, 0));
       module.group_size = {threads, 1, 1};

@@ -8,7 +8,7 @@ namespace {
 using testing::expect_rewrite;
 using testing::expect_unchanged;
 
-void expand(ir::Module& module) { expand_atomics(module); }
+void expand(ir::Module& module) { expand_atomics(module, {}); }
 
 TEST(ExpandAtomics, LeavesThoseThatGpusHave) {
   expect_unchanged(expand, R"(

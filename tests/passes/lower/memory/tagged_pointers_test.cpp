@@ -10,7 +10,7 @@ using testing::expect_rewrite;
 
 void lower(ir::Module& module) {
   lower_to_tagged_pointers(module);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(TaggedPointers, APointerWithOneRootIsAPlainOffset) {

@@ -16,16 +16,12 @@ using testing::expect_rewrite;
 auto cleaned_after(auto pass) {
   return [pass](ir::Module& module) {
     pass(module);
-    clean_up(module);
+    testing::run_passes(clean_up, module);
   };
 }
 
-auto on_function(void (*pass)(ir::Function&)) {
-  return cleaned_after([pass](ir::Module& module) { pass(module.functions[{0}]); });
-}
-
 TEST(PreventReassociation, HidesAllButLoadsAndTheStepsOfAPolynomial) {
-  expect_rewrite(on_function(prevent_reassociation), R"(
+  expect_rewrite(cleaned_after(prevent_reassociation), R"(
     function @f(%p: ptr) -> (f32) {
       %x: f32 = load %p [align 4]
       %0: f32 = mad %x, f32 3.0, f32 5.0
@@ -50,7 +46,7 @@ TEST(PreventReassociation, HidesAllButLoadsAndTheStepsOfAPolynomial) {
 }
 
 TEST(RoundWithFma, CostsNoInstructionForASumOrAProduct) {
-  expect_rewrite(on_function(round_with_fma), R"(
+  expect_rewrite(cleaned_after(round_with_fma), R"(
     function @f(%a: f32, %b: f32) -> (f32) {
       %product: f32 = fmul %a, %b
       %sum: f32 = fadd %product, %a

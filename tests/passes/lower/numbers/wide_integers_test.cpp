@@ -11,7 +11,7 @@ using testing::expect_unchanged;
 
 void lower_and_clean(ir::Module& module) {
   lower_wide_integers(module);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(LowerWideIntegers, PassesHalvesBetweenFunctions) {
@@ -112,7 +112,7 @@ TEST(LowerWideIntegers, FindsTheSignInTheHighHalf) {
 TEST(NarrowDivisions, TakesOperandsThatFit) {
   const auto narrow_and_clean = [](ir::Module& module) {
     narrow_divisions(module);
-    clean_up(module);
+    testing::run_passes(clean_up, module);
   };
   expect_rewrite(narrow_and_clean, R"(
     function @f(%a: i32, %b: i32) -> (i64) {

@@ -1,4 +1,4 @@
-#include "backends/webgl/kernel_parts.hpp"
+#include "targets/webgl/kernel_parts.hpp"
 
 #include "support/format.hpp"
 

@@ -1,14 +1,14 @@
-#include "targets/inlined_size.hpp"
+#include "targets/common/inlined_size.hpp"
 
 #include "kiln/error.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "support/format.hpp"
 
-namespace kiln::backends {
+namespace kiln::targets {
 
-void check_inlined_size(const runtime::KernelCode& kernel) {
+void check_inlined_size(const ir::Module& module, const Kernel& kernel) {
   constexpr std::uint64_t most_instructions = 4'000'000;
-  const std::uint64_t size = passes::inlined_size(kernel.module);
+  const std::uint64_t size = passes::inlined_size(module);
   if (size <= most_instructions) return;
   throw UnsupportedFeature(
       format("kernel '{}' has {} operations once its calls are inlined, as this device's driver "
@@ -16,4 +16,4 @@ void check_inlined_size(const runtime::KernelCode& kernel) {
              kernel.name, size, most_instructions));
 }
 
-}  // namespace kiln::backends
+}  // namespace kiln::targets

@@ -1,7 +1,6 @@
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "image/launch_abi.hpp"
@@ -9,20 +8,6 @@
 #include "support/bits.hpp"
 
 namespace kiln::backends {
-
-runtime::GroupShape group_for(const runtime::Extent& extent) {
-  constexpr std::uint32_t threads = 256;
-  constexpr std::uint32_t warp = 32;
-  const auto fit = [&](std::size_t axis, std::uint32_t most) {
-    return std::bit_ceil(static_cast<std::uint32_t>(std::min<std::int64_t>(extent[axis], most)));
-  };
-  // A warp lies along x if it can, where memory is usually contiguous. The threads that the other
-  // axes have no use for go to x too, so that all 1D launches share one shape.
-  const std::uint32_t x = fit(0, warp);
-  const std::uint32_t y = fit(1, threads / x);
-  const std::uint32_t z = fit(2, std::min(threads / (x * y), deepest_group));
-  return {threads / (y * z), y, z};
-}
 
 Grid grid_at(const runtime::Extent& origin, const runtime::Extent& extent,
              const runtime::GroupShape& group, std::uint64_t most_in_all) {

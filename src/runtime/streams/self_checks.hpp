@@ -3,20 +3,13 @@
 // KernelFault comes before any wrong result.
 #pragma once
 
-#include <cstdint>
-
 #include "runtime/kernel_registry.hpp"
+
+#include "runtime/kernels/variant_needs.hpp"
 
 namespace kiln::runtime {
 
 class Stream;
-
-enum class SelfCheck : std::uint8_t {
-  /// DoubleMode::float_pair needs floats that round to nearest, and a compiler that heeds fences.
-  float_pairs = 1,
-  /// WGSL has no fences, and what stands for them must order memory between groups.
-  order_between_groups = 2,
-};
 
 void launch_self_check(Stream& stream, SelfCheck check);
 

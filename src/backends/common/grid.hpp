@@ -8,12 +8,6 @@
 
 namespace kiln::backends {
 
-/// The most threads that a group has along z.
-inline constexpr std::uint32_t deepest_group = 64;
-
-/// 256 threads, shaped so that few of them fall outside the extent.
-runtime::GroupShape group_for(const runtime::Extent& extent);
-
 /// A box of indices that one grid covers.
 struct Grid {
   runtime::Extent origin;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kiln::targets {
+
+/// The numbers that a kernel's groups and accesses are tuned for. The defaults are those of
+/// NVIDIA's GPUs, and stand in for what OpenCL and WebGPU do not tell.
+struct Gpu {
+  std::uint32_t widest_access = 16;   ///< In bytes.
+  std::uint32_t warp_size = 32;       ///< The threads that the hardware runs in step.
+  std::uint32_t group_threads = 256;  ///< Of the group that a launch over an extent starts from.
+  std::uint32_t deepest_group = 64;   ///< The most threads along z.
+  /// Each thread can have this many 32-bit registers while the most threads are resident.
+  std::uint32_t registers_at_full_occupancy = 32;
+};
+
+}  // namespace kiln::targets
