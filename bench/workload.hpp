@@ -1,5 +1,6 @@
 // A workload is NAME.cpp in workloads/, which has kiln's side and the check, and NAME.cu, which has
-// nvcc's kernel. scripts/bench builds all that it finds there. cpu/ has the other peers' kernels.
+// nvcc's kernel. `scripts/bench gpu` builds all that it finds there. cpu/ has the other peers'
+// kernels.
 #pragma once
 
 #include <cstddef>
@@ -14,8 +15,8 @@
 
 namespace bench {
 
-/// One implementation of a workload, with its data on the device.
-struct Side {
+/// One side of a workload, with its data on the device.
+struct Implementation {
   std::function<void()> launch;
   std::function<bool()> check;  ///< Whether the output is right after one launch.
 };
@@ -23,15 +24,16 @@ struct Side {
 struct Method {
   int launches_per_sample = 10;
   bool waits = true;        ///< Whether a sample includes the wait for its launches to finish.
-  bool is_in_suite = true;  ///< Whether it counts towards the geometric mean.
+  bool is_in_suite = true;  ///< Whether it counts towards the mean and the worst case.
 };
 
 /// Checks and times the sides, and prints a row of the table. `shader` runs only beside its like.
-void compare(kiln::Accelerator& gpu, const std::string& title, const Side& ours, const Side& theirs,
-             Method method = {}, const Shader& shader = {});
+void compare(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
+             const Implementation& theirs, Method method = {}, const Shader& shader = {});
 
 /// The same for a workload that has no peer.
-void time_alone(kiln::Accelerator& gpu, const std::string& title, const Side& ours, Method method);
+void time_alone(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
+                int launches_per_sample = Method().launches_per_sample);
 
 /// The host's cores get a smaller problem than a GPU.
 inline int problem_size(int on_gpu, int on_host) { return peer::is_on_host() ? on_host : on_gpu; }
@@ -40,8 +42,8 @@ inline int problem_size(int on_gpu, int on_host) { return peer::is_on_host() ? o
 std::string power_of_two(int n);
 std::string square(int n);
 
-/// Prints a row for times, in milliseconds, that have no peer.
-void report(const char* title, std::vector<double> samples);
+/// Prints a row for something that times itself. `sample` gives milliseconds.
+void report(const std::string& title, const std::function<double()>& sample);
 
 /// Defining one of these at namespace scope adds a workload.
 struct Workload {

@@ -1,18 +1,17 @@
 // What the benchmarks of the algorithms on cpu and wasm share. Each times kiln beside the host's
-// own code, checks that the two agree, and prints a row of a Markdown table.
+// own code, and checks that the two agree.
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <functional>
 #include <kiln/algorithms.hpp>
 #include <kiln/kiln.hpp>
 #include <kiln/random.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "../turns.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 
 namespace bench {
 
@@ -28,7 +27,7 @@ inline std::vector<std::uint32_t> random_words(std::size_t count) {
   return generated<std::uint32_t>(count, [](kiln::Random& random) { return random(); });
 }
 
-struct Contest {
+struct Comparison {
   std::string name;
   const char* peer;
   std::function<void()> ours;
@@ -38,26 +37,24 @@ struct Contest {
   std::function<void()> reset_theirs = [] {};
 };
 
-inline void print_heading() {
-  std::puts("| Workload | kiln (ms) | Peer (ms) | Speed-up | Peer |\n|---|--:|--:|--:|---|");
+inline Table comparison_table() {
+  return Table({"Algorithm", "kiln (ms)", "Peer (ms)", "Ratio", "Peer", "Results"});
 }
 
-/// `rest` comes before each turn.
-inline void hold(const Contest& contest, kiln::Queue& queue, void (*rest)() = [] {}) {
-  const auto ours = [&] {
-    contest.ours();
-    queue.synchronize();
+inline void compare(Table& table, kiln::Accelerator& device, const Comparison& comparison) {
+  const auto preparing = [&](const std::function<void()>& reset) {
+    return [&] {
+      reset();
+      device.synchronize();
+      if (device.backend() == kiln::Backend::cpu) let_threads_settle();
+    };
   };
-  const auto prepare = [&](std::size_t turn) {
-    turn == 0 ? contest.reset_ours() : contest.reset_theirs();
-    queue.synchronize();
-    rest();
-  };
-  const auto times = milliseconds({ours, contest.theirs}, prepare, 5);
-  if (!contest.agree()) throw std::runtime_error("the results differ: " + contest.name);
-  std::printf("| %s | %.2f | %.2f | %.2f | %s |\n", contest.name.c_str(), times[0], times[1],
-              times[1] / times[0], contest.peer);
-  std::fflush(stdout);
+  const Side ours{comparison.ours, [&] { device.synchronize(); }, preparing(comparison.reset_ours)};
+  const Side theirs{.call = comparison.theirs, .prepare = preparing(comparison.reset_theirs)};
+  const std::vector<Time> times = measure({ours, theirs}, {.warm_ups = 2, .samples = 5});
+  table.add(comparison.name,
+            {times[0].total, times[1].total, Ratio{times[0].total / times[1].total},
+             comparison.peer, Verdict{comparison.agree()}});
 }
 
 }  // namespace bench

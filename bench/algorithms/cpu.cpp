@@ -1,11 +1,10 @@
 // Times the algorithms on cpu beside std::execution, which runs on TBB, and beside OpenMP.
 #include <algorithm>
-#include <chrono>
+#include <cstdio>
 #include <execution>
 #include <numeric>
-#include <string_view>
-#include <thread>
 
+#include "../harness/program.hpp"
 #include "beside_host.hpp"
 
 namespace bench {
@@ -16,37 +15,35 @@ using Words = std::vector<std::uint32_t>;
 constexpr int sorted_count = 1 << 24;
 constexpr int streamed_count = 1 << 26;
 
-/// Lets the other side's threads stop polling.
-void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(15)); }
-
 template <class Key>
-void time_sort(kiln::Accelerator& cpu, const std::string& name, const std::vector<Key>& input) {
+void time_sort(Table& table, kiln::Accelerator& cpu, const std::string& name,
+               const std::vector<Key>& input) {
   auto keys = cpu.upload(input);
   std::vector<Key> theirs;
-  hold({.name = "Sort, 2^24 " + name,
-        .peer = "`std::sort(par)`",
-        .ours = [&] { kiln::sort(cpu, keys); },
-        .theirs = [&] { std::sort(std::execution::par, theirs.begin(), theirs.end()); },
-        .agree = [&] { return keys.download() == theirs; },
-        .reset_ours = [&] { keys.upload(input); },
-        .reset_theirs = [&] { theirs = input; }},
-       cpu, rest);
+  compare(table, cpu,
+          {.name = "Sort, 2^24 " + name,
+           .peer = "`std::sort(par)`",
+           .ours = [&] { kiln::sort(cpu, keys); },
+           .theirs = [&] { std::sort(std::execution::par, theirs.begin(), theirs.end()); },
+           .agree = [&] { return keys.download() == theirs; },
+           .reset_ours = [&] { keys.upload(input); },
+           .reset_theirs = [&] { theirs = input; }});
 }
 
-void time_sorts(kiln::Accelerator& cpu) {
+void time_sorts(Table& table, kiln::Accelerator& cpu) {
   Words words = random_words(sorted_count);
-  time_sort(cpu, "words", words);
-  time_sort(cpu, "floats",
+  time_sort(table, cpu, "words", words);
+  time_sort(table, cpu, "floats",
             generated<float>(sorted_count, [](kiln::Random& random) { return random.normal(); }));
-  time_sort(cpu, "64-bit integers", generated<std::int64_t>(sorted_count, [](kiln::Random& random) {
-              return random.bits64();
-            }));
+  time_sort(
+      table, cpu, "64-bit integers",
+      generated<std::int64_t>(sorted_count, [](kiln::Random& random) { return random.bits64(); }));
   std::iota(words.begin(), words.end(), 0);
-  time_sort(cpu, "words that count up", words);
+  time_sort(table, cpu, "words that count up", words);
 }
 
 template <class T>
-void time_folds(kiln::Accelerator& cpu, const std::string& name) {
+void time_folds(Table& table, kiln::Accelerator& cpu, const std::string& name) {
   const std::vector<T> input =
       generated<T>(streamed_count, [](kiln::Random& random) { return random() % 64 == 0; });
   auto in = cpu.upload(input);
@@ -58,33 +55,33 @@ void time_folds(kiln::Accelerator& cpu, const std::string& name) {
     for (int i = 0; i < streamed_count; ++i) sum += input[i];
     theirs = sum;
   };
-  hold({.name = "Sum, 2^26 " + name,
-        .peer = "OpenMP",
-        .ours = [&] { ours = kiln::reduce(cpu, in); },
-        .theirs = sum_by_openmp,
-        .agree = [&] { return ours == theirs; }},
-       cpu, rest);
+  compare(table, cpu,
+          {.name = "Sum, 2^26 " + name,
+           .peer = "OpenMP",
+           .ours = [&] { ours = kiln::reduce(cpu, in); },
+           .theirs = sum_by_openmp,
+           .agree = [&] { return ours == theirs; }});
 
   constexpr auto policy = std::execution::par_unseq;
   const auto add = [](T a, T b) { return a + b; };
-  hold({.name = "The same with a lambda",
-        .peer = "`std::reduce(par_unseq)`",
-        .ours = [&] { ours = kiln::reduce(cpu, in, 0, add); },
-        .theirs = [&] { theirs = std::reduce(policy, input.begin(), input.end(), T{}, add); },
-        .agree = [&] { return ours == theirs; }},
-       cpu, rest);
+  compare(table, cpu,
+          {.name = "Sum with a lambda, 2^26 " + name,
+           .peer = "`std::reduce(par_unseq)`",
+           .ours = [&] { ours = kiln::reduce(cpu, in, 0, add); },
+           .theirs = [&] { theirs = std::reduce(policy, input.begin(), input.end(), T{}, add); },
+           .agree = [&] { return ours == theirs; }});
 
   auto out = cpu.allocate<T>(streamed_count);
   std::vector<T> sums(streamed_count);
-  hold({.name = "Scan, 2^26 " + name,
-        .peer = "`std::inclusive_scan(par_unseq)`",
-        .ours = [&] { kiln::inclusive_scan(cpu, in, out); },
-        .theirs = [&] { std::inclusive_scan(policy, input.begin(), input.end(), sums.begin()); },
-        .agree = [&] { return out.download() == sums; }},
-       cpu, rest);
+  compare(table, cpu,
+          {.name = "Scan, 2^26 " + name,
+           .peer = "`std::inclusive_scan(par_unseq)`",
+           .ours = [&] { kiln::inclusive_scan(cpu, in, out); },
+           .theirs = [&] { std::inclusive_scan(policy, input.begin(), input.end(), sums.begin()); },
+           .agree = [&] { return out.download() == sums; }});
 }
 
-void time_histogram(kiln::Accelerator& cpu) {
+void time_histogram(Table& table, kiln::Accelerator& cpu) {
   constexpr int bins = 256;
   const Words input = random_words(streamed_count);
   auto in = cpu.upload(input);
@@ -97,28 +94,34 @@ void time_histogram(kiln::Accelerator& cpu) {
     for (int i = 0; i < streamed_count; ++i) ++counts[to_bin(input[i])];
     std::ranges::copy(counts, theirs.begin());
   };
-  hold({.name = "Histogram, 2^26 words in 256 bins",
-        .peer = "OpenMP",
-        .ours = [&] { kiln::histogram(cpu, in, ours, to_bin); },
-        .theirs = count_by_openmp,
-        .agree = [&] { return ours.download() == theirs; }},
-       cpu, rest);
+  compare(table, cpu,
+          {.name = "Histogram, 2^26 words in 256 bins",
+           .peer = "OpenMP",
+           .ours = [&] { kiln::histogram(cpu, in, ours, to_bin); },
+           .theirs = count_by_openmp,
+           .agree = [&] { return ours.download() == theirs; }});
+}
+
+bool run(const Names& parts) {
+  kiln::Accelerator cpu = kiln::Context().create_accelerator(kiln::Backend::cpu);
+  std::puts(to_string(cpu.device()).c_str());
+  Table table = comparison_table();
+  for (const std::string& part : parts) {
+    if (part == "sort") time_sorts(table, cpu);
+    if (part == "folds") {
+      time_folds<int>(table, cpu, "integers");
+      time_folds<float>(table, cpu, "floats");
+    }
+    if (part == "histogram") time_histogram(table, cpu);
+  }
+  return table.finish();
 }
 
 }  // namespace
 }  // namespace bench
 
 int main(int count, char** arguments) {
-  const auto is_chosen = [&](std::string_view name) {
-    return count == 1 || std::count(arguments + 1, arguments + count, name) != 0;
-  };
-  kiln::Accelerator cpu = kiln::Context().create_accelerator(kiln::Backend::cpu);
-  std::printf("%s\n\n", to_string(cpu.device()).c_str());
-  bench::print_heading();
-  if (is_chosen("sort")) bench::time_sorts(cpu);
-  if (is_chosen("folds")) {
-    bench::time_folds<int>(cpu, "integers");
-    bench::time_folds<float>(cpu, "floats");
-  }
-  if (is_chosen("histogram")) bench::time_histogram(cpu);
+  return bench::exit_status([&] {
+    return bench::run(bench::chosen_parts(count, arguments, {"sort", "folds", "histogram"}));
+  });
 }

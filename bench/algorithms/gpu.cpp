@@ -3,7 +3,6 @@
 // "folds", "floats" and "sorts".
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <functional>
@@ -13,15 +12,21 @@
 #include <kiln/random.hpp>
 #include <numeric>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 #include "cub.hpp"
 
+namespace bench {
 namespace {
 
 using kiln::cuda::native_pointer;
 using kiln::cuda::native_stream;
+
+/// Smaller sizes show the cost of a call, and stay out of the mean.
+constexpr int least_count_in_mean = 1 << 24;
 
 struct Case {
   std::string title;
@@ -29,7 +34,7 @@ struct Case {
   int bytes_each = 0;  ///< What must move for each element. With none, the rate is in elements.
   std::function<void()> reset;  ///< Poisons the output, or restores what is sorted in place.
   std::function<void()> ours;
-  std::function<bench::cub::Run()> make_theirs{};
+  std::function<cub::Run()> make_theirs{};
   std::function<bool()> check;
 };
 
@@ -37,7 +42,7 @@ class Bench {
  public:
   explicit Bench(kiln::Accelerator& gpu) : gpu_(gpu) {}
 
-  bool is_all_right() const { return is_all_right_; }
+  bool finish() const { return table_.finish(); }
 
   /// By the driver's call, and by a kernel. The faster is the device's limit.
   void copy(int count) {
@@ -66,22 +71,21 @@ class Bench {
     run({"Reduce, ints", count, 4, [&] { kiln::fill(gpu_, sum, -1); },
          [&] { kiln::reduce_into(gpu_, in, sum); },
          [&] {
-           return bench::cub::reduce(native_stream(gpu_), native_pointer(in), native_pointer(sum),
-                                     count);
+           return cub::reduce(native_stream(gpu_), native_pointer(in), native_pointer(sum), count);
          },
          [&] { return sum.download()[0] == sums.back(); }});
     run({"Inclusive scan, ints", count, 8, [&] { kiln::fill(gpu_, out, -1); },
          [&] { kiln::inclusive_scan(gpu_, in, out); },
          [&] {
-           return bench::cub::inclusive_scan(native_stream(gpu_), native_pointer(in),
-                                             native_pointer(out), count);
+           return cub::inclusive_scan(native_stream(gpu_), native_pointer(in), native_pointer(out),
+                                      count);
          },
          [&] { return out.download() == sums; }});
     run({"Histogram, ints in 256 bins", count, 4, [&] { kiln::fill(gpu_, bins, -1); },
          [&] { kiln::histogram(gpu_, in, bins); },
          [&] {
-           return bench::cub::histogram(native_stream(gpu_), native_pointer(in),
-                                        native_pointer(bins), bin_count, count);
+           return cub::histogram(native_stream(gpu_), native_pointer(in), native_pointer(bins),
+                                 bin_count, count);
          },
          [&] { return bins.download() == counts; }});
   }
@@ -95,8 +99,8 @@ class Bench {
     run({"Inclusive scan, floats", count, 8, [&] { kiln::fill(gpu_, out, -1); },
          [&] { kiln::inclusive_scan(gpu_, in, out); },
          [&] {
-           return bench::cub::inclusive_scan(native_stream(gpu_), native_pointer(in),
-                                             native_pointer(out), count);
+           return cub::inclusive_scan(native_stream(gpu_), native_pointer(in), native_pointer(out),
+                                      count);
          },
          [&] { return out.download() == sums; }});
   }
@@ -108,8 +112,7 @@ class Bench {
     run({"Sort, 32-bit keys", count, 0, [&] { gpu_.copy(in, keys); },
          [&] { kiln::sort(gpu_, keys); },
          [&] {
-           return bench::cub::sort(native_stream(gpu_), native_pointer(in), native_pointer(keys),
-                                   count);
+           return cub::sort(native_stream(gpu_), native_pointer(in), native_pointer(keys), count);
          },
          [&] {
            const std::vector<std::uint32_t> sorted = keys.download();
@@ -131,9 +134,8 @@ class Bench {
          },
          [&] { kiln::sort_by_key(gpu_, keys, values); },
          [&] {
-           return bench::cub::sort_by_key(native_stream(gpu_), native_pointer(in),
-                                          native_pointer(keys), native_pointer(numbers),
-                                          native_pointer(values), count);
+           return cub::sort_by_key(native_stream(gpu_), native_pointer(in), native_pointer(keys),
+                                   native_pointer(numbers), native_pointer(values), count);
          },
          [&] { return is_stable_sort(unsorted, keys.download(), values.download()); }});
   }
@@ -173,84 +175,68 @@ class Bench {
     return true;
   }
 
-  /// Milliseconds by the host's clock. A sort needs a reset before each run, so it has one a
-  /// sample.
-  double sample(const Case& each, const std::function<void()>& side) {
-    const int runs = each.bytes_each == 0 ? 1 : 20;
-    each.reset();
-    gpu_.synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    for (int run = 0; run < runs; ++run) side();
-    gpu_.synchronize();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    return time.count() / runs;
-  }
-
   void run(const Case& each) {
-    constexpr int samples = 21;
-    std::vector<std::function<void()>> sides{each.ours};
+    const auto wait = [&] { gpu_.synchronize(); };
+    const auto prepare = [&] {
+      each.reset();
+      wait();
+    };
+    std::vector<Side> sides{{each.ours, wait, prepare}};
     if (each.make_theirs && gpu_.backend() == kiln::Backend::cuda) {
-      sides.push_back(each.make_theirs());
+      sides.push_back({each.make_theirs(), wait, prepare});
     }
+    const bool is_sort = each.bytes_each == 0;
+    const int calls = is_sort ? 1 : 20;  // A sort needs a reset before each call.
     bool is_right = true;
-    for (const auto& side : sides) {
-      sample(each, side);
+    for (const Side& side : sides) {
+      sample(side, calls);
       is_right &= each.check();
     }
-    is_all_right_ &= is_right;
 
-    // The sides take turns, so that a drift in clock speed touches both alike.
-    std::vector<std::vector<double>> times(sides.size());
-    for (int round = 0; round < samples; ++round) {
-      for (std::size_t side = 0; side < sides.size(); ++side) {
-        times[side].push_back(sample(each, sides[side]));
-      }
-    }
-    for (std::vector<double>& list : times) std::ranges::sort(list);
-    const double ours = times.front()[samples / 2];
-    const double theirs = times.back()[samples / 2];
-
-    std::printf("| %s | %d | %.4f | %.1f %s |", each.title.c_str(), each.count, ours,
-                1e-6 * each.count * std::max(each.bytes_each, 1) / ours,
-                each.bytes_each == 0 ? "billion/s" : "GB/s");
-    sides.size() > 1 ? std::printf(" %.4f | %.2f |", theirs, ours / theirs) : std::printf(" | |");
-    std::printf(" %s |\n", is_right ? "right" : "WRONG");
-    std::fflush(stdout);
+    const std::vector<Time> times = measure(sides, {.calls = calls});
+    const double ours = times.front().total;
+    const double theirs = times.back().total;
+    const double rate = 1e-6 * each.count * std::max(each.bytes_each, 1) / ours;
+    const Ratio ratio{ours / theirs, each.count >= least_count_in_mean};
+    const bool has_peer = sides.size() > 1;
+    table_.add(each.title,
+               {std::to_string(each.count), ours, rate, is_sort ? "billion/s" : "GB/s",
+                has_peer ? theirs : Cell(), has_peer ? ratio : Cell(), Verdict{is_right}});
   }
 
   kiln::Accelerator& gpu_;
-  bool is_all_right_ = true;
+  Table table_{
+      {"Algorithm", "Elements", "kiln (ms)", "Rate", "Unit", "CUB (ms)", "Ratio", "Results"}};
 };
 
-}  // namespace
+bool run(const Names& parts) {
+  kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
+  const bool has_peer = gpu.backend() == kiln::Backend::cuda;
+  std::puts(to_string(gpu.device()).c_str());
+  if (has_peer) std::printf("Peer: CUB %s\n", cub::version().c_str());
 
-int main(int argc, char** argv) {
-  const auto wants = [&](std::string_view part) {
-    return argc == 1 || std::count(argv + 1, argv + argc, part) > 0;
-  };
-  try {
-    kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
-    const bool has_peer = gpu.backend() == kiln::Backend::cuda;
-    std::printf("%s\n", to_string(gpu.device()).c_str());
-    if (has_peer) std::printf("Peer: CUB %s\n", bench::cub::version().c_str());
-    std::printf("\n| Algorithm | Elements | kiln (ms) | Rate | CUB (ms) | Ratio | Results |\n");
-    std::printf("|---|--:|--:|--:|--:|--:|---|\n");
-
-    Bench bench(gpu);
-    if (wants("copy")) bench.copy(1 << 28);
-    if (wants("folds")) {
+  Bench bench(gpu);
+  for (const std::string& part : parts) {
+    if (part == "copy") bench.copy(1 << 28);
+    if (part == "folds") {
       for (const int count : {1 << 28, 1'000'000, 10'000}) bench.folds(count);
     }
-    if (wants("floats")) bench.float_scan(1 << 28);
-    if (wants("sorts")) {
+    if (part == "floats") bench.float_scan(1 << 28);
+    if (part == "sorts") {
       for (const int count : {has_peer ? 1 << 26 : 1 << 24, 1'000'000, 10'000}) {
         bench.sort_keys(count);
         bench.sort_pairs(count);
       }
     }
-    return bench.is_all_right() ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "bench: %s\n", error.what());
-    return 2;
   }
+  return bench.finish();
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int count, char** arguments) {
+  return bench::exit_status([&] {
+    return bench::run(bench::chosen_parts(count, arguments, {"copy", "folds", "floats", "sorts"}));
+  });
 }

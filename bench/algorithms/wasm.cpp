@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "../harness/program.hpp"
 #include "beside_host.hpp"
 
 namespace bench {
@@ -14,7 +15,7 @@ struct Pair {
   std::uint32_t value;
 };
 
-void time_sort(kiln::Accelerator& wasm, const std::string& workers) {
+void time_sort(Table& table, kiln::Accelerator& wasm, const std::string& workers) {
   const std::vector<std::uint32_t> input = random_words(count);
   auto keys = wasm.upload(input);
   auto values = wasm.allocate<std::uint32_t>(count);
@@ -31,48 +32,51 @@ void time_sort(kiln::Accelerator& wasm, const std::string& workers) {
            std::ranges::equal(values.download(), pairs, {}, {}, &Pair::value);
   };
   const auto by_key = [](const Pair& a, const Pair& b) { return a.key < b.key; };
-  hold({.name = "Sort, 4 million pairs, " + workers,
-        .peer = "`std::stable_sort`",
-        .ours = [&] { kiln::sort_by_key(wasm, keys, values); },
-        .theirs = [&] { std::stable_sort(pairs.begin(), pairs.end(), by_key); },
-        .agree = agree,
-        .reset_ours = reset_ours,
-        .reset_theirs = reset_theirs},
-       wasm);
+  compare(table, wasm,
+          {.name = "Sort, 4 million pairs, " + workers,
+           .peer = "`std::stable_sort`",
+           .ours = [&] { kiln::sort_by_key(wasm, keys, values); },
+           .theirs = [&] { std::stable_sort(pairs.begin(), pairs.end(), by_key); },
+           .agree = agree,
+           .reset_ours = reset_ours,
+           .reset_theirs = reset_theirs});
 }
 
-void time_folds(kiln::Accelerator& wasm, const std::string& workers) {
+void time_folds(Table& table, kiln::Accelerator& wasm, const std::string& workers) {
   const std::vector<std::uint32_t> input = random_words(count);
   auto in = wasm.upload(input);
   std::uint32_t ours = 0;
   std::uint32_t theirs = 0;
-  hold({.name = "Sum, 4 million words, " + workers,
-        .peer = "`std::reduce`",
-        .ours = [&] { ours = kiln::reduce(wasm, in); },
-        .theirs = [&] { theirs = std::reduce(input.begin(), input.end()); },
-        .agree = [&] { return ours == theirs; }},
-       wasm);
+  compare(table, wasm,
+          {.name = "Sum, 4 million words, " + workers,
+           .peer = "`std::reduce`",
+           .ours = [&] { ours = kiln::reduce(wasm, in); },
+           .theirs = [&] { theirs = std::reduce(input.begin(), input.end()); },
+           .agree = [&] { return ours == theirs; }});
 
   auto out = wasm.allocate<std::uint32_t>(count);
   std::vector<std::uint32_t> sums(count);
-  hold({.name = "Scan, 4 million words, " + workers,
-        .peer = "`std::inclusive_scan`",
-        .ours = [&] { kiln::inclusive_scan(wasm, in, out); },
-        .theirs = [&] { std::inclusive_scan(input.begin(), input.end(), sums.begin()); },
-        .agree = [&] { return out.download() == sums; }},
-       wasm);
+  compare(table, wasm,
+          {.name = "Scan, 4 million words, " + workers,
+           .peer = "`std::inclusive_scan`",
+           .ours = [&] { kiln::inclusive_scan(wasm, in, out); },
+           .theirs = [&] { std::inclusive_scan(input.begin(), input.end(), sums.begin()); },
+           .agree = [&] { return out.download() == sums; }});
+}
+
+bool run() {
+  Table table = comparison_table();
+  for (const int workers : {1, 2}) {
+    kiln::Accelerator wasm =
+        kiln::Context({.wasm_workers = workers}).create_accelerator(kiln::Backend::wasm);
+    const std::string name = workers == 1 ? "one worker" : "two workers";
+    time_sort(table, wasm, name);
+    time_folds(table, wasm, name);
+  }
+  return table.finish();
 }
 
 }  // namespace
 }  // namespace bench
 
-int main() {
-  bench::print_heading();
-  for (const int workers : {1, 2}) {
-    kiln::Accelerator wasm =
-        kiln::Context({.wasm_workers = workers}).create_accelerator(kiln::Backend::wasm);
-    const std::string name = workers == 1 ? "one worker" : "two workers";
-    bench::time_sort(wasm, name);
-    bench::time_folds(wasm, name);
-  }
-}
+int main() { return bench::exit_status(bench::run); }

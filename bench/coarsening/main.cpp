@@ -1,15 +1,14 @@
-// Times kernels with one index on each thread, and as kiln spreads them by itself, on the back end
+// Times kernels with one index on each thread, and with as many as kiln chooses, on the back end
 // that KILN_BACKEND names. The two must give the same bits.
 
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
+#include <cstdint>
 #include <kiln/kiln.hpp>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "../turns.hpp"
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 #include "kernels.hpp"
 
 namespace bench {
@@ -35,20 +34,50 @@ void sum_up(kiln::Index1D i, kiln::View<const Word> in, kiln::View<Word> digest)
   kiln::atomic::add(digest[i % sums_in_digest], hashed(in[i] + i));
 }
 
-struct Outcome {
-  const char* title;
-  double milliseconds;
-  std::vector<Word> digest;
-};
+template <class T>
+kiln::View<T> whole(kiln::Buffer<Word>& buffer) {
+  return buffer.view()
+      .subview(0, words * sizeof(Word) / sizeof(T) * sizeof(T) / sizeof(Word))
+      .cast<T>();
+}
 
-class Trials {
+/// An accelerator with one setting of coarsening, and its data.
+class Device {
  public:
-  explicit Trials(std::optional<bool> coarsen)
+  explicit Device(std::optional<bool> coarsen)
       : gpu_(kiln::Context().create_accelerator({.checked = false, .coarsen = coarsen})) {
     gpu_.launch<scramble>(words, 1U, in_);
   }
 
-  std::vector<Outcome> run() {
+  template <auto kernel>
+  Side side(auto extent, int width) {
+    const auto launch = [=, this]<class In, class Out>(void (*)(
+                            decltype(extent), int, kiln::View<const In>, kiln::View<Out>)) {
+      gpu_.launch<kernel>(extent, width, whole<In>(in_), whole<Out>(out_));
+    };
+    const Side bare{[=] { launch(kernel); }, [this] { gpu_.synchronize(); }};
+    // An untimed launch takes the GPU, and its caches, back from the other accelerator.
+    return {bare.call, bare.wait, [=] { sample(bare); }};
+  }
+
+  /// Of the output of one launch.
+  std::vector<Word> digest(const Side& side) {
+    auto sums = gpu_.allocate<Word>(sums_in_digest);
+    gpu_.launch<scramble>(words, 2U, out_);
+    side.call();
+    gpu_.launch<sum_up>(words, out_, sums);
+    return sums.download();
+  }
+
+ private:
+  kiln::Accelerator gpu_;
+  kiln::Buffer<Word> in_ = gpu_.allocate<Word>(words);
+  kiln::Buffer<Word> out_ = gpu_.allocate<Word>(words);
+};
+
+class Trials {
+ public:
+  bool run() {
     using namespace kernels;
     constexpr int odd = large - 1;
     time<fill>("Fill", words);
@@ -73,65 +102,28 @@ class Trials {
     time<guarded_blur>("5 x 5 blur, with guards", Index2D{large, large});
     time<transpose>("Transpose without tiles", Index2D{large, large});
     time<square_matrix>("Matrix product without tiles", Index2D{1024, 1024}, 1024);
-    return std::move(outcomes_);
+    return table_.finish();
   }
 
  private:
   template <auto kernel>
-  void time(const char* title, auto extent, int side = large) {
-    constexpr int launches = 10;
-    const auto launch = [&]<class In, class Out>(void (*)(decltype(extent), int,
-                                                          kiln::View<const In>, kiln::View<Out>)) {
-      gpu_.launch<kernel>(extent, side, whole<In>(in_), whole<Out>(out_));
-    };
-    auto digest = gpu_.allocate<Word>(sums_in_digest);
-    gpu_.launch<scramble>(words, 2U, out_);
-    launch(kernel);
-    gpu_.launch<sum_up>(words, out_, digest);
-    const auto sample = [&] {
-      for (int left = launches; left > 0; --left) launch(kernel);
-      gpu_.synchronize();
-    };
-    outcomes_.push_back({title, milliseconds({sample})[0] / launches, digest.download()});
+  void time(const char* title, auto extent, int width = large) {
+    const Side coarsened = coarsened_.side<kernel>(extent, width);
+    const Side plain = plain_.side<kernel>(extent, width);
+    const bool agree = coarsened_.digest(coarsened) == plain_.digest(plain);
+    const auto times = measure({coarsened, plain}, {.calls = 10, .warm_ups = 2, .samples = 9});
+    table_.add(title, {times[0].total, times[1].total, Ratio{times[0].total / times[1].total},
+                       Verdict{agree}});
   }
 
-  template <class T>
-  static kiln::View<T> whole(kiln::Buffer<Word>& buffer) {
-    return buffer.view()
-        .subview(0, words * sizeof(Word) / sizeof(T) * sizeof(T) / sizeof(Word))
-        .cast<T>();
-  }
-
-  kiln::Accelerator gpu_;
-  kiln::Buffer<Word> in_ = gpu_.allocate<Word>(words);
-  kiln::Buffer<Word> out_ = gpu_.allocate<Word>(words);
-  std::vector<Outcome> outcomes_;
+  Device coarsened_{std::nullopt};
+  Device plain_{false};
+  Table table_{{"Kernel", "As kiln chooses (ms)", "One index (ms)", "Ratio", "Results"}};
 };
-
-bool compare() {
-  const std::vector<Outcome> plain = Trials(false).run();
-  const std::vector<Outcome> spread = Trials(std::nullopt).run();
-  bool all_agree = true;
-  std::printf(
-      "| Kernel | One index (ms) | By itself (ms) | Ratio | Results |\n|---|--:|--:|--:|---|\n");
-  for (std::size_t row = 0; row < plain.size(); ++row) {
-    const bool agree = plain[row].digest == spread[row].digest;
-    all_agree &= agree;
-    std::printf("| %s | %.4f | %.4f | %.2f | %s |\n", plain[row].title, plain[row].milliseconds,
-                spread[row].milliseconds, spread[row].milliseconds / plain[row].milliseconds,
-                agree ? "same" : "DIFFERENT");
-  }
-  return all_agree;
-}
 
 }  // namespace
 }  // namespace bench
 
 int main() {
-  try {
-    return bench::compare() ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "bench: %s\n", error.what());
-    return 2;
-  }
+  return bench::exit_status([] { return bench::Trials().run(); });
 }

@@ -1,4 +1,4 @@
-// The page that scripts/bench-download weighs.
+// The page that `scripts/bench download` weighs.
 #include <cmath>
 #include <cstdio>
 #include <kiln/kiln.hpp>

@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "../turns.hpp"
+#include "../harness/timing.hpp"
 
 namespace {
 
@@ -29,15 +29,13 @@ float plane(kiln::Index2D at) { return static_cast<float>(at.x + 2 * at.y); }
 
 /// For each of `calls`, until every rank is done.
 double milliseconds(World& world, int calls, auto call, auto prepare) {
-  const auto sample = [&] {
-    for (int index = 0; index < calls; ++index) call();
-    world.synchronize();
-  };
-  const auto start = [&](std::size_t) {
+  const auto wait = [&] { world.synchronize(); };
+  const auto prepare_all = [&] {
     prepare();
-    world.synchronize();
+    wait();
   };
-  return bench::milliseconds({sample}, start).front() / calls;
+  const bench::Side side{call, wait, prepare_all};
+  return bench::measure({side}, {.calls = calls, .warm_ups = 2, .samples = 9}).front().total;
 }
 
 struct HeatTimes {

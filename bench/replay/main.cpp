@@ -2,22 +2,21 @@
 // With BENCH_CUDA, the CUDA runtime's ways to do the same run beside them.
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <kiln/kiln.hpp>
 #include <kiln/recording.hpp>
 #include <memory>
 #include <thread>
 
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 #include "ways.hpp"
 
 namespace bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-constexpr int warm_up_samples = 3;
-constexpr int kept_samples = 51;
+constexpr int samples = 51;
 
 void saxpy(kiln::Index1D i, float a, kiln::View<const float> x, kiln::View<float> y) {
   y[i] = a * x[i] + y[i];
@@ -54,76 +53,57 @@ std::vector<Way> ways_on(kiln::Accelerator& gpu) {
   return ways;
 }
 
-double milliseconds_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+/// Each sample's chain has a new scalar: 1, 2, 3 and so on.
+Sampler sampler_of(const Way& way) {
+  return [&way, a = 0.0F]() mutable {
+    Time time{};
+    // A new thread has no CUDA context current, like those of a program that uses only kiln.
+    std::thread([&] { time = sample({[&] { way.start(++a); }, way.wait, way.wait}); }).join();
+    return Figures{time.host, time.total};
+  };
 }
 
-double median(std::vector<double>& samples) {
-  std::ranges::sort(samples);
-  return samples[samples.size() / 2];
-}
-
-/// Returns whether every way gave the right result.
 bool time_chains(const std::vector<Way>& ways) {
-  std::vector<std::vector<double>> on_host(ways.size());
-  std::vector<std::vector<double>> in_all(ways.size());
-  float expected = 0;
-  // The ways take turns, so that a drift in clock speed touches all alike.
-  for (int round = -warm_up_samples; round < kept_samples; ++round) {
-    const auto a = static_cast<float>(round);
-    expected += a * chain_launches;
-    for (std::size_t index = 0; index < ways.size(); ++index) {
-      // A new thread has no CUDA context current, like those of a program that uses only kiln.
-      std::thread([&] {
-        ways[index].wait();
-        const Clock::time_point start = Clock::now();
-        ways[index].start(a);
-        const double given = milliseconds_since(start);
-        ways[index].wait();
-        if (round < 0) return;
-        in_all[index].push_back(milliseconds_since(start));
-        on_host[index].push_back(given);
-      }).join();
-    }
-  }
-  std::printf(
-      "| %d launches | On the host (ms) | With the wait (ms) | Results |\n|---|--:|--:|---|\n",
-      chain_launches);
-  bool all_right = true;
+  constexpr Sampling sampling{.samples = samples};
+  constexpr int chains = sampling.warm_ups + sampling.samples;
+  constexpr int sum_of_scalars = chains * (chains + 1) / 2;
+  const std::vector<float> expected(chain_elements, sum_of_scalars * chain_launches);
+
+  std::vector<Sampler> samplers;
+  std::ranges::transform(ways, std::back_inserter(samplers), sampler_of);
+  const std::vector<Figures> times = alternate(samplers, sampling);
+  Table table({std::to_string(chain_launches) + " launches", "On the host (ms)",
+               "With the wait (ms)", "Results"});
   for (std::size_t index = 0; index < ways.size(); ++index) {
-    const bool is_right = ways[index].result() == std::vector<float>(chain_elements, expected);
-    all_right &= is_right;
-    std::printf("| %s | %.3f | %.3f | %s |\n", ways[index].name.c_str(), median(on_host[index]),
-                median(in_all[index]), is_right ? "right" : "WRONG");
+    table.add(ways[index].name,
+              {times[index][0], times[index][1], Verdict{ways[index].result() == expected}});
   }
-  return all_right;
+  return table.finish();
 }
 
-/// Microseconds to allocate a buffer of 64 KiB and free it.
-double time_allocation(kiln::Accelerator& gpu, bool empties_pool) {
-  constexpr int rounds = 20;
-  std::vector<double> samples(kept_samples);
-  for (double& sample : samples) {
-    const Clock::time_point start = Clock::now();
-    for (int round = 0; round < rounds; ++round) {
+/// The two cases do not alternate, since one would empty the other's pool.
+bool time_allocation(kiln::Accelerator& gpu) {
+  Table table({"Allocating and freeing 64 KiB", "µs"});
+  for (const bool empties_pool : {false, true}) {
+    const auto allocate = [&] {
       static_cast<void>(gpu.allocate_for_overwrite<char>(1 << 16));
       if (empties_pool) gpu.trim_pool();
-    }
-    sample = milliseconds_since(start) * 1000 / rounds;
-    gpu.synchronize();
+    };
+    const Side side{allocate, [&] { gpu.synchronize(); }};
+    const Time time = measure({side}, {.calls = 20, .samples = samples}).front();
+    table.add(empties_pool ? "With an empty pool" : "From the pool", {time.host * 1000});
   }
-  return median(samples);
+  return table.finish();
+}
+
+bool run() {
+  kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
+  std::puts(to_string(gpu.device()).c_str());
+  const bool is_right = time_chains(ways_on(gpu));
+  return time_allocation(gpu) && is_right;
 }
 
 }  // namespace
 }  // namespace bench
 
-int main() {
-  kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
-  std::printf("%s\n\n", to_string(gpu.device()).c_str());
-  const bool all_right = bench::time_chains(bench::ways_on(gpu));
-  const double pooled = bench::time_allocation(gpu, false);
-  std::printf("\nTo allocate and free 64 KiB takes %.2f us, or %.2f with an empty pool.\n", pooled,
-              bench::time_allocation(gpu, true));
-  return all_right ? 0 : 1;
-}
+int main() { return bench::exit_status(bench::run); }

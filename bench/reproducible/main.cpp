@@ -1,14 +1,16 @@
 // Times arithmetic and maths functions with and without reproducible maths, on the back end that
 // KILN_BACKEND names.
 
+#include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <kiln/kiln.hpp>
 #include <vector>
 
-#include "../turns.hpp"
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 
+namespace bench {
 namespace {
 
 constexpr int count = 1 << 22;
@@ -28,13 +30,13 @@ void apply(kiln::Index1D i, kiln::View<Float> out) {
 }
 
 template <class Float, auto function>
-struct Side {
-  explicit Side(bool reproducible)
+struct Device {
+  explicit Device(bool reproducible)
       : gpu(kiln::Context().create_accelerator({.reproducible_math = reproducible})) {}
 
-  void run() {
-    gpu.launch<apply<Float, function>>(count, out);
-    gpu.synchronize();
+  Side side() {
+    return {[this] { gpu.launch<apply<Float, function>>(count, out); },
+            [this] { gpu.synchronize(); }};
   }
 
   kiln::Accelerator gpu;
@@ -42,32 +44,32 @@ struct Side {
 };
 
 template <class Float, auto function>
-void compare(const char* title) {
-  Side<Float, function> usual(false);
-  Side<Float, function> reproducible(true);
-  const std::vector<double> times =
-      bench::milliseconds({[&] { usual.run(); }, [&] { reproducible.run(); }});
+void compare(Table& table, const char* title) {
+  Device<Float, function> usual(false);
+  Device<Float, function> reproducible(true);
+  const auto times = measure({usual.side(), reproducible.side()}, {.warm_ups = 2, .samples = 9});
+  const bool agree = std::ranges::equal(
+      reproducible.out.download(), usual.out.download(), [](Float found, Float expected) {
+        return std::abs(found - expected) <= std::abs(expected) * 1e-5;
+      });
+  table.add(title, {times[0].total, times[1].total, Ratio{times[1].total / times[0].total},
+                    Verdict{agree}});
+}
 
-  const std::vector<Float> expected = usual.out.download();
-  const std::vector<Float> found = reproducible.out.download();
-  for (int i = 0; i < count; ++i) {
-    if (std::abs(found[i] - expected[i]) <= std::abs(expected[i]) * 1e-5) continue;
-    std::fprintf(stderr, "%s: the two sides differ at index %d\n", title, i);
-    std::exit(EXIT_FAILURE);
-  }
-  std::printf("| %s | %.2f | %.2f | %.2f |\n", title, times[0], times[1], times[1] / times[0]);
+bool run() {
+  Table table({"2^22 values", "Usual (ms)", "Reproducible (ms)", "Ratio", "Results"});
+  compare<float, polynomial>(table, "Polynomial of 16 terms, `float`");
+  compare<float, exponential>(table, "`exp`, `float`");
+  compare<float, sine>(table, "`sin`, `float`");
+  compare<float, power>(table, "`pow`, `float`");
+  compare<double, polynomial>(table, "Polynomial of 16 terms, `double`");
+  compare<double, exponential>(table, "`exp`, `double`");
+  compare<double, sine>(table, "`sin`, `double`");
+  compare<double, power>(table, "`pow`, `double`");
+  return table.finish();
 }
 
 }  // namespace
+}  // namespace bench
 
-int main() {
-  std::puts("| 2^22 values | Usual (ms) | Reproducible (ms) | Ratio |\n|---|--:|--:|--:|");
-  compare<float, polynomial>("Polynomial of 16 terms, `float`");
-  compare<float, exponential>("`exp`, `float`");
-  compare<float, sine>("`sin`, `float`");
-  compare<float, power>("`pow`, `float`");
-  compare<double, polynomial>("Polynomial of 16 terms, `double`");
-  compare<double, exponential>("`exp`, `double`");
-  compare<double, sine>("`sin`, `double`");
-  compare<double, power>("`pow`, `double`");
-}
+int main() { return bench::exit_status(bench::run); }

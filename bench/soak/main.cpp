@@ -6,15 +6,20 @@
 
 #include <atomic>
 #include <barrier>
-#include <chrono>
 #include <cstdio>
 #include <fstream>
 #include <kiln/cuda.hpp>
 #include <kiln/kiln.hpp>
 #include <random>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
+
+namespace bench {
 namespace {
 
 constexpr int thread_count = 8;
@@ -75,23 +80,17 @@ bool work(kiln::Accelerator& gpu, int thread, auto& stage_end) {
   return counts.download() == std::vector<int>(least_elements, stages * launches_per_stage);
 }
 
-}  // namespace
-
-int main() {
+bool run() {
   kiln::Accelerator gpu = kiln::Context().create_accelerator();
-  std::printf(
-      "%s\n\n| Launches | Seconds | Process (MiB) | Pool (MiB) | CUDA device (MiB) |\n"
-      "|--:|--:|--:|--:|--:|\n",
-      to_string(gpu.device()).c_str());
-  const auto start = std::chrono::steady_clock::now();
+  std::puts(to_string(gpu.device()).c_str());
+  Table table({"Launches", "Seconds", "Process (MiB)", "Pool (MiB)", "CUDA device (MiB)"});
+  const Stopwatch watch;
   int launches = 0;
   std::barrier stage_end(thread_count, [&]() noexcept {
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     launches += thread_count * launches_per_stage;
-    std::printf("| %d | %.1f | %.1f | %.1f | %.0f |\n", launches, time.count(),
-                resident_bytes() / mebibyte, static_cast<double>(gpu.pooled_bytes()) / mebibyte,
-                device_bytes(gpu) / mebibyte);
-    std::fflush(stdout);
+    table.add(std::to_string(launches),
+              {watch.milliseconds() / 1000, resident_bytes() / mebibyte,
+               static_cast<double>(gpu.pooled_bytes()) / mebibyte, device_bytes(gpu) / mebibyte});
   });
 
   std::atomic<bool> all_right = true;
@@ -103,5 +102,10 @@ int main() {
   }
   threads.clear();
   std::printf("\nThe results are %s.\n", all_right ? "right" : "WRONG");
-  return all_right ? 0 : 1;
+  return all_right;
 }
+
+}  // namespace
+}  // namespace bench
+
+int main() { return bench::exit_status(bench::run); }

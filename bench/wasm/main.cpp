@@ -1,22 +1,25 @@
-// Times the wasm back end beside a plain loop in the same page, and prints Markdown tables.
-#include <cstdio>
+// Times the wasm back end beside a plain loop in the same page.
 #include <kiln/kiln.hpp>
+#include <string>
 #include <vector>
 
-#include "../turns.hpp"
+#include "../harness/program.hpp"
+#include "../harness/table.hpp"
+#include "../harness/timing.hpp"
 #include "../workloads/mandelbrot.hpp"
 
+namespace bench {
 namespace {
 
 constexpr int side = 1024;
-constexpr int most_rounds = 1000;
+constexpr int max_iterations = 1000;
 
 void mandelbrot(kiln::Index1D i, int n, int limit, kiln::View<int> counts) {
-  counts[i] = bench::escape_count<float>(i, n, limit);
+  counts[i] = escape_count<float>(i, n, limit);
 }
 
 [[gnu::noinline]] void mandelbrot_loop(int n, int limit, std::vector<int>& counts) {
-  for (int i = 0; i < n * n; ++i) counts[i] = bench::escape_count<float>(i, n, limit);
+  for (int i = 0; i < n * n; ++i) counts[i] = escape_count<float>(i, n, limit);
 }
 
 void increment(kiln::Index1D i, kiln::View<int> values) { ++values[i]; }
@@ -39,48 +42,51 @@ bool time_mandelbrot() {
   auto on_one = one.upload(counts);
   auto on_two = two.upload(counts);
   const auto draw = [](kiln::Accelerator& accelerator, kiln::View<int> picture) {
-    accelerator.launch<mandelbrot>(side * side, side, most_rounds, picture);
+    accelerator.launch<mandelbrot>(side * side, side, max_iterations, picture);
     accelerator.synchronize();
   };
   const volatile int n = side;  // The kernel does not know them either.
-  const volatile int limit = most_rounds;
-  const auto times = bench::milliseconds({[&] { mandelbrot_loop(n, limit, counts); },
-                                          [&] { draw(one, on_one); }, [&] { draw(two, on_two); }});
+  const volatile int limit = max_iterations;
+  const auto times = measure({{[&] { mandelbrot_loop(n, limit, counts); }},
+                              {[&] { draw(one, on_one); }},
+                              {[&] { draw(two, on_two); }}},
+                             {.warm_ups = 2, .samples = 9});
 
-  std::printf("| Mandelbrot, %d x %d, %d rounds | ms | Speed over the row above |\n|---|--:|--:|\n",
-              side, side, most_rounds);
-  std::printf("| A loop, by `em++ -O3 -msimd128` | %.1f | |\n", times[0]);
-  std::printf("| kiln on one worker | %.1f | %.2f |\n", times[1], times[0] / times[1]);
-  std::printf("| kiln on two workers | %.1f | %.2f |\n\n", times[2], times[1] / times[2]);
-  return agree(on_one.download(), counts) && agree(on_two.download(), counts);
+  Table table(
+      {"Mandelbrot, 1024 x 1024, 1000 iterations", "kiln (ms)", "Loop (ms)", "Ratio", "Results"});
+  const auto add = [&](const char* title, Time time, const std::vector<int>& picture) {
+    table.add(title, {time.total, times[0].total, Ratio{time.total / times[0].total},
+                      Verdict{agree(picture, counts)}});
+  };
+  add("One worker", times[1], on_one.download());
+  add("Two workers", times[2], on_two.download());
+  return table.finish();
 }
 
 bool time_small_launches() {
   constexpr int extent = 256;
-  constexpr int launches = 200;
   kiln::Accelerator accelerator = open(2);
-  std::printf("| A launch over %d indices, and its wait | ms |\n|---|--:|\n", extent);
-  bool is_right = true;
+  Table table(
+      {"A launch over " + std::to_string(extent) + " indices, and its wait", "ms", "Results"});
   for (const int kibibytes : {1, 1 << 20}) {
     auto values = accelerator.allocate<int>(kibibytes * 256);
     int done = 0;
-    const auto times = bench::milliseconds({[&] {
-      for (int launch = 0; launch < launches; ++launch, ++done) {
-        accelerator.launch<increment>(extent, values);
-        accelerator.synchronize();
-      }
-    }});
-    std::printf("| On a buffer of 1 %s | %.3f |\n", kibibytes == 1 ? "KiB" : "GiB",
-                times[0] / launches);
-    is_right &= accelerator.download(values.view().subview(0, extent)) == std::vector(extent, done);
+    const Side side{[&] {
+      accelerator.launch<increment>(extent, values);
+      accelerator.synchronize();
+      ++done;
+    }};
+    const Time time = measure({side}, {.calls = 200, .warm_ups = 2, .samples = 9}).front();
+    const std::vector<int> found = accelerator.download(values.view().subview(0, extent));
+    table.add(kibibytes == 1 ? "On a buffer of 1 KiB" : "On a buffer of 1 GiB",
+              {time.total, Verdict{found == std::vector(extent, done)}});
   }
-  return is_right;
+  return table.finish();
 }
+
+bool run() { return time_mandelbrot() && time_small_launches(); }
 
 }  // namespace
+}  // namespace bench
 
-int main() {
-  if (time_mandelbrot() && time_small_launches()) return 0;
-  std::fputs("a result is wrong\n", stderr);
-  return 1;
-}
+int main() { return bench::exit_status(bench::run); }

@@ -22,7 +22,7 @@ void run(kiln::Accelerator& gpu) {
   time_alone(
       gpu, "Scatter of " + power_of_two(count) + " words",
       {[&] { gpu.launch(count, [all = words.view()](int i) { all[place_of(i)] = i; }); }, is_right},
-      {.launches_per_sample = 1});
+      /*launches_per_sample=*/1);
 }
 
 const Workload workload("scatter", run);

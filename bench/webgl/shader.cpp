@@ -35,7 +35,7 @@ GLuint compile(const char* fragments) {
 
 const ShaderPeer shader_peer{kiln::Backend::webgl, "GLSL"};
 
-/// The last buffer has two textures, which take turns at being read and drawn to.
+/// The last buffer has two textures, which are alternately read and drawn to.
 struct ShaderRun::State {
   const Shader& shader;
   EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);

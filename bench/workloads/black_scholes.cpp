@@ -42,7 +42,7 @@ void run(kiln::Accelerator& gpu) {
   auto our_years = gpu.upload(years);
   auto our_call = gpu.upload(poison(n));
   auto our_put = gpu.upload(poison(n));
-  const Side ours{
+  const Implementation ours{
       [&] {
         gpu.launch<black_scholes>(n, market, our_spot, our_strike, our_years, our_call, our_put);
       },
@@ -53,7 +53,7 @@ void run(kiln::Accelerator& gpu) {
   const peer::Array peer_years(years);
   const peer::Array peer_call(poison(n));
   const peer::Array peer_put(poison(n));
-  const Side theirs{
+  const Implementation theirs{
       [&] {
         peer::black_scholes(n, market, peer_spot.data(), peer_strike.data(), peer_years.data(),
                             peer_call.data(), peer_put.data());

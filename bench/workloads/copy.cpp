@@ -11,7 +11,7 @@ void run(kiln::Accelerator& gpu) {
   auto from = gpu.upload(values);
   auto to = gpu.allocate<float>(n);
   time_alone(gpu, "Copy of " + power_of_two(n) + " floats",
-             {[&] { gpu.copy(from, to); }, [&] { return to.download() == values; }}, {});
+             {[&] { gpu.copy(from, to); }, [&] { return to.download() == values; }});
 }
 
 const Workload workload("copy", run);

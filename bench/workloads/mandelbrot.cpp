@@ -7,7 +7,7 @@
 namespace bench {
 namespace {
 
-constexpr int most_rounds = 1000;
+constexpr int max_iterations = 1000;
 
 void mandelbrot(kiln::Index1D i, int n, int limit, kiln::View<int> counts) {
   counts[i] = escape_count<float>(i, n, limit);
@@ -47,14 +47,14 @@ out int count;
 void main() {
   vec2 c = vec2(-2.0, -1.5) + floor(gl_FragCoord.xy) * (3.0 / float(parameters[0]));
   float x = 0.0, y = 0.0;
-  int rounds = 0;
-  while (rounds < parameters[1] && x * x + y * y <= 4.0) {
+  int iterations = 0;
+  while (iterations < parameters[1] && x * x + y * y <= 4.0) {
     float next_x = x * x - y * y + c.x;
     y = 2.0 * x * y + c.y;
     x = next_x;
-    rounds++;
+    iterations++;
   }
-  count = rounds;
+  count = iterations;
 })";
 
 /// Orbits near the set's edge are chaotic, so a few pixels differ from the host's doubles.
@@ -62,7 +62,7 @@ bool is_right(const std::vector<int>& counts, int side) {
   constexpr int stride = 13;  // A sample that meets every row and column.
   int different = 0;
   for (int pixel = 0; pixel < side * side; pixel += stride) {
-    different += counts[pixel] != escape_count<double>(pixel, side, most_rounds) ? 1 : 0;
+    different += counts[pixel] != escape_count<double>(pixel, side, max_iterations) ? 1 : 0;
   }
   return std::ranges::min(counts) >= 0 && different < side * side / stride / 200;
 }
@@ -72,14 +72,14 @@ void run(kiln::Accelerator& gpu) {
   const std::vector<int> unwritten(static_cast<std::size_t>(side) * side, -1);
   auto ours = gpu.upload(unwritten);
   const peer::Array theirs(unwritten);
-  compare(gpu, "Mandelbrot, " + square(side) + ", 1000 rounds",
-          {[&] { gpu.launch<mandelbrot>(side * side, side, most_rounds, ours); },
+  compare(gpu, "Mandelbrot, " + square(side) + ", 1000 iterations",
+          {[&] { gpu.launch<mandelbrot>(side * side, side, max_iterations, ours); },
            [&] { return is_right(ours.download(), side); }},
-          {[&] { peer::mandelbrot(side, most_rounds, theirs.data()); },
+          {[&] { peer::mandelbrot(side, max_iterations, theirs.data()); },
            [&] { return is_right(theirs.download(), side); }},
           {},
           {mandelbrot_wgsl,
-           {side, most_rounds},
+           {side, max_iterations},
            {bytes_of(unwritten)},
            groups_for(side * side),
            checking<int>([&](const std::vector<int>& counts) { return is_right(counts, side); }),

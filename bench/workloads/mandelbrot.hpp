@@ -4,7 +4,7 @@
 
 namespace bench {
 
-/// The rounds that one pixel of an n x n picture of [-2, 1] x [-1.5, 1.5] takes to escape.
+/// The iterations that one pixel of an n x n picture of [-2, 1] x [-1.5, 1.5] takes to escape.
 template <class Real>
 BENCH_SHARED int escape_count(int pixel, int n, int limit) {
   const int column = pixel % n;

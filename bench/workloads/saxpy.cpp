@@ -1,6 +1,7 @@
 // saxpy at a size that memory bounds, and as the smallest kernel to launch and to compile.
 
 #include <bit>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -67,23 +68,24 @@ void compare_saxpy(kiln::Accelerator& gpu, const std::string& title, int n, Meth
 
 /// Each new accelerator generates the kernel again, and its log says how long that took.
 [[maybe_unused]] void time_generation(kiln::Accelerator& gpu) {
-  std::vector<double> times;
+  std::optional<double> time;
   const auto note_time = [&](kiln::LogTopic /*topic*/, std::string_view message) {
     constexpr std::string_view lead = "from IR in ";
     if (const std::size_t at = message.find(lead); at != std::string_view::npos) {
-      times.push_back(std::stod(std::string(message.substr(at + lead.size()))));
+      time = std::stod(std::string(message.substr(at + lead.size())));
     }
   };
   const kiln::Context context(
       {.log = note_time, .log_topics = {{kiln::LogTopic::compile}}, .disk_cache = false});
-  for (int round = 0; round < 21; ++round) {
+  report("saxpy from IR to PTX", [&] {
+    time.reset();
     kiln::Accelerator fresh = context.create_accelerator(gpu.device(), {.checked = false});
     auto x = fresh.allocate<float>(1);
     auto y = fresh.allocate<float>(1);
     fresh.launch<saxpy>(1, 1.0F, x, y);
-  }
-  if (times.empty()) throw std::runtime_error("the log gave no time for generating saxpy");
-  report("saxpy from IR to PTX", times);
+    if (!time) throw std::runtime_error("the log gave no time for generating saxpy");
+    return *time;
+  });
 }
 
 const Workload bandwidth("saxpy", [](kiln::Accelerator& gpu) {

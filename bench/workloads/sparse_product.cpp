@@ -51,7 +51,7 @@ void run(kiln::Accelerator& gpu) {
   auto our_values = gpu.upload(values);
   auto our_x = gpu.upload(x);
   auto our_y = gpu.upload(poison(n));
-  const Side ours{
+  const Implementation ours{
       [&] { gpu.launch<sparse_product>(n, our_starts, our_columns, our_values, our_x, our_y); },
       [&] { return is_close(our_y.download(), reference, 1e-6); }};
 
@@ -60,11 +60,12 @@ void run(kiln::Accelerator& gpu) {
   const peer::Array peer_values(values);
   const peer::Array peer_x(x);
   const peer::Array peer_y(poison(n));
-  const Side theirs{[&] {
-                      peer::sparse_product(n, peer_starts.data(), peer_columns.data(),
-                                           peer_values.data(), peer_x.data(), peer_y.data());
-                    },
-                    [&] { return is_close(peer_y.download(), reference, 1e-6); }};
+  const Implementation theirs{[&] {
+                                peer::sparse_product(n, peer_starts.data(), peer_columns.data(),
+                                                     peer_values.data(), peer_x.data(),
+                                                     peer_y.data());
+                              },
+                              [&] { return is_close(peer_y.download(), reference, 1e-6); }};
   compare(gpu, "Sparse matrix times vector, " + power_of_two(n) + " rows", ours, theirs);
 }
 

@@ -1,17 +1,18 @@
-#!/usr/bin/env python3
-"""Draws the list that ends the output of scripts/bench as a bar chart.
+"""Draws the table of `scripts/bench gpu` as a bar chart.
 
-usage: scripts/bench | scripts/bench-chart > docs/speed.svg
+usage: scripts/bench gpu | scripts/bench chart > docs/speed.svg
 """
 
 import math
 import re
+import statistics
 import sys
 from collections.abc import Iterator
 from html import escape
 
-HEADING = re.compile(r"^(Times as fast as .+):$", re.M)
-ITEM = re.compile(r"^- (.+): (\d+\.\d+)$", re.M)
+HEADING = re.compile(r"^\| Workload \| kiln \(ms\) \| (\S+) \(ms\) \| Ratio \| Results", re.MULTILINE)
+# A workload's name and its two times. A ratio that is outside the mean has parentheses, and does not match.
+ITEM = re.compile(r"^\| ([^,|]+)[^|]* \| ([\d.]+) \| ([\d.]+) \| [\d.]+ \|", re.MULTILINE)
 
 # In pixels.
 WIDTH = 720
@@ -58,17 +59,16 @@ def chart(title: str, speeds: list[tuple[str, float]]) -> Iterator[str]:
 
 
 def main() -> None:
-    if len(sys.argv) > 1:
-        print(__doc__, end="")
-        sys.exit(0 if sys.argv[1] in ("--help", "-h") else 2)
     output = sys.stdin.read()
     heading = HEADING.search(output)
-    speeds = [(name, float(speed)) for name, speed in ITEM.findall(output)]
+    speeds = [(name, float(theirs) / float(ours)) for name, ours, theirs in ITEM.findall(output)]
     if not heading or not speeds:
-        sys.exit("bench-chart: the input has no list of speeds; run scripts/bench on two workloads or more")
+        sys.exit("bench: the input has no table of workloads; pipe in the output of scripts/bench gpu")
     if "WRONG" in output:
-        sys.exit("bench-chart: a workload gave a wrong result, so its time means nothing")
-    print("\n".join(chart(heading[1], speeds)))
+        sys.exit("bench: a workload gave a wrong result, so its time means nothing")
+    speeds.sort(key=lambda item: item[1], reverse=True)
+    mean = statistics.geometric_mean(speed for _, speed in speeds)
+    print("\n".join(chart(f"Times as fast as {heading[1]}", [*speeds, ("Geometric mean", mean)])))
 
 
 if __name__ == "__main__":
