@@ -119,6 +119,7 @@ Bits to_float(Type type, auto integer) {
 std::optional<Bits> evaluate_bits(Op op, Type result_type, Operands operands) {
   switch (op) {
     case Op::select: return operands[operands[0].bits != 0 ? 1 : 2].bits;
+    case Op::freeze:
     case Op::bitcast: return operands[0].bits;
     case Op::half_to_float: return bits_of(detail::half_to_float(operands[0].bits & 0xFFFF));
     case Op::signed_to_float: return to_float(result_type, operands[0].as_signed());

@@ -56,6 +56,7 @@ Type Function::accessed_type(const Instruction& access) const {
 
 std::uint32_t Function::accessed_bytes(const Instruction& access) const {
   if (access.attributes.width != 0) return access.attributes.width;
+  if (is_atomic(access.op)) return byte_size(accessed_type(access));
   const std::size_t items =
       access.op == Op::store ? access.operands.size() - 1 : access.results.size();
   return static_cast<std::uint32_t>(items) * byte_size(accessed_type(access));

@@ -22,7 +22,16 @@ enum class Effect : std::uint8_t {
 };
 
 /// What Instruction::immediate holds.
-enum class Immediate : std::uint8_t { none, variable, function, site, construct, axis, atomic_op };
+enum class Immediate : std::uint8_t {
+  none,
+  variable,
+  function,
+  site,
+  construct,
+  axis,
+  atomic_op,
+  number
+};
 
 struct OpInfo {
   std::string_view name;
@@ -47,7 +56,9 @@ constexpr bool is_terminator(Op op) { return info(op).effect == Effect::terminat
 /// Whether it names an enclosing construct.
 constexpr bool is_jump(Op op) { return op == Op::exit || op == Op::repeat; }
 
-constexpr bool is_atomic(Op op) { return op == Op::atomic || op == Op::compare_exchange; }
+constexpr bool is_atomic(Op op) {
+  return op == Op::atomic || op == Op::compare_exchange || op == Op::try_exchange;
+}
 
 /// Whether it touches the memory that its first operand points to.
 constexpr bool is_access(Op op) { return op == Op::load || op == Op::store || is_atomic(op); }

@@ -326,6 +326,7 @@ class Parser {
       case Immediate::site: return in_.number<std::uint32_t>(in_.name_after("#"));
       case Immediate::construct: return look_up(labels_, "^", in_.name_after("^")).index;
       case Immediate::axis: return in_.one_of<std::uint32_t>(axis_names);
+      case Immediate::number: return in_.number<std::uint32_t>();
       case Immediate::atomic_op: return in_.one_of<std::uint32_t>(atomic_op_names);
     }
     return 0;

@@ -162,6 +162,7 @@ class Printer {
       case Immediate::site: return format("#{}", instruction.immediate);
       case Immediate::construct: return label(instruction.target());
       case Immediate::axis: return std::string(axis_names[instruction.axis()]);
+      case Immediate::number: return std::to_string(instruction.immediate);
       case Immediate::atomic_op: return std::string(atomic_op_names[instruction.immediate]);
     }
     return "";

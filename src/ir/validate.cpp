@@ -161,7 +161,8 @@ class FunctionValidator {
 
   void check_immediate(const Instruction& instruction) const {
     switch (info(op_).immediate) {
-      case Immediate::none: return;
+      case Immediate::none:
+      case Immediate::number: return;
       case Immediate::variable: return check_variable(instruction);
       case Immediate::function:
         return require(module_.functions.contains(instruction.callee()), "no such function");
@@ -217,6 +218,8 @@ class FunctionValidator {
       }
       case Op::ret: return operands == function_.result_types;
       case Op::print: return results.empty() && operands == Types(operands.size(), Type::i64);
+      case Op::output:
+        return results.empty() && (operands == Types{Type::i32} || operands == Types(4, Type::i32));
       case Op::trap: return operands.size() <= 2 && operands == Types(operands.size(), Type::i64);
       default: return fits_vector_operation(op_, results, operands);
     }

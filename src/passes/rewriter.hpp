@@ -62,4 +62,25 @@ void rewrite_function(ir::Function& function, Extras&&... extras) {
   function = std::move(result);
 }
 
+/// The same for each function that has an instruction which the pass would change, as
+/// `matters(function, instruction)` tells. Returns whether there was any.
+template <class Pass, class... Extras>
+bool rewrite_functions_with(ir::Module& module, auto matters, const Extras&... extras) {
+  bool changed = false;
+  for (ir::Function& function : module.functions) {
+    if (!function.contains([&](const ir::Instruction& each) { return matters(function, each); })) {
+      continue;
+    }
+    rewrite_function<Pass>(function, extras...);
+    changed = true;
+  }
+  return changed;
+}
+
+/// For that, where the operation is all that matters.
+template <ir::Op... ops>
+bool is_one_of(const ir::Function& /*function*/, const ir::Instruction& instruction) {
+  return ((instruction.op == ops) || ...);
+}
+
 }  // namespace kiln::passes

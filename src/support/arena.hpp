@@ -34,6 +34,7 @@ struct HandleRange {
   }
   Handle<T> front() const { return first; }
   Handle<T> back() const { return (*this)[count - 1]; }
+  bool contains(Handle<T> handle) const { return handle.index - first.index < count; }
 
   auto begin() const { return IndexIterator(HandleAt{}, first.index); }
   auto end() const { return IndexIterator(HandleAt{}, first.index + count); }

@@ -4,6 +4,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/interpret.hpp"
+#include "passes/rewriter.hpp"
 #include "support/random_ir.hpp"
 
 namespace kiln::testing {
@@ -38,6 +39,8 @@ void move_shared_to_buffer(Module& program) {
     for (Function& function : program.functions) move_to_buffer(function, id, offset);
     offset += program.variables[id].size;
   }
+  // This puts the handles in order again.
+  for (Function& function : program.functions) passes::rewrite_function<passes::Rewriter>(function);
 }
 
 /// `unknown` is a zero that no pass can see through.

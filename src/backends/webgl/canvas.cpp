@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "targets/webgl/kernel_parts.hpp"
 #include "support/bits.hpp"
+#include "targets/webgl/prelude.hpp"
 
 namespace kiln::webgl {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "backends/webgl/log.hpp"
 #include "backends/webgl/reports.hpp"
@@ -21,8 +22,15 @@ constexpr std::uint32_t most_events = 1 << 18;
 
 std::uint32_t word(std::int64_t number) { return static_cast<std::uint32_t>(number); }
 
-void set_extent(Shader& shader, const Work& work, std::uint32_t last = 0) {
-  shader.set("extent", {word(work.threads[0]), word(work.threads[1]), word(work.threads[2]), last});
+std::array<std::uint32_t, 3> extent_of(const Work& work) {
+  return {word(work.threads[0]), word(work.threads[1]), word(work.threads[2])};
+}
+
+template <class Draw>
+void set_draw(Shader& shader, const Draw& draw) {
+  std::array<std::uint32_t, sizeof draw / sizeof(std::uint32_t)> words{};
+  std::memcpy(words.data(), &draw, sizeof draw);
+  shader.set_vectors(draw_uniform, words);
 }
 
 void gather(Work& work, const std::vector<Footprint>& footprints) {
@@ -38,9 +46,8 @@ void gather(Work& work, const std::vector<Footprint>& footprints) {
     if (span.first == span.end) continue;
     const Rectangle area = canvas.around(span);
     const bool is_loaded = work.kernel->plan.is_loaded[buffer];
-    shader.set("place", {strides[0], strides[1], strides[2], word(first)});
-    shader.set("rows", {is_loaded ? word(area.y) : 0, is_loaded ? 1U : 0, 0, 0});
-    set_extent(shader, work, buffer);
+    set_draw(shader, GatherDraw{extent_of(work), buffer, strides, word(first),
+                                is_loaded ? word(area.y) : 0, is_loaded ? 1U : 0});
     (is_loaded ? *block->texture : canvas.blank()).bind(earlier_unit);
     if (is_loaded) {
       pending.emplace_back(block, canvas.redraw(*block->texture, area));
@@ -72,8 +79,7 @@ class Chunk {
   void draw_passes(std::uint32_t passes) {
     Shader& shader = work_.kernel->scattering();
     work_.use(shader);
-    set_extent(shader, work_);
-    shader.set("chunk", {first_, threads_, stride_, 0});
+    set_draw(shader, ScatterDraw{extent_of(work_), 0, first_, threads_, stride_});
     log_.draw(passes, stride_, scatter_.reads_log());
   }
 

@@ -70,11 +70,13 @@ class ExitForReturn final : public Rewriter {
   const Instruction& block_;
 };
 
+}  // namespace
+
 /// No compiler can know how often it repeats, or has a closed form for x * x + 1.
-Value is_cut_short(Builder& build) {
+Value emit_test_for_cut_loops(Builder& build, Value unknown_zero) {
   constexpr int iterations = 3;
   constexpr int expected = 26;
-  const Value first = build.op(Op::add, {build.op(Op::opaque_zero, {}), build.i32(iterations)});
+  const Value first = build.op(Op::add, {unknown_zero, build.i32(iterations)});
   const Values last = build.loop({first, build.i32(1)}, {Type::i32}, [&](const Instruction& loop) {
     const Value left = build.op(Op::sub, {loop.parameters()[0], build.i32(1)});
     const Value square = build.op(Op::mul, {loop.parameters()[1], loop.parameters()[1]});
@@ -85,8 +87,6 @@ Value is_cut_short(Builder& build) {
   return build.op(Op::ne, {last[0], build.i32(expected)});
 }
 
-}  // namespace
-
 void trap_if_loops_were_cut(Module& module) {
   if (!may_spend_the_budget(module)) return;
   const SiteId site = module.sites.add({loops_were_cut, ""});
@@ -95,7 +95,8 @@ void trap_if_loops_were_cut(Module& module) {
   Builder build(result);
   build.block({},
               [&](const Instruction& body) { ExitForReturn(entry, build, body).rewrite_body({}); });
-  build.if_then(is_cut_short(build), [&] { build.append({Op::trap, {}, site.index}); });
+  build.if_then(emit_test_for_cut_loops(build, build.op(Op::opaque_zero, {})),
+                [&] { build.append({Op::trap, {}, site.index}); });
   build.ret();
   entry = std::move(result);
 }

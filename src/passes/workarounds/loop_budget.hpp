@@ -5,12 +5,17 @@
 
 #include "passes/pass.hpp"
 
+#include "ir/builder.hpp"
+
 namespace kiln::passes {
 
 inline constexpr const char* loops_were_cut =
     "its loops ran for more than the 65,535 iterations after which this driver cuts them short, so "
     "its "
     "results are wrong. Give each thread less to do, or use another device";
+
+/// Emits a short loop, and gives whether it ended too early.
+ir::Value emit_test_for_cut_loops(ir::Builder& build, ir::Value unknown_zero);
 
 /// Ends a kernel whose loops are not seen to be short with one of its own, and a trap if that is
 /// cut short too.

@@ -24,14 +24,14 @@ class ArithmeticPrinter {
     switch (op_) {
       case Op::add:
       case Op::sub:
-      case Op::mul: return print_wrapping(out.spell(in_[1]));
-      case Op::shl:
-      case Op::lshr:
-      case Op::ashr: return print_wrapping(masked_count());
+      case Op::mul:
       case Op::sdiv:
       case Op::udiv:
       case Op::srem:
-      case Op::urem: return print_wrapping(safe_divisor());
+      case Op::urem: return print_wrapping(out.spell(in_[1]));
+      case Op::shl:
+      case Op::lshr:
+      case Op::ashr: return print_wrapping(masked_count());
       case Op::umul_high:
       case Op::smul_wide:
       case Op::umul_wide: return print_wide_product();
@@ -88,28 +88,6 @@ class ArithmeticPrinter {
     if (width == 64) count = out.temporary("zext {} {} to {}", type_name(words), count, resized);
     if (lanes_of(words) == lanes_of(type_)) return count;
     return out.temporary("{}", broadcast(format("{} {}", resized, count), type_name(type_)));
-  }
-
-  /// Divides by 1 where the processor would raise a signal.
-  std::string safe_divisor() {
-    const auto known = out.function.constant(in_[1]);
-    if (known && Constant{element_of(type_), known->bits}.as_signed() > 0) return out.spell(in_[1]);
-
-    const std::string type = type_name(type_);
-    const auto equals = [&](std::string_view value, std::uint64_t bits) {
-      return out.temporary("icmp eq {} {}, {}", type, value, number(type_, bits));
-    };
-    const std::string frozen = out.temporary("freeze {}", out.typed(in_[1]));
-    std::string faults = equals(frozen, 0);
-    if (op_ == Op::sdiv || op_ == Op::srem) {
-      const std::string is_least =
-          equals(out.spell(in_[0]), std::uint64_t{1} << (bit_width(type_) - 1));
-      const std::string negates = equals(frozen, ~std::uint64_t{0});
-      faults = out.temporary("or {} {}, {}", integers(1), faults,
-                             out.temporary("and {} {}, {}", integers(1), is_least, negates));
-    }
-    return out.temporary("select {0} {1}, {2} {3}, {2} {4}", integers(1), faults, type,
-                         number(type_, 1), frozen);
   }
 
   void print_wide_product() {

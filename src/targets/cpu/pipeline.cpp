@@ -3,6 +3,7 @@
 #include "passes/analysis/grain.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
+#include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -33,6 +34,7 @@ Plan lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target) 
     runner.run<expand_atomics>(NativeAtomics{});
     runner.run<remove_dead_code>();
   }
+  runner.run<guard_divisions>(/*freezes=*/true);
   const LocalLayout locals = lay_out_locals(runner.module);
   return {grain, kernel.over_groups ? 1 : lanes, locals.scratch_bytes, locals.scratch_alignment};
 }
@@ -41,7 +43,8 @@ Plan lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target) 
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   const Plan plan = lower_for_llvm(runner, kernel, target);
-  runner.require("print_llvm", {linked, no_traps, no_prints, no_launch_index, no_barriers});
+  runner.require("print_llvm",
+                 {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
   return {{kernel.name, print_llvm(runner.module, target), targets::sites_of(runner.module)}, plan};
 }
 

@@ -66,6 +66,7 @@ std::string_view simple_pattern(Op op) {
     case Op::smax: return "call {3} @llvm.smax({3} {0}, {3} {1})";
     case Op::umin: return "call {3} @llvm.umin({3} {0}, {3} {1})";
     case Op::umax: return "call {3} @llvm.umax({3} {0}, {3} {1})";
+    case Op::freeze: return "freeze {3} {0}";
     case Op::bit_and: return "and {3} {0}, {1}";
     case Op::bit_or: return "or {3} {0}, {1}";
     case Op::bit_xor: return "xor {3} {0}, {1}";

@@ -25,11 +25,6 @@ constexpr std::size_t result_slot = 8;
 /// A warp's operations wait for each of these lanes that exists and has not exited.
 constexpr std::string_view all_lanes = "0xffffffff";
 
-/// PTX's atomics must not reach a thread's own memory, which a generic pointer might.
-bool may_be_local_atomic(const Instruction& instruction) {
-  return is_atomic(instruction.op) && instruction.attributes.space == Space::generic;
-}
-
 /// A bool crosses a call as a word.
 std::string_view parameter_type(Type type) {
   return register_type(type == Type::boolean ? Type::i32 : type);
@@ -134,7 +129,7 @@ class BodyPrinter {
       const Instruction& instruction = **next;
       if (is_unneeded(instruction)) continue;
       std::span<const Value> used = instruction.operands;
-      if (is_access(instruction.op) && !may_be_local_atomic(instruction)) {
+      if (is_access(instruction.op)) {
         const Value base = split_pointer(used.front()).first;
         needs_register_[base] |= as_symbol(base) == nullptr;
         used = used.subspan(1);
@@ -289,51 +284,16 @@ class BodyPrinter {
   void print_atomic(const Instruction& atomic) {
     if (atomic.attributes.order == Order::sequential)
       out_.line("{};", fence_opcode(atomic.attributes));
-    if (!may_be_local_atomic(atomic)) return print_true_atomic(atomic, address(atomic.operands[0]));
-    const std::string pointer = in_register(atomic.operands[0]);
-    const std::string is_local = new_register(Type::boolean);
-    out_.line("isspacep.local {}, {};", is_local, pointer);
-    out_.line("@{} bra {};", is_local, region_label(atomic.id, 0));
-    print_true_atomic(atomic, format("[{}]", pointer));
-    out_.line("bra {};", end_label(atomic.id));
-    out_.line("{}:", region_label(atomic.id, 0));
-    print_plain_atomic(atomic, format("[{}]", pointer));
-    out_.line("{}:", end_label(atomic.id));
-  }
-
-  static bool only_reads(const Instruction& atomic) {
-    return atomic.op == Op::atomic && atomic.atomic_op() == AtomicOp::read;
-  }
-
-  void print_true_atomic(const Instruction& atomic, std::string_view place) {
+    const std::string place = address(atomic.operands[0]);
     const std::string opcode = access_opcode(function_, atomic);
-    if (only_reads(atomic)) return out_.line("{} {}, {};", opcode, operand(atomic.result()), place);
+    if (!changes_memory(atomic))
+      return out_.line("{} {}, {};", opcode, operand(atomic.result()), place);
     const std::string values = operands(std::span(atomic.operands).subspan(1));
     const std::string reduction = reduction_opcode(function_, atomic);
     if (!needs_register_[atomic.result()] && !reduction.empty()) {
       return out_.line("{} {}, {};", reduction, place, values);
     }
     out_.line("{} {}, {}, {};", opcode, operand(atomic.result()), place, values);
-  }
-
-  void print_plain_atomic(const Instruction& atomic, std::string_view place) {
-    const std::string old = operand(atomic.result());
-    const std::string_view type = type_of(atomic.result());
-    out_.line("ld.{} {}, {};", type, old, place);
-    if (only_reads(atomic)) return;
-    const std::string value = operand(atomic.operands[1]);
-    const std::string updated = new_register(function_.type(atomic.result()));
-    if (atomic.op == Op::compare_exchange) {
-      const std::string matches = new_register(Type::boolean);
-      out_.line("setp.eq.{} {}, {}, {};", type, matches, old, value);
-      out_.line("selp.{} {}, {}, {}, {};", type, updated, operand(atomic.operands[2]), old,
-                matches);
-    } else if (atomic.atomic_op() == AtomicOp::exchange) {
-      out_.line("mov.{} {}, {};", type, updated, value);
-    } else {
-      out_.line("{} {}, {}, {};", atomic_operation(function_, atomic), updated, old, value);
-    }
-    out_.line("st.{} {}, {};", type, place, updated);
   }
 
   // --- Calls -------------------------------------------------------------------------------------
@@ -401,8 +361,6 @@ class BodyPrinter {
   void print_construct(const Instruction& construct) {
     if (construct.op == Op::if_else) {
       print_if_else(construct);
-    } else if (construct.op == Op::switch_on) {
-      print_switch(construct);
     } else {
       if (construct.op == Op::loop) {
         move_all(construct.parameters(), construct.operands);
@@ -440,39 +398,6 @@ class BodyPrinter {
     print_region(branch.regions[0], {});
     out_.line("{}:", region_label(branch.id, 1));
     print_region(branch.regions[1], branch.id);
-  }
-
-  void print_switch(const Instruction& choice) {
-    std::vector<Case> cases(choice.cases.begin(), choice.cases.end());
-    std::ranges::sort(cases, {}, &Case::value);
-    print_search(choice, in_register(choice.operands[0]), cases);
-    for (std::size_t index = 0; index < choice.regions.size(); ++index) {
-      out_.line("{}:", region_label(choice.id, index));
-      print_region(choice.regions[index],
-                   index + 1 == choice.regions.size() ? choice.id : InstructionId{});
-    }
-  }
-
-  /// A binary search of sorted cases.
-  void print_search(const Instruction& choice, std::string_view selector,
-                    std::span<const Case> cases) {
-    const auto branch_if = [&](std::string_view relation, Case entry, std::string_view label) {
-      const std::string holds = new_register(Type::boolean);
-      out_.line("setp.{}.u32 {}, {}, {};", relation, holds, selector, entry.value);
-      out_.line("@{} bra {};", holds, label);
-    };
-    constexpr std::size_t longest_chain = 4;
-    if (cases.size() <= longest_chain) {
-      for (const Case entry : cases) branch_if("eq", entry, region_label(choice.id, entry.region));
-      out_.line("bra {};", region_label(choice.id, choice.regions.size() - 1));
-      return;
-    }
-    const std::size_t middle = cases.size() / 2;
-    const std::string upper = format("$L{}_from_{}", choice.id.index, cases[middle].value);
-    branch_if("ge", cases[middle], upper);
-    print_search(choice, selector, cases.first(middle));
-    out_.line("{}:", upper);
-    print_search(choice, selector, cases.subspan(middle));
   }
 
   void print_jump(const Instruction& jump, InstructionId next) {

@@ -2,6 +2,7 @@
 
 #include "kiln/error.hpp"
 #include "passes/analysis/sizes.hpp"
+#include "passes/lower/control/switch_searches.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/indirect_arguments.hpp"
@@ -48,10 +49,12 @@ targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target
   runner.run<split_accesses>(target.gpu.widest_access);
   if (passes_arguments_in_memory(kernel.header_offset)) runner.run<pass_arguments_in_buffer>();
   runner.run<guard_flushing_adds>();
+  runner.run<guard_local_atomics>();  // After the last pass that adds an atomic.
   runner.run<pool_shared_variables>();
   runner.run<lower_sign_operations>();
   runner.run<form_wide_multiplies>();
-  clean_up(runner);  // Several of these leave the old form behind as dead code.
+  clean_up(runner);        // Several of these leave the old form behind as dead code.
+  lower_switches(runner);  // Last, since simplifying would reshape the search.
   return tiling;
 }
 
@@ -70,7 +73,7 @@ Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   const targets::Tiling tiling = lower_for_ptx(runner, kernel, target);
   const ir::Module& module = runner.module;
   check_locals(module, kernel, target);
-  runner.require("print_ptx", {linked, no_traps, no_prints, no_launch_index});
+  runner.require("print_ptx", {linked, no_traps, no_prints, no_launch_index, no_switches});
   return {{kernel.name, print_ptx(module, entry_symbol(kernel.name), tiling.group, target),
            targets::sites_of(module), tiling},
           {launch_shared_bytes(module)}};

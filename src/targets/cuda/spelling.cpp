@@ -17,6 +17,7 @@ std::string_view opcode_pattern(Op op) {
   switch (op) {
     case Op::add:
     case Op::offset: return "add.s{0}";
+    case Op::is_local: return "isspacep.local";
     case Op::sub: return "sub.s{0}";
     case Op::mul: return "mul.lo.s{0}";
     case Op::umul_high: return "mul.hi.u{0}";
@@ -104,6 +105,10 @@ std::string_view scope_name(Scope scope) { return scope == Scope::group ? "cta" 
 
 std::string scope_and_space(const Attributes& attributes) {
   return format("{}{}", scope_name(attributes.scope), state_space(attributes.space));
+}
+
+std::string atomic_operation(const Function& function, const Instruction& atomic) {
+  return format("{}{}", operation_stem(atomic), bit_width(function.accessed_type(atomic)));
 }
 
 std::string atomic_opcode(const Function& function, const Instruction& atomic) {
@@ -197,10 +202,6 @@ std::string reduction_opcode(const Function& function, const Instruction& atomic
   }
   return format("red.{}.{}.{}", order == Order::relaxed ? "relaxed" : "release",
                 scope_and_space(atomic.attributes), atomic_operation(function, atomic));
-}
-
-std::string atomic_operation(const Function& function, const Instruction& atomic) {
-  return format("{}{}", operation_stem(atomic), bit_width(function.accessed_type(atomic)));
 }
 
 std::string fence_opcode(const Attributes& attributes) {

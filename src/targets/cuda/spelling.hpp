@@ -33,10 +33,6 @@ std::string access_opcode(const ir::Function& function, const ir::Instruction& a
 /// The same for an atomic whose result is unused. Empty if PTX has none.
 std::string reduction_opcode(const ir::Function& function, const ir::Instruction& atomic);
 
-/// What an atomic other than a read does, such as "add.u32". Except for "exch" and "cas", that is
-/// the opcode of the plain operation too.
-std::string atomic_operation(const ir::Function& function, const ir::Instruction& atomic);
-
 /// The fence that has the order and scope of `attributes`.
 std::string fence_opcode(const ir::Attributes& attributes);
 

@@ -7,6 +7,7 @@
 #include "passes/lower/memory/split_accesses.hpp"
 #include "passes/lower/memory/tagged_pointers.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
+#include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/numbers/helper_calls.hpp"
 #include "passes/lower/numbers/sign_operations.hpp"
 #include "passes/lower/reports/prints.hpp"
@@ -61,6 +62,8 @@ targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& t
   runner.run<split_accesses>(target.gpu.widest_access);
   runner.run<lower_sign_operations>();
   clean_up(runner);
+  // Compilers take a division that would stop a CPU as undefined, whatever OpenCL says of it.
+  runner.run<guard_divisions>(/*freezes=*/false);
   if (cuts_loops) targets::keep_shallow(runner, kernel, target.quirks, {.has_words = false});
   return tiling;
 }
@@ -80,7 +83,7 @@ Plan plan_for(const ir::Module& module, const KernelLayout& layout, const Target
 Code compile(Runner& runner, Kernel kernel, const Target& target) {
   const targets::Tiling tiling = lower_for_opencl(runner, kernel, target);
   runner.require("print_opencl_c", {linked, no_traps, no_prints, no_launch_index, simple_exchanges,
-                                    resolved_pointers});
+                                    resolved_pointers, safe_divisions});
   const ir::Module& module = runner.module;
   const KernelLayout layout(module, target);
   check_limits(module, kernel, layout, target);

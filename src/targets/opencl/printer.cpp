@@ -4,6 +4,7 @@
 #include <set>
 
 #include "passes/analysis/features.hpp"
+#include "targets/c_like/function_printer.hpp"
 #include "targets/opencl/function_printer.hpp"
 #include "targets/opencl/spelling.hpp"
 #include "targets/opencl/sub_groups.hpp"
@@ -11,6 +12,7 @@
 namespace kiln::opencl {
 
 using namespace ir;
+using c_like::name_of;
 
 namespace {
 
@@ -114,24 +116,20 @@ class ModulePrinter {
 
   void print_function_head(FunctionId id) {
     const Function& function = module_.functions[id];
-    const std::string name = printed_.name(id);
-    std::string members;
-    for (std::size_t index = 0; index < function.result_types.size(); ++index) {
-      members += format("{} r{}; ", spell(function.result_types[index]), index);
-    }
-    if (!members.empty()) out_.line("typedef struct {{ {}}} {}_results;", members, name);
+    const std::string name = name_of(module_, id);
+    const std::string result = c_like::declare_result_type(out_, name, function.result_types, spell,
+                                                           /*needs_typedef=*/true);
 
     std::vector<std::string> parameters;
     for (const Value parameter : function.parameters) {
-      parameters.push_back(format("{} {}", spell(function.type(parameter)), value_name(parameter)));
+      parameters.push_back(format("{} {}", spell(function.type(parameter)), name_of(parameter)));
     }
     for (const VariableId variable : layout_.borrowed[id]) {
       parameters.push_back(
-          format("{} uchar* {}", printed_.space(variable), printed_.name(variable)));
+          format("{} uchar* {}", printed_.space(variable), name_of(module_, variable)));
     }
     out_.line("static {}{} {}({}) {{", function.noinline ? "__attribute__((noinline)) " : "",
-              members.empty() ? "void" : name + "_results", name,
-              parameters.empty() ? "void" : join(parameters, ", "));
+              result, name, parameters.empty() ? "void" : join(parameters, ", "));
   }
 
   void print_kernel_head() {
@@ -145,25 +143,23 @@ class ModulePrinter {
     for (const auto& buffer : layout_.buffers) parameters.push_back(parameter_for(buffer.variable));
     if (!layout_.constants.empty())
       parameters.emplace_back("global const uchar* restrict constants");
-    out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", group_[0],
-              group_[1], group_[2]);
+    out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", group_[0], group_[1], group_[2]);
     if (printed_.uses_sub_groups) {
       out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.warp_size);
     }
-    out_.line("kernel void {}(\n    {}) {{", entry_symbol(name_),
-              join(parameters, ",\n    "));
+    out_.line("kernel void {}(\n    {}) {{", entry_symbol(name_), join(parameters, ",\n    "));
   }
 
   /// With `restrict`, a compiler may keep a value in a register across a barrier or a fence.
   std::string parameter_for(VariableId buffer) const {
     const bool is_written = survey_.written.contains(buffer);
     return format("global {}uchar* {}{}", is_written ? "" : "const ",
-                  is_written && survey_.synchronizes ? "" : "restrict ", printed_.name(buffer));
+                  is_written && survey_.synchronizes ? "" : "restrict ", name_of(module_, buffer));
   }
 
   void declare(VariableId id) {
     const Variable& variable = module_.variables[id];
-    const std::string name = printed_.name(id);
+    const std::string name = name_of(module_, id);
     const std::string_view space = printed_.space(id);
     if (variable.space == Space::arguments) {
       out_.line("{0} const uchar* {1} = ({0} const uchar*){2}arguments;", space, name,

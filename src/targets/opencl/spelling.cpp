@@ -6,6 +6,7 @@
 
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
+#include "targets/c_like/function_printer.hpp"
 
 namespace kiln::opencl {
 
@@ -15,73 +16,53 @@ namespace {
 
 std::string_view spell_signed(Type type) { return type == Type::i64 ? "long" : "int"; }
 
+/// OpenCL promises nothing of its native_ functions, but NVIDIA's are the ones that CUDA has.
+std::string_view native_pattern(Op op) {
+  switch (op) {
+    case Op::rcp_approx: return "native_recip({0})";
+    case Op::sqrt_approx: return "native_sqrt({0})";
+    case Op::rsqrt_approx: return "native_rsqrt({0})";
+    case Op::exp2_approx: return "native_exp2({0})";
+    case Op::log2_approx: return "native_log2({0})";
+    case Op::sin_approx: return "native_sin({0})";
+    case Op::cos_approx: return "native_cos({0})";
+    default: return {};
+  }
+}
+
 /// In a pattern, {0} to {2} are the operands, {3} and {4} the first operand's type as signed and as
 /// it is, and {5} and {6} the same of the result.
 std::string_view pattern_of(Op op, const Target& target) {
+  if (target.is_nvidia && !native_pattern(op).empty()) return native_pattern(op);
   switch (op) {
-    case Op::add:
-    case Op::fadd: return "{0} + {1}";
-    case Op::sub:
-    case Op::fsub: return "{0} - {1}";
-    case Op::mul:
-    case Op::fmul: return "{0} * {1}";
     case Op::umul_high: return "mul_hi({0}, {1})";
     case Op::smul_wide: return "(ulong)((long)as_int({0}) * as_int({1}))";
     case Op::umul_wide: return "(ulong){0} * {1}";
-    // Compilers take a division that would stop a CPU as undefined, whatever OpenCL says of it.
-    case Op::sdiv: return "{1} + 1 <= 1 ? {0} * {1} : ({4})(as_{3}({0}) / as_{3}({1}))";
-    case Op::srem: return "{1} + 1 <= 1 ? 0 : ({4})(as_{3}({0}) % as_{3}({1}))";
-    case Op::udiv: return "{0} / ({1} == 0 ? 1 : {1})";
-    case Op::urem: return "{0} % ({1} == 0 ? 1 : {1})";
+    case Op::sdiv: return "({4})(as_{3}({0}) / as_{3}({1}))";
+    case Op::srem: return "({4})(as_{3}({0}) % as_{3}({1}))";
     case Op::smin: return "as_{3}({0}) < as_{3}({1}) ? {0} : {1}";
     case Op::smax: return "as_{3}({0}) > as_{3}({1}) ? {0} : {1}";
     case Op::umin: return "{0} < {1} ? {0} : {1}";
     case Op::umax: return "{0} > {1} ? {0} : {1}";
 
-    case Op::bit_and: return "{0} & {1}";
-    case Op::bit_or: return "{0} | {1}";
-    case Op::bit_xor: return "{0} ^ {1}";
-    // OpenCL takes a count modulo the width.
-    case Op::shl: return "{0} << {1}";
-    case Op::lshr: return "{0} >> {1}";
     case Op::ashr: return "({4})(as_{3}({0}) >> {1})";
+    // OpenCL takes a count modulo the width.
     case Op::funnel_shl: return "({0} << {2}) | ({1} >> 1 >> ~{2})";
     case Op::count_ones: return "(uint)popcount({0})";
     case Op::leading_zeros: return "(uint)clz({0})";
     case Op::trailing_zeros: return "(uint)popcount(~{0} & ({0} - 1))";
 
-    case Op::fdiv: return "{0} / {1}";
-    case Op::sqrt: return "sqrt({0})";
-    case Op::fma: return "fma({0}, {1}, {2})";
     // OpenCL's own mad promises no accuracy at all.
-    case Op::mad: return target.has_fma ? "fma({0}, {1}, {2})" : "{0} * {1} + {2}";
-    case Op::fneg: return "-{0}";
+    case Op::mad:
+      return target.has_fma ? c_like::common_pattern(Op::fma) : c_like::common_pattern(op);
     case Op::fabs: return "fabs({0})";
     case Op::copysign: return "copysign({0}, {1})";
     case Op::fmin: return "fmin({0}, {1})";
     case Op::fmax: return "fmax({0}, {1})";
-    case Op::floor: return "floor({0})";
-    case Op::ceil: return "ceil({0})";
-    case Op::trunc: return "trunc({0})";
     case Op::rint: return "rint({0})";
 
-    // OpenCL promises nothing of its native_ functions, but NVIDIA's are the ones that CUDA has.
-    case Op::rcp_approx: return target.is_nvidia ? "native_recip({0})" : "1 / {0}";
-    case Op::sqrt_approx: return target.is_nvidia ? "native_sqrt({0})" : "sqrt({0})";
-    case Op::rsqrt_approx: return target.is_nvidia ? "native_rsqrt({0})" : "rsqrt({0})";
-    case Op::exp2_approx: return target.is_nvidia ? "native_exp2({0})" : "exp2({0})";
-    case Op::log2_approx: return target.is_nvidia ? "native_log2({0})" : "log2({0})";
-    case Op::sin_approx: return target.is_nvidia ? "native_sin({0})" : "sin({0})";
-    case Op::cos_approx: return target.is_nvidia ? "native_cos({0})" : "cos({0})";
+    case Op::rsqrt_approx: return "rsqrt({0})";
 
-    case Op::eq:
-    case Op::feq: return "{0} == {1}";
-    case Op::ne:
-    case Op::fne: return "{0} != {1}";
-    case Op::ult:
-    case Op::flt: return "{0} < {1}";
-    case Op::ule:
-    case Op::fle: return "{0} <= {1}";
     case Op::slt: return "as_{3}({0}) < as_{3}({1})";
     case Op::sle: return "as_{3}({0}) <= as_{3}({1})";
     case Op::select: return "{0} ? {1} : {2}";
@@ -105,8 +86,10 @@ std::string_view pattern_of(Op op, const Target& target) {
     case Op::lane: return "get_sub_group_local_id()";
     case Op::shuffle: return "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
     case Op::ballot: return "as_ulong(sub_group_ballot({0}).xy)";
-    default: throw InternalError(format("OpenCL C has no form of '{}'", name(op)));
+    default: break;
   }
+  if (const std::string_view pattern = c_like::common_pattern(op); !pattern.empty()) return pattern;
+  throw InternalError(format("OpenCL C has no form of '{}'", name(op)));
 }
 
 std::string_view atomic_function(const Instruction& atomic) {

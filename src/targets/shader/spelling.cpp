@@ -4,6 +4,7 @@
 
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
+#include "targets/c_like/function_printer.hpp"
 
 namespace kiln::shader {
 
@@ -11,15 +12,6 @@ using namespace ir;
 
 std::string_view common_pattern(Op op) {
   switch (op) {
-    case Op::add:
-    case Op::fadd: return "{0} + {1}";
-    case Op::sub:
-    case Op::fsub: return "{0} - {1}";
-    case Op::mul:
-    case Op::fmul: return "{0} * {1}";
-    case Op::udiv:
-    case Op::fdiv: return "{0} / {1}";
-    case Op::urem: return "{0} % {1}";
     case Op::sdiv: return "{4}({5}({0}) / {5}({1}))";
     // A remainder of negative numbers is undefined in GLSL, and in what wgpu makes of WGSL's.
     case Op::srem: return "{0} - {4}({5}({0}) / {5}({1})) * {1}";
@@ -30,35 +22,10 @@ std::string_view common_pattern(Op op) {
     case Op::umax:
     case Op::fmax: return "max({0}, {1})";
 
-    case Op::bit_and: return "{0} & {1}";
-    case Op::bit_or: return "{0} | {1}";
-    case Op::bit_xor: return "{0} ^ {1}";
-    case Op::shl: return "{0} << {1}";
-    case Op::lshr: return "{0} >> {1}";
     case Op::ashr: return "{4}({5}({0}) >> {1})";
 
-    case Op::sqrt:
-    case Op::sqrt_approx: return "sqrt({0})";
-    case Op::mad: return "{0} * {1} + {2}";
-    case Op::fneg: return "-{0}";
     case Op::fabs: return "abs({0})";
-    case Op::floor: return "floor({0})";
-    case Op::ceil: return "ceil({0})";
-    case Op::trunc: return "trunc({0})";
-    case Op::rcp_approx: return "1.0f / {0}";
-    case Op::exp2_approx: return "exp2({0})";
-    case Op::log2_approx: return "log2({0})";
-    case Op::sin_approx: return "sin({0})";
-    case Op::cos_approx: return "cos({0})";
 
-    case Op::eq:
-    case Op::feq: return "{0} == {1}";
-    case Op::ne:
-    case Op::fne: return "{0} != {1}";
-    case Op::ult:
-    case Op::flt: return "{0} < {1}";
-    case Op::ule:
-    case Op::fle: return "{0} <= {1}";
     case Op::slt: return "{5}({0}) < {5}({1})";
     case Op::sle: return "{5}({0}) <= {5}({1})";
 
@@ -66,8 +33,10 @@ std::string_view common_pattern(Op op) {
     case Op::float_to_unsigned: return "{3}({0})";
     case Op::signed_to_float:
     case Op::float_to_signed: return "{3}({5}({0}))";
-    default: throw InternalError(format("shaders have no form of '{}'", name(op)));
+    default: break;
   }
+  if (const std::string_view pattern = c_like::common_pattern(op); !pattern.empty()) return pattern;
+  throw InternalError(format("shaders have no form of '{}'", name(op)));
 }
 
 std::string fill_pattern(std::string_view pattern, const Instruction& instruction,

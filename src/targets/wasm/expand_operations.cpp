@@ -48,10 +48,6 @@ class ExpandOperations final : public passes::Rewriter {
     if (in.empty()) return {};
     const Type type = build.type(in[0]);
     switch (code) {
-      case Op::sdiv:
-      case Op::udiv:
-      case Op::srem:
-      case Op::urem: return op(code, in[0], safe_divisor(code, in[0], in[1]));
       case Op::smul_wide:
       case Op::umul_wide: return wide_product(code, in[0], in[1]);
       case Op::umul_high: return high_product(in[0], in[1]);
@@ -81,18 +77,6 @@ class ExpandOperations final : public passes::Rewriter {
 
   Value as(Type element, Value value) {
     return build.convert(Op::bitcast, with_lanes(element, lanes_of(build.type(value))), value);
-  }
-
-  Value safe_divisor(Op code, Value dividend, Value divisor) {
-    const auto known = build.function().constant(divisor);
-    if (known && known->as_signed() > 0) return divisor;
-    Value traps = op(Op::eq, divisor, like(divisor, 0));
-    if (code == Op::sdiv) {
-      const Value least = top_bit(dividend);
-      const Value negates = op(Op::eq, divisor, like(divisor, ~std::uint64_t{0}));
-      traps = op(Op::bit_or, traps, op(Op::bit_and, negates, op(Op::eq, dividend, least)));
-    }
-    return build.select(traps, like(divisor, 1), divisor);
   }
 
   Value wide_product(Op code, Value a, Value b) {

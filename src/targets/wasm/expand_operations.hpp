@@ -8,9 +8,8 @@ namespace kiln::wasm {
 /// For VectorTarget: whether WebAssembly has the operation on vectors, or the pass below builds it.
 bool computes_on_vectors(ir::Op op, ir::Type result, ir::Type last_operand);
 
-/// Builds the operations that WebAssembly lacks from those that it has, and gives each division a
-/// divisor that cannot trap. Pointers in memory become i64, and the sources of a `permute` become
-/// those of its four bytes.
+/// Builds the operations that WebAssembly lacks from those that it has. Pointers in memory become
+/// i64, and the sources of a `permute` become those of its four bytes.
 void expand_operations(ir::Module& module, const Target& target);
 
 /// The same for `umul_high` alone, which folding makes of a division by a constant. It is the only

@@ -5,6 +5,7 @@
 #include "passes/analysis/grain.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
+#include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
@@ -44,6 +45,7 @@ Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) 
                                            .signed_extremes = false,
                                            .unsigned_extremes = false,
                                            .any = target.shared});
+  runner.run<guard_divisions>(/*freezes=*/false);
   runner.run<expand_operations>(target);
   clean_up(runner);
   runner.run<hoist_invariants>();  // Out of the new loops, which engines leave as they are.
@@ -62,7 +64,8 @@ Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) 
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   Plan plan = lower_for_wasm(runner, kernel, target);
-  runner.require("print_wasm", {linked, no_traps, no_prints, no_launch_index, no_barriers});
+  runner.require("print_wasm",
+                 {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
   return {{kernel.name, print_wasm(runner.module, target), targets::sites_of(runner.module)},
           std::move(plan)};
 }

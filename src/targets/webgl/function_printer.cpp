@@ -26,104 +26,90 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::select:
       return result == Type::boolean ? "{0} && {1} || !{0} && {2}" : "{0} ? {1} : {2}";
     case Op::bitcast: return result == Type::f32 ? "uintBitsToFloat({0})" : "floatBitsToUint({0})";
-    case Op::launch_index: return "thread.{0}";
+    case Op::pixel: return "uint(gl_FragCoord.{0})";
     default: return shader::common_pattern(op);
   }
 }
 
+char component(std::size_t index) { return "xyzw"[index]; }
+
+/// Its wrapper is C's loop, since Direct3D's compiler drops the body of a switch with only a
+/// default.
 class GlslFunctionPrinter final : public shader::FunctionPrinter {
  public:
-  GlslFunctionPrinter(const PrintedKernel& printed, FunctionId id, CodeWriter& writer)
-      : FunctionPrinter(printed.module, id, writer), printed_(printed), id_(id) {}
+  GlslFunctionPrinter(const Module& printed, FunctionId id, const shader::MemoryLayout& layout,
+                      const Plan& plan, CodeWriter& writer)
+      : FunctionPrinter(printed, id, writer), layout_(layout), plan_(plan) {}
 
  private:
-  using FunctionPrinter::define;
-
+  using FunctionPrinter::spell;
   std::string_view spell(Type type) const override { return webgl::spell(type); }
 
-  void define(std::string_view name, std::string_view type, std::string_view value) override {
-    out.line("{} {} = {};", type, name, value);
-  }
-
-  void define_variable(std::string_view name, Type type, std::string_view value) override {
-    define(name, spell(type), value);
-  }
-
-  /// A thread that has reached its limit no longer sees its own stores. What it computes then goes
-  /// nowhere, and only a loop could keep it from ending.
-  void open_loop(const Instruction& /*loop*/) override {
-    const Scatter& scatter = printed_.plan.scatter;
-    const bool may_stop = printed_.form == Form::scatter &&
-                          (scatter.is_open_ended || scatter.passes > 1 || scatter.reads_own_stores);
-    out.line("{} {{", may_stop ? "while (events < limit)" : "for (;;)");
-  }
-
-  /// Direct3D's compiler drops the body of a switch that has only a default.
-  std::array<std::string_view, 2> wrapper() const override { return {"do {", "} while (false);"}; }
-
-  std::string case_labels(const std::vector<std::uint32_t>& values) const override {
-    if (values.empty()) return "default:";
-    return join(values, " ", [](std::uint32_t value) { return format("case {}u:", value); });
-  }
-
-  bool cases_fall_through() const override { return true; }
-
   void print_operation(const Instruction& instruction) override {
-    if (instruction.op == Op::load) return define(instruction.result(), loaded(instruction));
-    if (is_access(instruction.op)) return print_write(instruction);
+    if (is_pointer(instruction)) return;
+    const Values& in = instruction.operands;
+    const std::uint32_t number = instruction.immediate;
+    switch (instruction.op) {
+      case Op::load: return define_words(instruction, loaded(instruction));
+      case Op::store:
+        return out.line("{} = {};", local(instruction), words({in.begin() + 1, in.end()}));
+      case Op::draw_parameter:
+        return define(instruction.result(),
+                      format("{}[{}].{}", draw_uniform, number / 4, component(number % 4)));
+      case Op::earlier_word: return define(instruction.result(), fetch(earlier_unit, text(in[0])));
+      case Op::logged_event:
+        return define_words(instruction, format("texelFetch({}, ivec3({}), 0)",
+                                                sampler_name(earlier_unit), join(texts(in), ", ")));
+      case Op::output: return out.line("results[{}] = {};", number, words(in));
+      case Op::discard: return out.line("discard;");
+      default: break;
+    }
     const Type result = function.type(instruction.result());
     define(instruction.result(),
-           shader::fill_pattern(pattern_of(instruction.op, result), instruction,
-                                texts(instruction.operands), spell(result), "uint", "int"));
+           shader::fill_pattern(pattern_of(instruction.op, result), instruction, texts(in),
+                                spell(result), "uint", "int"));
+  }
+
+  /// One word, or a vector of four.
+  std::string words(const Values& values) const {
+    return values.size() == 1 ? text(values[0]) : format("uvec4({})", join(texts(values), ", "));
+  }
+  void define_words(const Instruction& instruction, std::string_view expression) {
+    if (instruction.results.size() == 1) return define(instruction.result(), expression);
+    define_members(instruction, "uvec4", expression, component);
+  }
+
+  static std::string fetch(std::uint32_t unit, std::string_view word) {
+    return format("fetch({}, {})", sampler_name(unit), word);
   }
 
   std::string loaded(const Instruction& load) const {
     const VariableId variable = passes::accessed_variable(function, load);
     const std::string index = index_text(variable, word_index(load));
-    const std::uint32_t place = printed_.layout.places[variable];
-    const auto fetch = [](std::uint32_t unit, std::string_view word) {
-      return format("fetch({}, {})", sampler_name(unit), word);
-    };
+    const std::uint32_t place = layout_.places[variable];
     switch (module.variables[variable].space) {
       case Space::constant: return fetch(constants_unit, format("{}u + {}", place, index));
       case Space::arguments:
-        return printed_.plan.has_uniform_arguments ? argument_word(variable, word_index(load))
-                                                   : fetch(arguments_unit, index);
-      case Space::buffer: {
-        std::string word = fetch(first_buffer_unit + place, index);
-        if (!printed_.events.may_see_own_store(id_, load)) return word;
-        return format("with_own_stores({}u, {}, {})", place, index, word);
-      }
-      default: return local_word(variable, word_index(load));
+        return plan_.has_uniform_arguments ? argument_word(variable, word_index(load))
+                                           : fetch(arguments_unit, index);
+      case Space::buffer: return fetch(first_buffer_unit + place, index);
+      default: return local(load);
     }
   }
 
   /// NVIDIA's compiler refuses an index that it can prove too large, even in code that never runs.
-  std::string local_word(VariableId variable, Value index) const {
-    const std::string name = shader::name_of(module, variable);
-    if (function.constant(index)) return format("{}[{}]", name, index_text(variable, index));
-    return format("{0}[min({1}, uint({0}.length()) - 1u)]", name, text(index));
+  std::string local(const Instruction& access) const {
+    const VariableId variable = passes::accessed_variable(function, access);
+    const std::string name = c_like::name_of(module, variable);
+    const Value word = word_index(access);
+    const bool is_vector = function.accessed_bytes(access) > byte_size(Type::i32);
+    const std::string index = index_text(variable, word) + (is_vector ? " / 4u" : "");
+    if (function.constant(word)) return format("{}[{}]", name, index);
+    return format("{0}[min({1}, uint({0}.length()) - 1u)]", name, index);
   }
 
-  void print_write(const Instruction& write) {
-    const VariableId variable = passes::accessed_variable(function, write);
-    const std::string index = index_text(variable, word_index(write));
-    const std::string value = text(write.operands[1]);
-    if (module.variables[variable].space != Space::buffer) {
-      return out.line("{} = {};", local_word(variable, word_index(write)), value);
-    }
-    const std::uint32_t buffer = printed_.layout.places[variable];
-    if (printed_.form == Form::gather) return out.line("store({}u, {}, {});", buffer, index, value);
-
-    const bool is_atomic = write.op == Op::atomic;
-    if (is_atomic && write.atomic_op() == AtomicOp::bit_and) return out.line("kept = {};", value);
-    const bool is_part = is_atomic && write.atomic_op() == AtomicOp::bit_or;
-    out.line("record({}u, {}, {}, {});", channel_of(buffer, Events::kind_of(write)), index, value,
-             is_part ? format("~kept | {}", value) : "~0u");
-  }
-
-  const PrintedKernel& printed_;
-  FunctionId id_;
+  const shader::MemoryLayout& layout_;
+  const Plan& plan_;
 };
 
 }  // namespace
@@ -137,8 +123,9 @@ std::string_view spell(Type type) {
   }
 }
 
-void print_body(const PrintedKernel& printed, FunctionId function, CodeWriter& out) {
-  GlslFunctionPrinter(printed, function, out).print_body();
+void print_body(const Module& module, FunctionId function, const shader::MemoryLayout& layout,
+                const Plan& plan, CodeWriter& out) {
+  GlslFunctionPrinter(module, function, layout, plan, out).print_body();
 }
 
 }  // namespace kiln::webgl

@@ -3,13 +3,14 @@
 #include <string_view>
 
 #include "support/code_writer.hpp"
-#include "targets/webgl/printer.hpp"
+#include "targets/shader/memory_layout.hpp"
+#include "targets/webgl/plan.hpp"
 
 namespace kiln::webgl {
 
 std::string_view spell(ir::Type type);
 
-/// Expects the parts of kernel_parts.hpp that the function needs to come before it.
-void print_body(const PrintedKernel& printed, ir::FunctionId function, CodeWriter& out);
+void print_body(const ir::Module& module, ir::FunctionId function,
+                const shader::MemoryLayout& layout, const Plan& plan, CodeWriter& out);
 
 }  // namespace kiln::webgl

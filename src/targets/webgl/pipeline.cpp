@@ -1,11 +1,8 @@
 #include "targets/webgl/pipeline.hpp"
 
-#include <utility>
+#include <string>
 
-#include "passes/workarounds/opaque_constants.hpp"
-#include "targets/shader/memory_layout.hpp"
-#include "targets/shader/pipeline.hpp"
-#include "targets/webgl/printer.hpp"
+#include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/grid/lone_threads.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
@@ -14,6 +11,12 @@
 #include "passes/lower/reports/traps.hpp"
 #include "passes/workarounds/final_repeats.hpp"
 #include "passes/workarounds/loop_budget.hpp"
+#include "passes/workarounds/opaque_constants.hpp"
+#include "targets/shader/memory_layout.hpp"
+#include "targets/shader/pipeline.hpp"
+#include "targets/webgl/gather.hpp"
+#include "targets/webgl/printer.hpp"
+#include "targets/webgl/scatter.hpp"
 
 namespace kiln::webgl {
 
@@ -43,13 +46,8 @@ FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target&
   return addresses;
 }
 
-}  // namespace
-
-Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
-  const FlatAddresses addresses = lower_for_glsl(runner, kernel, target);
-  const ir::Module& module = runner.module;
-  const shader::MemoryLayout layout(module, kernel.name, addresses);
-  const Events events(module, layout, kernel.header_offset);
+Plan plan_for(const ir::Module& module, const shader::MemoryLayout& layout, const Events& events,
+              const Target& target) {
   Plan plan{layout.plan,
             std::vector<bool>(layout.plan.buffers.size()),
             layout.plan.argument_bytes <= target.argument_bytes,
@@ -61,12 +59,38 @@ Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
     const bool is_buffer = module.variables[id].space == ir::Space::buffer;
     if (is_buffer && layout.uses[id].is_loaded) plan.is_loaded[layout.places[id]] = true;
   }
-  std::string source = print_glsl({module, kernel, layout, events, plan, target, Form::scatter});
-  if (plan.own_stores) {
-    plan.scatter_source =
-        std::exchange(source, print_glsl({module, kernel, layout, events, plan, target, Form::gather}));
+  return plan;
+}
+
+/// For a module that gathers or scatters.
+std::string finish(Runner& runner, const FlatAddresses& addresses, const Plan& plan,
+                   const Target& target) {
+  lower_far_jumps(runner);
+  runner.require("print_glsl", {no_launch_index, no_barriers, word_atomics, no_f64, no_i64,
+                                no_awkward_constants, near_jumps});
+  const shader::MemoryLayout layout(runner.module, plan.launch.kernel_name, addresses);
+  return print_glsl(runner.module, layout, plan, target);
+}
+
+}  // namespace
+
+Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
+  const FlatAddresses addresses = lower_for_glsl(runner, kernel, target);
+  const ir::Module& module = runner.module;
+  const shader::MemoryLayout layout(module, kernel.name, addresses);
+  const Events events(module, layout, kernel.header_offset);
+  Code code{{kernel.name, "", targets::sites_of(module)}, plan_for(module, layout, events, target)};
+
+  if (code.plan.own_stores) {
+    ir::Module copy = module;
+    Runner gathering(copy, runner);
+    gathering.run<gather_stores>(layout, kernel.rank, target);
+    code.source = finish(gathering, addresses, code.plan, target);
   }
-  return {{kernel.name, std::move(source), targets::sites_of(module)}, std::move(plan)};
+  runner.run<log_stores>(layout, events, code.plan, kernel.rank);
+  (code.plan.own_stores ? code.plan.scatter_source : code.source) =
+      finish(runner, addresses, code.plan, target);
+  return code;
 }
 
 }  // namespace kiln::webgl

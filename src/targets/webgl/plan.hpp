@@ -9,6 +9,7 @@
 // the thread up to where the last one stopped.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +35,30 @@ inline constexpr std::uint32_t cut_channel = 1;
 /// The log is an array of textures of this width, with a layer for each event of a pass.
 inline constexpr std::uint32_t log_width = 1024;
 
+/// What the driver tells a gathering shader for each draw.
+struct alignas(16) GatherDraw {
+  std::array<std::uint32_t, 3> extent;
+  std::uint32_t buffer;  ///< That is being drawn.
+  // Of its Footprint.
+  std::array<std::uint32_t, 3> strides;
+  std::uint32_t first_word;
+  std::uint32_t first_row;  ///< Of the buffer, at which the draw starts.
+  std::uint32_t
+      has_earlier;  ///< If so, a word that no thread stores to is copied from `earlier_unit`.
+};
+
+/// The same for a scattering shader, which logs one chunk of the threads.
+struct alignas(16) ScatterDraw {
+  std::array<std::uint32_t, 3> extent;
+  std::uint32_t zero;  ///< Which no compiler can know.
+  std::uint32_t first_thread;
+  std::uint32_t threads;
+  std::uint32_t texels_of_pass;  ///< In the log.
+};
+
+/// The uniform that holds either.
+inline constexpr const char* draw_uniform = "draw";
+
 struct Scatter {
   struct Channel {
     std::uint32_t buffer;
@@ -48,7 +73,8 @@ struct Scatter {
   bool is_open_ended = false;            ///< Passes go on until one is not full.
   bool reads_own_stores = false;
 
-  bool reads_log() const { return reads_own_stores && (is_open_ended || passes > 1); }
+  bool has_many_passes() const { return is_open_ended || passes > 1; }
+  bool reads_log() const { return reads_own_stores && has_many_passes(); }
 };
 
 struct Plan {

@@ -2,119 +2,129 @@
 
 #include <algorithm>
 
-#include "targets/webgl/kernel_parts.hpp"
-#include "targets/shader/function_printer.hpp"
+#include "support/code_writer.hpp"
+#include "support/format.hpp"
+#include "targets/c_like/function_printer.hpp"
 #include "targets/webgl/function_printer.hpp"
+#include "targets/webgl/prelude.hpp"
 
 namespace kiln::webgl {
 
 using namespace ir;
-using shader::name_of;
+using c_like::name_of;
 
 namespace {
 
+/// What a module's instructions ask of the text around them.
+struct Survey {
+  explicit Survey(const Module& module) : holds_vectors(module.variables) {
+    for (const FunctionId id : module.callees_first(module.entry)) {
+      const Function& function = module.functions[id];
+      function.walk([&](const Instruction& instruction) { add(function, instruction); });
+    }
+  }
+
+  bool counts_bits = false;
+  std::uint32_t draw_words = 0;
+  std::string_view earlier_sampler;  ///< Its type, if there is one.
+  std::uint32_t outputs = 0;
+  bool outputs_vectors = false;
+  Table<Variable, bool> holds_vectors;
+
+ private:
+  void add(const Function& function, const Instruction& instruction) {
+    switch (instruction.op) {
+      case Op::count_ones:
+      case Op::leading_zeros:
+      case Op::trailing_zeros: counts_bits = true; break;
+      case Op::draw_parameter: draw_words = std::max(draw_words, instruction.immediate + 1); break;
+      case Op::earlier_word: earlier_sampler = "usampler2D"; break;
+      case Op::logged_event: earlier_sampler = "usampler2DArray"; break;
+      case Op::output:
+        outputs = std::max(outputs, instruction.immediate + 1);
+        outputs_vectors = instruction.operands.size() > 1;
+        break;
+      case Op::store:
+        holds_vectors[passes::accessed_variable(function, instruction)] =
+            instruction.operands.size() > 2;
+        break;
+      default: break;
+    }
+  }
+};
+
 class ModulePrinter {
  public:
-  explicit ModulePrinter(const PrintedKernel& printed)
-      : printed_(printed),
-        module_(printed.module),
-        plan_(printed.plan),
-        gathers_(printed.form == Form::gather) {}
+  ModulePrinter(const Module& module, const shader::MemoryLayout& layout, const Plan& plan)
+      : module_(module), layout_(layout), plan_(plan), survey_(module) {}
 
-  std::string run() {
-    out_.append(glsl::prelude(printed_.target.row_words));
-    if (std::ranges::any_of(module_.functions, counts_bits)) out_.append(glsl::bit_counts);
+  std::string run(const Target& target) {
+    out_.append(glsl::prelude(target.row_words));
+    if (survey_.counts_bits) out_.append(glsl::bit_counts);
     out_.line("");
-    out_.line("// {}", identifier(printed_.kernel.name));
-    out_.line("const int rank = {};", printed_.kernel.rank);
-    print_variables();
-    gathers_ ? out_.append(glsl::gather_head) : print_scatter_head();
+    out_.line("// {}", identifier(plan_.launch.kernel_name));
+    print_interface();
+    print_locals();
     for (const FunctionId id : module_.callees_first(module_.entry)) {
       out_.line("");
       print_head(id);
-      out_.indented([&] { print_body(printed_, id, out_); });
+      out_.indented([&] { print_body(module_, id, layout_, plan_, out_); });
       out_.line("}}");
     }
-    if (!gathers_) {
-      out_.append(plan_.scatter.reads_own_stores ? glsl::run_until_answered : glsl::run_once);
-    }
-    out_.append(gathers_ ? glsl::gather_main : glsl::scatter_main);
     return out_.take();
   }
 
  private:
-  static bool counts_bits(const Function& function) {
-    return function.contains(Op::count_ones) || function.contains(Op::leading_zeros) ||
-           function.contains(Op::trailing_zeros);
-  }
-
-  void print_variables() {
-    const auto print_sampler = [&](std::uint32_t unit) {
-      out_.line("uniform usampler2D {};", sampler_name(unit));
+  void print_interface() {
+    const auto print_sampler = [&](std::uint32_t unit, std::string_view type = "usampler2D") {
+      out_.line("uniform {} {};", type, sampler_name(unit));
     };
+    out_.line("uniform uvec4 {}[{}];", draw_uniform, (survey_.draw_words + 3) / 4);
     plan_.has_uniform_arguments
         ? out_.line("uniform uvec4 arguments[{}];", plan_.launch.argument_bytes / 16)
         : print_sampler(arguments_unit);
+    if (!survey_.earlier_sampler.empty()) print_sampler(earlier_unit, survey_.earlier_sampler);
     if (!plan_.launch.constants.empty()) print_sampler(constants_unit);
     for (std::uint32_t buffer = 0; buffer < plan_.is_loaded.size(); ++buffer) {
       if (plan_.is_loaded[buffer]) print_sampler(first_buffer_unit + buffer);
     }
-    for (const VariableId id : module_.variables.handles()) {
-      const Variable& variable = module_.variables[id];
-      if (variable.space != Space::local || !printed_.layout.uses[id].is_accessed) continue;
-      out_.line("uint {}[{}];", name_of(module_, id),
-                std::max<std::uint64_t>(variable.size / byte_size(Type::i32), 1));
-    }
+    out_.line("layout(location = 0) out {} results[{}];",
+              survey_.outputs_vectors ? "uvec4" : "uint", survey_.outputs);
   }
 
-  void print_scatter_head() {
-    const Scatter& scatter = plan_.scatter;
-    const bool has_one_pass = !scatter.is_open_ended && scatter.passes == 1;
-    out_.line("const uint slot_count = {}u, buffer_count = {}u, log_width = {}u;", scatter.slots,
-              std::max<std::size_t>(plan_.launch.buffers.size(), 1), log_width);
-    out_.append(has_one_pass ? glsl::one_pass : glsl::many_passes);
-    out_.append(glsl::scatter_head);
-    if (scatter.reads_own_stores) {
-      out_.append(scatter.reads_log() ? glsl::events_of_all_passes : glsl::events_of_one_pass);
-      out_.line("const bool cuts_loops = {};", printed_.plan.cuts_loops && scatter.is_open_ended);
-      out_.append(glsl::own_stores);
+  void print_locals() {
+    for (const VariableId id : module_.variables.handles()) {
+      const Variable& variable = module_.variables[id];
+      if (variable.space != Space::local || !layout_.uses[id].is_accessed) continue;
+      const bool holds_vectors = survey_.holds_vectors[id];
+      out_.line("{} {}[{}];", holds_vectors ? "uvec4" : "uint", name_of(module_, id),
+                std::max<std::uint64_t>(variable.size / (holds_vectors ? 16 : 4), 1));
     }
-    out_.line("");
-    out_.line("void give_results() {{");  // An output's index must be a constant.
-    for (std::uint32_t slot = 0; slot < scatter.slots; ++slot) {
-      out_.line("  results[{0}] = slots[{0}];", slot);
-    }
-    out_.line("}}");
   }
 
   void print_head(FunctionId id) {
-    if (id == module_.entry) return out_.line("void kernel() {{");
+    if (id == module_.entry) return out_.line("void main() {{");
     const Function& function = module_.functions[id];
     const std::string name = name_of(module_, id);
-    const Types& results = function.result_types;
-    std::string result(results.empty() ? "void" : spell(results[0]));
-    if (results.size() > 1) {
-      result = name + "_results";
-      std::string members;
-      for (std::size_t index = 0; index < results.size(); ++index) {
-        members += format(" {} r{};", spell(results[index]), index);
-      }
-      out_.line("struct {} {{{} }};", result, members);
-    }
+    const std::string result = c_like::declare_result_type(out_, name, function.result_types, spell,
+                                                           /*needs_typedef=*/false);
     out_.line("{} {}({}) {{", result, name, join(function.parameters, ", ", [&](Value parameter) {
                 return format("{} {}", spell(function.type(parameter)), name_of(parameter));
               }));
   }
 
-  const PrintedKernel& printed_;
   const Module& module_;
+  const shader::MemoryLayout& layout_;
   const Plan& plan_;
-  bool gathers_;
+  Survey survey_;
   CodeWriter out_;
 };
 
 }  // namespace
 
-std::string print_glsl(const PrintedKernel& printed) { return ModulePrinter(printed).run(); }
+std::string print_glsl(const Module& module, const shader::MemoryLayout& layout, const Plan& plan,
+                       const Target& target) {
+  return ModulePrinter(module, layout, plan).run(target);
+}
 
 }  // namespace kiln::webgl

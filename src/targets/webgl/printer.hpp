@@ -2,25 +2,15 @@
 
 #include <string>
 
-#include "targets/common/kernel.hpp"
-#include "targets/webgl/events.hpp"
+#include "ir/module.hpp"
+#include "targets/shader/memory_layout.hpp"
 #include "targets/webgl/plan.hpp"
+#include "targets/webgl/target.hpp"
 
 namespace kiln::webgl {
 
-enum class Form : std::uint8_t { gather, scatter };
-
-/// A kernel after all of the pipeline's lowering, and what is known of it.
-struct PrintedKernel {
-  const ir::Module& module;
-  const targets::Kernel& kernel;
-  const shader::MemoryLayout& layout;
-  const Events& events;
-  const Plan& plan;
-  const Target& target;
-  Form form;
-};
-
-std::string print_glsl(const PrintedKernel& printed);
+/// The module gathers or scatters, and `layout` is its own.
+std::string print_glsl(const ir::Module& module, const shader::MemoryLayout& layout,
+                       const Plan& plan, const Target& target);
 
 }  // namespace kiln::webgl

@@ -9,7 +9,7 @@
 namespace kiln::webgpu {
 
 using namespace ir;
-using shader::name_of;
+using c_like::name_of;
 
 namespace {
 
@@ -22,16 +22,12 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
         counters_(passes::find_loop_counters(module, function)) {}
 
  private:
-  using FunctionPrinter::define;
-
+  using FunctionPrinter::spell;
   std::string_view spell(Type type) const override { return webgpu::spell(type); }
 
-  void define(std::string_view name, std::string_view /*type*/, std::string_view value) override {
-    out.line("let {} = {};", name, value);
-  }
-
-  void define_variable(std::string_view name, Type /*type*/, std::string_view value) override {
-    out.line("var {} = {};", name, value);
+  void declare(Binding binding, std::string_view /*type*/, std::string_view name,
+               std::string_view value) override {
+    out.line("{} {} = {};", binding == Binding::fixed ? "let" : "var", name, value);
   }
 
   /// Chromium adds a 64-bit counter to each loop that does not have this form. The bound is never
@@ -71,6 +67,7 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
   bool cases_fall_through() const override { return false; }
 
   void print_operation(const Instruction& instruction) override {
+    if (is_pointer(instruction)) return;
     if (is_access(instruction.op)) return print_access(instruction);
     if (instruction.op == Op::barrier) return print_barrier(instruction);
     if (instruction.op == Op::group_uniform) return print_group_uniform(instruction);
@@ -97,26 +94,18 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
       return out.line("{} = {};", word, operands[1]);
     }
     if (access.op == Op::store) return out.line("atomicStore(&{}, {});", word, operands[1]);
-    if (access.op == Op::compare_exchange) return print_compare_exchange(access, word);
+    if (access.op == Op::try_exchange) return print_exchange(access, word);
     define(access.result(),
            changes_memory(access)
                ? format("{}(&{}, {})", atomic_function(access.atomic_op()), word, operands[1])
                : format("atomicLoad(&{})", word));
   }
 
-  /// WGSL's own may fail for no reason.
-  void print_compare_exchange(const Instruction& exchange, std::string_view word) {
-    const std::string old = name_of(exchange.result());
-    const std::string expected = text(exchange.operands[1]);
-    out.line("var {} = 0u;", old);
-    out.line("loop {{");
-    out.indented([&] {
-      out.line("let attempt = atomicCompareExchangeWeak(&{}, {}, {});", word, expected,
-               text(exchange.operands[2]));
-      out.line("{} = attempt.old_value;", old);
-      out.line("if (attempt.exchanged || {} != {}) {{ break; }}", old, expected);
-    });
-    out.line("}}");
+  void print_exchange(const Instruction& exchange, std::string_view word) {
+    define_members(exchange, "",
+                   format("atomicCompareExchangeWeak(&{}, {}, {})", word,
+                          text(exchange.operands[1]), text(exchange.operands[2])),
+                   [](std::size_t index) { return index == 0 ? "old_value" : "exchanged"; });
   }
 
   std::string accessed_word(VariableId id, Value index) const {

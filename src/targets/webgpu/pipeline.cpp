@@ -5,6 +5,7 @@
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/uniformity.hpp"
+#include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/grid/folded_grid.hpp"
@@ -87,6 +88,8 @@ Lowered lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target) {
   shader::finish_lowering(runner, kernel, language);
   if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
   runner.run<narrow_barriers>();
+  runner.run<retry_weak_exchanges>();
+  lower_far_jumps(runner);
   return {tiling, addresses};
 }
 
@@ -112,7 +115,7 @@ void check_shared_memory(const ir::Module& module, const Kernel& kernel,
 Code compile(Runner& runner, Kernel kernel, const Target& target) {
   const auto [tiling, addresses] = lower_for_wgsl(runner, kernel, target);
   runner.require("print_wgsl", {no_launch_index, no_warp_barriers, memory_as_words, relaxed_atomics,
-                                no_f64, no_i64, no_awkward_constants});
+                                no_f64, no_i64, no_awkward_constants, near_jumps});
   const ir::Module& module = runner.module;
   const shader::MemoryLayout layout(module, kernel.name, addresses);
   check_shared_memory(module, kernel, layout, target);

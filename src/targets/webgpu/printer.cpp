@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "targets/shader/function_printer.hpp"
-#include "targets/webgpu/function_printer.hpp"
 #include "targets/webgpu/bindings.hpp"
+#include "targets/webgpu/function_printer.hpp"
 #include "targets/webgpu/spelling.hpp"
 
 namespace kiln::webgpu {
 
 using namespace ir;
-using shader::name_of;
+using c_like::name_of;
 
 namespace {
 

@@ -16,7 +16,6 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::count_ones: return "countOneBits({0})";
     case Op::leading_zeros: return "countLeadingZeros({0})";
     case Op::trailing_zeros: return "countTrailingZeros({0})";
-    case Op::fma: return "fma({0}, {1}, {2})";
     case Op::rint: return "round({0})";
     case Op::rsqrt_approx: return "inverseSqrt({0})";
     case Op::select: return "select({2}, {1}, {0})";

@@ -44,8 +44,7 @@ std::vector<std::string> known_faults_in(const std::string& source, bool is_glsl
     note(has(line, "isnan") || has(line, "isinf"), "fast maths folds the test");
 
     char kind = has(line, "switch (") ? 's' : ' ';
-    if (has(line, "for (") || has(line, "while (e") || has(line, "loop {") || has(line, "do {"))
-      kind = 'l';
+    if (has(line, "for (") || has(line, "loop {") || has(line, "do {")) kind = 'l';
     for (const char each : line) {
       if (each == '{') open.push_back(std::exchange(kind, ' '));
       if (each == '}') open.pop_back();

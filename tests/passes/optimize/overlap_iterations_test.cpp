@@ -105,8 +105,12 @@ TEST(OverlapIterations, LooksAheadWhereTheStepIsNoConstant) {
 }
 
 TEST(OverlapIterations, StartsTheLoadsBeforeItUsesThem) {
+  const auto and_clean_up = [](Runner& runner) {
+    runner.run<overlap_iterations>();
+    clean_up(runner);
+  };
   const Module module =
-      parse(testing::text_after(overlap_iterations, loop_with(1, until("eq %next, %to"))));
+      parse(testing::text_after(and_clean_up, loop_with(1, until("eq %next, %to"))));
   std::string order;
   module.functions[module.entry].walk([&](const Instruction& instruction) {
     if (instruction.op == Op::load || instruction.op == Op::mul) order += name(instruction.op)[0];

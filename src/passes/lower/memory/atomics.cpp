@@ -64,6 +64,17 @@ class AtomicRewriter : public Rewriter {
     })[0];
   }
 
+  Value plainly(const Instruction& atomic) {
+    const Attributes plain{.alignment = atomic.attributes.alignment,
+                           .space = atomic.attributes.space};
+    const Value pointer = atomic.operands[0];
+    const Value old = build.load(build.type(atomic.operands[1]), pointer, plain);
+    if (atomic.op == Op::compare_exchange || atomic.atomic_op() != AtomicOp::read) {
+      build.store(pointer, updated(atomic, old), plain);
+    }
+    return old;
+  }
+
   Value as(Type type, Value value) {
     return build.type(value) == type ? value : build.convert(Op::bitcast, type, value);
   }
@@ -86,11 +97,10 @@ class ExpandAtomics final : public AtomicRewriter {
 
  private:
   void rewrite(const Instruction& instruction) override {
-    const bool is_atomic = instruction.op == Op::atomic || instruction.op == Op::compare_exchange;
     const Space space = instruction.attributes.space;
     const bool is_private =
         space == Space::local || space == Space::arguments || space == Space::constant;
-    if (is_atomic && (is_private || !native_.any)) {
+    if (is_atomic(instruction.op) && (is_private || !native_.any)) {
       bind(instruction.result(), plainly(mapped(instruction)));
     } else if (instruction.op == Op::atomic && !is_native(instruction.atomic_op())) {
       bind(instruction.result(), by_retrying(mapped(instruction)));
@@ -103,17 +113,6 @@ class ExpandAtomics final : public AtomicRewriter {
     if (is_signed_extreme(op)) return native_.signed_extremes;
     if (op == AtomicOp::umin || op == AtomicOp::umax) return native_.unsigned_extremes;
     return op == AtomicOp::fadd ? native_.float_add : op < AtomicOp::fadd;
-  }
-
-  Value plainly(const Instruction& atomic) {
-    const Attributes plain{.alignment = atomic.attributes.alignment,
-                           .space = atomic.attributes.space};
-    const Value pointer = atomic.operands[0];
-    const Value old = build.load(build.type(atomic.operands[1]), pointer, plain);
-    if (atomic.op == Op::compare_exchange || atomic.atomic_op() != AtomicOp::read) {
-      build.store(pointer, updated(atomic, old), plain);
-    }
-    return old;
   }
 
   NativeAtomics native_;
@@ -154,20 +153,64 @@ class GuardFlushingAdds final : public AtomicRewriter {
   }
 };
 
+bool is_generic_atomic(const Function& /*function*/, const Instruction& instruction) {
+  return is_atomic(instruction.op) && instruction.attributes.space == Space::generic;
+}
+
+class GuardLocalAtomics final : public AtomicRewriter {
+ public:
+  using AtomicRewriter::AtomicRewriter;
+
+ private:
+  void rewrite(const Instruction& instruction) override {
+    if (!is_generic_atomic(source, instruction)) return void(copy(instruction));
+    const Instruction atomic = mapped(instruction);
+    const Types types = source.types(instruction.results);
+    const Value is_local = build.op(Op::is_local, {atomic.operands[0]});
+    const Instruction& branch = build.append({Op::if_else, {is_local}}, types);
+    build.in_region(branch, 0, [&] { build.exit(branch, {plainly(atomic)}); });
+    build.in_region(branch, 1, [&] { build.exit(branch, build.append(atomic, types).results); });
+    bind(instruction.results, branch.results);
+  }
+};
+
+class RetryWeakExchanges final : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite(const Instruction& exchange) override {
+    if (exchange.op != Op::compare_exchange) return void(copy(exchange));
+    Instruction attempt = mapped(exchange);
+    attempt.op = Op::try_exchange;
+    const Type type = source.type(exchange.result());
+    bind(exchange.results, build.loop({}, {type}, [&](const Instruction& loop) {
+      const ValueRange outcome = build.append(attempt, {type, Type::boolean}).results;
+      const Value had_to_fail = build.op(Op::ne, {outcome[0], attempt.operands[1]});
+      build.if_then(build.op(Op::bit_or, {outcome[1], had_to_fail}),
+                    [&] { build.exit(loop, {outcome[0]}); });
+      build.repeat(loop, {});
+    }));
+  }
+};
+
 }  // namespace
 
 void expand_atomics(Module& module, NativeAtomics native) {
-  for (Function& function : module.functions) {
-    if (function.contains(Op::atomic) || function.contains(Op::compare_exchange)) {
-      rewrite_function<ExpandAtomics>(function, native);
-    }
-  }
+  rewrite_functions_with<ExpandAtomics>(module, is_one_of<Op::atomic, Op::compare_exchange>,
+                                        native);
 }
 
 void guard_flushing_adds(Module& module) {
-  for (Function& function : module.functions) {
-    if (function.contains(Op::atomic)) rewrite_function<GuardFlushingAdds>(function);
-  }
+  rewrite_functions_with<GuardFlushingAdds>(module, is_one_of<Op::atomic>);
+}
+
+void guard_local_atomics(Module& module) {
+  rewrite_functions_with<GuardLocalAtomics>(module, is_generic_atomic);
+}
+
+void retry_weak_exchanges(Module& module) {
+  rewrite_functions_with<RetryWeakExchanges>(module, is_one_of<Op::compare_exchange>);
 }
 
 }  // namespace kiln::passes

@@ -1,4 +1,4 @@
-#include "targets/webgl/kernel_parts.hpp"
+#include "targets/webgl/prelude.hpp"
 
 #include "support/format.hpp"
 
