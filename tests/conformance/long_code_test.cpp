@@ -1,5 +1,6 @@
 // Kernels that run long or nest deep, which shader compilers and drivers have limits for.
 #include <cstdint>
+#include <string>
 #include <utility>
 
 #include "support/backends.hpp"
@@ -15,10 +16,19 @@ std::uint32_t stirred(std::uint32_t value, int rounds) {
   return value;
 }
 
-void expect_right_or_refused(const Buffer<std::uint32_t>& result, int rounds) {
+/// Only Mesa's software drivers do, and they have this name behind each API. kiln finds out by
+/// running a loop, so the name is a second opinion.
+bool cuts_loops(const Device& device) {
+  return device.properties().kind == DeviceKind::software &&
+         device.name().find("llvmpipe") != std::string::npos;
+}
+
+void expect_right_or_refused(const Device& device, const Buffer<std::uint32_t>& result,
+                             int rounds) {
   try {
     EXPECT_EQ(result.download()[1], stirred(1, rounds));
   } catch (const KernelFault& fault) {
+    EXPECT_TRUE(cuts_loops(device)) << device << " runs loops to their end, yet " << fault.what();
     EXPECT_GT(rounds, 30'000);
     EXPECT_THAT(fault.what(), ::testing::HasSubstr("cuts them short"));
   }
@@ -28,7 +38,7 @@ TEST_P(LongCode, LoopsRunToTheirEndOrSayThatTheyDidNot) {
   auto result = gpu.allocate<std::uint32_t>(4);
   for (const int rounds : {1'000'000, 30'000}) {
     gpu.launch(4, [rounds, all = result.view()](Index1D i) { all[i] = stirred(i, rounds); });
-    expect_right_or_refused(result, rounds);
+    expect_right_or_refused(gpu.device(), result, rounds);
   }
 }
 
@@ -39,7 +49,7 @@ TEST_P(LongCode, SoDoLoopsBetweenAStoreAndItsLoad) {
     all[zero] = stirred(i + 1, rounds + zero);
     all[1] = all[0];
   });
-  expect_right_or_refused(result, rounds);
+  expect_right_or_refused(gpu.device(), result, rounds);
 }
 
 TEST_P(LongCode, SoDoLoopsOfBarriers) {
@@ -55,7 +65,7 @@ TEST_P(LongCode, SoDoLoopsOfBarriers) {
     }
     all[1] = value;
   });
-  expect_right_or_refused(result, rounds);
+  expect_right_or_refused(gpu.device(), result, rounds);
 }
 
 /// Each step is inside the `else` of the one before.
