@@ -12,6 +12,8 @@ kiln_tools=$kiln_cache/tools
 export CCACHE_BASEDIR=$kiln_root
 # It needs these to cache what uses precompiled headers: see cmake/precompile.cmake.
 export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
+# On a miss it then runs the compiler once, and not the preprocessor first.
+export CCACHE_DEPEND=1
 
 say() { printf 'kiln: %s\n' "$*" >&2; }
 
