@@ -10,13 +10,14 @@ const std::string run_page = R"(
     KILN_BACKEND=wasm node "$SOURCE/scripts/lib/browser/run.mjs" page/app.js)";
 
 /// A repository of the tree as it is now, and the options that fetch it. With the checkout's own
-/// options, the fetched kiln comes from ccache.
+/// options, the fetched kiln comes from ccache. It stores nothing there, since ccache would leave
+/// this folder, which has a space in its name, among the dependencies of the checkout's objects.
 const std::string commit_tree = R"sh(
     mkdir origin; cp -r "$SOURCE"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,include,src,tools} origin
     git -C origin init -q -b main; git -C origin add .
     git -C origin -c user.name=test -c user.email=test@localhost commit -qm tree
     own() { sed -n "s/^$1:[A-Z]*=/-D$1=/p" "$BUILD/CMakeCache.txt"; }
-    export CCACHE_BASEDIR="$PWD/kiln" KILN_CACHE=0
+    export CCACHE_BASEDIR="$PWD/kiln" CCACHE_READONLY=1 KILN_CACHE=0
     fetch=(-G Ninja "-DKILN_URL=$PWD/origin" $(own CMAKE_CXX_COMPILER_LAUNCHER)
            "-DKILN_CMAKE_ARGS=$(own KILN_WARNINGS_AS_ERRORS)"))sh";
 
