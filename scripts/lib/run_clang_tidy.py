@@ -8,12 +8,19 @@ import hashlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import tidy_batches
+
 TIDY = "clang-tidy-22"
+CORES = len(os.sched_getaffinity(0))
+MOST_CHECKED_ALONE = 24  # Only a source that is checked alone shows that it includes what it uses.
 
 
 def compile_commands(root, builds):
@@ -32,9 +39,7 @@ def emscripten_flags(compiler):
     """What em++ adds when it calls Clang: the target and the headers."""
     query = [compiler, "--cflags", "-fwasm-exceptions"]
     flags = subprocess.run(query, capture_output=True, text=True, check=True).stdout
-    before = [*shlex.split(flags), "-Wno-unused-command-line-argument"]
-    # That check is for statics that may race for want of guards, and a page has one thread.
-    return [*(f"--extra-arg-before={flag}" for flag in before), "--checks=-bugprone-dynamic-static-initializers"]
+    return [*shlex.split(flags), "-Wno-unused-command-line-argument"]
 
 
 def compiler_words(entry: dict[str, str]) -> list[str]:
@@ -46,40 +51,84 @@ def compiler_words(entry: dict[str, str]) -> list[str]:
     return words[next(at for at, word in enumerate(words) if "++" in word) :]
 
 
-def tidy_command(source, entry):
+def compiler_options(entry):
     compiler, *words = compiler_words(entry)
-    extra = emscripten_flags(compiler) if compiler.endswith("em++") else []
-    return [TIDY, "--quiet", *extra, source, "--", *words[: words.index("-o")]]
+    return [*(emscripten_flags(compiler) if compiler.endswith("em++") else []), *words[: words.index("-o")]]
 
 
-def fingerprint(root, source, entry):
-    """Covers all that decides the verdict, but not where the checkout is."""
-    command = compiler_words(entry)
-    command[command.index("-o") + 1] = "-"
-    digest = hashlib.sha256()
-    # With its includes pasted in and nothing expanded, the text keeps its macros and NOLINTs.
-    for query in (
-        [*command, "-w", "-E", "-frewrite-includes"],
-        [TIDY, "--version"],
-        [TIDY, "--dump-config", str(source), "--"],
-    ):
-        output = subprocess.run(query, cwd=entry["directory"], capture_output=True).stdout
-        text = shlex.join(query).encode() + output
-        # The version names the host's processor, which has no bearing on the verdict.
-        digest.update(text.split(b"\n  Host CPU:")[0].replace(bytes(root), b""))
-    return digest.hexdigest()
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def check(root, cache, source, entry):
-    passed_before = cache / fingerprint(root, source, entry)
-    if passed_before.exists():
-        return "unchanged"
-    result = subprocess.run(tidy_command(source, entry), cwd=entry["directory"], capture_output=True, text=True)
-    if result.returncode != 0:
+@functools.cache
+def configuration(folder, in_page):
+    # That check is for statics that may race for want of guards, and a page has one thread.
+    changes = ["--checks=-bugprone-dynamic-static-initializers"] if in_page else []
+    return output_of(TIDY, "--dump-config", *changes, folder / "any.cpp", "--")
+
+
+def settings(source, entry):
+    """All of clang-tidy's command but the source."""
+    in_page = compiler_words(entry)[0].endswith("em++")
+    return (f"--config={configuration(source.parent, in_page)}", "--", *compiler_options(entry))
+
+
+def files_read(commands):
+    """The files that each source includes, and itself. A source that does not preprocess is left out."""
+    database = [{"directory": entry["directory"], "file": str(source),
+                 "arguments": [shutil.which("clang++-22"), *compiler_options(entry), "-c", str(source)]}
+                for source, entry in commands.items()]
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(database, file)
+        file.flush()
+        scan = ["clang-scan-deps-22", "-format=experimental-full", "-j", str(CORES), "-compilation-database", file.name]
+        units = json.loads(subprocess.run(scan, capture_output=True).stdout)["translation-units"]
+    return {Path(command["input-file"]): command["file-deps"] for unit in units for command in unit["commands"]}
+
+
+@functools.cache
+def file_digest(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def fingerprints(root, commands):
+    """Each covers all that decides the verdict, but not where the checkout is."""
+    # The version names the host's processor, which has no bearing on the verdict.
+    version = output_of(TIDY, "--version").split("\n  Host CPU:")[0]
+    found = {}
+    for source, files in files_read(commands).items():
+        text = "\n".join([version, *settings(source, commands[source]), *files, *map(file_digest, files)])
+        found[source] = hashlib.sha256(text.replace(str(root), "").encode()).hexdigest()
+    return found
+
+
+def failures(sources, options, directory):
+    """Gives those of the sources that fail when they are checked alone, and prints why."""
+    if len(sources) == 1:
+        result = subprocess.run([TIDY, "--quiet", *sources, *options], cwd=directory, capture_output=True, text=True)
+        if result.returncode == 0:
+            return []
         print(result.stdout + result.stderr, end="", flush=True)
-        return "failed"
-    passed_before.touch()
-    return "passed"
+        return sources
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as batch:
+        batch.write(tidy_batches.text_of(sources))
+        batch.flush()
+        command = [TIDY, "--quiet", batch.name, *options, "-ferror-limit=0"]
+        result = subprocess.run(command, cwd=directory, capture_output=True, text=True)
+    if result.returncode == 0:
+        return []
+    parts = tidy_batches.left_to_check(sources, result.stdout)
+    return [source for part in parts for source in failures(part, options, directory)]
+
+
+def jobs(stale, commands, in_batches):
+    """Gives the arguments for each call of `failures`, the largest first."""
+    alike = defaultdict(list)
+    for source in stale:
+        alike[settings(source, commands[source]), commands[source]["directory"]].append(source)
+    found = [(batch, *key) for key, sources in alike.items()
+             for batch in (tidy_batches.into_batches(sources) if in_batches else [[source] for source in sources])]
+    return sorted(found, key=lambda job: -len(job[0]))
 
 
 def main(root, cache, builds, chosen):
@@ -88,10 +137,21 @@ def main(root, cache, builds, chosen):
         if source not in commands:
             sys.exit(f"kiln: the build does not compile {source}")
     cache.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(lambda source: check(root, cache, source, commands[source]), chosen or commands))
-    print("clang-tidy:", ", ".join(f"{verdicts.count(kind)} {kind}" for kind in ("passed", "unchanged", "failed")))
-    return 1 if "failed" in verdicts else 0
+    marks = {} if chosen else {source: cache / name for source, name in fingerprints(root, commands).items()}
+    sources = chosen or list(commands)
+    stale = [source for source in sources if source not in marks or not marks[source].exists()]
+
+    def check(job):
+        failed = failures(*job)
+        for source in job[0]:
+            if source in marks and source not in failed:
+                marks[source].touch()
+        return len(failed)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        failed = sum(pool.map(check, jobs(stale, commands, not chosen and len(stale) > MOST_CHECKED_ALONE)))
+    print(f"clang-tidy: {len(stale) - failed} passed, {len(sources) - len(stale)} unchanged, {failed} failed")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
