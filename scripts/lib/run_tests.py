@@ -135,6 +135,8 @@ def print_cases(cases):
         if outcome(case) == "skipped":
             # The first line of a message is its place in the source.
             lines = case.findtext("skipped", "").strip().splitlines()[1:]
+            if case.get("classname") == "gallery":  # Node.js gives the reason alone.
+                lines = [case.find("skipped").get("message")]
             print(f"SKIPPED {name}: {' '.join(lines) or 'no reason given'}")
         for failure in case.iter("failure"):
             print(f"FAILED {name}\n{failure.text}\n")

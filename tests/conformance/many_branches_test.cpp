@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -64,6 +65,7 @@ TEST_P(ManyBranches, InASwitchInALoop) {
 }
 
 TEST_P(ManyBranches, ThatReturnFromACallerAndItsCallee) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   expect_same_as_host(gpu, [](int i, auto in) {
     Word sum = 0;
     KILN_HUNDRED(KILN_LEAVE)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -165,6 +166,7 @@ struct Tally {
 
 TEST_P(Stores, ThatReduceAreExact) {
   KILN_NEEDS(Feature::atomic_reductions);
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   const std::vector<std::uint32_t> values = random_values<std::uint32_t>(70'000);
   std::vector<Tally> expected(3);
   auto tallies = gpu.upload(expected);

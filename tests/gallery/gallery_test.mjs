@@ -169,22 +169,31 @@ async function drawFrames(count) {
 /** @type {import('./visit.mjs').Options} */
 const tracked = { canvas: [32, 8], first: [trackObjects, hurryFrames] };
 
-testPage('fifty_switches_leave_memory_and_objects_flat', `fractal.html?${wholeSet}&samples=1`, tracked, async (visit) => {
+const quick = `fractal.html?${wholeSet}&samples=1`;
+
+/** @param {number} switches a multiple of three */
+const staysFlatOverSwitches = (switches) => async (/** @type {Visit} */ visit) => {
   const switchTimes = async (/** @type {number} */ count) => {
     for (let n = 1; n <= count; ++n) await visit.choose('backend', backends[n % 3]);
     await visit.expectBackend(backends[0]);
     return takeCensus(visit.page);
   };
   await visit.reach('finished');
-  expectFlat(await switchTimes(3), await switchTimes(51));
-});
+  expectFlat(await switchTimes(3), await switchTimes(switches));
+};
 
-// Seven hundred on each of the three.
-testBackends('two_thousand_frames_leave_memory_and_objects_flat', `fractal.html?${wholeSet}&samples=1`, tracked, async (visit) => {
+testPage('six_switches_leave_memory_and_objects_flat', quick, tracked, staysFlatOverSwitches(6));
+testPage('fifty_switches_leave_memory_and_objects_flat', quick, { ...tracked, slow: true }, staysFlatOverSwitches(51));
+
+/** @param {number} frames on each of the three back ends */
+const staysFlatOverFrames = (frames) => async (/** @type {Visit} */ visit) => {
   const draw = async (/** @type {number} */ count) => {
     await visit.page.evaluate(drawFrames, count);
     await visit.reach('finished');
     return takeCensus(visit.page);
   };
-  expectFlat(await draw(30), await draw(700));
-});
+  expectFlat(await draw(30), await draw(frames));
+};
+
+testBackends('three_hundred_frames_leave_memory_and_objects_flat', quick, tracked, staysFlatOverFrames(100));
+testBackends('two_thousand_frames_leave_memory_and_objects_flat', quick, { ...tracked, slow: true }, staysFlatOverFrames(700));

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 
-import { launchChromium } from '../../scripts/lib/browser/browsers.mjs';
+import { launchChromium, usesGpu } from '../../scripts/lib/browser/browsers.mjs';
 import { Visit } from './visit.mjs';
 
 export const [build, filter = '*'] = process.argv.slice(2);
@@ -41,31 +41,39 @@ async function visit(path, options, use) {
   await Visit.make(await browser, join(build, 'browser/gallery'), path, options, use);
 }
 
-const limits = { timeout: 500_000 };
+const isShortRunInSoftware = !usesGpu && process.env.KILN_TEST_SLOW !== '1';
+
+/** @typedef {import('./visit.mjs').Options & {slow?: boolean}} Options `slow` as in tests/support/slow_tests.hpp */
+
+/** @param {Options} options */
+function settings({ slow }) {
+  const skip = slow && isShortRunInSoftware && 'it is slow on a software driver; scripts/test --all runs it';
+  return { timeout: 500_000, skip };
+}
 
 /**
  * A test that visits a page. It fails if anything reaches the console.
  * @param {string} name
  * @param {string} path
- * @param {import('./visit.mjs').Options} options
+ * @param {Options} options
  * @param {(visit: Visit) => Promise<void>} use
  */
 export function testPage(name, path, options, use) {
   if (!isWanted(`gallery.${name}`) || !isOurTurn()) return;
-  test(`gallery.${name}`, limits, () => visit(path, options, use));
+  test(`gallery.${name}`, settings(options), () => visit(path, options, use));
 }
 
 /**
  * A test for each back end. They share one visit to a scene, which switches from each to the next.
  * @param {string} name
  * @param {string} path with a query
- * @param {import('./visit.mjs').Options} options
+ * @param {Options} options
  * @param {(visit: Visit, backend: string) => Promise<void>} use
  */
 export function testBackends(name, path, options, use) {
   const backends = ['webgpu', 'webgl', 'wasm'].filter((one) => isWanted(`gallery.${name}/${one}`));
   if (backends.length === 0 || !isOurTurn()) return;
-  test(`gallery.${name}`, limits, (tests) =>
+  test(`gallery.${name}`, settings(options), (tests) =>
     visit(`${path}&backend=${backends[0]}`, options, async (scene) => {
       for (const backend of backends) {
         await tests.test(`gallery.${name}/${backend}`, async () => {

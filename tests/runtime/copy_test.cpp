@@ -4,6 +4,7 @@
 
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -96,7 +97,8 @@ TEST_P(Copies, MatchAModelForRandomBoxes) {
   std::mt19937 random(1);
   std::vector<int> model = ramp(std::int64_t{2} * volume);
   auto buffer = gpu.upload(model);
-  for (int round = 1; round <= 300; ++round) {
+  const int boxes = in_page && is_short_run_in_software(gpu) ? 60 : 300;
+  for (int round = 1; round <= boxes; ++round) {
     const auto length = [&] { return std::array{1, 2, 3, side}[random() % 4]; };
     const Index3D extent{length(), length(), length()};
     const Box from = random_box(random, buffer, extent);

@@ -12,21 +12,35 @@ import { delimiter, join } from 'node:path';
  * @typedef {{browser: {close(): Promise<void>}, page: Page}} Session
  */
 
+/** @param {string[]} names */
+function onPath(names) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  return candidates.find((candidate) => existsSync(candidate));
+}
+
 /**
  * @param {string} variable
  * @param {string[]} names
  */
 function findProgram(variable, names) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = process.env[variable] || candidates.find((candidate) => existsSync(candidate));
+  const path = process.env[variable] || onPath(names);
   if (!path) throw new Error(`${names[0]} is not on PATH; install it, or set ${variable} to it`);
   return path;
 }
 
+/** Whether Chromium draws with a GPU, or else with SwiftShader. */
+export const usesGpu =
+  process.env.CI !== 'true' && ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
+
+function findChromium() {
+  // The headless shell has no windows or toolbars to draw in software, and starts in half the time.
+  const shell = usesGpu || process.env.CHROMIUM ? undefined : onPath(['chromium-headless-shell']);
+  return shell ?? findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+}
+
 function graphicsFlags() {
-  const hasGpu = ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
-  if (hasGpu && process.env.CI !== 'true') return ['--use-angle=vulkan', '--ignore-gpu-blocklist'];
+  if (usesGpu) return ['--use-angle=vulkan', '--ignore-gpu-blocklist'];
   return [
     '--use-vulkan=swiftshader',
     '--use-angle=swiftshader',
@@ -38,7 +52,7 @@ function graphicsFlags() {
 export async function launchChromium() {
   const { chromium } = await import('playwright-core');
   return chromium.launch({
-    executablePath: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+    executablePath: findChromium(),
     args: [
       '--disable-quic',
       '--no-first-run',

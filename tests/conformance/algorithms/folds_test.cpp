@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "conformance/algorithms/properties.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -52,10 +53,12 @@ TEST_P(Folds, KeepTheOrderOfOperands) {
 }
 
 TEST_P(Folds, TakeElementsOfThreeBytes) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   expect_products_keep_their_order<ThreeBytes>(some_sizes(gpu), odd_offset);
 }
 
 TEST_P(Folds, TakeElementsOfAHundredBytes) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   expect_products_keep_their_order<HundredBytes>({1, 258, 1500}, odd_offset);
 }
 
@@ -84,6 +87,7 @@ TEST_P(Folds, SumFloatsAccuratelyAndAlikeEachTime) {
 
 TEST_P(Folds, KeepTheSignOfZeroAndPassOnNan) {
   KILN_NEEDS(Feature::doubles);
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   std::vector values(1000, -0.0);
   expect_reduce(gpu, values, -0.0, std::plus{}, aligned_offset);
   expect_reduce(gpu, random_numbers<double>(5003, -1'000'000'000, 1'000'000'000), 0.5, std::plus{},
@@ -129,6 +133,7 @@ TEST_P(Folds, MayOverwriteTheirInput) {
 }
 
 TEST_P(Folds, TakeViewsWithStridesRowByRow) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   constexpr int columns = 40;
   constexpr int rows = 30;
   const auto values = random_elements<std::uint32_t>(columns * rows);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "conformance/algorithms/properties.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -55,6 +56,7 @@ TEST_P(Sorts, AreStableForEachDistribution) {
 }
 
 TEST_P(Sorts, TakeZerosAsEqualAndPutNansLast) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   for (const int size : some_sizes(gpu)) {
     expect_sort(gpu, awkward_floats<float>(size), Order::descending, odd_offset);
     expect_sort(gpu, awkward_floats<Half>(size), Order::ascending, odd_offset);
@@ -62,6 +64,7 @@ TEST_P(Sorts, TakeZerosAsEqualAndPutNansLast) {
 }
 
 TEST_P(Sorts, TakeKeysOfEightBytes) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   for (const int size : some_sizes(gpu)) {
     expect_sort(gpu, random_elements<std::int64_t>(size), Order::descending, odd_offset);
     expect_sort(gpu, awkward_floats<double>(size), Order::ascending, odd_offset);
@@ -69,6 +72,7 @@ TEST_P(Sorts, TakeKeysOfEightBytes) {
 }
 
 TEST_P(Sorts, CarryValuesOfOddSizes) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   for (const int size : some_sizes(gpu)) {
     expect_sort_by_key<ThreeBytes>(gpu, random_elements<std::int8_t>(size), Order::ascending,
                                    odd_offset);

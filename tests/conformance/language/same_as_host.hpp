@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 
@@ -33,3 +34,10 @@ void expect_same_as_host(Accelerator& gpu) {
 
 #define KILN_CASE(suite, name) \
   TEST_P(suite, name) { kiln::testing::expect_same_as_host<name::run>(gpu); }
+
+/// For a case that a browser with no GPU takes many seconds to compile.
+#define KILN_CASE_SLOW_IN_PAGES(suite, name)            \
+  TEST_P(suite, name) {                                 \
+    KILN_SLOW_IN_SOFTWARE_IF(kiln::testing::in_page);   \
+    kiln::testing::expect_same_as_host<name::run>(gpu); \
+  }

@@ -15,6 +15,7 @@
 #include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -171,12 +172,19 @@ class Accuracy : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(Accuracy);
 
-TEST_P(Accuracy, OfFloat) { check<float>(Column::single); }
+TEST_P(Accuracy, OfFloat) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  check<float>(Column::single);
+}
 TEST_P(Accuracy, OfDouble) {
   if (in_page) GTEST_SKIP() << "a page has no MPFR";
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::webgl);
   check<double>(Column::dual);
 }
-TEST_P(Accuracy, OfFastFloat) { check<float>(Column::fast); }
+TEST_P(Accuracy, OfFastFloat) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
+  check<float>(Column::fast);
+}
 
 TEST_P(Accuracy, OfReproducibleMaths) {
   if (GetParam() != Backend::cpu) GTEST_SKIP() << "the compiled back ends have the bits of cpu";

@@ -9,6 +9,7 @@
 #include "support/awkward_numbers.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -138,10 +139,16 @@ class Arithmetic : public OnEachBackend {
 KILN_ON_EACH_BACKEND(Arithmetic);
 
 TEST_P(Arithmetic, OfFloat) { expect_as_on_host<float, operate<float>>(is_shader(GetParam())); }
-TEST_P(Arithmetic, OfDouble) { expect_as_on_host<double, operate<double>>(false); }
+TEST_P(Arithmetic, OfDouble) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  expect_as_on_host<double, operate<double>>(false);
+}
 TEST_P(Arithmetic, EndsLoopsAtNans) { expect_as_on_host<float, count_rounds>(false); }
 TEST_P(Arithmetic, KeepsIdiomsOfFloat) { expect_as_on_host<float, use_idioms<float>>(false); }
-TEST_P(Arithmetic, KeepsIdiomsOfDouble) { expect_as_on_host<double, use_idioms<double>>(false); }
+TEST_P(Arithmetic, KeepsIdiomsOfDouble) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  expect_as_on_host<double, use_idioms<double>>(false);
+}
 
 }  // namespace
 }  // namespace kiln::testing

@@ -7,6 +7,7 @@
 #include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -100,6 +101,7 @@ KILN_ON_EACH_BACKEND(ComplexFunctions);
 constexpr const char* no_peer = "a page's own functions are too rough to compare with";
 
 TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   using Complex = std::complex<float>;
   auto values =
       gpu.upload<Complex>({{50, 1}, {-1e4F, 1}, {1e4F, 1}, {1e-6F, 0}, {-4, 1e-30F}, {0, 1}});
@@ -121,6 +123,7 @@ TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
 
 TEST_P(ComplexFunctions, OfFloat) {
   if (in_page) GTEST_SKIP() << no_peer;
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::webgl);
   check<float>();
 }
 
@@ -138,6 +141,7 @@ void combine(Index1D i, View<const Pair<Complex>> in, View<std::array<Complex, 3
 }
 
 TEST_P(ComplexFunctions, KeepInfinitiesAndRaiseToPowers) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   const Complex infinite(HUGE_VAL, std::nan(""));
   const std::vector<Pair<Complex>> in{
       {infinite, {1, 2}}, {{1, 2}, infinite}, {{1, 2}, 0}, {0, 2}, {{1, 2}, {-0.5, 3}}};

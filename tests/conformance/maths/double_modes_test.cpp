@@ -8,6 +8,7 @@
 #include "support/awkward_numbers.hpp"
 #include "support/backends.hpp"
 #include "support/scoped_variable.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -84,11 +85,13 @@ std::array<double, 7> functions(double x, double y) {
 }
 
 TEST_P(DoubleModes, FloatPairsHaveTheirDigits) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
   expect_near_host<operators>(DoubleMode::float_pair, numbers_of(48), 0x1p-44);
   expect_near_host<functions>(DoubleMode::float_pair, numbers_of(48), 0x1p-44);
 }
 
 TEST_P(DoubleModes, PlainFloatsHaveTheirDigits) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   expect_near_host<operators>(DoubleMode::plain_float, numbers_of(24), 0x1p-24);
   expect_near_host<functions>(DoubleMode::plain_float, numbers_of(24), 0x1p-21);
 }

@@ -8,6 +8,7 @@
 #include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -144,7 +145,10 @@ TEST_P(ExactFunctions, OfFloat) {
   expect_as_on_host<of_cmath<float>>(in);
 }
 
-TEST_P(ExactFunctions, OfDouble) { expect_as_on_host<of_cmath<double>>(quiet_pairs<double>()); }
+TEST_P(ExactFunctions, OfDouble) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page || GetParam() == Backend::webgl);
+  expect_as_on_host<of_cmath<double>>(quiet_pairs<double>());
+}
 
 using Words = Pair<std::uint64_t>;
 
@@ -183,7 +187,10 @@ Notes<std::uint64_t> of_bit(Words in) {
   return note;
 }
 
-TEST_P(ExactFunctions, OfBit) { expect_as_on_host<of_bit>(random_words()); }
+TEST_P(ExactFunctions, OfBit) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  expect_as_on_host<of_bit>(random_words());
+}
 
 using Text = std::array<char, 40>;
 
@@ -251,7 +258,10 @@ Notes<std::int64_t> of_cstring(Words in) {
   return note;
 }
 
-TEST_P(ExactFunctions, OfCstring) { expect_as_on_host<of_cstring>(random_words()); }
+TEST_P(ExactFunctions, OfCstring) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page || GetParam() == Backend::webgl);
+  expect_as_on_host<of_cstring>(random_words());
+}
 
 }  // namespace
 }  // namespace kiln::testing

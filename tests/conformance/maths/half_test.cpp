@@ -7,6 +7,7 @@
 #include "conformance/maths/samples.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -153,8 +154,14 @@ class NarrowFloats : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(NarrowFloats);
 
-TEST_P(NarrowFloats, HalfRoundsCorrectly) { check<Half, 11>(); }
-TEST_P(NarrowFloats, BFloat16RoundsCorrectly) { check<BFloat16, 8>(); }
+TEST_P(NarrowFloats, HalfRoundsCorrectly) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  check<Half, 11>();
+}
+TEST_P(NarrowFloats, BFloat16RoundsCorrectly) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
+  check<BFloat16, 8>();
+}
 
 }  // namespace
 }  // namespace kiln::testing

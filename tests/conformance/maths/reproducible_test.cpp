@@ -8,6 +8,7 @@
 #include "conformance/maths/rounding_functions.hpp"
 #include "support/backends.hpp"
 #include "support/format.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -125,16 +126,14 @@ KILN_ON_EACH_BACKEND(ReproducibleMaths);
 
 TEST_P(ReproducibleMaths, OfOperators) {
   KILN_NEEDS(Feature::doubles);
+  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   check<float>(operators_on<float>, Range::without_tiny, 0x5FB5'30A3'BF11'6345);
   check<double>(operators_on<double>, Range::without_tiny, 0xE6BB'C697'41FC'C1EA);
 }
 
 TEST_P(ReproducibleMaths, OfFunctions) {
   KILN_NEEDS(Feature::doubles);
-  if (in_page && is_shader(GetParam()) && environment("KILN_TEST_SLOW") != "1") {
-    GTEST_SKIP()
-        << "a browser with no GPU takes minutes to compile these; KILN_TEST_SLOW=1 asks it to";
-  }
+  KILN_SLOW_IN_SOFTWARE_IF(in_page || GetParam() == Backend::webgl);
   check<float>(results_on<float>, Range::without_tiny, 0x4827'E572'3630'86E8);
   check<double>(results_on<double>, Range::whole, 0x6C65'5D88'C9F3'9B20);
 }

@@ -12,6 +12,7 @@
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/ptxas.hpp"
+#include "support/slow_tests.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -31,13 +32,13 @@ std::string ptx_of(const KernelImage& image, const std::string& encoded) {
   return cuda::generate(code, {cuda::oldest_compute_capability});
 }
 
-void expect_all_assemble(std::string KernelImage::* form) {
+void expect_to_assemble(std::string KernelImage::* form, int one_in = 1) {
   if (!find_ptxas()) GTEST_SKIP() << "ptxas is not installed";
   const std::vector<KernelImage>& kernels = runtime::decoded_table(kiln_embedded_kernels).kernels;
   ASSERT_FALSE(kernels.empty());
-  runtime::parallel_for(std::ssize(kernels), [&](std::int64_t begin, std::int64_t end) {
+  runtime::parallel_for(std::ssize(kernels) / one_in, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
-      const KernelImage& image = kernels[index];
+      const KernelImage& image = kernels[index * one_in];
       try {
         EXPECT_EQ(ptxas_errors(ptx_of(image, image.*form)), "") << image.name;
       } catch (const UnsupportedFeature& error) {
@@ -47,8 +48,13 @@ void expect_all_assemble(std::string KernelImage::* form) {
   });
 }
 
-TEST(Ptx, EveryKernelAssembles) { expect_all_assemble(&KernelImage::ir); }
-TEST(Ptx, EveryCheckedKernelAssembles) { expect_all_assemble(&KernelImage::checked_ir); }
+TEST(Ptx, EveryKernelAssembles) { expect_to_assemble(&KernelImage::ir); }
+TEST(Ptx, SomeCheckedKernelsAssemble) { expect_to_assemble(&KernelImage::checked_ir, 8); }
+
+TEST(Ptx, EveryCheckedKernelAssembles) {
+  if (is_short_run()) GTEST_SKIP() << "it is slow; scripts/test --all runs it";
+  expect_to_assemble(&KernelImage::checked_ir);
+}
 
 }  // namespace
 }  // namespace kiln::testing
