@@ -101,7 +101,6 @@ KILN_ON_EACH_BACKEND(ComplexFunctions);
 constexpr const char* no_peer = "a page's own functions are too rough to compare with";
 
 TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
-  KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   using Complex = std::complex<float>;
   auto values =
       gpu.upload<Complex>({{50, 1}, {-1e4F, 1}, {1e4F, 1}, {1e-6F, 0}, {-4, 1e-30F}, {0, 1}});
