@@ -19,6 +19,8 @@ DECLARED_NAME = re.compile(
 )
 USING_DECLARATION = re.compile(r"^\s*using (?:\w*::)+(\w+);", re.MULTILINE)
 USING_DIRECTIVE = re.compile(r"^using namespace (?!std::)([\w:]+);", re.MULTILINE)
+NOT_CODE = re.compile(r'//.*|^#include .*|"(?:[^"\\\n]|\\.)*"', re.MULTILINE)
+UNQUALIFIED_NAME = re.compile(r"(?<!::)(?<![\w.])\w+")
 MACRO_BEFORE_INCLUDE = re.compile(r"^#define .*^#include ", re.MULTILINE | re.DOTALL)
 
 
@@ -28,9 +30,9 @@ def declared_names(text: str) -> set[str]:
 
 def must_be_alone(text: str) -> bool:
     """A macro may configure a header, and misc-unused-using-decls looks at the main file only."""
-    code = re.sub(r"//.*", "", text)
-    may_be_unused = any(len(re.findall(rf"\b{name}\b", code)) == 1 for name in USING_DECLARATION.findall(code))
-    return may_be_unused or MACRO_BEFORE_INCLUDE.search(code) is not None
+    code = NOT_CODE.sub("", text)
+    may_be_unused = set(USING_DECLARATION.findall(code)).difference(UNQUALIFIED_NAME.findall(code))
+    return bool(may_be_unused or MACRO_BEFORE_INCLUDE.search(text))
 
 
 @dataclass
