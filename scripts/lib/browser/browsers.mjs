@@ -1,5 +1,6 @@
 // Starts the browsers that are installed, with WebGPU and WebGL on.
 import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 /**
@@ -36,7 +37,10 @@ export const usesGpu =
 function findChromium() {
   // The headless shell has no windows or toolbars to draw in software, and starts in half the time.
   const shell = usesGpu || process.env.CHROMIUM ? undefined : onPath(['chromium-headless-shell']);
-  return shell ?? findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+  if (!shell) return { path: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']), flags: [] };
+  // Its crash handler is what turns a Wasm access out of bounds into a trap. Without it, the page dies.
+  const dumps = join(tmpdir(), `kiln-crash-dumps-${process.getuid?.()}`);
+  return { path: shell, flags: ['--enable-crash-reporter', `--crash-dumps-dir=${dumps}`] };
 }
 
 function graphicsFlags() {
@@ -51,8 +55,9 @@ function graphicsFlags() {
 
 export async function launchChromium() {
   const { chromium } = await import('playwright-core');
+  const { path, flags } = findChromium();
   return chromium.launch({
-    executablePath: findChromium(),
+    executablePath: path,
     args: [
       '--disable-quic',
       '--no-first-run',
@@ -64,6 +69,7 @@ export async function launchChromium() {
       '--enable-unsafe-webgpu',
       '--enable-features=Vulkan',
       ...graphicsFlags(),
+      ...flags,
     ],
   });
 }
