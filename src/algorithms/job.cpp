@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "kiln/error.hpp"
-#include "runtime/blocking.hpp"
-#include "runtime/copies/overlap.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/extents.hpp"
+#include "runtime/regions/overlap.hpp"
 #include "runtime/streams/stream.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::detail {
 namespace {
 
-/// As a buffer's own, so that any element fits and a kernel is compiled once for both kinds.
+/// The same as a buffer's alignment, so that any element fits and a kernel is compiled once for
+/// both kinds.
 constexpr std::int64_t scratch_alignment = 256;
 
 std::int64_t count_of(const Shape& extent) {

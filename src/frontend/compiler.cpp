@@ -9,13 +9,14 @@
 #include <set>
 
 #include "frontend/accesses/summarize.hpp"
-#include "frontend/checks.hpp"
+#include "frontend/common/diagnostics.hpp"
 #include "frontend/constants.hpp"
-#include "frontend/diagnostics.hpp"
+#include "frontend/extract/kernel_records.hpp"
 #include "frontend/extract/places.hpp"
-#include "frontend/llvm_passes.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
-#include "frontend/prepare.hpp"
+#include "frontend/prepare/checks.hpp"
+#include "frontend/prepare/prepare.hpp"
 #include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/rules.hpp"
 #include "ir/binary.hpp"
@@ -51,7 +52,8 @@ void finish(ir::Module& module) {
   } catch (const MalformedInput& error) {
     throw InternalError(format("the front end made invalid IR, {}", error.what()));
   }
-  passes::clean_up(module);
+  passes::Runner runner(module);
+  passes::clean_up(runner);
 }
 
 /// Also gives the `summary` of its accesses, if there is a place for that.

@@ -2,11 +2,11 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "frontend/diagnostics.hpp"
+#include "frontend/common/diagnostics.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/extract/host_code.hpp"
 #include "frontend/extract/labels.hpp"
-#include "frontend/markers.hpp"
-#include "frontend/rules/known_functions.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -86,7 +86,7 @@ GlobalValue& Extractor::import(GlobalValue& reference) {
     auto* function = dyn_cast<Function>(&original);
     copy = function ? static_cast<GlobalValue*>(import_function(*function))
                     : import_variable(cast<GlobalVariable>(original));
-    // Or LLVM would take it that the symbol is there.
+    // Otherwise LLVM would assume that the symbol exists.
     if (original.hasExternalWeakLinkage()) copy->setLinkage(GlobalValue::ExternalWeakLinkage);
   }
   return *copy;

@@ -3,7 +3,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_atomics.hpp"
 #include "frontend/translate/expand_floats.hpp"
 #include "frontend/translate/expand_integers.hpp"

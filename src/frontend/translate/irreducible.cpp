@@ -6,14 +6,14 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "frontend/markers.hpp"
+#include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
 namespace {
 
 using namespace llvm;
 
-/// Of an outermost cycle that has more than one.
+/// The entries of the first cycle that has more than one, looking at outer cycles first.
 SmallVector<BasicBlock*> several_entries(Function& function) {
   CycleInfo cycles;
   cycles.compute(function);

@@ -7,13 +7,13 @@
 
 #include "kiln/detail/stream_handle.hpp"
 #include "kiln/error.hpp"
-#include "runtime/copies/copy_plan.hpp"
 #include "runtime/copies/delivery.hpp"
-#include "runtime/copies/overlap.hpp"
 #include "runtime/copies/peer_copy.hpp"
 #include "runtime/copies/transfer.hpp"
-#include "runtime/kernels/extents.hpp"
 #include "runtime/memory/buffer_table.hpp"
+#include "runtime/regions/copy_plan.hpp"
+#include "runtime/regions/extents.hpp"
+#include "runtime/regions/overlap.hpp"
 #include "runtime/streams/buffer_use.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
@@ -56,7 +56,7 @@ struct Ends {
 CopyEnd end_of(const Region& region, Stream& stream) {
   auto buffer = region.origin.handle == 0 ? nullptr : find_buffer(region.origin.handle);
   const bool is_foreign = buffer && buffer->device.get() != &stream.device();
-  if (is_foreign) return {buffer->home.lock(), buffer, region, WorkOrder::of_buffers};
+  if (is_foreign) return {buffer->users->home(), buffer, region, WorkOrder::of_buffers};
   return {stream.shared_from_this(), std::move(buffer), region};
 }
 
@@ -68,7 +68,7 @@ CopyEnd facing_host(Stream& stream, const Region& region, std::size_t count, Wor
   return {stream.shared_from_this(), std::move(buffer), region, order};
 }
 
-/// With one extent. Nothing if that is empty.
+/// The two ends of a copy, given the same extent. Nothing if that extent is empty.
 std::optional<Ends> ends_of(Stream& stream, const Region& to, const Region& from) {
   const Region target = shaped_like(to, from);
   const Region source = shaped_like(from, target);
@@ -100,7 +100,7 @@ void copy_within(const Ends& ends) {
   const Place to_place = place_of(to.region, *to.buffer->memory);
   const Place from_place = place_of(source, *from.buffer->memory);
   if (spans_overlap(to.region, source)) {
-    const Allocation spare = stream.allocate(bytes_in(source), false);
+    const Storage spare = stream.allocate(bytes_in(source), false);
     const Place between{*spare.memory, 0, dense_strides(source.extent.axes, source.stride)};
     stream.submit([&](runtime::Queue& queue) {
       copy_on_device(queue, between, from_place, source);
@@ -119,7 +119,7 @@ Task<> recorded_copy(StartWhenAwaited /*tag*/) {
   co_return;
 }
 
-/// Of a copy with nothing left to queue.
+/// The task of a copy whose work has all been queued.
 Task<> end_of_copy(Stream& stream) {
   return Recorder::of(stream) != nullptr ? recorded_copy({}) : wait_async(stream.record());
 }

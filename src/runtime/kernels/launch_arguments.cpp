@@ -6,9 +6,9 @@
 #include "image/launch_abi.hpp"
 #include "image/tagged_pointer.hpp"
 #include "kiln/detail/intrinsics.hpp"
-#include "runtime/devices/open_device.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "targets/common/specialization.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -25,12 +25,9 @@ std::string_view bytes_of(const T& value) {
 }
 
 /// A view of a split buffer may start before the part that this process holds. Where pointers are
-/// not addresses, a view's own cannot stray there, so its offset keeps a multiple of this.
+/// not addresses, a pointer cannot lie before its buffer. So the view keeps the negative part in
+/// its offset, rounded down to a multiple of this.
 constexpr std::int64_t kept_offset_unit = 256;
-
-constexpr std::uint32_t offset_position(std::uint32_t view) {
-  return view + std::uint32_t{offsetof(ViewOrigin, offset)};
-}
 
 bool keeps_offset(std::span<const std::byte> arguments, std::uint32_t view) {
   ViewOrigin origin;
@@ -44,15 +41,6 @@ Memory* memory_of(const SoughtBuffer& buffer) {
 
 }  // namespace
 
-passes::Specialization general_specialization(const ArgumentLayout& layout) {
-  passes::Specialization result{size_with_header(layout)};
-  for (const std::uint32_t view : layout.views) {
-    result.views.push_back({view, 0, 1});
-    result.known.push_back({offset_position(view), std::string(sizeof(ViewOrigin::offset), '\0')});
-  }
-  return result;
-}
-
 template <class T>
 std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment) {
   static_assert(std::is_trivially_destructible_v<T>);
@@ -60,7 +48,7 @@ std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment
 }
 
 LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
-                                 std::size_t alignment, const OpenDevice& device)
+                                 std::size_t alignment, const OpenEngine& device)
     : layout_(layout) {
   bytes_ = make_room<std::byte>(size_with_header(layout),
                                 std::max<std::size_t>(alignment, widest_alignment));
@@ -153,7 +141,7 @@ std::string_view LaunchArguments::fingerprint(Detail detail) const {
 }
 
 passes::Specialization LaunchArguments::specialization(Detail detail) const {
-  passes::Specialization result = general_specialization(layout_);
+  passes::Specialization result = targets::general_specialization(layout_);
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (keeps_offset(bytes_, views_[index].facts.offset)) result.known[index].bytes.resize(1);
     if (detail >= Detail::sharing) result.views[index].buffer = views_[index].facts.buffer;

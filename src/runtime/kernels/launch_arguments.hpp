@@ -34,7 +34,7 @@ class LaunchArguments {
 
   /// Throws InvalidArgument for a view that `device` cannot use.
   LaunchArguments(const ArgumentLayout& layout, const void* arguments, std::size_t alignment,
-                  const OpenDevice& device);
+                  const OpenEngine& device);
 
   /// With room for the LaunchHeader.
   std::span<std::byte> bytes() { return bytes_; }
@@ -83,8 +83,5 @@ class LaunchArguments {
   std::span<BoundView> views_;
   std::span<char> fingerprint_;
 };
-
-/// What holds for any arguments: its views may overlap, and start anywhere.
-passes::Specialization general_specialization(const ArgumentLayout& layout);
 
 }  // namespace kiln::runtime

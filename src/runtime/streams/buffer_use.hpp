@@ -4,7 +4,7 @@
 #include <span>
 
 #include "runtime/memory/buffer_table.hpp"
-#include "runtime/memory/buffer_users.hpp"
+#include "runtime/streams/buffer_users.hpp"
 
 namespace kiln::runtime {
 
@@ -30,7 +30,7 @@ class BufferUse {
   std::span<const SoughtBuffer> buffers_;
   std::span<const Touch> touches_;
   Order order_;
-  Timeline::Number point_;  ///< The first that covers the work.
+  Timeline::Number point_;  ///< The first point of the timeline that covers the work.
 };
 
 }  // namespace kiln::runtime

@@ -7,11 +7,11 @@
 
 #include "image/launch_abi.hpp"
 #include "kiln/error.hpp"
-#include "runtime/devices/self_checks.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/kernels/print_buffer.hpp"
-#include "runtime/memory/lease.hpp"
 #include "runtime/profiling/profiler.hpp"
+#include "runtime/streams/buffer_users.hpp"
+#include "runtime/streams/self_checks.hpp"
 #include "runtime/tasks/event_loop.hpp"
 
 namespace kiln::runtime {
@@ -26,7 +26,7 @@ std::optional<std::string> describe(const FaultRecord& fault, KernelCache& kerne
   if (fault.site_plus_one == 0) return {};
   const Variant& variant = kernels.numbered(fault.kernel);
   const std::string cause =
-      describe_site(variant.sites.at(fault.site_plus_one - 1), fault.operands);
+      describe_site(variant.code->sites.at(fault.site_plus_one - 1), fault.operands);
   return describe_fault(variant.kernel.image.name, fault.thread, variant.rank, cause);
 }
 
@@ -56,7 +56,7 @@ Task<> finish_work(Remains remains) {
 Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
                  std::uint64_t fault_record) {
   const LaunchHeader header{
-      extent, {}, variant.sites.empty() ? 0 : fault_record, variant.number, 0};
+      extent, {}, variant.code->sites.empty() ? 0 : fault_record, variant.number, 0};
   const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
   std::memcpy(&arguments[offset], &header, offsetof(LaunchHeader, dynamic_shared_bytes));
   return {*variant.program,
@@ -72,7 +72,7 @@ std::shared_ptr<Stream> Stream::create(const std::shared_ptr<OpenDevice>& device
                                        std::unique_ptr<Queue> queue) {
   if (!queue) queue = device->engine->create_queue();
   auto stream = make_shared_in_process<Stream>(device, std::move(queue));
-  finish_at_exit(stream);
+  if constexpr (!in_page) finish_at_exit(stream, [&own = *stream] { own.finish_for_exit(); });
   return stream;
 }
 
@@ -102,34 +102,39 @@ Timeline::Number Stream::leave_work_to_a_task() {
   return end.number;
 }
 
-std::unique_lock<std::mutex> Stream::take_turn() {
+std::unique_lock<std::mutex> Stream::begin_submission() {
   device_->check_takes_work();
   std::unique_lock lock(mutex_);
   device_->clearing.catch_up(*queue_, clearings_seen_);
   // The lock keeps other writers out, and an atomic addition would cost as much as the lock.
-  progress_->given.store(progress_->given + 1, std::memory_order_release);
+  progress_->submitted.store(progress_->submitted + 1, std::memory_order_release);
   return lock;
 }
 
 void Stream::refresh_progress() {
   const std::unique_lock lock(mutex_, std::try_to_lock);  // Its holder may be in a long wait.
   if (!lock || (probe_ && !probe_->is_reached())) return;
-  progress_->done = std::max(progress_->done.load(), probe_turn_);
+  progress_->done = std::max(progress_->done.load(), probe_number_);
   probe_ = queue_->mark();
-  probe_turn_ = progress_->given;
+  probe_number_ = progress_->submitted;
 }
 
-Allocation Stream::allocate(std::size_t bytes, bool zeroed) {
+Storage Stream::allocate(std::size_t bytes, bool zeroed) {
   Recorder* recorder = bytes == 0 ? nullptr : Recorder::of(*this);
   return recorder != nullptr ? recorder->allocate(bytes, zeroed) : allocate_now(bytes, zeroed);
 }
 
-Allocation Stream::allocate_now(std::size_t bytes, bool zeroed) {
-  if (bytes == 0) return {device_, nullptr, 0};
+Storage Stream::allocate_now(std::size_t bytes, bool zeroed) {
+  if (bytes == 0) return {};
   if (Packer* packer = device_->engine->packer()) packer->tidy();
   const auto lease = std::make_shared<Lease>(*this, bytes);
   if (zeroed) lease->clear(*this, bytes);
-  return {device_, {lease, &lease->memory()}, bytes, lease.get(), false, weak_from_this()};
+  return {{lease, &lease->memory()}, lease.get()};
+}
+
+Allocation Stream::make_buffer(Storage storage, std::size_t bytes) {
+  return {device_, std::move(storage.memory), bytes,
+          std::make_shared<BufferUsers>(*this, storage.lease)};
 }
 
 std::shared_ptr<const Past> Stream::past() {
@@ -265,7 +270,7 @@ Timeline::Number Stream::drain() {
       timeline_->add_passed(trapped ? describe(fault, device_->kernels) : queue_->take_fault());
   timeline_->note_awaited(point);
   if (earlier) earlier->note_awaited();
-  progress_->done = progress_->given.load();
+  progress_->done = progress_->submitted.load();
   if (prints) write_prints(prints.get(), device_->kernels);  // After those of earlier points.
   return point;
 }
@@ -286,8 +291,8 @@ Checkpoint Stream::add_point(std::function<void()> then) {
   }
   auto duty = [&kernels = device_->kernels, record, prints = take_prints(), then = std::move(then),
                message = queue_->take_fault(), progress = progress_,
-               turn = progress_->given.load()] {
-    progress->done = turn;
+               number = progress_->submitted.load()] {
+    progress->done = number;
     if (then) then();
     if (prints) write_prints(prints.get(), kernels);
     if (!record) return message;

@@ -6,13 +6,13 @@
 #include <cstring>
 
 #include "backends/operation_forms.hpp"
-#include "backends/wasm/expand_operations.hpp"
-#include "backends/wasm/name_constants.hpp"
-#include "backends/wasm/narrow_offsets.hpp"
 #include "backends/wasm/node.hpp"
-#include "backends/wasm/printer.hpp"
 #include "ir/text.hpp"
 #include "support/format.hpp"
+#include "targets/wasm/expand_operations.hpp"
+#include "targets/wasm/name_constants.hpp"
+#include "targets/wasm/narrow_offsets.hpp"
+#include "targets/wasm/printer.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -87,7 +87,7 @@ std::string both_ways(const Form& form, std::size_t scalar, std::size_t slot) {
       return format("%in{}{}", 3 * static_cast<int>(type) + index, index == scalar ? "_0" : suffix);
     });
   };
-  const std::string_view type = name(form.result);
+  const std::string type = name(form.result);
   std::string text = format("%r{}: {}x4 = {} {}\n", slot, type, name(form.op), operands(""));
   std::string built = format("%in{}", 3 * static_cast<int>(form.result));
   for (unsigned lane = 0; lane < 4; ++lane) {

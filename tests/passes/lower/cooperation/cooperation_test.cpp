@@ -3,11 +3,11 @@
 #include <cstring>
 
 #include "ir/interpret.hpp"
-#include "passes/lower/address_spaces.hpp"
-#include "passes/lower/atomics.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/thread_loops.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
+#include "passes/lower/memory/address_spaces.hpp"
+#include "passes/lower/memory/atomics.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
@@ -25,13 +25,13 @@ constexpr std::uint32_t warp_size = 2;
 void exchanges(Module& module) {
   module.group_size = {threads, 1, 1};
   lower_exchanges(module, warp_size);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 void loops(Module& module) {
   module.group_size = {threads, 1, 1};
   lower_groups_to_loops(module, warp_size, 0);
-  clean_up(module);
+  testing::run_passes(clean_up, module);
 }
 
 TEST(LowerExchanges, LeavesPlainBarriers) {
@@ -149,12 +149,12 @@ TEST(MakeBarriersUniform, TakesBarriersOutOfLoopsIfAsked) {
   const auto in_loop = [](const char* body) {
     return format(R"(entry function @k() {{
       %count: i32 = group_index x
-      loop ^rounds i32 0 (%round: i32) {{
-        %is_last: bool = eq %round, %count
+      loop ^iterations i32 0 (%iteration: i32) {{
+        %is_last: bool = eq %iteration, %count
         {}
-        if_else ^end %is_last {{ exit ^rounds }} {{ exit ^end }}
-        %next: i32 = add %round, i32 1
-        repeat ^rounds %next
+        if_else ^end %is_last {{ exit ^iterations }} {{ exit ^end }}
+        %next: i32 = add %iteration, i32 1
+        repeat ^iterations %next
       }}
       ret }})",
                   body);
@@ -311,12 +311,12 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
     Module module = kernel_with(body);
     exchanges(module);
     if (is_uniform) {
-      make_barriers_uniform(module);
+      testing::run_passes(make_barriers_uniform, module);
       EXPECT_FALSE(module.functions[module.entry].contains(Op::warp_barrier));
     }
     lower_groups_to_loops(module, warp_size, 0);
     assign_address_spaces(module);
-    expand_atomics(module);
+    expand_atomics(module, {});
     validate(module);
 
     Interpreter interpreter(module);
@@ -325,7 +325,7 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
     const VariableId id{static_cast<std::uint32_t>(out - module.variables.begin())};
     std::array<std::uint32_t, threads> results{};
     std::memcpy(results.data(), interpreter.snapshot(id).bytes.data(), sizeof results);
-    EXPECT_EQ(results, expected) << (is_uniform ? "in rounds" : "as it is");
+    EXPECT_EQ(results, expected) << (is_uniform ? "in iterations" : "as it is");
   }
 }
 
@@ -344,7 +344,7 @@ TEST(LoweredGroup, ThreadsLeaveALoopOneByOne) {
                  {0, 5, 9, 12, 14, 15});
 }
 
-// Warp n swaps n times, so the first waits at the barrier for two rounds.
+// Warp n swaps n times, so the first waits at the barrier for two iterations.
 TEST(LoweredGroup, ABarrierWaitsForTheSlowestWarp) {
   expect_results(R"(
     %warp: i32 = lshr %t, i32 1
@@ -428,7 +428,8 @@ TEST(LoweredGroup, ThreadsPassALongRunOfConditionalBarriers) {
 }
 
 TEST(LoweredGroup, GrowsInStepWithItsConditionalBarriers) {
-  for (const auto lower : {loops, make_barriers_uniform}) {
+  const auto uniform = [](Module& module) { testing::run_passes(make_barriers_uniform, module); };
+  for (const auto lower : {&loops, +uniform}) {
     const auto size_for = [&](int steps) {
       Module module = kernel_with(conditional_steps(steps, 0));
       module.group_size = {threads, 1, 1};

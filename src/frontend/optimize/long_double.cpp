@@ -1,0 +1,81 @@
+#include "frontend/optimize/long_double.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+
+Value* fold(const CallInst& call) {
+  using Function = long double (*)(long double);
+  static const std::array<std::pair<StringRef, Function>, 4> functions{
+      {{"log", std::log}, {"log2", std::log2}, {"exp", std::exp}, {"sqrt", std::sqrt}}};
+  const auto* argument = call.arg_size() == 1 ? dyn_cast<ConstantFP>(call.getOperand(0)) : nullptr;
+  if (!argument) return nullptr;
+  const fltSemantics& format = argument->getValue().getSemantics();
+  if (APFloat::semanticsPrecision(format) != std::numeric_limits<long double>::digits)
+    return nullptr;
+
+  StringRef name = callee_name(call);
+  name = name.consume_front("llvm.") ? name.split('.').first : name.drop_back();
+  const auto* found = find_if(functions, [&](const auto& each) { return each.first == name; });
+  if (found == functions.end()) return nullptr;
+  const APInt bits = argument->getValue().bitcastToAPInt();
+  long double value = 0;
+  std::memcpy(&value, bits.getRawData(), bits.getBitWidth() / 8);
+  value = found->second(value);
+  std::array<std::uint64_t, 2> words{};
+  std::memcpy(words.data(), &value, bits.getBitWidth() / 8);
+  return ConstantFP::get(call.getType(), APFloat(format, APInt(bits.getBitWidth(), words)));
+}
+
+/// A double that lies on the same side of `from` as `target` does, if that is easy to find.
+Value* double_towards(IRBuilder<>& build, Value* from, Value* target) {
+  Type* type = build.getDoubleTy();
+  if (auto* widened = dyn_cast<CastInst>(target)) {
+    const bool is_exact =
+        isa<FPExtInst>(widened) || widened->getSrcTy()->getScalarSizeInBits() <= 32;
+    return is_exact ? build.CreateCast(widened->getOpcode(), widened->getOperand(0), type)
+                    : nullptr;
+  }
+  if (!isa<ConstantFP>(target)) return nullptr;
+  Value* nearest = build.CreateFPTrunc(target, type);
+  Value* back = build.CreateFPExt(nearest, target->getType());
+  if (back == target) return nearest;
+  const bool is_below = cast<ConstantInt>(build.CreateFCmpOLT(target, back))->isOne();
+  return build.CreateSelect(build.CreateFCmpOEQ(build.CreateFPExt(from, type), nearest),
+                            ConstantFP::getInfinity(type, is_below), nearest);
+}
+
+Value* narrow_next_toward(CallInst& call) {
+  if (callee_name(call) != "nexttoward" && callee_name(call) != "nexttowardf") return nullptr;
+  IRBuilder<> build(&call);
+  Value* target = double_towards(build, call.getArgOperand(0), call.getArgOperand(1));
+  if (!target) return nullptr;
+  return call_builtin(build, call.getType()->isFloatTy() ? "kiln_nexttowardf" : "nextafter",
+                      call.getType(), {call.getArgOperand(0), target});
+}
+
+}  // namespace
+
+bool remove_long_double_calls(Module& module) {
+  bool changed = false;
+  for (Function& function : module) {
+    for_each<CallInst>(function, [&](CallInst& call) {
+      if (callee_name(call).empty()) return;
+      Value* result = fold(call);
+      if (!result) result = narrow_next_toward(call);
+      if (result) replace(call, result);
+      changed |= result != nullptr;
+    });
+  }
+  return changed;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "kiln/task.hpp"
+#include "runtime/devices/open_device.hpp"
+
+namespace kiln::runtime {
+
+/// Compiles a variant while the caller goes on. native/ does so on other threads, and browser/
+/// in a later turn of the page's event loop.
+Task<> warm_up(const std::shared_ptr<OpenDevice>& device, Variant& variant);
+
+}  // namespace kiln::runtime

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/module.hpp"
+#include "targets/common/kernel.hpp"
+#include "targets/cuda/target.hpp"
+
+namespace kiln::cuda {
+
+/// What a kernel is called in its PTX, and so in a profiler.
+std::string entry_symbol(std::string_view kernel_name);
+
+std::string print_ptx(const ir::Module& module, std::string_view entry,
+                      const targets::GroupShape& group, const Target& target);
+
+}  // namespace kiln::cuda

@@ -1,0 +1,92 @@
+#include "targets/opencl/pipeline.hpp"
+
+#include "passes/analysis/features.hpp"
+#include "passes/lower/cooperation/exchanges.hpp"
+#include "passes/lower/cooperation/uniform_barriers.hpp"
+#include "passes/lower/memory/atomics.hpp"
+#include "passes/lower/memory/split_accesses.hpp"
+#include "passes/lower/memory/tagged_pointers.hpp"
+#include "passes/lower/memory/wide_atomics.hpp"
+#include "passes/lower/numbers/helper_calls.hpp"
+#include "passes/lower/numbers/sign_operations.hpp"
+#include "passes/lower/reports/prints.hpp"
+#include "passes/lower/reports/traps.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "targets/common/inlined_size.hpp"
+#include "targets/common/linking.hpp"
+#include "targets/common/mesa_limits.hpp"
+#include "targets/common/threads.hpp"
+#include "targets/opencl/limits.hpp"
+#include "targets/opencl/printer.hpp"
+#include "targets/opencl/sub_groups.hpp"
+
+namespace kiln::opencl {
+
+using namespace passes;
+using targets::Kernel;
+
+namespace {
+
+void lower_cooperation(Runner& runner, const Target& target) {
+  if (suits_sub_groups(runner.module, target)) {
+    return runner.run<lower_to_native_exchanges>(target.warp_size);
+  }
+  runner.run<lower_exchanges>(target.warp_size);
+  target.is_cpu ? make_barriers_uniform_and_plain(runner) : make_barriers_uniform(runner);
+}
+
+targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target) {
+  const ir::Module& module = runner.module;
+  const bool cuts_loops = target.quirks.cuts_loops;
+  targets::honour_reproducible_math(runner, kernel);
+  if (!kernel.fast_math && !target.rounds_quotients) {
+    runner.run<call_helpers>(builtins::exact_quotient_helpers());
+  }
+  targets::link(runner, {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
+  optimize(runner);
+  targets::check_inlined_size(module, kernel);
+  // After optimize, which removes most locals.
+  target.is_cpu ? fit_group_to_stack(module, kernel) : check_locals_on_gpu(module, kernel, target);
+  if (!target.has_wide_atomics) runner.run<split_wide_atomics>();
+  runner.run<lower_prints>(kernel.header_offset);
+  runner.run<lower_traps>(kernel.header_offset);
+  if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
+  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
+  if (kernel.over_groups) {
+    lower_cooperation(runner, target);
+    if (cuts_loops) targets::watch_for_cut_loops(runner, kernel);  // Cooperation may add a loop.
+  }
+  runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
+  runner.run<expand_atomics>(NativeAtomics{.float_add = false});  // The spaces show what is local.
+  runner.run<split_accesses>(target.gpu.widest_access);
+  runner.run<lower_sign_operations>();
+  clean_up(runner);
+  if (cuts_loops) targets::keep_shallow(runner, kernel, target.quirks, {.has_words = false});
+  return tiling;
+}
+
+Plan plan_for(const ir::Module& module, const KernelLayout& layout, const Target& target) {
+  Plan plan{layout.argument_bytes,
+            layout.passes_arguments_by_value,
+            {},
+            layout.constants,
+            uses_sub_groups(module) || (!target.is_nvidia && orders_between_groups(module))};
+  for (const auto& buffer : layout.buffers) plan.buffer_positions.push_back(buffer.position);
+  return plan;
+}
+
+}  // namespace
+
+Code compile(Runner& runner, Kernel kernel, const Target& target) {
+  const targets::Tiling tiling = lower_for_opencl(runner, kernel, target);
+  runner.require("print_opencl_c", {linked, no_traps, no_prints, no_launch_index, simple_exchanges,
+                                    resolved_pointers});
+  const ir::Module& module = runner.module;
+  const KernelLayout layout(module, target);
+  check_limits(module, kernel, layout, target);
+  return {{kernel.name, print_opencl_c(module, kernel.name, tiling.group, layout, target),
+           targets::sites_of(module), tiling},
+          plan_for(module, layout, target)};
+}
+
+}  // namespace kiln::opencl

@@ -1,0 +1,89 @@
+#include "targets/shader/numbers.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "passes/analysis/features.hpp"
+#include "passes/lower/memory/atomics.hpp"
+#include "passes/lower/numbers/doubles.hpp"
+#include "passes/lower/numbers/float_edge_cases.hpp"
+#include "passes/lower/numbers/helper_calls.hpp"
+#include "passes/lower/numbers/narrow_doubles.hpp"
+#include "passes/lower/numbers/sign_operations.hpp"
+#include "passes/lower/numbers/wide_integers.hpp"
+#include "passes/optimize/inline_calls.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/remove_unused_symbols.hpp"
+#include "passes/workarounds/reassociation.hpp"
+#include "targets/common/linking.hpp"
+
+namespace kiln::shader {
+
+using namespace passes;
+
+namespace {
+
+void link_for_shaders(Runner& runner, bool fast_math = false) {
+  const Arena<ir::Function>& functions = runner.module.functions;
+  std::vector<ir::FunctionId> linked_now;
+  for (const ir::FunctionId id : functions.handles()) {
+    if (functions[id].is_declaration()) linked_now.push_back(id);
+  }
+  const std::uint32_t first_new = functions.size();
+  targets::link(runner, {.fast_math = fast_math, .shader = true, .extended = true});
+  for (std::uint32_t index = first_new; index < functions.size(); ++index) {
+    linked_now.push_back({index});
+  }
+  if (runner.run<call_helpers_in>(linked_now, builtins::close_fma_helpers())) {
+    link_for_shaders(runner);
+  }
+}
+
+/// Only the kernel's own arithmetic follows the mode. The builtins need all the digits.
+void apply_double_mode(Runner& runner, DoubleMode mode) {
+  if (mode == DoubleMode::exact) return runner.run<unfuse_doubles>();
+  optimize(runner);  // First, or each local variable would cost two conversions.
+  mode == DoubleMode::float_pair ? runner.run<narrow_doubles_to_pairs>(builtins::library())
+                                 : runner.run<narrow_doubles_to_floats>(builtins::library());
+}
+
+/// Returns whether there was any need. A helper may need others.
+bool call_float_helpers(Runner& runner) {
+  bool called = false;
+  for (; runner.run<call_helpers>(builtins::shader_float_helpers()); called = true) {
+    link_for_shaders(runner);
+  }
+  return called;
+}
+
+}  // namespace
+
+void link_and_lower_floats(Runner& runner, const targets::Kernel& kernel, bool can_trust_fma) {
+  runner.run<expand_atomics>(NativeAtomics{.float_add = false});  // First: it adds arithmetic.
+  if (find_features(runner.module).doubles) apply_double_mode(runner, kernel.doubles);
+  link_for_shaders(runner, kernel.fast_math);
+  optimize(runner);  // While operations are still operations, which fold and move.
+  if (call_float_helpers(runner) && runner.run<inline_calls>()) runner.run<remove_unused_symbols>();
+  runner.run<hold_doubles_as_bits>();
+  runner.run<lower_float_edge_cases>();
+  clean_up(runner);  // So that nothing is folded once it is hidden.
+  can_trust_fma ? runner.run<round_with_fma>() : runner.run<prevent_reassociation>();
+  runner.run<lower_sign_operations>();  // After edge cases, which look at bits.
+  clean_up(runner);
+}
+
+void lower_integers(Runner& runner) {
+  const auto multiplies_high = [](const ir::Function& function) {
+    return function.contains(ir::Op::umul_high);
+  };
+  // Folding the halves can show that a divisor is constant, which makes another umul_high.
+  do {
+    runner.run<narrow_divisions>();
+    clean_up(runner);  // So that dead divisions link nothing.
+    targets::link_helpers(runner, builtins::wide_integer_helpers());
+    runner.run<lower_wide_integers>();
+    clean_up(runner);
+  } while (std::ranges::any_of(runner.module.functions, multiplies_high));
+}
+
+}  // namespace kiln::shader

@@ -1,0 +1,19 @@
+// The steps that the pipelines for WGSL and GLSL both begin and end with.
+#pragma once
+
+#include "passes/runner.hpp"
+#include "targets/common/kernel.hpp"
+#include "targets/shader/language.hpp"
+
+namespace kiln::shader {
+
+/// Links and optimises, and leaves only floats that a shader has.
+void start_lowering(passes::Runner& runner, const targets::Kernel& kernel,
+                    const Language& language);
+
+/// For a module whose memory is words. Leaves only values and constants that a shader has, or
+/// throws UnsupportedFeature.
+void finish_lowering(passes::Runner& runner, const targets::Kernel& kernel,
+                     const Language& language);
+
+}  // namespace kiln::shader
