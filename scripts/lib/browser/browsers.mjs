@@ -1,5 +1,6 @@
 // Starts the browsers that are installed, with WebGPU and WebGL on.
 import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 /**
@@ -12,21 +13,38 @@ import { delimiter, join } from 'node:path';
  * @typedef {{browser: {close(): Promise<void>}, page: Page}} Session
  */
 
+/** @param {string[]} names */
+function onPath(names) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  return candidates.find((candidate) => existsSync(candidate));
+}
+
 /**
  * @param {string} variable
  * @param {string[]} names
  */
 function findProgram(variable, names) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = process.env[variable] || candidates.find((candidate) => existsSync(candidate));
+  const path = process.env[variable] || onPath(names);
   if (!path) throw new Error(`${names[0]} is not on PATH; install it, or set ${variable} to it`);
   return path;
 }
 
+/** Whether Chromium draws with a GPU, or else with SwiftShader. */
+export const usesGpu =
+  process.env.CI !== 'true' && ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
+
+function findChromium() {
+  // The headless shell has no windows or toolbars to draw in software, and starts in half the time.
+  const shell = usesGpu || process.env.CHROMIUM ? undefined : onPath(['chromium-headless-shell']);
+  if (!shell) return { path: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']), flags: [] };
+  // Its crash handler is what turns a Wasm access out of bounds into a trap. Without it, the page dies.
+  const dumps = join(tmpdir(), `kiln-crash-dumps-${process.getuid?.()}`);
+  return { path: shell, flags: ['--enable-crash-reporter', `--crash-dumps-dir=${dumps}`] };
+}
+
 function graphicsFlags() {
-  const hasGpu = ['/dev/dri/renderD128', '/dev/nvidiactl'].some((path) => existsSync(path));
-  if (hasGpu && process.env.CI !== 'true') return ['--use-angle=vulkan', '--ignore-gpu-blocklist'];
+  if (usesGpu) return ['--use-angle=vulkan', '--ignore-gpu-blocklist'];
   return [
     '--use-vulkan=swiftshader',
     '--use-angle=swiftshader',
@@ -37,8 +55,9 @@ function graphicsFlags() {
 
 export async function launchChromium() {
   const { chromium } = await import('playwright-core');
+  const { path, flags } = findChromium();
   return chromium.launch({
-    executablePath: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+    executablePath: path,
     args: [
       '--disable-quic',
       '--no-first-run',
@@ -50,6 +69,7 @@ export async function launchChromium() {
       '--enable-unsafe-webgpu',
       '--enable-features=Vulkan',
       ...graphicsFlags(),
+      ...flags,
     ],
   });
 }
