@@ -49,6 +49,8 @@ constexpr std::string_view unqualified(std::string_view name) {
 }  // namespace kiln::passes
 
 /// Goes in the namespace kiln::passes, after the function's declaration.
-#define KILN_PASS(function, ...) \
-  template <>                    \
-  inline constexpr Contract contract_of<function> { .name = unqualified(#function), __VA_ARGS__ }
+#define KILN_PASS(function, ...)                    \
+  template <>                                       \
+  inline constexpr Contract contract_of<function> { \
+    .name = unqualified(#function), __VA_ARGS__     \
+  }

@@ -89,8 +89,8 @@ Work::Work(const runtime::Launch& launch)
                           ? std::static_pointer_cast<TextureBlock>(block->shared_from_this())
                           : nullptr);
   }
-  kernel->plan.launch.write_arguments(std::as_writable_bytes(std::span(arguments)), launch.arguments, launch.header_offset, {},
-                                      sizes);
+  kernel->plan.launch.write_arguments(std::as_writable_bytes(std::span(arguments)),
+                                      launch.arguments, launch.header_offset, {}, sizes);
 }
 
 void Work::use(Shader& shader) {

@@ -81,9 +81,11 @@ void hide_awkward_constants(Module& module, std::uint32_t zero_offset) {
   const VariableId arguments = module.find_variable(Space::arguments);
   for (Function& function : module.functions) {
     const auto needs_zero = [&](const Instruction& instruction) {
-      return instruction.op == Op::opaque_zero || has_awkward_operand(module, function, instruction);
+      return instruction.op == Op::opaque_zero ||
+             has_awkward_operand(module, function, instruction);
     };
-    if (function.contains(needs_zero)) rewrite_function<HideConstants>(function, arguments, zero_offset);
+    if (function.contains(needs_zero))
+      rewrite_function<HideConstants>(function, arguments, zero_offset);
   }
 }
 

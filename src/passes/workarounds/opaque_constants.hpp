@@ -14,6 +14,7 @@ extern const Property no_awkward_constants;
 /// `opaque_zero` into those, and then makes each `opaque_zero` a load of the word of the arguments
 /// at `zero_offset`.
 void hide_awkward_constants(ir::Module& module, std::uint32_t zero_offset);
-KILN_PASS(hide_awkward_constants, .expects = {memory_as_words}, .leaves = {no_opaque_zero, no_awkward_constants});
+KILN_PASS(hide_awkward_constants, .expects = {memory_as_words},
+          .leaves = {no_opaque_zero, no_awkward_constants});
 
 }  // namespace kiln::passes

@@ -19,7 +19,8 @@ struct NestingLimits {
   bool has_words = true;  ///< Whether memory has been lowered to words.
 };
 
-/// Flattens what is too deep, apart from constructs in which threads meet. Returns the depth that the kernel is left with.
+/// Flattens what is too deep, apart from constructs in which threads meet. Returns the depth that
+/// the kernel is left with.
 int limit_nesting(ir::Module& module, NestingLimits limits);
 KILN_PASS(limit_nesting, .expects = {resolved_pointers, no_traps});
 

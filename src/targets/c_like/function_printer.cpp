@@ -185,19 +185,25 @@ void FunctionPrinter::print_construct(const Instruction& construct) {
   print_label({Op::exit, construct.id});
 }
 
+std::optional<JumpForm> FunctionPrinter::lone_jump(const Region& region) const {
+  const Instruction& first = function.instructions[region.front()];
+  if (!is_jump(first.op)) return {};
+  for (std::size_t index = 0; index < first.operands.size(); ++index) {
+    if (changes_receiver(first, index)) return {};
+  }
+  return jumps_.form(first);
+}
+
 void FunctionPrinter::print_if(const Instruction& branch) {
-  const auto is_empty = [&](const Region& region) {
-    const Instruction& first = function.instructions[region.front()];
-    if (!is_jump(first.op) || jumps_.form(first) != JumpForm::falls) return false;
-    for (std::size_t index = 0; index < first.operands.size(); ++index) {
-      if (changes_receiver(first, index)) return false;
-    }
-    return true;
-  };
-  const bool is_negated = is_empty(branch.regions[0]);
-  out.line("if ({}{}) {{", is_negated ? "!" : "", text(branch.operands[0]));
+  const bool is_negated = lone_jump(branch.regions[0]) == JumpForm::falls;
+  const bool has_else = !is_negated && lone_jump(branch.regions[1]) != JumpForm::falls;
+  const std::string head = format("if ({}{})", is_negated ? "!" : "", text(branch.operands[0]));
+  if (!has_else && lone_jump(branch.regions[is_negated ? 1 : 0]) == JumpForm::breaks) {
+    return out.line("{} {{ break; }}", head);
+  }
+  out.line("{} {{", head);
   out.indented([&] { print_region(branch.regions[is_negated ? 1 : 0]); });
-  if (!is_negated && !is_empty(branch.regions[1])) {
+  if (has_else) {
     out.line("}} else {{");
     out.indented([&] { print_region(branch.regions[1]); });
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -86,6 +87,8 @@ class FunctionPrinter {
   void print_region(const ir::Region& region);
   void print_call(const ir::Instruction& call);
   void print_construct(const ir::Instruction& construct);
+  /// The form of its jump, if the region has nothing else, and that assigns nothing.
+  std::optional<passes::JumpForm> lone_jump(const ir::Region& region) const;
   void print_if(const ir::Instruction& branch);
   void print_switch(const ir::Instruction& choice);
   void print_loop(const ir::Instruction& loop);

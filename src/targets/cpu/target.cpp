@@ -1,7 +1,5 @@
 #include "targets/cpu/target.hpp"
 
-
-
 namespace kiln::cpu {
 namespace {
 

@@ -26,7 +26,7 @@ std::uint64_t room_for(std::uint64_t size) { return round_up(size + 1, buffer_al
 }  // namespace
 
 void LaunchPlan::write_arguments(std::span<std::byte> to, std::span<const std::byte> arguments,
- std::uint32_t header_offset,
+                                 std::uint32_t header_offset,
                                  const std::array<std::uint32_t, 3>& groups,
                                  std::span<const std::uint64_t> sizes) const {
   std::uint64_t start = round_up<std::uint64_t>(first_buffer_address, buffer_alignment);

@@ -48,11 +48,11 @@ struct LaunchPlan {
   bool mixes_addresses =
       false;  ///< Whether the kernel could tell if buffers' addresses overlapped.
 
-  /// Fills `to`, of `argument_bytes`, from a launch's `arguments`, for one grid. `sizes` are those of the objects
-  /// behind `buffers`. Throws UnsupportedFeature if they must fit in 4 GiB together, and do not.
+  /// Fills `to`, of `argument_bytes`, from a launch's `arguments`, for one grid. `sizes` are those
+  /// of the objects behind `buffers`. Throws UnsupportedFeature if they must fit in 4 GiB together,
+  /// and do not.
   void write_arguments(std::span<std::byte> to, std::span<const std::byte> arguments,
- std::uint32_t header_offset,
-                       const std::array<std::uint32_t, 3>& groups,
+                       std::uint32_t header_offset, const std::array<std::uint32_t, 3>& groups,
                        std::span<const std::uint64_t> sizes) const;
 };
 

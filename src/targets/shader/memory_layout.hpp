@@ -11,7 +11,8 @@ namespace kiln::shader {
 
 /// Where a lowered kernel's variables live. A printer follows it, and hands its plan to the driver.
 struct MemoryLayout {
-  MemoryLayout(const ir::Module& module, std::string kernel_name, const passes::FlatAddresses& addresses);
+  MemoryLayout(const ir::Module& module, std::string kernel_name,
+               const passes::FlatAddresses& addresses);
 
   LaunchPlan plan;
   Table<ir::Variable, passes::VariableUse> uses;

@@ -223,7 +223,7 @@ void EventLog::run_thread(const FragmentBuilder& code,
     restart(code);
     run_kernel();
     code.if_then(code.load(is_asking_).equals(0U), [&] { code.build.exit(loop); });
-    code.call(answer_);
+    code.build.call(answer_, {}, {});
     code.build.repeat(loop, {});
   });
   if (!cuts_loops_ || !scatter_.is_open_ended) return;

@@ -21,8 +21,9 @@ bool is_atomic(const Instruction& access, AtomicOp op) {
 
 }  // namespace
 
-Events::Events(const Module& module, const shader::MemoryLayout& layout, std::uint32_t header_offset)
- : module_(module), header_offset_(header_offset), layout_(layout), order_(module) {}
+Events::Events(const Module& module, const shader::MemoryLayout& layout,
+               std::uint32_t header_offset)
+    : module_(module), header_offset_(header_offset), layout_(layout), order_(module) {}
 
 EventKind Events::kind_of(const Instruction& access) {
   if (access.op == Op::store) return EventKind::store;
@@ -41,7 +42,7 @@ EventKind Events::kind_of(const Instruction& access) {
 bool Events::may_see_own_store(FunctionId function, const Instruction& load) const {
   const VariableId buffer = passes::accessed_variable(module_.functions[function], load);
   return function == module_.entry ? order_.may_be_written_before(buffer, load.id)
-                                  : layout_.uses[buffer].is_written;
+                                   : layout_.uses[buffer].is_written;
 }
 
 Scatter Events::plan(const Target& target) const {

@@ -17,9 +17,7 @@ class IndexFromParameters final : public passes::Rewriter {
  private:
   void rewrite(const Instruction& instruction) override {
     if (instruction.op != Op::launch_index) return void(copy(instruction));
-    const Values& index = build.function().parameters;
-    const unsigned axis = instruction.axis();
-    bind(instruction.result(), axis < index.size() ? index[axis] : build.i32(0));
+    bind(instruction.result(), build.function().parameters[instruction.axis()]);
   }
 };
 
@@ -47,10 +45,10 @@ VariableId add_words(Module& module, std::string name, std::uint32_t count) {
       {std::move(name), Space::local, std::uint64_t{count} * word_bytes, word_bytes});
 }
 
-void take_index_as_parameters(Module& module, int rank) {
+void take_index_as_parameters(Module& module) {
   Function& entry = module.functions[module.entry];
   Function result = passes::declaration_like(entry);
-  for (int axis = 0; axis < rank; ++axis) result.add_parameter(Type::i32);
+  for (int axis = 0; axis < 3; ++axis) result.add_parameter(Type::i32);
   Builder build(result);
   IndexFromParameters(entry, build).rewrite_body({});
   entry = std::move(result);

@@ -1,7 +1,6 @@
 // Emits the code around a kernel, in a form that reads like the shader that it becomes.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -60,8 +59,11 @@ class FragmentBuilder {
   void store(ir::VariableId variable, Word value) const { store(variable, number(0), value); }
 
   void if_then(Word condition, auto&& body) const { build.if_then(condition.value, body); }
-  void call(ir::FunctionId callee, std::same_as<Word> auto... arguments) const {
-    build.call(callee, {arguments.value...}, {});
+
+  /// For an entry that takes its index as parameters. Those that are left out are zero.
+  void call_kernel(ir::FunctionId kernel, ir::Values index) const {
+    index.resize(3, build.i32(0));
+    build.call(kernel, std::move(index), {});
   }
 
   ir::Builder& build;
@@ -83,7 +85,7 @@ ir::FunctionId add_function(ir::Module& module, std::string name, int parameters
   return module.functions.add(std::move(function));
 }
 
-/// Gives the entry a parameter for each of the launch's axes, in place of `launch_index`.
-void take_index_as_parameters(ir::Module& module, int rank);
+/// Gives the entry a parameter for each of the three axes, in place of `launch_index`.
+void take_index_as_parameters(ir::Module& module);
 
 }  // namespace kiln::webgl

@@ -95,7 +95,7 @@ class Gatherer {
     };
     Word exists = is_within(0);
     for (unsigned axis = 1; axis < index.size(); ++axis) exists = exists & is_within(axis);
-    code.if_then(exists, [&] { code.build.call(kernel, index, {}); });
+    code.if_then(exists, [&] { code.call_kernel(kernel, index); });
   }
 
   VariableId own_word_;
@@ -111,7 +111,7 @@ void gather_stores(Module& module, const shader::MemoryLayout& layout, int rank,
   const FunctionId store = add_function(
       module, "store", 3, {}, [&](const FragmentBuilder& code) { gatherer.emit_store(code); });
   passes::rewrite_functions_with<CallForStores>(module, stores_to_buffer, layout, store);
-  take_index_as_parameters(module, rank);
+  take_index_as_parameters(module);
   module.entry = add_function(module, "main", 0, {}, [&](const FragmentBuilder& code) {
     gatherer.emit_entry(code, module.entry, rank, target);
   });

@@ -115,7 +115,7 @@ void emit_entry(const FragmentBuilder& code, FunctionId kernel, const EventLog& 
   code.if_then(thread < code.draw_parameter(offsetof(ScatterDraw, threads)), [&] {
     const Word number = thread + code.draw_parameter(offsetof(ScatterDraw, first_thread));
     const Values index = index_of_thread(code, number, rank);
-    log.run_thread(code, [&] { code.build.call(kernel, index, {}); });
+    log.run_thread(code, [&] { code.call_kernel(kernel, index); });
   });
   log.output_slots(code);
 }
@@ -130,7 +130,7 @@ void log_stores(Module& module, const shader::MemoryLayout& layout, const Events
   for (const FunctionId id : own_functions) {
     passes::rewrite_function<LogAccesses>(module.functions[id], id, logging);
   }
-  take_index_as_parameters(module, rank);
+  take_index_as_parameters(module);
   module.entry = add_function(module, "main", 0, {}, [&](const FragmentBuilder& code) {
     emit_entry(code, module.entry, log, plan.scatter, rank);
   });

@@ -8,7 +8,8 @@ namespace kiln::passes {
 
 /// Passes shuffles, ballots and `barrier_count` through new shared variables, and computes `lane`.
 /// Afterwards threads wait only at `barrier` and `warp_barrier`. A shuffle takes four bytes for
-/// each thread, and a ballot up to eight for each warp. It adds 32-bit atomics on shared memory. A launch over an extent is left as it is.
+/// each thread, and a ballot up to eight for each warp. It adds 32-bit atomics on shared memory. A
+/// launch over an extent is left as it is.
 void lower_exchanges(ir::Module& module, std::uint32_t warp_size);
 KILN_PASS(lower_exchanges, .precedes = {address_spaces}, .leaves = {simple_exchanges});
 

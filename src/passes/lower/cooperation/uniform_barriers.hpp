@@ -10,7 +10,8 @@ void loop_around_one_barrier(ir::Module& module, bool marks_uniform);
 KILN_PASS(loop_around_one_barrier, .expects = {no_traps, simple_exchanges},
           .precedes = {address_spaces}, .leaves = {no_warp_barriers});
 
-/// For a kernel whose threads all reach each `warp_barrier` together. Makes those wait for the group.
+/// For a kernel whose threads all reach each `warp_barrier` together. Makes those wait for the
+/// group.
 void widen_warp_barriers(ir::Module& module);
 KILN_PASS(widen_warp_barriers, .leaves = {no_warp_barriers});
 

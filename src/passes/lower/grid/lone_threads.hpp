@@ -5,7 +5,8 @@
 
 namespace kiln::passes {
 
-/// Places each thread by an i32 `launch_index` alone, so a launch must have fewer than 2^31. In a launch of groups that counts threads, and a warp is one thread.
+/// Places each thread by an i32 `launch_index` alone, so a launch must have fewer than 2^31. In a
+/// launch of groups that counts threads, and a warp is one thread.
 void lower_to_lone_threads(ir::Module& module, std::uint32_t header_offset);
 KILN_PASS(lower_to_lone_threads, .expects = {no_barriers, no_traps}, .leaves = {no_groups});
 

@@ -9,6 +9,7 @@ namespace kiln::passes {
 /// GPU has only once the access is done for all to see. A fence then branches on all results so
 /// far, and so does a barrier.
 void lower_fences(ir::Module& module);
-KILN_PASS(lower_fences, .expects = {memory_as_words}, .precedes = {no_opaque_zero}, .leaves = {relaxed_atomics});
+KILN_PASS(lower_fences, .expects = {memory_as_words}, .precedes = {no_opaque_zero},
+          .leaves = {relaxed_atomics});
 
 }  // namespace kiln::passes

@@ -17,6 +17,7 @@ struct FlatAddresses {
 /// start of each, from `starts_offset` on, and their views must hold addresses. It adds no
 /// offset that relies on wrapping at 2^32.
 FlatAddresses lower_to_flat_addresses(ir::Module& module, std::uint32_t starts_offset);
-KILN_PASS(lower_to_flat_addresses, .expects = {linked}, .leaves = {address_spaces, resolved_pointers});
+KILN_PASS(lower_to_flat_addresses, .expects = {linked},
+          .leaves = {address_spaces, resolved_pointers});
 
 }  // namespace kiln::passes

@@ -1,5 +1,6 @@
-// What the schemes for devices without generic addresses have in common. Each pointer becomes an integer, and each access names one variable, as `resolved_pointers` says. Where a pointer has several roots, its bits
-// choose between one access for each.
+// What the schemes for devices without generic addresses have in common. Each pointer becomes an
+// integer, and each access names one variable, as `resolved_pointers` says. Where a pointer has
+// several roots, its bits choose between one access for each.
 //
 // Afterwards any function may name any variable, another's local included, and the arguments have a
 // KnownView of each buffer.

@@ -7,9 +7,11 @@ namespace kiln::passes {
 /// What an index is cut to where offsets wrap at 2^32 bytes.
 inline constexpr std::uint32_t word_index_mask = (1U << 30) - 1;
 
-/// For a device whose memory is arrays of 32-bit words. A store of part of a word that other threads
-/// can see becomes an atomic bit_and and bit_or. Run `clean_up`, which removes the offsets that go unused.
+/// For a device whose memory is arrays of 32-bit words. A store of part of a word that other
+/// threads can see becomes an atomic bit_and and bit_or. Run `clean_up`, which removes the offsets
+/// that go unused.
 void lower_to_words(ir::Module& module);
-KILN_PASS(lower_to_words, .expects = {resolved_pointers, word_atomics}, .leaves = {memory_as_words});
+KILN_PASS(lower_to_words, .expects = {resolved_pointers, word_atomics},
+          .leaves = {memory_as_words});
 
 }  // namespace kiln::passes

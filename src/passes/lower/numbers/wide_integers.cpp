@@ -269,9 +269,7 @@ class NarrowDivisions final : public Rewriter {
 
 }  // namespace
 
-void lower_wide_integers(Module& module) {
-  split_values<LowerWideIntegers>(module);
-}
+void lower_wide_integers(Module& module) { split_values<LowerWideIntegers>(module); }
 
 void narrow_divisions(Module& module) {
   for (Function& function : module.functions) rewrite_function<NarrowDivisions>(function, module);
