@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "passes/analysis/divergence.hpp"
 #include "passes/analysis/split_pointer.hpp"
 
 namespace kiln::passes {
@@ -24,19 +25,80 @@ bool is_meeting(Op op) {
   }
 }
 
-/// Starts from everything being uniform, and walks the entry until it has nothing left to retract.
+namespace {
+
+/// A fact is whether the value may differ. Equal values do not count, since WGSL's own analysis
+/// would not see them as uniform.
+class UniformityRules {
+ public:
+  using Fact = bool;
+  static constexpr bool varying = true;
+  static constexpr bool trusts_equal_values = false;
+  static bool is_uniform(bool varies) { return !varies; }
+  static bool join(bool a, bool b) { return a || b; }
+
+  UniformityRules(const Module& module, const Function& entry)
+      : module_(module), entry_(entry), is_quiet_(entry.instructions) {
+    find_quiet_stretches(entry.body);
+  }
+
+  bool derive(const Instruction& instruction, const Divergence<UniformityRules>& varies) const {
+    const bool any_operand_varies =
+        std::ranges::any_of(instruction.operands, [&](Value value) { return varies[value]; });
+    switch (instruction.op) {
+      case Op::launch_index:
+      case Op::thread_index:
+      case Op::lane: return true;
+      case Op::address: return module_.variables[instruction.variable()].space == Space::local;
+      case Op::barrier_count:
+      case Op::group_uniform: return false;
+      case Op::load: return any_operand_varies || may_change(instruction);
+      default: return !is_pure(instruction.op) || any_operand_varies;
+    }
+  }
+
+ private:
+  /// Whether the bytes may change between one thread's load and another's.
+  bool may_change(const Instruction& load) const {
+    if (load.attributes.is_volatile) return true;
+    if (load.attributes.read_only) return false;
+    const VariableId root = evident_root(entry_, load.operands[0]);
+    const Space space = root ? module_.variables[root].space : Space::generic;
+    if (space == Space::shared) return !is_quiet_[load.id];
+    return space != Space::arguments && space != Space::constant;
+  }
+
+  /// Between two barriers with no effect between them, no thread writes shared memory.
+  void find_quiet_stretches(const Region& region) {
+    auto start = region.end();
+    for (auto at = region.begin(); at != region.end(); ++at) {
+      const Instruction& instruction = entry_.instructions[*at];
+      if (instruction.op == Op::barrier) {
+        for (; start < at; ++start) is_quiet_[*start] = true;
+        start = at;
+      } else if (!is_pure(instruction.op) && instruction.op != Op::load) {
+        start = region.end();
+      }
+      for (const Region& inner : instruction.regions) find_quiet_stretches(inner);
+    }
+  }
+
+  const Module& module_;
+  const Function& entry_;
+  Table<Instruction, bool> is_quiet_;
+};
+
+}  // namespace
+
+/// Given the values that differ, finds the Reach of each instruction. It starts from `all`, and
+/// walks the entry until it has nothing left to withdraw.
 class Uniformity::Solver {
  public:
-  Solver(const Module& module, Uniformity& result)
-      : module_(module),
-        entry_(module.functions[module.entry]),
-        result_(result),
-        constructs_(entry_.instructions),
-        is_quiet_(entry_.instructions) {}
+  Solver(const Function& entry, Uniformity& result)
+      : entry_(entry), result_(result), constructs_(entry.instructions) {}
 
   void run() {
     find_meetings(entry_.body);
-    find_quiet_stretches(entry_.body);
     find_final_constructs(entry_.body, false);
     do {
       changed_ = false;
@@ -64,21 +126,6 @@ class Uniformity::Solver {
     return found;
   }
 
-  /// Between two barriers with no effect between them, no thread writes shared memory.
-  void find_quiet_stretches(const Region& region) {
-    auto start = region.end();
-    for (auto at = region.begin(); at != region.end(); ++at) {
-      const Instruction& instruction = entry_.instructions[*at];
-      if (instruction.op == Op::barrier) {
-        for (; start < at; ++start) is_quiet_[*start] = true;
-        start = at;
-      } else if (!is_pure(instruction.op) && instruction.op != Op::load) {
-        start = region.end();
-      }
-      for (const Region& inner : instruction.regions) find_quiet_stretches(inner);
-    }
-  }
-
   void find_final_constructs(const Region& region, bool meeting_follows) {
     for (const InstructionId id : std::views::reverse(region)) {
       const Instruction& instruction = entry_.instructions[id];
@@ -101,16 +148,13 @@ class Uniformity::Solver {
         reach = std::max(reach, constructs_[id].after);
       } else if (is_terminator(instruction.op)) {
         visit_terminator(instruction, reach);
-      } else if (varies(instruction)) {
-        for (const Value result : instruction.results) make_varying(result);
       }
     }
   }
 
   void visit_construct(const Instruction& construct, Reach reach) {
-    const bool is_loop = construct.op == Op::loop;
-    if (is_loop) pass(construct.operands, construct.parameters(), reach);
-    const bool parts_threads = !is_loop && any_varies(construct.operands);
+    const bool is_branch = construct.op == Op::if_else || construct.op == Op::switch_on;
+    const bool parts_threads = is_branch && !result_.is_uniform(construct.operands[0]);
     enclosing_.push_back(construct.id);
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
       Reach limit = constructs_[construct.id].iterations;
@@ -136,14 +180,8 @@ class Uniformity::Solver {
   }
 
   void visit_terminator(const Instruction& terminator, Reach reach) {
-    if (terminator.op == Op::unreachable) return;
+    if (terminator.op == Op::unreachable || reach != Reach::some) return;
     const InstructionId target = is_jump(terminator.op) ? terminator.target() : InstructionId{};
-    if (target) {
-      const Instruction& construct = entry_.instructions[target];
-      pass(terminator.operands,
-           terminator.op == Op::exit ? construct.results : construct.parameters(), reach);
-    }
-    if (reach != Reach::some) return;
 
     const bool is_for_good = leaves_for_good(terminator);
     const Reach left = is_for_good ? Reach::remaining : Reach::some;
@@ -156,51 +194,14 @@ class Uniformity::Solver {
     }
   }
 
-  void pass(const Values& from, const Values& to, Reach reach) {
-    for (std::size_t index = 0; index < from.size(); ++index) {
-      if (reach == Reach::some || result_.varies_[from[index]]) make_varying(to[index]);
-    }
-  }
-
-  bool varies(const Instruction& instruction) const {
-    switch (instruction.op) {
-      case Op::launch_index:
-      case Op::thread_index:
-      case Op::lane: return true;
-      case Op::address: return module_.variables[instruction.variable()].space == Space::local;
-      case Op::barrier_count:
-      case Op::group_uniform: return false;
-      case Op::load: return any_varies(instruction.operands) || may_change(instruction);
-      default: return !is_pure(instruction.op) || any_varies(instruction.operands);
-    }
-  }
-
-  /// Whether the bytes may change between one thread's load and another's.
-  bool may_change(const Instruction& load) const {
-    if (load.attributes.is_volatile) return true;
-    if (load.attributes.read_only) return false;
-    const VariableId root = evident_root(entry_, load.operands[0]);
-    const Space space = root ? module_.variables[root].space : Space::generic;
-    if (space == Space::shared) return !is_quiet_[load.id];
-    return space != Space::arguments && space != Space::constant;
-  }
-
-  bool any_varies(const Values& values) const {
-    return std::ranges::any_of(values, [&](Value value) { return result_.varies_[value]; });
-  }
-
-  void make_varying(Value value) { changed_ |= !std::exchange(result_.varies_[value], true); }
-
   void weaken(Reach& reach, Reach to) {
     changed_ |= reach < to;
     reach = std::max(reach, to);
   }
 
-  const Module& module_;
   const Function& entry_;
   Uniformity& result_;
   Table<Instruction, Construct> constructs_;
-  Table<Instruction, bool> is_quiet_;
   std::vector<InstructionId> enclosing_;
   bool changed_ = false;
 };
@@ -208,7 +209,11 @@ class Uniformity::Solver {
 Uniformity::Uniformity(const Module& module)
     : varies_(module.functions[module.entry].values),
       reach_(module.functions[module.entry].instructions) {
-  Solver(module, *this).run();
+  const Function& entry = module.functions[module.entry];
+  Divergence<UniformityRules> divergence(entry);
+  divergence.solve({module, entry});
+  for (const Value value : entry.values.handles()) varies_[value] = divergence[value];
+  Solver(entry, *this).run();
 }
 
 bool warps_stay_whole(const Module& module, std::uint32_t warp_size) {

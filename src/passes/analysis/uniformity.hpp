@@ -16,8 +16,9 @@ enum class Reach : std::uint8_t {
   some,
 };
 
-/// What the threads of a group provably have in common, in a kernel's entry. Expects that no call
-/// traps. Little is claimed about code that no barrier follows.
+/// What the threads of a group provably have in common, in a kernel's entry. A call
+/// is taken to return, as it does once there are `no_traps`. Little is claimed about code that no
+/// barrier follows.
 class Uniformity {
  public:
   explicit Uniformity(const ir::Module& module);

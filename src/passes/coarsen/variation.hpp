@@ -32,8 +32,6 @@ class Variation {
   std::size_t head_size() const { return head_size_; }
 
  private:
-  class Solver;
-
   Table<ir::ValueInfo, Varies> values_;
   Table<ir::Instruction, bool> diverges_;
   std::size_t head_size_;

@@ -46,7 +46,7 @@ bool has_gather_for(const Instruction& access, const VectorTarget& target) {
 
 class Estimator {
  public:
-  Estimator(const Function& function, const Divergence::OfFunction& facts,
+  Estimator(const Function& function, const LaneDivergence::OfFunction& facts,
             const Table<Function, Cost>& callees, const VectorTarget& target)
       : function_(function),
         facts_(facts),
@@ -90,7 +90,7 @@ class Estimator {
 
   Cost of_loop(const Instruction& loop) {
     Cost iteration = of(loop.regions[0]);
-    const bool diverges = facts_.ends[loop.id].gathers;
+    const bool diverges = facts_.end_of(loop.id).gathers;
     const bool carries_floats = std::ranges::any_of(function_.types(loop.parameters()), is_float);
     if (target_.vectorizes_simple_loops && iteration.is_simple && !diverges && !carries_floats) {
       iteration.scalar /= lanes_ / 3;
@@ -133,7 +133,7 @@ class Estimator {
   }
 
   const Function& function_;
-  const Divergence::OfFunction& facts_;
+  const LaneDivergence::OfFunction& facts_;
   const Table<Function, Cost>& callees_;
   const VectorTarget& target_;
   double lanes_;
@@ -142,7 +142,7 @@ class Estimator {
 
 }  // namespace
 
-bool grows_too_much(const Module& module, const Divergence& divergence,
+bool grows_too_much(const Module& module, const LaneDivergence& divergence,
                     const VectorTarget& target) {
   constexpr std::size_t most_accesses_by_lane = 1024;
   std::size_t count = 0;
@@ -157,7 +157,8 @@ bool grows_too_much(const Module& module, const Divergence& divergence,
   return count > most_accesses_by_lane;
 }
 
-bool vectors_pay(const Module& module, const Divergence& divergence, const VectorTarget& target) {
+bool vectors_pay(const Module& module, const LaneDivergence& divergence,
+                 const VectorTarget& target) {
   Table<Function, Cost> costs(module.functions);
   for (const FunctionId id : module.callees_first(module.entry)) {
     const Function& function = module.functions[id];

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "passes/vectorize/divergence.hpp"
+#include "passes/vectorize/lane_divergence.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"

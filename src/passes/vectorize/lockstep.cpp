@@ -2,7 +2,7 @@
 
 #include "passes/analysis/uniformity.hpp"
 #include "passes/rewriter.hpp"
-#include "passes/vectorize/divergence.hpp"
+#include "passes/vectorize/lane_divergence.hpp"
 
 namespace kiln::passes {
 

@@ -48,6 +48,8 @@ struct Derivation {
   Progression progression;
   ir::Op op{};
   bool adds_condition = false;  ///< To those of the operands that are `likely`.
+
+  bool operator==(const Derivation&) const = default;
 };
 
 struct OperandFacts {

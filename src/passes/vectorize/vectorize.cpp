@@ -77,7 +77,7 @@ bool vectorize(Runner& runner, const VectorTarget& target) {
   const Module& module = runner.module;
   clean_up(runner);  // First, so that variables and functions that nothing uses do not count.
   runner.run<give_lanes_their_locals>(target.lanes);
-  const Divergence divergence(module, target.lanes);
+  const LaneDivergence divergence(module, target.lanes);
   if (grows_too_much(module, divergence, target)) return false;
   if (!target.ignores_cost && !vectors_pay(module, divergence, target)) return false;
   runner.run<widen_to_lanes>(divergence, target.lanes);

@@ -28,7 +28,7 @@ constexpr std::size_t most_copied = 300;
 
 class Widener {
  public:
-  Widener(const Module& module, FunctionId id, const Divergence& divergence, Builder& builder,
+  Widener(const Module& module, FunctionId id, const LaneDivergence& divergence, Builder& builder,
           unsigned lanes)
       : source_(module.functions[id]),
         divergence_(divergence),
@@ -42,14 +42,14 @@ class Widener {
     Function& function = build.function();
     function.name = source_.name;
     function.noinline = source_.noinline;
-    function.result_types = packed_types(facts_.end, source_.result_types);
-    for (const Type type : packed_types(facts_.start, source_.types(source_.parameters))) {
+    function.result_types = packed_types(facts_.end(), source_.result_types);
+    for (const Type type : packed_types(facts_.start(), source_.types(source_.parameters))) {
       function.add_parameter(type);
     }
     bind(source_.parameters, function.parameters);
     if (!is_entry) mask_ = function.add_parameter(build.type(mask_));
     build.ret(
-        reach(facts_.end, source_.result_types, [&] { emit_block(facts_.end, source_.body); }));
+        reach(facts_.end(), source_.result_types, [&] { emit_block(facts_.end(), source_.body); }));
   }
 
  private:
@@ -67,16 +67,16 @@ class Widener {
     return constant ? Lanes{{}, build.function().intern(*constant)} : values_[value];
   }
 
-  Types packed_types(const Landing& landing, Types types) const {
+  Types packed_types(const LaneLanding& landing, Types types) const {
     for (std::size_t index = 0; index < types.size(); ++index) {
-      types[index] = out.packed_type(types[index], landing.passed[index].progression());
+      types[index] = out.packed_type(types[index], landing.passed[index].fact().progression);
     }
     return types;
   }
 
-  Values pack(const Landing& landing, Values values) {
+  Values pack(const LaneLanding& landing, Values values) {
     for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] = out.pack(lanes_of(values[index]), landing.passed[index].progression());
+      values[index] = out.pack(lanes_of(values[index]), landing.passed[index].fact().progression);
     }
     return values;
   }
@@ -90,13 +90,13 @@ class Widener {
   // --- What waits --------------------------------------------------------------------------------
 
   /// Whether lanes may leave the landing's scope while others stay.
-  static bool loses_lanes(const Landing& landing) {
-    return std::ranges::any_of(landing.beyond, &Landing::gathers);
+  static bool loses_lanes(const LaneLanding& landing) {
+    return std::ranges::any_of(landing.beyond, &LaneLanding::gathers);
   }
 
   /// Adds to `own` what the landing's scope can change: what waits beyond it.
-  Values with_outer(const Landing& landing, Values own) {
-    for (const Landing* outer : landing.beyond) {
+  Values with_outer(const LaneLanding& landing, Values own) {
+    for (const LaneLanding* outer : landing.beyond) {
       const Values& waiting = open_[outer].waiting;
       own.insert(own.end(), waiting.begin(), waiting.end());
     }
@@ -104,7 +104,7 @@ class Widener {
   }
 
   /// The reverse.
-  Values without_outer(const Landing& landing, Values all) {
+  Values without_outer(const LaneLanding& landing, Values all) {
     for (auto outer = landing.beyond.rbegin(); outer != landing.beyond.rend(); ++outer) {
       Values& waiting = open_[*outer].waiting;
       std::copy(all.end() - std::ssize(waiting), all.end(), waiting.begin());
@@ -114,20 +114,20 @@ class Widener {
   }
 
   /// The operands of a real jump, which takes the active lanes to the landing.
-  Values with_lanes(const Landing& landing, Values packed) {
+  Values with_lanes(const LaneLanding& landing, Values packed) {
     if (loses_lanes(landing)) packed.push_back(mask_);
     return with_outer(landing, std::move(packed));
   }
 
   /// The reverse.
-  Values without_lanes(const Landing& landing, const Values& all) {
+  Values without_lanes(const LaneLanding& landing, const Values& all) {
     Values packed = without_outer(landing, all);
     if (loses_lanes(landing)) mask_ = packed.back();
     return packed;
   }
 
   void wait_at(const Instruction& jump) {
-    const Landing& landing = facts_.landing_of(jump);
+    const LaneLanding& landing = facts_.landing_of(jump);
     const Values packed = pack(landing, jump.operands);
     Values& waiting = open_[&landing].waiting;
     const bool is_first = waiting.back() == out.mask_of(false);
@@ -152,7 +152,7 @@ class Widener {
 
   /// Emits a landing's scope with `emit_scope`, and gives the packed values that it receives. The
   /// lanes that reach it are then active, and there may be none.
-  Values reach(const Landing& landing, const Types& types, auto&& emit_scope) {
+  Values reach(const LaneLanding& landing, const Types& types, auto&& emit_scope) {
     Open& open = open_[&landing];
     open.types = packed_types(landing, types);
     if (landing.gathers) {
@@ -168,13 +168,13 @@ class Widener {
   }
 
   /// Emits a construct that ends at the landing. `fill(construct, index)` emits each region.
-  void emit_ending_at(const Landing& landing, Instruction draft, auto&& fill) {
+  void emit_ending_at(const LaneLanding& landing, Instruction draft, auto&& fill) {
     Open& open = open_[&landing];
     const Values before = landing.gathers ? with_outer(landing, open.waiting)
                                           : with_lanes(landing, build.zeros(open.types));
     const Instruction& construct = build.append(std::move(draft), build.function().types(before));
     open.target = &construct;
-    const Landing* outer = innermost_;
+    const LaneLanding* outer = innermost_;
     if (landing.gathers) innermost_ = &landing;
     const Value entered = mask_;
     const auto resume = [&](const Values& state) {
@@ -190,13 +190,13 @@ class Widener {
     innermost_ = outer;
   }
 
-  void emit_block(const Landing& landing, const Region& region) {
+  void emit_block(const LaneLanding& landing, const Region& region) {
     emit_ending_at(landing, {Op::block},
                    [&](const Instruction&, std::size_t) { emit_region(region); });
   }
 
   void emit_construct(const Instruction& construct) {
-    const Landing& end = facts_.ends[construct.id];
+    const LaneLanding& end = facts_.end_of(construct.id);
     bind(construct.results, reach(end, source_.types(construct.results), [&] {
            if (construct.op == Op::block) return emit_block(end, construct.regions[0]);
            if (construct.op == Op::loop) return emit_loop(construct, end);
@@ -209,8 +209,8 @@ class Widener {
          }));
   }
 
-  void emit_loop(const Instruction& loop, const Landing& end) {
-    const Landing& iteration = facts_.iterations[loop.id];
+  void emit_loop(const Instruction& loop, const LaneLanding& end) {
+    const LaneLanding& iteration = facts_.iteration_of(loop.id);
     Instruction draft{Op::loop, with_lanes(iteration, pack(iteration, loop.operands)), 0,
                       loop.attributes};
     emit_ending_at(end, std::move(draft), [&](const Instruction& emitted, std::size_t) {
@@ -224,7 +224,7 @@ class Widener {
     });
   }
 
-  void emit_each_side(const Instruction& branch, const Landing& end, Value selector) {
+  void emit_each_side(const Instruction& branch, const LaneLanding& end, Value selector) {
     const bool was_full = is_full();
     Value rest = mask_;
     for (std::size_t side = 0; side + 1 < branch.regions.size(); ++side) {
@@ -248,7 +248,7 @@ class Widener {
     return chosen;
   }
 
-  void emit_side(const Landing& end, const Region& side, bool was_full) {
+  void emit_side(const LaneLanding& end, const Region& side, bool was_full) {
     if (source_.instructions[side.front()].op == Op::unreachable) return;
     if (needs_no_lanes(side)) {
       for (std::size_t at = 0; at + 1 < side.size(); ++at) emit(source_.instructions[side[at]]);
@@ -305,7 +305,7 @@ class Widener {
     for (std::size_t at = 0; at < region.size(); ++at) {
       const bool was_full = is_full();
       emit(source_.instructions[region[at]]);
-      const Landing& end = facts_.ends[region[at]];
+      const LaneLanding& end = facts_.end_of(region[at]);
       const std::span rest = region.subspan(at + 1);
       if (end.gathers && loses_lanes(end) && !needs_no_lanes(rest)) test_mask(rest, was_full);
     }
@@ -322,7 +322,7 @@ class Widener {
     if (!is_pure(instruction.op)) return emit_effect_of(instruction, operands);
     const Value result = instruction.result();
     values_[result] =
-        emit_arithmetic(out, instruction, source_.type(result), facts_.values[result], operands);
+        emit_arithmetic(out, instruction, source_.type(result), facts_[result], operands);
   }
 
   void emit_effect_of(const Instruction& instruction, const std::vector<Lanes>& operands) {
@@ -334,7 +334,7 @@ class Widener {
   }
 
   void emit_jump(const Instruction& jump) {
-    const Landing& landing = facts_.landing_of(jump);
+    const LaneLanding& landing = facts_.landing_of(jump);
     if (landing.gathers) {
       wait_at(jump);
       return move_on();
@@ -345,28 +345,28 @@ class Widener {
   }
 
   void emit_call(const Instruction& call) {
-    const Divergence::OfFunction& callee = divergence_[call.callee()];
-    Values arguments = pack(callee.start, call.operands);
+    const LaneDivergence::OfFunction& callee = divergence_[call.callee()];
+    Values arguments = pack(callee.start(), call.operands);
     arguments.push_back(mask_);
     bind(call.results, build.call(call.callee(), std::move(arguments),
-                                  packed_types(callee.end, source_.types(call.results))));
+                                  packed_types(callee.end(), source_.types(call.results))));
   }
 
   const Function& source_;
-  const Divergence& divergence_;
-  const Divergence::OfFunction& facts_;
+  const LaneDivergence& divergence_;
+  const LaneDivergence::OfFunction& facts_;
   Builder& build;
   LaneBuilder out;
   Table<ValueInfo, Lanes> values_;
   Value mask_;
   std::size_t copies_left_ = most_copied;
-  std::map<const Landing*, Open> open_;
-  const Landing* innermost_ = nullptr;  ///< Of those that gather.
+  std::map<const LaneLanding*, Open> open_;
+  const LaneLanding* innermost_ = nullptr;  ///< Of those that gather.
 };
 
 }  // namespace
 
-void widen_to_lanes(Module& module, const Divergence& divergence, unsigned lanes) {
+void widen_to_lanes(Module& module, const LaneDivergence& divergence, unsigned lanes) {
   for (const FunctionId id : module.functions.handles()) {
     Function result;
     Builder build(result);

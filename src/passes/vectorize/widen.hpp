@@ -1,13 +1,13 @@
 #pragma once
 
 #include "passes/pass.hpp"
-#include "passes/vectorize/divergence.hpp"
+#include "passes/vectorize/lane_divergence.hpp"
 
 namespace kiln::passes {
 
 /// Makes one run of the entry do what a warp of that many threads would, in step. Other functions
 /// get a mask as their last parameter. `lane`, `shuffle` and `ballot` become operations on vectors.
-void widen_to_lanes(ir::Module& module, const Divergence& divergence, unsigned lanes);
+void widen_to_lanes(ir::Module& module, const LaneDivergence& divergence, unsigned lanes);
 KILN_PASS(widen_to_lanes,
           .expects = {no_locals, no_groups, no_launch_index, no_barriers, simple_exchanges});
 

@@ -4,6 +4,7 @@
 
 #include "ir/evaluate.hpp"
 #include "passes/analysis/access_order.hpp"
+#include "passes/analysis/divergence.hpp"
 #include "passes/lower/memory/words.hpp"
 
 namespace kiln::webgl {
@@ -21,6 +22,51 @@ constexpr std::int64_t negligible_fragments = 1 << 14;
 /// No buffer is longer, and an index within this of zero is the same with its mask or past the end.
 constexpr std::int64_t farthest_word = 1 << 28;
 
+/// Less any mask, which matters only to an index that looks far out of bounds without it.
+Value index_of(const Function& entry, const Instruction& access) {
+  const Value index = entry.definition(access.operands[0])->operands[1];
+  const Instruction* masking = entry.definition(index, Op::bit_and);
+  const Constant mask{Type::i32, passes::word_index_mask};
+  return masking && entry.constant(masking->operands[1]) == mask ? masking->operands[0] : index;
+}
+
+/// As a polynomial in the thread's index, whose coefficients the host can work out.
+enum Degree : std::uint8_t { uniform, affine, other };
+
+struct DegreeRules {
+  using Fact = Degree;
+  static constexpr Degree varying = other;
+  static constexpr bool trusts_equal_values = false;
+  static bool is_uniform(Degree degree) { return degree == uniform; }
+  static Degree join(Degree /*a*/, Degree /*b*/) { return other; }  // The host follows no jumps.
+
+  Degree derive(const Instruction& instruction,
+                const passes::Divergence<DegreeRules>& degree) const {
+    const Values& in = instruction.operands;
+    switch (instruction.op) {
+      case Op::launch_index: return affine;
+      case Op::load:
+        return instruction.attributes.space == Space::arguments &&
+                       entry.constant(index_of(entry, instruction))
+                   ? uniform
+                   : other;
+      case Op::add:
+      case Op::sub: return std::max(degree[in[0]], degree[in[1]]);
+      case Op::mul: return static_cast<Degree>(std::min<int>(degree[in[0]] + degree[in[1]], other));
+      case Op::shl: return degree[in[1]] == uniform ? degree[in[0]] : other;
+      default:
+        // The host must get the same as the device, which only integers promise.
+        const auto is_plain = [&](Value value) {
+          return degree[value] == uniform && !is_float(entry.type(value));
+        };
+        return is_pure(instruction.op) && !in.empty() && std::ranges::all_of(in, is_plain) ? uniform
+                                                                                           : other;
+    }
+  }
+
+  const Function& entry;
+};
+
 }  // namespace
 
 class OwnStores::Finder {
@@ -30,7 +76,10 @@ class OwnStores::Finder {
         entry_(module.functions[module.entry]),
         layout_(layout),
         order_(module),
-        facts_(entry_.values) {}
+        degrees_(entry_),
+        terms_(entry_.values) {
+    degrees_.solve({entry_});
+  }
 
   std::optional<OwnStores> run() {
     for (const FunctionId id : module_.functions.handles()) {
@@ -43,14 +92,6 @@ class OwnStores::Finder {
   }
 
  private:
-  /// As a polynomial in the thread's index.
-  enum Degree : std::uint8_t { uniform, linear, other };
-
-  struct Facts {
-    Degree degree = other;
-    std::optional<std::uint32_t> term;
-  };
-
   bool touches_written_buffer(const Function& function) const {
     bool found = false;
     function.walk([&](const Instruction& access) {
@@ -66,7 +107,6 @@ class OwnStores::Finder {
       if (is_access(instruction.op) && instruction.attributes.space == Space::buffer) {
         return visit_access(instruction, is_in_loop);
       }
-      if (instruction.results.size() == 1) facts_[instruction.result()].degree = of(instruction);
       return std::ranges::all_of(instruction.regions, [&](const Region& inner) {
         return visit(inner, is_in_loop || instruction.op == Op::loop);
       });
@@ -76,66 +116,34 @@ class OwnStores::Finder {
   bool visit_access(const Instruction& access, bool is_in_loop) {
     const VariableId buffer = passes::accessed_variable(entry_, access);
     if (access.op == Op::load) return !order_.may_be_written_before(buffer, access.id);
-    if (access.op != Op::store || is_in_loop || degree(index_of(access)) != linear) return false;
-    result_.stores_.push_back({layout_.places[buffer], term_of(index_of(access))});
+    if (access.op != Op::store || is_in_loop || degrees_[index_of(entry_, access)] != affine)
+      return false;
+    result_.stores_.push_back({layout_.places[buffer], term_of(index_of(entry_, access))});
     return true;
   }
 
-  Degree of(const Instruction& instruction) const {
-    const Values& in = instruction.operands;
-    switch (instruction.op) {
-      case Op::launch_index: return linear;
-      case Op::load:
-        return instruction.attributes.space == Space::arguments &&
-                       entry_.constant(index_of(instruction))
-                   ? uniform
-                   : other;
-      case Op::add:
-      case Op::sub: return std::max(degree(in[0]), degree(in[1]));
-      case Op::mul: return static_cast<Degree>(std::min<int>(degree(in[0]) + degree(in[1]), other));
-      case Op::shl: return degree(in[1]) == uniform ? degree(in[0]) : other;
-      default:
-        // The host must get the same as the device, which only integers promise.
-        const auto is_plain = [&](Value value) {
-          return degree(value) == uniform && !is_float(entry_.type(value));
-        };
-        return is_pure(instruction.op) && !in.empty() && std::ranges::all_of(in, is_plain) ? uniform
-                                                                                           : other;
-    }
-  }
-
-  Degree degree(Value value) const {
-    return entry_.constant(value) ? uniform : facts_[value].degree;
-  }
-
-  /// Less any mask, which matters only to an index that looks far out of bounds without it.
-  Value index_of(const Instruction& access) const {
-    const Value index = entry_.definition(access.operands[0])->operands[1];
-    const Instruction* masking = entry_.definition(index, Op::bit_and);
-    const Constant mask{Type::i32, passes::word_index_mask};
-    return masking && entry_.constant(masking->operands[1]) == mask ? masking->operands[0] : index;
-  }
-
   std::uint32_t term_of(Value value) {
-    if (const auto known = facts_[value].term) return *known;
+    if (const auto known = terms_[value]) return *known;
     Term term{Op::unreachable, entry_.type(value), {}};
     if (const auto constant = entry_.constant(value)) term.bits = constant->bits;
     if (const Instruction* step = entry_.definition(value)) {
       term.op = step->op;
       term.axis = step->axis();
-      for (const Value operand : step->op == Op::load ? Values{index_of(*step)} : step->operands) {
+      for (const Value operand :
+           step->op == Op::load ? Values{index_of(entry_, *step)} : step->operands) {
         term.operands.push_back(term_of(operand));
       }
     }
     result_.terms_.push_back(std::move(term));
-    return facts_[value].term.emplace(result_.terms_.size() - 1);
+    return terms_[value].emplace(result_.terms_.size() - 1);
   }
 
   const Module& module_;
   const Function& entry_;
   const shader::MemoryLayout& layout_;
   passes::AccessOrder order_;
-  Table<ValueInfo, Facts> facts_;
+  passes::Divergence<DegreeRules> degrees_;
+  Table<ValueInfo, std::optional<std::uint32_t>> terms_;
   OwnStores result_;
 };
 

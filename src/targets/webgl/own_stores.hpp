@@ -21,11 +21,11 @@ struct Footprint {
   std::array<std::uint32_t, 3> strides;
 };
 
-/// A kernel's stores, where each one's index is linear in the thread's own.
+/// A kernel's stores, where each one's index is affine in the thread's own.
 class OwnStores {
  public:
-  /// Nothing if some store is otherwise, or a thread may load what it has stored. Expects all of
-  /// the pipeline's lowering.
+  /// Nothing if some store is otherwise, or a thread may load what it has stored. The module has
+  /// `memory_as_words`.
   static std::optional<OwnStores> find(const ir::Module& module,
                                        const shader::MemoryLayout& layout);
 
