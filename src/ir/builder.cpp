@@ -8,7 +8,6 @@ namespace kiln::ir {
 namespace {
 
 std::size_t region_count(const Instruction& instruction) {
-  if (!is_construct(instruction.op)) return 0;
   if (instruction.op == Op::if_else) return 2;
   std::size_t count = 1;
   for (const Case& entry : instruction.cases) {
@@ -19,14 +18,11 @@ std::size_t region_count(const Instruction& instruction) {
 
 }  // namespace
 
-bool Builder::terminated() const {
-  return !region_->empty() && is_terminator(function_.instructions[region_->back()].op);
-}
-
 const Instruction& Builder::append(Instruction instruction, const Types& result_types) {
   const InstructionId id{function_.instructions.size()};
   instruction.id = id;
-  instruction.regions = RareList<Region>(region_count(instruction));
+  if (is_construct(instruction.op))
+    instruction.regions = RareList<Region>(region_count(instruction));
   instruction.results = {{function_.values.size()},
                          static_cast<std::uint32_t>(result_types.size())};
   for (const Type result_type : result_types) {

@@ -17,7 +17,9 @@ class Builder {
 
   /// The region being appended to, and whether it has its terminator.
   Region& region() const { return *region_; }
-  bool terminated() const;
+  bool terminated() const {
+    return !region_->empty() && is_terminator(function_.instructions[region_->back()].op);
+  }
 
   /// Gives `instruction` its results, and a construct its empty regions and its parameters.
   const Instruction& append(Instruction instruction, const Types& result_types = {});

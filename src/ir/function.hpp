@@ -50,6 +50,9 @@ class Function {
   /// The one value of this function that stands for `constant`.
   Value intern(Constant constant);
 
+  /// Makes room for as many constants as another function has.
+  void expect_constants_of(const Function& other) { constants_.reserve(other.constants_.size()); }
+
   Type type(Value value) const { return values[value].type; }
   Types types(const Values& list) const;
   std::optional<Constant> constant(Value value) const {

@@ -4,6 +4,7 @@ namespace kiln::ir {
 namespace {
 
 std::vector<FunctionId> post_order(const Module& module, HandleRange<Function> roots) {
+  if (module.functions.size() == 1) return {roots.front()};  // As most are, once inlined.
   std::vector<FunctionId> order;
   Table<Function, bool> seen(module.functions);
   const auto visit = [&](const auto& self, FunctionId id) -> void {

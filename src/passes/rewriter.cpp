@@ -7,7 +7,9 @@ namespace kiln::passes {
 using namespace ir;
 
 Rewriter::Rewriter(const Function& source, Builder& build)
-    : source(source), build(build), values_(source.values), constructs_(source.instructions) {}
+    : source(source), build(build), values_(source.values), constructs_(source.instructions) {
+  build.function().expect_constants_of(source);
+}
 
 void Rewriter::rewrite_body(const Values& arguments) {
   bind(source.parameters, arguments);

@@ -63,7 +63,8 @@ class Arena {
   }
   ~Arena() = default;
 
-  Handle<T> add(T item) {
+  Handle<T> add(const T& item) { return add(T(item)); }
+  Handle<T> add(T&& item) {
     if (size_ % block_size() == 0) blocks_.emplace_back().reserve(block_size());
     blocks_.back().push_back(std::move(item));
     return {size_++};

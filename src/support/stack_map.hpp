@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -15,7 +16,7 @@ class StackMap {
  public:
   /// Adds a default value for a new key. The reference lasts until another is added.
   Mapped& operator[](const Key& key) {
-    if (2 * entries_.size() >= slots_.size()) grow();
+    if (2 * entries_.size() >= slots_.size()) reserve(entries_.size() + 1);
     const std::uint32_t hash = mixed(key.hash());
     Slot& slot = find(hash, [&](const Entry& entry) { return entry.key == key; });
     if (slot.count == 0) {
@@ -26,6 +27,16 @@ class StackMap {
   }
 
   std::size_t size() const { return entries_.size(); }
+
+  void reserve(std::size_t count) {
+    constexpr std::size_t fewest_slots = 16;
+    const std::size_t slots = std::max(fewest_slots, std::bit_ceil(2 * count));
+    if (slots <= slots_.size()) return;
+    entries_.reserve(slots / 2);
+    slots_.assign(slots, {});
+    std::uint32_t placed = 0;
+    for (const Entry& entry : entries_) slot_for(entry) = {entry.hash, ++placed};
+  }
 
   /// Removes all but the oldest `count` entries. No search for those passes a newer one's slot.
   void keep_first(std::size_t count) {
@@ -59,13 +70,6 @@ class StackMap {
 
   Slot& slot_for(const Entry& entry) {
     return find(entry.hash, [&](const Entry& other) { return &other == &entry; });
-  }
-
-  void grow() {
-    constexpr std::size_t fewest_slots = 16;
-    slots_.assign(std::max(fewest_slots, 2 * slots_.size()), {});
-    std::uint32_t count = 0;
-    for (const Entry& entry : entries_) slot_for(entry) = {entry.hash, ++count};
   }
 
   std::vector<Entry> entries_;

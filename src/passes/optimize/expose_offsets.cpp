@@ -80,8 +80,8 @@ class OffsetExposer : public Rewriter {
 
 }  // namespace
 
-void expose_offsets(Module& module) {
-  for (Function& function : module.functions) rewrite_function<OffsetExposer>(function, module);
+bool expose_offsets(Module& module) {
+  return rewrite_functions_with<OffsetExposer>(module, is_one_of<Op::offset>, module);
 }
 
 }  // namespace kiln::passes

@@ -6,7 +6,7 @@ namespace kiln::passes {
 
 /// Moves the constants in address arithmetic to one last `offset`, so that `in[i - 1]`, `in[i]` and
 /// `in[i + 1]` are one base plus -4, 0 and 4. Simplify afterwards, to share the bases.
-void expose_offsets(ir::Module& module);
+bool expose_offsets(ir::Module& module);
 KILN_PASS(expose_offsets);
 
 }  // namespace kiln::passes

@@ -66,12 +66,46 @@ class ArgumentFolder : public Rewriter {
   const Variable& arguments_;
 };
 
+/// Whether something is known of those bytes of the arguments.
+bool is_known_in_part(const Variable& arguments, std::int64_t offset, std::uint32_t size) {
+  const auto overlaps = [&](std::int64_t start, std::size_t bytes) {
+    return start < offset + size && offset < start + static_cast<std::int64_t>(bytes);
+  };
+  return std::ranges::any_of(arguments.views,
+                             [&](const KnownView& view) { return overlaps(view.offset, 1); }) ||
+         std::ranges::any_of(arguments.known, [&](const KnownBytes& known) {
+           return overlaps(known.offset, known.bytes.size());
+         });
+}
+
+/// What is left of a load that has been folded goes only to a `within`.
+bool has_unfolded_load(const Function& entry, const Variable& arguments, VariableId id) {
+  Table<ValueInfo, bool> is_loaded(entry.values);
+  return entry.contains([&](const Instruction& instruction) {
+    if (instruction.op == Op::load) {
+      const auto [base, offset] = split_pointer(entry, instruction.operands[0]);
+      const bool is_known = addressed_variable(entry, base) == id &&
+                            is_known_in_part(arguments, offset, entry.accessed_bytes(instruction));
+      for (const Value result : instruction.results) is_loaded[result] = is_known;
+    }
+    if (instruction.op == Op::bitcast) {
+      is_loaded[instruction.result()] = is_loaded[instruction.operands[0]];
+      return false;
+    }
+    return instruction.op != Op::within &&
+           std::ranges::any_of(instruction.operands, [&](Value value) { return is_loaded[value]; });
+  });
+}
+
 }  // namespace
 
-void fold_arguments(Module& module) {
+bool fold_arguments(Module& module) {
   const VariableId id = module.find_variable(Space::arguments);
-  if (!id || !module.entry) return;
-  rewrite_function<ArgumentFolder>(module.functions[module.entry], module, id);
+  if (!id || !module.entry) return false;
+  Function& entry = module.functions[module.entry];
+  if (!has_unfolded_load(entry, module.variables[id], id)) return false;
+  rewrite_function<ArgumentFolder>(entry, module, id);
+  return true;
 }
 
 }  // namespace kiln::passes

@@ -6,7 +6,7 @@ namespace kiln::passes {
 
 /// Applies what is known of the arguments to each load from a constant place in them: known bytes
 /// become constants, and the pointer of a view gets its `within`. Simplify afterwards.
-void fold_arguments(ir::Module& module);
+bool fold_arguments(ir::Module& module);
 KILN_PASS(fold_arguments);
 
 }  // namespace kiln::passes

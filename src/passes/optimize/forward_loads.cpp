@@ -1,6 +1,7 @@
 #include "passes/optimize/forward_loads.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "passes/analysis/memory_location.hpp"
@@ -19,11 +20,7 @@ class Forwarder : public Rewriter {
  public:
   Forwarder(const Function& function, Builder& builder, const Module& module,
             const PointerRoots& roots, FunctionId id)
-      : Rewriter(function, builder),
-        module_(module),
-        roots_(roots),
-        id_(id),
-        writes_(function.instructions) {
+      : Rewriter(function, builder), module_(module), roots_(roots), id_(id) {
     Writes everywhere;
     find_writes(function.body, everywhere);
   }
@@ -37,18 +34,21 @@ class Forwarder : public Rewriter {
 
   /// What a construct may change.
   struct Writes {
-    bool has_fence = false;
+    bool orders_accesses = false;
     std::set<const PointerRoots::Roots*> targets;
   };
 
   void find_writes(const Region& region, Writes& writes) {
     for (const InstructionId id : region) {
       const Instruction& instruction = source.instructions[id];
-      for (const Region& inner : instruction.regions) find_writes(inner, writes_[id]);
-      writes.has_fence |= writes_[id].has_fence || orders_accesses(instruction);
-      writes.targets.insert(writes_[id].targets.begin(), writes_[id].targets.end());
+      writes.orders_accesses |= orders_accesses(instruction);
       if (instruction.op == Op::store)
         writes.targets.insert(&roots_.of(id_, instruction.operands[0]));
+      if (!is_construct(instruction.op)) continue;
+      Writes& inside = writes_[id];
+      for (const Region& inner : instruction.regions) find_writes(inner, inside);
+      writes.orders_accesses |= inside.orders_accesses;
+      writes.targets.insert(inside.targets.begin(), inside.targets.end());
     }
   }
 
@@ -114,7 +114,7 @@ class Forwarder : public Rewriter {
 
   void forget(const Writes& writes) {
     std::erase_if(known_, [&](const Contents& contents) {
-      return writes.has_fence || std::ranges::any_of(writes.targets, [&](const auto* target) {
+      return writes.orders_accesses || std::ranges::any_of(writes.targets, [&](const auto* target) {
                return may_share_root(*target, *contents.location.roots);
              });
     });
@@ -123,7 +123,7 @@ class Forwarder : public Rewriter {
   const Module& module_;
   const PointerRoots& roots_;
   FunctionId id_;
-  Table<Instruction, Writes> writes_;
+  std::map<InstructionId, Writes> writes_;  ///< Of each construct.
   std::vector<Contents> known_;
 };
 
@@ -132,7 +132,8 @@ class Forwarder : public Rewriter {
 void forward_loads(Module& module) {
   const PointerRoots roots(module);
   for (const FunctionId id : module.functions.handles()) {
-    rewrite_function<Forwarder>(module.functions[id], module, roots, id);
+    Function& function = module.functions[id];
+    if (function.contains(Op::load)) rewrite_function<Forwarder>(function, module, roots, id);
   }
 }
 

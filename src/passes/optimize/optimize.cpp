@@ -39,8 +39,7 @@ void optimize(Runner& runner) {
   }
   const std::size_t size_limit = runner.module.size() + most_growth;
   for (int count = 0; count < most_expansions; ++count) {
-    runner.run<fold_arguments>();
-    clean_up(runner);
+    expand<fold_arguments>(runner);
     bool changed = expand<promote_locals>(runner);
     changed |= runner.module.size() < size_limit && expand<unroll_loops>(runner);
     if (!changed) break;
@@ -53,6 +52,7 @@ void optimize(Runner& runner) {
 }
 
 void clean_up(Runner& runner) {
+  if (runner.is_clean()) return;
   runner.run<simplify>();
   runner.run<remove_dead_code>();
   runner.run<remove_unused_symbols>();

@@ -1,6 +1,6 @@
 #include "passes/optimize/remove_dead_code.hpp"
 
-#include <algorithm>
+#include <optional>
 
 #include "passes/rewriter.hpp"
 
@@ -10,34 +10,36 @@ using namespace ir;
 
 namespace {
 
-/// Whether calling each function matters even if its results do not.
-using Effects = Table<Function, bool>;
+/// Tells what matters even if its results do not. It looks into a function when a call asks.
+class Effects {
+ public:
+  explicit Effects(const Module& module) : module_(module), of_functions_(module.functions) {}
 
-bool has_effect(const Instruction& instruction, const Effects& effects) {
-  if (instruction.op == Op::call) return effects[instruction.callee()];
-  return info(instruction.op).effect == Effect::writes || instruction.attributes.is_volatile ||
-         instruction.op == Op::trap;
-}
-
-Effects find_effects(const Module& module) {
-  Effects effects(module.functions);
-  for (const FunctionId id : module.callees_first()) {
-    effects[id] = module.functions[id].is_declaration();
-    module.functions[id].walk(
-        [&](const Instruction& instruction) { effects[id] |= has_effect(instruction, effects); });
+  bool has_effect(const Instruction& instruction) {
+    if (instruction.op == Op::call) return has_effect(instruction.callee());
+    return info(instruction.op).effect == Effect::writes || instruction.attributes.is_volatile ||
+           instruction.op == Op::trap;
   }
-  return effects;
-}
+
+ private:
+  bool has_effect(FunctionId id) {
+    if (const std::optional<bool> known = of_functions_[id]) return *known;
+    const Function& function = module_.functions[id];
+    const auto matters = [&](const Instruction& instruction) { return has_effect(instruction); };
+    return of_functions_[id].emplace(function.is_declaration() || function.contains(matters));
+  }
+
+  const Module& module_;
+  Table<Function, std::optional<bool>> of_functions_;
+};
 
 /// Everything is dead until an effect is found to need it, so cycles through loops die too.
 class Liveness {
  public:
-  Liveness(const Function& function, const Effects& effects)
+  Liveness(const Function& function, Effects& effects)
       : function_(function), instructions_(function.instructions), values_(function.values) {
-    survey(function.body, {});
-    function.walk([&](const Instruction& instruction) {
-      if (instruction.op == Op::ret || has_effect(instruction, effects)) need(instruction.id);
-    });
+    survey(function.body, {}, effects);
+    for (const InstructionId id : roots_) need(id);
     while (!pending_.empty()) {
       const Value value = pending_.back();
       pending_.pop_back();
@@ -50,15 +52,7 @@ class Liveness {
     return instructions_[instruction.id].is_live || is_terminator(instruction.op);
   }
 
-  bool finds_waste() const {
-    bool found = false;
-    const auto is_dead = [&](Value value) { return !is_live(value); };
-    function_.walk([&](const Instruction& instruction) {
-      found |= !is_live(instruction) || std::ranges::any_of(instruction.parameters(), is_dead) ||
-               (is_construct(instruction.op) && std::ranges::any_of(instruction.results, is_dead));
-    });
-    return found;
-  }
+  bool finds_waste() const { return dead_count_ > 0; }
 
  private:
   struct InstructionFacts {
@@ -71,17 +65,22 @@ class Liveness {
     bool is_live = false;
   };
 
-  void survey(const Region& region, InstructionId parent) {
+  void survey(const Region& region, InstructionId parent, Effects& effects) {
     for (const InstructionId id : region) {
       const Instruction& instruction = function_.instructions[id];
       instructions_[id].parent = parent;
+      if (instruction.op == Op::ret || effects.has_effect(instruction)) roots_.push_back(id);
+      if (!is_terminator(instruction.op)) ++dead_count_;
+      if (is_construct(instruction.op)) {
+        dead_count_ += instruction.results.size() + instruction.parameters().size();
+      }
       if (is_jump(instruction.op)) {
         instructions_[id].next_jump =
             std::exchange(instructions_[instruction.target()].next_jump, id);
       }
       for (const Value result : instruction.results) values_[result].owner = id;
       for (const Value parameter : instruction.parameters()) values_[parameter].owner = id;
-      for (const Region& inner : instruction.regions) survey(inner, id);
+      for (const Region& inner : instruction.regions) survey(inner, id, effects);
     }
   }
 
@@ -93,6 +92,7 @@ class Liveness {
   void need(InstructionId id) {
     for (; id && !std::exchange(instructions_[id].is_live, true); id = instructions_[id].parent) {
       const Instruction& instruction = function_.instructions[id];
+      if (!is_terminator(instruction.op)) --dead_count_;
       if (is_construct(instruction.op)) {
         for_each_jump_to(id, [&](const Instruction& jump) { need(jump.id); });
       }
@@ -106,6 +106,7 @@ class Liveness {
     const Instruction& owner = function_.instructions[values_[value].owner];
     need(owner.id);
     if (!is_construct(owner.op)) return;
+    --dead_count_;
     const bool is_parameter = function_.definition(value) == nullptr;
     const std::uint32_t position =
         value.index - (is_parameter ? owner.parameters() : owner.results).front().index;
@@ -125,6 +126,8 @@ class Liveness {
   Table<Instruction, InstructionFacts> instructions_;
   Table<ValueInfo, ValueFacts> values_;
   Values pending_;
+  Region roots_;
+  std::size_t dead_count_ = 0;  ///< Instructions, and results and parameters of constructs.
 };
 
 class Sweeper : public Rewriter {
@@ -175,7 +178,7 @@ class Sweeper : public Rewriter {
 }  // namespace
 
 void remove_dead_code(Module& module) {
-  const Effects effects = find_effects(module);
+  Effects effects(module);
   for (Function& function : module.functions) {
     const Liveness liveness(function, effects);
     if (liveness.finds_waste()) rewrite_function<Sweeper>(function, liveness);

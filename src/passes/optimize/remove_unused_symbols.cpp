@@ -6,20 +6,29 @@ using namespace ir;
 
 namespace {
 
-/// Keeps the used items, in order, and returns the new handle of each.
+/// The new handle of each item that is kept.
 template <class T>
-Table<T, Handle<T>> compact(Arena<T>& items, const Table<T, bool>& used) {
-  Table<T, Handle<T>> moved(items);
+struct Moves : Table<T, Handle<T>> {
+  bool moves_any = false;
+};
+
+/// Keeps the used items, in order.
+template <class T>
+Moves<T> compact(Arena<T>& items, const Table<T, bool>& used) {
+  Moves<T> moved{Table<T, Handle<T>>(items)};
   Arena<T> kept;
   for (const Handle<T> id : items.handles()) {
-    if (used[id]) moved[id] = kept.add(std::move(items[id]));
+    if (!used[id]) continue;
+    moved[id] = kept.add(std::move(items[id]));
+    moved.moves_any |= moved[id] != id;
   }
   items = std::move(kept);
   return moved;
 }
 
 template <class T>
-void renumber(Module& module, Immediate kind, const Table<T, Handle<T>>& moved) {
+void renumber(Module& module, Immediate kind, const Moves<T>& moved) {
+  if (!moved.moves_any) return;
   for (Function& function : module.functions) {
     function.walk([&](const Instruction& instruction) {
       if (info(instruction.op).immediate != kind) return;

@@ -35,6 +35,8 @@ class Simplifier : public Rewriter {
   }
 
  private:
+  using Exits = ShortList<InstructionId>;
+
   void note_repeat(const Instruction& repeat) {
     const Instruction& loop = source.instructions[repeat.target()];
     repeats_[loop.id] = true;
@@ -119,7 +121,7 @@ class Simplifier : public Rewriter {
     const std::size_t scope = folder_.open_scope();
     build.in_region(block, 0, [&] { rewrite_region(construct.regions[region]); });
 
-    const std::vector<InstructionId>& exits = exits_[construct.id];
+    const Exits& exits = exits_[construct.id];
     const Region& body = block.regions[0];
     if (!std::ranges::all_of(exits, [&](InstructionId exit) { return exit == body.back(); })) {
       folder_.close_scope(scope);
@@ -194,7 +196,7 @@ class Simplifier : public Rewriter {
     if (yes.target() == emitted.id) return bind(branch.results, chosen);
 
     // Both sides left an outer construct, so one exit stands in for its two latest.
-    std::vector<InstructionId>& exits = exits_[originals_.at(yes.target().index)];
+    Exits& exits = exits_[originals_[yes.target().index]];
     exits.pop_back();
     exits.back() = build.append({Op::exit, chosen, yes.immediate}).id;
   }
@@ -203,7 +205,7 @@ class Simplifier : public Rewriter {
   bool carries_on(const Instruction& branch, const Instruction& emitted, std::size_t side) const {
     const Instruction& last = terminator(emitted.regions[side]);
     const Instruction& other = terminator(emitted.regions[1 - side]);
-    const std::vector<InstructionId>& exits = exits_[branch.id];
+    const Exits& exits = exits_[branch.id];
     if (!exits.empty()) return exits.size() == 1 && exits.front() == last.id;
     if (last.op != Op::exit || output_.instructions[last.target()].op != Op::block) return false;
     return is_jump(other.op) ? other.target() < last.target() : other.op != Op::unreachable;
@@ -238,7 +240,8 @@ class Simplifier : public Rewriter {
     const Instruction& emitted =
         build.append(std::move(replacement), source.types(construct.results));
     bind(construct, emitted);
-    originals_.emplace(emitted.id.index, construct.id);
+    originals_.resize(emitted.id.index);
+    originals_.push_back(construct.id);
     return emitted;
   }
 
@@ -252,7 +255,7 @@ class Simplifier : public Rewriter {
 
   /// A result that every exit sets to one value from outside the construct is that value.
   void close(const Instruction& construct, const Instruction& emitted) {
-    const std::vector<InstructionId>& exits = exits_[construct.id];
+    const Exits& exits = exits_[construct.id];
     if (exits.empty()) build.append({Op::unreachable});
     for (std::size_t index = 0; index < construct.results.size() && !exits.empty(); ++index) {
       const auto passed = [&](InstructionId exit) {
@@ -270,8 +273,8 @@ class Simplifier : public Rewriter {
   const Module& module_;
   Function& output_;
   Folder folder_;
-  Table<Instruction, std::vector<InstructionId>> exits_;  ///< Emitted ones, by source construct.
-  std::unordered_map<std::uint32_t, InstructionId> originals_;  ///< Of emitted constructs.
+  Table<Instruction, Exits> exits_;       ///< Emitted ones, by source construct.
+  std::vector<InstructionId> originals_;  ///< Of emitted constructs, by their handles.
   Table<Instruction, bool> repeats_;
   Table<ValueInfo, bool> varies_;
 };

@@ -18,7 +18,9 @@ constexpr TripCount usual_limit{.iterations = 33, .work = 400};
 /// Constant offsets let a local array live in registers, and resolve views among the arguments.
 constexpr TripCount limit_for_indexing{.iterations = 129, .work = 3000};
 
-/// For all loops of a function together, in instructions copied.
+/// For all loops of a function together, in instructions: what is left once the copies are folded.
+/// The copies themselves may also be as many as the function has, so that one call does a large
+/// function's loops as it does a small one's.
 constexpr std::size_t most_growth = 20'000;
 
 using Iterations = std::map<InstructionId, std::size_t>;
@@ -26,7 +28,11 @@ using Iterations = std::map<InstructionId, std::size_t>;
 class Chooser {
  public:
   Chooser(const Module& module, const Function& function, TripCount limit)
-      : module_(module), function_(function), limit_(limit), counter_(function) {}
+      : module_(module),
+        function_(function),
+        limit_(limit),
+        counter_(function),
+        copies_left_(most_growth + function.size(function.body)) {}
 
   Iterations run() {
     visit(function_.body);
@@ -69,8 +75,11 @@ class Chooser {
     const bool indexes = tally_.indexings != before.indexings;
     const auto count = counter_.count(loop, indexes ? limit_for_indexing : limit_);
     if (!count) return;
-    const std::size_t growth = count->iterations * (tally_.instructions - before.instructions);
-    if (growth > growth_left_) return;
+    const std::size_t size = tally_.instructions - before.instructions;
+    const std::size_t copies = count->iterations * size;
+    const std::size_t growth = std::max(std::min(count->work, copies), size) - size;
+    if (copies > copies_left_ || growth > growth_left_) return;
+    copies_left_ -= copies;
     growth_left_ -= growth;
     iterations_.emplace(loop.id, count->iterations);
     ++tally_.chosen;
@@ -82,6 +91,7 @@ class Chooser {
   TripCounter counter_;
   Tally tally_;
   Iterations iterations_;
+  std::size_t copies_left_;
   std::size_t growth_left_ = most_growth;
 };
 

@@ -36,6 +36,11 @@ bool is_opaque(const Function& function, Value value) {
   return from->op == Op::load && from->attributes.space != Space::local;
 }
 
+bool has_floats(const Function& function, const Instruction& instruction) {
+  return std::ranges::any_of(instruction.operands,
+                             [&](Value value) { return function.type(value) == Type::f32; });
+}
+
 class HideOperands final : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -117,12 +122,12 @@ Value opaque(Builder& build, Value value) {
   return build.convert(Op::bitcast, Type::f32, mixed);
 }
 
-void prevent_reassociation(Module& module) {
-  for (Function& function : module.functions) rewrite_function<HideOperands>(function);
+bool prevent_reassociation(Module& module) {
+  return rewrite_functions_with<HideOperands>(module, has_floats);
 }
 
-void round_with_fma(Module& module) {
-  for (Function& function : module.functions) rewrite_function<RoundWithFma>(function);
+bool round_with_fma(Module& module) {
+  return rewrite_functions_with<RoundWithFma>(module, has_floats);
 }
 
 }  // namespace kiln::passes

@@ -13,13 +13,13 @@ ir::Value opaque(ir::Builder& build, ir::Value value);
 
 /// Hides each operand of an operation on f32 that a compiler could know anything about. That costs
 /// an instruction for each, and holds in any compiler.
-void prevent_reassociation(ir::Module& module);
+bool prevent_reassociation(ir::Module& module);
 KILN_PASS(prevent_reassociation, .precedes = {no_opaque_zero});
 
 /// Does each sum and product of f32 as an `fma`, with a 1 or a -0 that no compiler can know. Those
 /// round alike, and are as fast on a GPU. Only zeros and conversions are hidden. It holds in a
 /// compiler that takes an `fma` as it stands.
-void round_with_fma(ir::Module& module);
+bool round_with_fma(ir::Module& module);
 KILN_PASS(round_with_fma, .precedes = {no_opaque_zero});
 
 }  // namespace kiln::passes

@@ -41,7 +41,7 @@ void link_for_shaders(Runner& runner, bool fast_math = false) {
 
 /// Only the kernel's own arithmetic follows the mode. The builtins need all the digits.
 void apply_double_mode(Runner& runner, DoubleMode mode) {
-  if (mode == DoubleMode::exact) return runner.run<unfuse_doubles>();
+  if (mode == DoubleMode::exact) return void(runner.run<unfuse_doubles>());
   optimize(runner);  // First, or each local variable would cost two conversions.
   mode == DoubleMode::float_pair ? runner.run<narrow_doubles_to_pairs>(builtins::library())
                                  : runner.run<narrow_doubles_to_floats>(builtins::library());

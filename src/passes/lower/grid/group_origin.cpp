@@ -34,7 +34,8 @@ class CountFromOrigin final : public Rewriter {
 
 void count_groups_from_origin(Module& module, std::uint32_t header_offset) {
   const HeaderReader header(module, header_offset);
-  rewrite_function<CountFromOrigin>(module.functions[module.entry], header);
+  rewrite_functions_with<CountFromOrigin>(module, is_one_of<Op::group_index, Op::group_count>,
+                                          header);
 }
 
 }  // namespace kiln::passes

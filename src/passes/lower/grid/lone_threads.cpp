@@ -49,8 +49,7 @@ class ClaimNothing final : public Rewriter {
 
  private:
   void rewrite(const Instruction& instruction) override {
-    const bool is_atomic = instruction.op == Op::atomic || instruction.op == Op::compare_exchange;
-    if (!is_atomic || accessed_variable(source, instruction) != record_) {
+    if (!is_atomic(instruction.op) || accessed_variable(source, instruction) != record_) {
       return void(copy(instruction));
     }
     if (instruction.op == Op::compare_exchange) {
@@ -74,7 +73,7 @@ void lower_to_lone_threads(Module& module, std::uint32_t header_offset) {
 void report_without_atomics(Module& module) {
   if (module.sites.size() == 0) return;
   const VariableId record = fault_record_variable(module);
-  for (Function& function : module.functions) rewrite_function<ClaimNothing>(function, record);
+  rewrite_functions_with<ClaimNothing>(module, is_one_of<Op::atomic, Op::compare_exchange>, record);
 }
 
 }  // namespace kiln::passes

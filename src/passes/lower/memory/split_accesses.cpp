@@ -119,8 +119,13 @@ class SplitAccesses final : public Rewriter {
 
 }  // namespace
 
-void split_accesses(Module& module, std::uint32_t widest) {
-  for (Function& function : module.functions) rewrite_function<SplitAccesses>(function, widest);
+bool split_accesses(Module& module, std::uint32_t widest) {
+  const auto must_split = [&](const Function& function, const Instruction& access) {
+    if (access.op != Op::load && access.op != Op::store) return false;
+    const std::uint32_t bytes = function.accessed_bytes(access);
+    return !std::has_single_bit(bytes) || bytes > std::min(widest, access.attributes.alignment);
+  };
+  return rewrite_functions_with<SplitAccesses>(module, must_split, widest);
 }
 
 }  // namespace kiln::passes

@@ -35,8 +35,8 @@ class Approximator : public Rewriter {
 
 }  // namespace
 
-void approximate_floats(Module& module) {
-  for (Function& function : module.functions) rewrite_function<Approximator>(function);
+bool approximate_floats(Module& module) {
+  return rewrite_functions_with<Approximator>(module, is_one_of<Op::fdiv, Op::sqrt>);
 }
 
 }  // namespace kiln::passes

@@ -10,13 +10,17 @@ namespace {
 
 using namespace ir;
 
+bool is_fused_double(const Function& function, const Instruction& instruction) {
+  return instruction.op == Op::mad && function.type(instruction.result()) == Type::f64;
+}
+
 class UnfuseDoubles final : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
  private:
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op != Op::mad || source.type(instruction.result()) != Type::f64) {
+    if (!is_fused_double(source, instruction)) {
       return void(copy(instruction));
     }
     const Values in = map(instruction.operands);
@@ -26,18 +30,22 @@ class UnfuseDoubles final : public Rewriter {
 
 }  // namespace
 
-void unfuse_doubles(Module& module) {
-  for (Function& function : module.functions) rewrite_function<UnfuseDoubles>(function);
+bool unfuse_doubles(Module& module) {
+  return rewrite_functions_with<UnfuseDoubles>(module, is_fused_double);
 }
 
-void hold_doubles_as_bits(Module& module) {
+bool hold_doubles_as_bits(Module& module) {
+  bool changed = false;
   for (Function& function : module.functions) {
     std::ranges::replace(function.result_types, Type::f64, Type::i64);
     for (ValueInfo& value : function.values) {
-      if (value.type == Type::f64) value.type = Type::i64;
+      if (value.type != Type::f64) continue;
+      value.type = Type::i64;
+      changed = true;
     }
   }
-  simplify(module);  // Removes the bitcasts, which now go from i64 to i64.
+  if (changed) simplify(module);  // Removes the bitcasts, which now go from i64 to i64.
+  return changed;
 }
 
 }  // namespace kiln::passes

@@ -6,11 +6,11 @@
 namespace kiln::passes {
 
 /// Turns each mad of f64 into a product and a sum, as the host computes it.
-void unfuse_doubles(ir::Module& module);
+bool unfuse_doubles(ir::Module& module);
 KILN_PASS(unfuse_doubles);
 
 /// Gives each f64 the type i64. Only copies and bitcasts of them stay valid.
-void hold_doubles_as_bits(ir::Module& module);
+bool hold_doubles_as_bits(ir::Module& module);
 KILN_PASS(hold_doubles_as_bits, .leaves = {no_f64});
 
 }  // namespace kiln::passes

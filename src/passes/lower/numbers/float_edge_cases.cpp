@@ -168,10 +168,12 @@ class LowerFloatEdgeCases final : public Rewriter {
 
 }  // namespace
 
-void lower_float_edge_cases(Module& module) {
-  for (Function& function : module.functions) {
-    rewrite_function<LowerFloatEdgeCases>(function, module);
-  }
+bool lower_float_edge_cases(Module& module) {
+  constexpr auto has_edge_cases =
+      is_one_of<Op::feq, Op::fne, Op::flt, Op::fle, Op::fmin, Op::fmax, Op::copysign,
+                Op::exp2_approx, Op::log2_approx, Op::signed_to_float, Op::unsigned_to_float,
+                Op::float_to_unsigned>;
+  return rewrite_functions_with<LowerFloatEdgeCases>(module, has_edge_cases, module);
 }
 
 }  // namespace kiln::passes

@@ -58,8 +58,8 @@ class LowerSignOperations final : public Rewriter {
 
 }  // namespace
 
-void lower_sign_operations(Module& module) {
-  for (Function& function : module.functions) rewrite_function<LowerSignOperations>(function);
+bool lower_sign_operations(Module& module) {
+  return rewrite_functions_with<LowerSignOperations>(module, is_one_of<Op::fneg, Op::fabs>);
 }
 
 }  // namespace kiln::passes

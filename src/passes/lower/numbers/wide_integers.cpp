@@ -1,6 +1,7 @@
 #include "passes/lower/numbers/wide_integers.hpp"
 
 #include "passes/analysis/known_bits.hpp"
+#include "passes/analysis/speculation.hpp"
 #include "passes/splitter.hpp"
 #include "support/bits.hpp"
 
@@ -245,6 +246,10 @@ class LowerWideIntegers final : public Splitter {
   Table<ValueInfo, KnownBits> known_;
 };
 
+bool is_wide_division(const Function& function, const Instruction& instruction) {
+  return is_integer_division(instruction.op) && function.type(instruction.result()) == Type::i64;
+}
+
 class NarrowDivisions final : public Rewriter {
  public:
   NarrowDivisions(const Function& function, Builder& builder, const Module& module)
@@ -255,7 +260,7 @@ class NarrowDivisions final : public Rewriter {
     const Op op = instruction.op;
     const bool is_quotient = op == Op::sdiv || op == Op::udiv;
     const Values& in = instruction.operands;
-    if (!(is_quotient || op == Op::srem || op == Op::urem) || source.type(in[0]) != Type::i64 ||
+    if (!is_wide_division(source, instruction) ||
         (known_[in[0]].largest() | known_[in[1]].largest()) > low_bits(32)) {
       return void(copy(instruction));
     }
@@ -271,8 +276,8 @@ class NarrowDivisions final : public Rewriter {
 
 void lower_wide_integers(Module& module) { split_values<LowerWideIntegers>(module); }
 
-void narrow_divisions(Module& module) {
-  for (Function& function : module.functions) rewrite_function<NarrowDivisions>(function, module);
+bool narrow_divisions(Module& module) {
+  return rewrite_functions_with<NarrowDivisions>(module, is_wide_division, module);
 }
 
 }  // namespace kiln::passes

@@ -12,7 +12,7 @@ void lower_wide_integers(ir::Module& module);
 KILN_PASS(lower_wide_integers);
 
 /// Rewrites an i64 division or remainder whose operands are known to be small as one of i32.
-void narrow_divisions(ir::Module& module);
+bool narrow_divisions(ir::Module& module);
 KILN_PASS(narrow_divisions);
 
 }  // namespace kiln::passes

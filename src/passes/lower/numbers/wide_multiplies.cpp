@@ -9,16 +9,19 @@ namespace {
 
 using namespace ir;
 
+bool is_wide_product(const Function& function, const Instruction& instruction) {
+  return (instruction.op == Op::mul || instruction.op == Op::shl) &&
+         function.type(instruction.result()) == Type::i64;
+}
+
 class FormWideMultiplies final : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
  private:
   void rewrite(const Instruction& instruction) override {
-    const bool is_product = (instruction.op == Op::mul || instruction.op == Op::shl) &&
-                            source.type(instruction.result()) == Type::i64;
-    if (is_product && (widen(instruction, Op::sext, Op::smul_wide) ||
-                       widen(instruction, Op::zext, Op::umul_wide))) {
+    if (is_wide_product(source, instruction) && (widen(instruction, Op::sext, Op::smul_wide) ||
+                                                 widen(instruction, Op::zext, Op::umul_wide))) {
       return;
     }
     copy(instruction);
@@ -56,8 +59,8 @@ class FormWideMultiplies final : public Rewriter {
 
 }  // namespace
 
-void form_wide_multiplies(Module& module) {
-  for (Function& function : module.functions) rewrite_function<FormWideMultiplies>(function);
+bool form_wide_multiplies(Module& module) {
+  return rewrite_functions_with<FormWideMultiplies>(module, is_wide_product);
 }
 
 }  // namespace kiln::passes
