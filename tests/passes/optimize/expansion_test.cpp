@@ -7,6 +7,7 @@
 #include "passes/optimize/unroll_loops.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
+#include "support/pass_adapters.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -177,6 +178,78 @@ TEST(UnrollLoops, LeavesOtherLoops) {
   expect_unchanged(unroll_loops, counted_loop("%n"));
   expect_unchanged(unroll_loops, counted_loop("i32 1000"));
   expect_unchanged(unroll_loops, counted_loop("i32 2", "[keep_rolled]"));
+}
+
+TEST(UnrollLoops, GivesEachIterationButTheLastABlock) {
+  expect_rewrite(unroll_loops, R"(
+    function @f() {
+      loop ^l true (%again: bool) {
+        fence
+        if_else ^if %again { repeat ^l false } { exit ^l }
+        unreachable
+      }
+      ret
+    })",
+                 R"(
+    function @f() {
+      block ^l {
+        %again: bool = block ^first {
+          fence
+          if_else ^if true { exit ^first false } { exit ^l }
+          unreachable
+        }
+        fence
+        if_else ^if2 %again { unreachable } { exit ^l }
+        unreachable
+      }
+      ret
+    })");
+}
+
+TEST(UnrollLoops, TakesMoreWorkIfAsked) {
+  constexpr int iterations = 20;
+  std::string body;
+  for (int count = 0; count < 30; ++count) body += "fence\n";
+  const std::string rolled = format(R"(
+    entry function @f() {{
+      loop ^l i32 1 (%i: i32) {{
+        {}
+        %more: bool = ult %i, i32 {}
+        %next: i32 = add %i, i32 1
+        if_else ^if %more {{ repeat ^l %next }} {{ exit ^l }}
+        unreachable
+      }}
+      ret
+    }})",
+                                    body, iterations);
+  std::string unrolled = "entry function @f() {\n";
+  for (int count = 0; count < iterations; ++count) unrolled += body;
+  expect_unchanged(unroll_loops, rolled);
+  expect_rewrite(testing::cleaned_after(unroll_larger_loops), rolled, unrolled + "ret }");
+}
+
+TEST(InlineCalls, MakesEachReturnAnExitFromABlock) {
+  expect_rewrite(inline_calls, R"(
+    function @pick(%c: bool) -> (i32) {
+      if_else ^if %c { ret i32 1 } { exit ^if }
+      ret i32 2
+    }
+    entry function @k(%c: bool) -> (i32) {
+      %r: i32 = call @pick %c
+      ret %r
+    })",
+                 R"(
+    function @pick(%c: bool) -> (i32) {
+      if_else ^if %c { ret i32 1 } { exit ^if }
+      ret i32 2
+    }
+    entry function @k(%c: bool) -> (i32) {
+      %r: i32 = block ^pick {
+        if_else ^if %c { exit ^pick i32 1 } { exit ^if }
+        exit ^pick i32 2
+      }
+      ret %r
+    })");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
+#include "support/pass_adapters.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -125,6 +126,69 @@ TEST(OverlapIterations, LeavesALoopThatMayEndEarlyOrWaits) {
       if_else ^f %found { exit ^l %sum } { exit ^f })"));
   testing::expect_unchanged(overlap_iterations, loop_with(1, ending, "barrier"));
   testing::expect_unchanged(overlap_iterations, loop_with(1, while_true("slt %next, %entry")));
+}
+
+/// Sums `count` words in each iteration while that many are left, starting from %i`before` and
+/// %sum`before`. It leaves off at %i`count` and %sum`count`, or ends ^all if nothing is left.
+std::string overlapped(int count, int before) {
+  std::string loads;
+  std::string sums;
+  for (int item = 0; item < count; ++item) {
+    loads += format(R"(
+      %place{0}.{1}: ptr = offset %words, %at{0}.{1}
+      %item{0}.{1}: i32 = load %place{0}.{1} [align 4, read_only]
+      %at{0}.{2}: i64 = add %at{0}.0, i64 {3})",
+                    count, item, item + 1, 4 * (item + 1));
+    sums += format("%total{0}.{2}: i32 = add %total{0}.{1}, %item{0}.{1}\n", count, item, item + 1);
+  }
+  return format(R"(
+    %i{0}: i64, %sum{0}: i32 = block ^stage{0} {{
+      %second{0}: i64 = add %i{1}, i64 4
+      %has_second{0}: bool = slt %second{0}, %n
+      %room{0}: i64 = sub %n, %second{0}
+      %is_far{0}: bool = ult i64 {2}, %room{0}
+      %enters{0}: bool = bit_and %has_second{0}, %is_far{0}
+      %skips{0}: bool = bit_xor %enters{0}, true
+      if_else ^skip{0} %skips{0} {{ exit ^stage{0} %i{1}, %sum{1} }} {{ exit ^skip{0} }}
+      %end{0}: i64, %all{0}: i32 = loop ^l{0} %i{1}, %sum{1} (%at{0}.0: i64, %total{0}.0: i32) {{
+        {4}
+        %more{0}: bool = slt %at{0}.{0}, %n
+        %left{0}: i64 = sub %n, %at{0}.{0}
+        %is_still_far{0}: bool = ult i64 {3}, %left{0}
+        %again{0}: bool = bit_and %more{0}, %is_still_far{0}
+        {5}
+        if_else ^again{0} %again{0} {{ repeat ^l{0} %at{0}.{0}, %total{0}.{0} }} {{ exit ^again{0} }}
+        if_else ^more{0} %more{0} {{ exit ^l{0} %at{0}.{0}, %total{0}.{0} }} {{ exit ^more{0} }}
+        exit ^all %total{0}.{0}
+      }}
+      exit ^stage{0} %end{0}, %all{0}
+    }})",
+                count, before, 4 * (count - 2), 4 * (count - 1), loads, sums);
+}
+
+TEST(OverlapIterations, TakesSixteenAtATimeThenFourThenOne) {
+  const std::string head =
+      "entry function @f(%words: ptr, %n: i64, %i0: i64, %sum0: i32) -> (i32) {\n";
+  const std::string body = R"((%i: i64, %sum: i32) {
+      %place: ptr = offset %words, %i
+      %item: i32 = load %place [align 4, read_only]
+      %total: i32 = add %sum, %item
+      %next: i64 = add %i, i64 4
+      %more: bool = slt %next, %n
+      if_else ^if %more { repeat ^l %next, %total } { exit ^if }
+      exit ^l %total
+    })";
+  testing::expect_rewrite(testing::cleaned_after(overlap_iterations),
+                          head + "%r: i32 = loop ^l %i0, %sum0 " + body + " ret %r }",
+                          head + format(R"(
+    %r: i32 = block ^all {{
+      {}
+      {}
+      %rest: i32 = loop ^l %i4, %sum4 [keep_rolled] {}
+      exit ^all %rest
+    }}
+    ret %r }})",
+                                        overlapped(16, 0), overlapped(4, 16), body));
 }
 
 }  // namespace

@@ -130,5 +130,47 @@ TEST(LowerLaunchIndex, AReturnEndsOneIterationOfTheLoop) {
   )");
 }
 
+TEST(LowerLaunchIndex, WholeWarpsComeFirstAndThenTheRest) {
+  expect_rewrite([](ir::Module& module) { lower_launch_index_to_warp_loop(module, 4); }, R"(
+    function @use(%i: i64)
+    entry function @k() {
+      %i: i64 = launch_index x
+      call @use %i
+      ret
+    })",
+                 R"(
+    function @use(%i: i64)
+    entry function @k(%begin: i64, %end: i64, %y: i64, %z: i64) {
+      %lane: i32 = lane
+      %last: i64 = sub %end, i64 4
+      %rest: i64 = loop ^warps %begin (%first: i64) {
+        %is_short: bool = slt %last, %first
+        if_else ^short %is_short { exit ^warps %first } { exit ^short }
+        %0: i64 = sext %lane
+        %i: i64 = add %first, %0 [no_signed_wrap]
+        block ^whole {
+          call @use %i
+          exit ^whole
+        }
+        %next: i64 = add %first, i64 4 [no_signed_wrap]
+        repeat ^warps %next
+      }
+      %left: i64 = sub %end, %rest
+      %count: i64 = smin %left, i64 4
+      %lanes: i32 = low_word %count
+      %has_index: bool = slt %lane, %lanes
+      if_else ^if %has_index {
+        %1: i64 = sext %lane
+        %j: i64 = add %rest, %1 [no_signed_wrap]
+        block ^part {
+          call @use %j
+          exit ^part
+        }
+        exit ^if
+      } { exit ^if }
+      ret
+    })");
+}
+
 }  // namespace
 }  // namespace kiln::passes
