@@ -5,6 +5,10 @@
 #include "ir/binary.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "passes/analysis/jump_forms.hpp"
+#include "passes/lower/control/far_jumps.hpp"
+#include "passes/lower/control/switch_searches.hpp"
+#include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/numbers/wide_integers.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
@@ -19,6 +23,7 @@
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
+#include "passes/workarounds/final_repeats.hpp"
 #include "support/random_ir.hpp"
 #include "support/run_passes.hpp"
 
@@ -77,6 +82,36 @@ TEST(RandomPrograms, WholePipeline) {
 TEST(RandomPrograms, TextAndBinaryForms) {
   expect_meaning_kept(
       [](ir::Module& module) { module = ir::decode(ir::encode(ir::parse(ir::print(module)))); });
+}
+
+TEST(RandomPrograms, LowerSwitches) {
+  expect_meaning_kept([](ir::Module& module) { testing::run_passes(lower_switches, module); });
+}
+
+TEST(RandomPrograms, GuardDivisions) {
+  expect_meaning_kept([](ir::Module& module) { guard_divisions(module, true); });
+}
+
+void lower_jumps_and_expect_none_far(ir::Module& module) {
+  testing::run_passes(lower_far_jumps, module);
+  for (const ir::Function& function : module.functions) {
+    const JumpForms forms(function);
+    const auto is_far = [&](const ir::Instruction& each) {
+      return is_jump(each.op) && forms.form(each) == JumpForm::far;
+    };
+    EXPECT_FALSE(function.contains(is_far)) << ir::print(module);
+  }
+}
+
+TEST(RandomPrograms, LowerFarJumps) { expect_meaning_kept(lower_jumps_and_expect_none_far); }
+
+// Optimising leaves `unreachable` after constructs, which gives jumps other forms.
+TEST(RandomPrograms, LowerFarJumpsOfOptimizedCode) {
+  expect_meaning_kept([](ir::Module& module) {
+    testing::run_passes(optimize, module);
+    end_loops_with_repeats(module);
+    lower_jumps_and_expect_none_far(module);
+  });
 }
 
 }  // namespace
