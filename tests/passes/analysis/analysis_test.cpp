@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "ir/text.hpp"
+#include "ir/validate.hpp"
+#include "passes/analysis/counted_loop.hpp"
 #include "passes/analysis/known_bits.hpp"
 #include "passes/analysis/pointer_roots.hpp"
 #include "passes/analysis/split_pointer.hpp"
@@ -116,7 +118,7 @@ TEST(KnownBits, ProveAlignment) {
   EXPECT_EQ(Kernel("%result: ptr = select %c, %in, %a").alignment(), 16U);
 }
 
-TEST(KnownBits, FollowAStrideIterationALoop) {
+TEST(KnownBits, FollowAStrideAroundALoop) {
   EXPECT_EQ(Kernel(R"(%result: ptr = loop ^l %in (%p: ptr) {
                         %next: ptr = offset %p, i64 8
                         if_else ^if %c { exit ^l %p } { repeat ^l %next }
@@ -153,6 +155,33 @@ TEST(TripCount, CountsAPointerThatWalksAnArray) {
   EXPECT_EQ(iterations_to_walk("i64 64"), 8U);
   EXPECT_EQ(iterations_to_walk("i64 60"), 0U);
   EXPECT_EQ(iterations_to_walk("%n"), 0U);
+}
+
+/// A counted loop, whose guard is written after the closing branch and then moved before it.
+bool is_counted_with_late_guard(std::string_view guards_jump) {
+  Module module = parse(format(R"(
+    entry function @f(%n: i32, %c: bool) {{
+      loop ^l i32 0 (%i: i32) {{
+        %next: i32 = add %i, i32 1
+        %more: bool = ult %next, %n
+        if_else ^closing %more {{ repeat ^l %next }} {{ exit ^closing }}
+        if_else ^guard %c {{ {} }} {{ exit ^guard }}
+        exit ^l
+      }}
+      ret
+    }})",
+                               guards_jump));
+  Function& function = module.functions[module.entry];
+  Instruction& loop = function.instructions[function.body[0]];
+  std::swap(loop.regions[0][2], loop.regions[0][3]);
+  validate(module);
+  return as_counted_loop(function, loop).has_value();
+}
+
+TEST(CountedLoop, HasNoEarlyExitWhateverTheOrderOfHandles) {
+  EXPECT_TRUE(is_counted_with_late_guard("exit ^guard"));
+  EXPECT_FALSE(is_counted_with_late_guard("exit ^l"));
+  EXPECT_FALSE(is_counted_with_late_guard("repeat ^l %next"));
 }
 
 }  // namespace
