@@ -75,10 +75,12 @@ find_library(KILN_MPFR libmpfr.a REQUIRED)
 find_library(KILN_GMP libgmp.a REQUIRED)
 target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
 
-kiln_sources(compiler_test_sources builtins ir passes)
-kiln_add_unoptimized_test(kiln_compiler_tests ${compiler_test_sources} support/random_ir.cpp
-                          support/random_kernel.cpp)
-target_link_libraries(kiln_compiler_tests PRIVATE kiln_core)
+kiln_sources(compiler_test_sources builtins ir passes targets)
+kiln_add_unoptimized_test(kiln_compiler_tests ${compiler_test_sources} support/containers_test.cpp
+                          support/random_ir.cpp support/random_kernel.cpp)
+set_source_files_properties(passes/coverage_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(kiln_compiler_tests PRIVATE kiln_builtins kiln_core kiln_targets)
 
 # What the public headers do with no help from kilnc.
 kiln_sources(header_test_sources headers)
