@@ -7,13 +7,13 @@
 
 namespace kiln::testing {
 
-auto with_arguments(auto pass, auto... arguments) {
+auto with_arguments(auto pass, const auto&... arguments) {
   return [=](ir::Module& module) { pass(module, arguments...); };
 }
 
-auto cleaned_after(auto pass) {
-  return [=](ir::Module& module) {
-    pass(module);
+auto cleaned_after(const auto& pass) {
+  return [first = pass](ir::Module& module) {
+    first(module);
     run_passes(passes::clean_up, module);
   };
 }

@@ -85,7 +85,7 @@ TEST(RemoveWarpBarriersInStep, KeepsOneThatOnlySomeThreadsReach) {
     })");
 }
 
-void widen(ir::Module& module) { widen_to_lanes(module, Divergence(module, 4), 4); }
+void widen(ir::Module& module) { widen_to_lanes(module, LaneDivergence(module, 4), 4); }
 
 TEST(WidenToLanes, OnlyWhatDependsOnTheLaneBecomesAVector) {
   expect_rewrite(cleaned_after(widen), R"(
