@@ -8,13 +8,13 @@ namespace kiln::detail {
 namespace {
 
 /// For any GPU with groups of 256 threads and 32 KiB of shared memory. Its shuffles may be
-/// emulated, so a scan has fewer rounds.
+/// emulated, so a scan has fewer iterations.
 constexpr TilesTuning portable_tiles{
     .most_groups = 1024,
     .most_shared_bins = 4096,
-    .reduce = {.threads = 256, .run_bytes = 16, .rounds = 8},
-    .scan = {.threads = 256, .run_bytes = 16, .rounds = 4},
-    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 4},
+    .reduce = {.threads = 256, .run_bytes = 16, .iterations = 8},
+    .scan = {.threads = 256, .run_bytes = 16, .iterations = 4},
+    .histogram = {.threads = 256, .run_bytes = 16, .iterations = 4},
     .sort_keys = {.threads = 256, .thread_bytes = 112},
     .sort_pairs = {.threads = 256, .thread_bytes = 112},
 };
@@ -23,9 +23,9 @@ constexpr TilesTuning portable_tiles{
 constexpr TilesTuning software_tiles{
     .most_groups = 1024,
     .most_shared_bins = 4096,
-    .reduce = {.threads = 256, .run_bytes = 16, .rounds = 1},
-    .scan = {.threads = 256, .run_bytes = 16, .rounds = 1},
-    .histogram = {.threads = 256, .run_bytes = 16, .rounds = 1},
+    .reduce = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .scan = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .histogram = {.threads = 256, .run_bytes = 16, .iterations = 1},
     .sort_keys = {.threads = 256, .thread_bytes = 16},
     .sort_pairs = {.threads = 256, .thread_bytes = 32},
 };
@@ -35,9 +35,9 @@ constexpr TilesTuning cuda_tiles{
     .looks_back = true,
     .most_groups = 528,
     .most_shared_bins = 8192,
-    .reduce = {.threads = 512, .run_bytes = 16, .rounds = 8},
-    .scan = {.threads = 512, .run_bytes = 16, .rounds = 8},
-    .histogram = {.threads = 512, .run_bytes = 16, .rounds = 4},
+    .reduce = {.threads = 512, .run_bytes = 16, .iterations = 8},
+    .scan = {.threads = 512, .run_bytes = 16, .iterations = 8},
+    .histogram = {.threads = 512, .run_bytes = 16, .iterations = 4},
     .sort_keys = {.threads = 256, .thread_bytes = 128},
     .sort_pairs = {.threads = 256, .thread_bytes = 256},
 };

@@ -22,9 +22,7 @@ class Log {
   /// Ask first where making the message has a cost.
   bool wants(LogTopic topic) const { return topics_[static_cast<std::size_t>(topic)]; }
   bool wants_passes() const { return wants(LogTopic::passes) || wants(LogTopic::ir); }
-  bool wants_ir_after(std::string_view pass) const {
-    return wants(LogTopic::ir) && (!only_pass_ || only_pass_ == pass);
-  }
+  const std::optional<std::string>& only_pass() const { return only_pass_; }
 
   void write(LogTopic topic, std::string_view message);
 

@@ -23,7 +23,7 @@ class LoadedKernels : public OnEachBackend {
     const auto keep = [this](LogTopic, std::string_view message) {
       messages.emplace_back(message);
     };
-    gpu = Context({.log = keep, .log_topics = std::vector{topic}})
+    gpu = Context({.log = keep, .log_topics = std::vector{topic}, .log_pass = only_pass})
               .create_accelerator(gpu.backend(), options);
   }
 
@@ -31,6 +31,7 @@ class LoadedKernels : public OnEachBackend {
   std::size_t variants(std::size_t count) const { return GetParam() == Backend::debug ? 1 : count; }
 
   std::vector<std::string> messages;
+  std::optional<std::string> only_pass;
 };
 KILN_ON_EACH_BACKEND(LoadedKernels);
 
@@ -115,6 +116,25 @@ TEST_P(LoadedKernels, LogBothCompileTimes) {
   gpu.launch<multiply>(1, values, values, 0, 0);
   EXPECT_THAT(messages, Contains(AllOf(HasSubstr("from IR"), HasSubstr(" ms"))));
   EXPECT_THAT(messages, Contains(AllOf(HasSubstr("driver"), HasSubstr(" ms"))));
+}
+
+TEST_P(LoadedKernels, LogTheirPassesAndTheIrAfterOne) {
+  if (GetParam() == Backend::debug) GTEST_SKIP() << "debug runs no passes";
+  const auto logged = [&](LogTopic topic) {
+    listen_to(topic);
+    auto values = gpu.allocate<int>(1);
+    messages.clear();
+    gpu.launch<multiply>(1, values, values, 77, 0);
+    return messages;
+  };
+  EXPECT_THAT(logged(LogTopic::passes),
+              Contains(AllOf(HasSubstr("lower_traps took "), HasSubstr(" ms"))));
+  only_pass = "lower_traps";
+  EXPECT_THAT(logged(LogTopic::ir),
+              Contains(AllOf(HasSubstr("after lower_traps:"), HasSubstr("i32 77"))));
+  EXPECT_THAT(messages, ::testing::Each(HasSubstr("after lower_traps:")));
+  only_pass = "lower_traspp";
+  EXPECT_THAT(logged(LogTopic::ir), ElementsAre(HasSubstr("no pass named 'lower_traspp'")));
 }
 
 TEST_P(LoadedKernels, FallBackToGeneralVariants) {

@@ -10,7 +10,7 @@ namespace kiln::passes {
 
 /// Which of a thread's accesses to buffers may come before which of the entry's instructions. It
 /// goes by the order of the text, and takes all that is in one loop, or under one call, as
-/// unordered. Expects resolved pointers.
+/// unordered. The module has `resolved_pointers`.
 class AccessOrder {
  public:
   explicit AccessOrder(const ir::Module& module);

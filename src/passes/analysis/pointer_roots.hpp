@@ -8,7 +8,7 @@
 namespace kiln::passes {
 
 /// Which variables each pointer of a kernel may point into, followed through calls, memory and
-/// integers. Expects a specialised module, where each buffer is a variable. A pointer made from
+/// integers. In a specialised module each buffer is a variable. A pointer made from
 /// argument bytes that no `within` explains may point into any buffer.
 class PointerRoots {
  public:

@@ -14,7 +14,7 @@ struct StoredPointers {
   std::vector<std::uint32_t> read_from{};
 };
 
-/// Expects a specialised module.
+/// For a specialised module.
 StoredPointers find_stored_pointers(const ir::Module& module);
 
 }  // namespace kiln::passes

@@ -11,7 +11,7 @@ struct VariableUse {
   bool is_atomic = false;  ///< Some access to it is atomic, or it is both written and volatile.
 };
 
-/// Both expect resolved pointers, where each access names its variable.
+/// Both throw unless the module has `resolved_pointers`.
 ir::VariableId accessed_variable(const ir::Function& function, const ir::Instruction& access);
 Table<ir::Variable, VariableUse> find_variable_uses(const ir::Module& module);
 

@@ -31,20 +31,21 @@ Quirks quirks_of(std::uint32_t findings) {
 // --- The kernel
 // ------------------------------------------------------------------------------------
 
-constexpr std::uint32_t rounds = 66'000;
+constexpr std::uint32_t iterations = 66'000;
 constexpr std::uint32_t threads_for_warps = 128;
 
 /// No compiler has a closed form for it.
-constexpr std::uint32_t after_all_rounds = [] {
+constexpr std::uint32_t after_all_iterations = [] {
   std::uint32_t state = 0;
-  for (std::uint32_t round = 0; round < rounds; ++round) state = state * state + round;
+  for (std::uint32_t iteration = 0; iteration < iterations; ++iteration)
+    state = state * state + iteration;
   return state;
 }();
 
 /// The numbers come from the arguments, which keeps them from every compiler.
 struct Arguments {
   std::uint64_t findings = 0;
-  std::uint32_t round_count = rounds;
+  std::uint32_t iteration_count = iterations;
   std::array<float, 7> numbers{1 + 0x1p-12F, 1 + 0x1p-11F, 0.125F, 3e38F, 3e38F, 1e8F, 0.25F};
   LaunchHeader header{};
 };
@@ -77,16 +78,16 @@ class KernelWriter {
   }
 
   void try_long_loop() {
-    const Value count = argument(Type::i32, offsetof(Arguments, round_count));
+    const Value count = argument(Type::i32, offsetof(Arguments, iteration_count));
     const Value zero = build_.i32(0);
     const Values last = build_.loop({zero, zero}, {Type::i32}, [&](const Instruction& loop) {
-      const Value round = loop.parameters()[0];
+      const Value iteration = loop.parameters()[0];
       const Value state = loop.parameters()[1];
-      build_.if_then(build_.op(Op::eq, {round, count}), [&] { build_.exit(loop, {state}); });
-      build_.repeat(loop, {build_.op(Op::add, {round, build_.i32(1)}),
-                           build_.op(Op::add, {build_.op(Op::mul, {state, state}), round})});
+      build_.if_then(build_.op(Op::eq, {iteration, count}), [&] { build_.exit(loop, {state}); });
+      build_.repeat(loop, {build_.op(Op::add, {iteration, build_.i32(1)}),
+                           build_.op(Op::add, {build_.op(Op::mul, {state, state}), iteration})});
     });
-    expect(cut_loop, last[0], build_.i32(after_all_rounds));
+    expect(cut_loop, last[0], build_.i32(after_all_iterations));
   }
 
   /// Each gives another result if it is split, fused, factored or regrouped.

@@ -6,12 +6,12 @@
 
 #include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
-#include "ir/text.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/reached_operations.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
+#include "runtime/kernels/pass_log.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
@@ -214,7 +214,8 @@ void KernelCache::generate(Variant& variant) const {
   const KernelImage& image = variant.kernel.image;
   ir::Module module =
       ir::decode(options_.checked && engine_.needs_ir() ? image.checked_ir : image.ir);
-  passes::Runner runner(module, log_of_passes(variant));
+  PassLog pass_log(log_, image.name, variant.number);
+  passes::Runner runner(module, pass_log.observer());
   if (engine_.needs_ir()) {
     passes::specialize(runner, variant.specialization);
     variant.needs = needs_of(module, engine_, options_);
@@ -230,17 +231,7 @@ void KernelCache::generate(Variant& variant) const {
                                .doubles = options_.doubles};
   variant.code =
       engine_.generate({runner, kernel, options_.quirks, &variant.kernel, device_.warp_size});
-}
-
-passes::Observer KernelCache::log_of_passes(const Variant& variant) const {
-  if (!log_.wants_passes()) return {};
-  return [&](const passes::Report& report) {
-    const std::string title = format("{}, variant {}", variant.kernel.image.name, variant.number);
-    log_.write(LogTopic::passes, format("{}: {}", title, describe(report)));
-    if (!log_.wants_ir_after(report.pass)) return;
-    log_.write(LogTopic::ir,
-               format("{}, after {}:\n{}", title, report.pass, ir::print(report.module)));
-  };
+  pass_log.finish();
 }
 
 }  // namespace kiln::runtime

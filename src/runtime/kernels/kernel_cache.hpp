@@ -97,7 +97,6 @@ class KernelCache {
   void compile(Variant& variant);
   void obtain_code(Variant& variant);
   void generate(Variant& variant) const;
-  passes::Observer log_of_passes(const Variant& variant) const;
   void load(Variant& variant);
 
   Engine& engine_;

@@ -15,7 +15,7 @@ using RowFunction = void(const std::byte* arguments, std::byte* scratch, std::in
                          std::int64_t x_end, std::int64_t y, std::int64_t z);
 inline constexpr const char* row_function_name = "kiln_row";
 
-/// Expects a module that the pipeline has lowered. Where kiln IR leaves a result unspecified, the
+/// Where kiln IR leaves a result unspecified, the
 /// text gives some value, and never LLVM's poison or undefined behaviour.
 std::string print_llvm(const ir::Module& module, const Target& target);
 

@@ -8,8 +8,8 @@
 
 namespace kiln::opencl {
 
-/// Whether a kernel has warp operations that the device can run itself. Expects traps to be
-/// lowered, and exchanges not yet. If so, all of a group's threads reach each barrier together.
+/// Whether a kernel has warp operations that the device can run itself. It has `no_traps`, and
+/// its exchanges as they were. If so, all of a group's threads reach each barrier together.
 bool suits_sub_groups(const ir::Module& module, const Target& target);
 
 /// Whether a lowered kernel has kept its warp operations.

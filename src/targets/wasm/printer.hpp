@@ -7,7 +7,7 @@
 
 namespace kiln::wasm {
 
-/// Expects a module that the pipeline has lowered. The text imports `kiln.memory`, and exports the
+/// The text imports `kiln.memory`, and exports the
 /// entry as `run`.
 std::string print_wasm(const ir::Module& module, const Target& target);
 

@@ -26,9 +26,9 @@ class Tiles : public OnEachBackend {
     tuning.form = detail::Form::tiles;
     tuning.tiles = {.most_groups = 3,
                     .most_shared_bins = 100,
-                    .reduce = {.threads = 64, .run_bytes = 8, .rounds = 2},
-                    .scan = {.threads = 64, .run_bytes = 8, .rounds = 2},
-                    .histogram = {.threads = 64, .run_bytes = 8, .rounds = 2},
+                    .reduce = {.threads = 64, .run_bytes = 8, .iterations = 2},
+                    .scan = {.threads = 64, .run_bytes = 8, .iterations = 2},
+                    .histogram = {.threads = 64, .run_bytes = 8, .iterations = 2},
                     .sort_keys = {.threads = 256, .thread_bytes = 8},
                     .sort_pairs = {.threads = 256, .thread_bytes = 16}};
     test(detail::Job::tuned(gpu, tuning));

@@ -35,14 +35,14 @@ void fold_run(Source source, View<T> totals, Specialized<std::int32_t> run,
       static_cast<std::int32_t>(std::min<std::int64_t>(source.size() - first, lanes * run));
   if (lane >= count) return;
   T total = source[first + lane];
-  // The same rounds for every lane, and then what is left, since masks would slow the loop. With
-  // its test inside, the loop has a constant count, and a short one unrolls.
-  const std::int32_t rounds = count / lanes;
-  for (std::int32_t round = 1; round < run; ++round) {
-    if (round < rounds) total = combine(total, source[first + round * lanes + lane]);
+  // The same iterations for every lane, and then what is left, since masks would slow the loop.
+  // With its test inside, the loop has a constant count, and a short one unrolls.
+  const std::int32_t iterations = count / lanes;
+  for (std::int32_t iteration = 1; iteration < run; ++iteration) {
+    if (iteration < iterations) total = combine(total, source[first + iteration * lanes + lane]);
   }
-  const std::int32_t last = rounds * lanes + lane;
-  if (lanes > 1 && rounds > 0 && last < count) total = combine(total, source[first + last]);
+  const std::int32_t last = iterations * lanes + lane;
+  if (lanes > 1 && iterations > 0 && last < count) total = combine(total, source[first + last]);
   totals[own_row() * lanes + lane] = initial ? combine(*initial, total) : total;
 }
 

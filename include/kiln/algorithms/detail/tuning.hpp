@@ -16,8 +16,8 @@ enum class Form : std::uint8_t {
 /// A tile, in terms that suit elements of any size.
 struct TileTuning {
   int threads = 0;
-  int run_bytes = 0;  ///< What a thread reads in one piece.
-  int rounds = 0;     ///< How many pieces it reads.
+  int run_bytes = 0;   ///< What a thread reads in one piece.
+  int iterations = 0;  ///< How many pieces it reads.
 };
 
 struct SortTuning {

@@ -48,8 +48,8 @@ class Slots {
 };
 
 /// Emits what a thread runs up to its next wait or its end, and gives its new state. One object
-/// serves for all waits, since making one takes time in step with the entry. Expects traps to be
-/// lowered.
+/// serves for all waits, since making one takes time in step with the entry. The entry has
+/// `no_traps`.
 class Continuation : public Rewriter {
  public:
   /// By the value of the source that each stands for.

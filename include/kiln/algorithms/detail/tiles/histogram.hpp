@@ -32,8 +32,8 @@ KILN_DETAIL_COOPERATES void count_tiles(const Source& source, View<std::uint32_t
   for (int number = grid::index().x; number < tiles; number += grid::size().x) {
     const Tile tile(shape, number, source.size());
     const Items<std::int64_t> items(tile, source);
-    tile.for_each([&](int round, int step) {
-      const std::uint64_t bin = as_unsigned(items[tile.item(round, step)]);
+    tile.for_each([&](int iteration, int step) {
+      const std::uint64_t bin = as_unsigned(items[tile.item(iteration, step)]);
       highest = std::max(highest, bin);
       atomic::add(own[std::min<std::uint32_t>(bin, bins - 1)], 1);
     });

@@ -11,27 +11,27 @@
 namespace kiln::detail::tiles {
 
 template <class T>
-[[gnu::always_inline]] inline T fold_run(const Tile& tile, const Items<T>& items, int round,
+[[gnu::always_inline]] inline T fold_run(const Tile& tile, const Items<T>& items, int iteration,
                                          const auto& combine) {
-  T fold = items[tile.item(round)];
+  T fold = items[tile.item(iteration)];
   for (int step = 1; step < tile.run(); ++step) {
-    if (tile.has(round, step)) fold = combine(fold, items[tile.item(round, step)]);
+    if (tile.has(iteration, step)) fold = combine(fold, items[tile.item(iteration, step)]);
   }
   return fold;
 }
 
-/// Folds a warp's stretch in order. `observe(round, earlier, through)` is told the fold of the
-/// earlier rounds, if there are any, and that of this round as far as this lane.
+/// Folds a warp's stretch in order. `observe(iteration, earlier, through)` is told the fold of the
+/// earlier iterations, if there are any, and that of this iteration as far as this lane.
 template <class T>
 [[gnu::always_inline]] inline T fold_stretch(const Tile& tile, const Items<T>& items,
                                              const auto& combine, auto observe) {
   T fold = items[0];
-  for (int round = 0; round < tile.rounds(); ++round) {
-    const int lanes = tile.lanes_in(round);
-    const T through = fold_through_lane(fold_run(tile, items, round, combine), combine, lanes);
-    observe(round, fold, through);
+  for (int iteration = 0; iteration < tile.iterations(); ++iteration) {
+    const int lanes = tile.lanes_in(iteration);
+    const T through = fold_through_lane(fold_run(tile, items, iteration, combine), combine, lanes);
+    observe(iteration, fold, through);
     const T total = warp::shuffle(through, lanes - 1);
-    if (round == 0) {
+    if (iteration == 0) {
       fold = total;
     } else if (lanes > 0) {
       fold = combine(fold, total);
@@ -45,9 +45,9 @@ template <class T>
 [[gnu::always_inline]] inline T fold_stretch_in_any_order(const Tile& tile, const Items<T>& items,
                                                           const auto& combine) {
   T fold = fold_run(tile, items, 0, combine);
-  for (int round = 1; round < tile.rounds(); ++round) {
-    const T run = fold_run(tile, items, round, combine);
-    if (tile.has(round)) fold = combine(fold, run);
+  for (int iteration = 1; iteration < tile.iterations(); ++iteration) {
+    const T run = fold_run(tile, items, iteration, combine);
+    if (tile.has(iteration)) fold = combine(fold, run);
   }
   const int lanes = tile.lanes_in(0);
   return warp::shuffle(fold_through_lane(fold, combine, lanes), lanes - 1);

@@ -32,13 +32,13 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
 
   Items<T> before_run;  // Within the warp's stretch.
   const T stretch = fold_stretch(tile, items, combine,
-                                 [&](int round, const T& earlier, const T& through)
+                                 [&](int iteration, const T& earlier, const T& through)
                                      __attribute__((always_inline)) {
                                        const T before_lane = warp::shuffle_up(through, 1);
-                                       Running<T> before{earlier, round > 0};
-                                       if (warp::lane() > 0 && tile.has(round))
+                                       Running<T> before{earlier, iteration > 0};
+                                       if (warp::lane() > 0 && tile.has(iteration))
                                          before.append(before_lane, combine);
-                                       before_run.set(round, before.value);
+                                       before_run.set(iteration, before.value);
                                      });
   const WarpFolds<T> warps = fold_warps(stretch, combine, tile.warps());
   const T before_tile = tiles.before(number, warps.all, combine);
@@ -48,14 +48,14 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
   if (warp_index() > 0 && tile.has(0)) before_stretch.append(warps.before, combine);
 
   Running<T> running = before_stretch;
-  tile.for_each([&](int round, int step) {
+  tile.for_each([&](int iteration, int step) {
     if (step == 0) {
       running = before_stretch;
-      if (round > 0 || warp::lane() > 0) running.append(before_run[round], combine);
+      if (iteration > 0 || warp::lane() > 0) running.append(before_run[iteration], combine);
     }
     const T exclusive = running.value;
-    running.append(items[tile.item(round, step)], combine);
-    sink(tile.index(round, step), initial ? exclusive : running.value);
+    running.append(items[tile.item(iteration, step)], combine);
+    sink(tile.index(iteration, step), initial ? exclusive : running.value);
   });
 }
 

@@ -41,10 +41,10 @@ KILN_DETAIL_COOPERATES void count_digits(View<const Bits> keys, const KeyOrder<B
   for (int number = spans.begin(); number < spans.end(); ++number) {
     const Tile tile(shape, number, keys.size());
     const Items<Bits, most_keys> items(tile, keys, [] { return Bits{}; });
-    tile.for_each([&](int round, int step) {
+    tile.for_each([&](int iteration, int step) {
       for (int digit = 0; digit < digits; ++digit) {
         const auto value =
-            order.digit(items[tile.item(round, step)], shift + digit * digit_bits, digit_bits);
+            order.digit(items[tile.item(iteration, step)], shift + digit * digit_bits, digit_bits);
         atomic::add(counts[digit * radix + value], 1);
       }
     });

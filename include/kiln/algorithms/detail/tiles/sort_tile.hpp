@@ -51,10 +51,11 @@ struct SortPass {
   }
 };
 
-/// Gives each key of a team the next position for its digit, in order of rounds and then members.
+/// Gives each key of a team the next position for its digit, in order of iterations and then
+/// members.
 ///
 /// Each team has a word for each digit. Its low half is a count, and later the next position. In
-/// its high half the members that have this digit in a round each set a bit, and so find each
+/// its high half the members that have this digit in an iteration each set a bit, and so find each
 /// other. That is quicker than a vote on each bit of the digit, and needs no warp operation.
 class Ranker {
  public:
@@ -116,7 +117,7 @@ template <class Bits, class Value, class Places>
   using Carried = Pass::Carried;
   using Offset = Places::Offset;
   const int thread = group::index().x;
-  const int size = group::size().x * pass.shape.rounds;
+  const int size = group::size().x * pass.shape.iterations;
   std::byte* const shared = dynamic_shared<std::byte>().data();
   auto* const ordered_keys = reinterpret_cast<Bits*>(shared);
   auto* const ordered_values = reinterpret_cast<Carried*>(ordered_keys + size);
@@ -128,7 +129,7 @@ template <class Bits, class Value, class Places>
   const Items<Bits, most_keys> keys(tile, pass.keys, [&] { return pass.order.last(); });
   ranker.clear();
   group::barrier();
-  tile.for_all([&](int round, int) { ranker.count(pass.digit(keys[round])); });
+  tile.for_all([&](int iteration, int) { ranker.count(pass.digit(keys[iteration])); });
   group::barrier();
 
   const bool has_digit = thread < radix;
@@ -136,8 +137,9 @@ template <class Bits, class Value, class Places>
   if (has_digit) places.announce(count);
   Items<Carried, most_keys> values;
   if constexpr (Pass::carries_values) {
-    tile.for_each([&](int round, int) { values.set(round, pass.values[tile.index(round, 0)]); },
-                  [&](int round, int) { values.set(round, {}); });
+    tile.for_each(
+        [&](int iteration, int) { values.set(iteration, pass.values[tile.index(iteration, 0)]); },
+        [&](int iteration, int) { values.set(iteration, {}); });
   }
   const std::uint32_t start = sum_before_thread(count);
   if (has_digit) ranker.start_at(thread, start);
@@ -145,19 +147,20 @@ template <class Bits, class Value, class Places>
   // Keys that are small or alike often have one digit throughout, and would all fight for its word.
   const bool is_in_order = group::barrier_or(count == static_cast<std::uint32_t>(size));
 
-  const auto place = [&](int round, std::uint32_t position) {
-    ordered_keys[position] = keys[round];
+  const auto place = [&](int iteration, std::uint32_t position) {
+    ordered_keys[position] = keys[iteration];
     if constexpr (Pass::carries_values) {
-      ordered_values[position] = values[round];
+      ordered_values[position] = values[iteration];
     } else if constexpr (is_payload<Value>) {
-      ordered_values[position] = static_cast<Carried>(tile.position(round));
+      ordered_values[position] = static_cast<Carried>(tile.position(iteration));
     }
   };
   if (is_in_order) {
-    for (int round = 0; round < tile.rounds(); ++round) place(round, tile.position(round));
+    for (int iteration = 0; iteration < tile.iterations(); ++iteration)
+      place(iteration, tile.position(iteration));
   } else {
-    for (int round = 0; round < tile.rounds(); ++round) {
-      place(round, ranker.take_position(pass.digit(keys[round])));
+    for (int iteration = 0; iteration < tile.iterations(); ++iteration) {
+      place(iteration, ranker.take_position(pass.digit(keys[iteration])));
     }
   }
   if (has_digit) moves[thread] = places.claim(count) - start;
@@ -174,7 +177,8 @@ template <class Bits, class Value, class Places>
     }
   };
   if (tile.is_whole()) {
-    for (int round = 0; round < tile.rounds(); ++round) write(round * group::size().x + thread);
+    for (int iteration = 0; iteration < tile.iterations(); ++iteration)
+      write(iteration * group::size().x + thread);
   } else {
     share_out(tile.count(), write);
   }

@@ -1,8 +1,8 @@
 // How a group's threads share a tile of the input.
 //
-// Each warp has one stretch of the tile, and reads it in rounds. In a round each lane reads a short
-// run, next to those of its neighbours. So accesses are wide and coalesced, and order is kept with
-// no trip through shared memory.
+// Each warp has one stretch of the tile, and reads it in iterations. In an iteration each lane
+// reads a short run, next to those of its neighbours. So accesses are wide and coalesced, and order
+// is kept with no trip through shared memory.
 #pragma once
 
 #include <algorithm>
@@ -26,15 +26,15 @@ inline constexpr int most_items = std::clamp<int>(256 / sizeof(T), 1, 32);
 struct TileShape {
   int threads;
   Specialized<int> run;
-  Specialized<int> rounds;
+  Specialized<int> iterations;
 
   template <class T>
   static TileShape of(const TileTuning& tuning) {
     const int run = std::clamp<int>(tuning.run_bytes / sizeof(T), 1, std::min(most_items<T>, 8));
-    return {tuning.threads, run, std::min(tuning.rounds, most_items<T> / run)};
+    return {tuning.threads, run, std::min(tuning.iterations, most_items<T> / run)};
   }
 
-  int size() const { return threads * run * rounds; }
+  int size() const { return threads * run * iterations; }
   Groups groups(std::int64_t count, std::int64_t shared_bytes = 0) const {
     return {count, threads, shared_bytes};
   }
@@ -47,55 +47,58 @@ class Tile {
   Tile(const TileShape& shape, std::int64_t number, std::int64_t input_size,
        int lanes = warp::size())
       : run_(shape.run),
-        rounds_(shape.rounds),
+        iterations_(shape.iterations),
         lanes_(lanes),
-        size_(group::size().x * run_ * rounds_),
+        size_(group::size().x * run_ * iterations_),
         start_(number * size_),
         count_(static_cast<int>(std::min<std::int64_t>(input_size - start_, size_))),
-        stretch_((group::index().x & -lanes) * run_ * rounds_),
+        stretch_((group::index().x & -lanes) * run_ * iterations_),
         first_(stretch_ + (group::index().x & (lanes - 1)) * run_) {}
 
   int run() const { return run_; }
-  int rounds() const { return rounds_; }
+  int iterations() const { return iterations_; }
   std::int64_t start() const { return start_; }
   /// How many elements it has. Only the last tile is not whole.
   int count() const { return count_; }
   bool is_whole() const { return count_ == size_; }
 
-  int item(int round, int step = 0) const { return round * run_ + step; }
-  int position(int round, int step = 0) const { return first_ + (round * lanes_ * run_ + step); }
-  std::int64_t index(int round, int step) const {
-    return start_ + first_ + (round * lanes_ * run_ + step);
+  int item(int iteration, int step = 0) const { return iteration * run_ + step; }
+  int position(int iteration, int step = 0) const {
+    return first_ + (iteration * lanes_ * run_ + step);
   }
-  bool has(int round, int step = 0) const { return position(round, step) < count_; }
-
-  /// How many lanes of this warp have elements in a round, and how many warps have any.
-  int lanes_in(int round) const {
-    return std::clamp((count_ - stretch_ - round * lanes_ * run_ + run_ - 1) / run_, 0, lanes_);
+  std::int64_t index(int iteration, int step) const {
+    return start_ + first_ + (iteration * lanes_ * run_ + step);
   }
-  int warps() const { return (count_ - 1) / (lanes_ * run_ * rounds_) + 1; }
+  bool has(int iteration, int step = 0) const { return position(iteration, step) < count_; }
 
-  /// Calls `visit(round, step)` for each item that the thread has, and `skip` for the others. In a
-  /// whole tile that is straight code, whose accesses can be merged.
+  /// How many lanes of this warp have elements in an iteration, and how many warps have any.
+  int lanes_in(int iteration) const {
+    return std::clamp((count_ - stretch_ - iteration * lanes_ * run_ + run_ - 1) / run_, 0, lanes_);
+  }
+  int warps() const { return (count_ - 1) / (lanes_ * run_ * iterations_) + 1; }
+
+  /// Calls `visit(iteration, step)` for each item that the thread has, and `skip` for the others.
+  /// In a whole tile that is straight code, whose accesses can be merged.
   [[gnu::always_inline]] void for_each(auto visit, auto skip) const {
     if (is_whole()) {
       for_all(visit);
     } else {
-      for_all(
-          [&](int round, int step) { has(round, step) ? visit(round, step) : skip(round, step); });
+      for_all([&](int iteration, int step) {
+        has(iteration, step) ? visit(iteration, step) : skip(iteration, step);
+      });
     }
   }
   [[gnu::always_inline]] void for_each(auto visit) const {
-    for_each(visit, [](int /*round*/, int /*step*/) {});
+    for_each(visit, [](int /*iteration*/, int /*step*/) {});
   }
   [[gnu::always_inline]] void for_all(auto visit) const {
-    for (int round = 0; round < rounds_; ++round) {
-      for (int step = 0; step < run_; ++step) visit(round, step);
+    for (int iteration = 0; iteration < iterations_; ++iteration) {
+      for (int step = 0; step < run_; ++step) visit(iteration, step);
     }
   }
 
  private:
-  int run_, rounds_, lanes_, size_;
+  int run_, iterations_, lanes_, size_;
   std::int64_t start_;
   int count_;
   int stretch_;  ///< The position where this warp starts.
@@ -111,8 +114,10 @@ class Items {
   /// The items that the thread lacks get `filler()`.
   [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto filler) {
     tile.for_each(
-        [&](int round, int step) { set(tile.item(round, step), source[tile.index(round, step)]); },
-        [&](int round, int step) { set(tile.item(round, step), filler()); });
+        [&](int iteration, int step) {
+          set(tile.item(iteration, step), source[tile.index(iteration, step)]);
+        },
+        [&](int iteration, int step) { set(tile.item(iteration, step), filler()); });
   }
 
   /// They get copies of one element, since no other `T` may be at hand.
