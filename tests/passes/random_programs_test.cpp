@@ -17,8 +17,10 @@
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/overlap_iterations.hpp"
+#include "passes/optimize/promote_in_loops.hpp"
 #include "passes/optimize/promote_locals.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
+#include "passes/optimize/remove_dead_stores.hpp"
 #include "passes/optimize/simplify.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
@@ -53,6 +55,16 @@ TEST(RandomPrograms, UnrollLoops) { expect_meaning_kept(unroll_loops); }
 TEST(RandomPrograms, UnrollPartially) { expect_meaning_kept(unroll_partially); }
 TEST(RandomPrograms, PromoteLocals) { expect_meaning_kept(promote_locals); }
 TEST(RandomPrograms, ForwardLoads) { expect_meaning_kept(forward_loads); }
+TEST(RandomPrograms, RemoveDeadStores) { expect_meaning_kept(remove_dead_stores); }
+TEST(RandomPrograms, PromoteInLoops) {
+  int changed = 0;
+  expect_meaning_kept([&](ir::Module& module) {
+    testing::run_passes(clean_up, module);
+    hoist_invariants(module);
+    changed += promote_in_loops(module);
+  });
+  EXPECT_GT(changed, 10);
+}
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
 TEST(RandomPrograms, SpeculateAddresses) { expect_meaning_kept(speculate_addresses); }

@@ -204,6 +204,7 @@ class FunctionGenerator {
   /// Returns the counter's next value.
   Value count_iteration(const Instruction& loop, Value limit) {
     const Value counter = loop.parameters()[0];
+    if (one_in(2)) accesses();  // These run at least once.
     build_.if_then(build_.op(Op::sle, {limit, counter}), [&] { jump({&loop, {}}, false); });
     show(loop.parameters());
     return build_.op(Op::add, {counter, build_.i32(1)});

@@ -14,6 +14,7 @@ namespace kiln::opencl {
 namespace {
 
 constexpr cl_uint nvidia_vendor = 0x10DE;
+constexpr cl_uint first_nvidia_to_add_doubles = 6;  ///< Atomically. A major compute capability.
 
 /// Drivers and emulated barriers take a little shared memory of their own.
 constexpr std::int64_t reserved_shared_bytes = 128;
@@ -158,6 +159,12 @@ class Describer {
         .missing_features = missing};
   }
 
+  /// The driver, and not PoCL on the same GPU.
+  bool is_nvidia() const {
+    return get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
+           has("cl_nv_device_attribute_query");
+  }
+
   Target target() const {
     const std::optional<std::uint32_t> native_warp_size = sub_group_size();
     return {
@@ -167,11 +174,12 @@ class Describer {
         .has_doubles = has("cl_khr_fp64"),
         .has_wide_atomics =
             has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+        .has_float_atomics = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
+                                                first_nvidia_to_add_doubles,
         .has_fma = has_float_ability(CL_FP_FMA),
         .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .has_device_fences = has_device_fences(),
-        .is_nvidia = get<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor &&
-                     has("cl_nv_device_attribute_query"),  // And not PoCL on the same GPU.
+        .is_nvidia = is_nvidia(),
         .is_cpu = is_cpu(),
         .repeats_loads = is_pocl_on_cpu() && driver_major_version() >= first_pocl_to_repeat_loads,
         .has_sub_groups = native_warp_size.has_value(),

@@ -10,6 +10,10 @@ struct MemoryLocation {
   SplitPointer start;
   std::uint32_t size;
   const PointerRoots::Roots* roots;
+
+  bool operator==(const MemoryLocation& other) const {
+    return start == other.start && size == other.size;
+  }
 };
 
 MemoryLocation locate(const ir::Module& module, const PointerRoots& roots, ir::FunctionId function,

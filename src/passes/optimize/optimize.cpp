@@ -5,8 +5,10 @@
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/inline_calls.hpp"
+#include "passes/optimize/promote_in_loops.hpp"
 #include "passes/optimize/promote_locals.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
+#include "passes/optimize/remove_dead_stores.hpp"
 #include "passes/optimize/remove_unused_symbols.hpp"
 #include "passes/optimize/simplify.hpp"
 #include "passes/optimize/unroll_loops.hpp"
@@ -16,6 +18,9 @@ namespace {
 
 /// Each unrolls one level of nested loops, and promotes one level of pointers in locals.
 constexpr int most_expansions = 8;
+
+/// Each takes one more level of pointers out of a loop, as in `to[positions[i]] += ...`.
+constexpr int most_promotions = 3;
 
 /// Unrolling multiplies, so it stops once the module has grown by this many instructions.
 constexpr std::size_t most_growth = 20'000;
@@ -47,7 +52,13 @@ void optimize(Runner& runner) {
   runner.run<expose_offsets>();
   runner.run<simplify>();  // Loads are compared by their bases.
   runner.run<forward_loads>();
-  runner.run<hoist_invariants>();  // After loads are marked as read-only.
+  runner.run<remove_dead_stores>();  // After the loads between them are gone.
+  runner.run<hoist_invariants>();    // After loads are marked as read-only.
+  for (int count = 0; count < most_promotions && runner.run<promote_in_loops>(); ++count) {
+    expand<promote_locals>(runner);
+    runner.run<forward_loads>();
+    runner.run<hoist_invariants>();
+  }
   clean_up(runner);
 }
 

@@ -9,9 +9,12 @@
 #include "passes/lower/grid/group_origin.hpp"
 #include "passes/lower/grid/launch_index.hpp"
 #include "passes/optimize/delay_stores.hpp"
+#include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/overlap_iterations.hpp"
+#include "passes/optimize/simplify.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
 
@@ -97,6 +100,13 @@ Tiling lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu) {
   if (tiling.step != tiling.group) unlowered[0] = 1;  // Coarsening has lowered x.
   runner.run<lower_launch_index_to_grid>(unlowered, kernel.header_offset);
   return tiling;
+}
+
+void overlap_loads(Runner& runner) {
+  if (!runner.run<overlap_iterations>()) return;
+  runner.run<simplify>();
+  runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
+  clean_up(runner);
 }
 
 }  // namespace kiln::targets

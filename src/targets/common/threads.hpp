@@ -19,4 +19,7 @@ GroupShape with_at_most(std::uint64_t threads, GroupShape group);
 /// extent, that chooses the group, and how many indices along x each thread has.
 Tiling lower_to_threads(passes::Runner& runner, const Kernel& kernel, const Gpu& gpu);
 
+/// Has a thread's loops wait for several loads at once. Drivers keep many such loops rolled.
+void overlap_loads(passes::Runner& runner);
+
 }  // namespace kiln::targets

@@ -9,6 +9,7 @@
 
 #include "ir/text.hpp"
 #include "passes/analysis/named_variables.hpp"
+#include "passes/analysis/uniformity.hpp"
 #include "support/internal_error.hpp"
 #include "targets/cuda/spelling.hpp"
 
@@ -67,6 +68,13 @@ class BodyPrinter {
     for (const VariableId local : passes::named_variables(module_, function_, Space::local)) {
       out.line("{};", declare_bytes(module_, local));
     }
+  }
+
+  /// An aligned barrier is faster, and lets ptxas take the warp as converged after it. It needs the
+  /// whole warp, so none of it may be on the way to a return.
+  std::string_view alignment_of(const Instruction& barrier) {
+    if (!uniformity_) uniformity_.emplace(module_);
+    return uniformity_->reach(barrier.id) == passes::Reach::all ? ".aligned" : "";
   }
 
   // --- Operands ----------------------------------------------------------------------------------
@@ -184,12 +192,11 @@ class BodyPrinter {
       case Op::group_size: return print_position(instruction, "ntid");
       case Op::group_count: return print_position(instruction, "nctaid");
       case Op::lane: return out_.line("mov.u32 {}, %laneid;", operand(instruction.result()));
-      // Not bar.sync, which needs the whole warp. Some of it may be on the way to a return.
-      case Op::barrier: return out_.line("barrier.sync 0;");
+      case Op::barrier: return out_.line("barrier.sync{} 0;", alignment_of(instruction));
       case Op::warp_barrier: return out_.line("bar.warp.sync {};", all_lanes);
       case Op::barrier_count:
-        return out_.line("barrier.red.popc.u32 {}, 0, {};", operand(instruction.result()),
-                         operand(in[0]));
+        return out_.line("barrier.red.popc{}.u32 {}, 0, {};", alignment_of(instruction),
+                         operand(instruction.result()), operand(in[0]));
       case Op::fence: return out_.line("{};", fence_opcode(instruction.attributes));
       case Op::shuffle: return print_shuffle(instruction, "idx", 31);
       case Op::shuffle_up: return print_shuffle(instruction, "up", 0);
@@ -424,6 +431,7 @@ class BodyPrinter {
 
   const Module& module_;
   const Function& function_;
+  std::optional<passes::Uniformity> uniformity_;  ///< Of the entry, which alone has barriers.
   CodeWriter out_;
   Table<ValueInfo, std::string> registers_;
   Table<ValueInfo, bool> needs_register_;

@@ -11,10 +11,7 @@
 #include "passes/lower/numbers/wide_multiplies.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
-#include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/optimize.hpp"
-#include "passes/optimize/overlap_iterations.hpp"
-#include "passes/optimize/simplify.hpp"
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/threads.hpp"
@@ -39,11 +36,7 @@ targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
   const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
-  if (runner.run<overlap_iterations>()) {  // ptxas keeps many such loops rolled.
-    runner.run<simplify>();
-    runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
-    clean_up(runner);
-  }
+  targets::overlap_loads(runner);
   runner.run<assign_address_spaces>();          // After the last pass that adds a pointer.
   runner.run<expand_atomics>(NativeAtomics{});  // After the spaces, which show what is local.
   runner.run<split_accesses>(target.gpu.widest_access);

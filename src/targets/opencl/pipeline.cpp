@@ -53,12 +53,15 @@ targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& t
   runner.run<lower_traps>(kernel.header_offset);
   if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
   const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
+  if (target.is_nvidia) targets::overlap_loads(runner);
   if (kernel.over_groups) {
     lower_cooperation(runner, target);
     if (cuts_loops) targets::watch_for_cut_loops(runner, kernel);  // Cooperation may add a loop.
   }
   runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
-  runner.run<expand_atomics>(NativeAtomics{.float_add = false});  // The spaces show what is local.
+  // The spaces show what is local.
+  runner.run<expand_atomics>(NativeAtomics{.float_add = target.has_float_atomics});
+  if (target.has_float_atomics) runner.run<guard_flushing_adds>();
   runner.run<split_accesses>(target.gpu.widest_access);
   runner.run<lower_sign_operations>();
   clean_up(runner);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "passes/analysis/features.hpp"
 #include "targets/c_like/function_printer.hpp"
@@ -26,6 +27,7 @@ struct Survey {
   }
 
   std::set<std::string> accessed_types;
+  std::set<std::pair<bool, Type>> float_additions;  ///< Atomic ones: whether shared, and of what.
   std::set<VariableId> written;
   bool synchronizes = false;  ///< A thread may rely on seeing another's stores.
 
@@ -37,6 +39,10 @@ struct Survey {
     if (op == Op::offset) roots[instruction.result()] = roots[instruction.operands[0]];
     if (op == Op::load || op == Op::store) {
       accessed_types.insert(spell_accessed_type(function, instruction));
+    }
+    if (op == Op::atomic && instruction.atomic_op() == AtomicOp::fadd) {
+      float_additions.emplace(instruction.attributes.space == Space::shared,
+                              function.accessed_type(instruction));
     }
     if (is_access(op) && (op != Op::load || instruction.attributes.is_volatile)) {
       written.insert(roots[instruction.operands[0]]);
@@ -99,6 +105,20 @@ class ModulePrinter {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);
     }
     if (passes::orders_between_groups(module_)) print_device_fence();
+    for (const auto& [is_shared, type] : survey_.float_additions)
+      print_float_addition(is_shared, type);
+  }
+
+  void print_float_addition(bool is_shared, Type type) {
+    const bool is_double = type == Type::f64;
+    out_.line("static {1} add_{0}_{1}({0} {1}* to, {1} value) {{", is_shared ? "local" : "global",
+              spell(type));
+    out_.line("  {} old;", spell(type));
+    out_.line(R"(  __asm__ volatile("atom.{0}.add.{1} %0, [%1], %2;")"
+              R"( : "={2}"(old) : "l"((ulong)to), "{2}"(value) : "memory");)",
+              is_shared ? "shared" : "global", is_double ? "f64" : "f32", is_double ? 'd' : 'f');
+    out_.line("  return old;");
+    out_.line("}}");
   }
 
   void print_device_fence() {

@@ -105,7 +105,7 @@ std::string_view atomic_function(const Instruction& atomic) {
     case AtomicOp::umin: return "min";
     case AtomicOp::smax:
     case AtomicOp::umax: return "max";
-    default: throw InternalError("OpenCL C has no atomic arithmetic on floats");
+    default: throw InternalError("OpenCL C has no atomic extremes of floats");
   }
 }
 
@@ -164,15 +164,17 @@ std::string spell_atomic(const Function& function, const Instruction& atomic,
                          const std::vector<std::string>& operands) {
   const auto is = [&](AtomicOp op) { return atomic.op == Op::atomic && atomic.atomic_op() == op; };
   const Type type = function.accessed_type(atomic);
+  const std::string_view space = atomic.attributes.space == Space::shared ? "local" : "global";
+  if (is(AtomicOp::fadd)) {
+    return format("add_{0}_{1}(({0} {1}*){2}, {3})", space, spell(type), operands[0], operands[1]);
+  }
   const std::string_view element =
       is(AtomicOp::smin) || is(AtomicOp::smax) ? spell_signed(type) : spell(type);
   std::string values =
       format("as_{}({})", element, is(AtomicOp::read) ? spell(Constant{type, 0}) : operands[1]);
   if (atomic.op == Op::compare_exchange) values += ", " + operands[2];
   return format("{}_{}((volatile {} {}*){}, {})", type == Type::i64 ? "atom" : "atomic",
-                atomic_function(atomic),
-                atomic.attributes.space == Space::shared ? "local" : "global", element, operands[0],
-                values);
+                atomic_function(atomic), space, element, operands[0], values);
 }
 
 }  // namespace kiln::opencl

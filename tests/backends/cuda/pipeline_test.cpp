@@ -108,6 +108,17 @@ TEST(CudaPipeline, PrintsAnUnusedAtomicAsAReduction) {
   EXPECT_THAT(ptx, HasSubstr("atom.acquire.gpu.global.add.u32"));
 }
 
+TEST(CudaPipeline, AlignsABarrierOnlyIfNoThreadCanHaveLeft) {
+  constexpr std::string_view text = R"(
+    %place: i32 = {} x
+    %leaves: bool = eq %place, i32 3
+    if_else ^if %leaves {{ ret }} {{ exit ^if }}
+    barrier
+    ret)";
+  EXPECT_THAT(ptx_of(format(text, "group_index")), HasSubstr("barrier.sync.aligned 0"));
+  EXPECT_THAT(ptx_of(format(text, "thread_index")), HasSubstr("barrier.sync 0"));
+}
+
 TEST(CudaPipeline, MovesNoAccessAcrossCooperation) {
   for (const char* between : {"barrier", "%n: i32 = barrier_count true", "fence [sequential]",
                               "%n: i32 = shuffle_xor i32 0, i32 1", "%n: i64 = ballot true"}) {

@@ -57,6 +57,13 @@ TEST(OpenClPipeline, RestrictsAWrittenBufferOnlyIfThreadsNeverSynchronize) {
               Not(HasSubstr("restrict")));
 }
 
+TEST(OpenClPipeline, AddsFloatsAtomicallyByPtxWhereItCan) {
+  const auto module = kernel_module("%old: f32 = atomic fadd %data, f32 1.5 [align 4]\n ret");
+  EXPECT_THAT(source_of(module, {.has_float_atomics = true}),
+              AllOf(HasSubstr("atom.global.add.f32"), Not(HasSubstr("cmpxchg"))));
+  EXPECT_THAT(source_of(module), AllOf(HasSubstr("cmpxchg"), Not(HasSubstr("asm"))));
+}
+
 TEST(OpenClPipeline, DividesReproduciblyOnADeviceThatRoundsLoosely) {
   const auto source_for = [](const Target& target) {
     testing::TestKernel code(kernel_module(R"(

@@ -156,7 +156,7 @@ std::string counted_loop(std::string_view limit, std::string_view attributes = "
         loop ^l i32 0 {} (%i: i32) {{
           %done: bool = sle {}, %i
           if_else ^if %done {{ exit ^l }} {{ exit ^if }}
-          store %p, %i [align 4]
+          store %p, %i [align 4, volatile]
           %next: i32 = add %i, i32 1
           repeat ^l %next
         }}
@@ -168,8 +168,8 @@ std::string counted_loop(std::string_view limit, std::string_view attributes = "
 TEST(UnrollLoops, UnrollsAShortCountedLoop) {
   expect_rewrite(optimize, counted_loop("i32 2"), R"(
       function @f(%p: ptr, %n: i32) {
-        store %p, i32 0 [align 4]
-        store %p, i32 1 [align 4]
+        store %p, i32 0 [align 4, volatile]
+        store %p, i32 1 [align 4, volatile]
         ret
       })");
 }
