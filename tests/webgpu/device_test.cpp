@@ -65,7 +65,8 @@ TEST_P(WebGpuDevice, ABadShaderIsAnErrorWithTheLog) {
     shader::LaunchPlan plan;
     plan.kernel_name = "broken";
     plan.argument_bytes = 256;
-    const Code code{{"broken", "@compute @workgroup_size(1) fn main() { nonsense(); }"}, plan};
+    const webgpu::Code code{{"broken", "@compute @workgroup_size(1) fn main() { nonsense(); }"},
+                            plan};
     const auto program = stream.device().engine->load(code, "");
     std::array<std::byte, sizeof(LaunchHeader)> arguments{};
     stream.submit([&](runtime::Queue& queue) {
