@@ -12,16 +12,13 @@ constexpr double half_pi_high = 0x1.921fb54442d18p+0;
 constexpr double half_pi_middle = 0x1.1a62633145c06p-54;
 constexpr double half_pi_low = 0x1.c1cd129024e09p-107;
 
-/// The digits of 2 / pi in base 2^48.
-constexpr double two_over_pi[] = {
-    0xA2F9836E4E44, 0x1529FC2757D1, 0xF534DDC0DB62, 0x95993C439041, 0xFE5163ABDEBB,
-    0xC561B7246E3A, 0x424DD2E00649, 0x2EEA09D1921C, 0xFE1DEB1CB129, 0xA73EE88235F5,
-    0x2EBB4484E99C, 0x7026B45F7E41, 0x3991D6398353, 0x39F49C845F8B, 0xBDF9283B1FF8,
-    0x97FFDE05980F, 0xEF2F118B5A0A, 0x6D1F6D367ECF, 0x27CB09B74F46, 0x3F669E5FEA2D,
-    0x7527BAC7EBE5, 0xF17B3D0739F7, 0x8A5292EA6BFB, 0x5FB11F8D5D08, 0x56033046FC7B};
-
-/// Adding it rounds a small number to a whole one, and leaves that in the low bits.
-constexpr double rounder = 0x1.8p52;
+/// 2 / pi in binary, with one word before the point.
+constexpr std::uint32_t two_over_pi[] = {
+    0x00000000, 0xA2F9836E, 0x4E441529, 0xFC2757D1, 0xF534DDC0, 0xDB629599, 0x3C439041, 0xFE5163AB,
+    0xDEBBC561, 0xB7246E3A, 0x424DD2E0, 0x06492EEA, 0x09D1921C, 0xFE1DEB1C, 0xB129A73E, 0xE88235F5,
+    0x2EBB4484, 0xE99C7026, 0xB45F7E41, 0x3991D639, 0x835339F4, 0x9C845F8B, 0xBDF9283B, 0x1FF897FF,
+    0xDE05980F, 0xEF2F118B, 0x5A0A6D1F, 0x6D367ECF, 0x27CB09B7, 0x4F463F66, 0x9E5FEA2D, 0x7527BAC7,
+    0xEBE5F17B, 0x3D0739F7, 0x8A5292EA, 0x6BFB5FB1, 0x1F8D5D08, 0x56033046};
 
 /// An angle of quarters * pi / 2 + rest, with |rest| <= pi / 4, give or take whole turns.
 struct Reduced {
@@ -29,35 +26,45 @@ struct Reduced {
   std::uint32_t quarters;
 };
 
-double modulo_4(double x) { return fused(__builtin_elementwise_rint(x / 4), -4., x); }
-
-/// The reduction for |x| >= 2^30, by Payne and Hanek's method. The rest is NaN if x is not finite.
+/// The reduction for |x| >= 2^30, by Payne and Hanek's method.
 [[gnu::always_inline]] inline Reduced reduce_far(double x) {
-  // The digits of 2 / pi before this one add only whole turns to its product with x.
-  const int last_place = static_cast<int>(high_word(x) >> 20 & 0x7FF) - bias<double> - 52;
-  const int first = (last_place - 2) / 48;
-  double scaled = x * power_of_two<double>(-48 * first);
-  DoubleWord<double> fraction{0};
-  std::uint32_t quarters = 0;
-  // A kernel has as many registers as its rarest path needs, and a loop needs fewest.
+  const std::uint32_t high_digits = (high_word(x) & 0xF'FFFF) | 0x10'0000;
+  const std::uint32_t last_place = (high_word(x) >> 20 & 0x7FF) - bias<double> - 52;
+  // The bits of the table before this one add only whole turns to its product with x.
+  const std::uint32_t first = last_place + 30;
+
+  // |x| * 2 / pi modulo 4, with two bits before the point. A kernel has as many registers as its
+  // rarest path needs, and a loop over short words needs fewest.
+  std::uint32_t top = 0, second = 0, third = 0, fourth = 0;
+  std::uint64_t carry = 0;
 #pragma clang loop unroll(disable)
-  for (int index = first; index < first + 5; ++index) {
-    scaled *= 0x1p-48;
-    const auto [high, low] = exact_product(scaled, two_over_pi[index]);
-    fraction = fraction + modulo_4(high) + modulo_4(low);
-    // Taking out the whole part at once leaves a small fraction room for its later digits.
-    const double shifted = fraction.high + rounder;
-    quarters += low_word(shifted);
-    fraction = ordered_sum(fraction.high - (shifted - rounder), fraction.low);
+  for (int index = 5; index >= 0; --index) {
+    const std::uint32_t* words = two_over_pi + (first / 32 + index);
+    const std::uint64_t bits = (std::uint64_t{words[0]} << 32 | words[1]) << first % 32 >> 32;
+    const std::uint64_t low = low_word(x) * bits + (carry & 0xFFFF'FFFF);
+    carry = high_digits * bits + (carry >> 32) + (low >> 32);
+    fourth = third;
+    third = second;
+    second = top;
+    top = static_cast<std::uint32_t>(low);
   }
+
+  const std::uint32_t quarters = (top + (1U << 29)) >> 30;
+  const auto leading = static_cast<std::int32_t>(top - (quarters << 30));
+  DoubleWord<double> fraction = ordered_sum(leading * 0x1p-30, second * 0x1p-62);
+  fraction = ordered_sum(fraction.high, fused<double>(third, 0x1p-94, fraction.low));
+  fraction.low = fused<double>(fourth, 0x1p-126, fraction.low);
   const auto [high, low] = fraction * DoubleWord<double>{half_pi_high, half_pi_middle};
-  return {ordered_sum(high, low), quarters};
+  const DoubleWord<double> rest = ordered_sum(high, low + 0 * x);  // NaN if x is not finite.
+  return x < 0 ? Reduced{-rest, 0 - quarters} : Reduced{rest, quarters};
 }
 
 /// The reduction for |x| < 2^30.
 class NearAngle {
  public:
   explicit NearAngle(double x) {
+    // Adding it rounds a small number to a whole one, and leaves that in the low bits.
+    constexpr double rounder = 0x1.8p52;
     const double shifted = fused(x, 2 * std::numbers::inv_pi, rounder);
     quarters_ = low_word(shifted);
     n_ = shifted - rounder;
