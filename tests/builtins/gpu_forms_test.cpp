@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include "builtins/link.hpp"
 #include "conformance/maths/bounds.hpp"
@@ -139,7 +140,7 @@ std::vector<Pair<Float>> hard_powers() {
 /// Doubles next to multiples of pi / 2, and one with each exponent that reads the table of 2 / pi.
 std::vector<Pair<double>> hard_angles() {
   std::vector<Pair<double>> all{{0x1.6c6cbc45dc8dep+5, 0}, {0x1.6ac5b262ca1ffp+849, 0}};
-  for (long double quarters = 1; quarters < 0x1p34L; quarters = std::ceil(quarters * 1.1L))
+  for (std::int64_t quarters = 1; quarters >> 34 == 0; quarters += quarters / 10 + 1)
     all.push_back({static_cast<double>(quarters * std::numbers::pi_v<long double> / 2), 0});
   for (int exponent = 29; exponent < 1024; ++exponent)
     all.push_back({std::ldexp(std::numbers::sqrt2, exponent), 0});
@@ -152,6 +153,32 @@ TEST(GpuForms, PowersMeetTheirBounds) {
   const Exact power = [](long double x, long double y) { return std::pow(x, y); };
   check<float>("powf", "pow", power, hard_powers<float>());
   check<double>("pow", "pow", power, hard_powers<double>());
+}
+
+TEST(GpuForms, WholePowersAreExact) {
+  GpuForm<float> single("powf", true);
+  GpuForm<double> dual("pow", true);
+  for (int base = -12; base <= 12; ++base) {
+    for (int exponent = 0, power = 1; exponent <= 6; ++exponent, power *= base) {
+      EXPECT_EQ(single({static_cast<float>(base), static_cast<float>(exponent)}, 1), power);
+      EXPECT_EQ(dual({static_cast<double>(base), static_cast<double>(exponent)}, 1), power);
+    }
+  }
+}
+
+TEST(GpuForms, WellKnownAnglesAreTheNearestDoubles) {
+  using std::numbers::pi;
+  const auto of = [](const std::string& name, double x) {
+    return GpuForm<double>(name, false)({x, 0}, 1);
+  };
+  EXPECT_EQ(of("cos", 0), 1);
+  EXPECT_EQ(of("cos", pi), -1);
+  EXPECT_EQ(of("sin", pi / 2), 1);
+  EXPECT_EQ(of("asin", 1), pi / 2);
+  EXPECT_EQ(of("acos", 0), pi / 2);
+  EXPECT_EQ(of("acos", -1), pi);
+  EXPECT_EQ(of("atan", 1), pi / 4);
+  EXPECT_EQ(GpuForm<double>("atan2", true)({0, -1}, 1), pi);
 }
 
 TEST(GpuForms, TrigonometricFunctionsMeetTheirBounds) {
