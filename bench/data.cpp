@@ -1,3 +1,5 @@
+#include "data.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -6,8 +8,6 @@
 #include <random>
 #include <thread>
 #include <utility>
-
-#include "workload.hpp"
 
 namespace bench {
 namespace {
@@ -43,6 +43,13 @@ std::string power_of_two(int n) {
   return "2^" + std::to_string(std::countr_zero(static_cast<unsigned>(n)));
 }
 std::string square(int n) { return std::to_string(n) + " x " + std::to_string(n); }
+
+void for_each_part(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  in_parts(count, [&](std::size_t begin, std::size_t end) {
+    work(begin, end);
+    return true;
+  });
+}
 
 std::vector<float> random_floats(std::size_t count, float low, float high) {
   const float scale = (high - low) / static_cast<float>(std::minstd_rand::max());

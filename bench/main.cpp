@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "harness/program.hpp"
 #include "harness/table.hpp"
@@ -25,8 +26,8 @@ constexpr const ShaderPeer* shaders = nullptr;
 
 std::optional<Table> table;
 
-std::map<std::string, void (*)(kiln::Accelerator&)>& workloads() {
-  static std::map<std::string, void (*)(kiln::Accelerator&)> by_name;
+auto& workloads() {
+  static std::map<std::string, std::function<void(kiln::Accelerator&)>> by_name;
   return by_name;
 }
 
@@ -46,11 +47,11 @@ Names peer_names() {
 }
 
 /// `times` has kiln's, and then either each peer's or none.
-void add_row(const std::string& title, const std::vector<double>& times, bool is_in_suite,
+void add_row(const std::string& title, const std::vector<double>& times, Method method,
              const Cell& verdict) {
   std::vector<Cell> cells{times.front()};
   for (const double time : std::span(times).subspan(1)) {
-    cells.insert(cells.end(), {time, Ratio{times.front() / time, is_in_suite}});
+    cells.insert(cells.end(), {time, Ratio{times.front() / time, method.is_in_suite, method.set}});
   }
   cells.resize(1 + 2 * peer_names().size());
   cells.push_back(verdict);
@@ -64,9 +65,9 @@ bool passes_check(const std::string& title, const std::string& name, const Imple
   return is_right;
 }
 
-Side side_of(kiln::Accelerator& gpu, const Implementation& implementation,
+Side side_of(kiln::Accelerator& gpu, const std::function<void()>& launch,
              const std::function<void()>& wait) {
-  Side side{implementation.launch, wait};
+  Side side{launch, wait};
   if (peer::is_on_host()) {
     side.prepare = let_threads_settle;
   } else if (gpu.backend() != kiln::Backend::cuda) {
@@ -82,6 +83,15 @@ int launches_per_sample(const Side& theirs, Method method) {
   if (!peer::is_on_host() || !method.waits) return method.launches_per_sample;
   return static_cast<int>(std::clamp<double>(milliseconds_on_host / sample(theirs).total, 1,
                                              method.launches_per_sample));
+}
+
+/// kiln's side comes first, and the peer's last.
+std::vector<double> times_of(const std::vector<Side>& sides, Method method) {
+  std::vector<double> times;
+  for (const Time time : measure(sides, {.calls = launches_per_sample(sides.back(), method)})) {
+    times.push_back(method.waits ? time.total : time.host);
+  }
+  return times;
 }
 
 bool run(int count, char** arguments) {
@@ -103,8 +113,8 @@ bool run(int count, char** arguments) {
 
 }  // namespace
 
-Workload::Workload(const char* name, void (*run)(kiln::Accelerator&)) noexcept {
-  workloads()[name] = run;
+void add_workload(const std::string& name, std::function<void(kiln::Accelerator&)> run) {
+  workloads()[name] = std::move(run);
 }
 
 void compare(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
@@ -114,7 +124,7 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Implementat
   const auto enter = [&](const std::string& name, const Implementation& implementation,
                          const std::function<void()>& wait) {
     is_right &= passes_check(title, name, implementation);
-    sides.push_back(side_of(gpu, implementation, wait));
+    sides.push_back(side_of(gpu, implementation.launch, wait));
   };
   enter("kiln", ours, [&] { gpu.synchronize(); });
 #if defined(BENCH_SHADERS)
@@ -123,12 +133,20 @@ void compare(kiln::Accelerator& gpu, const std::string& title, const Implementat
         [&] { shader.wait(); });
 #endif
   enter(peer::name(), theirs, peer::synchronize);
+  add_row(title, times_of(sides, method), method, Verdict{is_right});
+}
 
-  std::vector<double> times;
-  for (const Time time : measure(sides, {.calls = launches_per_sample(sides.back(), method)})) {
-    times.push_back(method.waits ? time.total : time.host);
+void compare_with_each_other(kiln::Accelerator& gpu, const std::string& title,
+                             const std::function<void()>& ours, const std::function<void()>& theirs,
+                             const std::function<bool()>& agree, Method method) {
+  const std::vector<Side> sides{side_of(gpu, ours, [&] { gpu.synchronize(); }),
+                                side_of(gpu, theirs, peer::synchronize)};
+  for (const Side& side : sides) {
+    side.call();  // Not by `sample`, whose preparation may launch too.
+    side.wait();
   }
-  add_row(title, times, method.is_in_suite, Verdict{is_right});
+  const bool is_right = agree();
+  add_row(title, times_of(sides, method), method, Verdict{is_right});
 }
 
 void time_alone(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
@@ -136,11 +154,12 @@ void time_alone(kiln::Accelerator& gpu, const std::string& title, const Implemen
   const bool is_right = passes_check(title, "kiln", ours);
   const Side side{ours.launch, [&] { gpu.synchronize(); }};
   const Time time = measure({side}, {.calls = launches_per_sample}).front();
-  add_row(title, {time.total}, false, Verdict{is_right});
+  add_row(title, {time.total}, {.is_in_suite = false}, Verdict{is_right});
 }
 
 void report(const std::string& title, const std::function<double()>& sample) {
-  add_row(title, alternate({[&] { return Figures{sample()}; }}, {}).front(), false, "");
+  add_row(title, alternate({[&] { return Figures{sample()}; }}, {}).front(), {.is_in_suite = false},
+          "");
 }
 
 }  // namespace bench

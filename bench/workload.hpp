@@ -1,6 +1,6 @@
 // A workload is NAME.cpp in workloads/, which has kiln's side and the check, and NAME.cu, which has
 // nvcc's kernel. `scripts/bench gpu` builds all that it finds there. cpu/ has the other peers'
-// kernels.
+// kernels, and one_source/ the workloads that are written once for every side.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "data.hpp"
 #include "peer.hpp"
 #include "shader.hpp"
 
@@ -23,13 +24,19 @@ struct Implementation {
 
 struct Method {
   int launches_per_sample = 10;
-  bool waits = true;        ///< Whether a sample includes the wait for its launches to finish.
-  bool is_in_suite = true;  ///< Whether it counts towards the mean and the worst case.
+  bool waits = true;          ///< Whether a sample includes the wait for its launches to finish.
+  bool is_in_suite = true;    ///< Whether it counts towards the mean and the worst case.
+  const char* set = "tuned";  ///< The part of the suite whose own mean it counts towards.
 };
 
 /// Checks and times the sides, and prints a row of the table. `shader` runs only beside its like.
 void compare(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
              const Implementation& theirs, Method method = {}, const Shader& shader = {});
+
+/// The same for sides that are checked against each other. `agree` follows one launch of each.
+void compare_with_each_other(kiln::Accelerator& gpu, const std::string& title,
+                             const std::function<void()>& ours, const std::function<void()>& theirs,
+                             const std::function<bool()>& agree, Method method);
 
 /// The same for a workload that has no peer.
 void time_alone(kiln::Accelerator& gpu, const std::string& title, const Implementation& ours,
@@ -38,34 +45,16 @@ void time_alone(kiln::Accelerator& gpu, const std::string& title, const Implemen
 /// The host's cores get a smaller problem than a GPU.
 inline int problem_size(int on_gpu, int on_host) { return peer::is_on_host() ? on_host : on_gpu; }
 
-/// "2^20" or "512 x 512", for a title.
-std::string power_of_two(int n);
-std::string square(int n);
-
 /// Prints a row for something that times itself. `sample` gives milliseconds.
 void report(const std::string& title, const std::function<double()>& sample);
 
+void add_workload(const std::string& name, std::function<void(kiln::Accelerator& gpu)> run);
+
 /// Defining one of these at namespace scope adds a workload.
 struct Workload {
-  Workload(const char* name, void (*run)(kiln::Accelerator& gpu)) noexcept;
+  Workload(const char* name, void (*run)(kiln::Accelerator& gpu)) noexcept {
+    add_workload(name, run);
+  }
 };
-
-std::vector<float> random_floats(std::size_t count, float low, float high);
-std::vector<std::uint8_t> random_bytes(std::size_t count);
-
-/// Tests each index below `count`, on all the host's cores.
-bool holds_for_each(std::size_t count, const std::function<bool(std::size_t)>& test);
-
-/// An output that fails every check until all of it is written.
-std::vector<float> poison(std::size_t count);
-
-/// Whether the norm of the error, over that of the reference, is below `tolerance`.
-bool is_close(const std::vector<float>& found, const std::function<double(std::size_t)>& reference,
-              double tolerance);
-
-/// The same for every `stride`-th element, where the reference is slow. No other may be NaN.
-bool sample_is_close(const std::vector<float>& found,
-                     const std::function<double(std::size_t)>& reference, double tolerance,
-                     std::size_t stride);
 
 }  // namespace bench
