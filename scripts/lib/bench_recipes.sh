@@ -14,7 +14,8 @@ benchmark gpu "--arch --output" "WORKLOAD ..." \
 recipe_gpu() {
   need_nvidia_gpu
   compile_cuda "$sources"/{*,workloads/*}.cu
-  build_program "$sources"/{*,workloads/*}.cpp
+  compile_one_source_for_cuda
+  build_program "$sources"/{*,workloads/*,one_source/*,one_source/kernels/*}.cpp
   run "$program" "$@"
 }
 

@@ -3,6 +3,7 @@
 
 sources=$kiln_root/bench
 kilnc=$kiln_build/bin/kilnc
+cuda_flags=(-std=c++20 --expt-relaxed-constexpr -Xcompiler -fPIC)
 cuda_inputs=()
 
 need_toolchain() {
@@ -29,9 +30,20 @@ with_nvcc() {
 # compile_cuda FILE.cu...: build_program then links these, and the CUDA runtime.
 compile_cuda() {
   local toolkit
-  with_nvcc -std=c++20 --expt-relaxed-constexpr -Xcompiler -fPIC --lib "$@" -o "$scratch/peers.a"
+  with_nvcc "${cuda_flags[@]}" --lib "$@" -o "$scratch/peers.a"
   toolkit=$(dirname "$(dirname "$(readlink -f "$(find_nvcc)")")")
   cuda_inputs=("$scratch/peers.a" "-L$toolkit/lib64" -lcudart_static -lrt)
+}
+
+# compile_one_source_for_cuda: follows compile_cuda. These stay out of its archive, since no symbol
+# would make the linker take them from there.
+compile_one_source_for_cuda() {
+  local file object
+  for file in "$sources"/one_source/kernels/*.cpp; do
+    object=$scratch/nvcc-${file##*/}.o
+    with_nvcc "${cuda_flags[@]}" --extended-lambda -x cu -c "$file" -o "$object"
+    cuda_inputs=("$object" "${cuda_inputs[@]}")
+  done
 }
 
 with_kilnc() { quietly "$kilnc" clang++-22 -std=c++20 -O2 "$@"; }
