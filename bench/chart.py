@@ -3,6 +3,7 @@
 usage: scripts/bench gpu | scripts/bench chart > docs/speed.svg
 """
 
+import itertools
 import math
 import re
 import statistics
@@ -23,6 +24,8 @@ ROW = 24
 BAR = 16
 BOTTOM = 34
 
+MOST_STEPS = 10  # Along the axis.
+
 INK = "#1f2328"
 RULE = "#d0d7de"
 KERNEL = "#d9622b"
@@ -34,19 +37,26 @@ def label(x: float, y: float, text: str, anchor: str = "start", bold: bool = Fal
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"{weight}>{escape(text)}</text>'
 
 
+def steps() -> Iterator[float]:
+    """Round distances between the axis's numbers: 0.5, 1, 2, 5, 10 and so on."""
+    return (size * 10**power for power in itertools.count() for size in (0.5, 1, 2))
+
+
 def chart(title: str, speeds: list[tuple[str, float]]) -> Iterator[str]:
     """The last bar is the mean. A dark line marks the peer's speed."""
-    halves = max(3, math.ceil(2 * max(speed for _, speed in speeds)))
-    scale = 2 * (WIDTH - LEFT - RIGHT) / halves
+    fastest = max(speed for _, speed in speeds)
+    step = next(step for step in steps() if fastest <= MOST_STEPS * step)
+    step_count = max(3, math.ceil(fastest / step))
+    scale = (WIDTH - LEFT - RIGHT) / (step_count * step)
     end = TOP + ROW * len(speeds)
     yield (f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{end + BOTTOM}" '
            f'font-family="sans-serif" font-size="13" fill="{INK}">')
     yield '<rect width="100%" height="100%" fill="white"/>'
     yield label(LEFT, TOP - 18, title, bold=True)
-    for half in range(halves + 1):
-        x = LEFT + scale * half / 2
+    for tick in range(step_count + 1):
+        x = LEFT + scale * tick * step
         yield f'<path d="M{x:.0f} {TOP - 4}V{end}" stroke="{RULE}"/>'
-        yield label(x, end + 18, f"{half / 2:g}", "middle")
+        yield label(x, end + 18, f"{tick * step:g}", "middle")
     for row, (name, speed) in enumerate(speeds):
         is_mean = row == len(speeds) - 1
         y = TOP + ROW * row
