@@ -78,8 +78,9 @@ void resize_rgb(Job& job) {
   const auto a = job.input(uniform<unsigned char>(std::size_t(from) * from * 3, 0, 255));
   const auto b = job.output(zeros<unsigned char>(std::size_t(to) * rows * 3), {.absolute = 1});
   job.set_kernel(to * rows, [=] BENCH_ON_DEVICE(int i) {
-    const float scale = float(from - 2) / to, x = i % to * scale, y = i / to * scale,
-                u = x - int(x), v = y - int(y);
+    const int column = i % to, row = i / to;
+    const float scale = float(from - 2) / to, x = column * scale, y = row * scale, u = x - int(x),
+                v = y - int(y);
     const int at = (int(y) * from + int(x)) * 3;
     for (int k = 0; k < 3; ++k)
       b[i * 3 + k] =
