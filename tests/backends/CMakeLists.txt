@@ -5,6 +5,7 @@ kiln_internal_target(kiln_mock_opencl)
 
 kiln_sources(sources .)
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/cpu/module/")
 kiln_add_unoptimized_test(kiln_backend_tests ${sources} operation_forms.cpp wasm/node.cpp
                           ../support/random_ir.cpp ../support/random_kernel.cpp)
 target_link_libraries(kiln_backend_tests PRIVATE kiln)
@@ -14,3 +15,8 @@ target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="$<TARGET_FILE:
                            MOCK_OPENCL_LOADER="$<TARGET_FILE:kiln_mock_opencl>"
                            WASM_KERNEL_RUNNER="${CMAKE_CURRENT_SOURCE_DIR}/wasm/run_kernel.mjs")
 add_dependencies(kiln_backend_tests kiln_cpu kiln_mismatched_cpu kiln_mock_opencl)
+
+# The CPU module's own passes over LLVM IR, which it does not export.
+kiln_add_unoptimized_test(kiln_cpu_module_tests cpu/module/skip_empty_masks_test.cpp
+                          ${PROJECT_SOURCE_DIR}/src/backends/cpu/module/skip_empty_masks.cpp)
+target_link_libraries(kiln_cpu_module_tests PRIVATE kiln_llvm)

@@ -1,6 +1,6 @@
 # The CPU back end's compiler. LLVM is linked in and hidden, so that the module neither needs one
 # installed nor clashes with another in the process, such as a graphics driver's.
-add_library(kiln_cpu MODULE cut_functions.cpp jit.cpp optimize.cpp)
+add_library(kiln_cpu MODULE cut_functions.cpp jit.cpp optimize.cpp skip_empty_masks.cpp)
 kiln_internal_target(kiln_cpu)
 target_include_directories(kiln_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 

@@ -16,6 +16,7 @@
 #include "backends/cpu/module/abi.hpp"
 #include "backends/cpu/module/cut_functions.hpp"
 #include "backends/cpu/module/optimize.hpp"
+#include "backends/cpu/module/skip_empty_masks.hpp"
 
 /// Each kernel has a JIT of its own, so compilations share nothing and release frees everything.
 struct KilnCpuCode {
@@ -60,6 +61,7 @@ Expected<Object> make_object(const char* text) {
   if (llvm::verifyModule(*module, &stream)) return llvm::createStringError(problems);
   cut_long_functions(*module);
   optimize(*module, **machine);
+  skip_empty_masks(*module);
   return llvm::orc::SimpleCompiler(**machine)(*module);
 }
 
