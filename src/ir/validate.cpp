@@ -64,7 +64,7 @@ bool fits_vector_operation(Op op, const Types& results, const Types& operands) {
     case Op::lane_numbers: return is({words}, {});
     case Op::extract: return is({element}, {vector, Type::i32});
     case Op::insert: return is({vector}, {vector, Type::i32, element});
-    case Op::permute: return is({words}, {words, words});
+    case Op::permute: return is({vector}, {vector, words});
     case Op::mask_bits: return is({Type::i32}, {mask});
     case Op::load_lanes: return vector != mask && is({vector}, {pointer, mask});
     case Op::store_lanes: return vector != mask && is({}, {pointer, mask, vector});

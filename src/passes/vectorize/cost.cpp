@@ -1,9 +1,10 @@
 #include "passes/vectorize/cost.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <bit>
 
 #include "passes/analysis/speculation.hpp"
+#include "passes/vectorize/tiles.hpp"
 
 namespace kiln::passes {
 
@@ -32,12 +33,6 @@ struct Cost {
     is_simple &= more.is_simple;
   }
 };
-
-/// Whether the lanes access one item, or consecutive ones.
-bool is_together(const Function& function, const Instruction& access, Progression pointer) {
-  return !pointer.is_varying() &&
-         (pointer.stride == 0 || std::cmp_equal(pointer.stride, function.accessed_bytes(access)));
-}
 
 /// No processor gathers bytes or half words.
 bool has_gather_for(const Instruction& access, const VectorTarget& target) {
@@ -72,7 +67,8 @@ class Estimator {
     if (instruction.op == Op::loop) return of_loop(instruction);
     if (is_construct(instruction.op)) return of_branch(instruction);
     if (is_access(instruction.op)) {
-      return {lanes_, of_access(instruction),
+      const auto items = static_cast<double>(items_of(instruction));
+      return {items * lanes_, items * of_item(instruction),
               !is_serial(instruction) && !is_data_[instruction.operands[0]]};
     }
     if (instruction.op == Op::call) {
@@ -111,12 +107,14 @@ class Estimator {
     return total;
   }
 
-  double of_access(const Instruction& access) const {
+  double of_item(const Instruction& access) const {
     const Progression pointer = facts_.progression(access.operands[0]);
     const bool counts = is_integer_add(access) && pointer.is_uniform() &&
                         facts_.progression(access.operands[1]).is_uniform();
     if (is_serial(access) && !counts) return 6 * lanes_;
-    if (is_together(function_, access, pointer)) return 1;
+    // A row's access, and a shuffle for each round of the transposition.
+    if (is_tile(access, pointer, target_.lanes)) return 1 + std::countr_zero(target_.lanes);
+    if (is_together(pointer, function_.accessed_bytes(access))) return 1;
     return (access.op == Op::load && has_gather_for(access, target_) ? 1.25 : 2.5) * lanes_;
   }
 
@@ -150,7 +148,8 @@ bool grows_too_much(const Module& module, const LaneDivergence& divergence,
     const Function& function = module.functions[id];
     function.walk([&](const Instruction& access) {
       if (!is_access(access.op) || has_gather_for(access, target)) return;
-      if (!is_together(function, access, divergence[id].progression(access.operands[0])))
+      if (!is_together(divergence[id].progression(access.operands[0]),
+                       function.accessed_bytes(access)))
         count += target.lanes;
     });
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "passes/vectorize/lane_divergence.hpp"
+#include "passes/vectorize/tiles.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -12,6 +13,8 @@ namespace kiln::passes {
 using namespace ir;
 
 namespace {
+
+Lanes varying(Value vector) { return {.progression = Progression::varying(), .vector = vector}; }
 
 class Effects {
  public:
@@ -44,10 +47,6 @@ class Effects {
   }
 
  private:
-  static Lanes varying(Value vector) {
-    return {.progression = Progression::varying(), .vector = vector};
-  }
-
   /// One result of that type if the instruction has one, and otherwise none.
   Types results(Type type) const { return instruction_.results.empty() ? Types{} : Types{type}; }
   static Values list_of(Value value) { return value ? Values{value} : Values{}; }
@@ -169,13 +168,28 @@ Lanes moved(LaneBuilder& out, Lanes pointer, std::int64_t bytes) {
   return pointer;
 }
 
+std::vector<Lanes> emit_tile(LaneBuilder& out, const Instruction& access, Type type,
+                             std::span<const Lanes> operands, Value mask) {
+  std::vector<Lanes> results;
+  if (access.op == Op::load) {
+    for (const Value item : load_tile(out, operands[0], mask, type, access.attributes))
+      results.push_back(varying(item));
+  } else {
+    Values items;
+    for (const Lanes& item : operands.subspan(1)) items.push_back(out.vector_of(item));
+    store_tile(out, operands[0], mask, std::move(items), access.attributes);
+  }
+  return results;
+}
+
 }  // namespace
 
 std::vector<Lanes> emit_effect(LaneBuilder& out, const Instruction& instruction, Type type,
                                std::span<const Lanes> operands, Value mask) {
-  const std::size_t items =
-      instruction.op == Op::store ? operands.size() - 1 : instruction.results.size();
+  const std::size_t items = items_of(instruction);
   if (items <= 1) return {Effects(out, instruction, type, operands, mask).emit()};
+  if (is_tile(instruction, operands[0].progression, out.lanes))
+    return emit_tile(out, instruction, type, operands, mask);
 
   std::vector<Lanes> results;
   Instruction part = instruction;

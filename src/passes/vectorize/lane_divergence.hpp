@@ -67,6 +67,11 @@ class LaneDivergence {
 /// Whether each lane must do it by itself, one after another.
 bool is_serial(const ir::Instruction& instruction);
 
+/// How many neighbouring items a load or a store moves for each lane.
+inline std::size_t items_of(const ir::Instruction& access) {
+  return access.op == ir::Op::store ? access.operands.size() - 1 : access.results.size();
+}
+
 /// Lanes that add one number to one place can do so together after all.
 inline bool is_integer_add(const ir::Instruction& instruction) {
   return instruction.op == ir::Op::atomic && instruction.atomic_op() == ir::AtomicOp::add;

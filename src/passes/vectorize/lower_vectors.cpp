@@ -88,8 +88,9 @@ class LowerVectors final : public Rewriter {
     }
     const bool is_everywhere =
         op == Op::broadcast || op == Op::lane_numbers || op == Op::select || op == Op::within;
-    if (!is_vector(type) || is_everywhere || target_.computes(op, type, source.type(in.back())))
-      return {};
+    if (!is_vector(type) || is_everywhere) return {};
+    const bool is_nowhere = op == Op::permute && element_of(type) != Type::i32;
+    if (!is_nowhere && target_.computes(op, type, source.type(in.back()))) return {};
 
     Value result = build.constant(type, 0);
     for (unsigned lane = 0; lane < target_.lanes; ++lane) {

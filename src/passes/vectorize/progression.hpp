@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "ir/function.hpp"
 #include "passes/analysis/known_bits.hpp"
@@ -38,6 +39,11 @@ struct Progression {
     return stride > 0 && zeros >= std::bit_width(static_cast<std::uint64_t>(span(lanes)));
   }
 };
+
+/// Whether lanes with such a pointer access one item of that size, or consecutive ones.
+inline bool is_together(Progression pointer, std::uint32_t bytes) {
+  return !pointer.is_varying() && (pointer.stride == 0 || std::cmp_equal(pointer.stride, bytes));
+}
 
 /// The progression of a value that is one or the other, as all lanes choose together. It is not
 /// `likely`.

@@ -22,7 +22,12 @@ struct VectorTarget {
   /// operand. What it does not is done lane by lane. Null stands for everything. It is not asked
   /// about what every target has: `broadcast`, `lane_numbers`, `mask_bits`, `select`, `within`, and
   /// `extract` and `insert` at a constant lane, which are the only ones left if this is not null.
+  /// Nor is a `permute` then left, but of i32.
   bool (*computes)(ir::Op op, ir::Type result, ir::Type last_operand) = nullptr;
+
+  /// Whether a `permute` in a fixed pattern and a `select` of its lanes take about one instruction.
+  /// Then threads that walk rows move them in tiles.
+  bool has_cheap_shuffles = false;
 
   /// Whether the compiler that follows vectorises simple loops, which makes scalar code cheaper.
   bool vectorizes_simple_loops = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "passes/analysis/uniformity.hpp"
 #include "passes/group_shape.hpp"
@@ -15,6 +17,7 @@
 #include "passes/vectorize/lane_locals.hpp"
 #include "passes/vectorize/lockstep.hpp"
 #include "passes/vectorize/lower_vectors.hpp"
+#include "passes/vectorize/row_walks.hpp"
 #include "passes/vectorize/widen.hpp"
 
 namespace kiln::passes {
@@ -77,10 +80,14 @@ bool vectorize(Runner& runner, const VectorTarget& target) {
   const Module& module = runner.module;
   clean_up(runner);  // First, so that variables and functions that nothing uses do not count.
   runner.run<give_lanes_their_locals>(target.lanes);
-  const LaneDivergence divergence(module, target.lanes);
-  if (grows_too_much(module, divergence, target)) return false;
-  if (!target.ignores_cost && !vectors_pay(module, divergence, target)) return false;
-  runner.run<widen_to_lanes>(divergence, target.lanes);
+  std::optional<LaneDivergence> divergence(std::in_place, module, target.lanes);
+  if (target.has_cheap_shuffles && runner.run<batch_row_walks>(*divergence, target.lanes)) {
+    clean_up(runner);  // Of the addresses and tests that a batch does not use, or they would count.
+    divergence.emplace(module, target.lanes);
+  }
+  if (grows_too_much(module, *divergence, target)) return false;
+  if (!target.ignores_cost && !vectors_pay(module, *divergence, target)) return false;
+  runner.run<widen_to_lanes>(*divergence, target.lanes);
   runner.run<make_shared_local>(target.lanes);
   clean_up(runner);
   runner.run<lower_vectors>(target);

@@ -1,5 +1,6 @@
 #include "targets/cpu/arithmetic_printer.hpp"
 
+#include <optional>
 #include <ranges>
 
 #include "support/bits.hpp"
@@ -154,13 +155,30 @@ class ArithmeticPrinter {
   }
 
   /// LLVM has no instruction for it, but knows this pattern.
+  /// The constant n, if the sources are `lane ^ n`.
+  std::optional<Constant> butterfly_distance() const {
+    const Instruction* flip = out.function.definition(in_[1], Op::bit_xor);
+    if (!flip || !out.function.definition(flip->operands[0], Op::lane_numbers)) return {};
+    return out.function.constant(flip->operands[1]);
+  }
+
   void print_permutation() {
     const std::string type = type_name(type_);
+    const Type words = out.function.type(in_[1]);
+    if (const auto distance = butterfly_distance()) {  // LLVM merges these with their neighbours.
+      const std::string sources =
+          join(std::views::iota(0U, lanes_of(type_)), ", ", [&](unsigned lane) {
+            return format("i32 {}", (lane ^ distance->bits) % lanes_of(type_));
+          });
+      return out.define(result_, "shufflevector {}, {} poison, {} <{}>", out.typed(in_[0]), type,
+                        type_name(words), sources);
+    }
     const std::string sources =
-        out.temporary("and {}, {}", out.typed(in_[1]), number(type_, lanes_of(type_) - 1));
+        out.temporary("and {}, {}", out.typed(in_[1]), number(words, lanes_of(type_) - 1));
     std::string lanes = "poison";
     for (unsigned lane = 0; lane < lanes_of(type_); ++lane) {
-      const std::string source = out.temporary("extractelement {} {}, i32 {}", type, sources, lane);
+      const std::string source =
+          out.temporary("extractelement {} {}, i32 {}", type_name(words), sources, lane);
       const std::string value =
           out.temporary("extractelement {}, i32 {}", out.typed(in_[0]), source);
       lanes = out.temporary("insertelement {} {}, i32 {}, i32 {}", type, lanes, value, lane);

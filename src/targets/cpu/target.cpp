@@ -16,8 +16,10 @@ std::uint32_t host_lanes() {
 }
 
 passes::VectorTarget vectors_of(std::uint32_t lanes) {
-  return {
-      .lanes = lanes, .has_masked_accesses = lanes >= avx2_lanes, .vectorizes_simple_loops = true};
+  return {.lanes = lanes,
+          .has_masked_accesses = lanes >= avx2_lanes,
+          .has_cheap_shuffles = true,
+          .vectorizes_simple_loops = true};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Random programs before and after the vectoriser. The interpreter runs both.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <random>
 
 #include "ir/builder.hpp"
@@ -55,7 +56,8 @@ void expect_same_results(Module (&make)(std::uint32_t), std::size_t words,
   EXPECT_GT(vectorised, count * 3 / 4);  // The largest stay scalar.
 }
 
-constexpr VectorTarget with_masks{.lanes = 8, .has_masked_accesses = true, .ignores_cost = true};
+constexpr VectorTarget with_masks{
+    .lanes = 8, .has_masked_accesses = true, .has_cheap_shuffles = true, .ignores_cost = true};
 
 TEST(RandomPrograms, AreVectorisedWithMasks) {
   expect_same_results(testing::random_kernel, indices * testing::words_per_index, with_masks, 64);
@@ -161,6 +163,112 @@ Module index_arithmetic(std::uint32_t seed) { return IndexArithmetic(seed).gener
 
 TEST(RandomPrograms, KeepTheirStrides) {
   expect_same_results(index_arithmetic, indices * 2 * steps, with_masks, 300);
+}
+
+constexpr std::int64_t row_bytes = 512;
+
+/// Each index has a row, and a loop walks parts of it: up or down, with loads and stores that may
+/// overlap, for a number of iterations that may depend on the index. Some indices skip the loop.
+class RowWalks {
+ public:
+  explicit RowWalks(std::uint32_t seed)
+      : random_(seed),
+        module_(parse(R"(
+          variable @arguments arguments size 8 align 8
+          variable @data buffer size 0 align 8
+          entry function @k())")),
+        build(module_.functions[module_.entry]),
+        item_(std::array{Type::i32, Type::f32, Type::i64}[random_() % 3]),
+        counter_(random_() % 2 == 0 ? Type::i32 : Type::i64) {}
+
+  Module generate() {
+    std::string bytes(indices * row_bytes, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random_() % 64);  // No float is a NaN.
+    const Value table =
+        build.address(module_.variables.add({"table", Space::constant, bytes.size(), 8, bytes}));
+    const Value index = build.position(Op::launch_index, 0, counter_);
+    const Value pitch = build.op(Op::add, {hidden_zero(), number(row_bytes)});
+    const Value start = widened(build.op(Op::mul, {index, pitch}, {.no_signed_wrap = true}));
+    rows_ = {build.op(Op::offset, {table, start}),
+             build.op(Op::offset, {build.load(Type::ptr, build.address({0})), start})};
+    const Value scattered = build.op(Op::bit_and, {index, number(5)});
+    if (random_() % 3 == 0)
+      build.if_then(build.op(Op::eq, {scattered, number(1)}), [&] { build.ret(); });
+    const Value count =
+        build.op(Op::add, {random_() % 3 == 0 ? scattered : hidden_zero(), number(1 + below(20))});
+    build.store(rows_[1], walk(count));
+    build.ret();
+    return module_;
+  }
+
+ private:
+  std::int64_t below(std::uint64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
+  Value number(std::int64_t value) { return build.constant(counter_, value); }
+  Value hidden_zero() { return build.position(Op::launch_index, 1, counter_); }
+  Value widened(Value value) { return counter_ == Type::i64 ? value : build.op(Op::sext, {value}); }
+
+  Value walk(Value count) {
+    const bool rises = random_() % 2 == 0;
+    const Value zero = build.constant(item_, 0);
+    return build.loop({rises ? number(0) : count, zero}, {item_}, [&](const Instruction& loop) {
+      const Value column = loop.parameters()[0];
+      const Value total = work(column, loop.parameters()[1]);
+      const Value next =
+          build.op(Op::add, {column, number(rises ? 1 : -1)}, {.no_signed_wrap = true});
+      const Value goes_on = build.op(random_() % 2 == 0 ? Op::ne : Op::slt,
+                                     rises ? Values{next, count} : Values{number(0), next});
+      build.if_then(goes_on, [&] { build.repeat(loop, {next, total}); });
+      build.exit(loop, {total});
+    })[0];
+  }
+
+  /// The total depends on the order of its terms.
+  Value work(Value column, Value total) {
+    Value own = place(rows_[1], column);
+    for (std::int64_t left = 1 + below(4); left > 0; --left) {
+      if (random_() % 4 == 0) own = place(rows_[1], column);
+      const std::int64_t choice = below(3);
+      if (choice == 0) {
+        build.store(own, total);
+      } else {
+        const Value term = build.load(item_, choice == 1 ? own : place(rows_[0], column));
+        total = build.op(is_float(item_) ? Op::fsub : Op::sub, {term, total});
+      }
+    }
+    if (random_() % 2 == 0) build.store(own, total);
+    return total;
+  }
+
+  Value place(Value row, Value column) {
+    const std::int64_t size = byte_size(item_);
+    const std::int64_t step = std::array{size, size, -size, 0 * size}[random_() % 4];
+    const Value moved = build.op(Op::mul, {widened(column), build.i64(step)});
+    return build.offset(build.op(Op::offset, {row, moved}), row_bytes / 2 + size * below(3));
+  }
+
+  std::mt19937_64 random_;
+  Module module_;
+  Builder build;
+  Type item_;
+  Type counter_;
+  std::array<Value, 2> rows_;  ///< Of a constant table, and of the buffer.
+};
+
+Module row_walks(std::uint32_t seed) { return RowWalks(seed).generate(); }
+
+TEST(RandomPrograms, WalkRowsInTiles) {
+  constexpr std::uint32_t count = 100;
+  expect_same_results(row_walks, indices * row_bytes / 8, with_masks, count);
+  expect_same_results(row_walks, indices * row_bytes / 8,
+                      {.lanes = 4, .has_cheap_shuffles = true, .ignores_cost = true}, count);
+
+  std::uint32_t tiled = 0;
+  for (std::uint32_t seed = 0; seed < count; ++seed) {
+    Module kernel = row_walks(seed);
+    testing::run_passes(lower_to_vector_rows, kernel, with_masks, 0);
+    tiled += kernel.functions[kernel.entry].contains(Op::permute) ? 1 : 0;
+  }
+  EXPECT_GT(tiled, count / 2);
 }
 
 }  // namespace

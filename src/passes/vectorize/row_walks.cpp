@@ -1,0 +1,300 @@
+#include "passes/vectorize/row_walks.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "passes/analysis/counted_loop.hpp"
+#include "passes/analysis/linear_steps.hpp"
+#include "passes/analysis/memory_location.hpp"
+#include "passes/rewriter.hpp"
+
+namespace kiln::passes {
+
+using namespace ir;
+
+namespace {
+
+/// In instructions, of which a batch has `lanes` copies. The second is for all of a function's.
+constexpr std::size_t largest_loop = 64;
+constexpr std::size_t most_growth = 3000;
+
+/// How far into the expression for an address or a bound to look.
+constexpr int search_depth = 8;
+
+struct Walk {
+  const Instruction* access;
+  std::int64_t step;  ///< In bytes: the item's size, or minus that.
+};
+
+struct Plan {
+  CountedLoop counted;
+  std::vector<Walk> walks;
+};
+using Plans = std::map<InstructionId, Plan>;
+
+bool is_invariant(const Function& function, const Instruction& loop, Value value) {
+  return function.constant(value) || value < loop.parameters().front();
+}
+
+class Planner {
+ public:
+  Planner(const Module& module, FunctionId id, const LaneDivergence& divergence, unsigned lanes,
+          std::optional<PointerRoots>& roots)
+      : module_(module),
+        id_(id),
+        function_(module.functions[id]),
+        facts_(divergence[id]),
+        lanes_(lanes),
+        roots_(roots) {}
+
+  Plans run() {
+    Plans plans;
+    std::size_t growth = 0;
+    function_.walk([&](const Instruction& loop) {
+      if (loop.op != Op::loop || loop.attributes.keep_rolled || growth > most_growth) return;
+      const std::size_t size = function_.size(loop.regions[0]);
+      if (size > largest_loop) return;
+      std::optional<CountedLoop> counted = as_counted_loop(function_, loop);
+      if (!counted || !counted->approach || is_ragged(loop, *counted->approach)) return;
+      std::vector<Walk> walks = find_walks(loop, *counted);
+      if (walks.empty()) return;
+      growth += size * lanes_;
+      plans.emplace(loop.id, Plan{std::move(*counted), std::move(walks)});
+    });
+    return plans;
+  }
+
+ private:
+  /// Whether each lane loads a bound of its own, as for a sparse matrix. Few batches would be full.
+  bool is_ragged(const Instruction& loop, const CountedLoop::Approach& approach) const {
+    return facts_.end_of(loop.id).gathers && !follows_from_lane(approach.bound, search_depth);
+  }
+
+  bool follows_from_lane(Value value, int depth) const {
+    if (!facts_.progression(value).is_varying()) return true;
+    const Instruction* definition = function_.definition(value);
+    return depth > 0 && definition && is_pure(definition->op) &&
+           std::ranges::all_of(definition->operands, [&](Value operand) {
+             return follows_from_lane(operand, depth - 1);
+           });
+  }
+
+  std::vector<Walk> find_walks(const Instruction& loop, const CountedLoop& counted) {
+    std::vector<Walk> walks;
+    for (const InstructionId id : loop.regions[0]) {
+      const Instruction& access = function_.instructions[id];
+      if (!is_plain_access(access)) continue;
+      const std::uint32_t size = byte_size(function_.accessed_type(access));
+      const Progression across = facts_.progression(access.operands[0]);
+      if (function_.accessed_bytes(access) != size || is_together(across, size)) continue;
+      const auto step = step_of(loop, counted, access.operands[0], search_depth);
+      if (step && (*step == size || 0 - *step == size) && may_move(loop, access)) {
+        walks.push_back({&access, static_cast<std::int64_t>(*step)});
+      }
+    }
+    return walks;
+  }
+
+  /// What each iteration adds to the value, if that is a constant.
+  std::optional<std::uint64_t> step_of(const Instruction& loop, const CountedLoop& counted,
+                                       Value value, int depth) {
+    if (is_invariant(function_, loop, value)) return 0;
+    const auto counter = std::ranges::find(counted.counters, value);
+    if (counter != counted.counters.end()) {
+      const Instruction* move = linear(counted.next_counters[counter - counted.counters.begin()]);
+      const auto amount = move ? function_.constant(move->operands[1]) : std::nullopt;
+      if (!amount) return {};
+      const auto step = static_cast<std::uint64_t>(amount->as_signed());
+      return move->op == Op::sub ? 0 - step : step;
+    }
+    const Instruction* operation = depth > 0 ? linear(value) : nullptr;
+    if (!operation) return {};
+    const auto first = step_of(loop, counted, operation->operands[0], depth - 1);
+    if (!first || operation->operands.size() == 1) return first;
+    if (operation->op == Op::mul || operation->op == Op::shl)
+      return *first * steps_->factor(*operation);
+    const auto second = step_of(loop, counted, operation->operands[1], depth - 1);
+    if (!second) return {};
+    return operation->op == Op::sub ? *first - *second : *first + *second;
+  }
+
+  const Instruction* linear(Value value) {
+    if (!steps_) steps_.emplace(module_, function_);
+    const Instruction* offset = function_.definition(value, Op::offset);
+    return offset ? offset : steps_->step_to(value);
+  }
+
+  /// Whether a load may move to the start of a batch, or a store to its end. The one conflict that
+  /// allows it is an update in place: a load, and later in the iteration a store to that item.
+  bool may_move(const Instruction& loop, const Instruction& access) {
+    if (!roots_) roots_.emplace(module_);
+    const MemoryLocation own = locate(module_, *roots_, id_, access);
+    bool is_passed = false;
+    bool is_free = true;
+    function_.walk(loop.regions[0], [&](const Instruction& other) {
+      is_passed |= other.id == access.id;
+      if (!is_access(other.op) || other.id == access.id) return;
+      if (access.op == Op::load && other.op == Op::load) return;
+      const MemoryLocation theirs = locate(module_, *roots_, id_, other);
+      const bool is_update = theirs.start == own.start && theirs.size == own.size &&
+                             (is_passed ? access : other).op == Op::load;
+      is_free &= is_update || !may_share_root(*own.roots, *theirs.roots);
+    });
+    return is_free;
+  }
+
+  const Module& module_;
+  FunctionId id_;
+  const Function& function_;
+  const LaneDivergence::OfFunction& facts_;
+  unsigned lanes_;
+  std::optional<PointerRoots>& roots_;  ///< Most kernels need neither of these.
+  std::optional<LinearSteps> steps_;
+};
+
+class Batcher final : public Rewriter {
+ public:
+  Batcher(const Function& function, Builder& builder, const Plans& plans, unsigned lanes)
+      : Rewriter(function, builder), plans_(plans), lanes_(lanes) {}
+
+ private:
+  /// What a walk moves in one batch, in order of address.
+  struct Items {
+    Walk walk;
+    Value pointer;
+    Values values;
+  };
+
+  void rewrite(const Instruction& instruction) override {
+    if (&instruction == ending_.repeat) {
+      Values next = map(instruction.operands);
+      next.push_back(ending_.done);
+      build.repeat(*ending_.batches, std::move(next));
+    } else if (const auto plan = plans_.find(instruction.id); plan != plans_.end()) {
+      rewrite_loop(instruction, plan->second);
+    } else if (const auto items = items_.find(instruction.id); items != items_.end()) {
+      exchange_item(instruction, items->second);
+    } else {
+      copy(instruction);
+    }
+  }
+
+  /// A batch's addresses are the first iteration's plus a count that all lanes share.
+  void rewrite_loop(const Instruction& loop, const Plan& plan) {
+    Values initial = map(loop.operands);
+    bind(loop.parameters(), initial);
+    for (const Walk& walk : plan.walks) {
+      items_[walk.access->id] = {walk, computed(loop, walk.access->operands[0]), {}};
+    }
+    initial.push_back(build.i64(0));
+    bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
+      bind(loop, whole);
+      const Values rest =
+          build.loop(initial, source.types(loop.parameters()),
+                     [&](const Instruction& batches) { emit_batch(loop, plan.counted, batches); });
+      items_.clear();
+      build.exit(whole, emit(loop, {Op::loop, rest, 0, {.keep_rolled = true}}).results);
+    }));
+  }
+
+  /// Emits the loop's arithmetic for `value`, from the parameters as they are bound.
+  Value computed(const Instruction& loop, Value value) {
+    const Instruction* definition = source.definition(value);
+    if (definition && is_pure(definition->op) && !is_invariant(source, loop, value)) {
+      for (const Value operand : definition->operands) computed(loop, operand);
+      copy(*definition);
+    }
+    return map(value);
+  }
+
+  void emit_batch(const Instruction& loop, const CountedLoop& counted, const Instruction& batches) {
+    Values parameters = batches.parameters();
+    const Value done = parameters.back();
+    parameters.resize(parameters.size() - 1);
+    bind(loop.parameters(), parameters);
+    build.if_then(build.logical_not(has_whole_batch(counted)),
+                  [&] { build.exit(batches, parameters); });
+
+    for (auto& [id, items] : items_) start_batch(items, done);
+    const Region& body = loop.regions[0];
+    const Region work(body.begin(), body.end() - 2);
+    for (iteration_ = 0; iteration_ < lanes_; ++iteration_) {
+      if (iteration_ > 0) bind(loop.parameters(), map(counted.repeat->operands));
+      rewrite_region(work);
+    }
+    for (auto& [id, items] : items_) {
+      if (items.walk.access->op == Op::store) access_all(items);
+    }
+
+    ending_ = {counted.repeat, &batches, build.op(Op::add, {done, build.i64(lanes_)})};
+    rewrite_region({body.end() - 2, body.end()});
+    ending_ = {};
+  }
+
+  /// Whether the loop goes on after each of a batch's iterations but the last.
+  Value has_whole_batch(const CountedLoop& counted) {
+    rewrite_region(counted.control);
+    const auto [value, step, bound, must_meet] = *counted.approach;
+    const Value distance =
+        build.op(Op::sub, map(step > 0 ? Values{bound, value} : Values{value, bound}));
+    const Value reach = build.constant(build.type(distance), (lanes_ - 2) * std::abs(step));
+    const Value is_far = build.op(Op::ult, {reach, distance});
+    if (must_meet) return is_far;
+    const Value test = map(counted.test);
+    return build.op(Op::bit_and, {counted.goes_on_if ? test : build.logical_not(test), is_far});
+  }
+
+  void start_batch(Items& items, Value done) {
+    const std::int64_t step = items.walk.step;
+    const Value lowest = step > 0 ? done : build.op(Op::add, {done, build.i64(lanes_ - 1)});
+    items.pointer =
+        build.op(Op::offset, {items.pointer, build.op(Op::mul, {lowest, build.i64(step)})});
+    items.values = items.walk.access->op == Op::load ? access_all(items) : Values(lanes_, Value{});
+  }
+
+  Values access_all(const Items& items) {
+    const Instruction& access = *items.walk.access;
+    Instruction all{access.op, {items.pointer}, 0, access.attributes};
+    all.operands.insert(all.operands.end(), items.values.begin(), items.values.end());
+    const Types types(access.op == Op::load ? lanes_ : 0, source.accessed_type(access));
+    return build.append(std::move(all), types).results;
+  }
+
+  void exchange_item(const Instruction& access, Items& items) {
+    Value& item = items.values[items.walk.step > 0 ? iteration_ : lanes_ - 1 - iteration_];
+    if (access.op == Op::load) return bind(access.result(), item);
+    item = map(access.operands[1]);
+  }
+
+  const Plans& plans_;
+  unsigned lanes_;
+  std::map<InstructionId, Items> items_;  ///< Of the batch that is being emitted, by access.
+  unsigned iteration_ = 0;
+
+  /// While the last iteration of a batch ends, its `repeat` starts the next batch.
+  struct {
+    const Instruction* repeat = nullptr;
+    const Instruction* batches = nullptr;
+    Value done{};
+  } ending_;
+};
+
+}  // namespace
+
+bool batch_row_walks(Module& module, const LaneDivergence& divergence, unsigned lanes) {
+  std::optional<PointerRoots> roots;
+  bool changed = false;
+  for (const FunctionId id : module.functions.handles()) {
+    const Plans plans = Planner(module, id, divergence, lanes, roots).run();
+    if (plans.empty()) continue;
+    rewrite_function<Batcher>(module.functions[id], plans, lanes);
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace kiln::passes
