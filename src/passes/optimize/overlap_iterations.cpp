@@ -1,13 +1,12 @@
 #include "passes/optimize/overlap_iterations.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "passes/analysis/counted_loop.hpp"
-#include "passes/rewriter.hpp"
+#include "passes/counted_loop_rewriter.hpp"
 
 namespace kiln::passes {
 
@@ -58,10 +57,10 @@ Plans plan_loops(const Function& function) {
   return plans;
 }
 
-class Overlapper final : public Rewriter {
+class Overlapper final : public CountedLoopRewriter {
  public:
   Overlapper(const Function& function, Builder& builder, const Plans& plans)
-      : Rewriter(function, builder), plans_(plans) {}
+      : CountedLoopRewriter(function, builder), plans_(plans) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
@@ -121,33 +120,6 @@ class Overlapper final : public Rewriter {
     ending_ = {counted.repeat, &batched};
     rewrite_region({body.end() - 2, body.end()});
     ending_ = {};
-  }
-
-  /// A test that the loop goes on that many times, from the counters as they are bound.
-  Value surely_repeats(const CountedLoop& counted, std::int64_t times) {
-    if (!counted.approach) {
-      Value all = skip_iteration(counted);
-      while (--times > 0) all = build.op(Op::bit_and, {all, skip_iteration(counted)});
-      return all;
-    }
-    rewrite_region(counted.control);
-    const auto [value, step, bound, must_meet] = *counted.approach;
-    const Value distance =
-        build.op(Op::sub, map(step > 0 ? Values{bound, value} : Values{value, bound}));
-    const Value reach = build.constant(build.type(distance), (times - 1) * std::abs(step));
-    const Value is_far = build.op(Op::ult, {reach, distance});
-    return must_meet ? is_far : build.op(Op::bit_and, {goes_on(counted), is_far});
-  }
-
-  /// Binds the counters to those of the next iteration, and gives whether there is one.
-  Value skip_iteration(const CountedLoop& counted) {
-    rewrite_region(counted.control);
-    bind(counted.counters, map(counted.next_counters));
-    return goes_on(counted);
-  }
-
-  Value goes_on(const CountedLoop& counted) {
-    return counted.goes_on_if ? map(counted.test) : build.logical_not(map(counted.test));
   }
 
   const Plans& plans_;

@@ -1,16 +1,14 @@
 #include "passes/vectorize/row_walks.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "passes/analysis/counted_loop.hpp"
-#include "passes/analysis/linear_steps.hpp"
 #include "passes/analysis/memory_location.hpp"
-#include "passes/rewriter.hpp"
+#include "passes/counted_loop_rewriter.hpp"
+#include "passes/vectorize/iteration_steps.hpp"
 
 namespace kiln::passes {
 
@@ -22,12 +20,13 @@ namespace {
 constexpr std::size_t largest_loop = 64;
 constexpr std::size_t most_growth = 3000;
 
-/// How far into the expression for an address or a bound to look.
+/// How far into the expression for a loop's bound to look.
 constexpr int search_depth = 8;
 
 struct Walk {
   const Instruction* access;
   std::int64_t step;  ///< In bytes: the item's size, or minus that.
+  std::vector<Assumption> assumptions;
 };
 
 struct Plan {
@@ -35,10 +34,6 @@ struct Plan {
   std::vector<Walk> walks;
 };
 using Plans = std::map<InstructionId, Plan>;
-
-bool is_invariant(const Function& function, const Instruction& loop, Value value) {
-  return function.constant(value) || value < loop.parameters().front();
-}
 
 class Planner {
  public:
@@ -59,7 +54,7 @@ class Planner {
       const std::size_t size = function_.size(loop.regions[0]);
       if (size > largest_loop) return;
       std::optional<CountedLoop> counted = as_counted_loop(function_, loop);
-      if (!counted || !counted->approach || is_ragged(loop, *counted->approach)) return;
+      if (!counted || is_ragged(loop, *counted)) return;
       std::vector<Walk> walks = find_walks(loop, *counted);
       if (walks.empty()) return;
       growth += size * lanes_;
@@ -70,8 +65,10 @@ class Planner {
 
  private:
   /// Whether each lane loads a bound of its own, as for a sparse matrix. Few batches would be full.
-  bool is_ragged(const Instruction& loop, const CountedLoop::Approach& approach) const {
-    return facts_.end_of(loop.id).gathers && !follows_from_lane(approach.bound, search_depth);
+  bool is_ragged(const Instruction& loop, const CountedLoop& counted) const {
+    return std::ranges::any_of(function_.definition(counted.test)->operands, [&](Value bound) {
+      return is_invariant(function_, loop, bound) && !follows_from_lane(bound, search_depth);
+    });
   }
 
   bool follows_from_lane(Value value, int depth) const {
@@ -91,41 +88,14 @@ class Planner {
       const std::uint32_t size = byte_size(function_.accessed_type(access));
       const Progression across = facts_.progression(access.operands[0]);
       if (function_.accessed_bytes(access) != size || is_together(across, size)) continue;
-      const auto step = step_of(loop, counted, access.operands[0], search_depth);
-      if (step && (*step == size || 0 - *step == size) && may_move(loop, access)) {
-        walks.push_back({&access, static_cast<std::int64_t>(*step)});
+      if (!linear_) linear_.emplace(module_, function_);
+      auto step = find_iteration_step(function_, *linear_, loop, counted, access.operands[0]);
+      if (step && (step->amount == size || 0 - step->amount == size) && may_move(loop, access)) {
+        walks.push_back(
+            {&access, static_cast<std::int64_t>(step->amount), std::move(step->assumptions)});
       }
     }
     return walks;
-  }
-
-  /// What each iteration adds to the value, if that is a constant.
-  std::optional<std::uint64_t> step_of(const Instruction& loop, const CountedLoop& counted,
-                                       Value value, int depth) {
-    if (is_invariant(function_, loop, value)) return 0;
-    const auto counter = std::ranges::find(counted.counters, value);
-    if (counter != counted.counters.end()) {
-      const Instruction* move = linear(counted.next_counters[counter - counted.counters.begin()]);
-      const auto amount = move ? function_.constant(move->operands[1]) : std::nullopt;
-      if (!amount) return {};
-      const auto step = static_cast<std::uint64_t>(amount->as_signed());
-      return move->op == Op::sub ? 0 - step : step;
-    }
-    const Instruction* operation = depth > 0 ? linear(value) : nullptr;
-    if (!operation) return {};
-    const auto first = step_of(loop, counted, operation->operands[0], depth - 1);
-    if (!first || operation->operands.size() == 1) return first;
-    if (operation->op == Op::mul || operation->op == Op::shl)
-      return *first * steps_->factor(*operation);
-    const auto second = step_of(loop, counted, operation->operands[1], depth - 1);
-    if (!second) return {};
-    return operation->op == Op::sub ? *first - *second : *first + *second;
-  }
-
-  const Instruction* linear(Value value) {
-    if (!steps_) steps_.emplace(module_, function_);
-    const Instruction* offset = function_.definition(value, Op::offset);
-    return offset ? offset : steps_->step_to(value);
   }
 
   /// Whether a load may move to the start of a batch, or a store to its end. The one conflict that
@@ -153,18 +123,18 @@ class Planner {
   const LaneDivergence::OfFunction& facts_;
   unsigned lanes_;
   std::optional<PointerRoots>& roots_;  ///< Most kernels need neither of these.
-  std::optional<LinearSteps> steps_;
+  std::optional<LinearSteps> linear_;
 };
 
-class Batcher final : public Rewriter {
+class Batcher final : public CountedLoopRewriter {
  public:
   Batcher(const Function& function, Builder& builder, const Plans& plans, unsigned lanes)
-      : Rewriter(function, builder), plans_(plans), lanes_(lanes) {}
+      : CountedLoopRewriter(function, builder), plans_(plans), lanes_(lanes) {}
 
  private:
   /// What a walk moves in one batch, in order of address.
   struct Items {
-    Walk walk;
+    const Walk* walk;
     Value pointer;
     Values values;
   };
@@ -188,14 +158,14 @@ class Batcher final : public Rewriter {
     Values initial = map(loop.operands);
     bind(loop.parameters(), initial);
     for (const Walk& walk : plan.walks) {
-      items_[walk.access->id] = {walk, computed(loop, walk.access->operands[0]), {}};
+      items_[walk.access->id] = {&walk, computed(loop, walk.access->operands[0]), {}};
     }
     initial.push_back(build.i64(0));
     bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
       bind(loop, whole);
       const Values rest =
           build.loop(initial, source.types(loop.parameters()),
-                     [&](const Instruction& batches) { emit_batch(loop, plan.counted, batches); });
+                     [&](const Instruction& batches) { emit_batch(loop, plan, batches); });
       items_.clear();
       build.exit(whole, emit(loop, {Op::loop, rest, 0, {.keep_rolled = true}}).results);
     }));
@@ -211,53 +181,58 @@ class Batcher final : public Rewriter {
     return map(value);
   }
 
-  void emit_batch(const Instruction& loop, const CountedLoop& counted, const Instruction& batches) {
+  void emit_batch(const Instruction& loop, const Plan& plan, const Instruction& batches) {
     Values parameters = batches.parameters();
     const Value done = parameters.back();
     parameters.resize(parameters.size() - 1);
     bind(loop.parameters(), parameters);
-    build.if_then(build.logical_not(has_whole_batch(counted)),
+    build.if_then(build.logical_not(has_whole_batch(loop, plan)),
                   [&] { build.exit(batches, parameters); });
 
     for (auto& [id, items] : items_) start_batch(items, done);
     const Region& body = loop.regions[0];
     const Region work(body.begin(), body.end() - 2);
     for (iteration_ = 0; iteration_ < lanes_; ++iteration_) {
-      if (iteration_ > 0) bind(loop.parameters(), map(counted.repeat->operands));
+      bind(loop.parameters(), iteration_ == 0 ? parameters : map(plan.counted.repeat->operands));
       rewrite_region(work);
     }
     for (auto& [id, items] : items_) {
-      if (items.walk.access->op == Op::store) access_all(items);
+      if (items.walk->access->op == Op::store) access_all(items);
     }
 
-    ending_ = {counted.repeat, &batches, build.op(Op::add, {done, build.i64(lanes_)})};
+    ending_ = {plan.counted.repeat, &batches, build.op(Op::add, {done, build.i64(lanes_)})};
     rewrite_region({body.end() - 2, body.end()});
     ending_ = {};
   }
 
-  /// Whether the loop goes on after each of a batch's iterations but the last.
-  Value has_whole_batch(const CountedLoop& counted) {
-    rewrite_region(counted.control);
-    const auto [value, step, bound, must_meet] = *counted.approach;
-    const Value distance =
-        build.op(Op::sub, map(step > 0 ? Values{bound, value} : Values{value, bound}));
-    const Value reach = build.constant(build.type(distance), (lanes_ - 2) * std::abs(step));
-    const Value is_far = build.op(Op::ult, {reach, distance});
-    if (must_meet) return is_far;
-    const Value test = map(counted.test);
-    return build.op(Op::bit_and, {counted.goes_on_if ? test : build.logical_not(test), is_far});
+  /// Whether the walks keep their steps through a batch, and the loop goes on to its last
+  /// iteration.
+  Value has_whole_batch(const Instruction& loop, const Plan& plan) {
+    Value holds = build.boolean(true);
+    for (const Walk& walk : plan.walks) {
+      for (const auto& [value, step, limit] : walk.assumptions) {
+        const Value first = computed(loop, value);
+        const Type type = build.type(first);
+        const Value span = build.constant(type, std::int64_t{step} * (lanes_ - 1));
+        for (const Value end : {first, build.op(Op::add, {first, span})}) {
+          holds =
+              build.op(Op::bit_and, {holds, build.op(Op::ule, {end, build.constant(type, limit)})});
+        }
+      }
+    }
+    return build.op(Op::bit_and, {holds, surely_repeats(plan.counted, lanes_ - 1)});
   }
 
   void start_batch(Items& items, Value done) {
-    const std::int64_t step = items.walk.step;
+    const std::int64_t step = items.walk->step;
     const Value lowest = step > 0 ? done : build.op(Op::add, {done, build.i64(lanes_ - 1)});
     items.pointer =
         build.op(Op::offset, {items.pointer, build.op(Op::mul, {lowest, build.i64(step)})});
-    items.values = items.walk.access->op == Op::load ? access_all(items) : Values(lanes_, Value{});
+    items.values = items.walk->access->op == Op::load ? access_all(items) : Values(lanes_, Value{});
   }
 
   Values access_all(const Items& items) {
-    const Instruction& access = *items.walk.access;
+    const Instruction& access = *items.walk->access;
     Instruction all{access.op, {items.pointer}, 0, access.attributes};
     all.operands.insert(all.operands.end(), items.values.begin(), items.values.end());
     const Types types(access.op == Op::load ? lanes_ : 0, source.accessed_type(access));
@@ -265,7 +240,7 @@ class Batcher final : public Rewriter {
   }
 
   void exchange_item(const Instruction& access, Items& items) {
-    Value& item = items.values[items.walk.step > 0 ? iteration_ : lanes_ - 1 - iteration_];
+    Value& item = items.values[items.walk->step > 0 ? iteration_ : lanes_ - 1 - iteration_];
     if (access.op == Op::load) return bind(access.result(), item);
     item = map(access.operands[1]);
   }

@@ -165,7 +165,7 @@ TEST(RandomPrograms, KeepTheirStrides) {
   expect_same_results(index_arithmetic, indices * 2 * steps, with_masks, 300);
 }
 
-constexpr std::int64_t row_bytes = 512;
+constexpr std::int64_t row_bytes = 640;
 
 /// Each index has a row, and a loop walks parts of it: up or down, with loads and stores that may
 /// overlap, for a number of iterations that may depend on the index. Some indices skip the loop.
@@ -187,7 +187,10 @@ class RowWalks {
     const Value table =
         build.address(module_.variables.add({"table", Space::constant, bytes.size(), 8, bytes}));
     const Value index = build.position(Op::launch_index, 0, counter_);
-    const Value pitch = build.op(Op::add, {hidden_zero(), number(row_bytes)});
+    hidden_zero_ = build.position(Op::launch_index, 1, counter_);
+    eight_or_sixteen_ =
+        build.op(Op::shl, {build.op(Op::add, {hidden_zero_, number(1)}), build.i32(3 + below(2))});
+    const Value pitch = build.op(Op::add, {hidden_zero_, number(row_bytes)});
     const Value start = widened(build.op(Op::mul, {index, pitch}, {.no_signed_wrap = true}));
     rows_ = {build.op(Op::offset, {table, start}),
              build.op(Op::offset, {build.load(Type::ptr, build.address({0})), start})};
@@ -195,7 +198,7 @@ class RowWalks {
     if (random_() % 3 == 0)
       build.if_then(build.op(Op::eq, {scattered, number(1)}), [&] { build.ret(); });
     const Value count =
-        build.op(Op::add, {random_() % 3 == 0 ? scattered : hidden_zero(), number(1 + below(20))});
+        build.op(Op::add, {random_() % 3 == 0 ? scattered : hidden_zero_, number(1 + below(20))});
     build.store(rows_[1], walk(count));
     build.ret();
     return module_;
@@ -204,7 +207,6 @@ class RowWalks {
  private:
   std::int64_t below(std::uint64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
   Value number(std::int64_t value) { return build.constant(counter_, value); }
-  Value hidden_zero() { return build.position(Op::launch_index, 1, counter_); }
   Value widened(Value value) { return counter_ == Type::i64 ? value : build.op(Op::sext, {value}); }
 
   Value walk(Value count) {
@@ -242,8 +244,19 @@ class RowWalks {
   Value place(Value row, Value column) {
     const std::int64_t size = byte_size(item_);
     const std::int64_t step = std::array{size, size, -size, 0 * size}[random_() % 4];
-    const Value moved = build.op(Op::mul, {widened(column), build.i64(step)});
+    const Value moved = build.op(Op::mul, {disguised(column), build.i64(step)});
     return build.offset(build.op(Op::offset, {row, moved}), row_bytes / 2 + size * below(3));
+  }
+
+  /// The column as an i64, or something small that keeps in step with it for only part of the way.
+  Value disguised(Value column) {
+    switch (random_() % 4) {
+      case 0: return widened(build.op(Op::bit_or, {eight_or_sixteen_, column}));
+      case 1:
+        if (counter_ == Type::i64) return column;
+        return build.op(Op::zext, {build.op(Op::add, {hidden_zero_, column})});
+      default: return widened(column);
+    }
   }
 
   std::mt19937_64 random_;
@@ -251,6 +264,8 @@ class RowWalks {
   Builder build;
   Type item_;
   Type counter_;
+  Value hidden_zero_;
+  Value eight_or_sixteen_;
   std::array<Value, 2> rows_;  ///< Of a constant table, and of the buffer.
 };
 

@@ -1,6 +1,8 @@
 // Loops in which each lane walks a row, and the tiles that their batches become.
 #include "passes/vectorize/row_walks.hpp"
 
+#include <gmock/gmock.h>
+
 #include "passes/vectorize/widen.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
@@ -9,9 +11,12 @@
 namespace kiln::passes {
 namespace {
 
+using ::testing::AllOf;
 using testing::cleaned_after;
 using testing::expect_rewrite;
 using testing::expect_unchanged;
+using ::testing::HasSubstr;
+using ::testing::Not;
 
 void batch(ir::Module& module) { batch_row_walks(module, LaneDivergence(module, 2), 2); }
 void widen(ir::Module& module) { widen_to_lanes(module, LaneDivergence(module, 2), 2); }
@@ -82,6 +87,39 @@ TEST(BatchRowWalks, MovesABatchsItemsInOneAccess) {
         }
         ret
       })");
+}
+
+/// The text after batching a loop that stores to the byte of the lane's row that `index` gives.
+std::string batched_with(std::string_view index) {
+  return testing::text_after(cleaned_after(batch), format(R"(
+      entry function @k(%p: ptr, %first: i32, %end: i32) {{
+        %lane: i32 = lane
+        %start: i32 = shl %lane, i32 10
+        loop ^l %first (%at: i32) {{
+          {}
+          %item: ptr = offset %p, %wide
+          store %item, f32 1 [align 4]
+          %next: i32 = add %at, i32 4 [no_signed_wrap]
+          %is_done: bool = eq %next, %end
+          if_else ^done %is_done {{ exit ^l }} {{ exit ^done }}
+          repeat ^l %next
+        }}
+        ret
+      }})",
+                                                          index));
+}
+
+TEST(BatchRowWalks, TestsOnlyTheStepsThatItCannotProve) {
+  const auto is_batched = HasSubstr("f32 1, f32 1");
+  const auto tests_wrapping = HasSubstr("i32 2147483647");
+  EXPECT_THAT(batched_with("%i: i32 = add %start, %at [no_signed_wrap]  %wide: i64 = sext %i"),
+              AllOf(is_batched, Not(tests_wrapping)));
+  EXPECT_THAT(batched_with("%i: i32 = add %start, %at  %wide: i64 = sext %i"),
+              AllOf(is_batched, tests_wrapping));
+  EXPECT_THAT(batched_with("%i: i32 = add %start, %at [no_signed_wrap]  %wide: i64 = zext %i"),
+              AllOf(is_batched, tests_wrapping));
+  EXPECT_THAT(batched_with("%i: i32 = bit_or %start, %at  %wide: i64 = sext %i"),
+              AllOf(is_batched, HasSubstr("i32 1023"), Not(tests_wrapping)));
 }
 
 TEST(BatchRowWalks, LeavesAnItemThatAnotherIterationUses) {
