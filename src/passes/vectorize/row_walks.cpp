@@ -128,8 +128,9 @@ class Planner {
 
 class Batcher final : public CountedLoopRewriter {
  public:
-  Batcher(const Function& function, Builder& builder, const Plans& plans, unsigned lanes)
-      : CountedLoopRewriter(function, builder), plans_(plans), lanes_(lanes) {}
+  Batcher(const Function& function, Builder& builder, const Plans& plans, unsigned lanes,
+          bool is_entry)
+      : CountedLoopRewriter(function, builder), plans_(plans), lanes_(lanes), is_entry_(is_entry) {}
 
  private:
   /// What a walk moves in one batch, in order of address.
@@ -153,22 +154,34 @@ class Batcher final : public CountedLoopRewriter {
     }
   }
 
-  /// A batch's addresses are the first iteration's plus a count that all lanes share.
   void rewrite_loop(const Instruction& loop, const Plan& plan) {
-    Values initial = map(loop.operands);
-    bind(loop.parameters(), initial);
-    for (const Walk& walk : plan.walks) {
-      items_[walk.access->id] = {&walk, computed(loop, walk.access->operands[0]), {}};
-    }
-    initial.push_back(build.i64(0));
     bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
       bind(loop, whole);
-      const Values rest =
-          build.loop(initial, source.types(loop.parameters()),
-                     [&](const Instruction& batches) { emit_batch(loop, plan, batches); });
-      items_.clear();
+      const Values rest = emit_batches(loop, plan);
       build.exit(whole, emit(loop, {Op::loop, rest, 0, {.keep_rolled = true}}).results);
     }));
+  }
+
+  /// Gives the parameters of the next iteration, unless it has ended the whole loop. A batch's
+  /// addresses are the first iteration's plus a count that all lanes share.
+  Values emit_batches(const Instruction& loop, const Plan& plan) {
+    const Types types = source.types(loop.parameters());
+    Values initial = map(loop.operands);
+    return build.block(types, [&](const Instruction& block) {
+      // A short row must not pay for what is hoisted out of the batches.
+      bind(loop.parameters(), initial);
+      build.if_then(build.logical_not(surely_repeats(plan.counted, lanes_ - 1)),
+                    [&] { build.exit(block, initial); });
+      bind(loop.parameters(), initial);
+      for (const Walk& walk : plan.walks) {
+        items_[walk.access->id] = {&walk, computed(loop, walk.access->operands[0]), {}};
+      }
+      initial.push_back(build.i64(0));
+      build.exit(block, build.loop(initial, types, [&](const Instruction& batches) {
+        emit_batch(loop, plan, batches);
+      }));
+      items_.clear();
+    });
   }
 
   /// Emits the loop's arithmetic for `value`, from the parameters as they are bound.
@@ -220,7 +233,14 @@ class Batcher final : public CountedLoopRewriter {
         }
       }
     }
-    return build.op(Op::bit_and, {holds, surely_repeats(plan.counted, lanes_ - 1)});
+    return build.op(Op::bit_and, {in_all_lanes(holds), surely_repeats(plan.counted, lanes_ - 1)});
+  }
+
+  /// Lanes that decide together stay in step, and need no masks. Only the entry can take a vote.
+  Value in_all_lanes(Value condition) {
+    if (!is_entry_ || build.function().constant(condition)) return condition;
+    const Value against = build.op(Op::ballot, {build.logical_not(condition)});
+    return build.op(Op::eq, {against, build.i64(0)});
   }
 
   void start_batch(Items& items, Value done) {
@@ -247,6 +267,7 @@ class Batcher final : public CountedLoopRewriter {
 
   const Plans& plans_;
   unsigned lanes_;
+  bool is_entry_;
   std::map<InstructionId, Items> items_;  ///< Of the batch that is being emitted, by access.
   unsigned iteration_ = 0;
 
@@ -266,7 +287,7 @@ bool batch_row_walks(Module& module, const LaneDivergence& divergence, unsigned 
   for (const FunctionId id : module.functions.handles()) {
     const Plans plans = Planner(module, id, divergence, lanes, roots).run();
     if (plans.empty()) continue;
-    rewrite_function<Batcher>(module.functions[id], plans, lanes);
+    rewrite_function<Batcher>(module.functions[id], plans, lanes, id == module.entry);
     changed = true;
   }
   return changed;

@@ -56,22 +56,28 @@ TEST(BatchRowWalks, MovesABatchsItemsInOneAccess) {
         %start: i64 = mul %wide, %bytes
         %row: ptr = offset %p, %start
         block ^whole {
-          %rest: i64 = loop ^batches i64 0, i64 0 (%first: i64, %done: i64) {
-            %second: i64 = add %first, i64 4
-            %left: i64 = sub %bytes, %second
-            %is_short: bool = ule %left, i64 0
-            if_else ^short %is_short { exit ^batches %first } { exit ^short }
-            %walked: i64 = shl %done, i32 2
-            %items: ptr = offset %row, %walked
-            %x0: f32, %x1: f32 = load %items [align 4]
-            %y0: f32 = fmul %x0, %x0
-            %y1: f32 = fmul %x1, %x1
-            %third: i64 = add %first, i64 8
-            %is_last: bool = eq %third, %bytes
-            store %items, %y0, %y1 [align 4]
-            %more: i64 = add %done, i64 2
-            if_else ^last %is_last { exit ^whole } { exit ^last }
-            repeat ^batches %third, %more
+          %rest: i64 = block ^batched {
+            %beyond_first: i64 = add %bytes, i64 -4
+            %is_single: bool = ule %beyond_first, i64 0
+            if_else ^single %is_single { exit ^batched i64 0 } { exit ^single }
+            %after: i64 = loop ^batches i64 0, i64 0 (%first: i64, %done: i64) {
+              %second: i64 = add %first, i64 4
+              %left: i64 = sub %bytes, %second
+              %is_short: bool = ule %left, i64 0
+              if_else ^short %is_short { exit ^batches %first } { exit ^short }
+              %walked: i64 = shl %done, i32 2
+              %items: ptr = offset %row, %walked
+              %x0: f32, %x1: f32 = load %items [align 4]
+              %y0: f32 = fmul %x0, %x0
+              %y1: f32 = fmul %x1, %x1
+              %third: i64 = add %first, i64 8
+              %is_last: bool = eq %third, %bytes
+              store %items, %y0, %y1 [align 4]
+              %more: i64 = add %done, i64 2
+              if_else ^last %is_last { exit ^whole } { exit ^last }
+              repeat ^batches %third, %more
+            }
+            exit ^batched %after
           }
           loop ^l %rest [keep_rolled] (%at: i64) {
             %item: ptr = offset %row, %at
@@ -119,7 +125,7 @@ TEST(BatchRowWalks, TestsOnlyTheStepsThatItCannotProve) {
   EXPECT_THAT(batched_with("%i: i32 = add %start, %at [no_signed_wrap]  %wide: i64 = zext %i"),
               AllOf(is_batched, tests_wrapping));
   EXPECT_THAT(batched_with("%i: i32 = bit_or %start, %at  %wide: i64 = sext %i"),
-              AllOf(is_batched, HasSubstr("i32 1023"), Not(tests_wrapping)));
+              AllOf(is_batched, HasSubstr("i32 1023"), HasSubstr("ballot"), Not(tests_wrapping)));
 }
 
 TEST(BatchRowWalks, LeavesAnItemThatAnotherIterationUses) {
