@@ -3,6 +3,7 @@
 
 #include "runtime/streams/stream.hpp"
 #include "support/backends.hpp"
+#include "targets/wasm/pipeline.hpp"
 
 extern "C" {
 int kiln_test_live_workers();
@@ -130,8 +131,8 @@ TEST_P(Workers, StopAtAnAccessOutsideTheirMemory) {
 TEST_P(Workers, OutliveAModuleThatTheBrowserRefuses) {
   runtime::Engine& engine = *detail::handle_of(gpu).get().device().engine;
   const std::string mistyped = R"((module (func $run (export "run") (result i32) (f32.const 1))))";
-  EXPECT_THAT([&] { engine.load({.name = "broken", .module = {}}, mistyped); },
-              throws<DeviceError>("'broken'", "CompileError"));
+  const wasm::Code code{{"broken", mistyped}, {}};
+  EXPECT_THAT([&] { engine.load(code, ""); }, throws<DeviceError>("'broken'", "CompileError"));
   expect_to_work(std::move(gpu));
 }
 
