@@ -31,6 +31,13 @@ TEST_F(Inspect, FindsTheSameKernelsInEachKindOfFile) {
   }
 }
 
+TEST_F(Inspect, TellsInstancesOfATemplateApartByTheirTypes) {
+  ASSERT_THAT(run("kilnc $CXX -c instances.cpp"), succeeds_with(""));
+  EXPECT_THAT(inspect("instances.o"),
+              AllOf(succeeds_with("twice<int>"), succeeds_with("twice<float>")));
+  EXPECT_THAT(inspect("instances.o --kernel 'twice<float>'"), succeeds_with("f32"));
+}
+
 TEST_F(Inspect, ShowsEachLanguageAndEachStep) {
   for (const auto& [options, text] : std::initializer_list<std::pair<const char*, const char*>>{
            {"", "fmul"},

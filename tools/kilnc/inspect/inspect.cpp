@@ -1,5 +1,7 @@
 #include "kilnc/inspect/inspect.hpp"
 
+#include <llvm/Demangle/Demangle.h>
+
 #include <algorithm>
 #include <iostream>
 #include <set>
@@ -17,18 +19,25 @@ namespace {
 
 using Kernels = std::vector<KernelImage>;
 
-/// The numbers, from 1, of the kernels for which `matches(number, name)`.
+/// Its name, and where others have the same, as a template's instances do, its whole type.
+std::string label_of(const KernelImage& kernel, const Kernels& all) {
+  if (std::ranges::count(all, kernel.name, &KernelImage::name) == 1) return kernel.name;
+  const std::string described = llvm::demangle("_ZTS" + kernel.type_name);  // It has a preamble.
+  return format("{}, in {}", kernel.name, described.substr(described.find("kiln")));
+}
+
+/// The numbers, from 1, of the kernels for which `matches(number, label)`.
 std::vector<std::size_t> numbers_of(const Kernels& kernels, auto matches) {
   std::vector<std::size_t> numbers;
   for (std::size_t number = 1; number <= kernels.size(); ++number) {
-    if (matches(number, kernels[number - 1].name)) numbers.push_back(number);
+    if (matches(number, label_of(kernels[number - 1], kernels))) numbers.push_back(number);
   }
   return numbers;
 }
 
 std::string listing(const Kernels& kernels, const std::vector<std::size_t>& numbers) {
   return join(numbers, "\n", [&](std::size_t number) {
-    return format("{:4}  {}", number, kernels[number - 1].name);
+    return format("{:4}  {}", number, label_of(kernels[number - 1], kernels));
   });
 }
 
