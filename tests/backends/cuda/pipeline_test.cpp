@@ -109,14 +109,19 @@ TEST(CudaPipeline, PrintsAnUnusedAtomicAsAReduction) {
 }
 
 TEST(CudaPipeline, AlignsABarrierOnlyIfNoThreadCanHaveLeft) {
-  constexpr std::string_view text = R"(
-    %place: i32 = {} x
-    %leaves: bool = eq %place, i32 3
-    if_else ^if %leaves {{ ret }} {{ exit ^if }}
-    barrier
-    ret)";
-  EXPECT_THAT(ptx_of(format(text, "group_index")), HasSubstr("barrier.sync.aligned 0"));
-  EXPECT_THAT(ptx_of(format(text, "thread_index")), HasSubstr("barrier.sync 0"));
+  const auto after_return_by = [](std::string_view position) {
+    testing::TestKernel code(testing::kernel_module(format(R"(
+      %place: i32 = {} x
+      %leaves: bool = eq %place, i32 3
+      if_else ^if %leaves {{ ret }} {{ exit ^if }}
+      barrier
+      ret)",
+                                                           position)));
+    code.over_groups = true;
+    return code.compiled_for(Target{90}).source;
+  };
+  EXPECT_THAT(after_return_by("group_index"), HasSubstr("barrier.sync.aligned 0"));
+  EXPECT_THAT(after_return_by("thread_index"), HasSubstr("barrier.sync 0"));
 }
 
 TEST(CudaPipeline, MovesNoAccessAcrossCooperation) {
@@ -155,7 +160,7 @@ TEST(CudaPipeline, LeavesMuchSharedMemoryToTheLaunch) {
 
 TEST(CudaPipeline, RefusesMoreLocalMemoryThanAThreadHas) {
   const auto generate_it = [] {
-    ptx_of("%a: ptr = address @a\nstore %data, %a [align 8]\ncall @inner %data\nret", R"(
+    ptx_of("%a: ptr = address @a\nstore %data, %a [align 8, volatile]\ncall @inner %data\nret", R"(
       variable @a local size 300000 align 4
       variable @b local size 300000 align 4
       noinline function @inner(%out: ptr) {
