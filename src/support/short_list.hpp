@@ -48,9 +48,10 @@ class ShortList {
       insert(end(), other.begin(), other.end());
     }
   }
-  ShortList(ShortList&& other) noexcept : state_(std::exchange(other.state_, {})) {}
+  ShortList(ShortList&& other) noexcept { take(other); }
   ShortList& operator=(ShortList other) noexcept {
-    std::swap(state_, other.state_);
+    release();
+    take(other);
     return *this;
   }
   ~ShortList() { release(); }
@@ -128,15 +129,35 @@ class ShortList {
   static constexpr std::size_t bytes_in_place = 12;
 
   /// What `place` holds once the items no longer fit there.
-  struct [[gnu::packed]] Heap {
+  struct Heap {
     T* items;
     std::uint32_t capacity;
   };
 
+  /// The pointer lies wherever in `place` it is aligned, since leak checkers see no others. The
+  /// capacity takes the word that is left.
+  std::size_t pointer_offset() const {
+    return reinterpret_cast<std::uintptr_t>(state_.place) % alignof(T*);
+  }
+  std::size_t capacity_offset() const { return pointer_offset() == 0 ? sizeof(T*) : 0; }
+
   Heap heap() const {
     Heap found;
-    std::memcpy(&found, state_.place, sizeof found);
+    std::memcpy(static_cast<void*>(&found.items), state_.place + pointer_offset(), sizeof(T*));
+    std::memcpy(&found.capacity, state_.place + capacity_offset(), sizeof found.capacity);
     return found;
+  }
+
+  void set_heap(const Heap& to) {
+    std::memcpy(state_.place + pointer_offset(), static_cast<const void*>(&to.items), sizeof(T*));
+    std::memcpy(state_.place + capacity_offset(), &to.capacity, sizeof to.capacity);
+    state_.is_on_heap = 1;
+  }
+
+  void take(ShortList& other) {
+    state_ = other.state_;
+    if (!is_in_place()) set_heap(other.heap());
+    other.state_ = {};
   }
 
   bool is_in_place() const { return state_.is_on_heap == 0; }
@@ -154,8 +175,7 @@ class ShortList {
                       static_cast<std::uint32_t>(room)};
     std::copy(begin(), end(), larger.items);
     release();
-    std::memcpy(state_.place, &larger, sizeof larger);
-    state_.is_on_heap = 1;
+    set_heap(larger);
   }
 
   T* make_gap(const T* place, std::size_t count) {
