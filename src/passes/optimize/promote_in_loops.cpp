@@ -118,7 +118,8 @@ class Planner {
   static void note_jump(const Instruction& loop, const Instruction& jump,
                         std::vector<const Instruction*>& ways_out) {
     const auto is_alike = [&](auto* way) { return Destination::of(*way) == Destination::of(jump); };
-    if (jump.target() < loop.id && std::ranges::none_of(ways_out, is_alike)) ways_out.push_back(&jump);
+    if (jump.target() < loop.id && std::ranges::none_of(ways_out, is_alike))
+      ways_out.push_back(&jump);
   }
 
   void adopt(Cell& cell) {

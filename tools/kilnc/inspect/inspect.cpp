@@ -43,7 +43,7 @@ std::string listing(const Kernels& kernels, const std::vector<std::size_t>& numb
 
 /// A whole name or a number wins over a part of a name.
 std::vector<std::size_t> find(const Kernels& kernels, const std::string& sought) {
-  const auto exact = numbers_of(kernels, [&](std::size_t number, const std::string& name) {
+  auto exact = numbers_of(kernels, [&](std::size_t number, const std::string& name) {
     return name == sought || std::to_string(number) == sought;
   });
   if (!exact.empty()) return exact;
