@@ -10,6 +10,7 @@
 #include "passes/optimize/widen_loads.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
+#include "support/pass_adapters.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -32,11 +33,7 @@ std::string kernel(std::string_view body) {
 
 /// Compares after a clean-up, so that the tests need not spell out dead code.
 void expect_after(const auto& pass, std::string_view before, std::string_view after) {
-  const auto pass_and_clean_up = [&](ir::Module& module) {
-    pass(module);
-    testing::run_passes(clean_up, module);
-  };
-  testing::expect_rewrite(pass_and_clean_up, kernel(before),
+  testing::expect_rewrite(testing::cleaned_after(pass), kernel(before),
                           testing::text_after(clean_up, kernel(after)));
 }
 

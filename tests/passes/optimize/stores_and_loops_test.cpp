@@ -6,6 +6,7 @@
 #include "passes/optimize/remove_dead_stores.hpp"
 #include "support/format.hpp"
 #include "support/ir_testing.hpp"
+#include "support/pass_adapters.hpp"
 
 namespace kiln::passes {
 namespace {
@@ -33,11 +34,7 @@ std::string kernel(std::string_view body) {
 }
 
 void expect_after(const auto& pass, std::string_view before, std::string_view after) {
-  const auto pass_and_clean_up = [&](ir::Module& module) {
-    pass(module);
-    testing::run_passes(clean_up, module);
-  };
-  testing::expect_rewrite(pass_and_clean_up, kernel(before),
+  testing::expect_rewrite(testing::cleaned_after(pass), kernel(before),
                           testing::text_after(clean_up, kernel(after)));
 }
 
