@@ -77,7 +77,8 @@ target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
 
 kiln_sources(compiler_test_sources builtins ir passes targets)
 kiln_add_unoptimized_test(kiln_compiler_tests ${compiler_test_sources} support/containers_test.cpp
-                          support/random_ir.cpp support/random_kernel.cpp conformance/maths/bounds.cpp)
+                          support/image_kernels.cpp support/random_ir.cpp support/random_kernel.cpp
+                          conformance/maths/bounds.cpp)
 target_include_directories(kiln_compiler_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_source_files_properties(passes/coverage_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

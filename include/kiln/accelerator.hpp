@@ -42,6 +42,10 @@ struct AcceleratorOptions {
   /// Where that is also written as a trace. It turns profiling on. Unless set, it follows
   /// KILN_PROFILE.
   std::optional<std::string> trace_file{};
+  /// Whether a kernel is compiled again for the sizes and divisors of each launch, which waits for
+  /// that, or never. Unless set, it follows KILN_AUTO_SPECIALIZE, and without that it is done in
+  /// the background, for values that stay the same.
+  std::optional<bool> auto_specialize{};
 };
 
 /// Where an accelerator's time went.

@@ -62,6 +62,7 @@ class Linker {
   void define(FunctionId id, FunctionId original) {
     functions_[original] = id;
     Function& function = module_.functions[id] = library_.functions[original];
+    function.is_builtin = true;
     function.walk([&](const Instruction& found) {
       Instruction& instruction = function.instructions[found.id];
       if (found.op == Op::call) instruction.immediate = import(found.callee()).index;

@@ -19,8 +19,10 @@
 #include "frontend/prepare/prepare.hpp"
 #include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/rules.hpp"
+#include "image/divisors.hpp"
 #include "ir/binary.hpp"
 #include "ir/validate.hpp"
+#include "passes/analysis/speculation.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "support/bytes.hpp"
 #include "support/format.hpp"
@@ -83,6 +85,14 @@ std::string fingerprint(const llvm::Module& extracted, const Arguments& argument
   return text;
 }
 
+bool divides_by_variable(std::string_view encoded) {
+  return std::ranges::any_of(ir::decode(encoded).functions, [](const ir::Function& function) {
+    return function.contains([&](const ir::Instruction& each) {
+      return passes::is_integer_division(each.op) && !function.constant(each.operands[1]);
+    });
+  });
+}
+
 void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
                     const ir::Module& builtins, const Cache& cache) {
   if (kernel.arguments.has_view_in_union) {
@@ -122,6 +132,7 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
   kernel.image.ir = in.text();
   kernel.image.checked_ir = in.text();
   kernel.image.accesses = in.text();
+  kernel.image.layout.divisor_bytes = divides_by_variable(kernel.image.ir) ? room_for_divisors : 0;
 }
 
 }  // namespace

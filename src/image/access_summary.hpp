@@ -8,25 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "image/formula.hpp"
 #include "ir/module.hpp"
 
 namespace kiln {
-
-/// One integer or bool. Its operands are earlier formulas, by their numbers.
-struct Formula {
-  using Number = std::uint32_t;
-
-  /// A `load` reads `width` bytes of the arguments at the offset `immediate`. The operations that
-  /// place a thread have their axis there. Any other operation with no operands is a constant.
-  ir::Op op = ir::Op::bitcast;
-  ir::Type type = ir::Type::i64;
-  std::uint8_t width = 0;
-  std::uint8_t operand_count = 0;
-  std::array<Number, 3> operands{};
-  std::uint64_t immediate = 0;
-
-  auto operator<=>(const Formula&) const = default;
-};
 
 /// Something that a thread does, if `condition` holds.
 struct Action {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "image/divisors.hpp"
 #include "support/bytes.hpp"
 
 namespace kiln {
@@ -21,6 +22,7 @@ void write_layout(ByteWriter& out, const ArgumentLayout& layout) {
     out.number(range.size);
   });
   out.number(layout.held_bytes ? *layout.held_bytes + 1 : 0);
+  out.number(layout.divisor_bytes);
 }
 
 ArgumentLayout read_layout(ByteReader& in) {
@@ -29,6 +31,7 @@ ArgumentLayout read_layout(ByteReader& in) {
   in.list([&] { layout.strides.push_back(in.up_to(layout.size)); });
   in.list([&] { layout.specialized.push_back({in.up_to(layout.size), in.up_to(layout.size)}); });
   if (const std::uint32_t held = in.up_to(layout.size)) layout.held_bytes = held - 1;
+  layout.divisor_bytes = in.up_to(room_for_divisors);
   return layout;
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "image/launch_abi.hpp"
+
 namespace kiln {
 
 struct ByteRange {
@@ -25,6 +27,11 @@ struct ArgumentLayout {
   std::vector<ByteRange> specialized{};  ///< The bytes of Specialized values, less their padding.
   /// In a launch over a share, the offset of an array with a detail::HeldBytes for each view.
   std::optional<std::uint32_t> held_bytes{};
+  /// Room after the arguments, for what the host works out about the kernel's divisors.
+  std::uint32_t divisor_bytes = 0;
+
+  ByteRange divisor_room() const { return {kiln::header_offset(size), divisor_bytes}; }
+  std::uint32_t header_offset() const { return kiln::header_offset(size + divisor_bytes); }
 
   bool operator==(const ArgumentLayout&) const = default;
 };

@@ -38,7 +38,8 @@ class Function {
   Values parameters;
   Types result_types;
   bool noinline = false;
-  Region body;  ///< Empty if this only declares a builtin.
+  bool is_builtin = false;  ///< Then it returns, whatever numbers it is given.
+  Region body;              ///< Empty if this only declares a builtin.
 
   /// These may hold leftovers that the body no longer reaches.
   Arena<ValueInfo> values;

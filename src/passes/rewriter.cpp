@@ -86,6 +86,7 @@ Function declaration_like(const Function& function) {
   result.name = function.name;
   result.result_types = function.result_types;
   result.noinline = function.noinline;
+  result.is_builtin = function.is_builtin;
   for (const Value parameter : function.parameters) result.add_parameter(function.type(parameter));
   return result;
 }

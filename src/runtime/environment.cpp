@@ -70,6 +70,11 @@ std::optional<bool> coarsening_from_environment() {
   return is_on("KILN_COARSEN", "give threads several indices");
 }
 
+std::optional<bool> auto_specializing_from_environment() {
+  if (!environment_variable("KILN_AUTO_SPECIALIZE")) return {};
+  return is_on("KILN_AUTO_SPECIALIZE", "compile for each launch's sizes");
+}
+
 std::optional<int> debug_warp_size_from_environment() {
   const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");
   if (!value) return {};

@@ -23,6 +23,7 @@ bool fast_math_from_environment();
 bool reproducible_math_from_environment();
 DoubleMode doubles_from_environment();
 std::optional<bool> coarsening_from_environment();
+std::optional<bool> auto_specializing_from_environment();
 std::optional<int> max_variants_from_environment();
 std::optional<bool> cuda_aware_mpi_from_environment();
 

@@ -21,7 +21,7 @@ struct RegisteredKernel {
   AccessSummary accesses;
   std::vector<ByteRange> steering_arguments;  ///< Those that its formulas read.
   /// Digests of some launches that `check_accesses` has passed, and need not try again.
-  mutable std::array<std::atomic<std::uint64_t>, 16> passed_trials{};
+  mutable std::array<std::atomic<std::uint64_t>, 256> passed_trials{};
 };
 
 }  // namespace kiln::detail

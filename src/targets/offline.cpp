@@ -46,7 +46,7 @@ Kernel kernel_for(const KernelImage& image, const ir::Function& entry,
   std::fill_n(extent.begin(), over_groups ? 1 : rank, 1 << 20);
   const GroupShape group = options.group.value_or(group_for(extent, {}));
   return {.name = image.name,
-          .header_offset = header_offset(image.layout.size),
+          .header_offset = image.layout.header_offset(),
           .rank = std::max(rank, group[2] > 1   ? 3
                                  : group[1] > 1 ? 2
                                                 : 1),
@@ -55,7 +55,9 @@ Kernel kernel_for(const KernelImage& image, const ir::Function& entry,
           .coarsening = over_groups ? Coarsening::never : Coarsening::where_it_pays,
           .fast_math = options.fast_math,
           .reproducible_math = options.reproducible_math,
-          .doubles = options.doubles};
+          .doubles = options.doubles,
+          .divisor_room = image.layout.divisor_room(),
+          .steady = options.steady};
 }
 
 std::uint32_t warp_size_of(Backend backend) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "image/kernel_image.hpp"
 #include "kiln/device.hpp"
@@ -22,6 +23,8 @@ struct OfflineOptions {
   bool fast_math = false;
   bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;
+
+  std::vector<SteadyValue> steady{};  ///< For some of the wishes of the code that is made without.
 };
 
 /// The variant for a large launch in which each view starts a buffer of its own, on a typical

@@ -26,7 +26,9 @@ Tiling tiling_of(std::string_view body) {
   code.coarsening = Coarsening::where_it_pays;
   passes::Runner runner(code.module);
   passes::optimize(runner);
-  return lower_to_threads(runner, code, {});
+  Code result;
+  lower_to_threads(runner, code, {}, result);
+  return result.tiling;
 }
 
 void expect_tiling(const std::string& body, GroupShape group, GroupShape step) {

@@ -51,8 +51,9 @@ int run_programs(std::span<const RandomProgram> programs, std::span<char*> names
     if (!names.empty() && std::ranges::find(names, program.name) == names.end()) continue;
     const std::pair key(program.checked, program.coarsen);
     if (!opened.contains(key)) {
-      opened.emplace(key, context.create_accelerator(
-                              {.checked = program.checked, .coarsen = program.coarsen}));
+      opened.emplace(key, context.create_accelerator({.checked = program.checked,
+                                                      .coarsen = program.coarsen,
+                                                      .auto_specialize = program.coarsen}));
     }
     const std::string outcome = outcome_of(program, opened.at(key));
     std::puts((std::string(program.name) + ' ' + outcome).c_str());

@@ -15,7 +15,7 @@ struct RandomProgram {
   std::string_view name;
   Words (*run)(Accelerator& gpu);  ///< Gives all that its kernel may have written.
   bool checked = false;
-  bool coarsen = false;
+  bool coarsen = false;  ///< And compile for its launch's sizes, wherever kiln can.
 };
 
 /// The same for a seed on every platform.

@@ -1,4 +1,4 @@
-// What the kernels of parallel.py call, and the memory that they run on.
+// What the kernels of parallel.py and regular.py call, and the memory that they run on.
 #pragma once
 
 #include "differential/harness.hpp"
@@ -33,6 +33,15 @@ inline std::int32_t within_warp(std::int32_t lane) {
   return lane >= 0 && lane < warp::size() ? lane : warp::lane();
 }
 
+inline Words joined(std::initializer_list<const Buffer<std::uint32_t>*> buffers) {
+  Words all;
+  for (const auto* buffer : buffers) {
+    const Words words = buffer->download();
+    all.insert(all.end(), words.begin(), words.end());
+  }
+  return all;
+}
+
 struct Storage {
   Storage(Accelerator& gpu, std::uint32_t seed, int threads, int cell_bytes, int counter_count)
       : in(gpu.upload(random_words(seed, threads))),
@@ -44,13 +53,7 @@ struct Storage {
         float_counter(gpu.allocate<std::uint32_t>(1)) {}
 
   Words everything() const {
-    Words all;
-    for (const auto* buffer :
-         {&counters, &wide_counter, &float_counter, &out, &cells, &other_cells}) {
-      const Words words = buffer->download();
-      all.insert(all.end(), words.begin(), words.end());
-    }
-    return all;
+    return joined({&counters, &wide_counter, &float_counter, &out, &cells, &other_cells});
   }
 
   Buffer<std::uint32_t> in;

@@ -9,6 +9,8 @@
 #include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/control/switch_searches.hpp"
 #include "passes/lower/numbers/divisions.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
+#include "passes/lower/numbers/short_divisions.hpp"
 #include "passes/lower/numbers/wide_integers.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
@@ -68,7 +70,20 @@ TEST(RandomPrograms, PromoteInLoops) {
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
 TEST(RandomPrograms, SpeculateAddresses) { expect_meaning_kept(speculate_addresses); }
-TEST(RandomPrograms, OverlapIterations) { expect_meaning_kept(overlap_iterations); }
+TEST(RandomPrograms, OverlapIterations) {
+  for (const std::uint32_t words_in_flight : {0, 128}) {
+    expect_meaning_kept([&](ir::Module& module) { overlap_iterations(module, words_in_flight); });
+  }
+}
+TEST(RandomPrograms, TryShortDivisions) { expect_meaning_kept(try_short_divisions); }
+TEST(RandomPrograms, MultiplyForConstantDivisors) {
+  int changed = 0;
+  expect_meaning_kept([&](ir::Module& module) {
+    testing::run_passes(optimize, module);
+    changed += multiply_for_constant_divisors(module);
+  });
+  EXPECT_GT(changed, 10);
+}
 
 TEST(RandomPrograms, MergeAccesses) {
   expect_meaning_kept([](ir::Module& module) { merge_accesses(module, 16); });

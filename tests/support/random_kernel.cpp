@@ -57,9 +57,7 @@ Value input(Builder& build, Type type, Value unknown, std::uint32_t kind) {
   }
 }
 
-}  // namespace
-
-Module random_kernel(std::uint32_t seed) {
+Module make_kernel(std::uint32_t seed, bool knows_uniform_inputs) {
   Module program = random_module(seed);
   move_shared_to_buffer(program);
   const VariableId arguments = program.variables.add({"arguments", Space::arguments, 8, 8});
@@ -73,7 +71,9 @@ Module random_kernel(std::uint32_t seed) {
           .append({Op::within, {pointer}, buffer.index, {.alignment = buffer_alignment}},
                   {Type::ptr})
           .result();
-  const Value unknown = build.load(Type::i32, build.offset(data, 8));  // Nothing writes there.
+  const Value unknown =
+      knows_uniform_inputs ? build.op(Op::opaque_zero, {})
+                           : build.load(Type::i32, build.offset(data, 8));  // Nothing writes there.
   const Value index = build.position(Op::launch_index, 0, Type::i64);
   const Value own =
       build.op(Op::offset, {data, build.op(Op::mul, {index, build.i64(8 * words_per_index)})});
@@ -86,6 +86,11 @@ Module random_kernel(std::uint32_t seed) {
   program.entry = program.functions.add(std::move(entry));
   return program;
 }
+
+}  // namespace
+
+Module random_kernel(std::uint32_t seed) { return make_kernel(seed, false); }
+Module random_kernel_with_uniform_work(std::uint32_t seed) { return make_kernel(seed, true); }
 
 std::vector<std::uint64_t> interpret_kernel(Module kernel, std::uint64_t indices,
                                             std::size_t words) {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr cl_uint nvidia_vendor = 0x10DE;
 constexpr cl_uint first_nvidia_to_add_doubles = 6;  ///< Atomically. A major compute capability.
+constexpr cl_uint first_nvidia_to_wait_for_lanes = 7;
 
 /// Drivers and emulated barriers take a little shared memory of their own.
 constexpr std::int64_t reserved_shared_bytes = 128;
@@ -176,6 +177,8 @@ class Describer {
             has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         .has_float_atomics = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
                                                 first_nvidia_to_add_doubles,
+        .has_ptx_warps = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
+                                            first_nvidia_to_wait_for_lanes,
         .has_fma = has_float_ability(CL_FP_FMA),
         .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .has_device_fences = has_device_fences(),
@@ -183,7 +186,9 @@ class Describer {
         .is_cpu = is_cpu(),
         .repeats_loads = is_pocl_on_cpu() && driver_major_version() >= first_pocl_to_repeat_loads,
         .has_sub_groups = native_warp_size.has_value(),
-        .warp_size = native_warp_size.value_or(usual_warp_size)};
+        .warp_size = native_warp_size.value_or(usual_warp_size),
+        .gpu = {.spare_shared_bytes = is_nvidia() ? targets::spare_shared_bytes_on_nvidia
+                                                  : targets::Gpu{}.spare_shared_bytes}};
   }
 
   runtime::GroupShape group_axis_limits() const {

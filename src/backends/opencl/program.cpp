@@ -11,14 +11,23 @@
 
 namespace kiln::opencl {
 
+namespace {
+
+std::string options_for(const Plan& plan, const DeviceInfo& device) {
+  const std::string& usual =
+      plan.needs_newer_language ? device.newer_build_options : device.build_options;
+  return plan.registers == 0 ? usual : format("{} -cl-nv-maxrregcount={}", usual, plan.registers);
+}
+
+}  // namespace
+
 BuiltKernel::BuiltKernel(const DeviceContext& context, const Code& code, const std::string& binary)
     : context_(context),
       name_(code.name),
       tiling_(code.tiling),
       plan_(code.plan),
       program_(create_program(code.source, binary)),
-      kernel_(build(plan_.needs_newer_language ? context.device.newer_build_options
-                                               : context.device.build_options)) {
+      kernel_(build(options_for(plan_, context.device))) {
   if (const std::string bytes = std::exchange(plan_.constants, {}); !bytes.empty()) {
     constants_ = context.create_read_only_copy(bytes.data(), bytes.size());
     set_buffer(1 + plan_.buffer_positions.size(), constants_.get());

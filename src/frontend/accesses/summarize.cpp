@@ -151,6 +151,10 @@ bool has_erratic_position(std::vector<Action> actions, Formulas& formulas) {
     const Formula formula = formulas[number];
     if (!moves(number) || formula.type == Type::boolean) return false;
     if (formula.op == Op::mul) return moves(formula.operands[0]) && moves(formula.operands[1]);
+    if (formula.op == Op::bit_xor) {  // With all ones, it only turns the order round.
+      const auto mask = formulas.constant_of(formula.operands[1]);
+      if (mask && mask->as_signed() == -1) return false;
+    }
     return std::ranges::count(folding, formula.op) != 0;
   });
 }

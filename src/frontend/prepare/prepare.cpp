@@ -3,6 +3,7 @@
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
+#include "frontend/prepare/scope_exits.hpp"
 #include "frontend/rules/size.hpp"
 
 namespace kiln::frontend {
@@ -55,6 +56,7 @@ void inline_intrinsics(Module& module) {
   SmallPtrSet<Function*, 16> seen;
   for (Function& function : module) {
     if (needs_group(function.getName())) mark_callers_inline(function, seen);
+    straighten_scope_exits(function);
   }
   promote_variables(module);
   check_inlined_size(module);

@@ -13,6 +13,24 @@ using ir::Op;
 using ir::Value;
 using ir::Values;
 
+namespace {
+
+/// Whether an index is made of it, by a few sums, products and extensions.
+bool leads_to_address(const llvm::Value& value, int steps = 3) {
+  using llvm::Instruction;
+  return llvm::any_of(value.users(), [&](const llvm::User* user) {
+    const unsigned opcode = llvm::Operator::getOpcode(user);
+    const bool is_linear =
+        llvm::is_contained<unsigned>({Instruction::SExt, Instruction::ZExt, Instruction::Add,
+                                      Instruction::Mul, Instruction::Shl},
+                                     opcode);
+    return opcode == Instruction::GetElementPtr ||
+           (is_linear && steps > 0 && leads_to_address(*user, steps - 1));
+  });
+}
+
+}  // namespace
+
 FunctionTranslator::FunctionTranslator(llvm::Function& source, ir::Builder& build, Symbols& symbols)
     : source_(source),
       build_(build),
@@ -106,6 +124,25 @@ Values FunctionTranslator::visitInstruction(llvm::Instruction& instruction) {
 
 // --- Arithmetic ----------------------------------------------------------------------------------
 
+Value FunctionTranslator::contracted(const llvm::BinaryOperator& sum) {
+  if (!sum.hasAllowContract()) return {};
+  for (const unsigned side : {0U, 1U}) {
+    const auto* product = llvm::dyn_cast<llvm::BinaryOperator>(sum.getOperand(side));
+    if (!product || product->getOpcode() != llvm::Instruction::FMul ||
+        !product->hasAllowContract() || product->getParent() != sum.getParent()) {
+      continue;
+    }
+    Values in{scalar(product->getOperand(0)), scalar(product->getOperand(1)),
+              scalar(sum.getOperand(1 - side))};
+    if (sum.getOpcode() == llvm::Instruction::FSub) {
+      Value& subtracted = in[side == 0 ? 2 : 0];
+      subtracted = build_.op(Op::fneg, {subtracted});
+    }
+    return build_.op(Op::mad, in);
+  }
+  return {};
+}
+
 Values FunctionTranslator::visitBinaryOperator(llvm::BinaryOperator& operation) {
   const llvm::Value* a = operation.getOperand(0);
   const llvm::Value* b = operation.getOperand(1);
@@ -115,8 +152,10 @@ Values FunctionTranslator::visitBinaryOperator(llvm::BinaryOperator& operation) 
   bool no_signed_wrap =
       llvm::isa<llvm::OverflowingBinaryOperator>(operation) && operation.hasNoSignedWrap();
   switch (opcode) {
-    case llvm::Instruction::FAdd: return direct(Op::fadd);
-    case llvm::Instruction::FSub: return direct(Op::fsub);
+    case llvm::Instruction::FAdd:
+    case llvm::Instruction::FSub:
+      if (const Value fused = contracted(operation)) return {fused};
+      return direct(opcode == llvm::Instruction::FAdd ? Op::fadd : Op::fsub);
     case llvm::Instruction::FMul: return direct(Op::fmul);
     case llvm::Instruction::FDiv: return direct(Op::fdiv);
     case llvm::Instruction::And:
@@ -127,9 +166,10 @@ Values FunctionTranslator::visitBinaryOperator(llvm::BinaryOperator& operation) 
       break;
     case llvm::Instruction::Or:
       if (logical) return direct(Op::bit_or);
-      // As a sum, its constant can move into an address.
+      // As a sum, it can be taken apart in an address.
       if (llvm::cast<llvm::PossiblyDisjointInst>(operation).isDisjoint() &&
-          llvm::isa<llvm::ConstantInt>(b) && operation.getType()->getScalarSizeInBits() <= 64) {
+          (llvm::isa<llvm::ConstantInt>(b) || leads_to_address(operation)) &&
+          operation.getType()->getScalarSizeInBits() <= 64) {
         opcode = llvm::Instruction::Add;
         no_signed_wrap = true;
       }

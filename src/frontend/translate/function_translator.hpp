@@ -17,6 +17,10 @@ class FunctionTranslator final : private BlockTranslator,
   void run(const ir::Values& arguments);
 
  private:
+  /// A sum or difference with a product, as one `mad`, if -ffp-contract=fast allows that. Else
+  /// none.
+  ir::Value contracted(const llvm::BinaryOperator& sum);
+
   friend InstVisitor;
 
   void translate(const llvm::BasicBlock& block) override;

@@ -1,5 +1,7 @@
 #include "passes/analysis/atomic_forms.hpp"
 
+#include "support/internal_error.hpp"
+
 namespace kiln::passes {
 
 using namespace ir;
@@ -15,6 +17,25 @@ AtomicForm form_if_unused(AtomicOp op, Type type) {
 }
 
 }  // namespace
+
+Op arithmetic_of(AtomicOp op) {
+  switch (op) {
+    case AtomicOp::add: return Op::add;
+    case AtomicOp::bit_and: return Op::bit_and;
+    case AtomicOp::bit_or: return Op::bit_or;
+    case AtomicOp::bit_xor: return Op::bit_xor;
+    case AtomicOp::smin: return Op::smin;
+    case AtomicOp::smax: return Op::smax;
+    case AtomicOp::umin: return Op::umin;
+    case AtomicOp::umax: return Op::umax;
+    case AtomicOp::fadd: return Op::fadd;
+    case AtomicOp::fmin: return Op::fmin;
+    case AtomicOp::fmax: return Op::fmax;
+    case AtomicOp::read:
+    case AtomicOp::exchange: break;
+  }
+  throw InternalError("an atomic operation without arithmetic");
+}
 
 Table<Instruction, AtomicForm> find_atomic_forms(const Function& function) {
   Table<Instruction, AtomicForm> forms(function.instructions);

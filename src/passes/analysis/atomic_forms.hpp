@@ -15,4 +15,7 @@ enum class AtomicForm : std::uint8_t {
 
 Table<ir::Instruction, AtomicForm> find_atomic_forms(const ir::Function& function);
 
+/// The operation on values that an atomic applies, for any but `read` and `exchange`.
+ir::Op arithmetic_of(ir::AtomicOp op);
+
 }  // namespace kiln::passes

@@ -53,6 +53,8 @@ KnownBits known_arithmetic(Op op, Type type, KnownBits a, KnownBits b) {
     case Op::umul_wide: return product(a, b);
     case Op::smul_wide: return product(sign_extended(a, 32), sign_extended(b, 32));
     case Op::umul_high: return at_most(std::min(a.largest(), b.largest()));
+    case Op::udiv: return b.ones != 0 ? at_most(a.largest() / b.ones) : KnownBits{};
+    case Op::urem: return b.ones != 0 ? at_most(std::min(a.largest(), b.largest())) : KnownBits{};
     case Op::smin:
     case Op::smax:
     case Op::umin:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/lower/grid/launch_index.hpp"
 #include "support/bits.hpp"
 #include "support/insertion_sort.hpp"
 
@@ -15,6 +16,12 @@ namespace {
 constexpr int search_depth = 8;
 
 }  // namespace
+
+Value moved(Builder& build, Value pointer, Value count, std::uint64_t size) {
+  const Value wide = resized_index(build, count, Type::i64);
+  return build.op(Op::offset,
+                  {pointer, build.op(Op::mul, {wide, build.constant(Type::i64, size)})});
+}
 
 std::optional<AffineAddress> AffineAccesses::of_access(const Instruction& access) const {
   if (!is_access(access.op) || variation.of(access.operands[0]) != Varies::by_x) return {};
@@ -42,7 +49,7 @@ bool AffineAccesses::add(AffineAddress& address, Value value, std::uint64_t fact
       return true;
     }
     address.stride += factor;
-    return entry.definition(value, Op::launch_index) != nullptr;
+    return entry.definition(value, Op::launch_index) || entry.definition(value, Op::thread_index);
   }
   const auto add_operand = [&](std::size_t operand, std::uint64_t times) {
     return add(address, step->operands[operand], times, depth - 1);

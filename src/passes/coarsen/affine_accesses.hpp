@@ -16,6 +16,8 @@ struct AffineAddress {
   struct Term {
     ir::Value value;  ///< An i32 stands for its sign extension.
     std::uint64_t factor;
+
+    bool operator==(const Term&) const = default;
   };
 
   ir::Value base;
@@ -24,10 +26,13 @@ struct AffineAddress {
   std::uint64_t offset = 0;
 };
 
+/// Emits a pointer `count` times `size` bytes further on. `count` is signed.
+ir::Value moved(ir::Builder& build, ir::Value pointer, ir::Value count, std::uint64_t size);
+
 class AffineAccesses {
  public:
   AffineAccesses(const ir::Module& module, const ir::Function& entry)
-      : entry(entry), variation(module, entry), steps(module, entry) {}
+      : module(module), entry(entry), variation(module, entry), steps(module, entry) {}
 
   /// Nothing unless the instruction is an access whose address moves with x, and evenly.
   std::optional<AffineAddress> of_access(const ir::Instruction& access) const;
@@ -41,6 +46,7 @@ class AffineAccesses {
     for (std::size_t at = 0; at < variation.head_size(); ++at) walk(entry.body[at], visit);
   }
 
+  const ir::Module& module;
   const ir::Function& entry;
   const Variation variation;
   const LinearSteps steps;

@@ -7,9 +7,9 @@
 #include "passes/coarsen/interior.hpp"
 #include "passes/coarsen/jam.hpp"
 #include "passes/coarsen/pitches.hpp"
+#include "passes/coarsen/rows.hpp"
+#include "passes/coarsen/tidy.hpp"
 #include "passes/lower/grid/launch_index.hpp"
-#include "passes/optimize/remove_dead_code.hpp"
-#include "passes/optimize/simplify.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -25,32 +25,29 @@ constexpr std::uint32_t count_when_spaced = 4;
 /// a kernel that has such edges, a warp covers a shorter piece of more rows.
 constexpr std::uint32_t most_with_sides = 4;
 
-/// Simplifies another form of the entry.
-void tidy(Module& module, Function& kernel) {
-  std::swap(module.functions[module.entry], kernel);
-  simplify(module);
-  remove_dead_code(module);
-  std::swap(module.functions[module.entry], kernel);
-}
-
 /// Makes the new entry. Positions count from the grid's origin, and are unsigned, since the last
 /// group may reach past 2^31. Each object does so once.
 class EntryBuilder {
  public:
-  EntryBuilder(Module& module, const Interior& interior, std::uint32_t header_offset,
-               std::uint32_t width, std::uint32_t count)
+  EntryBuilder(Module& module, const Interior& interior, const CoarseningOptions& options,
+               std::uint32_t width, Coarseness coarseness)
       : plain_(module.functions[module.entry]),
         interior_(interior),
         result_(declaration_like(plain_)),
         build(result_),
-        header_(module, header_offset),
+        header_(module, options.header_offset),
         type_(index_type(plain_, 0)),
         width_(width),
-        count_(count),
+        count_(coarseness.along_x),
+        rows_(coarseness.rows),
         thread_(build.position(Op::thread_index, 0)),
-        group_start_(times(build.position(Op::group_index, 0), width_ * count)),
+        group_start_(times(build.position(Op::group_index, 0), width_ * count_)),
         end_(header_.extent(build, 0, Type::i32)) {
     if (type_ == Type::i64) end_ = build.op(Op::sub, {end_, header_.origin(build, 0, Type::i32)});
+    first_y_ = build.position(Op::launch_index, 1, index_type(plain_, 1));
+    if (rows_ == 1) return;
+    first_y_ = times(first_y_, rows_);
+    height_ = build.i32(options.height.value_or(0));
   }
 
   Function for_spaced(const AffineAccesses& accesses) {
@@ -79,23 +76,41 @@ class EntryBuilder {
   void try_in_step(const AffineAccesses& accesses, Value suits, Value first,
                    std::uint32_t spacing) {
     const Value last = add(first, build.i32((count_ - 1) * spacing));
-    const Value is_whole = both(suits, build.op(Op::ult, {last, end_}));
-    const Value is_inside = interior_.contains(build, x_at(first), x_at(last));
-    build.if_then(both(is_whole, is_inside),
-                  [&] { emit_in_step(accesses, build, x_at(first), count_, spacing); });
+    const Value last_y = rows_ == 1 ? first_y_ : add(first_y_, build.i32(rows_ - 1));
+    Value is_whole = both(suits, build.op(Op::ult, {last, end_}));
+    if (rows_ > 1) is_whole = both(is_whole, build.op(Op::ult, {last_y, height_}));
+    const Value is_inside =
+        interior_.contains(build, {x_at(first), first_y_}, {x_at(last), last_y});
+    build.if_then(both(is_whole, is_inside), [&] {
+      emit_in_step(accesses, build,
+                   {x_at(first), rows_ > 1 ? first_y_ : Value{}, count_, spacing, rows_});
+    });
   }
 
   Function finish_one_by_one(Value first, Value spacing) {
-    const Value stop = build.op(Op::umin, {add(first, times(spacing, count_)), end_});
-    const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
-    build.in_region(loop, 0, [&] {
-      const Value position = loop.parameters()[0];
-      build.if_then(build.op(Op::ule, {stop, position}), [&] { build.exit(loop); });
-      emit_alone(plain_, build, x_at(position));
-      build.repeat(loop, {add(position, spacing)});
-    });
+    const auto emit_row = [&](Value y) {
+      const Value stop = build.op(Op::umin, {add(first, times(spacing, count_)), end_});
+      count_up(first, stop, spacing,
+               [&](Value position) { emit_alone(plain_, build, x_at(position), y); });
+    };
+    if (rows_ == 1) {
+      emit_row({});
+    } else {
+      const Value stop = build.op(Op::umin, {add(first_y_, build.i32(rows_)), height_});
+      count_up(first_y_, stop, build.i32(1), emit_row);
+    }
     build.ret();
     return std::move(result_);
+  }
+
+  void count_up(Value first, Value stop, Value step, auto emit_for) {
+    const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
+    build.in_region(loop, 0, [&] {
+      const Value number = loop.parameters()[0];
+      build.if_then(build.op(Op::ule, {stop, number}), [&] { build.exit(loop); });
+      emit_for(number);
+      build.repeat(loop, {add(number, step)});
+    });
   }
 
   /// Only a launch with long indices is split along x, and then between groups.
@@ -118,27 +133,30 @@ class EntryBuilder {
   Type type_;
   std::uint32_t width_;
   std::uint32_t count_;
+  std::uint32_t rows_;
   Value thread_;
   Value group_start_;
   Value end_;
+  Value first_y_;
+  Value height_;
 };
 
-/// Replaces the entry, and returns the indices for each thread.
+/// Replaces the entry, and returns the indices in each of a thread's rows.
 std::uint32_t rebuild_entry(Module& module, const Interior& interior,
                             const AffineAccesses& accesses,
-                            const std::array<std::uint32_t, 3>& group,
+                            const std::array<std::uint32_t, 3>& group, std::uint32_t rows,
                             const CoarseningOptions& options) {
   Function& entry = module.functions[module.entry];
   const auto builder = [&](std::uint32_t count) {
-    return EntryBuilder(module, interior, options.header_offset, group[0], count);
+    return EntryBuilder(module, interior, options, group[0], {count, rows});
   };
   std::uint32_t count = neighbours_to_take(accesses, options.widest_access);
-  if (interior.has_sides() && group[1] > 1) count = std::min(count, most_with_sides);
+  if ((interior.has_sides() && group[1] > 1) || rows > 1) count = std::min(count, most_with_sides);
   if (count > 1) {
-    const AlignedRows rows(accesses, count, options.widest_access);
-    const AffineAccesses aligned(module, rows.kernel);
+    const AlignedRows pitches(accesses, count, options.widest_access);
+    const AffineAccesses aligned(module, pitches.kernel);
     if (neighbours_merge(aligned, count, options.widest_access)) {
-      entry = builder(count).for_neighbours(accesses, rows, aligned);
+      entry = builder(count).for_neighbours(accesses, pitches, aligned);
       return count;
     }
   }
@@ -148,19 +166,21 @@ std::uint32_t rebuild_entry(Module& module, const Interior& interior,
 
 }  // namespace
 
-std::uint32_t coarsen(Module& module, std::array<std::uint32_t, 3>& group,
-                      const CoarseningOptions& options) {
-  if (!can_coarsen(module)) return 1;
+Coarseness coarsen(Module& module, std::array<std::uint32_t, 3>& group,
+                   const CoarseningOptions& options) {
+  if (!can_coarsen(module)) return {};
   const Function plain = module.functions[module.entry];
   Interior interior(module, plain);
   tidy(module, interior.kernel);
   const AffineAccesses accesses(module, interior.kernel);
-  if (!options.ignores_cost && !gains_from_coarsening(accesses)) return 1;
+  const std::uint32_t rows =
+      options.height ? rows_to_take(module, accesses, *options.height, options.ignores_cost) : 1;
+  if (rows == 1 && !options.ignores_cost && !gains_from_coarsening(accesses)) return {};
 
-  if (interior.has_sides() && group[1] > 1 && group[0] == options.warp_size) {
+  if ((interior.has_sides() || rows > 1) && group[1] > 1 && group[0] == options.warp_size) {
     group = {group[0] / 2, 2 * group[1], group[2]};
   }
-  return rebuild_entry(module, interior, accesses, group, options);
+  return {rebuild_entry(module, interior, accesses, group, rows, options), rows};
 }
 
 }  // namespace kiln::passes

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "passes/pass.hpp"
 
@@ -12,20 +13,30 @@ struct CoarseningOptions {
   std::uint32_t header_offset;
   bool ignores_cost = false;
   std::uint32_t warp_size = 32;
+  std::optional<std::int64_t> height{};  ///< The extent along y, if it is known.
+};
+
+/// How many indices each thread has.
+struct Coarseness {
+  std::uint32_t along_x = 1;
+  std::uint32_t rows = 1;
 };
 
 /// Gives each thread of a launch over an extent several values of x, if the kernel would gain by
-/// it, and returns how many. If that is not 1, a group covers that many times its width, and x is
-/// lowered as `lower_launch_index_to_grid` would. y and z are not. A group of several rows may
-/// become narrower and taller.
+/// it. Then a group covers that many times its width, and x is lowered as
+/// `lower_launch_index_to_grid` would. y and z are not. A group of several rows may become narrower
+/// and taller.
+///
+/// If the height is known and rows share their loads, as in a matrix product, a thread takes
+/// several rows too. The launch's y then counts threads, so its height must be divided by that.
 ///
 /// The indices are neighbours if their accesses would merge, and otherwise lie a group's width
 /// apart. They run in step, in a form of the kernel that assumes that no edge is near. A thread for
 /// which that does not hold runs the plain kernel for one index after another.
 ///
 /// It finds little in a module that is not optimised. Clean up and merge accesses afterwards.
-std::uint32_t coarsen(ir::Module& module, std::array<std::uint32_t, 3>& group,
-                      const CoarseningOptions& options);
+Coarseness coarsen(ir::Module& module, std::array<std::uint32_t, 3>& group,
+                   const CoarseningOptions& options);
 KILN_PASS(coarsen, .expects = {no_traps, no_prints}, .precedes = {no_launch_index});
 
 }  // namespace kiln::passes

@@ -6,6 +6,7 @@
 
 #include "passes/analysis/memory_location.hpp"
 #include "passes/analysis/named_variables.hpp"
+#include "passes/analysis/uniform_work.hpp"
 #include "passes/coarsen/pitches.hpp"
 
 namespace kiln::passes {
@@ -21,7 +22,6 @@ constexpr std::size_t most_copied = 2400;
 
 /// About what a GPU can do in the time that its memory takes for one access.
 constexpr double most_work_for_an_access = 48;
-constexpr double guessed_iterations = 16;
 
 /// In bytes. A thread that moves more for one index has enough in flight already.
 constexpr std::uint64_t widest_stride = 8;
@@ -118,8 +118,9 @@ std::size_t count_all(const Function& function, auto matches) {
   return count;
 }
 
-/// What one index does, at a guess.
+/// What one index does, at a guess. The UniformWork is left out, since coarsening shares that.
 struct Effort {
+  std::size_t size = 0;
   double work = 0;
   double narrow_accesses = 0;
   /// Each piece of such an element fills only part of a sector. Several indices would put the
@@ -127,10 +128,12 @@ struct Effort {
   bool stores_wide_elements = false;
 };
 
-void add_effort(const AffineAccesses& accesses, const Region& region, double times,
-                Effort& effort) {
+void add_effort(const AffineAccesses& accesses, const UniformWork& uniform, const Region& region,
+                double times, Effort& effort) {
   for (const InstructionId id : region) {
     const Instruction& instruction = accesses.entry.instructions[id];
+    if (uniform.has(instruction)) continue;
+    ++effort.size;
     effort.work += times;
     if (is_varying_access(accesses, instruction)) {
       const bool is_narrow = element_stride(accesses, instruction) <= widest_stride;
@@ -138,8 +141,8 @@ void add_effort(const AffineAccesses& accesses, const Region& region, double tim
       effort.stores_wide_elements |= !is_narrow && instruction.op == Op::store;
     }
     for (const Region& inner : instruction.regions) {
-      add_effort(accesses, inner, instruction.op == Op::loop ? times * guessed_iterations : times,
-                 effort);
+      add_effort(accesses, uniform, inner,
+                 instruction.op == Op::loop ? times * guessed_iterations : times, effort);
     }
   }
 }
@@ -195,20 +198,27 @@ bool has_divergent_loop(const AffineAccesses& accesses) {
   return in_step < count_all(accesses.entry, is_loop);
 }
 
+bool has_slow_step(const AffineAccesses& accesses) {
+  const Function& entry = accesses.entry;
+  const auto is_own_call = [&](const Instruction& each) {
+    return each.op == Op::call &&
+           (each.results.empty() || !accesses.variation.is_shared(each.result()));
+  };
+  // A call under a branch is mostly for a rare case, unless the branch ends some indices.
+  bool found = accesses.variation.head_size() < entry.body.size() && entry.contains(is_own_call);
+  accesses.walk_in_step(
+      [&](const Instruction& each) { found |= is_own_call(each) || synchronizes(each); });
+  return found;
+}
+
 bool gains_from_coarsening(const AffineAccesses& accesses) {
   const Function& entry = accesses.entry;
-  // A call under a branch is mostly for a rare case, unless the branch ends some indices.
-  bool has_slow_step =
-      accesses.variation.head_size() < entry.body.size() && entry.contains(Op::call);
-  accesses.walk_in_step([&](const Instruction& instruction) {
-    has_slow_step |= instruction.op == Op::call || synchronizes(instruction);
-  });
-  if (entry.size(entry.body) > largest_that_gains || has_slow_step ||
-      has_divergent_loop(accesses) || has_crosswise_access(accesses)) {
+  if (has_slow_step(accesses) || has_divergent_loop(accesses) || has_crosswise_access(accesses)) {
     return false;
   }
   Effort effort;
-  add_effort(accesses, entry.body, 1, effort);
+  add_effort(accesses, UniformWork(accesses.module, entry), entry.body, 1, effort);
+  if (effort.size > largest_that_gains) return false;
   return !effort.stores_wide_elements &&
          effort.work <= most_work_for_an_access * effort.narrow_accesses;
 }

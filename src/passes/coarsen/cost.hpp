@@ -7,6 +7,9 @@
 
 namespace kiln::passes {
 
+/// Of any loop.
+inline constexpr double guessed_iterations = 16;
+
 /// Whether a thread could take several indices of the kernel without changing what it does.
 bool can_coarsen(const ir::Module& module);
 
@@ -15,6 +18,10 @@ bool has_crosswise_access(const AffineAccesses& accesses);
 
 /// Whether neighbours in x may repeat some loop different numbers of times.
 bool has_divergent_loop(const AffineAccesses& accesses);
+
+/// Whether each index makes a call or does an atomic operation, which a thread's indices would do
+/// one after another.
+bool has_slow_step(const AffineAccesses& accesses);
 
 /// Whether it mostly waits for memory, or for its threads to start. Any other kernel would only
 /// lose threads, and gain registers.

@@ -158,7 +158,7 @@ Value Interior::suits_launch(Builder& build, const HeaderReader& header) const {
   return suits;
 }
 
-Value Interior::contains(Builder& build, Value first_x, Value last_x) const {
+Value Interior::contains(Builder& build, const Corner& first, const Corner& last) const {
   Value holds = build.boolean(true);
   const auto require_below = [&](Value low, Value high) {
     holds = build.op(Op::bit_and, {holds, build.op(Op::slt, {low, high})});
@@ -166,12 +166,11 @@ Value Interior::contains(Builder& build, Value first_x, Value last_x) const {
   for (unsigned axis = 0; axis < axes_.size(); ++axis) {
     if (!axes_[axis].is_guessed) continue;
     const Type type = index_type(entry_, axis);
-    const Value first = axis == 0 ? first_x : build.position(Op::launch_index, axis, type);
-    const Value last = axis == 0 ? last_x : first;
-    if (axes_[axis].least > 0) require_below(build.constant(type, axes_[axis].least - 1), first);
+    if (axes_[axis].least > 0)
+      require_below(build.constant(type, axes_[axis].least - 1), first[axis]);
     for (const Limit& limit : axes_[axis].limits) {
       const Value bound = recompute(entry_, limit.bound, build);
-      const Value furthest = build.op(Op::add, {last, build.constant(type, limit.offset)});
+      const Value furthest = build.op(Op::add, {last[axis], build.constant(type, limit.offset)});
       require_below(resized_index(build, furthest, build.type(bound)), bound);
     }
   }

@@ -15,6 +15,8 @@ namespace kiln::passes {
 /// any small constant and below any other bound that the arguments give.
 class Interior {
  public:
+  using Corner = std::array<ir::Value, 2>;
+
   /// The entry must outlive this.
   Interior(const ir::Module& module, const ir::Function& entry);
 
@@ -27,8 +29,8 @@ class Interior {
   /// Emits a test of whether the guesses hold for nearly all of a launch.
   ir::Value suits_launch(ir::Builder& build, const HeaderReader& header) const;
 
-  /// Emits a test of whether, in such a launch, they hold from one x to another.
-  ir::Value contains(ir::Builder& build, ir::Value first_x, ir::Value last_x) const;
+  /// Emits a test of whether, in such a launch, they hold from one x and y to another.
+  ir::Value contains(ir::Builder& build, const Corner& first, const Corner& last) const;
 
  private:
   class Guesser;

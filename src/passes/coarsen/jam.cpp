@@ -1,9 +1,10 @@
 #include "passes/coarsen/jam.hpp"
 
+#include <array>
 #include <deque>
 
+#include "passes/enclosing_rewriter.hpp"
 #include "passes/lower/grid/launch_index.hpp"
-#include "passes/rewriter.hpp"
 
 namespace kiln::passes {
 
@@ -11,10 +12,11 @@ using namespace ir;
 
 namespace {
 
-/// The values that one x has.
-class Copy final : public Rewriter {
+/// The values that one index has.
+class Copy final : public EnclosingRewriter {
  public:
-  Copy(const Function& entry, Builder& builder, Value x) : Rewriter(entry, builder), x_(x) {}
+  Copy(const Function& entry, Builder& builder, Value x, Value y)
+      : EnclosingRewriter(entry, builder), index_{x, y, {}} {}
 
   using Rewriter::bind;
   using Rewriter::emit;
@@ -22,40 +24,35 @@ class Copy final : public Rewriter {
   using Rewriter::mapped;
 
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op == Op::ret) return build.exit(*end_);
-    if (instruction.op != Op::launch_index || instruction.axis() != 0)
-      return void(copy(instruction));
-    bind(instruction.result(), resized_index(build, x_, source.type(instruction.result())));
+    const Value index = instruction.op == Op::launch_index ? index_[instruction.axis()] : Value{};
+    if (!index) return EnclosingRewriter::rewrite(instruction);
+    bind(instruction.result(), resized_index(build, index, source.type(instruction.result())));
   }
 
   /// Emits the body from that instruction on. A return ends no more than that.
   void finish_from(std::size_t position) {
-    build.block({}, [&](const Instruction& block) {
-      end_ = &block;
-      rewrite_region(
-          {source.body.begin() + static_cast<std::ptrdiff_t>(position), source.body.end()});
-    });
+    enclose({source.body.begin() + static_cast<std::ptrdiff_t>(position), source.body.end()});
   }
 
  private:
-  Value x_;
-  const Instruction* end_ = nullptr;
+  std::array<Value, 3> index_;
 };
 
 class Jammer {
  public:
-  Jammer(const AffineAccesses& accesses, Builder& builder, Value first_x, std::uint32_t count,
-         std::uint32_t spacing)
+  /// `variation` is that between all of the tile's indices.
+  Jammer(const AffineAccesses& accesses, const Variation& variation, Builder& builder,
+         const Tile& tile)
       : accesses_(accesses),
         source_(accesses.entry),
-        variation_(accesses.variation),
+        variation_(variation),
         build_(builder),
-        first_x_(first_x),
-        spacing_(spacing) {
-    for (std::uint64_t index = 0; index < count; ++index) {
-      const Value distance = build_.constant(build_.type(first_x), index * spacing);
-      copies_.emplace_back(source_, build_,
-                           build_.op(Op::add, {first_x, distance}, {.no_signed_wrap = true}));
+        tile_(tile) {
+    for (std::uint64_t row = 0; row < tile.rows; ++row) {
+      const Value y = tile.first_y ? beyond(tile.first_y, row) : Value{};
+      for (std::uint64_t index = 0; index < tile.count; ++index) {
+        copies_.emplace_back(source_, build_, beyond(tile.first_x, index * tile.spacing), y);
+      }
     }
   }
 
@@ -67,6 +64,11 @@ class Jammer {
   }
 
  private:
+  Value beyond(Value first, std::uint64_t distance) {
+    return build_.op(Op::add, {first, build_.constant(build_.type(first), distance)},
+                     {.no_signed_wrap = true});
+  }
+
   void jam(InstructionId id) {
     const Instruction& instruction = source_.instructions[id];
     if (is_construct(instruction.op) && !variation_.diverges(instruction)) {
@@ -116,24 +118,20 @@ class Jammer {
   bool jam_affine_access(const Instruction& access) {
     const std::optional<AffineAddress> address = accesses_.of_access(access);
     if (!address) return false;
-    Value pointer = moved(copies_.front().map(address->base), first_x_, address->stride);
-    for (const auto [value, factor] : address->terms) {
-      pointer = moved(pointer, copies_.front().map(value), factor);
-    }
-    std::uint64_t offset = address->offset;
-    for (Copy& copy : copies_) {
-      Instruction changed = copy.mapped(access);
-      changed.operands[0] = build_.offset(pointer, static_cast<std::int64_t>(offset));
-      copy.emit(access, std::move(changed));
-      offset += spacing_ * address->stride;
+    for (auto row = copies_.begin(); row != copies_.end(); row += tile_.count) {
+      Value pointer = moved(build_, row->map(address->base), tile_.first_x, address->stride);
+      for (const auto [value, factor] : address->terms) {
+        pointer = moved(build_, pointer, row->map(value), factor);
+      }
+      std::uint64_t offset = address->offset;
+      for (auto copy = row; copy != row + tile_.count; ++copy) {
+        Instruction changed = copy->mapped(access);
+        changed.operands[0] = build_.offset(pointer, static_cast<std::int64_t>(offset));
+        copy->emit(access, std::move(changed));
+        offset += tile_.spacing * address->stride;
+      }
     }
     return true;
-  }
-
-  Value moved(Value pointer, Value count, std::uint64_t size) {
-    const Value wide = resized_index(build_, count, Type::i64);
-    return build_.op(Op::offset,
-                     {pointer, build_.op(Op::mul, {wide, build_.constant(Type::i64, size)})});
   }
 
   std::size_t copies_of(Value value) const {
@@ -167,20 +165,19 @@ class Jammer {
   const Function& source_;
   const Variation& variation_;
   Builder& build_;
-  Value first_x_;
-  std::uint64_t spacing_;
-  std::deque<Copy> copies_;
+  Tile tile_;
+  std::deque<Copy> copies_;  ///< Row by row.
 };
 
 }  // namespace
 
-void emit_in_step(const AffineAccesses& accesses, Builder& build, Value first_x,
-                  std::uint32_t count, std::uint32_t spacing) {
-  Jammer(accesses, build, first_x, count, spacing).run();
+void emit_in_step(const AffineAccesses& accesses, Builder& build, const Tile& tile) {
+  if (tile.rows == 1) return Jammer(accesses, accesses.variation, build, tile).run();
+  Jammer(accesses, Variation(accesses.module, accesses.entry, true), build, tile).run();
 }
 
-void emit_alone(const Function& entry, Builder& build, Value x) {
-  Copy(entry, build, x).finish_from(0);
+void emit_alone(const Function& entry, Builder& build, Value x, Value y) {
+  Copy(entry, build, x, y).finish_from(0);
 }
 
 }  // namespace kiln::passes

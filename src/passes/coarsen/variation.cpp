@@ -5,6 +5,7 @@
 
 #include "passes/analysis/divergence.hpp"
 #include "passes/analysis/memory_location.hpp"
+#include "passes/analysis/uniform_work.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -24,25 +25,43 @@ struct VariationRules {
   static Varies join(Varies a, Varies b) { return std::max({a, b, Varies::by_thread}); }
 
   Varies derive(const Instruction& instruction, const Divergence<VariationRules>& facts) const {
-    if (instruction.op == Op::launch_index) {
-      return instruction.axis() == 0 ? Varies::by_x : Varies::by_thread;
+    switch (instruction.op) {
+      case Op::launch_index:
+      case Op::thread_index:
+        return instruction.axis() < varying_axes ? Varies::by_x : Varies::by_thread;
+      case Op::group_index: return Varies::by_thread;
+      case Op::lane: return Varies::by_data;
+      default: break;
     }
     Varies most = Varies::never;
     for (const Value operand : instruction.operands) most = std::max(most, facts[operand]);
     if (is_pure(instruction.op) || reads_fixed_place(module, entry, instruction)) return most;
-    return instruction.op == Op::load && is_uniform(most) ? Varies::by_thread : Varies::by_data;
+    const bool only_reads =
+        instruction.op == Op::load ||
+        (instruction.op == Op::call && is_pure_builtin(module.functions[instruction.callee()]));
+    return only_reads && is_uniform(most) ? Varies::by_thread : Varies::by_data;
   }
 
   const Module& module;
   const Function& entry;
+  unsigned varying_axes;
 };
+
+bool is_recomputable_within(const Module& module, const Function& entry, Value value, int& steps) {
+  if (entry.constant(value)) return true;
+  const Instruction* step = entry.definition(value);
+  return step && --steps >= 0 && (is_pure(step->op) || reads_fixed_place(module, entry, *step)) &&
+         std::ranges::all_of(step->operands, [&](Value operand) {
+           return is_recomputable_within(module, entry, operand, steps);
+         });
+}
 
 }  // namespace
 
-Variation::Variation(const Module& module, const Function& entry)
+Variation::Variation(const Module& module, const Function& entry, bool across_rows)
     : values_(entry.values), diverges_(entry.instructions), head_size_(entry.body.size()) {
   Divergence<VariationRules> divergence(entry);
-  divergence.solve({module, entry});
+  divergence.solve({module, entry, across_rows ? 2U : 1U});
   for (const Value value : entry.values.handles()) values_[value] = divergence[value];
   for (std::size_t position = 0; position < entry.body.size(); ++position) {
     entry.walk({entry.body[position]}, [&](const Instruction& instruction) {
@@ -77,6 +96,11 @@ class Recomputer final : public Rewriter {
 };
 
 }  // namespace
+
+bool is_recomputable(const Module& module, const Function& entry, Value value) {
+  int steps = 64;
+  return is_recomputable_within(module, entry, value, steps);
+}
 
 Value recompute(const Function& entry, Value value, Builder& build) {
   return Recomputer(entry, build).compute(value);

@@ -1,4 +1,5 @@
-// What differs between the indices of one thread, which differ in x alone.
+// What differs between indices that differ in x alone, as those of one thread do. Once the launch's
+// index is lowered, x is the thread's place in its group.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,8 @@ enum class Varies : std::uint8_t {
 
 class Variation {
  public:
-  Variation(const ir::Module& module, const ir::Function& entry);
+  /// With `across_rows`, the indices differ in y too, which then counts as `by_x`.
+  Variation(const ir::Module& module, const ir::Function& entry, bool across_rows = false);
 
   Varies of(ir::Value value) const { return values_[value]; }
   bool is_shared(ir::Value value) const { return of(value) <= Varies::by_thread; }
@@ -37,7 +39,10 @@ class Variation {
   std::size_t head_size_;
 };
 
-/// Computes a value of `entry` that never varies, in another function.
+/// Whether a value comes from the arguments and the thread's place alone, in a few steps.
+bool is_recomputable(const ir::Module& module, const ir::Function& entry, ir::Value value);
+
+/// Computes such a value of `entry`, or one that never varies, in another function.
 ir::Value recompute(const ir::Function& entry, ir::Value value, ir::Builder& build);
 
 }  // namespace kiln::passes

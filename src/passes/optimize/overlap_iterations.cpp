@@ -1,5 +1,7 @@
 #include "passes/optimize/overlap_iterations.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -7,6 +9,7 @@
 
 #include "passes/analysis/counted_loop.hpp"
 #include "passes/counted_loop_rewriter.hpp"
+#include "support/bits.hpp"
 
 namespace kiln::passes {
 
@@ -35,13 +38,27 @@ std::vector<std::int64_t> batches_for(const CountedLoop& counted, std::size_t si
   return {size <= tiny_size ? 16 : 8, 4};
 }
 
+/// Zero if it loads nothing early.
+std::int64_t deep_batch(const Function& function, const CountedLoop& counted, std::size_t size,
+                        std::uint32_t words_in_flight) {
+  constexpr std::size_t longest = 64;
+  constexpr std::size_t largest_batch = 1500;
+  std::size_t words = 0;
+  function.walk(counted.early_loads, [&](const Instruction& step) {
+    if (step.op == Op::load) words += divide_rounding_up(function.accessed_bytes(step), 4U);
+  });
+  if (!counted.approach || words == 0) return 0;
+  return static_cast<std::int64_t>(
+      std::bit_floor(std::min({words_in_flight / words, largest_batch / size, longest})));
+}
+
 bool has_load(const Function& function, const Region& region) {
   bool found = false;
   function.walk(region, [&](const Instruction& inner) { found |= inner.op == Op::load; });
   return found;
 }
 
-Plans plan_loops(const Function& function) {
+Plans plan_loops(const Function& function, std::uint32_t words_in_flight) {
   Plans plans;
   std::size_t growth = 0;
   function.walk([&](const Instruction& loop) {
@@ -51,6 +68,8 @@ Plans plan_loops(const Function& function) {
     std::optional<CountedLoop> counted = as_counted_loop(function, loop);
     if (!counted) return;
     std::vector<std::int64_t> batches = batches_for(*counted, size);
+    const std::int64_t deep = deep_batch(function, *counted, size, words_in_flight);
+    if (deep > batches.front()) batches.insert(batches.begin(), deep);
     growth += size * static_cast<std::size_t>(std::reduce(batches.begin(), batches.end()));
     plans.emplace(loop.id, Plan{std::move(*counted), std::move(batches)});
   });
@@ -133,10 +152,15 @@ class Overlapper final : public CountedLoopRewriter {
 
 }  // namespace
 
-bool overlap_iterations(Module& module) {
+bool has_loop_to_overlap(const Module& module) {
+  return std::ranges::any_of(
+      module.functions, [](const Function& function) { return !plan_loops(function, 0).empty(); });
+}
+
+bool overlap_iterations(Module& module, std::uint32_t words_in_flight) {
   bool changed = false;
   for (Function& function : module.functions) {
-    const Plans plans = plan_loops(function);
+    const Plans plans = plan_loops(function, words_in_flight);
     if (plans.empty()) continue;
     rewrite_function<Overlapper>(function, plans);
     changed = true;

@@ -80,6 +80,11 @@ void record_arguments(Module& module, const Specialization& specialization) {
   }
 }
 
+void record_known_bytes(Module& module, const std::vector<KnownBytes>& known) {
+  std::vector<KnownBytes>& all = module.variables[module.find_variable(Space::arguments)].known;
+  all.insert(all.end(), known.begin(), known.end());
+}
+
 void specialize(Runner& runner, const Specialization& specialization) {
   runner.run<record_arguments>(specialization);
   runner.run<fold_arguments>();

@@ -36,6 +36,10 @@ struct Specialization {
 void record_arguments(ir::Module& module, const Specialization& specialization);
 KILN_PASS(record_arguments);
 
+/// Adds to what is known of the arguments. `optimize` then folds it.
+void record_known_bytes(ir::Module& module, const std::vector<KnownBytes>& known);
+KILN_PASS(record_known_bytes);
+
 /// Makes what the entry asks about the shape of its group constant.
 void fold_group_shape(ir::Module& module, const GroupFacts& group, std::uint32_t arguments_size);
 KILN_PASS(fold_group_shape);

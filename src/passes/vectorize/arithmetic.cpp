@@ -66,10 +66,21 @@ class Arithmetic {
   }
 
   Value vector() {
-    if (is_integer_division(instruction_.op) && type_ == Type::i32) return divide_as_doubles();
+    if (is_integer_division(instruction_.op)) {
+      if (const Value result = divide_by_constant()) return result;
+      if (type_ == Type::i32) return divide_as_doubles();
+    }
     return apply(instruction_.op, out.vector_type(type_), [&](const Lanes& operand, bool steering) {
       return steering && operand.progression.is_uniform() ? operand.base : out.vector_of(operand);
     });
+  }
+
+  Value divide_by_constant() {
+    const Lanes& divisor = operands_[1];
+    const auto constant = divisor.progression.is_uniform()
+                              ? out.build.function().constant(divisor.base)
+                              : std::nullopt;
+    return constant ? out.divide(instruction_.op, out.vector_of(operands_[0]), *constant) : Value{};
   }
 
   /// No vector unit divides integers, and a double has the bits to do so exactly.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/optimize/folding/divider.hpp"
 #include "passes/optimize/folding/folder.hpp"
 #include "passes/vectorize/progression.hpp"
 
@@ -38,6 +39,9 @@ class LaneBuilder {
   }
   ir::Value select(ir::Value condition, ir::Value yes, ir::Value no) {
     return folder_.select(condition, yes, no);
+  }
+  ir::Value divide(ir::Op op, ir::Value dividend, ir::Constant divisor) {
+    return Divider(folder_, op, dividend, false).by_constant(divisor);
   }
   ir::Value compare(ir::Op op, ir::Value a, ir::Value b);
   ir::Value broadcast(ir::Value scalar);

@@ -4,15 +4,19 @@
 #include <numeric>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "passes/analysis/uniformity.hpp"
+#include "passes/combine/combine_atomics.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/thread_loops.hpp"
 #include "passes/lower/grid/launch_index.hpp"
 #include "passes/lower/numbers/wrap_promises.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
+#include "passes/optimize/hoist_uniform_work.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/promote_locals.hpp"
 #include "passes/vectorize/cost.hpp"
 #include "passes/vectorize/lane_locals.hpp"
 #include "passes/vectorize/lockstep.hpp"
@@ -64,6 +68,16 @@ void lower_to_one_warp(Runner& runner, std::uint32_t lanes, std::uint32_t header
   runner.run<lower_launch_index_to_loop>();
 }
 
+/// Has all the indices of a piece do once what each would do apart.
+void share_within_piece(Runner& runner, const CounterRules& rules) {
+  runner.run<hoist_uniform_work>();
+  const std::vector<Counters> counters = find_counters(runner.module, rules);
+  if (counters.empty()) return;
+  runner.run<combine_atomics>(counters, CombiningOptions{most_counter_bytes});
+  clean_up(runner);
+  if (runner.run<promote_locals>()) clean_up(runner);
+}
+
 }  // namespace
 
 void make_shared_local(Module& module, std::uint32_t lanes) {
@@ -97,7 +111,7 @@ bool vectorize(Runner& runner, const VectorTarget& target) {
 }
 
 std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
-                                   std::uint32_t header_offset) {
+                                   std::uint32_t header_offset, const CounterRules& counters) {
   runner.require("lower_to_vector_rows", {linked, no_traps, no_prints});
   const Module& module = runner.module;
   if (target.lanes > 1 && !has_large_locals(module) && !may_spin(module)) {
@@ -105,6 +119,7 @@ std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
     Module copy = module;
     Runner attempt(copy, runner);
     lower_to_one_warp(attempt, fitted.lanes, header_offset);
+    share_within_piece(attempt, counters);
     if (vectorize(attempt, fitted)) {
       runner.adopt(attempt);
       return fitted.lanes;
@@ -114,6 +129,7 @@ std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
   runner.run<lower_exchanges>(target.lanes);
   runner.run<lower_groups_to_loops>(target.lanes, header_offset);
   runner.run<lower_launch_index_to_loop>();
+  share_within_piece(runner, counters);
   return 1;
 }
 

@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "image/launch_abi.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
@@ -12,6 +11,7 @@
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/kernels/pass_log.hpp"
+#include "runtime/native/background.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
@@ -23,6 +23,9 @@ namespace {
 
 /// Of each kind that a kernel falls back to, apart from the most general.
 constexpr int most_fallbacks = 8;
+
+/// In place of any one variant.
+constexpr int most_steady_variants = 16;
 
 double milliseconds_since(double start) { return (profile_clock() - start) * 1e3; }
 
@@ -53,6 +56,20 @@ VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const Code
   return needs;
 }
 
+std::optional<std::uint64_t> value_of(const targets::Wish& wish, const Extent& extent,
+                                      std::int64_t threads, const LaunchArguments& arguments) {
+  using Kind = targets::Wish::Kind;
+  std::uint64_t value = 0;
+  switch (wish.kind) {
+    case Kind::integer: value = arguments.integer_at({wish.place, wish.bytes}); break;
+    case Kind::extent: return targets::packed(extent);
+    case Kind::few_threads: value = threads; break;
+    case Kind::room: value = arguments.room_of(wish.place); break;
+  }
+  if (value > wish.largest) return {};
+  return wish.kind == Kind::few_threads ? 1 : value;
+}
+
 }  // namespace
 
 KernelCache::KernelCache(Engine& engine, const DeviceProperties& device, Log& log,
@@ -64,6 +81,10 @@ KernelCache::KernelCache(Engine& engine, const DeviceProperties& device, Log& lo
       settings_(std::move(settings)),
       finest_(engine.needs_ir() ? Detail::values : Detail::none),
       coarsest_(engine.has_addresses() ? Detail::none : Detail::sharing) {}
+
+KernelCache::~KernelCache() {
+  if constexpr (!in_page) dismiss_jobs(this);
+}
 
 LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) {
   const std::lock_guard lock(mutex_);
@@ -134,14 +155,62 @@ Variant& KernelCache::numbered(std::uint32_t number) {
 }
 
 Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& shape,
-                          passes::Specialization specialization) {
+                          passes::Specialization specialization,
+                          std::vector<targets::SteadyValue> steady) {
   if (shape.over_groups) {
     specialization.group = {shape.group, static_cast<std::uint32_t>(device_.warp_size),
                             shape.dynamic_shared_bytes, shape.serves_less_shared};
   }
   const auto number = static_cast<std::uint32_t>(variants_.size());
-  std::unique_ptr<Variant> variant(new Variant{shape, kernel, number, std::move(specialization)});
+  std::unique_ptr<Variant> variant(
+      new Variant{shape, kernel, number, std::move(specialization), std::move(steady)});
   return *variants_.emplace_back(std::move(variant));
+}
+
+Variant& KernelCache::watch_launch(Variant& variant, const Extent& extent,
+                                   const LaunchArguments& arguments) {
+  const std::int64_t threads = extent[0] * extent[1] * extent[2] *
+                               (variant.over_groups ? passes::threads_in(variant.group) : 1);
+  SteadyWatch::Values values;
+  std::ranges::transform(variant.watch->wishes(), values.begin(), [&](const targets::Wish& wish) {
+    return value_of(wish, extent, threads, arguments);
+  });
+  auto [steady, request] = variant.watch->observe(values, threads);
+  if (request && settings_.auto_specialize == true) {
+    steady = compile_steady(variant, std::move(*request));
+  } else if (request) {
+    if constexpr (!in_page) {
+      run_in_background(
+          this, [this, &variant, wanted = std::move(*request)] { compile_steady(variant, wanted); },
+          /*holds_up_forks=*/engine_.is_host());
+    }
+  }
+  return steady != nullptr ? *steady : variant;
+}
+
+/// Whatever goes wrong, the plain variant will still do.
+Variant* KernelCache::compile_steady(Variant& plain, SteadyWatch::Request request) noexcept {
+  Variant* result = nullptr;
+  try {
+    std::unique_lock lock(mutex_);
+    Variant& steady = add(plain.kernel, plain, plain.specialization, std::move(request.values));
+    lock.unlock();
+    if (source(steady) != plain.code->source) {
+      compile(steady);
+      result = &steady;
+    }
+  } catch (const std::exception& error) {
+    log_.write(LogTopic::compile, format("{}: variant {} stays as it is, since {}",
+                                         plain.kernel.image.name, plain.number, error.what()));
+  }
+  plain.watch->deliver(request.number, result);
+  return result;
+}
+
+/// A page has no thread to compile on, and would stall.
+bool KernelCache::may_be_steadied(const Variant& variant) const {
+  return variant.steady.empty() && !variant.code->wishes.empty() &&
+         settings_.auto_specialize.value_or(!in_page);
 }
 
 const std::string& KernelCache::source(Variant& variant) {
@@ -169,6 +238,12 @@ void KernelCache::compile(Variant& variant) {
   variant.binary = {};
   if (Profiler* profiler = settings_.profiler) {
     profiler->note_compiling(variant.kernel, variant.program.get(), start);
+  }
+  if (may_be_steadied(variant)) {
+    variant.watch = std::make_unique<SteadyWatch>(
+        variant.code->wishes,
+        SteadyWatch::Settings{std::min(settings_.max_variants, most_steady_variants),
+                              settings_.auto_specialize == true});
   }
   variant.loaded.store(true, std::memory_order_release);
 }
@@ -200,8 +275,9 @@ void KernelCache::obtain_code(Variant& variant) {
 
   const std::string& name = variant.kernel.image.name;
   log_.write(LogTopic::compile,
-             format("{}: {} variant {} from {} in {:.3f} ms", name,
-                    variant.is_on_disk ? "read" : "generated", variant.number,
+             format("{}: {} {}variant {} from {} in {:.3f} ms", name,
+                    variant.is_on_disk ? "read" : "generated",
+                    variant.steady.empty() ? "" : "steady ", variant.number,
                     variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
   if (log_.wants(LogTopic::code)) {
     log_.write(LogTopic::code,
@@ -221,14 +297,16 @@ void KernelCache::generate(Variant& variant) const {
     variant.needs = needs_of(module, engine_, options_);
   }
   const targets::Kernel kernel{.name = image.name,
-                               .header_offset = header_offset(image.layout.size),
+                               .header_offset = image.layout.header_offset(),
                                .rank = variant.rank,
                                .group = variant.group,
                                .over_groups = variant.over_groups,
                                .coarsening = variant.coarsening,
                                .fast_math = options_.fast_math,
                                .reproducible_math = options_.reproducible_math,
-                               .doubles = options_.doubles};
+                               .doubles = options_.doubles,
+                               .divisor_room = image.layout.divisor_room(),
+                               .steady = variant.steady};
   variant.code =
       engine_.generate({runner, kernel, options_.quirks, &variant.kernel, device_.warp_size});
   pass_log.finish();

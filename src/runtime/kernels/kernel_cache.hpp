@@ -18,6 +18,7 @@
 #include "runtime/kernels/code_options.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/launch_shape.hpp"
+#include "runtime/kernels/steady_watch.hpp"
 #include "runtime/kernels/variant_needs.hpp"
 #include "runtime/log.hpp"
 
@@ -31,13 +32,15 @@ struct Variant : LaunchShape {
   const RegisteredKernel& kernel;
   const std::uint32_t number;  ///< Names it in a FaultRecord.
   const passes::Specialization specialization;
+  const std::vector<targets::SteadyValue> steady{};  ///< If there are any, it is a steady variant.
 
   // Made on demand by the cache, and constant from then on.
   std::mutex mutex{};
   SharedCode code{};
   VariantNeeds needs{};
   std::unique_ptr<Program> program{};
-  std::atomic<bool> loaded = false;  ///< Once it is, the above can be read without the mutex.
+  std::unique_ptr<SteadyWatch> watch{};  ///< Null unless steady variants may take its place.
+  std::atomic<bool> loaded = false;      ///< Once it is, the above can be read without the mutex.
 
   std::string binary{};  ///< The driver's, from the disk cache, until it has been loaded.
   bool is_on_disk = false;
@@ -49,12 +52,16 @@ class KernelCache {
  public:
   struct Settings {
     int max_variants;
+    std::optional<bool> auto_specialize;       ///< As in AcceleratorOptions.
     std::shared_ptr<const KernelStore> store;  ///< Null if nothing is kept on disk.
     Profiler* profiler;                        ///< Null unless profiling is on.
   };
 
   KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options,
               Settings settings);
+  KernelCache(const KernelCache&) = delete;
+  KernelCache& operator=(const KernelCache&) = delete;
+  ~KernelCache();
 
   enum class Purpose : std::uint8_t { launch, inspection };
 
@@ -67,6 +74,12 @@ class KernelCache {
   /// The variant that knows most about these arguments, of those that the kernel has or may add.
   Variant& find(const RegisteredKernel& kernel, const LaunchShape& asked,
                 const LaunchArguments& arguments, Purpose purpose);
+
+  /// What to launch in place of a variant that is loaded: a steady variant if one is ready, and
+  /// else itself. It may start to compile one.
+  Variant& steadiest(Variant& variant, const Extent& extent, const LaunchArguments& arguments) {
+    return variant.watch ? watch_launch(variant, extent, arguments) : variant;
+  }
 
   /// The variant that was launched last, or else one that would serve any arguments. `rank` is
   /// zero for a kernel without an index.
@@ -93,7 +106,11 @@ class KernelCache {
   LaunchShape within_bound(const LaunchShape& shape, const Variants& known) const;
   bool take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const;
   Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
-               passes::Specialization specialization);
+               passes::Specialization specialization,
+               std::vector<targets::SteadyValue> steady = {});
+  Variant& watch_launch(Variant& variant, const Extent& extent, const LaunchArguments& arguments);
+  Variant* compile_steady(Variant& plain, SteadyWatch::Request request) noexcept;
+  bool may_be_steadied(const Variant& variant) const;
   void compile(Variant& variant);
   void obtain_code(Variant& variant);
   void generate(Variant& variant) const;

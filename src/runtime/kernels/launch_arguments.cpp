@@ -16,7 +16,7 @@ namespace {
 using detail::ViewOrigin;
 
 std::uint32_t size_with_header(const ArgumentLayout& layout) {
-  return header_offset(layout.size) + std::uint32_t{sizeof(LaunchHeader)};
+  return layout.header_offset() + std::uint32_t{sizeof(LaunchHeader)};
 }
 
 template <class T>
@@ -67,7 +67,7 @@ LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* argum
 }
 
 void LaunchArguments::ask_for_shared(std::uint32_t bytes) {
-  const std::size_t at = header_offset(layout_.size) + offsetof(LaunchHeader, dynamic_shared_bytes);
+  const std::size_t at = layout_.header_offset() + offsetof(LaunchHeader, dynamic_shared_bytes);
   std::memcpy(&bytes_[at], &bytes, sizeof bytes);
 }
 
@@ -155,6 +155,18 @@ passes::Specialization LaunchArguments::specialization(Detail detail) const {
   }
   if (detail == Detail::values) std::ranges::for_each(layout_.specialized, know);
   return result;
+}
+
+std::uint64_t LaunchArguments::integer_at(ByteRange range) const {
+  std::uint64_t value = 0;
+  std::memcpy(&value, &bytes_[range.offset], range.size);
+  return value;
+}
+
+std::int64_t LaunchArguments::room_of(std::uint32_t view_offset) const {
+  const auto view = static_cast<std::size_t>(std::ranges::find(layout_.views, view_offset) -
+                                             layout_.views.begin());
+  return bytes_in_buffer(view) - views_[view].start;
 }
 
 std::string LaunchArguments::describe_bindings() const {

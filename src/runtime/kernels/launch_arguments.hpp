@@ -54,6 +54,10 @@ class LaunchArguments {
     return buffer ? static_cast<std::int64_t>(buffer->bytes) : 0;
   }
 
+  std::uint64_t integer_at(ByteRange range) const;
+  /// The bytes from the start of the view at that offset to the end of its buffer.
+  std::int64_t room_of(std::uint32_t view_offset) const;
+
   /// A line for each view, for the log.
   std::string describe_bindings() const;
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "ir/evaluate.hpp"
 #include "kiln/error.hpp"
 #include "runtime/kernels/fault.hpp"
 #include "runtime/regions/extents.hpp"
@@ -30,7 +29,7 @@ Extent group_of(const KernelCall& call) {
   return call.groups != nullptr ? detail::shape_of(call.groups->size).axes : Extent{1, 1, 1};
 }
 
-/// The values of a summary's formulas, for one thread after another.
+/// The values of a summary's formulas, for a few threads at a time.
 class Trial {
  public:
   Trial(const AccessSummary& summary, const KernelCall& call)
@@ -38,24 +37,50 @@ class Trial {
     for (std::size_t axis = 0; axis < threads_.size(); ++axis) {
       threads_[axis] = call.extent.axes[axis] * group_[axis];
     }
-    evaluate(0, summary.shared_formulas);
+    for (std::size_t number = 0; number < summary.shared_formulas; ++number) {
+      evaluate(number, 1);
+      std::fill_n(&bits_[number * batch_size], batch_size, bits_[number * batch_size]);
+    }
   }
 
   const Extent& threads() const { return threads_; }
-  const Extent& thread() const { return thread_; }
-  std::int64_t operator[](Formula::Number number) const { return value(number).as_signed(); }
+  const Extent& thread() const { return batch_[column_]; }
+  std::int64_t operator[](Formula::Number number) const {
+    const std::uint64_t bits = bits_[number * batch_size + column_];
+    const ir::Type type = summary_.formulas[number].type;
+    return type == ir::Type::i64 ? static_cast<std::int64_t>(bits)
+                                 : ir::Constant{type, bits}.as_signed();
+  }
 
-  /// Calls `visit` with each action of each thread that is tried. A position that rises or falls
-  /// with the index is furthest out in a corner, or else beside a turning point. For any other,
-  /// some threads are sampled too.
+  /// Calls `visit` with each action of each thread that is tried.
   void for_each_action(auto visit) {
-    const auto try_thread = [&](const Extent& thread) {
-      thread_ = thread;
-      evaluate(summary_.shared_formulas, summary_.formulas.size());
-      for (const Action& action : summary_.actions) {
-        if (bits_[action.condition] != 0) visit(action);
+    std::size_t count = 0;
+    const auto try_batch = [&] {
+      for (std::size_t number = summary_.shared_formulas; number < summary_.formulas.size();
+           ++number) {
+        evaluate(number, count);
       }
+      for (column_ = 0; column_ < count; ++column_) {
+        for (const Action& action : summary_.actions) {
+          if (bits_[action.condition * batch_size + column_] != 0) visit(action);
+        }
+      }
+      column_ = count = 0;
     };
+    choose_threads([&](const Extent& thread) {
+      batch_[count++] = thread;
+      if (count == batch_size) try_batch();
+    });
+    if (count > 0) try_batch();
+  }
+
+ private:
+  static constexpr std::uint64_t samples = 16;
+  static constexpr std::size_t batch_size = 6;
+
+  /// A position that rises or falls with the index is furthest out in a corner, or else beside a
+  /// turning point. For any other, some threads are sampled too.
+  void choose_threads(auto try_thread) const {
     const auto last = [&](std::size_t axis) { return threads_[axis] - 1; };
     const auto past = [&](std::size_t axis) { return std::max<std::int64_t>(last(axis), 1); };
     for (std::int64_t z = 0; z <= last(2); z += past(2)) {
@@ -80,49 +105,36 @@ class Trial {
     }
   }
 
- private:
-  static constexpr std::uint64_t samples = 16;
-
-  ir::Constant value(Formula::Number number) const {
-    return {summary_.formulas[number].type, bits_[number]};
-  }
-
-  void evaluate(std::size_t first, std::size_t end) {
-    for (std::size_t number = first; number < end; ++number) {
-      const Formula& formula = summary_.formulas[number];
-      bits_[number] = evaluate(formula) & low_bits(bit_width(formula.type));
+  void evaluate(std::size_t number, std::size_t columns) {
+    const Formula& formula = summary_.formulas[number];
+    const FormulaTable table{bits_.data(), batch_size, columns};
+    if (info(formula.op).immediate != ir::Immediate::axis) {
+      return kiln::evaluate(summary_.formulas, number, table, call_.arguments);
+    }
+    for (std::size_t column = 0; column < columns; ++column) {
+      const auto place =
+          static_cast<std::uint64_t>(place_of(batch_[column], formula.op, formula.immediate));
+      table[number][column] = place & low_bits(bit_width(formula.type));
     }
   }
 
-  std::uint64_t evaluate(const Formula& formula) const {
-    const auto along = [&](const Extent& axes) {
-      return static_cast<std::uint64_t>(axes[static_cast<std::size_t>(formula.immediate)]);
-    };
-    switch (formula.op) {
-      case Op::load: return argument_at<std::uint64_t>(call_, formula.immediate, formula.width);
-      case Op::launch_index: return along(thread_);
-      case Op::thread_index: return along(thread_) % along(group_);
-      case Op::group_index: return along(thread_) / along(group_);
-      case Op::group_size: return along(group_);
-      case Op::group_count: return along(call_.extent.axes);
-      default: break;
+  std::int64_t place_of(const Extent& thread, Op op, std::size_t axis) const {
+    switch (op) {
+      case Op::thread_index: return thread[axis] % group_[axis];
+      case Op::group_index: return thread[axis] / group_[axis];
+      case Op::group_size: return group_[axis];
+      case Op::group_count: return call_.extent.axes[axis];
+      default: return thread[axis];
     }
-    if (formula.operand_count == 0) return formula.immediate;
-    std::array<ir::Constant, 3> operands{};
-    for (std::size_t index = 0; index < formula.operand_count; ++index) {
-      operands[index] = value(formula.operands[index]);
-    }
-    return ir::evaluate(formula.op, formula.type, {operands.data(), formula.operand_count})
-        .value_or(ir::Constant{})
-        .bits;
   }
 
   const AccessSummary& summary_;
   const KernelCall& call_;
   Extent group_;
   Extent threads_{};
-  Extent thread_{};
-  std::array<std::uint64_t, AccessSummary::most_formulas> bits_;
+  std::array<Extent, batch_size> batch_{};
+  std::size_t column_ = 0;
+  std::array<std::uint64_t, AccessSummary::most_formulas * batch_size> bits_;
 };
 
 /// A digest of everything that decides whether a launch passes.

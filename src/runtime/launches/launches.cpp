@@ -89,23 +89,24 @@ void StreamHandle::launch(const KernelCall& call) const {
   Stream& stream = get();
   stream.device().check_takes_work();
   Log& log = *stream.device().log;
-  with_variant(stream.device(), call, KernelCache::Purpose::launch,
-               [&](Variant& variant, LaunchArguments& arguments) {
-                 if (log.wants(LogTopic::launch)) {
-                   log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
-                 }
-                 stream.prepare(variant);
-                 check_stored_pointers(variant, arguments);
-                 const std::vector<Touch> touches = stream.checks_order()
-                                                        ? find_touches(variant.kernel, call)
-                                                        : std::vector<Touch>();
-                 const BufferUse use(stream, arguments.buffers(), touches);
-                 if (Recorder* recorder = Recorder::of(stream)) {
-                   return recorder->add_launch(call, variant, arguments);
-                 }
-                 stream.launch(variant, call.extent.axes, arguments.bytes());
-                 use.finish();
-               });
+  with_variant(
+      stream.device(), call, KernelCache::Purpose::launch,
+      [&](Variant& plain, LaunchArguments& arguments) {
+        stream.prepare(plain);
+        Variant& variant = stream.device().kernels.steadiest(plain, call.extent.axes, arguments);
+        if (log.wants(LogTopic::launch)) {
+          log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
+        }
+        check_stored_pointers(variant, arguments);
+        const std::vector<Touch> touches =
+            stream.checks_order() ? find_touches(variant.kernel, call) : std::vector<Touch>();
+        const BufferUse use(stream, arguments.buffers(), touches);
+        if (Recorder* recorder = Recorder::of(stream)) {
+          return recorder->add_launch(call, variant, arguments);
+        }
+        stream.launch(variant, call.extent.axes, arguments.bytes());
+        use.finish();
+      });
 }
 
 Task<> StreamHandle::warm_up(const KernelCall& call) const {

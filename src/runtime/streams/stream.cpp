@@ -55,12 +55,14 @@ Task<> finish_work(Remains remains) {
 
 Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
                  std::uint64_t fault_record) {
-  const LaunchHeader header{
-      extent, {}, variant.code->sites.empty() ? 0 : fault_record, variant.number, 0};
-  const std::uint32_t offset = header_offset(variant.kernel.image.layout.size);
+  const targets::Code& code = *variant.code;
+  const Extent covered = code.tiling.extent.value_or(extent);
+  const LaunchHeader header{covered, {}, code.sites.empty() ? 0 : fault_record, variant.number, 0};
+  const std::uint32_t offset = variant.kernel.image.layout.header_offset();
   std::memcpy(&arguments[offset], &header, offsetof(LaunchHeader, dynamic_shared_bytes));
+  if (!code.divisors.divisors.empty()) code.divisors.write_reciprocals(arguments);
   return {*variant.program,
-          extent,
+          covered,
           variant.group,
           arguments,
           offset,

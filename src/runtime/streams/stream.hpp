@@ -33,7 +33,7 @@ struct Reports {
   }
 };
 
-/// Completes the LaunchHeader of `arguments`, for a variant that is loaded.
+/// Completes what follows the user's part of `arguments`, for a variant that is loaded.
 Launch launch_of(const Variant& variant, const Extent& extent, std::span<std::byte> arguments,
                  std::uint64_t fault_record);
 

@@ -13,6 +13,13 @@ struct Gpu {
   std::uint32_t deepest_group = 64;   ///< The most threads along z.
   /// Each thread can have this many 32-bit registers while the most threads are resident.
   std::uint32_t registers_at_full_occupancy = 32;
+  std::uint32_t registers_in_thread = 255;
+  std::uint32_t registers_in_group = 1 << 16;  ///< For all its threads together.
+  std::uint32_t few_threads =
+      1 << 15;  ///< A launch of no more leaves most of the GPU's room empty.
+  std::uint32_t spare_shared_bytes = 16 << 10;  ///< What passes may give a group that has none.
 };
+
+inline constexpr std::uint32_t spare_shared_bytes_on_nvidia = 40 << 10;
 
 }  // namespace kiln::targets

@@ -9,16 +9,19 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "image/divisors.hpp"
+#include "image/kernel_image.hpp"
 #include "ir/module.hpp"
 #include "kiln/device.hpp"
 #include "passes/group_shape.hpp"
+#include "targets/common/wishes.hpp"
 
 namespace kiln::targets {
 
-using Extent = std::array<std::int64_t, 3>;
 using passes::GroupShape;
 
 /// When to give each thread several indices of a launch over an extent.
@@ -37,20 +40,27 @@ struct Kernel {
   bool fast_math = false;
   bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;
+
+  ByteRange divisor_room{};  ///< In the arguments.
+  std::vector<SteadyValue> steady{};
 };
 
 /// How a launch is cut into groups.
 struct Tiling {
   GroupShape group{1, 1, 1};  ///< The threads of each.
   GroupShape step{1, 1, 1};   ///< How much of the extent each covers.
+  /// The extent to launch over in place of the user's, in a variant that knows that.
+  std::optional<Extent> extent{};
 };
 
 /// The part of a compiled kernel that is alike on all back ends.
 struct Code {
   std::string name;
-  std::string source;
+  std::string source{};
   std::vector<ir::Site> sites{};  ///< Where it can trap or print.
   Tiling tiling{};
+  DivisorPlan divisors{};
+  std::vector<Wish> wishes{};
 };
 
 /// `Plan` is what one back end's driver must know to load and launch it.

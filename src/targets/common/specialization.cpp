@@ -9,7 +9,7 @@ namespace kiln::targets {
 
 passes::Specialization general_specialization(const ArgumentLayout& layout) {
   using detail::ViewOrigin;
-  passes::Specialization result{header_offset(layout.size) + std::uint32_t{sizeof(LaunchHeader)}};
+  passes::Specialization result{layout.header_offset() + std::uint32_t{sizeof(LaunchHeader)}};
   for (const std::uint32_t view : layout.views) {
     result.views.push_back({view, 0, 1});
     // A launch adds the offset to the pointer.

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "passes/analysis/register_pressure.hpp"
 #include "passes/coarsen/coarsen.hpp"
 #include "passes/coarsen/cost.hpp"
+#include "passes/coarsen/rows.hpp"
+#include "passes/coarsen/split_rows.hpp"
+#include "passes/combine/counters.hpp"
 #include "passes/lower/grid/group_origin.hpp"
 #include "passes/lower/grid/launch_index.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/optimize/delay_stores.hpp"
 #include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/forward_loads.hpp"
@@ -17,6 +22,8 @@
 #include "passes/optimize/simplify.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
+#include "support/bits.hpp"
+#include "targets/common/group_work.hpp"
 
 namespace kiln::targets {
 
@@ -51,18 +58,84 @@ GroupShape fitted_to_registers(const ir::Module& module, const GroupShape& group
   return registers > gpu.registers_at_full_occupancy ? with_at_most(small_group, group) : group;
 }
 
-Tiling spread_indices(Runner& runner, const Kernel& kernel, const Gpu& gpu) {
+bool has_few_threads(const Gpu& gpu, const Wishlist& wishes) {
+  return wishes.ask({.kind = Wish::Kind::few_threads, .largest = gpu.few_threads}).has_value();
+}
+
+/// A few threads with much to do are best spread over all the GPU's cores.
+GroupShape fitted_to_launch(const ir::Module& module, const GroupShape& group, const Gpu& gpu,
+                            const Wishlist& wishes) {
+  const bool runs_long = module.functions[module.entry].contains(ir::Op::loop);
+  return runs_long && has_few_threads(gpu, wishes) ? with_at_most(2 * gpu.warp_size, group) : group;
+}
+
+/// The extent, if the kernel may gain by a choice that depends on it, and it is known.
+std::optional<Extent> extent_if_useful(const ir::Module& module, const Kernel& kernel,
+                                       const Wishlist& wishes) {
+  if (kernel.coarsening == Coarsening::never) return {};
+  const bool is_forced = kernel.coarsening == Coarsening::always;
+  const bool is_useful =
+      kernel.rank == 1 ? divides_index(module) : is_forced || has_loads_to_share(module);
+  return is_useful ? wishes.ask_for_extent() : std::nullopt;
+}
+
+/// Whether groups that cover a patch of such rows, or threads that take a tile, would do better
+/// than the flat launch.
+bool gains_from_rows(ir::Module& module, const Extent& extent) {
+  constexpr std::int64_t fewest_rows = 32;
+  const auto fills = [&](std::int64_t width) {
+    return extent[0] >= 4 * width || extent[0] % width == 0;
+  };
+  if (extent[1] < fewest_rows || !can_coarsen(module)) return false;
+  const AffineAccesses accesses(module, module.functions[module.entry]);
+  if (std::getenv("XSPLIT") && extent[0] >= 256) return true;
+  if (rows_to_take(module, accesses, extent[1], /*ignores_cost=*/false) > 1) return fills(64);
+  return extent[0] >= 16 && fills(8) && has_crosswise_access(accesses);
+}
+
+/// Tries a launch on one axis as rows of each length that it divides its index by.
+std::optional<Extent> split_into_rows(Runner& runner, const Kernel& kernel, std::int64_t indices) {
+  for (const std::int64_t length : row_lengths(runner.module)) {
+    if (indices % length != 0) continue;
+    const Extent extent{length, indices / length, 1};
+    ir::Module copy = runner.module;
+    Runner attempt(copy, runner);
+    attempt.run<split_rows>(length);
+    clean_up(attempt);
+    if (kernel.coarsening == Coarsening::always || gains_from_rows(copy, extent)) {
+      runner.adopt(attempt);
+      return extent;
+    }
+  }
+  return {};
+}
+
+Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent> extent,
+                      const Gpu& gpu) {
   GroupShape group = kernel.group;
-  if (kernel.coarsening == Coarsening::never) return {group, group};
-  const std::uint32_t indices = runner.run<coarsen>(
+  if (extent && kernel.rank == 1) group = with_at_most(threads_in(group), group_for(*extent, gpu));
+  const auto [along_x, rows] = runner.run<coarsen>(
       group, CoarseningOptions{gpu.widest_access, kernel.header_offset,
-                               kernel.coarsening == Coarsening::always, gpu.warp_size});
-  if (indices > 1) {
+                               kernel.coarsening == Coarsening::always, gpu.warp_size,
+                               extent ? std::optional((*extent)[1]) : std::nullopt});
+  if (along_x > 1) {
     clean_up(runner);
   } else {
     group = fitted_to_registers(runner.module, fitted_to_accesses(runner.module, group, gpu), gpu);
   }
-  return {group, {group[0] * indices, group[1], group[2]}};
+  if (extent) (*extent)[1] = divide_rounding_up<std::int64_t>((*extent)[1], rows);
+  return {group, {group[0] * along_x, group[1], group[2]}, extent};
+}
+
+DivisorPlan multiply_for_divisions(Runner& runner, const Kernel& kernel) {
+  const bool has_constants = runner.run<multiply_for_constant_divisors>();
+  DivisorPlan plan;
+  if (kernel.divisor_room.size > 0) {
+    plan = runner.run<multiply_for_launch_divisors>(kernel.divisor_room, /*least_bits=*/32U);
+  }
+  // A quotient and its remainder share their steps.
+  if (has_constants || !plan.divisors.empty()) clean_up(runner);
+  return plan;
 }
 
 }  // namespace
@@ -86,27 +159,51 @@ GroupShape with_at_most(std::uint64_t threads, GroupShape group) {
   return group;
 }
 
-Tiling lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu) {
+void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code& code) {
+  const Wishlist wishes(kernel.steady, code.wishes);
+  // Before a thread has several indices, whose sums would look like those of one.
+  const bool with_float_sums = adds_floats_once(runner.module);
+  std::optional<Extent> extent = extent_if_useful(runner.module, kernel, wishes);
+  if (extent && kernel.rank == 1) extent = split_into_rows(runner, kernel, (*extent)[0]);
+  code.divisors =
+      multiply_for_divisions(runner, kernel);  // While indices are seen not to be negative.
+
+  Tiling tiling{kernel.group, {1, 1, 1}};
   if (kernel.over_groups) {
     merge_all_accesses(runner, gpu);
     runner.run<count_groups_from_origin>(kernel.header_offset);
-    return {kernel.group, {1, 1, 1}};
+  } else {
+    if (kernel.coarsening == Coarsening::never) {
+      tiling.step = tiling.group = fitted_to_launch(runner.module, kernel.group, gpu, wishes);
+    } else {
+      tiling = spread_indices(runner, kernel, extent, gpu);
+    }
+    if (runner.run<speculate_addresses>()) clean_up(runner);  // After coarsening settles guards.
+    runner.run<delay_stores>();
+    merge_all_accesses(runner, gpu);
+    GroupShape unlowered = tiling.group;
+    if (tiling.step != tiling.group) unlowered[0] = 1;  // Coarsening has lowered x.
+    runner.run<lower_launch_index_to_grid>(unlowered, kernel.header_offset);
   }
-  const Tiling tiling = spread_indices(runner, kernel, gpu);
-  if (runner.run<speculate_addresses>()) clean_up(runner);  // After coarsening settles guards.
-  runner.run<delay_stores>();
-  merge_all_accesses(runner, gpu);
-  GroupShape unlowered = tiling.group;
-  if (tiling.step != tiling.group) unlowered[0] = 1;  // Coarsening has lowered x.
-  runner.run<lower_launch_index_to_grid>(unlowered, kernel.header_offset);
-  return tiling;
+  code.tiling = work_together(runner, kernel, tiling, {gpu, wishes, with_float_sums});
 }
 
-void overlap_loads(Runner& runner) {
-  if (!runner.run<overlap_iterations>()) return;
+std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu) {
+  const std::uint32_t threads = std::bit_ceil(threads_in(group));
+  return std::min(gpu.registers_in_group / threads, gpu.registers_in_thread);
+}
+
+bool overlap_loads(Runner& runner, const GroupShape& group, const Gpu& gpu,
+                   const Wishlist& wishes) {
+  if (!has_loop_to_overlap(runner.module)) return false;
+  const bool goes_deep = has_few_threads(gpu, wishes);
+  runner.run<overlap_iterations>(goes_deep ? divide_rounding_up(most_registers(group, gpu), 2U)
+                                           : 0);
   runner.run<simplify>();
   runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
   clean_up(runner);
+  merge_all_accesses(runner, gpu);
+  return goes_deep;
 }
 
 }  // namespace kiln::targets

@@ -16,10 +16,16 @@ GroupShape group_for(const Extent& extent, const Gpu& gpu);
 GroupShape with_at_most(std::uint64_t threads, GroupShape group);
 
 /// Makes the entry what one thread of the grid runs, with its accesses merged. For a launch over an
-/// extent, that chooses the group, and how many indices along x each thread has.
-Tiling lower_to_threads(passes::Runner& runner, const Kernel& kernel, const Gpu& gpu);
+/// extent, that chooses the group, and how many indices each thread has. Sets the code's tiling and
+/// divisors, and adds to its wishes.
+void lower_to_threads(passes::Runner& runner, const Kernel& kernel, const Gpu& gpu, Code& code);
 
-/// Has a thread's loops wait for several loads at once. Drivers keep many such loops rolled.
-void overlap_loads(passes::Runner& runner);
+/// The most that each thread of a group can have.
+std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu);
+
+/// Has a thread's loops wait for several loads at once, and merges those. Drivers keep many such
+/// loops rolled. Returns whether it has counted on many registers for each thread.
+bool overlap_loads(passes::Runner& runner, const GroupShape& group, const Gpu& gpu,
+                   const Wishlist& wishes);
 
 }  // namespace kiln::targets

@@ -47,6 +47,8 @@ class ArithmeticPrinter {
       case Op::float_to_signed:
       case Op::float_to_unsigned:
       case Op::bitcast: return print_conversion();
+      case Op::half_to_float: return print_from_half();
+      case Op::float_to_half: return print_to_half();
       case Op::broadcast:
         return out.define(result_, "{}", broadcast(out.typed(in_[0]), type_name(type_)));
       case Op::lane_numbers: return print_lane_numbers();
@@ -140,6 +142,20 @@ class ArithmeticPrinter {
     }
   }
 
+  void print_from_half() {
+    const std::string halves = with_lanes_of(type_, "half");
+    const std::string bits = out.temporary("trunc {} to {}", out.typed(in_[0]), integers(16));
+    const std::string half = out.temporary("bitcast {} {} to {}", integers(16), bits, halves);
+    out.define(result_, "fpext {} {} to {}", halves, half, type_name(type_));
+  }
+
+  void print_to_half() {
+    const std::string halves = with_lanes_of(type_, "half");
+    const std::string half = out.temporary("fptrunc {} to {}", out.typed(in_[0]), halves);
+    const std::string bits = out.temporary("bitcast {} {} to {}", halves, half, integers(16));
+    out.define(result_, "zext {} {} to {}", integers(16), bits, type_name(type_));
+  }
+
   /// Gives the last instruction, for the caller to name its result.
   std::string broadcast(std::string_view typed_scalar, std::string_view vector) {
     const std::string first =
@@ -154,7 +170,6 @@ class ArithmeticPrinter {
                join(std::views::iota(0U, lanes_of(type_)), ", ", spell));
   }
 
-  /// LLVM has no instruction for it, but knows this pattern.
   /// The constant n, if the sources are `lane ^ n`.
   std::optional<Constant> butterfly_distance() const {
     const Instruction* flip = out.function.definition(in_[1], Op::bit_xor);
@@ -162,6 +177,7 @@ class ArithmeticPrinter {
     return out.function.constant(flip->operands[1]);
   }
 
+  /// LLVM has no instruction for it, but knows this pattern.
   void print_permutation() {
     const std::string type = type_name(type_);
     const Type words = out.function.type(in_[1]);

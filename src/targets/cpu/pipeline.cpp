@@ -4,12 +4,14 @@
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/numbers/divisions.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/vectorize/vectorize.hpp"
 #include "targets/common/linking.hpp"
+#include "targets/common/steady_integers.hpp"
 #include "targets/cpu/local_layout.hpp"
 #include "targets/cpu/printer.hpp"
 
@@ -20,14 +22,31 @@ using targets::Kernel;
 
 namespace {
 
-Plan lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target) {
+/// Only a launch on one axis has pieces that are long enough to be worth a copy of an array.
+CounterRules counter_rules(const ir::Module& module, const Kernel& kernel,
+                           const targets::Wishlist& wishes) {
+  CounterRules rules{.with_float_sums = adds_floats_once(module)};
+  if (kernel.over_groups || kernel.rank > 1) return rules;
+  rules.room_of = [&](std::uint32_t view) {
+    return wishes.ask({targets::Wish::Kind::room, view, 0, most_counter_bytes});
+  };
+  return rules;
+}
+
+/// Fills in all of `code` that does not come from printing.
+void lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
+  const targets::Wishlist wishes(kernel.steady, code.wishes);
   targets::honour_reproducible_math(runner, kernel);
-  targets::link(runner, {});
+  targets::link(runner, {.half_conversions = target.converts_halves});
   optimize(runner);
+  targets::fold_steady_integers(runner, kernel, wishes, target.fuses);
+  // The vectoriser does better with narrow divisions as they are.
+  code.divisors = runner.run<multiply_for_launch_divisors>(kernel.divisor_room, /*least_bits=*/64U);
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
   const std::uint32_t grain = grain_of(runner.module);
-  const std::uint32_t lanes = lower_to_vector_rows(runner, target.vectors, kernel.header_offset);
+  const std::uint32_t lanes = lower_to_vector_rows(runner, target.vectors, kernel.header_offset,
+                                                   counter_rules(runner.module, kernel, wishes));
   if (kernel.over_groups) {
     // Shared memory is now local to one worker, so its atomics can be plain accesses.
     runner.run<assign_address_spaces>();
@@ -36,16 +55,20 @@ Plan lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target) 
   }
   runner.run<guard_divisions>(/*freezes=*/true);
   const LocalLayout locals = lay_out_locals(runner.module);
-  return {grain, kernel.over_groups ? 1 : lanes, locals.scratch_bytes, locals.scratch_alignment};
+  code.plan = {grain, kernel.over_groups ? 1 : lanes, locals.scratch_bytes,
+               locals.scratch_alignment};
 }
 
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
-  const Plan plan = lower_for_llvm(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  lower_for_llvm(runner, kernel, target, code);
   runner.require("print_llvm",
                  {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
-  return {{kernel.name, print_llvm(runner.module, target), targets::sites_of(runner.module)}, plan};
+  code.source = print_llvm(runner.module, target);
+  code.sites = targets::sites_of(runner.module);
+  return code;
 }
 
 }  // namespace kiln::cpu

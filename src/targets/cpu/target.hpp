@@ -9,6 +9,8 @@ namespace kiln::cpu {
 struct Target {
   passes::VectorTarget vectors;
   std::string_view processor;  ///< LLVM's name for what to compile for. Empty for the host.
+  bool fuses;                  ///< Whether it has an instruction for `fma`.
+  bool converts_halves;        ///< The same for floats of 16 bits.
 };
 
 /// The host, with its widest vectors.

@@ -192,6 +192,9 @@ class BodyPrinter {
       case Op::group_size: return print_position(instruction, "ntid");
       case Op::group_count: return print_position(instruction, "nctaid");
       case Op::lane: return out_.line("mov.u32 {}, %laneid;", operand(instruction.result()));
+      case Op::opaque_zero:  // No group has 2 GiB of it.
+        out_.line("mov.u32 {}, %dynamic_smem_size;", operand(instruction.result()));
+        return out_.line("shr.u32 {0}, {0}, 31;", operand(instruction.result()));
       case Op::barrier: return out_.line("barrier.sync{} 0;", alignment_of(instruction));
       case Op::warp_barrier: return out_.line("bar.warp.sync {};", all_lanes);
       case Op::barrier_count:

@@ -7,6 +7,7 @@
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/indirect_arguments.hpp"
 #include "passes/lower/memory/split_accesses.hpp"
+#include "passes/lower/numbers/short_divisions.hpp"
 #include "passes/lower/numbers/sign_operations.hpp"
 #include "passes/lower/numbers/wide_multiplies.hpp"
 #include "passes/lower/reports/prints.hpp"
@@ -14,6 +15,7 @@
 #include "passes/optimize/optimize.hpp"
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
+#include "targets/common/steady_integers.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/cuda/printer.hpp"
 #include "targets/cuda/shared_memory.hpp"
@@ -25,7 +27,9 @@ using targets::Kernel;
 
 namespace {
 
-targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& target) {
+/// Fills in all of `code` that does not come from printing.
+ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
+  const targets::Wishlist wishes(kernel.steady, code.wishes);
   targets::honour_reproducible_math(runner, kernel);
   targets::link(runner, {.gpu_approximations = true,
                          .fast_math = kernel.fast_math,
@@ -33,10 +37,12 @@ targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target
                          .bfloat16_conversions = target.compute_capability >= 80});
   runner.run<align_shared_variables>(target.gpu.widest_access);
   optimize(runner);
+  targets::fold_steady_integers(runner, kernel, wishes, /*fuses=*/true);
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
-  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
-  targets::overlap_loads(runner);
+  targets::lower_to_threads(runner, kernel, target.gpu, code);
+  const bool takes_registers =
+      targets::overlap_loads(runner, code.tiling.group, target.gpu, wishes);
   runner.run<assign_address_spaces>();          // After the last pass that adds a pointer.
   runner.run<expand_atomics>(NativeAtomics{});  // After the spaces, which show what is local.
   runner.run<split_accesses>(target.gpu.widest_access);
@@ -45,10 +51,11 @@ targets::Tiling lower_for_ptx(Runner& runner, const Kernel& kernel, const Target
   runner.run<guard_local_atomics>();  // After the last pass that adds an atomic.
   runner.run<pool_shared_variables>();
   runner.run<lower_sign_operations>();
+  runner.run<try_short_divisions>();
   runner.run<form_wide_multiplies>();
   clean_up(runner);        // Several of these leave the old form behind as dead code.
   lower_switches(runner);  // Last, since simplifying would reshape the search.
-  return tiling;
+  return {code.tiling.group, takes_registers};
 }
 
 void check_locals(const ir::Module& module, const Kernel& kernel, const Target& target) {
@@ -63,13 +70,15 @@ void check_locals(const ir::Module& module, const Kernel& kernel, const Target& 
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
-  const targets::Tiling tiling = lower_for_ptx(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  const ThreadLimits limits = lower_for_ptx(runner, kernel, target, code);
   const ir::Module& module = runner.module;
   check_locals(module, kernel, target);
   runner.require("print_ptx", {linked, no_traps, no_prints, no_launch_index, no_switches});
-  return {{kernel.name, print_ptx(module, entry_symbol(kernel.name), tiling.group, target),
-           targets::sites_of(module), tiling},
-          {launch_shared_bytes(module)}};
+  code.source = print_ptx(module, entry_symbol(kernel.name), limits, target);
+  code.sites = targets::sites_of(module);
+  code.plan = {launch_shared_bytes(module)};
+  return code;
 }
 
 }  // namespace kiln::cuda

@@ -114,8 +114,8 @@ std::string entry_symbol(std::string_view kernel_name) {
   return "kiln_" + identifier(kernel_name);  // The bare name might be one of PTX's own words.
 }
 
-std::string print_ptx(const Module& module, std::string_view entry,
-                      const targets::GroupShape& group, const Target& target) {
+std::string print_ptx(const Module& module, std::string_view entry, const ThreadLimits& limits,
+                      const Target& target) {
   CodeWriter out;
   print_directives(out, module, target);
   ConstantPrinter constants(out, module);
@@ -129,7 +129,8 @@ std::string print_ptx(const Module& module, std::string_view entry,
     if (id == module.entry) {
       const VariableId arguments = module.find_variable(Space::arguments);
       out.line(".visible .entry {}({})", entry, arguments ? declare_bytes(module, arguments) : "");
-      out.line(".reqntid {}, {}, {}", group[0], group[1], group[2]);
+      out.line(".reqntid {}, {}, {}", limits.group[0], limits.group[1], limits.group[2]);
+      if (limits.takes_registers) out.line(".minnctapersm 1");
     } else {
       print_signature(out, module, id);
     }

@@ -12,7 +12,13 @@ namespace kiln::cuda {
 /// What a kernel is called in its PTX, and so in a profiler.
 std::string entry_symbol(std::string_view kernel_name);
 
-std::string print_ptx(const ir::Module& module, std::string_view entry,
-                      const targets::GroupShape& group, const Target& target);
+/// What the driver's compiler may count on.
+struct ThreadLimits {
+  targets::GroupShape group;
+  bool takes_registers = false;  ///< Few groups will run, so it need not save any.
+};
+
+std::string print_ptx(const ir::Module& module, std::string_view entry, const ThreadLimits& limits,
+                      const Target& target);
 
 }  // namespace kiln::cuda

@@ -10,7 +10,7 @@ namespace kiln::cuda {
 /// What PTX is generated for.
 struct Target {
   int compute_capability;  ///< 90 for sm_90.
-  targets::Gpu gpu{};
+  targets::Gpu gpu{.spare_shared_bytes = targets::spare_shared_bytes_on_nvidia};
   std::uint64_t local_bytes = std::uint64_t{512} << 10;  ///< The most that a thread can have.
 };
 

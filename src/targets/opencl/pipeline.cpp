@@ -16,6 +16,7 @@
 #include "targets/common/inlined_size.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/mesa_limits.hpp"
+#include "targets/common/steady_integers.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/opencl/limits.hpp"
 #include "targets/opencl/printer.hpp"
@@ -36,7 +37,9 @@ void lower_cooperation(Runner& runner, const Target& target) {
   target.is_cpu ? make_barriers_uniform_and_plain(runner) : make_barriers_uniform(runner);
 }
 
-targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target) {
+/// Fills in all of `code` that does not come from printing.
+void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
+  const targets::Wishlist wishes(kernel.steady, code.wishes);
   const ir::Module& module = runner.module;
   const bool cuts_loops = target.quirks.cuts_loops;
   targets::honour_reproducible_math(runner, kernel);
@@ -45,6 +48,9 @@ targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& t
   }
   targets::link(runner, {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
   optimize(runner);
+  if (!kernel.fast_math || target.rounds_quotients) {
+    targets::fold_steady_integers(runner, kernel, wishes, target.has_fma);
+  }
   targets::check_inlined_size(module, kernel);
   // After optimize, which removes most locals.
   target.is_cpu ? fit_group_to_stack(module, kernel) : check_locals_on_gpu(module, kernel, target);
@@ -52,8 +58,10 @@ targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& t
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);
   if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
-  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
-  if (target.is_nvidia) targets::overlap_loads(runner);
+  targets::lower_to_threads(runner, kernel, target.gpu, code);
+  if (target.is_nvidia && targets::overlap_loads(runner, code.tiling.group, target.gpu, wishes)) {
+    code.plan.registers = targets::most_registers(code.tiling.group, target.gpu);
+  }
   if (kernel.over_groups) {
     lower_cooperation(runner, target);
     if (cuts_loops) targets::watch_for_cut_loops(runner, kernel);  // Cooperation may add a loop.
@@ -68,31 +76,34 @@ targets::Tiling lower_for_opencl(Runner& runner, Kernel& kernel, const Target& t
   // Compilers take a division that would stop a CPU as undefined, whatever OpenCL says of it.
   runner.run<guard_divisions>(/*freezes=*/false);
   if (cuts_loops) targets::keep_shallow(runner, kernel, target.quirks, {.has_words = false});
-  return tiling;
 }
 
-Plan plan_for(const ir::Module& module, const KernelLayout& layout, const Target& target) {
-  Plan plan{layout.argument_bytes,
-            layout.passes_arguments_by_value,
-            {},
-            layout.constants,
-            uses_sub_groups(module) || (!target.is_nvidia && orders_between_groups(module))};
+void complete(Plan& plan, const ir::Module& module, const KernelLayout& layout,
+              const Target& target) {
+  plan.argument_bytes = layout.argument_bytes;
+  plan.passes_arguments_by_value = layout.passes_arguments_by_value;
   for (const auto& buffer : layout.buffers) plan.buffer_positions.push_back(buffer.position);
-  return plan;
+  plan.constants = layout.constants;
+  plan.needs_newer_language = native_warps_of(module, target) == NativeWarps::sub_groups ||
+                              (!target.is_nvidia && orders_between_groups(module));
 }
 
 }  // namespace
 
 Code compile(Runner& runner, Kernel kernel, const Target& target) {
-  const targets::Tiling tiling = lower_for_opencl(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  lower_for_opencl(runner, kernel, target, code);
   runner.require("print_opencl_c", {linked, no_traps, no_prints, no_launch_index, simple_exchanges,
                                     resolved_pointers, safe_divisions});
   const ir::Module& module = runner.module;
   const KernelLayout layout(module, target);
   check_limits(module, kernel, layout, target);
-  return {{kernel.name, print_opencl_c(module, kernel.name, tiling.group, layout, target),
-           targets::sites_of(module), tiling},
-          plan_for(module, layout, target)};
+  // Told the group's size, NVIDIA's compiler saves registers whatever it is allowed.
+  const auto group = code.plan.registers == 0 ? std::optional(code.tiling.group) : std::nullopt;
+  code.source = print_opencl_c(module, kernel.name, group, layout, target);
+  code.sites = targets::sites_of(module);
+  complete(code.plan, module, layout, target);
+  return code;
 }
 
 }  // namespace kiln::opencl

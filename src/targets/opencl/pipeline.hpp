@@ -17,6 +17,8 @@ struct Plan {
   std::vector<std::uint32_t> buffer_positions;  ///< Of a pointer to each, in the arguments.
   std::string constants;
   bool needs_newer_language = false;  ///< Than OpenCL C 1.2.
+  /// If not zero, NVIDIA's compiler is told that a thread may have this many.
+  std::uint32_t registers = 0;
 };
 using Code = targets::CodeWith<Plan>;
 

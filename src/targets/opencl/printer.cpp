@@ -55,13 +55,15 @@ struct Survey {
 
 class ModulePrinter {
  public:
-  ModulePrinter(const Module& module, std::string_view name, const targets::GroupShape& group,
-                const KernelLayout& layout, const Target& target)
+  ModulePrinter(const Module& module, std::string_view name,
+                const std::optional<targets::GroupShape>& group, const KernelLayout& layout,
+                const Target& target)
       : module_(module),
         name_(name),
         group_(group),
         layout_(layout),
-        printed_{module_, layout, target, uses_sub_groups(module_)},
+        printed_{module_, layout, target,
+                 native_warps_of(module_, target) == NativeWarps::sub_groups},
         survey_(module_) {
     if (target.repeats_loads) keep_loads_in_place();
   }
@@ -100,6 +102,8 @@ class ModulePrinter {
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
     }
     if (printed_.uses_sub_groups) out_.line("#pragma OPENCL EXTENSION cl_khr_subgroups : enable");
+    if (native_warps_of(module_, printed_.target) == NativeWarps::ptx)
+      print_ptx_warp_functions(out_);
     // Memory is untyped, which C's rules on aliasing would not allow.
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);
@@ -163,7 +167,10 @@ class ModulePrinter {
     for (const auto& buffer : layout_.buffers) parameters.push_back(parameter_for(buffer.variable));
     if (!layout_.constants.empty())
       parameters.emplace_back("global const uchar* restrict constants");
-    out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", group_[0], group_[1], group_[2]);
+    if (group_) {
+      const auto [x, y, z] = *group_;
+      out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", x, y, z);
+    }
     if (printed_.uses_sub_groups) {
       out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.warp_size);
     }
@@ -194,7 +201,7 @@ class ModulePrinter {
 
   const Module& module_;
   std::string_view name_;
-  targets::GroupShape group_;
+  std::optional<targets::GroupShape> group_;
   const KernelLayout& layout_;
   PrintedModule printed_;
   Survey survey_;
@@ -206,8 +213,8 @@ class ModulePrinter {
 std::string entry_symbol(std::string_view kernel_name) { return "kiln_" + identifier(kernel_name); }
 
 std::string print_opencl_c(const Module& module, std::string_view name,
-                           const targets::GroupShape& group, const KernelLayout& layout,
-                           const Target& target) {
+                           const std::optional<targets::GroupShape>& group,
+                           const KernelLayout& layout, const Target& target) {
   return ModulePrinter(module, name, group, layout, target).run();
 }
 

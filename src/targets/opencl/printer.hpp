@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,7 @@ std::string entry_symbol(std::string_view kernel_name);
 
 /// OpenCL C 1.2 for a kernel that the pipeline has lowered.
 std::string print_opencl_c(const ir::Module& module, std::string_view name,
-                           const targets::GroupShape& group, const KernelLayout& layout,
-                           const Target& target);
+                           const std::optional<targets::GroupShape>& group,
+                           const KernelLayout& layout, const Target& target);
 
 }  // namespace kiln::opencl

@@ -83,9 +83,12 @@ std::string_view pattern_of(Op op, const Target& target) {
     case Op::opaque_zero: return "(uint)get_global_offset(0)";
     case Op::group_count: return "(uint)get_num_groups({0})";
 
-    case Op::lane: return "get_sub_group_local_id()";
-    case Op::shuffle: return "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
-    case Op::ballot: return "as_ulong(sub_group_ballot({0}).xy)";
+    case Op::lane: return target.has_ptx_warps ? "ptx_lane()" : "get_sub_group_local_id()";
+    case Op::shuffle:
+      return target.has_ptx_warps ? "ptx_shuffle({0}, {1})"
+                                  : "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
+    case Op::ballot:
+      return target.has_ptx_warps ? "ptx_ballot({0})" : "as_ulong(sub_group_ballot({0}).xy)";
     default: break;
   }
   if (const std::string_view pattern = c_like::common_pattern(op); !pattern.empty()) return pattern;

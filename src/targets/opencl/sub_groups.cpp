@@ -37,18 +37,49 @@ bool has_few_constructs_with_meetings(const Function& entry) {
   return count <= most_constructs_on_cpu;
 }
 
+bool all_reach_barriers(const Module& module) {
+  const passes::Uniformity uniformity(module);
+  return !module.functions[module.entry].contains([&](const Instruction& each) {
+    return (each.op == Op::barrier || each.op == Op::barrier_count) &&
+           uniformity.reach(each.id) != passes::Reach::all;
+  });
+}
+
 }  // namespace
 
 bool suits_sub_groups(const Module& module, const Target& target) {
-  if (!target.has_sub_groups || !passes::find_features(module).warps) return false;
+  if (!passes::find_features(module).warps) return false;
+  if (target.has_ptx_warps) return all_reach_barriers(module);
+  if (!target.has_sub_groups) return false;
   if (target.is_cpu && !has_few_constructs_with_meetings(module.functions[module.entry])) {
     return false;
   }
   return passes::warps_stay_whole(module, target.warp_size);
 }
 
-bool uses_sub_groups(const Module& module) {
-  return passes::find_features(module).warps || module.functions[module.entry].contains(Op::lane);
+NativeWarps native_warps_of(const Module& module, const Target& target) {
+  if (!passes::find_features(module).warps && !module.functions[module.entry].contains(Op::lane)) {
+    return NativeWarps::none;
+  }
+  return target.has_ptx_warps ? NativeWarps::ptx : NativeWarps::sub_groups;
+}
+
+void print_ptx_warp_functions(CodeWriter& out) {
+  out.line("{}", R"(static uint ptx_lane(void) {
+  uint lane;
+  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+static uint ptx_shuffle(uint value, uint lane) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
+  return value;
+}
+static ulong ptx_ballot(uint vote) {
+  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                   : "+r"(vote));
+  return vote;
+}
+#define ptx_warp_barrier() __asm__ volatile("bar.warp.sync -1;" ::: "memory"))");
 }
 
 std::string spell_thread_index_by_sub_group(const Module& module, unsigned axis,

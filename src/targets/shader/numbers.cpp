@@ -1,6 +1,5 @@
 #include "targets/shader/numbers.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "passes/analysis/features.hpp"
@@ -9,6 +8,7 @@
 #include "passes/lower/numbers/float_edge_cases.hpp"
 #include "passes/lower/numbers/helper_calls.hpp"
 #include "passes/lower/numbers/narrow_doubles.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/numbers/sign_operations.hpp"
 #include "passes/lower/numbers/wide_integers.hpp"
 #include "passes/optimize/inline_calls.hpp"
@@ -73,17 +73,15 @@ void link_and_lower_floats(Runner& runner, const targets::Kernel& kernel, bool c
 }
 
 void lower_integers(Runner& runner) {
-  const auto multiplies_high = [](const ir::Function& function) {
-    return function.contains(ir::Op::umul_high);
-  };
   // Folding the halves can show that a divisor is constant, which makes another umul_high.
+  runner.run<multiply_for_constant_divisors>();
   do {
     runner.run<narrow_divisions>();
     clean_up(runner);  // So that dead divisions link nothing.
     targets::link_helpers(runner, builtins::wide_integer_helpers());
     runner.run<lower_wide_integers>();
     clean_up(runner);
-  } while (std::ranges::any_of(runner.module.functions, multiplies_high));
+  } while (runner.run<multiply_for_constant_divisors>());
 }
 
 }  // namespace kiln::shader

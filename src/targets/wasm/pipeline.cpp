@@ -6,6 +6,7 @@
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/numbers/divisions.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
@@ -38,13 +39,14 @@ Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) 
   lower_to_vector_rows(
       runner,
       {.lanes = lanes, .computes = computes_on_vectors, .ignores_cost = target.ignores_cost},
-      kernel.header_offset);
+      kernel.header_offset, {.with_float_sums = adds_floats_once(runner.module)});
   // Shared memory is now local to one worker, so its atomics can be plain accesses.
   runner.run<assign_address_spaces>();
   runner.run<expand_atomics>(NativeAtomics{.float_add = false,
                                            .signed_extremes = false,
                                            .unsigned_extremes = false,
                                            .any = target.shared});
+  runner.run<multiply_for_constant_divisors>();
   runner.run<guard_divisions>(/*freezes=*/false);
   runner.run<expand_operations>(target);
   clean_up(runner);

@@ -1,5 +1,6 @@
 #include "targets/webgpu/pipeline.hpp"
 
+#include <algorithm>
 #include <cstddef>
 
 #include "kiln/error.hpp"
@@ -24,6 +25,7 @@
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "targets/common/mesa_limits.hpp"
+#include "targets/common/steady_integers.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/shader/memory_layout.hpp"
 #include "targets/shader/pipeline.hpp"
@@ -58,18 +60,18 @@ void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& targe
   }
 }
 
-struct Lowered {
-  targets::Tiling tiling;
-  FlatAddresses addresses;
-};
-
-Lowered lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target) {
+/// Fills in all of `code` that does not come from printing.
+FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
+  const targets::Wishlist wishes(kernel.steady, code.wishes);
   const shader::Language language{true, longest_array, target.quirks};
   const bool unrolls = target.needs_unrolling && !target.quirks.cuts_loops;
   const std::uint32_t groups_offset =
       shader::shader_header_offset(kernel.header_offset) + offsetof(shader::ShaderHeader, groups);
 
   shader::start_lowering(runner, kernel, language);
+  if (!target.quirks.alters_fma) {
+    targets::fold_steady_integers(runner, kernel, wishes, /*fuses=*/true);
+  }
   if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
   runner.run<split_wide_atomics>();
   runner.run<lower_prints>(kernel.header_offset);
@@ -77,8 +79,9 @@ Lowered lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target) {
   if (kernel.over_groups) lower_cooperation(runner, kernel, target);
   // After cooperation, which may add a loop.
   if (target.quirks.cuts_loops) targets::watch_for_cut_loops(runner, kernel);
-  const targets::Tiling tiling = targets::lower_to_threads(runner, kernel, target.gpu);
-  runner.run<lower_to_folded_grid>(tiling.group, kernel.rank, groups_offset);
+  targets::lower_to_threads(runner, kernel, target.gpu, code);
+  const int rank = code.tiling.extent ? std::max(kernel.rank, 2) : kernel.rank;
+  runner.run<lower_to_folded_grid>(code.tiling.group, rank, groups_offset);
   // After the last pass that adds a pointer.
   const FlatAddresses addresses =
       runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset));
@@ -90,7 +93,7 @@ Lowered lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target) {
   runner.run<narrow_barriers>();
   runner.run<retry_weak_exchanges>();
   lower_far_jumps(runner);
-  return {tiling, addresses};
+  return addresses;
 }
 
 void check_shared_memory(const ir::Module& module, const Kernel& kernel,
@@ -113,15 +116,17 @@ void check_shared_memory(const ir::Module& module, const Kernel& kernel,
 }  // namespace
 
 Code compile(Runner& runner, Kernel kernel, const Target& target) {
-  const auto [tiling, addresses] = lower_for_wgsl(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  const FlatAddresses addresses = lower_for_wgsl(runner, kernel, target, code);
   runner.require("print_wgsl", {no_launch_index, no_warp_barriers, memory_as_words, relaxed_atomics,
                                 no_f64, no_i64, no_awkward_constants, near_jumps});
   const ir::Module& module = runner.module;
   const shader::MemoryLayout layout(module, kernel.name, addresses);
   check_shared_memory(module, kernel, layout, target);
-  return {{kernel.name, print_wgsl(module, layout, threads_in(tiling.group), target),
-           targets::sites_of(module), tiling},
-          layout.plan};
+  code.source = print_wgsl(module, layout, threads_in(code.tiling.group), target);
+  code.sites = targets::sites_of(module);
+  code.plan = layout.plan;
+  return code;
 }
 
 std::array<std::uint32_t, 3> fold_grid(const std::array<std::uint32_t, 3>& groups) {

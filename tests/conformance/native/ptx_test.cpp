@@ -25,7 +25,7 @@ std::string ptx_of(const KernelImage& image, const std::string& encoded) {
   ir::Module module = ir::decode(encoded);
   const targets::Kernel kernel{
       .name = image.name,
-      .header_offset = header_offset(image.layout.size),
+      .header_offset = image.layout.header_offset(),
       .group = {32, 4, 2},
       .over_groups = !module.functions[module.entry].contains(ir::Op::launch_index)};
   passes::Specialization specialization = targets::general_specialization(image.layout);

@@ -3,22 +3,22 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 #include <random>
 
 #include "image/launch_abi.hpp"
-#include "ir/interpret.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
+#include "passes/lower/grid/launch_index.hpp"
 #include "passes/optimize/delay_stores.hpp"
 #include "passes/optimize/forward_loads.hpp"
 #include "passes/optimize/merge_accesses.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/widen_loads.hpp"
-#include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
+#include "support/image_kernels.hpp"
 #include "support/random_kernel.hpp"
 #include "support/run_passes.hpp"
 
@@ -26,22 +26,20 @@ namespace kiln::passes {
 namespace {
 
 using namespace ir;
+using testing::elementwise;
+using testing::first_seed;
+using testing::header;
+using testing::Image;
+using testing::kernel;
+using testing::over;
 
 constexpr std::uint32_t group_width = 4;
-constexpr std::uint32_t header = 32;
 
-/// Pointers to the first two buffers come before it.
-struct Image {
-  std::int32_t width;
-  std::int32_t height;
-  std::int32_t pitch;
-  std::int32_t shift;
-};
-
-std::uint32_t coarsen_and_merge(Module& module, bool ignores_cost) {
+Coarseness coarsen_and_merge(Module& module, bool ignores_cost,
+                             std::optional<std::int64_t> height = {}) {
   testing::run_passes(optimize, module);
   std::array<std::uint32_t, 3> group{group_width, 1, 1};
-  const std::uint32_t count = coarsen(module, group, {16, header, ignores_cost});
+  const Coarseness count = coarsen(module, group, {16, header, ignores_cost, 32, height});
   testing::run_passes(clean_up, module);
   if (speculate_addresses(module)) testing::run_passes(clean_up, module);
   delay_stores(module);
@@ -54,102 +52,15 @@ std::uint32_t coarsen_and_merge(Module& module, bool ignores_cost) {
   return count;
 }
 
-/// Has the interpreter's x stand for the thread's place in the grid.
-class ThreadsFromIndex final : public Rewriter {
- public:
-  using Rewriter::Rewriter;
-
- private:
-  void rewrite(const Instruction& instruction) override {
-    const Op op = instruction.op;
-    if (op != Op::thread_index && op != Op::group_index) return void(copy(instruction));
-    bind(instruction.result(),
-         build.op(op == Op::thread_index ? Op::urem : Op::udiv,
-                  {build.position(Op::launch_index, 0), build.i32(group_width)}));
-  }
-};
-
-/// The buffers after a launch from `origin` to `extent`, with `count` indices on each thread.
-std::vector<std::string> launch(Module module, std::uint32_t count, Image image,
+/// The buffers after a launch from `origin` to `extent`, with so many indices on each thread.
+std::vector<std::string> launch(const Module& module, Coarseness coarseness, Image image,
                                 LaunchHeader range) {
-  constexpr std::size_t buffer_bytes = 16 << 10;
-  constexpr std::uint64_t first_element = 4096;
-  Variable& arguments = module.variables[module.find_variable(Space::arguments)];
-  arguments.bytes.assign(arguments.size = header + sizeof range, '\0');
-  std::memcpy(&arguments.bytes[16], &image, sizeof image);
-  std::memcpy(&arguments.bytes[header], &range, sizeof range);
-  std::vector<VariableId> buffers;
-  for (const VariableId id : module.variables.handles()) {
-    Variable& buffer = module.variables[id];
-    if (buffer.space != Space::buffer) continue;
-    buffer.bytes.resize(buffer.size = buffer_bytes);
-    std::ranges::generate(buffer.bytes,
-                          std::minstd_rand(static_cast<unsigned>(buffer.name.size())));
-    const std::size_t position = buffer.name == "out" ? 8 : 0;
-    std::memcpy(&arguments.bytes[position], &first_element, 8);
-    arguments.relocations.push_back({position, id});
-    buffers.push_back(id);
-  }
-  rewrite_function<ThreadsFromIndex>(module.functions[module.entry]);
-
-  const auto origin = static_cast<std::uint64_t>(range.origin[0]);
-  const auto end = static_cast<std::uint64_t>(range.extent[0]);
-  const std::uint64_t threads = round_up<std::uint64_t>(end - origin, group_width * count) / count;
-  Interpreter machine(module);
-  auto& [x, y, z] = machine.launch_index;
-  for (y = 0; std::cmp_less(y, range.extent[1]); ++y) {
-    for (x = count > 1 ? 0 : origin; x < (count > 1 ? threads : end); ++x)
-      machine.call(module.entry, {});
-  }
-  std::vector<std::string> contents;
-  for (const VariableId id : buffers) {
-    if (module.variables[id].name != "in") contents.push_back(machine.snapshot(id).bytes);
-  }
-  return contents;
-}
-
-LaunchHeader over(std::int64_t width, std::int64_t height) {
-  return {{width, height, 1}, {}, 0, 0, 0};
-}
-
-Module kernel(std::string_view body, unsigned alignment = 16) {
-  return parse(format(R"(
-    variable @arguments arguments size 32 align 8
-    variable @in buffer size 0 align 1
-    variable @out buffer size 0 align 1
-    variable @local local size 64 align 4
-    entry function @k() {{
-      %arguments: ptr = address @arguments
-      %p0: ptr = load %arguments [align 8]
-      %in: ptr = within @in %p0 [align {0}]
-      %a1: ptr = offset %arguments, i64 8
-      %p1: ptr = load %a1 [align 8]
-      %out: ptr = within @out %p1 [align {0}]
-      %a2: ptr = offset %arguments, i64 16
-      %width: i32 = load %a2 [align 4]
-      %a3: ptr = offset %arguments, i64 20
-      %height: i32 = load %a3 [align 4]
-      %a4: ptr = offset %arguments, i64 24
-      %pitch: i32 = load %a4 [align 4]
-      %a5: ptr = offset %arguments, i64 28
-      %shift: i32 = load %a5 [align 4]
-      {1}
-      ret
-    }})",
-                      alignment, body));
-}
-
-/// `%from` and `%to` are the index's own elements.
-Module elementwise(int size, std::string_view body, unsigned alignment = 16) {
-  return kernel(format(R"(
-      %x: i32 = launch_index x
-      %wide: i64 = sext %x
-      %bytes: i64 = mul %wide, i64 {}
-      %from: ptr = offset %in, %bytes
-      %to: ptr = offset %out, %bytes
-      {})",
-                       size, body),
-                alignment);
+  if (coarseness.along_x == 1) return testing::run_over_extent(module, image, range);
+  Module lowered = module;
+  lower_launch_index_to_grid(lowered, {1, 1, 1}, header);
+  range.extent[1] = divide_rounding_up<std::int64_t>(range.extent[1], coarseness.rows);
+  return testing::run_in_groups(lowered, {group_width, 1, 1}, group_width * coarseness.along_x,
+                                image, range);
 }
 
 /// Writes a kernel that mixes what it finds near its pixel, through every kind of test for an edge.
@@ -286,11 +197,6 @@ class ImageKernelWriter {
   int names_ = 0;
 };
 
-/// `--gtest_shuffle` moves on to other kernels.
-std::uint32_t first_seed(std::uint32_t count) {
-  return GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() * count : 0;
-}
-
 TEST(Coarsen, KeepsWhatRandomImageKernelsDo) {
   constexpr std::uint32_t kernels = 60;
   const std::vector<std::pair<Image, LaunchHeader>> launches{
@@ -300,15 +206,75 @@ TEST(Coarsen, KeepsWhatRandomImageKernelsDo) {
   for (std::uint32_t seed = first_seed(kernels); seed < first_seed(kernels) + kernels; ++seed) {
     const Module plain = ImageKernelWriter(seed).write();
     Module coarse = plain;
-    const std::uint32_t count = coarsen_and_merge(coarse, true);
-    ASSERT_GT(count, 1);
+    const Coarseness count = coarsen_and_merge(coarse, true);
+    ASSERT_GT(count.along_x, 1);
     for (const auto& [image, range] : launches) {
-      ASSERT_TRUE(launch(coarse, count, image, range) == launch(plain, 1, image, range))
+      ASSERT_TRUE(launch(coarse, count, image, range) == launch(plain, {}, image, range))
           << "width " << image.width << "\n"
           << print(plain) << "became\n"
           << print(coarse);
     }
   }
+}
+
+TEST(Coarsen, KeepsWhatRandomImageKernelsDoInTilesOfRows) {
+  constexpr std::uint32_t kernels = 30;
+  for (std::uint32_t seed = first_seed(kernels); seed < first_seed(kernels) + kernels; ++seed) {
+    const Module plain = ImageKernelWriter(seed).write();
+    for (const auto& [image, range] : {std::pair(Image{64, 24, 80, 0}, over(64, 24)),
+                                       std::pair(Image{45, 21, 47, 1}, over(47, 23))}) {
+      Module coarse = plain;
+      const Coarseness count = coarsen_and_merge(coarse, true, range.extent[1]);
+      ASSERT_GT(count.rows, 1);
+      ASSERT_TRUE(launch(coarse, count, image, range) == launch(plain, {}, image, range))
+          << print(plain) << "became\n"
+          << print(coarse);
+    }
+  }
+}
+
+/// `out[y][x]` is a sum over k of `in[y][k]` times `in[second_row][x]`.
+Module product(std::string_view second_row) {
+  const auto item = [](char name, std::string_view row, std::string_view column) {
+    return format(R"(
+        %{0}_1: i32 = mul {1}, %pitch [no_signed_wrap]
+        %{0}_2: i32 = add %{0}_1, {2} [no_signed_wrap]
+        %{0}_3: i64 = sext %{0}_2
+        %{0}_4: i64 = mul %{0}_3, i64 4
+        %{0}: ptr = offset {3}, %{0}_4)",
+                  name, row, column, name == 'c' ? "%out" : "%in");
+  };
+  return kernel(format(R"(
+      %x: i32 = launch_index x
+      %y: i32 = launch_index y
+      %total: i32 = loop ^l i32 0, i32 0 (%k: i32, %sum: i32) {{
+        %row: i32 = add %y, %k [no_signed_wrap]
+        %far: i32 = mul %row, i32 7 [no_signed_wrap]
+        %own: i32 = add %far, %y [no_signed_wrap]
+        {}
+        {}
+        %left: i32 = load %a [align 4]
+        %right: i32 = load %b [align 4]
+        %term: i32 = mul %left, %right
+        %more: i32 = add %sum, %term
+        %next: i32 = add %k, i32 1 [no_signed_wrap]
+        %goes_on: bool = slt %next, %shift
+        if_else ^g %goes_on {{ repeat ^l %next, %more }} {{ exit ^g }}
+        exit ^l %more
+      }}
+      {}
+      store %c, %total [align 4])",
+                       item('a', "%y", "%k"), item('b', second_row, "%x"), item('c', "%y", "%x")));
+}
+
+TEST(Coarsen, TakesRowsThatShareTheirLoads) {
+  const auto rows_of = [](Module module, std::optional<std::int64_t> height) {
+    return coarsen_and_merge(module, false, height).rows;
+  };
+  EXPECT_EQ(rows_of(product("%k"), 512), 4);
+  EXPECT_EQ(rows_of(product("%own"), 512), 1);
+  EXPECT_EQ(rows_of(product("%k"), 6), 1);
+  EXPECT_EQ(rows_of(product("%k"), std::nullopt), 1);
 }
 
 TEST(Coarsen, KeepsWhatRandomProgramsDo) {
@@ -317,10 +283,10 @@ TEST(Coarsen, KeepsWhatRandomProgramsDo) {
   for (std::uint32_t seed = first_seed(kernels); seed < first_seed(kernels) + kernels; ++seed) {
     const Module plain = testing::random_kernel(seed);
     Module coarse = plain;
-    const std::uint32_t count = coarsen_and_merge(coarse, true);
-    if (count == 1) continue;
+    const Coarseness count = coarsen_and_merge(coarse, true);
+    if (count.along_x == 1) continue;
     ++coarsened;
-    ASSERT_TRUE(launch(coarse, count, {}, over(29, 1)) == launch(plain, 1, {}, over(29, 1)))
+    ASSERT_TRUE(launch(coarse, count, {}, over(29, 1)) == launch(plain, {}, {}, over(29, 1)))
         << print(plain) << "became\n"
         << print(coarse);
   }
@@ -337,15 +303,15 @@ TEST(Coarsen, CountsLongIndicesFromTheGridsOrigin) {
       store %to, %x [align 8])",
                                      -origin));
   Module coarse = plain;
-  const std::uint32_t count = coarsen_and_merge(coarse, false);
-  ASSERT_EQ(count, 2);
+  const Coarseness count = coarsen_and_merge(coarse, false);
+  ASSERT_EQ(count.along_x, 2);
   const LaunchHeader range{{origin + 21, 1, 1}, {origin, 0, 0}, 0, 0, 0};
-  EXPECT_TRUE(launch(coarse, count, {}, range) == launch(plain, 1, {}, range));
+  EXPECT_TRUE(launch(coarse, count, {}, range) == launch(plain, {}, {}, range));
 }
 
 /// The indices on each thread, and the bytes that the widest load and the widest store move.
 std::array<std::uint32_t, 3> outcome(Module module, bool ignores_cost = false) {
-  std::array<std::uint32_t, 3> found{coarsen_and_merge(module, ignores_cost), 0, 0};
+  std::array<std::uint32_t, 3> found{coarsen_and_merge(module, ignores_cost).along_x, 0, 0};
   const Function& entry = module.functions[module.entry];
   entry.walk([&](const Instruction& access) {
     if (!is_access(access.op) || entry.accessed_type(access) == Type::ptr) return;

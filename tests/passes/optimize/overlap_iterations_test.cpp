@@ -11,6 +11,8 @@ namespace {
 
 using namespace ir;
 
+bool overlap(Module& module) { return overlap_iterations(module, 0); }
+
 /// A loop from %from that mixes table entries. `ending` decides from %next whether it goes on.
 std::string loop_with(int step, std::string_view ending, std::string_view extra = "") {
   return format(R"(
@@ -50,7 +52,7 @@ std::string until(std::string_view comparison) {
 /// Runs the loop from `from` to each bound, as it was and as it has become.
 void expect_same_sums(const std::string& text, std::uint32_t from, int first, int last, int step) {
   const Module plain = parse(text);
-  const Module overlapped = parse(testing::text_after(overlap_iterations, text));
+  const Module overlapped = parse(testing::text_after(overlap, text));
   ASSERT_NE(print(overlapped), print(plain));
   for (int distance = first; distance <= last; distance += step) {
     const Interpreter::Constants range{{Type::i32, from},
@@ -107,7 +109,7 @@ TEST(OverlapIterations, LooksAheadWhereTheStepIsNoConstant) {
 
 TEST(OverlapIterations, StartsTheLoadsBeforeItUsesThem) {
   const auto and_clean_up = [](Runner& runner) {
-    runner.run<overlap_iterations>();
+    runner.run<overlap_iterations>(0U);
     clean_up(runner);
   };
   const Module module =
@@ -121,11 +123,11 @@ TEST(OverlapIterations, StartsTheLoadsBeforeItUsesThem) {
 
 TEST(OverlapIterations, LeavesALoopThatMayEndEarlyOrWaits) {
   const std::string ending = while_true("slt %next, %to");
-  testing::expect_unchanged(overlap_iterations, loop_with(1, ending, R"(
+  testing::expect_unchanged(overlap, loop_with(1, ending, R"(
       %found: bool = eq %entry, i32 9
       if_else ^f %found { exit ^l %sum } { exit ^f })"));
-  testing::expect_unchanged(overlap_iterations, loop_with(1, ending, "barrier"));
-  testing::expect_unchanged(overlap_iterations, loop_with(1, while_true("slt %next, %entry")));
+  testing::expect_unchanged(overlap, loop_with(1, ending, "barrier"));
+  testing::expect_unchanged(overlap, loop_with(1, while_true("slt %next, %entry")));
 }
 
 /// Sums `count` words in each iteration while that many are left, starting from %i`before` and
@@ -178,7 +180,7 @@ TEST(OverlapIterations, TakesSixteenAtATimeThenFourThenOne) {
       if_else ^if %more { repeat ^l %next, %total } { exit ^if }
       exit ^l %total
     })";
-  testing::expect_rewrite(testing::cleaned_after(overlap_iterations),
+  testing::expect_rewrite(testing::cleaned_after(overlap),
                           head + "%r: i32 = loop ^l %i0, %sum0 " + body + " ret %r }",
                           head + format(R"(
     %r: i32 = block ^all {{

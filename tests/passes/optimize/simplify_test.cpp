@@ -78,37 +78,11 @@ TEST(Simplify, SeesThroughWordsThatArePackedAndUnpacked) {
                  "ret %x, %y");
 }
 
-void expect_exact_division(ir::Op op, ir::Type type, std::uint64_t divisor) {
-  ir::Module module = ir::parse(
-      format("entry function @f(%x: {0}) -> ({0}) {{\n%r: {0} = {1} %x, {0} {2:#x}\nret %r\n}}",
-             name(type), name(op), divisor));
-  simplify(module);
-  ASSERT_FALSE(module.functions[module.entry].contains(op));
-  const std::uint64_t all = low_bits(bit_width(type));
-  ir::Interpreter machine(module);
-  for (const std::uint64_t near :
-       {all, all / 2, divisor, 0 - divisor, all / divisor * divisor, all / 2 / divisor * divisor}) {
-    for (std::uint64_t step = 0; step < 3; ++step) {
-      const std::array<ir::Constant, 2> operands{
-          {{type, (near + step - 1) & all}, {type, divisor}}};
-      ASSERT_EQ(machine.call(module.entry, {operands[0]})[0], ir::evaluate(op, type, operands))
-          << name(op) << " " << operands[0].bits << ", " << divisor;
-    }
-  }
-}
-
-TEST(Simplify, DividesByAnyConstantWithoutDividing) {
-  for (const ir::Type type : {ir::Type::i32, ir::Type::i64}) {
-    const std::uint64_t all = low_bits(bit_width(type));
-    for (const ir::Op op : {ir::Op::sdiv, ir::Op::udiv, ir::Op::srem, ir::Op::urem}) {
-      for (std::uint64_t small = 1; small < 70; ++small) {
-        for (const std::uint64_t divisor :
-             {small, all + 1 - small, all / 2 - 30 + small, all / small}) {
-          expect_exact_division(op, type, divisor);
-        }
-      }
-    }
-  }
+TEST(Simplify, DividesByShiftingAndLeavesOtherDivisionsUnsignedIfItCan) {
+  expect_cleaned("i32", "%r: i32 = udiv %x, i32 8\nret %r", "%r: i32 = lshr %x, i32 3\nret %r");
+  expect_kept("i32", "%r: i32 = sdiv %x, i32 7\nret %r");
+  expect_cleaned("i32", "%h: i32 = lshr %x, i32 1\n%r: i32 = srem %h, i32 7\nret %r",
+                 "%h: i32 = lshr %x, i32 1\n%r: i32 = urem %h, i32 7\nret %r");
 }
 
 TEST(Simplify, SharesValuesOnlyWhereTheyAreVisible) {

@@ -48,7 +48,9 @@ void expect_same_results(Module (&make)(std::uint32_t), std::size_t words,
         interpret_kernel(with_lanes_computed(kernel, target.lanes), indices, words);
     if (seed % 2 == 0) testing::run_passes(optimize, kernel);
     vectorised +=
-        testing::run_passes(lower_to_vector_rows, kernel, target, 0) == target.lanes ? 1 : 0;
+        testing::run_passes(lower_to_vector_rows, kernel, target, 0, CounterRules{}) == target.lanes
+            ? 1
+            : 0;
     validate(kernel);
     ASSERT_EQ(interpret_kernel(kernel, indices, words), expected)
         << "seed " << seed << print(make(seed));
@@ -280,7 +282,7 @@ TEST(RandomPrograms, WalkRowsInTiles) {
   std::uint32_t tiled = 0;
   for (std::uint32_t seed = 0; seed < count; ++seed) {
     Module kernel = row_walks(seed);
-    testing::run_passes(lower_to_vector_rows, kernel, with_masks, 0);
+    testing::run_passes(lower_to_vector_rows, kernel, with_masks, 0, CounterRules{});
     tiled += kernel.functions[kernel.entry].contains(Op::permute) ? 1 : 0;
   }
   EXPECT_GT(tiled, count / 2);

@@ -327,7 +327,8 @@ Module kernel(std::string_view body, std::optional<std::array<std::uint32_t, 3>>
 std::uint32_t lanes_for(Module module, bool ignores_cost = false) {
   return testing::run_passes(
       lower_to_vector_rows, module,
-      VectorTarget{.lanes = 16, .has_masked_accesses = true, .ignores_cost = ignores_cost}, 8);
+      VectorTarget{.lanes = 16, .has_masked_accesses = true, .ignores_cost = ignores_cost}, 8,
+      CounterRules{});
 }
 
 constexpr const char* fill = "store %item, %i [align 4]";
@@ -373,7 +374,7 @@ TEST(VectorRows, NeedNoTestOfAnIndexThatWrapsAsAddressesDo) {
         store %byte, %i [align 1, width 1])");
     module.pointer_bytes = pointer_bytes;
     testing::run_passes(lower_to_vector_rows, module,
-                        VectorTarget{.lanes = 4, .has_masked_accesses = true}, 8);
+                        VectorTarget{.lanes = 4, .has_masked_accesses = true}, 8, CounterRules{});
     return print(module);
   };
   EXPECT_THAT(text_with(8), HasSubstr("ptrx4"));

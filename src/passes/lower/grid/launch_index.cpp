@@ -32,6 +32,7 @@ class IndicesFromGrid final : public Rewriter {
       outside = outside ? build.op(Op::bit_or, {outside, beyond}) : beyond;
     }
     if (outside) build.if_then(outside, [&] { build.ret(); });
+    is_inside_ = true;
   }
 
   /// Unsigned, since the last group may reach past 2^31.
@@ -46,7 +47,8 @@ class IndicesFromGrid final : public Rewriter {
     const Value group = build.position(Op::group_index, axis);
     if (group_[axis] == 1) return group;
     const Value first = build.op(Op::mul, {group, build.i32(group_[axis])});
-    return build.op(Op::add, {first, build.position(Op::thread_index, axis)});
+    return build.op(Op::add, {first, build.position(Op::thread_index, axis)},
+                    {.no_signed_wrap = is_inside_});
   }
 
   Value index(unsigned axis) {
@@ -66,6 +68,7 @@ class IndicesFromGrid final : public Rewriter {
   std::array<std::uint32_t, 3> group_;
   const HeaderReader& header_;
   std::array<bool, 3> narrow_;
+  bool is_inside_ = false;  ///< From then on, positions are below 2^31.
 };
 
 class OneIndex final : public Rewriter {

@@ -1,5 +1,6 @@
 #include "passes/lower/memory/atomics.hpp"
 
+#include "passes/analysis/atomic_forms.hpp"
 #include "passes/rewriter.hpp"
 #include "support/internal_error.hpp"
 
@@ -7,25 +8,6 @@ namespace kiln::passes {
 namespace {
 
 using namespace ir;
-
-Op arithmetic_of(AtomicOp op) {
-  switch (op) {
-    case AtomicOp::add: return Op::add;
-    case AtomicOp::bit_and: return Op::bit_and;
-    case AtomicOp::bit_or: return Op::bit_or;
-    case AtomicOp::bit_xor: return Op::bit_xor;
-    case AtomicOp::smin: return Op::smin;
-    case AtomicOp::smax: return Op::smax;
-    case AtomicOp::umin: return Op::umin;
-    case AtomicOp::umax: return Op::umax;
-    case AtomicOp::fadd: return Op::fadd;
-    case AtomicOp::fmin: return Op::fmin;
-    case AtomicOp::fmax: return Op::fmax;
-    case AtomicOp::read:
-    case AtomicOp::exchange: break;
-  }
-  throw InternalError("an atomic operation without arithmetic");
-}
 
 bool is_signed_extreme(AtomicOp op) { return op == AtomicOp::smin || op == AtomicOp::smax; }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "passes/optimize/folding/constant_division.hpp"
+#include "passes/optimize/folding/divider.hpp"
 #include "support/bits.hpp"
 
 namespace kiln::passes {
@@ -36,7 +36,7 @@ class Peepholes {
       case Op::sdiv:
       case Op::udiv:
       case Op::srem:
-      case Op::urem: return right_ ? divide_by_constant(folder_, op_, a_, *right_) : Value{};
+      case Op::urem: return divide();
       case Op::smin:
       case Op::smax:
       case Op::umin:
@@ -180,6 +180,17 @@ class Peepholes {
     if (!right_ || !std::has_single_bit(right_->bits)) return {};
     return folder_.fold(Op::shl, a_, build_.i32(std::countr_zero(right_->bits)),
                         {.no_signed_wrap = no_signed_wrap() && !right_is(sign_bit())});
+  }
+
+  /// A division that needs a multiplication stays until late, since analyses can read it as it is.
+  Value divide() {
+    if (!right_) return {};
+    const bool is_non_negative = folder_.known(a_).is_non_negative(type_);
+    if (std::has_single_bit(magnitude_of(*right_, op_))) {
+      return Divider(folder_, op_, a_, is_non_negative).by_constant(*right_);
+    }
+    if (!is_signed_division(op_) || !is_non_negative || right_->as_signed() < 0) return {};
+    return folder_.fold(op_ == Op::sdiv ? Op::udiv : Op::urem, a_, b_);
   }
 
   /// Whether `outer` has every bit that `inner` can have.

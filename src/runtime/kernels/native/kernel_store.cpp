@@ -49,7 +49,8 @@ KernelStore::KernelStore(std::shared_ptr<const DiskCache> folder, const Engine& 
 std::string KernelStore::key_for(const Variant& variant) const {
   const KernelImage& image = variant.kernel.image;
   return setting_ + archived(image.name, digest(options_.checked ? image.checked_ir : image.ir),
-                             image.layout, LaunchShape(variant), variant.specialization);
+                             image.layout, LaunchShape(variant), variant.specialization,
+                             variant.steady);
 }
 
 bool KernelStore::restore(Variant& variant) const {

@@ -36,7 +36,8 @@ TEST(LowerLaunchIndex, ANarrowXHasNoOrigin) {
       %i: i32 = add %first, %thread
       %outside: bool = ule %extent, %i
       if_else ^guard %outside { ret } { exit ^guard }
-      call @use %i
+      %inside: i32 = add %first, %thread [no_signed_wrap]
+      call @use %inside
       ret
     }
   )");
@@ -66,7 +67,8 @@ TEST(LowerLaunchIndex, ALongXIsGuardedIn32Bits) {
       %position: i32 = add %first, %thread
       %outside: bool = ule %count, %position
       if_else ^guard %outside { ret } { exit ^guard }
-      %wide: i64 = sext %position
+      %inside: i32 = add %first, %thread [no_signed_wrap]
+      %wide: i64 = sext %inside
       %origin: i64 = load %field [align 8]
       %i: i64 = add %wide, %origin
       call @use %i
