@@ -85,8 +85,17 @@ int launches_per_sample(const Side& theirs, Method method) {
                                              method.launches_per_sample));
 }
 
+/// A program that launches a kernel again and again has a steady variant of it after a moment.
+void launch_for_a_while(const Side& ours) {
+  constexpr double milliseconds = 400;
+  const Stopwatch watch;
+  for (int launches = 0; launches < 3 || watch.milliseconds() < milliseconds; ++launches)
+    sample(ours);
+}
+
 /// kiln's side comes first, and the peer's last.
 std::vector<double> times_of(const std::vector<Side>& sides, Method method) {
+  launch_for_a_while(sides.front());
   std::vector<double> times;
   for (const Time time : measure(sides, {.calls = launches_per_sample(sides.back(), method)})) {
     times.push_back(method.waits ? time.total : time.host);

@@ -13,7 +13,9 @@
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
+#include "frontend/prepare/scope_exits.hpp"
 #include "frontend/rules/rules.hpp"
 #include "ir/interpret.hpp"
 #include "support/ir_testing.hpp"
@@ -53,6 +55,11 @@ class Extracted {
     frontend::enforce_rules(*module_->getFunction("kernel"), arguments, builtins());
   }
 
+  void straighten() {
+    for (llvm::Function& function : *module_) frontend::straighten_scope_exits(function);
+    frontend::promote_variables(*module_);
+  }
+
   ir::Module translate() {
     ir::Module result;
     frontend::Symbols symbols(result);
@@ -69,6 +76,12 @@ class Extracted {
 }  // namespace
 
 ir::Module translated(std::string_view llvm_text) { return Extracted(llvm_text).translate(); }
+
+ir::Module straightened_and_translated(std::string_view llvm_text) {
+  Extracted extracted(llvm_text);
+  extracted.straighten();
+  return extracted.translate();
+}
 
 void expect_translation(std::string_view llvm_text, std::string_view kiln_text) {
   EXPECT_EQ(ir::print(translated(llvm_text)), ir::print(ir::parse(kiln_text)));

@@ -17,6 +17,9 @@ namespace kiln::testing {
 /// been through no pass. Throws RuleError for what has no translation.
 ir::Module translated(std::string_view llvm_text);
 
+/// The same after `straighten_scope_exits`, with variables in registers.
+ir::Module straightened_and_translated(std::string_view llvm_text);
+
 /// Compares as `expect_rewrite` does, so layout and the names of values and labels do not matter.
 void expect_translation(std::string_view llvm_text, std::string_view kiln_text);
 

@@ -24,6 +24,7 @@
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/optimize/remove_dead_stores.hpp"
 #include "passes/optimize/simplify.hpp"
+#include "passes/optimize/sink_addresses.hpp"
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
@@ -74,6 +75,11 @@ TEST(RandomPrograms, OverlapIterations) {
   for (const std::uint32_t words_in_flight : {0, 128}) {
     expect_meaning_kept([&](ir::Module& module) { overlap_iterations(module, words_in_flight); });
   }
+}
+TEST(RandomPrograms, SinkAddresses) {
+  int changed = 0;
+  expect_meaning_kept([&](ir::Module& module) { changed += sink_addresses(module); });
+  EXPECT_GT(changed, 10);
 }
 TEST(RandomPrograms, TryShortDivisions) { expect_meaning_kept(try_short_divisions); }
 TEST(RandomPrograms, MultiplyForConstantDivisors) {

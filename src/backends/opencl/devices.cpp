@@ -166,6 +166,12 @@ class Describer {
            has("cl_nv_device_attribute_query");
   }
 
+  std::uint32_t spare_shared_bytes() const {
+    if (is_nvidia()) return targets::spare_shared_bytes_on_nvidia;
+    return static_cast<std::uint32_t>(std::min<cl_ulong>(get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
+                                                         targets::Gpu{}.spare_shared_bytes));
+  }
+
   Target target() const {
     const std::optional<std::uint32_t> native_warp_size = sub_group_size();
     return {
@@ -187,8 +193,7 @@ class Describer {
         .repeats_loads = is_pocl_on_cpu() && driver_major_version() >= first_pocl_to_repeat_loads,
         .has_sub_groups = native_warp_size.has_value(),
         .warp_size = native_warp_size.value_or(usual_warp_size),
-        .gpu = {.spare_shared_bytes = is_nvidia() ? targets::spare_shared_bytes_on_nvidia
-                                                  : targets::Gpu{}.spare_shared_bytes}};
+        .gpu = {.spare_shared_bytes = spare_shared_bytes()}};
   }
 
   runtime::GroupShape group_axis_limits() const {

@@ -47,7 +47,9 @@ class EntryBuilder {
     first_y_ = build.position(Op::launch_index, 1, index_type(plain_, 1));
     if (rows_ == 1) return;
     first_y_ = times(first_y_, rows_);
-    height_ = build.i32(options.height.value_or(0));
+    extent_ = options.extent.value_or(extent_);
+    height_ = build.i32(extent_[1]);
+    moves_tiles_back_ = plain_.contains(Op::loop);
   }
 
   Function for_spaced(const AffineAccesses& accesses) {
@@ -75,16 +77,39 @@ class EntryBuilder {
  private:
   void try_in_step(const AffineAccesses& accesses, Value suits, Value first,
                    std::uint32_t spacing) {
-    const Value last = add(first, build.i32((count_ - 1) * spacing));
-    const Value last_y = rows_ == 1 ? first_y_ : add(first_y_, build.i32(rows_ - 1));
+    Tile tile{x_at(first), rows_ > 1 ? first_y_ : Value{}, count_, spacing, rows_};
+    Value last = add(first, build.i32((count_ - 1) * spacing));
+    if (moves_tiles_back_) {
+      suits = both(suits,
+                   both(build.op(Op::ult, {first, end_}), build.op(Op::ult, {first_y_, height_})));
+      move_back(tile);
+      last = add(tile.first_x, build.i32((count_ - 1) * spacing));
+    }
+    const Value first_y = rows_ > 1 ? tile.first_y : first_y_;
+    const Value last_y = rows_ > 1 ? add(first_y, build.i32(rows_ - 1)) : first_y;
     Value is_whole = both(suits, build.op(Op::ult, {last, end_}));
     if (rows_ > 1) is_whole = both(is_whole, build.op(Op::ult, {last_y, height_}));
     const Value is_inside =
-        interior_.contains(build, {x_at(first), first_y_}, {x_at(last), last_y});
-    build.if_then(both(is_whole, is_inside), [&] {
-      emit_in_step(accesses, build,
-                   {x_at(first), rows_ > 1 ? first_y_ : Value{}, count_, spacing, rows_});
-    });
+        interior_.contains(build, {tile.first_x, first_y}, {x_at(last), last_y});
+    build.if_then(both(is_whole, is_inside), [&] { emit_in_step(accesses, build, tile); });
+  }
+
+  /// A tile that reaches past the extent would take its indices one by one, and with a long loop
+  /// the whole launch would wait for it. So it moves back inside.
+  void move_back(Tile& tile) {
+    const std::int64_t reach = std::int64_t{count_} * tile.spacing;
+    if (tile.spacing > 1 && extent_[0] % reach != 0 && extent_[0] > reach) {
+      const Value excess =
+          build.op(Op::smax, {add(tile.first_x, build.i32(reach - extent_[0])), build.i32(0)});
+      tile.first_own_x = tile.first_x;
+      tile.first_x = build.op(
+          Op::sub,
+          {tile.first_x, build.op(Op::bit_and, {excess, build.i32(-std::int64_t{tile.spacing})})});
+    }
+    if (extent_[1] % rows_ != 0 && extent_[1] > rows_) {
+      tile.first_own_y = tile.first_y;
+      tile.first_y = build.op(Op::umin, {tile.first_y, build.i32(extent_[1] - rows_)});
+    }
   }
 
   Function finish_one_by_one(Value first, Value spacing) {
@@ -139,6 +164,8 @@ class EntryBuilder {
   Value end_;
   Value first_y_;
   Value height_;
+  std::array<std::int64_t, 3> extent_{};
+  bool moves_tiles_back_ = false;
 };
 
 /// Replaces the entry, and returns the indices in each of a thread's rows.
@@ -152,7 +179,8 @@ std::uint32_t rebuild_entry(Module& module, const Interior& interior,
   };
   std::uint32_t count = neighbours_to_take(accesses, options.widest_access);
   if ((interior.has_sides() && group[1] > 1) || rows > 1) count = std::min(count, most_with_sides);
-  if (count > 1) {
+  const bool splits_a_tile = rows > 1 && options.extent && (*options.extent)[0] % count != 0;
+  if (count > 1 && !splits_a_tile) {
     const AlignedRows pitches(accesses, count, options.widest_access);
     const AffineAccesses aligned(module, pitches.kernel);
     if (neighbours_merge(aligned, count, options.widest_access)) {
@@ -174,7 +202,8 @@ Coarseness coarsen(Module& module, std::array<std::uint32_t, 3>& group,
   tidy(module, interior.kernel);
   const AffineAccesses accesses(module, interior.kernel);
   const std::uint32_t rows =
-      options.height ? rows_to_take(module, accesses, *options.height, options.ignores_cost) : 1;
+      options.extent ? rows_to_take(module, accesses, (*options.extent)[1], options.ignores_cost)
+                     : 1;
   if (rows == 1 && !options.ignores_cost && !gains_from_coarsening(accesses)) return {};
 
   if ((interior.has_sides() || rows > 1) && group[1] > 1 && group[0] == options.warp_size) {

@@ -13,7 +13,7 @@ struct CoarseningOptions {
   std::uint32_t header_offset;
   bool ignores_cost = false;
   std::uint32_t warp_size = 32;
-  std::optional<std::int64_t> height{};  ///< The extent along y, if it is known.
+  std::optional<std::array<std::int64_t, 3>> extent{};  ///< If it is known.
 };
 
 /// How many indices each thread has.
@@ -27,7 +27,7 @@ struct Coarseness {
 /// `lower_launch_index_to_grid` would. y and z are not. A group of several rows may become narrower
 /// and taller.
 ///
-/// If the height is known and rows share their loads, as in a matrix product, a thread takes
+/// If the extent is known and rows share their loads, as in a matrix product, a thread takes
 /// several rows too. The launch's y then counts threads, so its height must be divided by that.
 ///
 /// The indices are neighbours if their accesses would merge, and otherwise lie a group's width

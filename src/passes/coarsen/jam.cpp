@@ -34,6 +34,8 @@ class Copy final : public EnclosingRewriter {
     enclose({source.body.begin() + static_cast<std::ptrdiff_t>(position), source.body.end()});
   }
 
+  Value is_own;  ///< None if it surely is.
+
  private:
   std::array<Value, 3> index_;
 };
@@ -51,7 +53,9 @@ class Jammer {
     for (std::uint64_t row = 0; row < tile.rows; ++row) {
       const Value y = tile.first_y ? beyond(tile.first_y, row) : Value{};
       for (std::uint64_t index = 0; index < tile.count; ++index) {
-        copies_.emplace_back(source_, build_, beyond(tile.first_x, index * tile.spacing), y);
+        const Value x = beyond(tile.first_x, index * tile.spacing);
+        copies_.emplace_back(source_, build_, x, y).is_own =
+            both(is_from(tile.first_own_x, x), is_from(tile.first_own_y, y));
       }
     }
   }
@@ -59,7 +63,10 @@ class Jammer {
   void run() {
     for (std::size_t at = 0; at < variation_.head_size(); ++at) jam(source_.body[at]);
     if (build_.terminated()) return;
-    for (Copy& copy : copies_) copy.finish_from(variation_.head_size());
+    for (Copy& copy : copies_) {
+      const auto finish = [&] { copy.finish_from(variation_.head_size()); };
+      copy.is_own ? build_.if_then(copy.is_own, finish) : finish();
+    }
     build_.ret();
   }
 
@@ -67,6 +74,31 @@ class Jammer {
   Value beyond(Value first, std::uint64_t distance) {
     return build_.op(Op::add, {first, build_.constant(build_.type(first), distance)},
                      {.no_signed_wrap = true});
+  }
+
+  Value is_from(Value first, Value index) {
+    return first ? build_.op(Op::sle, {first, index}) : first;
+  }
+  Value both(Value a, Value b) { return a && b ? build_.op(Op::bit_and, {a, b}) : a ? a : b; }
+
+  /// Whether another thread's index may do it too, with whatever it has loaded so far.
+  bool is_harmless(const Instruction& instruction) const {
+    return is_pure(instruction.op) ||
+           (instruction.op == Op::load && instruction.attributes.read_only &&
+            variation_.of(instruction.operands[0]) != Varies::by_data);
+  }
+
+  /// Has `emit` emit the instruction for one index, to run only if it should.
+  void for_copy(Copy& copy, const Instruction& instruction, auto emit) {
+    if (!copy.is_own || is_harmless(instruction)) return emit();
+    const Types types = source_.types(instruction.results);
+    const Instruction& guard = build_.append({Op::if_else, {copy.is_own}}, types);
+    build_.in_region(guard, 0, [&] {
+      emit();
+      build_.exit(guard, copy.map(instruction.results));
+    });
+    build_.in_region(guard, 1, [&] { build_.exit(guard, build_.zeros(types)); });
+    copy.bind(instruction.results, guard.results);
   }
 
   void jam(InstructionId id) {
@@ -80,7 +112,7 @@ class Jammer {
       copies_.front().rewrite(instruction);
       distribute(instruction.results, copies_.front().map(instruction.results));
     } else if (!jam_affine_access(instruction)) {
-      for (Copy& copy : copies_) copy.rewrite(instruction);
+      for (Copy& copy : copies_) for_copy(copy, instruction, [&] { copy.rewrite(instruction); });
     }
   }
 
@@ -127,7 +159,7 @@ class Jammer {
       for (auto copy = row; copy != row + tile_.count; ++copy) {
         Instruction changed = copy->mapped(access);
         changed.operands[0] = build_.offset(pointer, static_cast<std::int64_t>(offset));
-        copy->emit(access, std::move(changed));
+        for_copy(*copy, access, [&] { copy->emit(access, std::move(changed)); });
         offset += tile_.spacing * address->stride;
       }
     }

@@ -13,6 +13,11 @@ struct Tile {
   std::uint32_t count;
   std::uint32_t spacing;
   std::uint32_t rows = 1;
+
+  /// If these are given, the indices before them are another thread's. They are computed along with
+  /// the rest, which is quicker than parting ways, but have no effect.
+  ir::Value first_own_x{};
+  ir::Value first_own_y{};
 };
 
 /// Emits an entry for those indices, and ends the builder's region. They go through it in step, an

@@ -46,10 +46,12 @@ std::uint32_t rounds_for_uniform_work(const ir::Module& module, const Kernel& ke
   constexpr std::int64_t most_rounds = 8;
   const ir::Function& entry = module.functions[module.entry];
   if (!may_take_rounds(kernel, tiling)) return 1;
-  if (kernel.coarsening == Coarsening::always) return 2;
-  if (tiling.step != tiling.group || entry.contains(ir::Op::loop)) return 1;
+  const bool is_forced = kernel.coarsening == Coarsening::always;
+  if (!is_forced && (tiling.step != tiling.group || entry.contains(ir::Op::loop))) return 1;
   const UniformWork work(module, entry);
-  if (work.size() < least_work || 4 * work.size() < work.size_of_rest()) return 1;
+  if (work.size() < least_work) return 1;
+  if (is_forced) return 2;
+  if (4 * work.size() < work.size_of_rest()) return 1;
   const std::optional<Extent> asked = wishes.ask_for_extent();
   if (!asked) return 1;
   const auto [x, y, z] = tiling.extent.value_or(*asked);

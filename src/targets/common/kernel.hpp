@@ -49,6 +49,8 @@ struct Kernel {
 struct Tiling {
   GroupShape group{1, 1, 1};  ///< The threads of each.
   GroupShape step{1, 1, 1};   ///< How much of the extent each covers.
+  std::uint32_t rows =
+      1;  ///< That each thread takes. Then the extent below counts threads along y.
   /// The extent to launch over in place of the user's, in a variant that knows that.
   std::optional<Extent> extent{};
 };

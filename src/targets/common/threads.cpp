@@ -88,7 +88,6 @@ bool gains_from_rows(ir::Module& module, const Extent& extent) {
   };
   if (extent[1] < fewest_rows || !can_coarsen(module)) return false;
   const AffineAccesses accesses(module, module.functions[module.entry]);
-  if (std::getenv("XSPLIT") && extent[0] >= 256) return true;
   if (rows_to_take(module, accesses, extent[1], /*ignores_cost=*/false) > 1) return fills(64);
   return extent[0] >= 16 && fills(8) && has_crosswise_access(accesses);
 }
@@ -116,15 +115,14 @@ Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent
   if (extent && kernel.rank == 1) group = with_at_most(threads_in(group), group_for(*extent, gpu));
   const auto [along_x, rows] = runner.run<coarsen>(
       group, CoarseningOptions{gpu.widest_access, kernel.header_offset,
-                               kernel.coarsening == Coarsening::always, gpu.warp_size,
-                               extent ? std::optional((*extent)[1]) : std::nullopt});
+                               kernel.coarsening == Coarsening::always, gpu.warp_size, extent});
   if (along_x > 1) {
     clean_up(runner);
   } else {
     group = fitted_to_registers(runner.module, fitted_to_accesses(runner.module, group, gpu), gpu);
   }
   if (extent) (*extent)[1] = divide_rounding_up<std::int64_t>((*extent)[1], rows);
-  return {group, {group[0] * along_x, group[1], group[2]}, extent};
+  return {group, {group[0] * along_x, group[1], group[2]}, rows, extent};
 }
 
 DivisorPlan multiply_for_divisions(Runner& runner, const Kernel& kernel) {
@@ -193,17 +191,16 @@ std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu) {
   return std::min(gpu.registers_in_group / threads, gpu.registers_in_thread);
 }
 
-bool overlap_loads(Runner& runner, const GroupShape& group, const Gpu& gpu,
-                   const Wishlist& wishes) {
+bool overlap_loads(Runner& runner, const Tiling& tiling, const Gpu& gpu, const Wishlist& wishes) {
   if (!has_loop_to_overlap(runner.module)) return false;
   const bool goes_deep = has_few_threads(gpu, wishes);
-  runner.run<overlap_iterations>(goes_deep ? divide_rounding_up(most_registers(group, gpu), 2U)
-                                           : 0);
+  runner.run<overlap_iterations>(
+      goes_deep ? divide_rounding_up(most_registers(tiling.group, gpu), 2U) : 0);
   runner.run<simplify>();
   runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
   clean_up(runner);
   merge_all_accesses(runner, gpu);
-  return goes_deep;
+  return goes_deep || tiling.rows > 1;
 }
 
 }  // namespace kiln::targets

@@ -25,7 +25,7 @@ std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu);
 
 /// Has a thread's loops wait for several loads at once, and merges those. Drivers keep many such
 /// loops rolled. Returns whether it has counted on many registers for each thread.
-bool overlap_loads(passes::Runner& runner, const GroupShape& group, const Gpu& gpu,
+bool overlap_loads(passes::Runner& runner, const Tiling& tiling, const Gpu& gpu,
                    const Wishlist& wishes);
 
 }  // namespace kiln::targets

@@ -13,6 +13,7 @@
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/sink_addresses.hpp"
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
@@ -41,8 +42,7 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
   targets::lower_to_threads(runner, kernel, target.gpu, code);
-  const bool takes_registers =
-      targets::overlap_loads(runner, code.tiling.group, target.gpu, wishes);
+  const bool takes_registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
   runner.run<assign_address_spaces>();          // After the last pass that adds a pointer.
   runner.run<expand_atomics>(NativeAtomics{});  // After the spaces, which show what is local.
   runner.run<split_accesses>(target.gpu.widest_access);
@@ -53,7 +53,8 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   runner.run<lower_sign_operations>();
   runner.run<try_short_divisions>();
   runner.run<form_wide_multiplies>();
-  clean_up(runner);        // Several of these leave the old form behind as dead code.
+  clean_up(runner);  // Several of these leave the old form behind as dead code.
+  runner.run<sink_addresses>();
   lower_switches(runner);  // Last, since simplifying would reshape the search.
   return {code.tiling.group, takes_registers};
 }

@@ -47,7 +47,8 @@ class FunctionPrinter final : public c_like::FunctionPrinter {
       case Op::fence: return print_fence(instruction.attributes.scope);
       case Op::barrier: return out.line("barrier({});", all_memory);
       case Op::warp_barrier:
-        if (printed_.target.has_ptx_warps) return out.line("ptx_warp_barrier();");
+        if (printed_.target.is_nvidia)
+          return out.line(R"(__asm__ volatile("bar.warp.sync -1;" ::: "memory");)");
         return out.line("sub_group_barrier({});", all_memory);
       default: return define(instruction.result(), expression_of(instruction));
     }

@@ -46,7 +46,9 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   if (!kernel.fast_math && !target.rounds_quotients) {
     runner.run<call_helpers>(builtins::exact_quotient_helpers());
   }
-  targets::link(runner, {.gpu_approximations = target.is_nvidia, .fast_math = kernel.fast_math});
+  targets::link(runner, {.gpu_approximations = target.is_nvidia,
+                         .fast_math = kernel.fast_math,
+                         .half_conversions = target.is_nvidia});
   optimize(runner);
   if (!kernel.fast_math || target.rounds_quotients) {
     targets::fold_steady_integers(runner, kernel, wishes, target.has_fma);
@@ -59,7 +61,7 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   runner.run<lower_traps>(kernel.header_offset);
   if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
   targets::lower_to_threads(runner, kernel, target.gpu, code);
-  if (target.is_nvidia && targets::overlap_loads(runner, code.tiling.group, target.gpu, wishes)) {
+  if (target.is_nvidia && targets::overlap_loads(runner, code.tiling, target.gpu, wishes)) {
     code.plan.registers = targets::most_registers(code.tiling.group, target.gpu);
   }
   if (kernel.over_groups) {
@@ -84,8 +86,8 @@ void complete(Plan& plan, const ir::Module& module, const KernelLayout& layout,
   plan.passes_arguments_by_value = layout.passes_arguments_by_value;
   for (const auto& buffer : layout.buffers) plan.buffer_positions.push_back(buffer.position);
   plan.constants = layout.constants;
-  plan.needs_newer_language = native_warps_of(module, target) == NativeWarps::sub_groups ||
-                              (!target.is_nvidia && orders_between_groups(module));
+  plan.needs_newer_language =
+      uses_sub_groups(module, target) || (!target.is_nvidia && orders_between_groups(module));
 }
 
 }  // namespace

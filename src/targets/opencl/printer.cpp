@@ -7,6 +7,7 @@
 #include "passes/analysis/features.hpp"
 #include "targets/c_like/function_printer.hpp"
 #include "targets/opencl/function_printer.hpp"
+#include "targets/opencl/inline_ptx.hpp"
 #include "targets/opencl/spelling.hpp"
 #include "targets/opencl/sub_groups.hpp"
 
@@ -62,8 +63,7 @@ class ModulePrinter {
         name_(name),
         group_(group),
         layout_(layout),
-        printed_{module_, layout, target,
-                 native_warps_of(module_, target) == NativeWarps::sub_groups},
+        printed_{module_, layout, target, uses_sub_groups(module_, target)},
         survey_(module_) {
     if (target.repeats_loads) keep_loads_in_place();
   }
@@ -102,8 +102,7 @@ class ModulePrinter {
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
     }
     if (printed_.uses_sub_groups) out_.line("#pragma OPENCL EXTENSION cl_khr_subgroups : enable");
-    if (native_warps_of(module_, printed_.target) == NativeWarps::ptx)
-      print_ptx_warp_functions(out_);
+    if (printed_.target.is_nvidia) print_ptx_functions(module_, out_);
     // Memory is untyped, which C's rules on aliasing would not allow.
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);

@@ -7,6 +7,7 @@
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
 #include "targets/c_like/function_printer.hpp"
+#include "targets/opencl/inline_ptx.hpp"
 
 namespace kiln::opencl {
 
@@ -16,24 +17,10 @@ namespace {
 
 std::string_view spell_signed(Type type) { return type == Type::i64 ? "long" : "int"; }
 
-/// OpenCL promises nothing of its native_ functions, but NVIDIA's are the ones that CUDA has.
-std::string_view native_pattern(Op op) {
-  switch (op) {
-    case Op::rcp_approx: return "native_recip({0})";
-    case Op::sqrt_approx: return "native_sqrt({0})";
-    case Op::rsqrt_approx: return "native_rsqrt({0})";
-    case Op::exp2_approx: return "native_exp2({0})";
-    case Op::log2_approx: return "native_log2({0})";
-    case Op::sin_approx: return "native_sin({0})";
-    case Op::cos_approx: return "native_cos({0})";
-    default: return {};
-  }
-}
-
 /// In a pattern, {0} to {2} are the operands, {3} and {4} the first operand's type as signed and as
 /// it is, and {5} and {6} the same of the result.
 std::string_view pattern_of(Op op, const Target& target) {
-  if (target.is_nvidia && !native_pattern(op).empty()) return native_pattern(op);
+  if (target.is_nvidia && !ptx_pattern(op).empty()) return ptx_pattern(op);
   switch (op) {
     case Op::umul_high: return "mul_hi({0}, {1})";
     case Op::smul_wide: return "(ulong)((long)as_int({0}) * as_int({1}))";
@@ -83,12 +70,9 @@ std::string_view pattern_of(Op op, const Target& target) {
     case Op::opaque_zero: return "(uint)get_global_offset(0)";
     case Op::group_count: return "(uint)get_num_groups({0})";
 
-    case Op::lane: return target.has_ptx_warps ? "ptx_lane()" : "get_sub_group_local_id()";
-    case Op::shuffle:
-      return target.has_ptx_warps ? "ptx_shuffle({0}, {1})"
-                                  : "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
-    case Op::ballot:
-      return target.has_ptx_warps ? "ptx_ballot({0})" : "as_ulong(sub_group_ballot({0}).xy)";
+    case Op::lane: return "get_sub_group_local_id()";
+    case Op::shuffle: return "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
+    case Op::ballot: return "as_ulong(sub_group_ballot({0}).xy)";
     default: break;
   }
   if (const std::string_view pattern = c_like::common_pattern(op); !pattern.empty()) return pattern;

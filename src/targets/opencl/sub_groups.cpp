@@ -57,29 +57,9 @@ bool suits_sub_groups(const Module& module, const Target& target) {
   return passes::warps_stay_whole(module, target.warp_size);
 }
 
-NativeWarps native_warps_of(const Module& module, const Target& target) {
-  if (!passes::find_features(module).warps && !module.functions[module.entry].contains(Op::lane)) {
-    return NativeWarps::none;
-  }
-  return target.has_ptx_warps ? NativeWarps::ptx : NativeWarps::sub_groups;
-}
-
-void print_ptx_warp_functions(CodeWriter& out) {
-  out.line("{}", R"(static uint ptx_lane(void) {
-  uint lane;
-  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
-}
-static uint ptx_shuffle(uint value, uint lane) {
-  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
-  return value;
-}
-static ulong ptx_ballot(uint vote) {
-  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                   : "+r"(vote));
-  return vote;
-}
-#define ptx_warp_barrier() __asm__ volatile("bar.warp.sync -1;" ::: "memory"))");
+bool uses_sub_groups(const Module& module, const Target& target) {
+  return !target.is_nvidia &&
+         (passes::find_features(module).warps || module.functions[module.entry].contains(Op::lane));
 }
 
 std::string spell_thread_index_by_sub_group(const Module& module, unsigned axis,

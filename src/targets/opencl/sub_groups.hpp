@@ -1,12 +1,9 @@
-// Warps as OpenCL's sub-groups, for the kernels in which that is safe. NVIDIA's driver has none,
-// but takes PTX's own instructions as inline assembly.
+// Warps as OpenCL's sub-groups or NVIDIA's own, for the kernels in which that is safe.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "ir/module.hpp"
-#include "support/code_writer.hpp"
 #include "targets/opencl/target.hpp"
 
 namespace kiln::opencl {
@@ -15,16 +12,11 @@ namespace kiln::opencl {
 /// its exchanges as they were. If so, all of a group's threads reach each barrier together.
 bool suits_sub_groups(const ir::Module& module, const Target& target);
 
-enum class NativeWarps : std::uint8_t { none, sub_groups, ptx };
+/// Whether a lowered kernel has kept its warp operations, and they are not to be inline PTX.
+bool uses_sub_groups(const ir::Module& module, const Target& target);
 
-/// What the warp operations that a lowered kernel has kept will be.
-NativeWarps native_warps_of(const ir::Module& module, const Target& target);
-
-/// Defines `ptx_lane`, `ptx_shuffle`, `ptx_ballot` and `ptx_warp_barrier`.
-void print_ptx_warp_functions(CodeWriter& out);
-
-/// A thread's index on one axis, in a kernel with sub-groups. OpenCL does not say which work-items
-/// share a sub-group, so threads are numbered by their sub-groups and their local ids go unused.
+/// A thread's index on one axis, in such a kernel. OpenCL does not say which work-items share a
+/// sub-group, so threads are numbered by their sub-groups and their local ids go unused.
 std::string spell_thread_index_by_sub_group(const ir::Module& module, unsigned axis,
                                             const Target& target);
 

@@ -17,7 +17,7 @@ struct Target {
   bool has_doubles = false;
   bool has_wide_atomics = false;
   bool has_float_atomics = false;  ///< PTX's additions of floats and doubles, by inline assembly.
-  bool has_ptx_warps = false;      ///< PTX's shuffles and votes, likewise.
+  bool has_ptx_warps = false;  ///< PTX's shuffles and votes that wait for their lanes, likewise.
   bool has_fma = false;
   bool rounds_quotients = false;   ///< Of floats, and their square roots, correctly.
   bool has_device_fences = false;  ///< Of OpenCL C 2.0 or 3.0.

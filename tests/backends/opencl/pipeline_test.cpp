@@ -58,10 +58,21 @@ TEST(OpenClPipeline, RestrictsAWrittenBufferOnlyIfThreadsNeverSynchronize) {
 }
 
 TEST(OpenClPipeline, AddsFloatsAtomicallyByPtxWhereItCan) {
-  const auto module = kernel_module("%old: f32 = atomic fadd %data, f32 1.5 [align 4]\n ret");
+  const auto module = kernel_module(
+      "%old: f32 = atomic fadd %data, f32 1.5 [align 4]\n store %data, %old [align 4]\n ret");
   EXPECT_THAT(source_of(module, {.has_float_atomics = true}),
               AllOf(HasSubstr("atom.global.add.f32"), Not(HasSubstr("cmpxchg"))));
   EXPECT_THAT(source_of(module), AllOf(HasSubstr("cmpxchg"), Not(HasSubstr("asm"))));
+}
+
+TEST(OpenClPipeline, ApproximatesByPtxOnNvidia) {
+  const auto module = kernel_module(R"(%x: f32 = load %data [align 4]
+                                       %y: f32 = exp2_approx %x
+                                       store %data, %y [align 4]
+                                       ret)");
+  EXPECT_THAT(source_of(module, {.is_nvidia = true}),
+              AllOf(HasSubstr("ex2.approx.ftz.f32"), Not(HasSubstr("lg2"))));
+  EXPECT_THAT(source_of(module), Not(HasSubstr("asm")));
 }
 
 TEST(OpenClPipeline, DividesReproduciblyOnADeviceThatRoundsLoosely) {

@@ -12,6 +12,24 @@ namespace {
 
 using ::testing::ElementsAre;
 
+TEST(TranslateFloats, FuseAcrossStatementsOnlyWhereThatIsAllowed) {
+  expect_translation(R"(
+      define float @f(float %a, float %b) {
+        %product = fmul contract float %a, %b
+        %fused = fsub contract float %a, %product
+        %apart = fadd float %product, %fused
+        ret float %apart
+      })",
+                     R"(
+      function @f(%a: f32, %b: f32) -> (f32) {
+        %product: f32 = fmul %a, %b
+        %negated: f32 = fneg %a
+        %fused: f32 = mad %negated, %b, %a
+        %apart: f32 = fadd %product, %fused
+        ret %apart
+      })");
+}
+
 TEST(TranslateAggregates, AreSplitIntoTheirScalars) {
   expect_translation(R"(
       define { float, [2 x i32] } @f({ float, [2 x i32] } %whole, i32 %x) {

@@ -36,10 +36,10 @@ using testing::over;
 constexpr std::uint32_t group_width = 4;
 
 Coarseness coarsen_and_merge(Module& module, bool ignores_cost,
-                             std::optional<std::int64_t> height = {}) {
+                             std::optional<std::array<std::int64_t, 3>> extent = {}) {
   testing::run_passes(optimize, module);
   std::array<std::uint32_t, 3> group{group_width, 1, 1};
-  const Coarseness count = coarsen(module, group, {16, header, ignores_cost, 32, height});
+  const Coarseness count = coarsen(module, group, {16, header, ignores_cost, 32, extent});
   testing::run_passes(clean_up, module);
   if (speculate_addresses(module)) testing::run_passes(clean_up, module);
   delay_stores(module);
@@ -224,7 +224,7 @@ TEST(Coarsen, KeepsWhatRandomImageKernelsDoInTilesOfRows) {
     for (const auto& [image, range] : {std::pair(Image{64, 24, 80, 0}, over(64, 24)),
                                        std::pair(Image{45, 21, 47, 1}, over(47, 23))}) {
       Module coarse = plain;
-      const Coarseness count = coarsen_and_merge(coarse, true, range.extent[1]);
+      const Coarseness count = coarsen_and_merge(coarse, true, range.extent);
       ASSERT_GT(count.rows, 1);
       ASSERT_TRUE(launch(coarse, count, image, range) == launch(plain, {}, image, range))
           << print(plain) << "became\n"
@@ -263,18 +263,31 @@ Module product(std::string_view second_row) {
         exit ^l %more
       }}
       {}
-      store %c, %total [align 4])",
+      %before: i32 = load %c [align 4]
+      %after: i32 = add %before, %total
+      store %c, %after [align 4])",
                        item('a', "%y", "%k"), item('b', second_row, "%x"), item('c', "%y", "%x")));
 }
 
 TEST(Coarsen, TakesRowsThatShareTheirLoads) {
-  const auto rows_of = [](Module module, std::optional<std::int64_t> height) {
-    return coarsen_and_merge(module, false, height).rows;
+  const auto rows_of = [](Module module, std::int64_t height) {
+    return coarsen_and_merge(module, false, {{512, height, 1}}).rows;
   };
   EXPECT_EQ(rows_of(product("%k"), 512), 4);
   EXPECT_EQ(rows_of(product("%own"), 512), 1);
   EXPECT_EQ(rows_of(product("%k"), 6), 1);
-  EXPECT_EQ(rows_of(product("%k"), std::nullopt), 1);
+}
+
+TEST(Coarsen, MovesTilesBackInsideTheExtent) {
+  const Module plain = product("%k");
+  for (const LaunchHeader& range :
+       {over(16, 8), over(37, 9), over(20, 3), over(9, 7), over(31, 6)}) {
+    Module coarse = plain;
+    const Coarseness count = coarsen_and_merge(coarse, true, range.extent);
+    const Image image{0, 0, 40, 5};
+    EXPECT_TRUE(launch(coarse, count, image, range) == launch(plain, {}, image, range))
+        << print(coarse);
+  }
 }
 
 TEST(Coarsen, KeepsWhatRandomProgramsDo) {
