@@ -72,6 +72,15 @@ Api find_functions() {
   library.find(found.instantiate_graph, "cuGraphInstantiate_v2");
   library.find(found.destroy_runnable_graph, "cuGraphExecDestroy");
   library.find(found.launch_graph, "cuGraphLaunch");
+
+  constexpr int first_with_libraries = 12'000;
+  if (int version = 0;
+      found.driver_version(&version) == Status::success && version >= first_with_libraries) {
+    library.find(found.load_library, "cuLibraryLoadData");
+    library.find(found.unload_library, "cuLibraryUnload");
+    library.find(found.find_kernel, "cuLibraryGetKernel");
+    library.find(found.function_of_kernel, "cuKernelGetFunction");
+  }
   return found;
 }
 

@@ -47,6 +47,8 @@ using ContextHandle = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
 using GraphHandle = struct OpaqueGraph*;
+using KernelHandle = struct OpaqueKernel*;
+using LibraryHandle = struct OpaqueLibrary*;
 using ModuleHandle = struct OpaqueModule*;
 using NodeHandle = struct OpaqueNode*;
 using RunnableGraphHandle = struct OpaqueRunnableGraph*;
@@ -153,6 +155,14 @@ struct Api {
   Status (*unload_module)(ModuleHandle module);
   Status (*find_function)(FunctionHandle* function, ModuleHandle module, const char* name);
   Status (*set_function_attribute)(FunctionHandle function, FunctionAttribute attribute, int value);
+
+  // These are null before CUDA 12.
+  Status (*load_library)(LibraryHandle* library, const void* image, JitOption* options,
+                         void** values, unsigned option_count, int* library_options,
+                         void** library_values, unsigned library_option_count);
+  Status (*unload_library)(LibraryHandle library);
+  Status (*find_kernel)(KernelHandle* kernel, LibraryHandle library, const char* name);
+  Status (*function_of_kernel)(FunctionHandle* function, KernelHandle kernel);
 
   Status (*create_stream)(StreamHandle* stream, unsigned flags);
   Status (*destroy_stream)(StreamHandle stream);

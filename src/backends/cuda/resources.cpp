@@ -92,21 +92,47 @@ double RecordedEvent::seconds_since(const Marker& start) const {
 LoadedKernel::LoadedKernel(const PrimaryContext& context, std::string name, const std::string& ptx,
                            std::uint32_t shared_bytes, runtime::Tiling tiling)
     : context_(context), name_(std::move(name)), shared_bytes_(shared_bytes), tiling_(tiling) {
-  load_module(ptx);
-  Status status =
-      context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());
+  Status status = Status::success;
+  if (!load_as_library(ptx)) {
+    load_module(ptx);
+    status = context.call(api().find_function, &function_, module_, entry_symbol(name_).c_str());
+  }
   if (status == Status::success && shared_bytes > 0) {
     status =
         context.call(api().set_function_attribute, function_,
                      FunctionAttribute::max_dynamic_shared_bytes, static_cast<int>(shared_bytes));
   }
-  if (status != Status::success) context.call(api().unload_module, module_);
+  if (status != Status::success) unload();
   check(status, format("load kernel '{}'", name_));
 }
 
 LoadedKernel::~LoadedKernel() {
   context_.call(api().synchronize_context);
-  context_.call(api().unload_module, module_);
+  unload();
+}
+
+void LoadedKernel::unload() {
+  if (library_ != nullptr) context_.call(api().unload_library, std::exchange(library_, nullptr));
+  if (module_ != nullptr) context_.call(api().unload_module, std::exchange(module_, nullptr));
+}
+
+/// While the driver compiles a module, no thread can launch anything. A library holds up nobody.
+/// But it is meant for all devices, so it may fail where a module would not, or with less to say.
+bool LoadedKernel::load_as_library(const std::string& ptx) {
+  if (api().load_library == nullptr) return false;
+  LibraryHandle library = nullptr;
+  if (context_.call(api().load_library, &library, ptx.c_str(), nullptr, nullptr, 0U, nullptr,
+                    nullptr, 0U) != Status::success) {
+    return false;
+  }
+  library_ = library;
+  KernelHandle kernel = nullptr;
+  const bool is_loaded =
+      context_.call(api().find_kernel, &kernel, library_, entry_symbol(name_).c_str()) ==
+          Status::success &&
+      context_.call(api().function_of_kernel, &function_, kernel) == Status::success;
+  if (!is_loaded) unload();
+  return is_loaded;
 }
 
 void LoadedKernel::load_module(const std::string& ptx) {

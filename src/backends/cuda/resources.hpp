@@ -112,12 +112,15 @@ class LoadedKernel final : public runtime::Program {
   const runtime::Tiling& tiling() const { return tiling_; }
 
  private:
+  bool load_as_library(const std::string& ptx);
   void load_module(const std::string& ptx);
+  void unload();
 
   const PrimaryContext& context_;
   std::string name_;
   std::uint32_t shared_bytes_;
   runtime::Tiling tiling_;
+  LibraryHandle library_ = nullptr;  ///< It has this or a module.
   ModuleHandle module_ = nullptr;
   FunctionHandle function_ = nullptr;
 };

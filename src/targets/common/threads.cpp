@@ -186,21 +186,19 @@ void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code
   code.tiling = work_together(runner, kernel, tiling, {gpu, wishes, with_float_sums});
 }
 
-std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu) {
-  const std::uint32_t threads = std::bit_ceil(threads_in(group));
-  return std::min(gpu.registers_in_group / threads, gpu.registers_in_thread);
-}
-
-bool overlap_loads(Runner& runner, const Tiling& tiling, const Gpu& gpu, const Wishlist& wishes) {
-  if (!has_loop_to_overlap(runner.module)) return false;
+std::uint32_t overlap_loads(Runner& runner, const Tiling& tiling, const Gpu& gpu,
+                            const Wishlist& wishes) {
+  if (!has_loop_to_overlap(runner.module)) return 0;
+  const std::uint32_t share = gpu.registers_in_group / std::bit_ceil(threads_in(tiling.group));
+  const std::uint32_t registers = std::min(share, gpu.registers_in_thread);
   const bool goes_deep = has_few_threads(gpu, wishes);
-  runner.run<overlap_iterations>(
-      goes_deep ? divide_rounding_up(most_registers(tiling.group, gpu), 2U) : 0);
+  runner.run<overlap_iterations>(goes_deep ? divide_rounding_up(registers, 2U) : 0);
   runner.run<simplify>();
   runner.run<expose_offsets>();  // The iterations' counters are now one value plus constants.
   clean_up(runner);
   merge_all_accesses(runner, gpu);
-  return goes_deep || tiling.rows > 1;
+  if (goes_deep) return registers;
+  return tiling.rows > 1 ? std::min(share / 2, registers) : 0;  // Two groups then share a core.
 }
 
 }  // namespace kiln::targets

@@ -20,12 +20,10 @@ GroupShape with_at_most(std::uint64_t threads, GroupShape group);
 /// divisors, and adds to its wishes.
 void lower_to_threads(passes::Runner& runner, const Kernel& kernel, const Gpu& gpu, Code& code);
 
-/// The most that each thread of a group can have.
-std::uint32_t most_registers(const GroupShape& group, const Gpu& gpu);
-
 /// Has a thread's loops wait for several loads at once, and merges those. Drivers keep many such
-/// loops rolled. Returns whether it has counted on many registers for each thread.
-bool overlap_loads(passes::Runner& runner, const Tiling& tiling, const Gpu& gpu,
-                   const Wishlist& wishes);
+/// loops rolled. Returns how many registers the driver should let each thread have, or 0 if that is
+/// left to it.
+std::uint32_t overlap_loads(passes::Runner& runner, const Tiling& tiling, const Gpu& gpu,
+                            const Wishlist& wishes);
 
 }  // namespace kiln::targets

@@ -42,7 +42,7 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
   targets::lower_to_threads(runner, kernel, target.gpu, code);
-  const bool takes_registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
+  const std::uint32_t registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
   runner.run<assign_address_spaces>();          // After the last pass that adds a pointer.
   runner.run<expand_atomics>(NativeAtomics{});  // After the spaces, which show what is local.
   runner.run<split_accesses>(target.gpu.widest_access);
@@ -56,7 +56,7 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   clean_up(runner);  // Several of these leave the old form behind as dead code.
   runner.run<sink_addresses>();
   lower_switches(runner);  // Last, since simplifying would reshape the search.
-  return {code.tiling.group, takes_registers};
+  return {code.tiling.group, registers};
 }
 
 void check_locals(const ir::Module& module, const Kernel& kernel, const Target& target) {

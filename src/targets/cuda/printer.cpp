@@ -130,7 +130,10 @@ std::string print_ptx(const Module& module, std::string_view entry, const Thread
       const VariableId arguments = module.find_variable(Space::arguments);
       out.line(".visible .entry {}({})", entry, arguments ? declare_bytes(module, arguments) : "");
       out.line(".reqntid {}, {}, {}", limits.group[0], limits.group[1], limits.group[2]);
-      if (limits.takes_registers) out.line(".minnctapersm 1");
+      if (limits.registers != 0) {
+        const std::uint32_t for_group = limits.registers * passes::threads_in(limits.group);
+        out.line(".minnctapersm {}", target.gpu.registers_in_group / for_group);
+      }
     } else {
       print_signature(out, module, id);
     }

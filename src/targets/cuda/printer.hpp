@@ -15,7 +15,7 @@ std::string entry_symbol(std::string_view kernel_name);
 /// What the driver's compiler may count on.
 struct ThreadLimits {
   targets::GroupShape group;
-  bool takes_registers = false;  ///< It is not to save any for the sake of more threads.
+  std::uint32_t registers = 0;  ///< If not zero, it need not make do with fewer for each thread.
 };
 
 std::string print_ptx(const ir::Module& module, std::string_view entry, const ThreadLimits& limits,

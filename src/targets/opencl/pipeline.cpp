@@ -61,8 +61,8 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   runner.run<lower_traps>(kernel.header_offset);
   if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
   targets::lower_to_threads(runner, kernel, target.gpu, code);
-  if (target.is_nvidia && targets::overlap_loads(runner, code.tiling, target.gpu, wishes)) {
-    code.plan.registers = targets::most_registers(code.tiling.group, target.gpu);
+  if (target.is_nvidia) {
+    code.plan.registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
   }
   if (kernel.over_groups) {
     lower_cooperation(runner, target);
