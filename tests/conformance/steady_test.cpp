@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <kiln/recording.hpp>
 #include <limits>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -66,6 +67,30 @@ TEST_P(SteadyVariants, MultiplyMatricesOfEachShape) {
     EXPECT_EQ(c.download(), expected) << count;
   }
   EXPECT_GT(steady_variants, 0);
+}
+
+TEST_P(SteadyVariants, ScatterTheRowsOfAProductWhoseLastTilesOverlap) {
+  constexpr int width = 101, height = 10, depth = 40;
+  const std::vector<int> in = numbers(depth * width);
+  auto our_in = gpu.upload(in);
+  auto order = gpu.upload({3, 0, 9, 1, 8, 2, 7, 4, 6, 5});
+  auto out = gpu.allocate<int>(width * height);
+  const auto product = [](Index2D at, auto a, auto places, auto to, int terms) {
+    int sum = 0;
+    for (int k = 0; k < terms; ++k) sum += a[at.y * terms + k] * a[k * width + at.x];
+    to[places[places[at.y]] * width + at.x] += sum;
+  };
+  gpu.launch(
+      Index2D{width, height},
+      [=](Index2D at, View<const int> a, View<const int> places, View<int> to, int terms) {
+        product(at, a, places, to, terms);
+      },
+      our_in, order, out, depth);
+  const std::vector<int> places = order.download();
+  std::vector<int> expected(width * height);
+  for (int i = 0; i < width * height; ++i)
+    product({i % width, i / width}, in.data(), places.data(), expected.data(), depth);
+  EXPECT_EQ(out.download(), expected);
 }
 
 /// With `terms` known, the loop unrolls, and each function's operand is a constant.
@@ -166,6 +191,33 @@ TEST_P(SteadyVariants, KnowHowManyCountersAViewHas) {
     EXPECT_EQ(counts.download(), expected_counts);
     EXPECT_EQ(sums.download(), expected_sums);
   }
+}
+
+// Mesa's software drivers end a thread's loops after 65,535 iterations in all, which is then a
+// fault.
+TEST_P(SteadyVariants, LoseNoCountAfterALongLoop) {
+  for (const int steps : {65'404, 65'436, 65'460}) {
+    auto counts = gpu.allocate<int>(4096);
+    gpu.launch(256, [steps, to = counts.view()](Index1D i) {
+      std::uint32_t state = i;
+      for (int k = 0; k < steps; ++k) state = (state ^ state >> 13) * 2654435761U + 1;
+      atomic::add(to[state >> 20], 1);
+    });
+    const std::vector<int> totals = counts.download();
+    EXPECT_EQ(std::reduce(totals.begin(), totals.end()), 256) << steps;
+  }
+}
+
+TEST_P(SteadyVariants, TouchNoCounterThatNoThreadComesTo) {
+  KILN_NEEDS(Feature::atomics);
+  auto in = gpu.upload(std::vector<float>(1000, 2.5F));
+  auto most = gpu.allocate<float>(1);
+  for (const std::int64_t place : {std::int64_t{-1} << 38, std::int64_t{0}}) {
+    gpu.launch(1000, [place, from = in.view(), to = most.view()](Index1D i) {
+      if (place >= 0) atomic::max(to.data()[place], from[i]);
+    });
+  }
+  EXPECT_EQ(most.download()[0], 2.5F);
 }
 
 using Divisions = OnEachBackend;

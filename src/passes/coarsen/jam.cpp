@@ -151,9 +151,10 @@ class Jammer {
     const std::optional<AffineAddress> address = accesses_.of_access(access);
     if (!address) return false;
     for (auto row = copies_.begin(); row != copies_.end(); row += tile_.count) {
-      Value pointer = moved(build_, row->map(address->base), tile_.first_x, address->stride);
+      Copy& last = row[tile_.count - 1];  // If any of the row is the thread's own, this is.
+      Value pointer = moved(build_, last.map(address->base), tile_.first_x, address->stride);
       for (const auto [value, factor] : address->terms) {
-        pointer = moved(build_, pointer, row->map(value), factor);
+        pointer = moved(build_, pointer, last.map(value), factor);
       }
       std::uint64_t offset = address->offset;
       for (auto copy = row; copy != row + tile_.count; ++copy) {

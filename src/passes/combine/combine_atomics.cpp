@@ -122,9 +122,6 @@ class Combiner final : public RoundsRewriter {
 
   void apply(const Tally& tally) {
     const Type type = source.type(tally.model->result());
-    const auto bits = [&](Value value) {
-      return is_float(type) ? build.convert(Op::bitcast, integer_like(type), value) : value;
-    };
     for_each_item(tally.counters->count, [&](Value index) {
       const Value first = item(tally, build.op(Op::mul, {index, build.i32(tally.copies)}));
       Value total = build.load(type, first);
@@ -133,7 +130,7 @@ class Combiner final : public RoundsRewriter {
         total = build.op(arithmetic_of(tally.model->atomic_op()), {total, part});
       }
       // If no thread came to it, the pointer need not even be valid.
-      build.if_then(build.op(Op::ne, {bits(total), bits(neutral(tally))}), [&] {
+      build.if_then(has_changed(tally, total), [&] {
         const Value start = recompute(source, tally.counters->start, build);
         const Value bytes =
             build.op(Op::mul, {build.op(Op::zext, {index}), build.i64(byte_size(type))});
@@ -143,6 +140,17 @@ class Combiner final : public RoundsRewriter {
         build.append(std::move(update), {type});
       });
     });
+  }
+
+  Value has_changed(const Tally& tally, Value total) {
+    const Type type = build.type(total);
+    if (!is_float(type)) return build.op(Op::ne, {total, neutral(tally)});
+    // The extreme of two NaNs need not have their bits.
+    if (tally.model->atomic_op() != AtomicOp::fadd) return build.op(Op::feq, {total, total});
+    const auto bits = [&](Value value) {
+      return build.convert(Op::bitcast, integer_like(type), value);
+    };
+    return build.op(Op::ne, {bits(total), bits(neutral(tally))});
   }
 
   /// Shares the numbers below `count` out among the group's threads.

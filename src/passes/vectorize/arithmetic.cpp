@@ -148,7 +148,8 @@ class Arithmetic {
     if (op == Op::sext || op == Op::zext) return rises;
     const Value bits = out.fold(op, first, other);
     const Value last_bits = out.fold(op, last, other);
-    return out.compare(op == Op::bit_and ? Op::ult : Op::eq, bits, last_bits);
+    const bool is_remainder = op == Op::bit_and && derivation_.progression.stride != 0;
+    return out.compare(is_remainder ? Op::ult : Op::eq, bits, last_bits);
   }
 
   LaneBuilder& out;

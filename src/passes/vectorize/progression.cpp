@@ -146,6 +146,8 @@ class StrideRules {
     if (op == Op::bit_and) {
       if (spans_only(other_.bits.zeros)) return strided(0);
       if (spans_only(other_.bits.ones)) return unchanged();
+      const std::uint64_t cleared = other_.bits.zeros & low_bits(bit_width(type_) - 1);
+      if (constant_ && std::has_single_bit(cleared + 1) && span_bits_ < cleared) return assuming(0);
       const bool is_remainder = constant_ && std::has_single_bit(other_.bits.ones + 1);
       return is_remainder && span_bits_ < other_.bits.ones ? assuming(stride_) : varying();
     }

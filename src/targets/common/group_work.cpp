@@ -66,6 +66,7 @@ Tiling work_together(Runner& runner, const Kernel& kernel, Tiling tiling,
                      const GroupWorkOptions& options) {
   const ir::Module& module = runner.module;
   const std::uint32_t shared_bytes = options.gpu.spare_shared_bytes;
+  if (shared_bytes == 0) return tiling;
   const auto room_of = [&](std::uint32_t view) {
     constexpr std::uint32_t most_bytes = 16 << 10;
     return options.wishes.ask({Wish::Kind::room, view, 0, std::min(shared_bytes, most_bytes)});

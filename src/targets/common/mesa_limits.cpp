@@ -9,11 +9,13 @@
 
 namespace kiln::targets {
 
-void watch_for_cut_loops(passes::Runner& runner, Kernel& kernel) {
+void watch_for_cut_loops(passes::Runner& runner, Kernel& kernel, Gpu& gpu) {
   const ir::Module& module = runner.module;
-  // A thread's indices would share its budget of iterations.
+  // A thread's indices would share its budget of iterations, and so would the loops that apply a
+  // group's counters, after the test.
   if (passes::functions_reaching(module, ir::Op::loop)[module.entry]) {
     kernel.coarsening = Coarsening::never;
+    gpu.spare_shared_bytes = 0;
   }
   runner.run<passes::trap_if_loops_were_cut>();
   runner.run<passes::lower_traps>(kernel.header_offset);

@@ -40,6 +40,7 @@ void lower_cooperation(Runner& runner, const Target& target) {
 /// Fills in all of `code` that does not come from printing.
 void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
+  targets::Gpu gpu = target.gpu;
   const ir::Module& module = runner.module;
   const bool cuts_loops = target.quirks.cuts_loops;
   targets::honour_reproducible_math(runner, kernel);
@@ -59,14 +60,15 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   if (!target.has_wide_atomics) runner.run<split_wide_atomics>();
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);
-  if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel);
-  targets::lower_to_threads(runner, kernel, target.gpu, code);
+  if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel, gpu);
+  targets::lower_to_threads(runner, kernel, gpu, code);
   if (target.is_nvidia) {
     code.plan.registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
   }
   if (kernel.over_groups) {
     lower_cooperation(runner, target);
-    if (cuts_loops) targets::watch_for_cut_loops(runner, kernel);  // Cooperation may add a loop.
+    if (cuts_loops)
+      targets::watch_for_cut_loops(runner, kernel, gpu);  // Cooperation may add a loop.
   }
   runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
   // The spaces show what is local.

@@ -63,6 +63,7 @@ void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& targe
 /// Fills in all of `code` that does not come from printing.
 FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
+  targets::Gpu gpu = target.gpu;
   const shader::Language language{true, longest_array, target.quirks};
   const bool unrolls = target.needs_unrolling && !target.quirks.cuts_loops;
   const std::uint32_t groups_offset =
@@ -78,8 +79,8 @@ FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& targe
   runner.run<lower_traps>(kernel.header_offset);
   if (kernel.over_groups) lower_cooperation(runner, kernel, target);
   // After cooperation, which may add a loop.
-  if (target.quirks.cuts_loops) targets::watch_for_cut_loops(runner, kernel);
-  targets::lower_to_threads(runner, kernel, target.gpu, code);
+  if (target.quirks.cuts_loops) targets::watch_for_cut_loops(runner, kernel, gpu);
+  targets::lower_to_threads(runner, kernel, gpu, code);
   const int rank = code.tiling.extent ? std::max(kernel.rank, 2) : kernel.rank;
   runner.run<lower_to_folded_grid>(code.tiling.group, rank, groups_offset);
   // After the last pass that adds a pointer.

@@ -124,13 +124,16 @@ class RowBuilder {
                     [&] { run_warp(first); });
     };
     const bool is_copied = entry_.size(entry_.body) <= largest_copied;
-    const Value last = build.op(Op::sub, {end_, step});
-    const Value rest = build.loop({begin_}, {type_}, [&](const Instruction& loop) {
-      const Value first = loop.parameters()[0];
+    // A narrow counter would be extended for addresses in each iteration, and the next would wait.
+    const Value last = resized_index(build, build.op(Op::sub, {end_, step}), Type::i64);
+    const Value begin = resized_index(build, begin_, Type::i64);
+    const Value rest = build.loop({begin}, {type_}, [&](const Instruction& loop) {
+      const Value counter = loop.parameters()[0];
+      const Value first = resized_index(build, counter, type_);
       if (!is_copied) run_part(first);
-      build.if_then(build.op(Op::slt, {last, first}), [&] { build.exit(loop, {first}); });
+      build.if_then(build.op(Op::slt, {last, counter}), [&] { build.exit(loop, {first}); });
       if (is_copied) run_warp(first);
-      build.repeat(loop, {add(first, step)});
+      build.repeat(loop, {add(counter, build.i64(warp_size))});
     })[0];
     if (is_copied) run_part(rest);
     return finish();
