@@ -23,6 +23,9 @@ constexpr std::uint32_t most_words = 32;  // A mask has a bit for each.
 constexpr std::int64_t least_stride = 17;
 constexpr std::size_t most_accesses = 1024;
 
+/// In instructions. A kernel with more for each piece computes while the cache takes its stores.
+constexpr std::size_t work_that_hides_piece = 256;
+
 struct Piece {
   const PlacedAccess* store;
   std::int64_t offset;
@@ -110,15 +113,17 @@ class Planner {
     if (bytes <= limit) stage.words = static_cast<std::uint32_t>(bytes / word);
   }
 
-  static bool gains(const Stage& stage) {
+  bool gains(const Stage& stage) const {
     if (stage.words == 0) return false;
     std::uint32_t stored = 0;
-    int pieces = 0;
+    std::size_t pieces = 0;
     for (const Piece& piece : stage.pieces) {
       pieces += (stage.bits_of(piece) & stored) == 0 ? 1 : 0;
       stored |= stage.bits_of(piece);
     }
-    return pieces > 1 && 2 * std::popcount(stored) >= static_cast<int>(stage.words);
+    const Function& entry = affine_.entry;
+    return pieces > 1 && entry.size(entry.body) <= pieces * work_that_hides_piece &&
+           2 * std::popcount(stored) >= static_cast<int>(stage.words);
   }
 
   /// Whether the thread does nothing else with those bytes after it has stored them.

@@ -163,8 +163,8 @@ void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code
   const bool with_float_sums = adds_floats_once(runner.module);
   std::optional<Extent> extent = extent_if_useful(runner.module, kernel, wishes);
   if (extent && kernel.rank == 1) extent = split_into_rows(runner, kernel, (*extent)[0]);
-  code.divisors =
-      multiply_for_divisions(runner, kernel);  // While indices are seen not to be negative.
+  // Before the indices are lowered, which hides that they are never negative.
+  code.divisors = multiply_for_divisions(runner, kernel);
 
   Tiling tiling{kernel.group, {1, 1, 1}};
   if (kernel.over_groups) {

@@ -67,8 +67,8 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   }
   if (kernel.over_groups) {
     lower_cooperation(runner, target);
-    if (cuts_loops)
-      targets::watch_for_cut_loops(runner, kernel, gpu);  // Cooperation may add a loop.
+    // After cooperation, which may add a loop.
+    if (cuts_loops) targets::watch_for_cut_loops(runner, kernel, gpu);
   }
   runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
   // The spaces show what is local.

@@ -66,6 +66,12 @@ TEST(StageStores, TakesWideElementsThatAreStoredInPieces) {
   EXPECT_FALSE(is_staged(28, store(0, 0) + store(1, 8), 64));
 }
 
+TEST(StageStores, LeavesStoresThatLongWorkHides) {
+  std::string work = "%w0: i32 = mul %v, %v\n";
+  for (int n = 1; n <= 600; ++n) work += format("%w{}: i32 = mul %w{}, %v\n", n, n - 1);
+  EXPECT_FALSE(is_staged(28, work + store(0, 0) + access(1, 8, "store %p{0}, %w600")));
+}
+
 TEST(StageStores, LeavesStoresThatSomethingWaitsFor) {
   EXPECT_FALSE(is_staged(28, store(0, 0) + store(1, 4) + load(2, 4)));
   EXPECT_FALSE(is_staged(28, store(0, 0) + store(1, 4) + "store %to, %x [align 4]"));
