@@ -70,7 +70,9 @@ class Generator:
 
     def uniform_work(self):
         u = self.name("u")
-        steps = [f"{u} = {u} % 3 == {n % 3} ? std::rotl({u}, {n + 1}) / (width + {n}) : {u} * 77 + depth;" for n in range(6)]
+        steps = [
+            f"{u} = {u} % 3 == {n % 3} ? std::rotl({u}, {n + 1}) / (width + {n}) : {u} * 77 + depth;" for n in range(6)
+        ]
         return [f"uint32_t {u} = given;", *steps, f"v = v * {u} + 1;"]
 
     def count(self):
@@ -90,11 +92,19 @@ class Generator:
         for field in range(self.fields):
             condition = f"if (v >> {field} & 1) " if self.chance(0.15) else ""
             if self.chance(0.9) or field == 0:
-                lines.append(f"{condition}out[({element}) * {self.fields} + {field}] {self.choose(['=', '+='])} v * {field + 1};")
+                lines.append(
+                    f"{condition}out[({element}) * {self.fields} + {field}] {self.choose(['=', '+='])} v * {field + 1};"
+                )
         return lines
 
     def kernel(self):
-        sizes = {"width": self.width, "height": self.height, "depth": self.depth, "pitch": self.pitch, "bins": self.bins}
+        sizes = {
+            "width": self.width,
+            "height": self.height,
+            "depth": self.depth,
+            "pitch": self.pitch,
+            "bins": self.bins,
+        }
         fixed = [name for name in sizes if self.chance(0.25)]
         parameters = ["View<const uint32_t> in", "View<uint32_t> out", "View<uint32_t> counters", "View<float> sums"]
         parameters += ["uint32_t given", *("int" if name in fixed else f"int {name}" for name in sizes)]

@@ -50,7 +50,9 @@ struct VariationRules {
 bool is_recomputable_within(const Module& module, const Function& entry, Value value, int& steps) {
   if (entry.constant(value)) return true;
   const Instruction* step = entry.definition(value);
-  return step && --steps >= 0 && (is_pure(step->op) || reads_fixed_place(module, entry, *step)) &&
+  if (!step || steps == 0) return false;
+  --steps;
+  return (is_pure(step->op) || reads_fixed_place(module, entry, *step)) &&
          std::ranges::all_of(step->operands, [&](Value operand) {
            return is_recomputable_within(module, entry, operand, steps);
          });

@@ -24,9 +24,6 @@ namespace {
 /// Of each kind that a kernel falls back to, apart from the most general.
 constexpr int most_fallbacks = 8;
 
-/// In place of any one variant.
-constexpr int most_steady_variants = 16;
-
 double milliseconds_since(double start) { return (profile_clock() - start) * 1e3; }
 
 Detail less_than(Detail detail) { return static_cast<Detail>(static_cast<int>(detail) - 1); }
@@ -54,20 +51,6 @@ VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const Code
   }
   if (!engine.keeps_pointers()) needs.pointers = passes::find_stored_pointers(module);
   return needs;
-}
-
-std::optional<std::uint64_t> value_of(const targets::Wish& wish, const Extent& extent,
-                                      std::int64_t threads, const LaunchArguments& arguments) {
-  using Kind = targets::Wish::Kind;
-  std::uint64_t value = 0;
-  switch (wish.kind) {
-    case Kind::integer: value = arguments.integer_at({wish.place, wish.bytes}); break;
-    case Kind::extent: return targets::packed(extent);
-    case Kind::few_threads: value = threads; break;
-    case Kind::room: value = arguments.room_of(wish.place); break;
-  }
-  if (value > wish.largest) return {};
-  return wish.kind == Kind::few_threads ? 1 : value;
 }
 
 }  // namespace
@@ -167,52 +150,6 @@ Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& sha
   return *variants_.emplace_back(std::move(variant));
 }
 
-Variant& KernelCache::watch_launch(Variant& variant, const Extent& extent,
-                                   const LaunchArguments& arguments) {
-  const std::int64_t threads = extent[0] * extent[1] * extent[2] *
-                               (variant.over_groups ? passes::threads_in(variant.group) : 1);
-  SteadyWatch::Values values;
-  std::ranges::transform(variant.watch->wishes(), values.begin(), [&](const targets::Wish& wish) {
-    return value_of(wish, extent, threads, arguments);
-  });
-  auto [steady, request] = variant.watch->observe(values, threads);
-  if (request && settings_.auto_specialize == true) {
-    steady = compile_steady(variant, std::move(*request));
-  } else if (request) {
-    if constexpr (!in_page) {
-      run_in_background(
-          this, [this, &variant, wanted = std::move(*request)] { compile_steady(variant, wanted); },
-          /*holds_up_forks=*/engine_.is_host());
-    }
-  }
-  return steady != nullptr ? *steady : variant;
-}
-
-/// Whatever goes wrong, the plain variant will still do.
-Variant* KernelCache::compile_steady(Variant& plain, SteadyWatch::Request request) noexcept {
-  Variant* result = nullptr;
-  try {
-    std::unique_lock lock(mutex_);
-    Variant& steady = add(plain.kernel, plain, plain.specialization, std::move(request.values));
-    lock.unlock();
-    if (source(steady) != plain.code->source) {
-      compile(steady);
-      result = &steady;
-    }
-  } catch (const std::exception& error) {
-    log_.write(LogTopic::compile, format("{}: variant {} stays as it is, since {}",
-                                         plain.kernel.image.name, plain.number, error.what()));
-  }
-  plain.watch->deliver(request.number, result);
-  return result;
-}
-
-/// A page has no thread to compile on, and would stall.
-bool KernelCache::may_be_steadied(const Variant& variant) const {
-  return variant.steady.empty() && !variant.code->wishes.empty() &&
-         settings_.auto_specialize.value_or(!in_page);
-}
-
 const std::string& KernelCache::source(Variant& variant) {
   const std::lock_guard lock(variant.mutex);
   obtain_code(variant);
@@ -239,12 +176,7 @@ void KernelCache::compile(Variant& variant) {
   if (Profiler* profiler = settings_.profiler) {
     profiler->note_compiling(variant.kernel, variant.program.get(), start);
   }
-  if (may_be_steadied(variant)) {
-    variant.watch = std::make_unique<SteadyWatch>(
-        variant.code->wishes,
-        SteadyWatch::Settings{std::min(settings_.max_variants, most_steady_variants),
-                              settings_.auto_specialize == true});
-  }
+  start_watching(variant);
   variant.loaded.store(true, std::memory_order_release);
 }
 

@@ -110,7 +110,7 @@ class KernelCache {
                std::vector<targets::SteadyValue> steady = {});
   Variant& watch_launch(Variant& variant, const Extent& extent, const LaunchArguments& arguments);
   Variant* compile_steady(Variant& plain, SteadyWatch::Request request) noexcept;
-  bool may_be_steadied(const Variant& variant) const;
+  void start_watching(Variant& variant) const;
   void compile(Variant& variant);
   void obtain_code(Variant& variant);
   void generate(Variant& variant) const;

@@ -7,8 +7,6 @@
 #include "passes/analysis/register_pressure.hpp"
 #include "passes/coarsen/coarsen.hpp"
 #include "passes/coarsen/cost.hpp"
-#include "passes/coarsen/rows.hpp"
-#include "passes/coarsen/split_rows.hpp"
 #include "passes/combine/counters.hpp"
 #include "passes/lower/grid/group_origin.hpp"
 #include "passes/lower/grid/launch_index.hpp"
@@ -24,6 +22,7 @@
 #include "passes/optimize/widen_loads.hpp"
 #include "support/bits.hpp"
 #include "targets/common/group_work.hpp"
+#include "targets/common/tiled_extent.hpp"
 
 namespace kiln::targets {
 
@@ -67,46 +66,6 @@ GroupShape fitted_to_launch(const ir::Module& module, const GroupShape& group, c
                             const Wishlist& wishes) {
   const bool runs_long = module.functions[module.entry].contains(ir::Op::loop);
   return runs_long && has_few_threads(gpu, wishes) ? with_at_most(2 * gpu.warp_size, group) : group;
-}
-
-/// The extent, if the kernel may gain by a choice that depends on it, and it is known.
-std::optional<Extent> extent_if_useful(const ir::Module& module, const Kernel& kernel,
-                                       const Wishlist& wishes) {
-  if (kernel.coarsening == Coarsening::never) return {};
-  const bool is_forced = kernel.coarsening == Coarsening::always;
-  const bool is_useful =
-      kernel.rank == 1 ? divides_index(module) : is_forced || has_loads_to_share(module);
-  return is_useful ? wishes.ask_for_extent() : std::nullopt;
-}
-
-/// Whether groups that cover a patch of such rows, or threads that take a tile, would do better
-/// than the flat launch.
-bool gains_from_rows(ir::Module& module, const Extent& extent) {
-  constexpr std::int64_t fewest_rows = 32;
-  const auto fills = [&](std::int64_t width) {
-    return extent[0] >= 4 * width || extent[0] % width == 0;
-  };
-  if (extent[1] < fewest_rows || !can_coarsen(module)) return false;
-  const AffineAccesses accesses(module, module.functions[module.entry]);
-  if (rows_to_take(module, accesses, extent[1], /*ignores_cost=*/false) > 1) return fills(64);
-  return extent[0] >= 16 && fills(8) && has_crosswise_access(accesses);
-}
-
-/// Tries a launch on one axis as rows of each length that it divides its index by.
-std::optional<Extent> split_into_rows(Runner& runner, const Kernel& kernel, std::int64_t indices) {
-  for (const std::int64_t length : row_lengths(runner.module)) {
-    if (indices % length != 0) continue;
-    const Extent extent{length, indices / length, 1};
-    ir::Module copy = runner.module;
-    Runner attempt(copy, runner);
-    attempt.run<split_rows>(length);
-    clean_up(attempt);
-    if (kernel.coarsening == Coarsening::always || gains_from_rows(copy, extent)) {
-      runner.adopt(attempt);
-      return extent;
-    }
-  }
-  return {};
 }
 
 Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent> extent,
@@ -161,8 +120,7 @@ void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code
   const Wishlist wishes(kernel.steady, code.wishes);
   // Before a thread has several indices, whose sums would look like those of one.
   const bool with_float_sums = adds_floats_once(runner.module);
-  std::optional<Extent> extent = extent_if_useful(runner.module, kernel, wishes);
-  if (extent && kernel.rank == 1) extent = split_into_rows(runner, kernel, (*extent)[0]);
+  const std::optional<Extent> extent = extent_to_tile(runner, kernel, wishes);
   // Before the indices are lowered, which hides that they are never negative.
   code.divisors = multiply_for_divisions(runner, kernel);
 
