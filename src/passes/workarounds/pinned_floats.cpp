@@ -20,6 +20,11 @@ bool is_approximation(Op op) {
   return std::ranges::count(ops, op) != 0;
 }
 
+bool rounds(Op op) {
+  constexpr std::array ops{Op::fadd, Op::fsub, Op::fmul, Op::fdiv, Op::sqrt, Op::mad, Op::fma};
+  return std::ranges::count(ops, op) != 0;
+}
+
 /// The fact is whether a value stays unknown to every compiler.
 struct UnknownRules {
   using Fact = bool;
@@ -32,7 +37,11 @@ struct UnknownRules {
     if (instruction.op == Op::load) return reads_unknown(instruction);
     if (!is_pure(instruction.op)) return false;
     const Values& in = instruction.operands;
-    if (in.empty()) return instruction.op == Op::launch_index;
+    if (in.empty()) return instruction.op == Op::launch_index || instruction.op == Op::opaque_zero;
+    const auto is_barrier = [&](Value value) {
+      return function.definition(value, Op::opaque_zero) != nullptr;
+    };
+    if (instruction.op == Op::bit_or && std::ranges::any_of(in, is_barrier)) return true;
     // An integer may become a zero, which decides a product. No float does so.
     const bool one_will_do = is_float(function.type(in.front()));
     const auto stays_as_it_is = [&](Value value) {
@@ -82,6 +91,20 @@ class Pinner final : public Rewriter {
 };
 
 }  // namespace
+
+bool may_gain_float_constants(const Module& module) {
+  return std::ranges::any_of(module.functions, [&](const Function& function) {
+    if (function.is_declaration()) return false;
+    Divergence<UnknownRules> is_unknown(function);
+    is_unknown.solve({module, function});
+    const auto may_become_constant = [&](Value value) {
+      return !is_unknown[value] && !function.constant(value);
+    };
+    return function.contains([&](const Instruction& each) {
+      return rounds(each.op) && std::ranges::any_of(each.operands, may_become_constant);
+    });
+  });
+}
 
 bool pin_floats(Module& module, bool fuses) {
   const auto is_loose = [](const Function& /*function*/, const Instruction& instruction) {

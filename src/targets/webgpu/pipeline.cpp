@@ -22,6 +22,7 @@
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
 #include "passes/workarounds/opaque_constants.hpp"
+#include "passes/workarounds/pinned_floats.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "targets/common/mesa_limits.hpp"
@@ -70,7 +71,7 @@ FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& targe
       shader::shader_header_offset(kernel.header_offset) + offsetof(shader::ShaderHeader, groups);
 
   shader::start_lowering(runner, kernel, language);
-  if (!target.quirks.alters_fma) {
+  if (!target.quirks.alters_fma && !may_gain_float_constants(runner.module)) {
     targets::fold_steady_integers(runner, kernel, wishes, /*fuses=*/true);
   }
   if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
