@@ -6,6 +6,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include "kiln/kernel/half.hpp"
+
 namespace kiln::detail {
 
 template <class T>
@@ -13,6 +15,11 @@ concept AtomicInteger = std::integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 template <class T>
 concept AtomicNumber = AtomicInteger<T> || std::same_as<T, float> || std::same_as<T, double>;
+
+/// Half, BFloat16 and _Float16.
+template <class T>
+concept NarrowFloat = sizeof(T) == 2 && !std::integral<T> && !std::is_enum_v<T> &&
+                      std::convertible_to<T, float> && std::convertible_to<float, T>;
 
 }  // namespace kiln::detail
 
@@ -27,6 +34,17 @@ namespace kiln::atomic {
 
 /// Integers wrap around.
 KILN_ATOMIC_UPDATE(add, AtomicNumber, __atomic_fetch_add)
+
+/// Each sum is rounded to 16 bits. It takes a loop of compare-and-swap on every device.
+template <detail::NarrowFloat T>
+[[gnu::always_inline]] inline T add(T& target, std::type_identity_t<T> operand,
+                                    std::memory_order order = std::memory_order_relaxed) {
+  const std::atomic_ref cell(target);
+  T old = cell.load(std::memory_order_relaxed);
+  while (!cell.compare_exchange_weak(old, old + operand, order)) {
+  }
+  return old;
+}
 
 /// As std::fmin and std::fmax for floats: a NaN loses to a number.
 KILN_ATOMIC_UPDATE(min, AtomicNumber, __atomic_fetch_min)

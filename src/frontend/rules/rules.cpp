@@ -28,7 +28,7 @@ std::optional<Violation> check_type(const Type* type) {
   if (type->isX86_FP80Ty() || type->isFP128Ty()) {
     return Violation{"computes with long double", "use double"};
   }
-  if (type->is16bitFPTy()) return Violation{"computes with _Float16 or __bf16", "use float"};
+  if (type->isBFloatTy()) return Violation{"computes with __bf16", "use kiln::BFloat16"};
   for (const Type* part : type->subtypes()) {
     if (auto violation = check_type(part)) return violation;
   }

@@ -7,6 +7,7 @@
 #include "frontend/common/markers.hpp"
 #include "frontend/translate/expand_atomics.hpp"
 #include "frontend/translate/expand_floats.hpp"
+#include "frontend/translate/expand_halves.hpp"
 #include "frontend/translate/expand_integers.hpp"
 #include "frontend/translate/print_calls.hpp"
 
@@ -82,6 +83,7 @@ void clear_poison_behind(FreezeInst& freeze, SmallPtrSetImpl<Instruction*>& clea
 
 void expand_operations(Function& function) {
   expand_atomics(function);
+  expand_halves(function);  // After atomics, which add arithmetic.
   split_print_calls(function);
   for_each<MemIntrinsic>(function, expand_memory_intrinsic);
   for_each<Instruction>(function, [](Instruction& instruction) {

@@ -10,41 +10,80 @@ namespace {
 
 using namespace llvm;
 
+/// A number in memory, and the aligned word that holds it, or the number's own bits if it is wider.
+class Cell {
+ public:
+  Cell(IRBuilder<>& build, Value* pointer, Type* type)
+      : build_(build),
+        pointer_(pointer),
+        type_(type),
+        bits_(build.getIntNTy(build.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type))),
+        word_(build.getIntNTy(std::max(bits_->getBitWidth(), 32U))),
+        shift_(ConstantInt::get(word_, 0)) {
+    if (bits_ == word_) return;
+    Value* within = build.CreateAnd(build.CreatePtrToInt(pointer, word_), 3);
+    pointer_ = build.CreatePtrAdd(pointer, build.CreateNeg(within));
+    shift_ = build.CreateShl(within, 3);
+  }
+
+  Value* load_word(AtomicOrdering order) const {
+    LoadInst* load = build_.CreateAlignedLoad(word_, pointer_, Align(word_->getBitWidth() / 8));
+    load->setAtomic(order);
+    return load;
+  }
+
+  Value* number_in(Value* word) const {
+    return build_.CreateBitOrPointerCast(bits_in(word), type_);
+  }
+
+  /// One attempt to put `number` in place of the one in `word`. Gives the word that was there, and
+  /// whether it was that one.
+  std::pair<Value*, Value*> try_to_replace(Value* word, Value* number, AtomicOrdering order) const {
+    Value* change = build_.CreateXor(bits_in(word), build_.CreateBitOrPointerCast(number, bits_));
+    Value* changed =
+        build_.CreateXor(word, build_.CreateShl(build_.CreateZExt(change, word_), shift_));
+    Value* attempt =
+        build_.CreateAtomicCmpXchg(pointer_, word, changed, {}, order, AtomicOrdering::Monotonic);
+    return {build_.CreateExtractValue(attempt, 0), build_.CreateExtractValue(attempt, 1)};
+  }
+
+ private:
+  Value* bits_in(Value* word) const {
+    return build_.CreateTrunc(build_.CreateLShr(word, shift_), bits_);
+  }
+
+  IRBuilder<>& build_;
+  Value* pointer_;
+  Type* type_;
+  IntegerType* bits_;
+  IntegerType* word_;
+  Value* shift_;
+};
+
 /// Replaces what `pointer` points to with `next(old)`, by compare-and-exchange on the word that
 /// holds it, and returns the old value.
 Value* update_in_loop(IRBuilder<>& build, Value* pointer, Type* type, AtomicOrdering order,
                       function_ref<Value*(Value*)> next) {
-  const unsigned width = build.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type);
-  Type* word = build.getIntNTy(std::max(width, 32U));
-  Value* shift = ConstantInt::get(word, 0);
-  if (width < 32) {
-    Value* within = build.CreateAnd(build.CreatePtrToInt(pointer, word), 3);
-    pointer = build.CreatePtrAdd(pointer, build.CreateNeg(within));
-    shift = build.CreateShl(within, 3);
-  }
-
+  const Cell cell(build, pointer, type);
+  Value* first_guess = cell.load_word(AtomicOrdering::Monotonic);
   BasicBlock* before = build.GetInsertBlock();
   BasicBlock* loop = before->splitBasicBlock(build.GetInsertPoint());
   BasicBlock* after = loop->splitBasicBlock(loop->begin());
   loop->getTerminator()->eraseFromParent();
   build.SetInsertPoint(loop);
-  PHINode* guess = build.CreatePHI(word, 2);
-  Value* old_bits = build.CreateTrunc(build.CreateLShr(guess, shift), build.getIntNTy(width));
-  Value* old = build.CreateBitOrPointerCast(old_bits, type);
-  Value* change =
-      build.CreateXor(old_bits, build.CreateBitOrPointerCast(next(old), old_bits->getType()));
-  Value* attempt = build.CreateAtomicCmpXchg(
-      pointer, guess,
-      build.CreateXor(guess, build.CreateShl(build.CreateZExt(change, word), shift)), {}, order,
-      AtomicOrdering::Monotonic);
-  guess->addIncoming(ConstantInt::get(word, 0), before);
-  guess->addIncoming(build.CreateExtractValue(attempt, 0), loop);
-  build.CreateCondBr(build.CreateExtractValue(attempt, 1), after, loop);
+  PHINode* guess = build.CreatePHI(first_guess->getType(), 2);
+  Value* old = cell.number_in(guess);
+  const auto [found, has_succeeded] = cell.try_to_replace(guess, next(old), order);
+  guess->addIncoming(first_guess, before);
+  guess->addIncoming(found, loop);
+  build.CreateCondBr(has_succeeded, after, loop);
   build.SetInsertPoint(&after->front());
   return old;
 }
 
-bool is_narrow(const Type* type) { return type->isIntegerTy(8) || type->isIntegerTy(16); }
+bool is_narrow(const Type* type) {
+  return type->isIntegerTy(8) || type->isIntegerTy(16) || type->isHalfTy();
+}
 
 void expand_update(AtomicRMWInst& update) {
   IRBuilder<> build(&update);
@@ -67,13 +106,25 @@ void expand_narrow_exchange(AtomicCmpXchgInst& exchange) {
   Value* expected = exchange.getCompareOperand();
   if (!is_narrow(expected->getType())) return;
   IRBuilder<> build(&exchange);
-  Value* old = update_in_loop(build, exchange.getPointerOperand(), expected->getType(),
-                              exchange.getMergedOrdering(), [&](Value* found) {
-                                return build.CreateSelect(build.CreateICmpEQ(found, expected),
-                                                          exchange.getNewValOperand(), found);
-                              });
+  const AtomicOrdering order = exchange.getMergedOrdering();
+  const auto next = [&](Value* found) {
+    return build.CreateSelect(build.CreateICmpEQ(found, expected), exchange.getNewValOperand(),
+                              found);
+  };
+  Value* old = nullptr;
+  Value* has_succeeded = nullptr;
+  if (exchange.isWeak()) {  // It may fail because the rest of the word has changed.
+    const Cell cell(build, exchange.getPointerOperand(), expected->getType());
+    Value* word = cell.load_word(AtomicOrdering::Monotonic);
+    const auto [found, is_same] = cell.try_to_replace(word, next(cell.number_in(word)), order);
+    old = cell.number_in(found);
+    has_succeeded = build.CreateAnd(is_same, build.CreateICmpEQ(old, expected));
+  } else {
+    old = update_in_loop(build, exchange.getPointerOperand(), expected->getType(), order, next);
+    has_succeeded = build.CreateICmpEQ(old, expected);
+  }
   Value* pair = build.CreateInsertValue(PoisonValue::get(exchange.getType()), old, 0);
-  replace(exchange, build.CreateInsertValue(pair, build.CreateICmpEQ(old, expected), 1));
+  replace(exchange, build.CreateInsertValue(pair, has_succeeded, 1));
 }
 
 void expand_narrow_access(Instruction& access) {
@@ -81,10 +132,13 @@ void expand_narrow_access(Instruction& access) {
   Type* type = getLoadStoreType(&access);
   if (!is_narrow(type)) return;
   IRBuilder<> build(&access);
-  replace(access, update_in_loop(build, getLoadStorePointerOperand(&access), type,
-                                 AtomicOrdering::SequentiallyConsistent, [&](Value* old) {
-                                   return isa<StoreInst>(access) ? access.getOperand(0) : old;
-                                 }));
+  Value* pointer = getLoadStorePointerOperand(&access);
+  if (const auto* load = dyn_cast<LoadInst>(&access)) {
+    const Cell cell(build, pointer, type);
+    return replace(access, cell.number_in(cell.load_word(load->getOrdering())));
+  }
+  replace(access, update_in_loop(build, pointer, type, AtomicOrdering::SequentiallyConsistent,
+                                 [&](Value* /*old*/) { return access.getOperand(0); }));
 }
 
 }  // namespace

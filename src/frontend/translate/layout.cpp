@@ -8,6 +8,7 @@ namespace kiln::frontend {
 ir::Types part_types(llvm::Type* type) {
   if (type->isIntegerTy(1)) return {ir::Type::boolean};
   if (type->isIntegerTy()) return IntegerBuilder::limb_types(type->getIntegerBitWidth());
+  if (type->isHalfTy()) return {ir::Type::i32};
   if (type->isFloatTy()) return {ir::Type::f32};
   if (type->isDoubleTy()) return {ir::Type::f64};
   if (type->isPointerTy()) return {ir::Type::ptr};

@@ -24,7 +24,7 @@ bool ValueBuilder::is_short_pointer(llvm::Type* type) const {
 }
 
 bool ValueBuilder::is_bit_string(llvm::Type* type) const {
-  return type->isIntegerTy() || is_short_pointer(type) ||
+  return type->isIntegerTy() || type->isHalfTy() || is_short_pointer(type) ||
          (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0 &&
           !type->isPtrOrPtrVectorTy());
 }
@@ -32,7 +32,7 @@ bool ValueBuilder::is_bit_string(llvm::Type* type) const {
 Integer ValueBuilder::to_bits(llvm::Type* type, const Values& parts) {
   const auto width = static_cast<unsigned>(data_.getTypeSizeInBits(type));
   if (type->isIntegerTy(1)) return {{build_.select(parts[0], build_.i32(1), build_.i32(0))}, 1};
-  if (type->isIntegerTy()) return {parts, width};
+  if (type->isIntegerTy() || type->isHalfTy()) return {parts, width};
   if (!type->isVectorTy()) {
     const Value whole = build_.convert(Op::bitcast, integer_like(build_.type(parts[0])), parts[0]);
     return is_short_pointer(type) ? integers_.resize({{whole}, 64}, width)
@@ -51,7 +51,7 @@ Integer ValueBuilder::to_bits(llvm::Type* type, const Values& parts) {
 
 Values ValueBuilder::from_bits(llvm::Type* type, const Integer& bits) {
   if (type->isIntegerTy(1)) return {build_.op(Op::ne, {bits.limbs[0], build_.i32(0)})};
-  if (type->isIntegerTy()) return bits.limbs;
+  if (type->isIntegerTy() || type->isHalfTy()) return bits.limbs;
   if (!type->isVectorTy()) {
     const Integer whole = is_short_pointer(type) ? integers_.resize(bits, 64) : bits;
     return {build_.convert(Op::bitcast, part_types(type)[0], whole.limbs[0])};
