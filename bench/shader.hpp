@@ -8,7 +8,9 @@
 #include <functional>
 #include <kiln/kiln.hpp>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace bench {
@@ -36,6 +38,15 @@ struct Shader {
   std::function<bool(Bytes output)> check;
   FragmentShader glsl{};
 };
+
+/// WGSL for a workload with one source. Binding 0 is `threads`, and the workload's arrays follow.
+struct ExpertShader {
+  std::string wgsl;
+  int threads;
+  int groups;
+  bool is_fast;  ///< Whether it uses the device's own division or functions, as fast maths does.
+};
+std::optional<ExpertShader> expert_shader(const std::string& workload);
 
 inline Bytes bytes_of(const auto& values) { return std::as_bytes(std::span(values)); }
 

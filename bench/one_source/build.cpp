@@ -66,32 +66,72 @@ bool numbers_agree(const std::string& name, const Numbers& ours, const Numbers& 
   return false;
 }
 
-bool outputs_agree(const std::string& name, const Build& ours, const Build& theirs) {
-  return std::ranges::equal(
-      ours.outputs, theirs.outputs, [&](const Output& our, const Output& their) {
-        return numbers_agree(name, our.download(), their.download(), our.tolerance);
-      });
-}
-
-void run(kiln::Accelerator& gpu, const std::string& name, const std::string& title,
-         const SetUp& set_up) {
+Build build_of_peer(const std::string& name) {
   if (!peer_builds().contains(name)) {
     throw std::runtime_error("the program was linked without the peer's build of '" + name + "'");
   }
-  const int shrink = peer::is_on_host() ? 8 : 1;
-  Build ours{&gpu, shrink};
-  Build theirs{nullptr, shrink};
+  Build build{nullptr, peer::is_on_host() ? 8 : 1};
+  peer_builds()[name](build);
+  if (build.outputs.empty()) throw std::runtime_error("'" + name + "' has no output to check");
+  return build;
+}
+
+#if defined(BENCH_SHADERS)
+
+/// The last output of each side is checked against the peer's.
+void run(kiln::Accelerator& usual, const std::string& name, const std::string& title,
+         const SetUp& set_up) {
+  const ExpertShader expert = expert_shader(name).value();
+  kiln::Accelerator gpu = kiln::Context().create_accelerator(
+      usual.backend(), {.checked = false, .fast_math = expert.is_fast});
+  const Build theirs = build_of_peer(name);
+  theirs.launch();
+  const Numbers expected = theirs.outputs.back().download();
+  std::vector<std::vector<std::byte>> contents;
+  Build ours{.gpu = &gpu, .shrink = theirs.shrink, .contents = &contents};
   set_up(ours);
-  peer_builds()[name](theirs);
-  if (ours.outputs.empty()) throw std::runtime_error("'" + name + "' has no output to check");
-  compare_with_each_other(gpu, title + ", `" + name + "`", ours.launch, theirs.launch,
-                          [&] { return outputs_agree(name, ours, theirs); },
+
+  const Output& output = ours.outputs.back();
+  const auto is_right = [&](const Numbers& found) {
+    return numbers_agree(name, found, expected, output.tolerance);
+  };
+  compare(gpu, title + ", `" + name + (expert.is_fast ? "`, fast maths" : "`"),
+          {ours.launch, [&] { return is_right(output.download()); }},
+          {theirs.launch, [] { return true; }}, {.set = "with one source"},
+          {.wgsl = expert.wgsl.c_str(),
+           .parameters = {expert.threads, 0, 0, 0},
+           .buffers = {contents.begin(), contents.end()},
+           .groups = {expert.groups, 1},
+           .check = [&](Bytes bytes) { return is_right(output.read(bytes)); }});
+}
+
+bool is_compared(const std::string& name) { return expert_shader(name).has_value(); }
+
+#else
+
+void run(kiln::Accelerator& gpu, const std::string& name, const std::string& title,
+         const SetUp& set_up) {
+  const Build theirs = build_of_peer(name);
+  Build ours{&gpu, theirs.shrink};
+  set_up(ours);
+  const auto agree = [&] {
+    return std::ranges::equal(
+        ours.outputs, theirs.outputs, [&](const Output& our, const Output& their) {
+          return numbers_agree(name, our.download(), their.download(), our.tolerance);
+        });
+  };
+  compare_with_each_other(gpu, title + ", `" + name + "`", ours.launch, theirs.launch, agree,
                           {.set = "with one source"});
 }
+
+bool is_compared(const std::string& /*name*/) { return true; }
+
+#endif
 
 }  // namespace
 
 void add_kiln_build(const char* name, const char* title, SetUp set_up) {
+  if (!is_compared(name)) return;
   add_workload(name, [name, title, set_up = std::move(set_up)](kiln::Accelerator& gpu) {
     run(gpu, name, title, set_up);
   });

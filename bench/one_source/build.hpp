@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace kiln {
@@ -31,6 +32,7 @@ struct Numbers {
 struct Output {
   std::function<Numbers()> download;
   Tolerance tolerance;
+  std::function<Numbers(std::span<const std::byte>)> read;  ///< From another copy of the array.
 };
 
 /// One build of a workload, with its data on the device.
@@ -40,6 +42,8 @@ struct Build {
   std::vector<std::shared_ptr<void>> arrays = {};
   std::vector<Output> outputs = {};
   std::function<void()> launch = {};
+  /// If there is a list, it gets the bytes that each array starts with.
+  std::vector<std::vector<std::byte>>* contents = nullptr;
 };
 
 /// Fills in a build's arrays, outputs and launch.

@@ -40,8 +40,11 @@ class Job {
   template <class Number, class T>
   auto output_as(const std::vector<T>& host, Tolerance tolerance) {
     auto& array = keep(host);
+    const auto read = [](std::span<const std::byte> bytes) {
+      return numbers_in<Number>(std::vector(bytes.begin(), bytes.end()));
+    };
     build_.outputs.push_back(
-        {[&array] { return numbers_in<Number>(array.download()); }, tolerance});
+        {[&array] { return numbers_in<Number>(array.download()); }, tolerance, read});
     return view_of(array);
   }
 
@@ -56,6 +59,8 @@ class Job {
   auto& keep(const std::vector<T>& host) {
     const auto array = std::make_shared<decltype(upload(build_, host))>(upload(build_, host));
     build_.arrays.push_back(array);
+    const std::span bytes = std::as_bytes(std::span(host));
+    if (build_.contents != nullptr) build_.contents->emplace_back(bytes.begin(), bytes.end());
     return *array;
   }
 

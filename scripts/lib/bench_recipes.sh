@@ -20,13 +20,15 @@ recipe_gpu() {
 }
 
 benchmark webgpu "--arch --output" "WORKLOAD ..." \
-  "mandelbrot, saxpy and sgemm on webgpu, beside hand-written WGSL and nvcc"
+  "nine kernels on webgpu, beside hand-written WGSL and nvcc"
 recipe_webgpu() {
   need_nvidia_gpu
   need_wgpu quietly
   [[ -n ${KILN_WGPU_ROOT:-} ]] || fail "webgpu needs wgpu-native 27; set KILN_WGPU_ROOT to its folder"
   compile_cuda "$sources"/{peer,workloads/{mandelbrot,saxpy,sgemm}}.cu
-  build_program "$sources"/{*,workloads/{mandelbrot,saxpy,sgemm},webgpu/*}.cpp -DBENCH_SHADERS \
+  compile_one_source_for_cuda
+  build_program "$sources"/{*,workloads/{mandelbrot,saxpy,sgemm},one_source/{*,kernels/*},webgpu/*}.cpp \
+    -DBENCH_SHADERS \
     -isystem "$KILN_WGPU_ROOT/include" "-L$kiln_build/lib" -lwgpu_native "-Wl,-rpath,\$ORIGIN:$kiln_build/lib"
   run "$program" "$@"
 }
