@@ -24,6 +24,10 @@ DIFFERENTIAL = Path(__file__).resolve().parents[2] / "tests/differential/run.py"
 WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "Presenters", "Streams",
                      "Tasks", "WasmMemory", "Workers"]
 
+# The suites whose code differs on a device that has a true fma and does not cut loops short.
+WITH_TRUE_FMA = ["Accuracy", "Arithmetic", "DoubleModes", "ExactFunctions", "FloatAlgebra", "FloatSums", "LargeData",
+                 "NarrowFloats", "Quotients", "SteadyVariants"]
+
 
 @dataclass(frozen=True)
 class Program:
@@ -31,11 +35,12 @@ class Program:
     path: Path
     pattern: str
     browser_options: tuple = None  # None on the desktop.
+    variables: tuple = ()  # Each is NAME=VALUE.
 
     def command(self, report):
         options = [f"--gtest_filter={self.pattern}", f"--gtest_output=xml:{report.name}"]
         if self.browser_options is None:
-            return [self.path, *options]
+            return ["env", *self.variables, self.path, *options]
         return [*BROWSER, *self.browser_options, "--save", report, self.path, "--", *options]
 
 
@@ -69,6 +74,14 @@ class RandomPrograms:
 def desktop_programs(build, pattern):
     paths = sorted((build / "tests/bin").glob("*"))
     return [Program(path.name, path, pattern) for path in paths if path.is_file() and os.access(path, os.X_OK)]
+
+
+def programs_on_later_mesa(build):
+    driver = os.environ.get("KILN_LATER_MESA")
+    suites = ":".join(f"{suite}.*/webgpu" for suite in WITH_TRUE_FMA)
+    path = build / "tests/bin/kiln_conformance_tests"
+    variables = (f"VK_DRIVER_FILES={driver}", f"VK_ICD_FILENAMES={driver}", "KILN_TEST_TRUE_FMA=1")
+    return [Program(f"{path.name}_with_true_fma", path, suites, variables=variables)] if driver else []
 
 
 def browser_programs(build, pattern):
@@ -171,6 +184,7 @@ def main(build, pattern, browser_build=None):
         programs.append(GalleryTests(build, pattern))
     if pattern == "*" and build.name == "build":
         in_page = ",wasm,page-webgpu,page-webgl" if browser_build else ""
+        programs += programs_on_later_mesa(build)
         programs.append(RandomPrograms(build, "cuda,opencl,cpu" + in_page))
     document = ElementTree.Element("testsuites")
     everything = []

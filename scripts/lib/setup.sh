@@ -129,6 +129,15 @@ need_webgpu_packages() {
   need_wgpu
 }
 
+# Debian's Mesa has no true fma, so kernels get other code on a later one. Sets KILN_LATER_MESA to the
+# file that names its Vulkan driver.
+need_later_mesa() {
+  local folder=mesa-lavapipe-26
+  need_conda_packages $folder 'mesa-lavapipe>=26.2,<27' || return
+  KILN_LATER_MESA=$(echo "$kiln_tools/$folder"/share/vulkan/icd.d/lvp_icd*.json)
+  export KILN_LATER_MESA
+}
+
 need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
 
 # The next build then has kiln::mpi, even if its folder was configured before MPI was there.

@@ -18,24 +18,22 @@ constexpr Helper wide_integers[] = {
     {Op::umul_high, i64, i64, "kiln_umul_high"},
 };
 
-constexpr Helper shader_floats[] = {
-    {Op::fdiv, f32, f32, "kiln_exact_fdivf"},
-    {Op::sqrt, f32, f32, "kiln_exact_sqrtf"},
-    {Op::fma, f32, f32, "kiln_soft_fmaf"},
+constexpr Helper wide_conversions[] = {
     {Op::signed_to_float, f32, i64, "kiln_i64_to_f32"},
     {Op::unsigned_to_float, f32, i64, "kiln_u64_to_f32"},
     {Op::float_to_signed, i64, f32, "kiln_f32_to_i64"},
     {Op::float_to_unsigned, i64, f32, "kiln_f32_to_i64"},
+};
 
-    {Op::fadd, f64, f64, "kiln_soft_fadd"},
-    {Op::fsub, f64, f64, "kiln_soft_fsub"},
-    {Op::fmul, f64, f64, "kiln_soft_fmul"},
-    {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
-    {Op::sqrt, f64, f64, "kiln_soft_sqrt"},
-    {Op::fma, f64, f64, "kiln_soft_fma"},
-    {Op::mad, f64, f64, "kiln_soft_fma"},
-    {Op::fneg, f64, f64, "kiln_soft_fneg"},
+constexpr Helper soft_double_arithmetic[] = {
+    {Op::fadd, f64, f64, "kiln_soft_fadd"}, {Op::fsub, f64, f64, "kiln_soft_fsub"},
+    {Op::fmul, f64, f64, "kiln_soft_fmul"}, {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
+    {Op::sqrt, f64, f64, "kiln_soft_sqrt"}, {Op::fma, f64, f64, "kiln_soft_fma"},
+    {Op::mad, f64, f64, "kiln_soft_fma"},   {Op::fneg, f64, f64, "kiln_soft_fneg"},
     {Op::fabs, f64, f64, "kiln_soft_fabs"},
+};
+
+constexpr Helper other_double_operations[] = {
     {Op::copysign, f64, f64, "kiln_soft_copysign"},
     {Op::fmin, f64, f64, "kiln_soft_fmin"},
     {Op::fmax, f64, f64, "kiln_soft_fmax"},
@@ -62,10 +60,23 @@ constexpr Helper shader_floats[] = {
 constexpr Helper exact_quotients[] = {{Op::fdiv, f32, f32, "kiln_exact_fdivf"},
                                       {Op::sqrt, f32, f32, "kiln_exact_sqrtf"}};
 
+constexpr Helper fused_quotients[] = {{Op::fdiv, f32, f32, "kiln_fused_fdivf"},
+                                      {Op::sqrt, f32, f32, "kiln_fused_sqrtf"},
+                                      {Op::fdiv, f64, f64, "kiln_fused_fdiv"},
+                                      {Op::sqrt, f64, f64, "kiln_fused_sqrt"}};
+
+constexpr Helper soft_fma[] = {{Op::fma, f32, f32, "kiln_soft_fmaf"}};
+constexpr Helper guarded_fma[] = {{Op::fma, f32, f32, "kiln_guarded_fmaf"}};
 constexpr Helper close_fma[] = {{Op::fma, f32, f32, "kiln_close_fmaf"}};
 
 constexpr Helper true_fma[] = {{Op::fma, f32, f32, "kiln_fmaf_by_doubles"},
                                {Op::fma, f64, f64, "kiln_fma_by_doubles"}};
+
+std::vector<Helper> joined(std::initializer_list<Helpers> tables) {
+  std::vector<Helper> all;
+  for (const Helpers table : tables) all.insert(all.end(), table.begin(), table.end());
+  return all;
+}
 
 /// The operation, and those that passes may make of it.
 std::vector<Op> possible_forms(const Instruction& instruction) {
@@ -136,26 +147,33 @@ class Needs {
   }
 
   void add(Op op, Type result, Type operand) {
-    for (const Helpers table : {wide_integer_helpers(), shader_float_helpers(), close_fma_helpers(),
-                                true_fma_helpers()}) {
-      for (const Helper& helper : table) {
-        if (helper.op == op && helper.result == result && helper.operand == operand) {
-          names_.emplace(helper.name);
-        }
+    for (const Helper& helper : helpers_) {
+      if (helper.op == op && helper.result == result && helper.operand == operand) {
+        names_.emplace(helper.name);
       }
     }
   }
 
+  const std::vector<Helper> helpers_ =
+      joined({wide_integers, wide_conversions, soft_double_arithmetic, other_double_operations,
+              exact_quotients, fused_quotients, soft_fma, guarded_fma, close_fma, true_fma});
   std::set<std::string> names_;
 };
 
 }  // namespace
 
 Helpers wide_integer_helpers() { return wide_integers; }
-Helpers shader_float_helpers() { return shader_floats; }
+Helpers fused_quotient_helpers() { return fused_quotients; }
+Helpers guarded_fma_helpers() { return guarded_fma; }
 Helpers exact_quotient_helpers() { return exact_quotients; }
 Helpers close_fma_helpers() { return close_fma; }
 Helpers true_fma_helpers() { return true_fma; }
+
+std::vector<Helper> emulation_helpers(bool has_true_fma, bool has_doubles) {
+  return joined({wide_conversions, other_double_operations,
+                 has_doubles ? Helpers{} : soft_double_arithmetic,
+                 has_true_fma ? Helpers{} : exact_quotients, has_true_fma ? Helpers{} : soft_fma});
+}
 
 std::vector<std::string> helpers_for(const Module& module) { return Needs(module).names(); }
 

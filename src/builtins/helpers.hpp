@@ -14,8 +14,15 @@ using Helpers = std::span<const passes::Helper>;
 /// The operations on i64 that are too long to spell out at each use.
 Helpers wide_integer_helpers();
 
-/// All arithmetic on f64, and that on f32 which a shader lacks or does not round correctly.
-Helpers shader_float_helpers();
+/// The operations on floats that a shader does in integers. If it `has_doubles`, those leave it the
+/// sums, products, quotients and roots of f64.
+std::vector<passes::Helper> emulation_helpers(bool has_true_fma, bool has_doubles);
+
+/// Division and square root, for a shader that has a true fma of their type.
+Helpers fused_quotient_helpers();
+
+/// An fma of f32, for a shader whose own is true but for subnormal numbers.
+Helpers guarded_fma_helpers();
 
 /// Division and square root of f32, for a device whose own are not correctly rounded.
 Helpers exact_quotient_helpers();

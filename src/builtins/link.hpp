@@ -5,7 +5,8 @@
 namespace kiln::builtins {
 
 struct Options {
-  /// The device has a special function unit. Prefer NAME_gpu, which meets NAME's error bound.
+  /// The device has a fast fma and a special function unit. Prefer NAME_gpu, which meets NAME's
+  /// error bound.
   bool gpu_approximations = false;
   /// With such a unit, prefer NAME_fast.
   bool fast_math = false;
@@ -13,8 +14,8 @@ struct Options {
   bool half_conversions = false;
   /// The device converts to BFloat16. Prefer NAME_bf16.
   bool bfloat16_conversions = false;
-  /// The code is for a shader, whose unit is too loose for NAME_gpu. Prefer NAME_shader, and with
-  /// fast maths NAME_fast_shader and then NAME_fast.
+  /// The code is for a shader, whose unit is too loose for some NAME_gpu. Prefer NAME_shader, and
+  /// with fast maths NAME_fast_shader and then NAME_fast.
   bool shader = false;
   /// Prefer NAME_extended, which computes a function of doubles in integers.
   bool extended = false;

@@ -19,11 +19,13 @@
 #include "frontend/prepare/prepare.hpp"
 #include "frontend/rules/memory_rules.hpp"
 #include "frontend/rules/rules.hpp"
+#include "frontend/shader_needs.hpp"
 #include "image/divisors.hpp"
 #include "ir/binary.hpp"
 #include "ir/validate.hpp"
 #include "passes/analysis/speculation.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/read_in_place.hpp"
 #include "support/bytes.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -56,6 +58,7 @@ void finish(ir::Module& module) {
   }
   passes::Runner runner(module);
   passes::clean_up(runner);
+  if (runner.run<passes::read_arguments_in_place>()) passes::clean_up(runner);
 }
 
 /// Also gives the `summary` of its accesses, if there is a place for that.
@@ -133,6 +136,7 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
   kernel.image.checked_ir = in.text();
   kernel.image.accesses = in.text();
   kernel.image.layout.divisor_bytes = divides_by_variable(kernel.image.ir) ? room_for_divisors : 0;
+  kernel.image.layout.shader = find_shader_needs(kernel.image);
 }
 
 }  // namespace

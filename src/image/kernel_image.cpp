@@ -23,6 +23,8 @@ void write_layout(ByteWriter& out, const ArgumentLayout& layout) {
   });
   out.number(layout.held_bytes ? *layout.held_bytes + 1 : 0);
   out.number(layout.divisor_bytes);
+  out.number(layout.shader.may_have_scratch ? 1 : 0);
+  out.number(layout.shader.picks_views ? 1 : 0);
 }
 
 ArgumentLayout read_layout(ByteReader& in) {
@@ -32,6 +34,7 @@ ArgumentLayout read_layout(ByteReader& in) {
   in.list([&] { layout.specialized.push_back({in.up_to(layout.size), in.up_to(layout.size)}); });
   if (const std::uint32_t held = in.up_to(layout.size)) layout.held_bytes = held - 1;
   layout.divisor_bytes = in.up_to(room_for_divisors);
+  layout.shader = {in.up_to(1) != 0, in.up_to(1) != 0};
   return layout;
 }
 

@@ -18,6 +18,17 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
+/// What a launch must know to arrange its buffers for a shader, which is compiled only then.
+struct ShaderNeeds {
+  /// An access to one of several buffers takes a branch for each. So many are cheap enough.
+  static constexpr std::size_t few_buffers = 4;
+
+  bool may_have_scratch = false;  ///< Which is one more buffer.
+  bool picks_views = false;       ///< Among more than a few, while it runs.
+
+  bool operator==(const ShaderNeeds&) const = default;
+};
+
 /// Where the run time finds what it must patch or specialise in a kernel's arguments.
 struct ArgumentLayout {
   std::uint32_t size = 0;
@@ -29,6 +40,7 @@ struct ArgumentLayout {
   std::optional<std::uint32_t> held_bytes{};
   /// Room after the arguments, for what the host works out about the kernel's divisors.
   std::uint32_t divisor_bytes = 0;
+  ShaderNeeds shader{};
 
   ByteRange divisor_room() const { return {kiln::header_offset(size), divisor_bytes}; }
   std::uint32_t header_offset() const { return kiln::header_offset(size + divisor_bytes); }

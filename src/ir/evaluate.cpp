@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "kiln/detail/narrow_floats.hpp"
@@ -116,12 +117,24 @@ Bits to_float(Type type, auto integer) {
                            : bits_of(static_cast<double>(integer));
 }
 
+/// A float has over twice a half's digits, so rounding to it first changes nothing.
+Bits on_both_halves(Operands operands, auto operation) {
+  const auto at = [&](unsigned shift) -> Bits {
+    return detail::float_to_half(operation(detail::half_to_float(operands[0].bits >> shift),
+                                           detail::half_to_float(operands[1].bits >> shift)));
+  };
+  return at(16) << 16 | at(0);
+}
+
 std::optional<Bits> evaluate_bits(Op op, Type result_type, Operands operands) {
   switch (op) {
     case Op::select: return operands[operands[0].bits != 0 ? 1 : 2].bits;
     case Op::freeze:
     case Op::bitcast: return operands[0].bits;
     case Op::half_to_float: return bits_of(detail::half_to_float(operands[0].bits & 0xFFFF));
+    case Op::add_halves: return on_both_halves(operands, std::plus());
+    case Op::sub_halves: return on_both_halves(operands, std::minus());
+    case Op::mul_halves: return on_both_halves(operands, std::multiplies());
     case Op::signed_to_float: return to_float(result_type, operands[0].as_signed());
     case Op::unsigned_to_float: return to_float(result_type, operands[0].bits);
     default: break;

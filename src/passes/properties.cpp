@@ -55,8 +55,7 @@ bool is_no_word_access(const Module& /*module*/, const Function& function,
   if (!is_access(access.op)) return false;
   const Instruction* word = function.definition(access.operands[0], Op::word);
   return word == nullptr || function.definition(word->operands[0], Op::address) == nullptr ||
-         function.accessed_type(access) != Type::i32 ||
-         function.accessed_bytes(access) != byte_size(Type::i32);
+         function.accessed_type(access) != Type::i32 || access.attributes.width != 0;
 }
 
 bool is_ordered(const Module& /*module*/, const Function& /*function*/,

@@ -51,7 +51,7 @@ extern const Property resolved_pointers;
 /// Each atomic works on an i32.
 extern const Property word_atomics;
 
-/// Each access moves one i32, and its pointer is a `word` of an `address`.
+/// Each access moves whole i32, and its pointer is a `word` of an `address`.
 extern const Property memory_as_words;
 
 /// There is no fence, and each atomic is relaxed.

@@ -53,6 +53,8 @@ class Memory {
   /// Where it starts. Memory in different objects must not overlap, so a sub-buffer gives its
   /// parent.
   virtual NativePlace native() const { return {nullptr, address()}; }
+  /// What the size of its object is a multiple of. A shader sees only whole elements of an array.
+  virtual std::uint32_t granule() const { return 16; }
   /// Whether it would serve another buffer as well as new memory.
   virtual bool is_as_allocated() const { return true; }
 };

@@ -18,6 +18,15 @@ bool is_on(const char* variable, const char* verb) {
   throw InvalidArgument(format("{} is '{}': use 1 to {}, or 0 not to", variable, value, verb));
 }
 
+std::vector<std::string_view> split_at_commas(std::string_view rest) {
+  std::vector<std::string_view> words;
+  while (!rest.empty()) {
+    words.push_back(rest.substr(0, rest.find(',')));
+    rest.remove_prefix(std::min(words.back().size() + 1, rest.size()));
+  }
+  return words;
+}
+
 }  // namespace
 
 std::optional<Backend> backend_from_environment() {
@@ -34,9 +43,7 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
   if (value == "1" || value == "all") return usual_log_topics();
   std::vector<LogTopic> topics;
   if (value == "0") return topics;
-  for (std::string_view rest = *value; !rest.empty();) {
-    const std::string_view word = rest.substr(0, rest.find(','));
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+  for (const std::string_view word : split_at_commas(*value)) {
     const auto topic = find_named<LogTopic>(log_topic_names, word);
     if (!topic) {
       throw InvalidArgument(
@@ -73,6 +80,20 @@ std::optional<bool> coarsening_from_environment() {
 std::optional<bool> auto_specializing_from_environment() {
   if (!environment_variable("KILN_AUTO_SPECIALIZE")) return {};
   return is_on("KILN_AUTO_SPECIALIZE", "compile for each launch's sizes");
+}
+
+void add_quirks_from_environment(targets::Quirks& quirks) {
+  const std::string value = environment_variable("KILN_DISTRUST").value_or("");
+  for (const std::string_view word : split_at_commas(value)) {
+    bool* quirk = word == "fma"       ? &quirks.alters_fma
+                  : word == "doubles" ? &quirks.alters_doubles
+                  : word == "halves"  ? &quirks.alters_halves
+                                      : nullptr;
+    if (quirk == nullptr) {
+      throw InvalidArgument(format("KILN_DISTRUST has '{}': use some of fma,doubles,halves", word));
+    }
+    *quirk = true;
+  }
 }
 
 std::optional<int> debug_warp_size_from_environment() {

@@ -6,6 +6,7 @@
 
 #include "kiln/device.hpp"
 #include "kiln/log.hpp"
+#include "targets/common/quirks.hpp"
 
 namespace kiln::runtime {
 
@@ -24,6 +25,8 @@ bool reproducible_math_from_environment();
 DoubleMode doubles_from_environment();
 std::optional<bool> coarsening_from_environment();
 std::optional<bool> auto_specializing_from_environment();
+/// Adds those that the user says a device has, whatever it seems to.
+void add_quirks_from_environment(targets::Quirks& quirks);
 std::optional<int> max_variants_from_environment();
 std::optional<bool> cuda_aware_mpi_from_environment();
 

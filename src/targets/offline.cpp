@@ -28,6 +28,12 @@ constexpr opencl::Target typical_opencl_gpu{.parameter_bytes = 4096,
                                             .rounds_quotients = true,
                                             .has_device_fences = true};
 
+/// A GPU, behind wgpu-native or a browser.
+webgpu::Target typical_webgpu(const ir::Module& module) {
+  const bool is_wgpu = module.pointer_bytes == 8;
+  return {.has_f16 = true, .has_i64 = is_wgpu, .has_f64 = is_wgpu, .counts_every_loop = is_wgpu};
+}
+
 /// As many axes as the kernel asks about.
 int rank_of(const ir::Function& entry) {
   unsigned last = 0;
@@ -108,7 +114,7 @@ Code compile_offline(const KernelImage& image, const OfflineOptions& options,
   switch (options.backend) {
     case Backend::cuda: return cuda::compile(runner, kernel, {options.compute_capability});
     case Backend::opencl: return opencl::compile(runner, kernel, typical_opencl_gpu);
-    case Backend::webgpu: return webgpu::compile(runner, kernel, {});
+    case Backend::webgpu: return webgpu::compile(runner, kernel, typical_webgpu(module));
     case Backend::webgl: return webgl::compile(runner, kernel, {});
     case Backend::cpu: return cpu::compile(runner, kernel, cpu::host_target());
     case Backend::wasm: return wasm::compile(runner, kernel, {});

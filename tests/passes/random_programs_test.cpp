@@ -86,7 +86,7 @@ TEST(RandomPrograms, MultiplyForConstantDivisors) {
   int changed = 0;
   expect_meaning_kept([&](ir::Module& module) {
     testing::run_passes(optimize, module);
-    changed += multiply_for_constant_divisors(module);
+    changed += multiply_for_constant_divisors(module, 32);
   });
   EXPECT_GT(changed, 10);
 }
@@ -98,7 +98,7 @@ TEST(RandomPrograms, MergeAccesses) {
 TEST(RandomPrograms, LowerWideIntegers) {
   expect_meaning_kept([](ir::Module& module) {
     narrow_divisions(module);
-    lower_wide_integers(module);
+    lower_wide_integers(module, /*has_high_product=*/false);
     testing::run_passes(clean_up, module);
   });
 }

@@ -27,7 +27,7 @@ class Packing : public ::testing::Test, public Packer {
     std::vector<Memory*> memories;
     for (std::size_t index = first; index < end; ++index) memories.push_back(all[index].get());
     Hold hold;
-    gather(memories, 0, hold);
+    gather(memories, 0, {}, hold);
     std::set<const Block*> blocks;
     for (std::size_t index = first; index < end; ++index) blocks.insert(block(all[index]));
     return blocks.size();
@@ -88,7 +88,7 @@ TEST_F(Packing, AFixedMemoryKeepsItsAlignmentAndGoesHome) {
     const std::vector<Memory*> memories{all[0].get(), all[1].get(), all[2].get(), all[3].get(),
                                         all[4].get()};
     Hold hold;
-    gather(memories, 0, hold);
+    gather(memories, 0, {}, hold);
     EXPECT_EQ(block(all[0]), block(all[1]));
     EXPECT_EQ(all[1]->address() % 256, 300 % 256);
   }

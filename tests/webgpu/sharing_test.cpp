@@ -20,6 +20,17 @@ TEST_P(WebGpuSharing, OtherCodeTakesTurnsOnOurQueue) {
   EXPECT_THAT(foreign::read(native_device(gpu), {second.buffer}, 4), ElementsAre(2, 51, 4, 5));
 }
 
+void add_fours(Index1D i, View<const int> in, View<int> out) {
+  out[i] = in[4 * i] + in[4 * i + 1] + in[4 * i + 2] + in[4 * i + 3] + in[in.size() - 1];
+}
+
+TEST_P(WebGpuSharing, TheEndOfABufferThatIsNoWholeVectorIsRead) {
+  const webgpu::BufferHandle theirs = foreign::create_buffer(native_device(gpu), {1, 2, 3, 4, 50});
+  auto out = gpu.allocate<int>(1);
+  gpu.launch<add_fours>(1, borrow_buffer<int>(gpu, {theirs}, 5), out);
+  EXPECT_THAT(out.download(), ElementsAre(60));
+}
+
 TEST_P(WebGpuSharing, AnAdoptedDeviceOutlivesItsAccelerator) {
   const webgpu::DeviceHandle device = foreign::open_device();
   const webgpu::BufferHandle theirs = foreign::create_buffer(device, {1, 2, 3});

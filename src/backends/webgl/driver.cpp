@@ -84,7 +84,9 @@ bool is_software(std::string_view renderer) {
 /// EGL's surfaceless platform, like a page, offers one device.
 class WebGlDriver final : public runtime::Driver {
  public:
-  runtime::Quirks possible_quirks() const override { return {.cuts_loops = true}; }
+  runtime::Quirks possible_quirks() const override {
+    return {.cuts_loops = true, .alters_halves = true};
+  }
 
   std::vector<Device> devices() override {
     Session session(open_gl());

@@ -34,7 +34,11 @@ Target target_for(const AdapterInfo& adapter) {
           .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
           .has_subgroups = has_subgroups,
           .enables_subgroups = has_subgroups && adapter.enables_subgroups,
-          .needs_unrolling = adapter.counts_every_loop && !adapter.is_software};
+          .has_f16 = adapter.has_f16,
+          .has_i64 = adapter.has_i64,
+          .has_f64 = adapter.has_f64,
+          .counts_every_loop = adapter.counts_every_loop,
+          .is_software = adapter.is_software};
 }
 
 class WebGpuEngine final : public runtime::Engine {
@@ -75,7 +79,7 @@ class WebGpuEngine final : public runtime::Engine {
   runtime::GroupShape group_for(const runtime::Extent& extent) const override {
     // A device in compatibility mode may have only 128 threads.
     return targets::with_at_most(session_.limits.group_threads,
-                                 targets::group_for(extent, target_.gpu));
+                                 targets::group_for(extent, target_.gpu()));
   }
 
   bool coarsens() const override { return true; }

@@ -3,11 +3,15 @@
 #include <memory>
 
 #include "backends/webgpu/gpu.hpp"
+#include "runtime/tasks/blocking.hpp"
 
 namespace kiln::webgpu {
 
-inline constexpr runtime::Quirks possible_quirks{
-    .cuts_loops = true, .alters_fma = true, .scatters_lanes = true};
+inline constexpr runtime::Quirks possible_quirks{.cuts_loops = true,
+                                                 .alters_fma = true,
+                                                 .scatters_lanes = true,
+                                                 .alters_doubles = !runtime::in_page,
+                                                 .alters_halves = true};
 
 DeviceProperties properties_of(const AdapterInfo& adapter);
 

@@ -30,6 +30,9 @@ struct AdapterInfo {
   bool is_software = false;
   bool enables_subgroups = false;  ///< See Target.
   bool counts_every_loop = false;
+  bool has_f16 = false;
+  bool has_i64 = false;
+  bool has_f64 = false;
   Limits limits;
 };
 

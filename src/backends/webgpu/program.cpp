@@ -6,6 +6,8 @@
 
 #include "backends/common/grid.hpp"
 #include "kiln/error.hpp"
+#include "passes/lower/grid/folded_grid.hpp"
+#include "passes/lower/memory/scratch.hpp"
 #include "support/format.hpp"
 #include "targets/webgpu/pipeline.hpp"
 
@@ -61,6 +63,7 @@ std::vector<Binding> LoadedShader::bindings() const {
   using enum Binding::Kind;
   std::vector<Binding> all{{arguments_binding, large_arguments_ ? read_only : arguments}};
   if (constants_) all.push_back({constants_binding, read_only});
+  if (plan_.has_scratch) all.push_back({scratch_binding, writable});
   for (std::uint32_t index = 0; index < plan_.buffers.size(); ++index) {
     if (!plan_.buffers[index].is_accessed) continue;
     all.push_back(
@@ -70,10 +73,11 @@ std::vector<Binding> LoadedShader::bindings() const {
 }
 
 /// Also notes the sizes of the buffers.
-Handle LoadedShader::bind(const runtime::Launch& launch) const {
+Handle LoadedShader::bind(const runtime::Launch& launch, std::uint64_t scratch_bytes) const {
   ranges_.assign(
       1, large_arguments_ ? large_arguments_->range() : BoundRange{nullptr, plan_.argument_bytes});
   if (constants_) ranges_.push_back(constants_->range());
+  if (plan_.has_scratch) ranges_.push_back(session_.scratch(scratch_bytes).range());
   for (std::size_t index = 0; index < plan_.buffers.size(); ++index) {
     const GpuBuffer& buffer = buffer_behind(session_, plan_.buffers[index], launch.arguments);
     sizes_[index] = buffer.bytes;
@@ -83,17 +87,33 @@ Handle LoadedShader::bind(const runtime::Launch& launch) const {
 }
 
 void LoadedShader::dispatch(const runtime::Launch& launch) const {
-  Handle bind_group = bind(launch);
   const auto dispatch_grid = [&](const backends::Grid& grid) {
     backends::write_to_header(grid, launch, launch.arguments);
-    plan_.write_arguments(arguments_, launch.arguments, launch.header_offset, grid.groups, sizes_);
-    std::span<const std::byte> carried = arguments_;
-    if (large_arguments_) {
-      session_.gpu().write(large_arguments_->object, 0, std::exchange(carried, {}));
-    }
-    session_.gpu().dispatch(pipeline_.get(), bind_group, carried, fold_grid(grid.groups));
+    if (plan_.scratch_for_group != 0) return dispatch_in_slices(launch, grid.groups);
+    dispatch(launch, bind(launch, passes::pool_bytes), {grid.groups}, fold_grid(grid.groups));
   };
   backends::for_each_grid(launch.extent, step_, dispatch_grid, most_groups);
+}
+
+void LoadedShader::dispatch_in_slices(const runtime::Launch& launch, const Groups& groups) const {
+  const std::uint32_t all = groups[0] * groups[1] * groups[2];
+  const auto at_once = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>({(most_scratch_bytes - passes::pool_bytes) / plan_.scratch_for_group,
+                               all, passes::most_groups_on_axis}));
+  Handle bind_group = bind(launch, passes::pool_bytes + at_once * plan_.scratch_for_group);
+  for (std::uint32_t first = 0; first < all; first += at_once) {
+    dispatch(launch, bind_group, {groups, first}, {std::min(at_once, all - first), 1, 1});
+  }
+}
+
+void LoadedShader::dispatch(const runtime::Launch& launch, Handle bind_group,
+                            const shader::ShaderHeader& header, const Groups& groups) const {
+  plan_.write_arguments(arguments_, launch.arguments, launch.header_offset, header, sizes_);
+  std::span<const std::byte> carried = arguments_;
+  if (large_arguments_) {
+    session_.gpu().write(large_arguments_->object, 0, std::exchange(carried, {}));
+  }
+  session_.gpu().dispatch(pipeline_.get(), bind_group, carried, groups);
 }
 
 }  // namespace kiln::webgpu

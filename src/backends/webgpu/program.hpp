@@ -20,8 +20,13 @@ class LoadedShader final : public runtime::Program {
   void dispatch(const runtime::Launch& launch) const;
 
  private:
+  using Groups = std::array<std::uint32_t, 3>;
+
   std::vector<Binding> bindings() const;
-  Handle bind(const runtime::Launch& launch) const;
+  Handle bind(const runtime::Launch& launch, std::uint64_t scratch_bytes) const;
+  void dispatch_in_slices(const runtime::Launch& launch, const Groups& groups) const;
+  void dispatch(const runtime::Launch& launch, Handle bind_group,
+                const shader::ShaderHeader& header, const Groups& groups) const;
 
   Session& session_;
   shader::LaunchPlan plan_;

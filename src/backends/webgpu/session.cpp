@@ -1,6 +1,7 @@
 #include "backends/webgpu/session.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "backends/webgpu/transfers.hpp"
@@ -88,6 +89,11 @@ void Session::forget_bind_groups(Handle buffer) {
 const GpuBuffer& Session::buffer_for_empty_views() {
   if (!buffer_for_empty_views_) buffer_for_empty_views_ = create_buffer(widest_element);
   return *buffer_for_empty_views_;
+}
+
+const GpuBuffer& Session::scratch(std::uint64_t bytes) {
+  if (!scratch_ || scratch_->bytes < bytes) scratch_ = create_buffer(std::bit_ceil(bytes));
+  return *scratch_;
 }
 
 std::size_t Session::most_blocks(std::size_t argument_bytes) const {

@@ -41,6 +41,8 @@ class Session final : public runtime::Packer {
   /// The session is locked for these.
   Handle bind_group(Handle pipeline, std::span<const BoundRange> ranges);
   const GpuBuffer& buffer_for_empty_views();
+  /// Of that size or more. All kernels share it, since they run one after another.
+  const GpuBuffer& scratch(std::uint64_t bytes);
 
   const Limits limits;
   /// For transfers.cpp, which makes it when it is first needed.
@@ -64,6 +66,7 @@ class Session final : public runtime::Packer {
   std::vector<BoundRange> key_;
   Object copy_pipeline_;
   std::shared_ptr<GpuBuffer> buffer_for_empty_views_;
+  std::shared_ptr<GpuBuffer> scratch_;
 };
 
 }  // namespace kiln::webgpu

@@ -14,6 +14,11 @@ constexpr float ln_2 = 0x1.62e430p-1F;
 constexpr double ln_2_high = 0x1.62e42feep-1;
 constexpr double ln_2_low = 0x1.a39ef35793c76p-33;
 
+float float_exp(float x) {
+  const float result = exp_of_sum(clamp(x, -104.F, 89.F));  // Beyond these it is 0 or infinite.
+  return is_nan(x) ? x : result;
+}
+
 /// e^x as a number near 1, and the power of two that it is to be multiplied by.
 struct Exponential {
   explicit Exponential(double x) {
@@ -68,10 +73,10 @@ double normal_log(double x, std::int32_t scale) {
 
 }  // namespace
 
-KILN_BUILTIN(float, expf)(float x) {
-  const float result = exp_of_sum(clamp(x, -104.F, 89.F));  // Beyond these it is 0 or infinite.
-  return is_nan(x) ? x : result;
-}
+KILN_BUILTIN(float, expf)(float x) { return float_exp(x); }
+
+/// WGSL promises too little of exp2 for the next form.
+KILN_BUILTIN(float, expf_shader)(float x) { return float_exp(x); }
 
 KILN_BUILTIN(float, expf_gpu)(float x) {
   constexpr float log2_e_rest = 0x1.4ae0bep-26F;
@@ -80,6 +85,13 @@ KILN_BUILTIN(float, expf_gpu)(float x) {
   const float minus_n = (float_rounder + 127) - shifted;
   const float r = fused(x, log2_e_rest, fused(x, log2_e, minus_n));
   return kiln_op_exp2_approx(r) * from_biased(bits_of(shifted));
+}
+
+/// For |x| <= 80, which spares a shader the tests for NaN.
+KILN_BUILTIN(float, kiln_bounded_expf)(float x) { return __builtin_expf(x); }
+KILN_BUILTIN(float, kiln_bounded_expf_shader)(float x) {
+  const NearExp parts(x, -0.F, 1);
+  return parts.near_factor * from_biased(bits_of(parts.shifted) + bias<float>);
 }
 
 KILN_BUILTIN(float, logf)(float x) {

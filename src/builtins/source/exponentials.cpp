@@ -1,6 +1,7 @@
 // Functions that grow or shrink exponentially. libclc's for float take subnormal numbers for zero.
 #include "builtins/source/device_operations.hpp"
 #include "builtins/source/double_word.hpp"
+#include "builtins/source/float_exp.hpp"
 #include "builtins/source/power.hpp"
 
 namespace kiln::builtins {
@@ -33,6 +34,18 @@ Float hyperbolic_sine(Float x) {
 }  // namespace
 
 KILN_BUILTIN(float, exp2f)(float x) { return wide_exp(wide_ln_2<float> * x); }
+
+/// WGSL promises too little of exp2 for the next form.
+KILN_BUILTIN(float, exp2f_shader)(float x) {
+  const float power = clamp(x, -150.F, 128.F);  // Beyond these it is 0 or infinite.
+  const float shifted = power + float_rounder;
+  const float r = power - (shifted - float_rounder);
+  // Taylor's series, for |r| <= 1/2.
+  const float near_one =
+      polynomial(r, 1.52527338e-5F, 1.54035304e-4F, 1.33335581e-3F, 9.61812911e-3F, 5.55041087e-2F,
+                 0.240226507F, 0.693147181F, 1.F);
+  return is_nan(x) ? x : times_power_of_two(near_one, shifted);
+}
 
 KILN_BUILTIN(float, exp2f_gpu)(float x) {
   const bool subnormal = x < -126;

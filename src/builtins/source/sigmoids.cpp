@@ -6,6 +6,8 @@
 #include "builtins/source/float_exp.hpp"
 #include "builtins/source/functions.hpp"
 
+extern "C" float kiln_bounded_expf(float x);
+
 namespace kiln::builtins {
 
 KILN_BUILTIN(float, erff)(float x) {
@@ -18,7 +20,7 @@ KILN_BUILTIN(float, erff)(float x) {
   const float log_of_erfc =
       polynomial(clamp(magnitude(x), 1.F, 4.F) - 1, 0.000152096924F, -0.001701448F, 0.00972628407F,
                  -0.0414058715F, -0.843141973F, -2.63896465F, -1.84960556F);
-  const float far = with_sign_of(x, 1 - exp(log_of_erfc));
+  const float far = with_sign_of(x, 1 - kiln_bounded_expf(log_of_erfc));
   return magnitude(x) >= 1 ? far : near;
 }
 
@@ -40,7 +42,8 @@ KILN_BUILTIN(float, tanhf)(float x) {
   const float tail = polynomial(square, -0.000358611229F, 0.00230192975F, -0.00794689357F,
                                 0.0214871988F, -0.0538799912F, 0.133323476F, -0.333332956F);
   const float near = tail * square * a + a;
-  const float far = 1 - 2 * rcp(exp(2 * clamp(a, 1.F, 10.F)) + 1);  // Past 10 the result is 1.
+  // Past 10 the result is 1.
+  const float far = 1 - 2 * rcp(kiln_bounded_expf(2 * clamp(a, 1.F, 10.F)) + 1);
   return with_sign_of(x, a >= 1 ? far : near);
 }
 

@@ -8,7 +8,9 @@ using namespace ir;
 
 namespace {
 
-AtomicForm form_if_unused(AtomicOp op, Type type) {
+AtomicForm form_if_unused(const Instruction& atomic, Type type) {
+  const AtomicOp op = atomic.atomic_op();
+  if (op == AtomicOp::fadd && atomic.attributes.order == Order::relaxed) return AtomicForm::sum;
   const bool is_bitwise = op >= AtomicOp::bit_and && op <= AtomicOp::bit_xor;
   const bool is_extreme = op >= AtomicOp::smin && op <= AtomicOp::umax;
   if (type == Type::i32 && (op == AtomicOp::add || is_extreme)) return AtomicForm::reduction;
@@ -46,8 +48,7 @@ Table<Instruction, AtomicForm> find_atomic_forms(const Function& function) {
       }
     }
     if (instruction.op != Op::atomic) return;
-    forms[instruction.id] =
-        form_if_unused(instruction.atomic_op(), function.type(instruction.result()));
+    forms[instruction.id] = form_if_unused(instruction, function.type(instruction.result()));
   });
   return forms;
 }

@@ -1,5 +1,7 @@
 #include "passes/analysis/variable_uses.hpp"
 
+#include <algorithm>
+
 #include "support/internal_error.hpp"
 
 namespace kiln::passes {
@@ -24,6 +26,7 @@ Table<Variable, VariableUse> find_variable_uses(const Module& module) {
       const VariableId variable = accessed_variable(function, access);
       VariableUse& use = uses[variable];
       use.is_accessed = true;
+      use.most_bytes = std::max(use.most_bytes, function.accessed_bytes(access));
       use.is_loaded |= access.op == Op::load;
       use.is_written |= changes_memory(access);
       is_volatile[variable] |= access.attributes.is_volatile;

@@ -9,6 +9,7 @@ struct VariableUse {
   bool is_loaded = false;
   bool is_written = false;
   bool is_atomic = false;  ///< Some access to it is atomic, or it is both written and volatile.
+  std::uint32_t most_bytes = 0;  ///< Of one access.
 };
 
 /// Both throw unless the module has `resolved_pointers`.

@@ -183,7 +183,8 @@ std::uint32_t rebuild_entry(Module& module, const Interior& interior,
   if (count > 1 && !splits_a_tile) {
     const AlignedRows pitches(accesses, count, options.widest_access);
     const AffineAccesses aligned(module, pitches.kernel);
-    if (neighbours_merge(aligned, count, options.widest_access)) {
+    if (neighbours_merge(aligned, count, options.widest_access) ||
+        (options.stores_words && neighbours_fill_words(aligned, count))) {
       entry = builder(count).for_neighbours(accesses, pitches, aligned);
       return count;
     }
@@ -204,7 +205,9 @@ Coarseness coarsen(Module& module, std::array<std::uint32_t, 3>& group,
   const std::uint32_t rows =
       options.extent ? rows_to_take(module, accesses, (*options.extent)[1], options.ignores_cost)
                      : 1;
-  if (rows == 1 && !options.ignores_cost && !gains_from_coarsening(accesses)) return {};
+  const bool gains = rows > 1 || options.ignores_cost || gains_from_coarsening(accesses) ||
+                     (options.stores_words && gains_from_whole_words(accesses));
+  if (!gains) return {};
 
   if ((interior.has_sides() || rows > 1) && group[1] > 1 && group[0] == options.warp_size) {
     group = {group[0] / 2, 2 * group[1], group[2]};

@@ -14,6 +14,7 @@ struct CoarseningOptions {
   bool ignores_cost = false;
   std::uint32_t warp_size = 32;
   std::optional<std::array<std::int64_t, 3>> extent{};  ///< If it is known.
+  bool stores_words = false;  ///< Whether a store of part of a word is slow.
 };
 
 /// How many indices each thread has.

@@ -27,6 +27,12 @@ constexpr double most_work_for_an_access = 48;
 constexpr std::uint64_t widest_stride = 8;
 constexpr std::uint32_t least_bytes_for_a_thread = 8;
 
+constexpr std::uint32_t word_bytes = 4;
+
+bool is_narrow_store(const Instruction& access) {
+  return access.op == Op::store && access.attributes.width != 0;
+}
+
 bool is_varying_access(const AffineAccesses& accesses, const Instruction& instruction) {
   return is_access(instruction.op) && !accesses.variation.is_shared(instruction.operands[0]);
 }
@@ -223,6 +229,19 @@ bool gains_from_coarsening(const AffineAccesses& accesses) {
          effort.work <= most_work_for_an_access * effort.narrow_accesses;
 }
 
+bool gains_from_whole_words(const AffineAccesses& accesses) {
+  constexpr double work_for_two_atomics = 300;
+  if (has_divergent_loop(accesses)) return false;
+  const AlignedRows rows(accesses, word_bytes, word_bytes);
+  if (!neighbours_fill_words(AffineAccesses(accesses.module, rows.kernel), word_bytes))
+    return false;
+  const Function& entry = accesses.entry;
+  Effort effort;
+  add_effort(accesses, UniformWork(accesses.module, entry), entry.body, 1, effort);
+  return effort.work <=
+         work_for_two_atomics * static_cast<double>(count_all(entry, is_narrow_store));
+}
+
 std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t widest_access) {
   constexpr std::uint32_t most_for_loops = 4;
   std::uint64_t narrowest = widest_access;
@@ -236,7 +255,7 @@ std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t w
   });
   if (narrowest == widest_access) return 1;
   const std::uint64_t bytes = std::max(widest_access, least_bytes_for_a_thread);
-  const std::uint32_t least = narrowest == 1 ? 4 : 2;  // Those fill a word.
+  const std::uint32_t least = narrowest % 2 != 0 ? 4 : 2;  // Those fill a word.
   auto count = std::max(static_cast<std::uint32_t>(bytes / std::bit_ceil(widest)), least);
   const Function& entry = accesses.entry;
   if (entry.contains(Op::loop)) count = std::min(count, most_for_loops);
@@ -254,6 +273,17 @@ bool neighbours_merge(const AffineAccesses& accesses, std::uint32_t count,
     if (is_varying(access) && suits_neighbours(accesses, access, count, widest_access)) --left;
   });
   return left == 0;
+}
+
+bool neighbours_fill_words(const AffineAccesses& accesses, std::uint32_t count) {
+  std::size_t joined = 0;
+  accesses.walk_in_step([&](const Instruction& store) {
+    if (!is_narrow_store(store)) return;
+    const std::optional<AffineAddress> address = accesses.of_access(store);
+    const bool is_part = address && address->stride % word_bytes != 0;
+    if (is_part && suits_neighbours(accesses, store, count, word_bytes)) ++joined;
+  });
+  return joined > 0 && joined == count_all(accesses.entry, is_narrow_store);
 }
 
 }  // namespace kiln::passes

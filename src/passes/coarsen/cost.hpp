@@ -27,6 +27,10 @@ bool has_slow_step(const AffineAccesses& accesses);
 /// lose threads, and gain registers.
 bool gains_from_coarsening(const AffineAccesses& accesses);
 
+/// Whether it stores bytes that neighbours could join into words, and does little else beside what
+/// those stores would cost as atomics.
+bool gains_from_whole_words(const AffineAccesses& accesses);
+
 /// How many neighbouring indices would fill the widest accesses.
 std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t widest_access);
 
@@ -34,5 +38,8 @@ std::uint32_t neighbours_to_take(const AffineAccesses& accesses, std::uint32_t w
 /// would be spread over more memory than it was.
 bool neighbours_merge(const AffineAccesses& accesses, std::uint32_t count,
                       std::uint32_t widest_access);
+
+/// Whether it stores parts of words, and all such stores of that many neighbours would fill them.
+bool neighbours_fill_words(const AffineAccesses& accesses, std::uint32_t count);
 
 }  // namespace kiln::passes

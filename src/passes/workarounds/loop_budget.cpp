@@ -1,5 +1,6 @@
 #include "passes/workarounds/loop_budget.hpp"
 
+#include "passes/analysis/atomic_forms.hpp"
 #include "passes/analysis/speculation.hpp"
 #include "passes/analysis/trip_count.hpp"
 #include "passes/rewriter.hpp"
@@ -34,6 +35,7 @@ class IterationCounter {
     if (instruction.op == Op::call) return callees_[instruction.callee()];
     if (is_integer_division(instruction.op))
       return function_.type(instruction.result()) == Type::i64 ? 1 : 0;
+    if (is_float_atomic(instruction)) return safe_iterations + 1;
     std::size_t inside = 0;
     for (const Region& region : instruction.regions) inside += in(region);
     if (instruction.op != Op::loop) return inside;

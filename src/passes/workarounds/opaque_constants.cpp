@@ -13,7 +13,7 @@ using namespace ir;
 
 bool is_awkward(const Function& function, const Instruction& user, std::size_t position) {
   const std::optional<Constant> constant = function.constant(user.operands[position]);
-  if (!constant || constant->type == Type::boolean) return false;
+  if (!constant || bit_width(constant->type) != 32) return false;
   const auto bits = static_cast<std::uint32_t>(constant->bits);
   if (constant->type == Type::f32 && bits != 0 && !std::isnormal(std::bit_cast<float>(bits))) {
     return true;
@@ -30,7 +30,7 @@ bool is_awkward(const Function& function, const Instruction& user, std::size_t p
     case Op::fdiv: return bits == 0;
     case Op::shl:
     case Op::lshr:
-    case Op::ashr: return bits >= 32;
+    case Op::ashr: return bits >= bit_width(function.type(user.result()));
     default: return false;
   }
 }

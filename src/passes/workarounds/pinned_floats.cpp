@@ -20,11 +20,6 @@ bool is_approximation(Op op) {
   return std::ranges::count(ops, op) != 0;
 }
 
-bool rounds(Op op) {
-  constexpr std::array ops{Op::fadd, Op::fsub, Op::fmul, Op::fdiv, Op::sqrt, Op::mad, Op::fma};
-  return std::ranges::count(ops, op) != 0;
-}
-
 /// The fact is whether a value stays unknown to every compiler.
 struct UnknownRules {
   using Fact = bool;
@@ -91,20 +86,6 @@ class Pinner final : public Rewriter {
 };
 
 }  // namespace
-
-bool may_gain_float_constants(const Module& module) {
-  return std::ranges::any_of(module.functions, [&](const Function& function) {
-    if (function.is_declaration()) return false;
-    Divergence<UnknownRules> is_unknown(function);
-    is_unknown.solve({module, function});
-    const auto may_become_constant = [&](Value value) {
-      return !is_unknown[value] && !function.constant(value);
-    };
-    return function.contains([&](const Instruction& each) {
-      return rounds(each.op) && std::ranges::any_of(each.operands, may_become_constant);
-    });
-  });
-}
 
 bool pin_floats(Module& module, bool fuses) {
   const auto is_loose = [](const Function& /*function*/, const Instruction& instruction) {

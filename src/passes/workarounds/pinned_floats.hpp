@@ -13,8 +13,4 @@ namespace kiln::passes {
 bool pin_floats(ir::Module& module, bool fuses);
 KILN_PASS(pin_floats);
 
-/// Whether folding could give float arithmetic a constant operand that it does not have now. Shader
-/// compilers do not follow IEEE 754 with those: NVIDIA's rounds an `fma`'s constant product.
-bool may_gain_float_constants(const ir::Module& module);
-
 }  // namespace kiln::passes

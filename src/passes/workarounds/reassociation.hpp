@@ -8,7 +8,7 @@
 
 namespace kiln::passes {
 
-/// Emits such a barrier for an f32.
+/// Emits such a barrier for a float.
 ir::Value opaque(ir::Builder& build, ir::Value value);
 
 /// Hides each operand of an operation on f32 that a compiler could know anything about. That costs
@@ -16,9 +16,10 @@ ir::Value opaque(ir::Builder& build, ir::Value value);
 bool prevent_reassociation(ir::Module& module);
 KILN_PASS(prevent_reassociation, .precedes = {no_opaque_zero});
 
-/// Does each sum and product of f32 as an `fma`, with a 1 or a -0 that no compiler can know. Those
-/// round alike, and are as fast on a GPU. Only zeros and conversions are hidden. It holds in a
-/// compiler that takes an `fma` as it stands.
+/// Does each sum and product as an `fma`, with a 1 or a -0 that no compiler can know. Those round
+/// alike, and are as fast on a GPU. It holds in a compiler that takes an `fma` as it stands. Only
+/// zeros and conversions are hidden, and a factor where both could be constant: NVIDIA's compiler
+/// would round that product.
 bool round_with_fma(ir::Module& module);
 KILN_PASS(round_with_fma, .precedes = {no_opaque_zero});
 

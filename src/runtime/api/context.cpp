@@ -136,6 +136,9 @@ struct Context::State {
     CodeOptions& code = opening.code;
     code.quirks = opening.examination.verdict();
     const Device device = opening.examination.corrected();
+    if (device.backend() == Backend::webgpu || device.backend() == Backend::webgl) {
+      add_quirks_from_environment(code.quirks);
+    }
     const auto opened = make_shared_in_process<OpenDevice>(
         as_asked(device, options), opening.driver, std::move(opening.engine), log, code, options,
         kernel_folder, [shared = finder] { return shared->devices_at_hand(); });

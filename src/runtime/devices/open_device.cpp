@@ -34,12 +34,10 @@ OpenDevice::OpenDevice(Device device, std::shared_ptr<Driver> its_driver,
       features(description, std::move(list_devices)),
       log(std::move(its_log)),
       profiler(make_profiler(options, description, *engine)),
-      kernels(
-          *engine, description.properties(), *log, code,
-          {max_variants(options),
-           options.auto_specialize ? options.auto_specialize : auto_specializing_from_environment(),
-           in_page ? nullptr : open_store(std::move(folder), *engine, description, code),
-           profiler.get()}) {}
+      kernels(*engine, description.properties(), *log, code,
+              {max_variants(options),
+               in_page ? nullptr : open_store(std::move(folder), *engine, description, code),
+               profiler.get()}) {}
 
 OpenDevice::~OpenDevice() {
   if constexpr (!in_page) dismiss_jobs(this);

@@ -3,6 +3,7 @@
 #include "kiln/accelerator.hpp"
 #include "kiln/error.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -20,16 +21,20 @@ namespace {
 CodeOptions decide_code_options(const AcceleratorOptions& options, Backend backend) {
   // A program that asks for reproducible maths gets it, whatever the variables say.
   const bool insists = options.reproducible_math.value_or(false);
-  CodeOptions code{.checked = options.checked ? *options.checked : checking_from_environment(),
-                   .fast_math = options.fast_math ? *options.fast_math
-                                                  : !insists && fast_math_from_environment(),
-                   .reproducible_math = options.reproducible_math
-                                            ? *options.reproducible_math
-                                            : reproducible_math_from_environment(),
-                   .doubles = options.doubles ? *options.doubles
-                              : insists       ? DoubleMode::exact
-                                              : doubles_from_environment(),
-                   .coarsen = options.coarsen ? options.coarsen : coarsening_from_environment()};
+  CodeOptions code{
+      .checked = options.checked ? *options.checked : checking_from_environment(),
+      .fast_math =
+          options.fast_math ? *options.fast_math : !insists && fast_math_from_environment(),
+      .reproducible_math = options.reproducible_math ? *options.reproducible_math
+                                                     : reproducible_math_from_environment(),
+      .doubles = options.doubles ? *options.doubles
+                 : insists       ? DoubleMode::exact
+                                 : doubles_from_environment(),
+      .coarsen = options.coarsen ? options.coarsen : coarsening_from_environment(),
+      .auto_specialize =
+          options.auto_specialize ? options.auto_specialize : auto_specializing_from_environment()};
+  // A page has no thread to compile on, and would stall.
+  if (in_page && !code.auto_specialize) code.auto_specialize = false;
   if (code.reproducible_math && code.fast_math) {
     refuse_with_reproducible("fast_math (KILN_FAST_MATH)");
   }

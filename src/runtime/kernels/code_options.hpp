@@ -18,6 +18,7 @@ struct CodeOptions {
   bool reproducible_math = false;
   DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
   std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
+  std::optional<bool> auto_specialize{};   ///< Undecided, if it is to happen in the background.
   Quirks quirks{};                         ///< Of the device.
 };
 

@@ -7,6 +7,7 @@
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
+#include "passes/analysis/float_sums.hpp"
 #include "passes/analysis/reached_operations.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
@@ -46,7 +47,8 @@ VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const Code
   if (options.doubles == DoubleMode::float_pair && passes::find_features(module).doubles) {
     needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::float_pairs);
   }
-  if (!engine.has_device_fences() && passes::orders_between_groups(module)) {
+  if (!engine.has_device_fences() &&
+      (passes::orders_between_groups(module) || passes::has_sum(module, ir::Type::f64))) {
     needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::order_between_groups);
   }
   if (!engine.keeps_pointers()) needs.pointers = passes::find_stored_pointers(module);
@@ -238,7 +240,8 @@ void KernelCache::generate(Variant& variant) const {
                                .reproducible_math = options_.reproducible_math,
                                .doubles = options_.doubles,
                                .divisor_room = image.layout.divisor_room(),
-                               .steady = variant.steady};
+                               .steady = variant.steady,
+                               .is_watched = options_.auto_specialize != false};
   variant.code =
       engine_.generate({runner, kernel, options_.quirks, &variant.kernel, device_.warp_size});
   pass_log.finish();

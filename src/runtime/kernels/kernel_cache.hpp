@@ -52,7 +52,6 @@ class KernelCache {
  public:
   struct Settings {
     int max_variants;
-    std::optional<bool> auto_specialize;       ///< As in AcceleratorOptions.
     std::shared_ptr<const KernelStore> store;  ///< Null if nothing is kept on disk.
     Profiler* profiler;                        ///< Null unless profiling is on.
   };

@@ -83,7 +83,7 @@ LaunchArguments::BoundView LaunchArguments::read_view(std::uint32_t offset) {
 void LaunchArguments::pack_buffers(Packer& packer) {
   const std::span memories = make_room<Memory*>(buffers_.size());
   std::ranges::transform(buffers_, memories.begin(), memory_of);
-  packer.gather(memories, bytes_.size(), hold_);
+  packer.gather(memories, bytes_.size(), layout_.shader, hold_);
 
   std::pmr::vector<std::uint64_t> tags(&memory_);
   tags.reserve(buffers_.size());
@@ -98,14 +98,16 @@ void LaunchArguments::pack_buffers(Packer& packer) {
 void LaunchArguments::bind_view(BoundView& view) {
   const SoughtBuffer& buffer = buffers_[view.buffer];
   ViewOrigin bound;
+  std::uint32_t alignment = widest_alignment;
   if (const Memory* memory = memory_of(buffer)) {
+    alignment = memory->granule();
     if (view.start < 0 && !buffer.allocation->device->engine->has_addresses()) {
       bound.offset = view.start & -kept_offset_unit;
     }
     bound.handle = memory->address() + static_cast<std::uint64_t>(view.start - bound.offset);
   }
   std::memcpy(&bytes_[view.facts.offset], &bound, sizeof bound);
-  view.facts.alignment = alignment_after(widest_alignment, bound.handle);
+  view.facts.alignment = alignment_after(alignment, bound.handle);
 }
 
 std::string_view LaunchArguments::text(ByteRange range) const {

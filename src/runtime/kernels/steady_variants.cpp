@@ -32,13 +32,12 @@ std::optional<std::uint64_t> value_of(const targets::Wish& wish, const Extent& e
 }  // namespace
 
 void KernelCache::start_watching(Variant& variant) const {
-  // A page has no thread to compile on, and would stall.
-  const bool is_wanted = settings_.auto_specialize.value_or(!in_page);
+  const bool is_wanted = options_.auto_specialize != false;
   if (!is_wanted || !variant.steady.empty() || variant.code->wishes.empty()) return;
   variant.watch = std::make_unique<SteadyWatch>(
       variant.code->wishes,
       SteadyWatch::Settings{std::min(settings_.max_variants, most_steady_variants),
-                            settings_.auto_specialize == true});
+                            options_.auto_specialize == true});
 }
 
 Variant& KernelCache::watch_launch(Variant& variant, const Extent& extent,
@@ -50,7 +49,7 @@ Variant& KernelCache::watch_launch(Variant& variant, const Extent& extent,
     return value_of(wish, extent, threads, arguments);
   });
   auto [steady, request] = variant.watch->observe(values, threads);
-  if (request && settings_.auto_specialize == true) {
+  if (request && options_.auto_specialize == true) {
     steady = compile_steady(variant, std::move(*request));
   } else if (request) {
     if constexpr (!in_page) {

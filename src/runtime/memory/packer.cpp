@@ -59,6 +59,10 @@ std::uint64_t BlockMemory::address() const {
   return tagged_pointer::start_of(place_.block->tag_) + place_.offset;
 }
 
+std::uint32_t BlockMemory::granule() const {
+  return alignment_after(Memory::granule(), place_.block->bytes);
+}
+
 NativePlace BlockMemory::native() const {
   const auto lock = packer_.lock();
   return {place_.block->object, place_.offset};
@@ -97,15 +101,19 @@ Packer::Hold::~Hold() {
   }
 }
 
-void Packer::gather(std::span<Memory* const> memories, std::size_t argument_bytes, Hold& hold) {
+void Packer::gather(std::span<Memory* const> memories, std::size_t argument_bytes,
+                    ShaderNeeds needs, Hold& hold) {
   const bool has_empty_views = std::ranges::find(memories, nullptr) != memories.end();
-  const std::size_t most = most_blocks(argument_bytes) - (has_empty_views ? 1 : 0);
+  const std::size_t taken = (has_empty_views ? 1 : 0) + (needs.may_have_scratch ? 1 : 0);
+  const std::size_t most = std::max(most_blocks(argument_bytes), taken + 1) - taken;
+  const std::size_t wanted = needs.picks_views ? std::min(most, ShaderNeeds::few_buffers) : most;
   hold.staying_ = std::shared_lock(layout_mutex_);
-  if (memories.size() <= most || parties_of(memories, false).size() <= most) return;
+  if (memories.size() <= wanted || parties_of(memories, false).size() <= wanted) return;
 
   hold.staying_.unlock();
   hold.moving_ = std::unique_lock(layout_mutex_);
   const auto held = lock();
+  if (needs.picks_views) unite(memories);
   // Buffers that already share a block move together if there is room. Otherwise two launches that
   // alternate could move a buffer back and forth for ever.
   std::vector<Party> plan;
@@ -117,6 +125,14 @@ void Packer::gather(std::span<Memory* const> memories, std::size_t argument_byte
   }
   for (const Party& party : plan) house(party, party.is_fixed ? &hold.visits_ : nullptr);
   has_gaps_ = true;
+}
+
+/// It is not worth a copy in and out at each launch, so fixed memories stay.
+void Packer::unite(std::span<Memory* const> memories) {
+  std::vector<Party> parties = parties_of(memories, true);
+  std::erase_if(parties, [](const Party& party) { return party.is_fixed; });
+  std::size_t excess = parties.size();
+  for (const Party& party : merged(parties, excess)) house(party, nullptr);
 }
 
 /// One for each block that the memories are in, in the order of their first appearance.

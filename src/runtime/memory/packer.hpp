@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "image/kernel_image.hpp"
 #include "runtime/backend.hpp"
 
 namespace kiln::runtime {
@@ -53,6 +54,7 @@ class BlockMemory final : public Memory {
 
   std::uint64_t address() const override;
   NativePlace native() const override;
+  std::uint32_t granule() const override;
   bool is_as_allocated() const override;
   /// Good while the packer is locked.
   const BlockPlace& place() const { return place_; }
@@ -94,9 +96,10 @@ class Packer {
 
   virtual ~Packer() = default;
 
-  /// Brings a launch's memories into few enough blocks, as far as their sizes allow. Null stands
-  /// for empty views. The memories must outlive `hold`.
-  void gather(std::span<Memory* const> memories, std::size_t argument_bytes, Hold& hold);
+  /// Brings a launch's memories into few enough blocks, as far as their sizes allow, and into one
+  /// if the kernel picks among many. Null stands for empty views. The memories must outlive `hold`.
+  void gather(std::span<Memory* const> memories, std::size_t argument_bytes, ShaderNeeds needs,
+              Hold& hold);
   /// Gives the memory a block of its own for good, which other code may then use.
   void expose(Memory& memory);
   /// Gives back the room that freed memories have left in blocks.
@@ -131,6 +134,7 @@ class Packer {
 
   static std::vector<Party> parties_of(std::span<Memory* const> memories, bool with_neighbours);
   std::vector<Party> merged(std::span<const Party> parties, std::size_t& excess) const;
+  void unite(std::span<Memory* const> memories);
   void house(const Party& party, std::vector<Hold::Visit>* visits);
   void move(BlockMemory& memory, BlockPlace to);
 

@@ -7,7 +7,12 @@ namespace kiln::targets {
 /// The numbers that a kernel's groups and accesses are tuned for. The defaults are those of
 /// NVIDIA's GPUs, and stand in for what OpenCL and WebGPU do not tell.
 struct Gpu {
-  std::uint32_t widest_access = 16;   ///< In bytes.
+  std::uint32_t widest_access = 16;  ///< In bytes.
+  /// Buffers are arrays of words, as a shader's are. Storing part of a word takes two atomics, and
+  /// a store is wider than a word only if all stores to its buffer are.
+  bool stores_words = false;
+  /// Narrower divisions by constants are left to the driver, if only it has a `umul_high` for them.
+  unsigned least_multiplied_bits = 32;
   std::uint32_t warp_size = 32;       ///< The threads that the hardware runs in step.
   std::uint32_t group_threads = 256;  ///< Of the group that a launch over an extent starts from.
   std::uint32_t deepest_group = 64;   ///< The most threads along z.

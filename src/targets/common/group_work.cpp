@@ -80,7 +80,7 @@ Tiling work_together(Runner& runner, const Kernel& kernel, Tiling tiling,
     runner.run<combine_atomics>(counters, CombiningOptions{shared_bytes, tiling.group, rounds});
   } else if (may_be_large && runner.run<stage_stores>(tiling.group, shared_bytes)) {
     runner.run<promote_locals>();
-    runner.run<multiply_for_constant_divisors>();
+    runner.run<multiply_for_constant_divisors>(options.gpu.least_multiplied_bits);
   } else {
     rounds = rounds_for_uniform_work(module, kernel, tiling, options.wishes);
     if (rounds == 1) return tiling;

@@ -43,6 +43,7 @@ struct Kernel {
 
   ByteRange divisor_room{};  ///< In the arguments.
   std::vector<SteadyValue> steady{};
+  bool is_watched = true;  ///< Whether the run time may grant its wishes.
 };
 
 /// How a launch is cut into groups.

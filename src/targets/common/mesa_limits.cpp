@@ -1,7 +1,9 @@
 #include "targets/common/mesa_limits.hpp"
 
+#include <algorithm>
+
 #include "kiln/error.hpp"
-#include "passes/analysis/reached_operations.hpp"
+#include "passes/analysis/atomic_forms.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/workarounds/loop_budget.hpp"
 #include "passes/workarounds/shallow_nesting.hpp"
@@ -13,7 +15,10 @@ void watch_for_cut_loops(passes::Runner& runner, Kernel& kernel, Gpu& gpu) {
   const ir::Module& module = runner.module;
   // A thread's indices would share its budget of iterations, and so would the loops that apply a
   // group's counters, after the test.
-  if (passes::functions_reaching(module, ir::Op::loop)[module.entry]) {
+  const auto may_loop = [](const ir::Function& function) {
+    return function.contains(ir::Op::loop) || function.contains(passes::is_float_atomic);
+  };
+  if (std::ranges::any_of(module.functions, may_loop)) {
     kernel.coarsening = Coarsening::never;
     gpu.spare_shared_bytes = 0;
   }

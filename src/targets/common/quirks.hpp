@@ -9,6 +9,8 @@ struct Quirks {
   bool cuts_loops = false;
   bool alters_fma = false;      ///< It splits an `fma`, or does algebra with one.
   bool scatters_lanes = false;  ///< A subgroup is not a run of consecutive threads.
+  bool alters_doubles = false;  ///< Its `fma` of doubles is not IEEE 754's.
+  bool alters_halves = false;   ///< Its conversions of binary16, or its arithmetic, are not.
 
   bool operator==(const Quirks&) const = default;
 };

@@ -72,9 +72,12 @@ Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent
                       const Gpu& gpu) {
   GroupShape group = kernel.group;
   if (extent && kernel.rank == 1) group = with_at_most(threads_in(group), group_for(*extent, gpu));
-  const auto [along_x, rows] = runner.run<coarsen>(
-      group, CoarseningOptions{gpu.widest_access, kernel.header_offset,
-                               kernel.coarsening == Coarsening::always, gpu.warp_size, extent});
+  // The threads at an edge store single elements, so neighbours' stores would stay apart.
+  const std::uint32_t widest_store = gpu.stores_words ? 4 : gpu.widest_access;
+  const auto [along_x, rows] =
+      runner.run<coarsen>(group, CoarseningOptions{widest_store, kernel.header_offset,
+                                                   kernel.coarsening == Coarsening::always,
+                                                   gpu.warp_size, extent, gpu.stores_words});
   if (along_x > 1) {
     clean_up(runner);
   } else {
@@ -84,8 +87,8 @@ Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent
   return {group, {group[0] * along_x, group[1], group[2]}, rows, extent};
 }
 
-DivisorPlan multiply_for_divisions(Runner& runner, const Kernel& kernel) {
-  const bool has_constants = runner.run<multiply_for_constant_divisors>();
+DivisorPlan multiply_for_divisions(Runner& runner, const Kernel& kernel, const Gpu& gpu) {
+  const bool has_constants = runner.run<multiply_for_constant_divisors>(gpu.least_multiplied_bits);
   DivisorPlan plan;
   if (kernel.divisor_room.size > 0) {
     plan = runner.run<multiply_for_launch_divisors>(kernel.divisor_room, /*least_bits=*/32U);
@@ -122,7 +125,7 @@ void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code
   const bool with_float_sums = adds_floats_once(runner.module);
   const std::optional<Extent> extent = extent_to_tile(runner, kernel, wishes);
   // Before the indices are lowered, which hides that they are never negative.
-  code.divisors = multiply_for_divisions(runner, kernel);
+  code.divisors = multiply_for_divisions(runner, kernel, gpu);
 
   Tiling tiling{kernel.group, {1, 1, 1}};
   if (kernel.over_groups) {

@@ -7,6 +7,7 @@
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/indirect_arguments.hpp"
 #include "passes/lower/memory/split_accesses.hpp"
+#include "passes/lower/numbers/half_arithmetic.hpp"
 #include "passes/lower/numbers/short_divisions.hpp"
 #include "passes/lower/numbers/sign_operations.hpp"
 #include "passes/lower/numbers/wide_multiplies.hpp"
@@ -50,6 +51,7 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   runner.run<guard_flushing_adds>();
   runner.run<guard_local_atomics>();  // After the last pass that adds an atomic.
   runner.run<pool_shared_variables>();
+  runner.run<form_half_arithmetic>();  // After merging, which packs the results.
   runner.run<lower_sign_operations>();
   runner.run<try_short_divisions>();
   runner.run<form_wide_multiplies>();

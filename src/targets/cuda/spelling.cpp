@@ -61,6 +61,9 @@ std::string_view opcode_pattern(Op op) {
     case Op::log2_approx: return "lg2.approx.ftz.f32";
     case Op::sin_approx: return "sin.approx.ftz.f32";
     case Op::cos_approx: return "cos.approx.ftz.f32";
+    case Op::add_halves: return "add.rn.f16x2";
+    case Op::sub_halves: return "sub.rn.f16x2";
+    case Op::mul_halves: return "mul.rn.f16x2";
     case Op::eq: return "setp.eq.s{1}";
     case Op::ne: return "setp.ne.s{1}";
     case Op::slt: return "setp.lt.s{1}";

@@ -4,6 +4,7 @@
 
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
+#include "passes/analysis/float_sums.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "support/format.hpp"
 #include "targets/common/threads.hpp"
@@ -56,6 +57,12 @@ void check_limits(const ir::Module& module, const targets::Kernel& kernel,
   if (use.doubles && !target.has_doubles) {
     throw UnsupportedFeature(
         format("kernel '{}' calls a maths function that works in doubles, which this device lacks.",
+               kernel.name));
+  }
+  if (!target.has_wide_atomics && passes::has_sum(module, ir::Type::f64)) {
+    throw UnsupportedFeature(
+        format("kernel '{}' adds doubles atomically, and this device has no atomics of 64 bits. "
+               "Add floats.",
                kernel.name));
   }
   if (!target.has_device_fences && !target.is_nvidia && passes::orders_between_groups(module)) {

@@ -26,8 +26,7 @@ std::uint64_t room_for(std::uint64_t size) { return round_up(size + 1, buffer_al
 }  // namespace
 
 void LaunchPlan::write_arguments(std::span<std::byte> to, std::span<const std::byte> arguments,
-                                 std::uint32_t header_offset,
-                                 const std::array<std::uint32_t, 3>& groups,
+                                 std::uint32_t header_offset, const ShaderHeader& grid,
                                  std::span<const std::uint64_t> sizes) const {
   std::uint64_t start = round_up<std::uint64_t>(first_buffer_address, buffer_alignment);
   std::uint64_t end = start;
@@ -42,7 +41,7 @@ void LaunchPlan::write_arguments(std::span<std::byte> to, std::span<const std::b
   }
 
   std::ranges::fill(std::ranges::copy(arguments, to.begin()).out, to.end(), std::byte{0});
-  put(to, shader_header_offset(header_offset), ShaderHeader{groups, 0});
+  put(to, shader_header_offset(header_offset), grid);
   for (std::size_t index = 0; index < buffers.size(); ++index) {
     put(to, buffer_starts_offset(header_offset) + index * sizeof(std::uint32_t),
         static_cast<std::uint32_t>(start));

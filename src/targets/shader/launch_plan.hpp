@@ -19,7 +19,8 @@ namespace kiln::shader {
 /// Follows the LaunchHeader in a shader's arguments. After it comes the address of each buffer.
 struct ShaderHeader {
   std::array<std::uint32_t, 3> groups;  ///< Of the grid, before any folding.
-  std::uint32_t zero;                   ///< For `opaque_zero`.
+  std::uint32_t first_group = 0;        ///< Of a dispatch that is one slice of the grid.
+  std::uint32_t zero = 0;               ///< For `opaque_zero`.
 };
 
 constexpr std::uint32_t shader_header_offset(std::uint32_t header_offset) {
@@ -44,6 +45,10 @@ struct LaunchPlan {
   std::string constants;        ///< All constant variables. A multiple of 16 bytes, or empty.
   std::uint32_t argument_bytes = 0;  ///< A multiple of 16.
 
+  /// See passes/lower/memory/scratch.hpp. If groups take room there, the grid is run in slices.
+  bool has_scratch = false;
+  std::uint64_t scratch_for_group = 0;
+
   std::uint32_t first_buffer_address = 0;
   bool mixes_addresses =
       false;  ///< Whether the kernel could tell if buffers' addresses overlapped.
@@ -52,7 +57,7 @@ struct LaunchPlan {
   /// of the objects behind `buffers`. Throws UnsupportedFeature if they must fit in 4 GiB together,
   /// and do not.
   void write_arguments(std::span<std::byte> to, std::span<const std::byte> arguments,
-                       std::uint32_t header_offset, const std::array<std::uint32_t, 3>& groups,
+                       std::uint32_t header_offset, const ShaderHeader& grid,
                        std::span<const std::uint64_t> sizes) const;
 };
 

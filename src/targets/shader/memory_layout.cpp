@@ -15,7 +15,7 @@ constexpr std::uint64_t vector_bytes = 16;
 
 MemoryLayout::MemoryLayout(const Module& module, std::string kernel_name,
                            const passes::FlatAddresses& addresses)
-    : uses(passes::find_variable_uses(module)), places(module.variables) {
+    : uses(passes::find_variable_uses(module)), places(module.variables, scratch_place) {
   const Variable& arguments = module.variables[module.find_variable(Space::arguments)];
   for (const VariableId id : module.variables.handles()) {
     const Variable& variable = module.variables[id];
@@ -27,7 +27,10 @@ MemoryLayout::MemoryLayout(const Module& module, std::string kernel_name,
     for (const KnownView& view : arguments.views) {
       if (view.buffer == id) buffer.pointers.push_back(view.offset);
     }
-    if (buffer.pointers.empty()) continue;
+    if (buffer.pointers.empty()) {
+      plan.has_scratch |= variable.space == Space::buffer && buffer.is_accessed;
+      continue;
+    }
     places[id] = static_cast<std::uint32_t>(plan.buffers.size());
     plan.buffers.push_back(std::move(buffer));
   }

@@ -14,6 +14,8 @@ struct MemoryLayout {
   MemoryLayout(const ir::Module& module, std::string kernel_name,
                const passes::FlatAddresses& addresses);
 
+  static constexpr std::uint32_t scratch_place = UINT32_MAX;
+
   LaunchPlan plan;
   Table<ir::Variable, passes::VariableUse> uses;
 

@@ -7,9 +7,10 @@
 
 namespace kiln::shader {
 
-/// Links and optimises, and leaves only floats that a shader has.
-void start_lowering(passes::Runner& runner, const targets::Kernel& kernel,
-                    const Language& language);
+/// Links and optimises, with the steady integers that `wishes` grants, and emulates what the device
+/// lacks.
+void start_lowering(passes::Runner& runner, const targets::Kernel& kernel, const Language& language,
+                    const targets::Wishlist& wishes);
 
 /// For a module whose memory is words. Leaves only values and constants that a shader has, or
 /// throws UnsupportedFeature.

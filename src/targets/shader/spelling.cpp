@@ -55,6 +55,8 @@ std::string spell_constant(Constant constant) {
   if (constant.type == Type::i32) {
     return constant.bits <= 0xFFFF ? format("{}u", constant.bits) : format("{:#x}u", constant.bits);
   }
+  if (constant.type == Type::i64) return format("{:#x}lu", constant.bits);
+  if (constant.type == Type::f64) return format("bitcast<f64>({:#x}lu)", constant.bits);
   const auto value = std::bit_cast<float>(static_cast<std::uint32_t>(constant.bits));
   // As a double's digits: a float's shortest may lie past the largest float, which is an error.
   std::string digits = format("{}", static_cast<double>(value));

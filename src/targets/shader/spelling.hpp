@@ -17,7 +17,7 @@ std::string fill_pattern(std::string_view pattern, const ir::Instruction& instru
                          std::vector<std::string> operands, std::string_view result_type,
                          std::string_view unsigned_type, std::string_view signed_type);
 
-/// A float must be normal or zero.
+/// An f32 must be normal or zero. Only wgpu's WGSL has constants of 64 bits.
 std::string spell_constant(ir::Constant constant);
 
 }  // namespace kiln::shader

@@ -13,6 +13,7 @@
 #include "passes/optimize/optimize.hpp"
 #include "passes/vectorize/vectorize.hpp"
 #include "targets/common/linking.hpp"
+#include "targets/common/steady_integers.hpp"
 #include "targets/wasm/expand_operations.hpp"
 #include "targets/wasm/name_constants.hpp"
 #include "targets/wasm/narrow_offsets.hpp"
@@ -27,12 +28,17 @@ using targets::Kernel;
 
 namespace {
 
-Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) {
-  Plan plan;
+/// Fills in all of `code` that does not come from printing.
+void lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
+  const targets::Wishlist wishes(kernel.steady, code.wishes);
+  Plan& plan = code.plan;
   targets::honour_reproducible_math(runner, kernel);
   targets::link(runner, {});
   if (!target.fuses) targets::link_helpers(runner, builtins::true_fma_helpers());
   optimize(runner);
+  if (kernel.is_watched) targets::fold_steady_integers(runner, kernel, wishes, target.fuses);
+  // Wasm's vectors have no division.
+  code.divisors = runner.run<multiply_for_launch_divisors>(kernel.divisor_room, /*least_bits=*/32U);
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);  // After optimize, which removes most of them.
   plan.grain = grain_of(runner.module);
@@ -46,7 +52,7 @@ Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) 
                                            .signed_extremes = false,
                                            .unsigned_extremes = false,
                                            .any = target.shared});
-  runner.run<multiply_for_constant_divisors>();
+  runner.run<multiply_for_constant_divisors>(/*least_bits=*/32U);
   runner.run<guard_divisions>(/*freezes=*/false);
   runner.run<expand_operations>(target);
   clean_up(runner);
@@ -59,17 +65,18 @@ Plan lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target) 
   } while (runner.run<expand_high_products>(target));
   runner.run<narrow_offsets>();  // These two are last, since simplifying undoes them.
   runner.run<name_constants>();
-  return plan;
 }
 
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
-  Plan plan = lower_for_wasm(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  lower_for_wasm(runner, kernel, target, code);
   runner.require("print_wasm",
                  {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
-  return {{kernel.name, print_wasm(runner.module, target), targets::sites_of(runner.module)},
-          std::move(plan)};
+  code.source = print_wasm(runner.module, target);
+  code.sites = targets::sites_of(runner.module);
+  return code;
 }
 
 }  // namespace kiln::wasm

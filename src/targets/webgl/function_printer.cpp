@@ -26,6 +26,8 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::select:
       return result == Type::boolean ? "{0} && {1} || !{0} && {2}" : "{0} ? {1} : {2}";
     case Op::bitcast: return result == Type::f32 ? "uintBitsToFloat({0})" : "floatBitsToUint({0})";
+    case Op::half_to_float: return "unpackHalf2x16({0}).x";
+    case Op::float_to_half: return "packHalf2x16(vec2({0}, 0.0))";
     case Op::pixel: return "uint(gl_FragCoord.{0})";
     default: return shader::common_pattern(op);
   }

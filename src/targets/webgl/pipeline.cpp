@@ -2,17 +2,22 @@
 
 #include <string>
 
+#include "kiln/error.hpp"
 #include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/grid/lone_threads.hpp"
-#include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
 #include "passes/lower/memory/words.hpp"
+#include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
+#include "passes/optimize/merge_accesses.hpp"
+#include "passes/optimize/overfetch.hpp"
 #include "passes/workarounds/final_repeats.hpp"
 #include "passes/workarounds/loop_budget.hpp"
 #include "passes/workarounds/opaque_constants.hpp"
+#include "support/format.hpp"
 #include "targets/shader/memory_layout.hpp"
+#include "targets/shader/numbers.hpp"
 #include "targets/shader/pipeline.hpp"
 #include "targets/webgl/gather.hpp"
 #include "targets/webgl/printer.hpp"
@@ -25,12 +30,26 @@ using targets::Kernel;
 
 namespace {
 
-/// Browsers take no variable of 64 KiB, though the desktop's drivers do.
-constexpr std::uint32_t longest_array = 0x3FFF;
+void check_locals(const ir::Module& module, const Kernel& kernel) {
+  // Browsers take no variable of 64 KiB, though the desktop's drivers do.
+  constexpr std::uint64_t largest = (64 << 10) - 4;
+  for (const ir::Variable& variable : module.variables) {
+    if (variable.space != ir::Space::local || variable.size <= largest) continue;
+    throw UnsupportedFeature(
+        format("kernel '{}' has a local variable of {} bytes, and a shader has "
+               "room for {}. Keep its large arrays in a buffer instead.",
+               kernel.name, variable.size, largest));
+  }
+}
 
-FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target& target) {
-  const shader::Language language{false, longest_array, target.quirks};
-  shader::start_lowering(runner, kernel, language);
+/// Fills in the wishes and divisors of `code`.
+FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target& target,
+                             targets::Code& code) {
+  const shader::Language language{{.converts_halves = !target.quirks.alters_halves}, target.quirks};
+  shader::start_lowering(runner, kernel, language, {kernel.steady, code.wishes});
+  code.divisors = runner.run<multiply_for_launch_divisors>(kernel.divisor_room, /*least_bits=*/32U);
+  runner.run<merge_accesses>(/*max_bytes=*/4U);  // For bytes that fill a word, and for alignments.
+  runner.run<overfetch>();
   runner.run<lower_prints>(kernel.header_offset);
   if (target.quirks.cuts_loops) runner.run<trap_if_loops_were_cut>();
   runner.run<lower_traps>(kernel.header_offset);
@@ -38,10 +57,11 @@ FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target&
   // After the last pass that adds a pointer.
   const FlatAddresses addresses =
       runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset));
-  runner.run<expand_atomics>(NativeAtomics{});  // For those on a thread's own memory.
-  runner.run<lower_to_words>();
+  shader::lower_floats(runner, language.arithmetic);
+  runner.run<lower_to_words>(/*keeps_vectors=*/false);
   runner.run<report_without_atomics>();
   shader::finish_lowering(runner, kernel, language);
+  check_locals(runner.module, kernel);
   runner.run<end_loops_with_repeats>();
   return addresses;
 }
@@ -75,11 +95,13 @@ std::string finish(Runner& runner, const FlatAddresses& addresses, const Plan& p
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
-  const FlatAddresses addresses = lower_for_glsl(runner, kernel, target);
+  Code code{{kernel.name}, {}};
+  const FlatAddresses addresses = lower_for_glsl(runner, kernel, target, code);
   const ir::Module& module = runner.module;
   const shader::MemoryLayout layout(module, kernel.name, addresses);
   const Events events(module, layout, kernel.header_offset);
-  Code code{{kernel.name, "", targets::sites_of(module)}, plan_for(module, layout, events, target)};
+  code.sites = targets::sites_of(module);
+  code.plan = plan_for(module, layout, events, target);
 
   if (code.plan.own_stores) {
     ir::Module copy = module;

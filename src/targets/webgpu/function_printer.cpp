@@ -87,6 +87,8 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
 
   void print_access(const Instruction& access) {
     const VariableId variable = passes::accessed_variable(function, access);
+    const std::uint32_t element_words = layout_.uses[variable].most_bytes / byte_size(Type::i32);
+    if (element_words > 1) return print_vector_access(access, variable, element_words);
     const std::string word = accessed_word(variable, word_index(access));
     const std::vector<std::string> operands = texts(access.operands);
     if (!is_atomic(module, layout_, variable)) {
@@ -99,6 +101,22 @@ class WgslFunctionPrinter final : public shader::FunctionPrinter {
            changes_memory(access)
                ? format("{}(&{}, {})", atomic_function(access.atomic_op()), word, operands[1])
                : format("atomicLoad(&{})", word));
+  }
+
+  /// For an array of vectors. Only a load may be narrower than an element.
+  void print_vector_access(const Instruction& access, VariableId variable, std::uint32_t words) {
+    const std::string index = text(word_index(access));
+    const std::string element = format("{}[{} / {}u]", name_of(module, variable), index, words);
+    if (access.op == Op::store) {
+      const Values stored(access.operands.begin() + 1, access.operands.end());
+      return out.line("{} = vec{}({});", element, words, join(texts(stored), ", "));
+    }
+    if (access.results.size() == words) {
+      return define_members(access, "", element, [](std::size_t word) { return "xyzw"[word]; });
+    }
+    for (std::size_t word = 0; word < access.results.size(); ++word) {
+      define(access.results[word], format("{}[{} % {}u + {}u]", element, index, words, word));
+    }
   }
 
   void print_exchange(const Instruction& exchange, std::string_view word) {

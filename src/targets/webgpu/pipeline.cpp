@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/uniformity.hpp"
+#include "passes/combine/pair_sums.hpp"
 #include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
@@ -14,21 +15,22 @@
 #include "passes/lower/memory/barrier_spaces.hpp"
 #include "passes/lower/memory/fences.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
+#include "passes/lower/memory/scratch.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
 #include "passes/lower/memory/words.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/optimize/overfetch.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
 #include "passes/workarounds/opaque_constants.hpp"
-#include "passes/workarounds/pinned_floats.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "targets/common/mesa_limits.hpp"
-#include "targets/common/steady_integers.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/shader/memory_layout.hpp"
+#include "targets/shader/numbers.hpp"
 #include "targets/shader/pipeline.hpp"
 #include "targets/webgpu/printer.hpp"
 
@@ -39,8 +41,11 @@ using targets::Kernel;
 
 namespace {
 
-/// Chromium takes no longer array.
-constexpr std::uint32_t longest_array = 0xFFFF;
+/// WGSL promises no more.
+constexpr std::uint64_t most_local_bytes_kept = 8 << 10;
+
+/// Larger local variables than those go to the scratch, where one group has this much room.
+constexpr std::uint64_t most_scratch_for_group = most_scratch_bytes / 2;
 
 /// The most threads that lavapipe runs side by side.
 constexpr std::uint32_t widest_software_vector = 16;
@@ -61,20 +66,34 @@ void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& targe
   }
 }
 
-/// Fills in all of `code` that does not come from printing.
-FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
-  const targets::Wishlist wishes(kernel.steady, code.wishes);
-  targets::Gpu gpu = target.gpu;
-  const shader::Language language{true, longest_array, target.quirks};
-  const bool unrolls = target.needs_unrolling && !target.quirks.cuts_loops;
-  const std::uint32_t groups_offset =
-      shader::shader_header_offset(kernel.header_offset) + offsetof(shader::ShaderHeader, groups);
+shader::Arithmetic arithmetic_of(const Target& target) {
+  const targets::Quirks& quirks = target.quirks;
+  return {.has_true_fma = !quirks.alters_fma,
+          .has_doubles =
+              target.has_f64 && target.has_i64 && !quirks.alters_fma && !quirks.alters_doubles,
+          .has_high_product = target.has_i64,
+          .converts_halves = !quirks.alters_halves,
+          .computes_halves = !quirks.alters_halves && target.has_f16};
+}
 
-  shader::start_lowering(runner, kernel, language);
-  if (!target.quirks.alters_fma && !may_gain_float_constants(runner.module)) {
-    targets::fold_steady_integers(runner, kernel, wishes, /*fuses=*/true);
+/// Makes the groups of a launch over an extent small enough for their locals to fit in the scratch.
+void fit_locals(const ir::Module& module, std::uint64_t bytes_kept, Kernel& kernel) {
+  std::uint64_t bytes = 0;
+  for (const ir::VariableId id : locals_to_move(module, bytes_kept))
+    bytes += module.variables[id].size;
+  if (bytes * threads_in(kernel.group) <= most_scratch_for_group) return;
+  if (!kernel.over_groups && bytes <= most_scratch_for_group) {
+    kernel.group = targets::with_at_most(most_scratch_for_group / bytes, kernel.group);
+    return;
   }
-  if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
+  throw UnsupportedFeature(format(
+      "kernel '{}' has {} bytes of local arrays, and a group's threads have room for {} in all. "
+      "Keep its large arrays in a buffer instead.",
+      kernel.name, bytes, most_scratch_for_group));
+}
+
+void lower_to_gpu_threads(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
+  targets::Gpu gpu = target.gpu();
   runner.run<split_wide_atomics>();
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);
@@ -82,20 +101,52 @@ FlatAddresses lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& targe
   // After cooperation, which may add a loop.
   if (target.quirks.cuts_loops) targets::watch_for_cut_loops(runner, kernel, gpu);
   targets::lower_to_threads(runner, kernel, gpu, code);
+  if (target.is_hardware()) {
+    targets::overlap_loads(runner, code.tiling, gpu, {kernel.steady, code.wishes});
+  }
+  runner.run<overfetch>();  // After merging, which needs no more than is there.
+  if (target.has_subgroups) runner.run<pair_sums>(target.warp_size);  // Those that stay uncombined.
+}
+
+/// What the printer's layout cannot tell from the module.
+struct Placement {
+  FlatAddresses addresses;
+  std::uint64_t scratch_for_group;
+};
+
+/// Fills in all of `code` that does not come from printing.
+Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, Code& code) {
+  const shader::Language language{arithmetic_of(target), target.quirks};
+  const bool unrolls = target.is_hardware() && target.counts_every_loop;
+  const std::uint32_t groups_offset =
+      shader::shader_header_offset(kernel.header_offset) + offsetof(shader::ShaderHeader, groups);
+  const std::uint64_t bytes_kept =
+      target.quirks.cuts_loops ? least_local_bytes_kept : most_local_bytes_kept;
+
+  shader::start_lowering(runner, kernel, language, {kernel.steady, code.wishes});
+  if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
+  fit_locals(runner.module, bytes_kept, kernel);
+  lower_to_gpu_threads(runner, kernel, target, code);
   const int rank = code.tiling.extent ? std::max(kernel.rank, 2) : kernel.rank;
-  runner.run<lower_to_folded_grid>(code.tiling.group, rank, groups_offset);
+  const bool is_sliced = !locals_to_move(runner.module, bytes_kept).empty();
+  runner.run<lower_to_folded_grid>(code.tiling.group, rank, groups_offset, is_sliced);
   // After the last pass that adds a pointer.
-  const FlatAddresses addresses =
-      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset));
-  runner.run<expand_atomics>(NativeAtomics{.float_add = false, .signed_extremes = false});
-  runner.run<lower_to_words>();
+  Placement placement{
+      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset)), 0};
+  shader::lower_floats(runner, language.arithmetic);
+  runner.run<expand_atomics>(NativeAtomics{.signed_extremes = false});
+  runner.run<lower_to_words>(/*keeps_vectors=*/true);
   runner.run<lower_fences>();
+  if (is_sliced) {
+    placement.scratch_for_group =
+        runner.run<move_locals_to_scratch>(bytes_kept, threads_in(code.tiling.group));
+  }
   shader::finish_lowering(runner, kernel, language);
   if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
   runner.run<narrow_barriers>();
   runner.run<retry_weak_exchanges>();
   lower_far_jumps(runner);
-  return addresses;
+  return placement;
 }
 
 void check_shared_memory(const ir::Module& module, const Kernel& kernel,
@@ -119,15 +170,16 @@ void check_shared_memory(const ir::Module& module, const Kernel& kernel,
 
 Code compile(Runner& runner, Kernel kernel, const Target& target) {
   Code code{{kernel.name}, {}};
-  const FlatAddresses addresses = lower_for_wgsl(runner, kernel, target, code);
+  const auto [addresses, scratch_for_group] = lower_for_wgsl(runner, kernel, target, code);
   runner.require("print_wgsl", {no_launch_index, no_warp_barriers, memory_as_words, relaxed_atomics,
-                                no_f64, no_i64, no_awkward_constants, near_jumps});
+                                no_awkward_constants, near_jumps});
   const ir::Module& module = runner.module;
   const shader::MemoryLayout layout(module, kernel.name, addresses);
   check_shared_memory(module, kernel, layout, target);
   code.source = print_wgsl(module, layout, threads_in(code.tiling.group), target);
   code.sites = targets::sites_of(module);
   code.plan = layout.plan;
+  code.plan.scratch_for_group = scratch_for_group;
   return code;
 }
 

@@ -19,6 +19,9 @@ Code compile(passes::Runner& runner, targets::Kernel kernel, const Target& targe
 /// its place in the grid again, and groups that are left over do nothing.
 std::array<std::uint32_t, 3> fold_grid(const std::array<std::uint32_t, 3>& groups);
 
+/// Every device can bind this much.
+inline constexpr std::uint64_t most_scratch_bytes = 128 << 20;
+
 /// The most groups in one grid.
 inline constexpr std::uint64_t most_groups = (std::uint64_t{1} << 31) - 1;
 

@@ -27,6 +27,7 @@ class ModulePrinter {
   std::string run() {
     print_directives();
     print_variables();
+    if (computes_halves_) print_half_functions();
     for (const FunctionId id : module_.callees_first(module_.entry)) {
       out_.line("");
       id == module_.entry ? print_entry_head() : print_head(id);
@@ -39,11 +40,20 @@ class ModulePrinter {
  private:
   void print_directives() {
     out_.line("// {}", identifier(layout_.plan.kernel_name));
+    if (computes_halves_) out_.line("enable f16;");
     const bool uses_subgroups = entry_.contains(Op::lane) || entry_.contains(Op::shuffle) ||
                                 entry_.contains(Op::ballot_word);
     if (!uses_subgroups || !target_.enables_subgroups) return;
     out_.line("enable subgroups;");
     out_.line("diagnostic(off, subgroup_uniformity);");  // kiln has proved more than WGSL can.
+  }
+
+  /// Not by `bitcast`, which wgpu takes for one to f32.
+  void print_half_functions() {
+    out_.line(
+        "fn to_halves(word: u32) -> vec2<f16> {{ return vec2<f16>(unpack2x16float(word)); }}");
+    out_.line(
+        "fn from_halves(pair: vec2<f16>) -> u32 {{ return pack2x16float(vec2<f32>(pair)); }}");
   }
 
   void print_variables() {
@@ -60,9 +70,14 @@ class ModulePrinter {
   void print_variable(VariableId id) {
     const Variable& variable = module_.variables[id];
     const std::string name = name_of(module_, id);
-    const std::string_view word = is_atomic(module_, layout_, id) ? "atomic<u32>" : "u32";
-    if (variable.space == Space::buffer) {
-      const std::uint32_t index = layout_.places[id];
+    const std::uint32_t words = layout_.uses[id].most_bytes / byte_size(Type::i32);
+    const std::string word = is_atomic(module_, layout_, id) ? "atomic<u32>"
+                             : words > 1                     ? format("vec{}<u32>", words)
+                                                             : "u32";
+    const std::uint32_t index = layout_.places[id];
+    if (variable.space == Space::buffer && index == shader::MemoryLayout::scratch_place) {
+      print_binding(scratch_binding, "storage, read_write", name, word);
+    } else if (variable.space == Space::buffer) {
       print_binding(first_buffer_binding + index,
                     layout_.plan.buffers[index].is_written ? "storage, read_write" : "storage",
                     name, word);
@@ -118,6 +133,11 @@ class ModulePrinter {
   const Function& entry_;
   const shader::MemoryLayout& layout_;
   const Target& target_;
+  bool computes_halves_ = std::ranges::any_of(module_.functions, [](const Function& function) {
+    return function.contains([](const Instruction& each) {
+      return each.op >= Op::add_halves && each.op <= Op::mul_halves;
+    });
+  });
   CodeWriter out_;
 };
 

@@ -18,6 +18,15 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::trailing_zeros: return "countTrailingZeros({0})";
     case Op::rint: return "round({0})";
     case Op::rsqrt_approx: return "inverseSqrt({0})";
+    case Op::umul_high: return "u32((u64({0}) * u64({1})) >> 32u)";
+    case Op::zext:
+    case Op::low_word: return "{3}({0})";
+    case Op::sext: return "u64(i64(i32({0})))";
+    case Op::half_to_float: return "unpack2x16float({0}).x";
+    case Op::float_to_half: return "pack2x16float(vec2({0}, 0.0f))";
+    case Op::add_halves: return "from_halves(to_halves({0}) + to_halves({1}))";
+    case Op::sub_halves: return "from_halves(to_halves({0}) - to_halves({1}))";
+    case Op::mul_halves: return "from_halves(to_halves({0}) * to_halves({1}))";
     case Op::select: return "select({2}, {1}, {0})";
     case Op::bitcast: return "bitcast<{3}>({0})";
 
@@ -37,7 +46,9 @@ std::string_view spell(Type type) {
   switch (type) {
     case Type::boolean: return "bool";
     case Type::i32: return "u32";
+    case Type::i64: return "u64";
     case Type::f32: return "f32";
+    case Type::f64: return "f64";
     default: throw InternalError(format("WGSL has no type {}", name(type)));
   }
 }
@@ -45,8 +56,9 @@ std::string_view spell(Type type) {
 std::string spell_operation(const Function& function, const Instruction& instruction,
                             std::vector<std::string> operands) {
   const Type result = function.type(instruction.result());
+  const bool is_wide = !operands.empty() && function.type(instruction.operands[0]) == Type::i64;
   return shader::fill_pattern(pattern_of(instruction.op, result), instruction, std::move(operands),
-                              spell(result), "u32", "i32");
+                              spell(result), is_wide ? "u64" : "u32", is_wide ? "i64" : "i32");
 }
 
 std::string_view atomic_function(AtomicOp op) {

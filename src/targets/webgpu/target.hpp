@@ -17,11 +17,21 @@ struct Target {
   std::uint32_t warp_size = usual_warp_size;
   bool has_subgroups = false;      ///< All of the warp's size.
   bool enables_subgroups = false;  ///< Browsers need the directive, and wgpu rejects it.
-  /// wgpu guards each loop with a 64-bit counter, after which no driver unrolls it. Set only for
-  /// hardware, since software drivers are slow to compile.
-  bool needs_unrolling = false;
-  targets::Gpu gpu{.widest_access = 4};  ///< Buffers are arrays of words.
+  bool has_f16 = false;
+  bool has_i64 = false;  ///< This and the next are extensions of wgpu's.
+  bool has_f64 = false;
+  /// wgpu guards each loop with a 64-bit counter, after which no driver unrolls it.
+  bool counts_every_loop = false;
+  bool is_software = false;  ///< Then it is slow to compile, and gains nothing from longer code.
   targets::Quirks quirks{};
+
+  bool is_hardware() const { return !is_software && !quirks.cuts_loops; }
+
+  targets::Gpu gpu() const {
+    return {.stores_words = true,
+            .least_multiplied_bits = has_i64 ? 32U : 64U,
+            .registers_in_thread = 128};
+  }
 };
 
 }  // namespace kiln::webgpu

@@ -15,12 +15,12 @@ std::array<std::uint64_t, 2> addresses(std::uint64_t size, bool mixes_addresses)
   using namespace tagged_pointer;
   constexpr std::uint32_t header = 16;
   constexpr std::uint32_t bytes = 112;
-  const LaunchPlan plan{"k", {{{0}}, {{8}}}, "", bytes, 256, mixes_addresses};
+  const LaunchPlan plan{"k", {{{0}}, {{8}}}, "", bytes, false, 0, 256, mixes_addresses};
   std::array<std::uint64_t, shader_header_offset(header) / 8> given{
       start_of(first_buffer_tag) + 8, start_of(first_buffer_tag + 1) + 16};
   std::array<std::uint64_t, bytes / 8> written{};
   plan.write_arguments(std::as_writable_bytes(std::span(written)), std::as_bytes(std::span(given)),
-                       header, {1, 1, 1}, std::array{size, size});
+                       header, {{1, 1, 1}}, std::array{size, size});
   return {written[0], written[1]};
 }
 

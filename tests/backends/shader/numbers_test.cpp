@@ -63,10 +63,17 @@ Module module_of(const Operation& operation) {
   return module;
 }
 
-Module lowered(Module module, DoubleMode mode = DoubleMode::exact) {
+constexpr Arithmetic with_fma{.has_true_fma = true};
+constexpr Arithmetic with_doubles{
+    .has_true_fma = true, .has_doubles = true, .has_high_product = true};
+
+Module lowered(Module module, DoubleMode mode = DoubleMode::exact,
+               Arithmetic arithmetic = with_fma) {
   passes::Runner runner(module);
-  link_and_lower_floats(runner, {.name = "kernel", .doubles = mode}, /*can_trust_fma=*/true);
-  lower_integers(runner);
+  link_and_optimize(runner, {.name = "kernel", .doubles = mode}, arithmetic);
+  emulate_floats(runner, arithmetic);
+  lower_floats(runner, arithmetic);
+  lower_integers(runner, arithmetic);
   validate(module);
   return module;
 }
@@ -114,6 +121,12 @@ void check(const Operation& operation, const Module& module, const Judge& is_rig
   }
 }
 
+void check_on_each_device(const Operation& operation) {
+  for (const Arithmetic arithmetic : {Arithmetic{}, with_fma, with_doubles}) {
+    check(operation, lowered(module_of(operation), DoubleMode::exact, arithmetic), is_same);
+  }
+}
+
 TEST(ShaderNumbers, WideIntegers) {
   std::vector<Operation> all{{Op::umul_high, i32, {i32, i32}},
                              {Op::umul_wide, i64, {i32, i32}},
@@ -130,19 +143,15 @@ TEST(ShaderNumbers, WideIntegers) {
   for (const Op op : {Op::eq, Op::ne, Op::slt, Op::sle, Op::ult, Op::ule}) {
     all.push_back({op, boolean, {i64, i64}});
   }
-  for (const Operation& operation : all) check(operation, lowered(module_of(operation)), is_same);
+  for (const Operation& operation : all) check_on_each_device(operation);
 }
 
 TEST(ShaderNumbers, ExactDoubles) {
-  for (const Operation& operation : operations_on(f64)) {
-    check(operation, lowered(module_of(operation)), is_same);
-  }
+  for (const Operation& operation : operations_on(f64)) check_on_each_device(operation);
 }
 
 TEST(ShaderNumbers, Floats) {
-  for (const Operation& operation : operations_on(f32)) {
-    check(operation, lowered(module_of(operation)), is_same);
-  }
+  for (const Operation& operation : operations_on(f32)) check_on_each_device(operation);
 }
 
 TEST(ShaderNumbers, TrueFmaWithNativeDoubles) {
@@ -220,7 +229,11 @@ TEST(ShaderNumbers, LinkOnlyWhatTheTableLists) {
     for (const Operation& operation : operations_on(type)) {
       Module module = module_of(operation);
       const std::vector<std::string> listed = builtins::helpers_for(module);
-      passes::call_helpers(module, builtins::shader_float_helpers());
+      Module fused = module;
+      passes::call_helpers(module, builtins::emulation_helpers(false, false));
+      passes::call_helpers(fused, builtins::fused_quotient_helpers());
+      passes::call_helpers(fused, builtins::guarded_fma_helpers());
+      for (const Function& function : fused.functions) module.functions.add(function);
       for (const Function& function : module.functions) {
         if (!function.is_declaration()) continue;
         EXPECT_EQ(std::ranges::count(listed, function.name), 1) << function.name;

@@ -63,9 +63,9 @@ TEST(Wgsl, AHugeLocalArrayIsRefused) {
       %p: ptr = offset %array, %at
       store %p, i32 1 [align 4, volatile]
       ret)",
-              "variable @array local size 1000000 align 4");
+              "variable @array local size 100000000 align 4");
   };
-  EXPECT_THAT(compile, ::testing::ThrowsMessage<UnsupportedFeature>(HasSubstr("1000000 bytes")));
+  EXPECT_THAT(compile, ::testing::ThrowsMessage<UnsupportedFeature>(HasSubstr("100000000 bytes")));
 }
 
 }  // namespace

@@ -57,6 +57,20 @@ TEST(RoundWithFma, CostsNoInstructionForASumOrAProduct) {
   )");
 }
 
+TEST(RoundWithFma, HidesAFactorIfBothCouldBeConstants) {
+  const auto hides = [](std::string factor) {
+    const std::string before =
+        "function @f(%p: ptr, %given: f32) -> (f32) {\n"
+        "%x: f32 = load %p [align 4]\n%r: f32 = fma " +
+        factor + ", f32 0.3, %x\nret %r }";
+    return testing::text_after(cleaned_after(round_with_fma), before).find("opaque_zero") !=
+           std::string::npos;
+  };
+  EXPECT_TRUE(hides("f32 0.7"));
+  EXPECT_TRUE(hides("%given"));
+  EXPECT_FALSE(hides("%x"));
+}
+
 TEST(AwkwardConstants, AreMixedWithAWordOfTheArguments) {
   expect_rewrite([](ir::Module& module) { hide_awkward_constants(module, 8); }, R"(
     variable @arguments arguments size 16 align 8

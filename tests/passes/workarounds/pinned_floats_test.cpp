@@ -52,25 +52,5 @@ TEST(PinFloats, LeavesWhatComesFromData) {
   EXPECT_FALSE(is_hidden("%n: i32 = mul %x, i32 3\n%f: f32 = signed_to_float %n"));
 }
 
-bool may_gain_constants(std::string_view steps) {
-  return may_gain_float_constants(elementwise(4, format(R"(
-      %data: f32 = load %from [align 4, read_only]
-      %size: f32 = signed_to_float %width
-      {}
-      store %to, %r [align 4])",
-                                                        steps)));
-}
-
-TEST(FloatConstants, MayComeOnlyFromWhatACompilerCouldLearn) {
-  EXPECT_TRUE(may_gain_constants("%r: f32 = fma %size, f32 0.3, %data"));
-  EXPECT_TRUE(may_gain_constants("%r: f32 = fdiv %data, %size"));
-  EXPECT_FALSE(may_gain_constants("%r: f32 = fma %data, f32 0.3, %data"));
-  EXPECT_FALSE(may_gain_constants(R"(%bits: i32 = bitcast %size
-                                     %zero: i32 = opaque_zero
-                                     %mixed: i32 = bit_or %bits, %zero
-                                     %hidden: f32 = bitcast %mixed
-                                     %r: f32 = fma %hidden, f32 0.3, %data)"));
-}
-
 }  // namespace
 }  // namespace kiln::passes

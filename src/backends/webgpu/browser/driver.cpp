@@ -40,6 +40,7 @@ AdapterInfo describe(const Object& request) {
           .driver = "the browser's WebGPU",
           .is_software = found.is_software != 0,
           .enables_subgroups = true,
+          .has_f16 = found.has_f16 != 0,
           .limits = {found.buffer_bytes, found.storage_bindings, found.uniform_bytes,
                      found.shared_bytes, found.group_threads, found.subgroup_size}};
 }

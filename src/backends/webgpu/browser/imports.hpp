@@ -18,6 +18,7 @@ struct Description {
   std::uint32_t shared_bytes;
   std::uint32_t group_threads;
   std::uint32_t subgroup_size;
+  std::uint32_t has_f16;
 };
 
 enum class FailureKind : std::uint32_t { device_error, out_of_memory, invalid_argument };

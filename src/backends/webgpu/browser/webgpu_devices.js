@@ -149,6 +149,7 @@ const kilnWebGPU = {
       limits.maxComputeWorkgroupStorageSize,
       Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
       hasSubgroups ? (info.subgroupMinSize ?? 0) : 0,
+      Number(features.has('shader-f16')),
     ];
     return { name, numbers: numbers.map((number) => Math.min(number, 2 ** 32 - 1)) };
   },

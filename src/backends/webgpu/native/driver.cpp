@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -16,6 +17,14 @@ namespace kiln::webgpu {
 namespace {
 
 const auto subgroup_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
+const auto i64_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderInt64);
+const auto f64_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64);
+
+void note_number_types(AdapterInfo& info, auto has_feature) {
+  info.has_f16 = has_feature(WGPUFeatureName_ShaderF16) != 0;
+  info.has_i64 = has_feature(i64_feature) != 0;
+  info.has_f64 = has_feature(f64_feature) != 0;
+}
 
 Limits limits_of(const WGPULimits& limits) {
   return {.buffer_bytes = std::min(limits.maxBufferSize, limits.maxStorageBufferBindingSize),
@@ -41,6 +50,7 @@ AdapterInfo describe(const Api& api, WGPUAdapter adapter) {
       .is_software = info.adapterType == WGPUAdapterType_CPU,
       .counts_every_loop = true,
       .limits = limits_of(limits)};
+  note_number_types(result, std::bind_front(api.wgpuAdapterHasFeature, adapter));
   // wgpu-native does not tell the size of subgroups, which only this maker never varies.
   constexpr std::uint32_t nvidia = 0x10DE;
   if (info.vendorID == nvidia && api.wgpuAdapterHasFeature(adapter, subgroup_feature) != 0) {
@@ -100,7 +110,7 @@ class NativeDriver final : public runtime::Driver {
   std::unique_ptr<runtime::Engine> open(std::size_t index) override {
     WGPUAdapter adapter = adapters_.at(index).get();
     std::vector features{WGPUFeatureName_TimestampQuery, WGPUFeatureName_ShaderF16,
-                         subgroup_feature};
+                         subgroup_feature, i64_feature, f64_feature};
     std::erase_if(features, [&](WGPUFeatureName feature) {
       return api_.wgpuAdapterHasFeature(adapter, feature) == 0;
     });
@@ -124,6 +134,7 @@ class AdoptingDriver final : public runtime::Driver {
              .driver = "wgpu-native",
              .counts_every_loop = true,
              .limits = limits_of(limits)};
+    note_number_types(info_, std::bind_front(api.wgpuDeviceHasFeature, device));
   }
 
   runtime::Quirks possible_quirks() const override { return webgpu::possible_quirks; }

@@ -12,7 +12,7 @@ using namespace ir;
 class Unfold final : public Rewriter {
  public:
   Unfold(const Function& entry, Builder& builder, const Module& module, const GroupShape& group,
-         int rank, std::uint32_t groups_offset)
+         int rank, std::uint32_t groups_offset, bool is_sliced)
       : Rewriter(entry, builder) {
     const Value arguments = build.address(module.find_variable(Space::arguments));
     for (unsigned axis = 0; axis < 3; ++axis) {
@@ -20,6 +20,10 @@ class Unfold final : public Rewriter {
       counts_[axis] = static_cast<int>(axis) < rank ? build.load(Type::i32, count) : build.i32(1);
     }
     find_thread(group);
+    if (is_sliced) {
+      find_group_from(build.load(Type::i32, build.offset(arguments, groups_offset + sizeof group)));
+      return;
+    }
     find_group();
     // A launch over an extent leaves out what lies past that, unless its groups fit it exactly.
     if (module.group_size || group[0] == 1) {
@@ -45,6 +49,13 @@ class Unfold final : public Rewriter {
               build.position(Op::group_index, 1), build.op(Op::urem, {layer, counts_[2]})};
   }
 
+  void find_group_from(Value first) {
+    const Value number = build.op(Op::add, {first, build.position(Op::group_index, 0)});
+    const Value row = build.op(Op::udiv, {number, counts_[0]});
+    group_ = {build.op(Op::urem, {number, counts_[0]}), build.op(Op::urem, {row, counts_[1]}),
+              build.op(Op::udiv, {row, counts_[1]})};
+  }
+
   void rewrite(const Instruction& instruction) override {
     switch (instruction.op) {
       case Op::thread_index: return bind(instruction.result(), thread_[instruction.axis()]);
@@ -67,10 +78,12 @@ std::array<std::uint32_t, 3> folded(const std::array<std::uint32_t, 3>& groups) 
 }
 
 void lower_to_folded_grid(Module& module, const GroupShape& group, int rank,
-                          std::uint32_t groups_offset) {
+                          std::uint32_t groups_offset, bool is_sliced) {
   Variable& arguments = module.variables[module.find_variable(Space::arguments)];
-  arguments.size = std::max<std::uint64_t>(arguments.size, groups_offset + sizeof(GroupShape));
-  rewrite_function<Unfold>(module.functions[module.entry], module, group, rank, groups_offset);
+  arguments.size =
+      std::max<std::uint64_t>(arguments.size, groups_offset + 4 * byte_size(Type::i32));
+  rewrite_function<Unfold>(module.functions[module.entry], module, group, rank, groups_offset,
+                           is_sliced);
   if (module.group_size) module.group_size = {threads_in(group), 1, 1};
 }
 

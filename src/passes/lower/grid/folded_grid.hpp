@@ -17,8 +17,11 @@ std::array<std::uint32_t, 3> folded(const std::array<std::uint32_t, 3>& groups);
 
 /// Makes the entry run in such a grid, in groups that have all their threads along x. The arguments
 /// hold the grid's true size as three i32 at `groups_offset`.
+///
+/// If it `is_sliced`, it runs instead as one row of groups after another. They are counted with x
+/// fastest, and a fourth i32 gives the number of the row's first.
 void lower_to_folded_grid(ir::Module& module, const std::array<std::uint32_t, 3>& group, int rank,
-                          std::uint32_t groups_offset);
+                          std::uint32_t groups_offset, bool is_sliced);
 KILN_PASS(lower_to_folded_grid, .expects = {no_launch_index});
 
 }  // namespace kiln::passes

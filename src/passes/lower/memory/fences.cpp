@@ -12,16 +12,6 @@ using namespace ir;
 
 constexpr std::uint32_t word_bytes = 4;
 
-bool orders_memory(const Module& module) {
-  bool found = false;
-  for (const Function& function : module.functions) {
-    function.walk([&](const Instruction& instruction) {
-      found |= instruction.op == Op::fence || instruction.attributes.order != Order::relaxed;
-    });
-  }
-  return found;
-}
-
 class WaitForResults final : public Rewriter {
  public:
   WaitForResults(const Function& function, Builder& builder, const Module& module,
@@ -90,6 +80,16 @@ class WaitForResults final : public Rewriter {
 };
 
 }  // namespace
+
+bool orders_memory(const Module& module) {
+  bool found = false;
+  for (const Function& function : module.functions) {
+    function.walk([&](const Instruction& instruction) {
+      found |= instruction.op == Op::fence || instruction.attributes.order != Order::relaxed;
+    });
+  }
+  return found;
+}
 
 void lower_fences(Module& module) {
   if (!orders_memory(module)) return;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "passes/analysis/known_bits.hpp"
+#include "passes/analysis/variable_uses.hpp"
+#include "passes/lower/memory/elements.hpp"
 #include "passes/rewriter.hpp"
 #include "support/bits.hpp"
 #include "support/internal_error.hpp"
@@ -30,6 +32,8 @@ struct Piece {
   std::uint32_t size;
   std::uint32_t alignment;
   Attributes attributes;
+  Value first_byte;  ///< Of the access. All its pieces lie alike in their words.
+  bool is_last;
 
   bool is_word() const { return size == word_bytes && alignment >= word_bytes; }
   bool may_straddle() const { return alignment < size; }
@@ -37,8 +41,10 @@ struct Piece {
 
 class ToWords final : public Rewriter {
  public:
-  ToWords(const Function& function, Builder& builder, const Module& module)
+  ToWords(const Function& function, Builder& builder, const Module& module,
+          const Table<Variable, std::uint32_t>& element_bytes)
       : Rewriter(function, builder),
+        element_bytes_(element_bytes),
         wraps_(module.pointer_bytes == word_bytes),
         known_(find_known_bits(module, function)),
         places_(function.values) {}
@@ -104,11 +110,19 @@ class ToWords final : public Rewriter {
   }
 
   void rewrite_load(const Instruction& load) {
-    std::uint32_t position = 0;
+    const std::uint32_t step = bytes_at_once(load);
+    Values words;
+    for (std::uint32_t position = 0; position < source.accessed_bytes(load); position += step) {
+      const Piece piece = piece_at(load, position);
+      const Values loaded =
+          step > word_bytes ? access_vector(Op::load, piece, {}, step) : Values{load_piece(piece)};
+      std::ranges::copy(loaded, std::back_inserter(words));
+    }
+    auto next = words.begin();
     for (const Value result : load.results) {
-      Value bits = load_piece(next_piece(load, position));
+      Value bits = *next++;
       if (bit_width(source.type(result)) == 64) {
-        const Value high = build.op(Op::zext, {load_piece(next_piece(load, position))});
+        const Value high = build.op(Op::zext, {*next++});
         bits = build.op(Op::bit_or,
                         {build.op(Op::zext, {bits}), build.op(Op::shl, {high, build.i32(32)})});
       }
@@ -117,13 +131,37 @@ class ToWords final : public Rewriter {
   }
 
   void rewrite_store(const Instruction& store) {
-    std::uint32_t position = 0;
+    Values words;
     for (std::size_t index = 1; index < store.operands.size(); ++index) {
       const Value bits = as_integer(map(store.operands[index]));
-      store_piece(next_piece(store, position), narrowed(bits));
+      words.push_back(narrowed(bits));
       if (build.type(bits) == Type::i32) continue;
-      store_piece(next_piece(store, position), narrowed(build.op(Op::lshr, {bits, build.i32(32)})));
+      words.push_back(narrowed(build.op(Op::lshr, {bits, build.i32(32)})));
     }
+    const std::uint32_t step = bytes_at_once(store);
+    for (std::uint32_t position = 0; position < source.accessed_bytes(store); position += step) {
+      const Piece piece = piece_at(store, position);
+      const auto first = words.begin() + position / word_bytes;
+      if (step == word_bytes) {
+        store_piece(piece, *first);
+      } else {
+        access_vector(Op::store, piece, Values(first, first + step / word_bytes), step);
+      }
+    }
+  }
+
+  std::uint32_t bytes_at_once(const Instruction& access) const {
+    const std::uint32_t element = element_bytes_[accessed_variable(source, access)];
+    return std::max(std::min(element, aligned_bytes(source, access)), word_bytes);
+  }
+
+  Values access_vector(Op op, Piece first, const Values& stored, std::uint32_t bytes) {
+    first.attributes.alignment = bytes;
+    Instruction access{op, {word_at(first.place)}, 0, first.attributes};
+    std::ranges::copy(stored, std::back_inserter(access.operands));
+    Types results;
+    if (op == Op::load) std::fill_n(std::back_inserter(results), bytes / word_bytes, Type::i32);
+    return build.append(std::move(access), results).results;
   }
 
   void rewrite_atomic(const Instruction& atomic) {
@@ -137,16 +175,20 @@ class ToWords final : public Rewriter {
     bind(atomic.result(), as(type, build.append(std::move(changed), {Type::i32}).result()));
   }
 
-  Piece next_piece(const Instruction& access, std::uint32_t& position) {
+  Piece piece_at(const Instruction& access, std::uint32_t position) {
     const Place& start = places_[access.operands[0]];
     const std::uint32_t stated = access.attributes.alignment;
-    Piece piece{start, std::min(source.accessed_bytes(access), word_bytes),
-                start.words ? word_bytes : stated, access.attributes};
+    Piece piece{start,
+                std::min(source.accessed_bytes(access), word_bytes),
+                start.words ? word_bytes : stated,
+                access.attributes,
+                start.bytes,
+                position + word_bytes >= source.accessed_bytes(access)};
     piece.attributes.alignment = word_bytes;
     piece.attributes.width = 0;
     piece.place.bytes = add(start.bytes, build.i32(position));
-    if (start.words) piece.place.words = add(start.words, build.i32(position / word_bytes));
-    position += piece.size;
+    const Value first = start.words ? start.words : build.op(Op::lshr, {start.bytes, build.i32(2)});
+    piece.place.words = add(first, build.i32(position / word_bytes));
     return piece;
   }
 
@@ -196,14 +238,17 @@ class ToWords final : public Rewriter {
     return build.op(Op::word, {place.variable, index});
   }
 
-  /// It is the first word again unless the piece straddles two, and so never lies out of bounds.
+  /// For an access's last piece, it is the first word again unless that straddles two, and so it
+  /// never lies out of bounds.
   Value last_word(const Piece& piece) {
+    if (!piece.is_last)
+      return word_at({piece.place.variable, {}, add(piece.place.words, build.i32(1))});
     return word_at({piece.place.variable, add(piece.place.bytes, build.i32(piece.size - 1)), {}});
   }
 
   Value bits_before(const Piece& piece) {
     if (piece.alignment >= word_bytes) return build.i32(0);
-    const Value byte = build.op(Op::bit_and, {piece.place.bytes, build.i32(word_bytes - 1)});
+    const Value byte = build.op(Op::bit_and, {piece.first_byte, build.i32(word_bytes - 1)});
     return build.op(Op::shl, {byte, build.i32(3)});
   }
 
@@ -225,6 +270,7 @@ class ToWords final : public Rewriter {
     return build.type(value) == type ? value : build.convert(Op::bitcast, type, value);
   }
 
+  const Table<Variable, std::uint32_t>& element_bytes_;
   bool wraps_;  ///< Offsets count modulo 2^32, as they do on a host with pointers of 32 bits.
   Table<ValueInfo, KnownBits> known_;
   Table<ValueInfo, Place> places_;
@@ -232,8 +278,11 @@ class ToWords final : public Rewriter {
 
 }  // namespace
 
-void lower_to_words(Module& module) {
-  for (Function& function : module.functions) rewrite_function<ToWords>(function, module);
+void lower_to_words(Module& module, bool keeps_vectors) {
+  const Table<Variable, std::uint32_t> element_bytes =
+      keeps_vectors ? choose_elements(module) : Table<Variable, std::uint32_t>(module.variables);
+  for (Function& function : module.functions)
+    rewrite_function<ToWords>(function, module, element_bytes);
   for (Variable& variable : module.variables) {
     variable.size = round_up<std::uint64_t>(variable.size, word_bytes);
     variable.alignment = std::max(variable.alignment, word_bytes);

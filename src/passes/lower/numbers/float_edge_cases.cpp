@@ -40,6 +40,10 @@ class LowerFloatEdgeCases final : public Rewriter {
       case Op::exp2_approx:
         return build.select(is_number(in[0]), build.op(Op::exp2_approx, {map(in[0])}), map(in[0]));
       case Op::log2_approx: return logarithm(in[0]);
+      case Op::float_to_half:
+      case Op::add_halves:
+      case Op::sub_halves:
+      case Op::mul_halves: return kept_apart(instruction);
       case Op::signed_to_float: return from_signed(in[0]);
       case Op::unsigned_to_float: return from_unsigned(in[0]);
       case Op::float_to_unsigned: return to_unsigned(in[0]);
@@ -48,16 +52,50 @@ class LowerFloatEdgeCases final : public Rewriter {
   }
 
   /// Whether it is +0 or more, or else a NaN of either sign, as a sum of squares is.
-  bool is_never_negative(Value value, int depth = 4) const {
+  bool is_never_negative(Value value, int depth = 6) const {
     const Instruction* from = source.definition(value);
-    if (from == nullptr || depth == 0) return false;
+    if (from == nullptr || depth == 0) return is_positive_normal_constant(value);
     const Values& in = from->operands;
     switch (from->op) {
       case Op::fabs: return true;
       case Op::fmul: return in[0] == in[1];
+      case Op::fma:
       case Op::mad: return in[0] == in[1] && is_never_negative(in[2], depth - 1);
       case Op::fadd:
         return is_never_negative(in[0], depth - 1) && is_never_negative(in[1], depth - 1);
+      default: return false;
+    }
+  }
+
+  /// As a number that has been clamped is not.
+  bool is_never_nan(Value value, int depth = 6) const {
+    if (source.constant(value)) return !is_nan_constant(value);
+    const Instruction* from = depth > 0 ? source.definition(value) : nullptr;
+    if (from == nullptr) return false;
+    const auto holds_for = [&](std::size_t index) {
+      return is_never_nan(from->operands[index], depth - 1);
+    };
+    const auto is_ordinary = [&](std::size_t index) {
+      const auto constant = source.constant(from->operands[index]);
+      return constant && std::isnormal(static_cast<float>(constant->as_double()));
+    };
+    switch (from->op) {
+      case Op::signed_to_float:
+      case Op::unsigned_to_float: return true;
+      case Op::fmin:
+      case Op::fmax: return holds_for(0) || holds_for(1);
+      case Op::select: return holds_for(1) && holds_for(2);
+      case Op::fneg:
+      case Op::fabs:
+      case Op::floor:
+      case Op::ceil:
+      case Op::trunc:
+      case Op::rint: return holds_for(0);
+      case Op::fadd:
+      case Op::fsub:
+      case Op::fmul: return is_ordinary(1) && holds_for(0);
+      case Op::fma:
+      case Op::mad: return is_ordinary(1) && is_ordinary(2) && holds_for(0);
       default: return false;
     }
   }
@@ -112,6 +150,11 @@ class LowerFloatEdgeCases final : public Rewriter {
                          build.select(is_zero, build.i32(sign_bit | infinity_bits), unless_zero));
   }
 
+  /// A compiler would skip the rounding of a half that it sees go into another operation.
+  Value kept_apart(const Instruction& rounding) {
+    return build.op(Op::bit_or, {copy(rounding).result(), build.op(Op::opaque_zero, {})});
+  }
+
   /// Mesa takes a round trip through an integer for `trunc`, which can give -0.
   Value from_signed(Value word) {
     if (!source.definition(word, Op::float_to_signed)) return {};
@@ -147,7 +190,7 @@ class LowerFloatEdgeCases final : public Rewriter {
   Value magnitude(Value number) { return masked(number, ~sign_bit); }
 
   Value is_number(Value value) {
-    if (source.definition(value, Op::signed_to_float)) return build.boolean(true);
+    if (is_never_nan(value)) return build.boolean(true);
     return build.op(Op::ule, {magnitude(value), build.i32(infinity_bits)});
   }
 
@@ -172,7 +215,8 @@ bool lower_float_edge_cases(Module& module) {
   constexpr auto has_edge_cases =
       is_one_of<Op::feq, Op::fne, Op::flt, Op::fle, Op::fmin, Op::fmax, Op::copysign,
                 Op::exp2_approx, Op::log2_approx, Op::signed_to_float, Op::unsigned_to_float,
-                Op::float_to_unsigned>;
+                Op::float_to_unsigned, Op::float_to_half, Op::add_halves, Op::sub_halves,
+                Op::mul_halves>;
   return rewrite_functions_with<LowerFloatEdgeCases>(module, has_edge_cases, module);
 }
 

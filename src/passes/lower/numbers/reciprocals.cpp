@@ -15,10 +15,11 @@ using namespace ir;
 
 namespace {
 
-bool divides_by_constant(const Function& function, const Instruction& instruction) {
+bool divides_by_constant(const Function& function, const Instruction& instruction,
+                         unsigned least_bits) {
   if (!is_integer_division(instruction.op)) return false;
   const std::optional<Constant> divisor = function.constant(instruction.operands[1]);
-  return divisor && divisor->bits != 0;
+  return divisor && divisor->bits != 0 && bit_width(divisor->type) >= least_bits;
 }
 
 class DivisionRewriter : public Rewriter {
@@ -43,16 +44,20 @@ class DivisionRewriter : public Rewriter {
 
 class ConstantDivisions final : public DivisionRewriter {
  public:
-  using DivisionRewriter::DivisionRewriter;
+  ConstantDivisions(const Function& function, Builder& builder, const Module& module,
+                    unsigned least_bits)
+      : DivisionRewriter(function, builder, module), least_bits_(least_bits) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
-    const auto divisor = divides_by_constant(source, instruction)
+    const auto divisor = divides_by_constant(source, instruction, least_bits_)
                              ? source.constant(instruction.operands[1])
                              : std::nullopt;
     if (!divisor) return void(copy(instruction));
     replace(instruction, [&](Divider divider) { return divider.by_constant(*divisor); });
   }
+
+  unsigned least_bits_;
 };
 
 /// Writes the formulas for divisors, and gives each its place.
@@ -172,8 +177,11 @@ class LaunchDivisions final : public DivisionRewriter {
 
 }  // namespace
 
-bool multiply_for_constant_divisors(Module& module) {
-  return rewrite_functions_with<ConstantDivisions>(module, divides_by_constant, module);
+bool multiply_for_constant_divisors(Module& module, unsigned least_bits) {
+  const auto matters = [&](const Function& function, const Instruction& instruction) {
+    return divides_by_constant(function, instruction, least_bits);
+  };
+  return rewrite_functions_with<ConstantDivisions>(module, matters, module, least_bits);
 }
 
 DivisorPlan multiply_for_launch_divisors(Module& module, ByteRange room, unsigned least_bits) {

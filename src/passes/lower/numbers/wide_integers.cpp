@@ -21,7 +21,8 @@ struct Halves {
 /// such as that of a constant count or a high half of zero.
 class HalvesBuilder {
  public:
-  explicit HalvesBuilder(Builder& builder) : build_(builder) {}
+  HalvesBuilder(Builder& builder, bool has_high_product)
+      : build_(builder), has_high_product_(has_high_product) {}
 
   Value op(Op op, Value a, Value b) { return build_.op(op, {a, b}); }
   Value op(Op op, Value a, std::int64_t b) { return build_.op(op, {a, build_.i32(b)}); }
@@ -47,6 +48,7 @@ class HalvesBuilder {
 
   /// No sum of these 16-bit products overflows.
   Value multiply_high(Value a, Value b) {
+    if (has_high_product_) return op(Op::umul_high, a, b);
     const Halves x = quarters(a);
     const Halves y = quarters(b);
     const Value lowest = op(Op::lshr, op(Op::mul, x.low, y.low), 16);
@@ -132,13 +134,14 @@ class HalvesBuilder {
   }
 
   Builder& build_;
+  bool has_high_product_;
 };
 
 class LowerWideIntegers final : public Splitter {
  public:
-  LowerWideIntegers(Module& whole, FunctionId function, Builder& builder)
+  LowerWideIntegers(Module& whole, FunctionId function, Builder& builder, bool has_high_product)
       : Splitter(whole, function, builder, Type::i64, {Type::i32, Type::i32}),
-        make_(builder),
+        make_(builder, has_high_product),
         known_(find_known_bits(whole, source)) {}
 
  private:
@@ -274,7 +277,9 @@ class NarrowDivisions final : public Rewriter {
 
 }  // namespace
 
-void lower_wide_integers(Module& module) { split_values<LowerWideIntegers>(module); }
+void lower_wide_integers(Module& module, bool has_high_product) {
+  split_values<LowerWideIntegers>(module, has_high_product);
+}
 
 bool narrow_divisions(Module& module) {
   return rewrite_functions_with<NarrowDivisions>(module, is_wide_division, module);

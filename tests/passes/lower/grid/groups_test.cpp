@@ -49,9 +49,10 @@ TEST(FoldedGrid, HasAllTheGroupsAndFewMore) {
 }
 
 TEST(FoldedGrid, FindsThePlaceInTheTrueGridAndEndsSpareGroups) {
-  expect_rewrite(cleaned_after(in_groups_of(
-                     {8, 4, 1}, with_arguments(lower_to_folded_grid, GroupShape{8, 4, 1}, 1, 0U))),
-                 R"(
+  expect_rewrite(
+      cleaned_after(in_groups_of(
+          {8, 4, 1}, with_arguments(lower_to_folded_grid, GroupShape{8, 4, 1}, 1, 0U, false))),
+      R"(
     variable @arguments arguments size 0 align 4
     function @use(%a: i32, %b: i32, %c: i32)
     entry function @k() {
@@ -61,8 +62,8 @@ TEST(FoldedGrid, FindsThePlaceInTheTrueGridAndEndsSpareGroups) {
       call @use %x, %group, %count
       ret
     })",
-                 R"(
-    variable @arguments arguments size 12 align 4
+      R"(
+    variable @arguments arguments size 16 align 4
     function @use(%a: i32, %b: i32, %c: i32)
     entry function @k() {
       %arguments: ptr = address @arguments

@@ -12,7 +12,7 @@ using testing::expect_rewrite;
 using testing::with_arguments;
 
 TEST(Words, AnIndexIsNotShiftedThereAndBack) {
-  expect_rewrite(cleaned_after(lower_to_words), R"(
+  expect_rewrite(cleaned_after(with_arguments(lower_to_words, false)), R"(
     variable @tile shared size 64 align 4
     function @f(%i: i32) -> (f32) {
       %tile: ptr = address @tile [shared]
@@ -36,7 +36,7 @@ TEST(Words, AnIndexIsNotShiftedThereAndBack) {
 }
 
 TEST(Words, AByteThatOthersSeeIsStoredWithAtomics) {
-  expect_rewrite(cleaned_after(lower_to_words), R"(
+  expect_rewrite(cleaned_after(with_arguments(lower_to_words, false)), R"(
     variable @tile shared size 7 align 1
     function @f() {
       %tile: ptr = address @tile [shared]

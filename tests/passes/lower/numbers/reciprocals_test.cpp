@@ -32,7 +32,7 @@ void expect_exact_division(Op op, Type type, std::uint64_t divisor) {
       format("entry function @f(%x: {0}) -> ({0}) {{\n%r: {0} = {1} %x, {0} {2:#x}\nret %r\n}}",
              name(type), name(op), divisor));
   simplify(module);
-  multiply_for_constant_divisors(module);
+  multiply_for_constant_divisors(module, 32);
   ASSERT_FALSE(module.functions[module.entry].contains(op));
   const std::uint64_t all = low_bits(bit_width(type));
   Interpreter machine(module);

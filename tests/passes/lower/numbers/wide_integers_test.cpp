@@ -10,7 +10,7 @@ using testing::expect_rewrite;
 using testing::expect_unchanged;
 
 void lower_and_clean(ir::Module& module) {
-  lower_wide_integers(module);
+  lower_wide_integers(module, /*has_high_product=*/false);
   testing::run_passes(clean_up, module);
 }
 
