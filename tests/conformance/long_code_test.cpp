@@ -1,4 +1,5 @@
 // Kernels that run long or nest deep, which shader compilers and drivers have limits for.
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>

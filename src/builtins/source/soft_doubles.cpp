@@ -1,7 +1,7 @@
 // The IR's operations on f64, for devices that have only 32-bit numbers. Each gives the bits that
 // IEEE 754 asks for. The long ones stay calls, or a few lines of a kernel would fill a shader.
 #include "builtins/source/device_operations.hpp"
-#include "builtins/source/soft_products.hpp"
+#include "builtins/source/soft_sums.hpp"
 
 namespace kiln::builtins::soft {
 namespace {
@@ -14,20 +14,7 @@ constexpr Double sign = sign_bit<Double>;
 constexpr Double one = std::bit_cast<Double>(1.0);
 constexpr Double half = std::bit_cast<Double>(0.5);
 
-[[gnu::noinline]] Double add(Double a, Double b) {
-  if (size_of(a) < size_of(b)) std::swap(a, b);
-  if (is_nan_or_infinite(a)) [[unlikely]] {
-    return (a ^ b) == sign ? quiet_nan<Double> : a;
-  }
-  const Unpacked x(a);
-  const Unpacked y(b);
-  const uint64_t larger = x.significand << 9;  // With room for a carry.
-  const uint64_t smaller = shift_right_sticky(y.significand << 9, x.exponent - y.exponent);
-  const uint64_t sum = sign_of(a ^ b) != 0 ? larger - smaller : larger + smaller;
-  if (sum == 0) return sign_of(a & b);
-  const int shift = std::min(__builtin_clzll(sum) - 1, x.exponent);
-  return pack(sign_of(a), x.exponent + 1 - shift, sum << shift);
-}
+[[gnu::noinline]] Double add(Double a, Double b) { return sum_of(a, b); }
 
 /// The whole number nearest to (rest >> dropped) * scale. Both fit in 32 bits.
 int64_t next_digit(uint64_t rest, int dropped, float scale) {
@@ -92,7 +79,7 @@ uint64_t root_of_significand(uint64_t square) {
   return pack<Double>(0, doubled >> 1, root_of_significand(square) << 6);
 }
 
-[[gnu::noinline]] Double multiply_doubles(Double a, Double b) { return multiply(a, b); }
+[[gnu::noinline]] Double multiply_doubles(Double a, Double b) { return product_of(a, b); }
 
 bool are_ordered(Double a, Double b) { return !is_nan_bits(a) && !is_nan_bits(b); }
 bool are_zeros(Double a, Double b) { return size_of(a | b) == 0; }

@@ -1,4 +1,4 @@
-// Multiplication and fused multiply-add in integers.
+// Fused multiply-add in integers.
 #pragma once
 
 #include "builtins/source/soft_float.hpp"
@@ -107,16 +107,6 @@ Word unbounded_product(Word a, Word b) {
 template <class Word>
 Word unbounded_sum(Word a, Word b) {
   return is_nan_bits(a) || is_nan_bits(b) || (a ^ b) == sign_bit<Word> ? quiet_nan<Word> : a;
-}
-
-template <class Word>
-Word multiply(Word a, Word b) {
-  if (is_nan_or_infinite(a) || is_nan_or_infinite(b)) [[unlikely]] {
-    return unbounded_product(a, b);
-  }
-  const auto [exponent, window] = exact_product(a, b);
-  if (window >> width<Word> == 0) return sign_of(a ^ b);  // A zero, or two subnormal numbers.
-  return round_window(sign_of(a ^ b), exponent, window);
 }
 
 template <class Word>

@@ -18,6 +18,7 @@
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/remove_unused_symbols.hpp"
 #include "passes/workarounds/reassociation.hpp"
+#include "passes/workarounds/shared_operations.hpp"
 #include "targets/common/linking.hpp"
 
 namespace kiln::shader {
@@ -55,6 +56,16 @@ void apply_double_mode(Runner& runner, DoubleMode mode) {
                                  : runner.run<narrow_doubles_to_floats>(builtins::library());
 }
 
+/// Drivers take about a second for a kernel of this size, and more than in proportion beyond it.
+constexpr std::uint64_t largest_left_whole = 20'000;
+
+void share_long_operations(Runner& runner, const targets::Quirks& quirks) {
+  if (emulated_size(runner.module) <= largest_left_whole) return;
+  optimize(runner);  // First, since nothing folds or moves in a table.
+  if (runner.run<flatten_long_branches>()) clean_up(runner);
+  runner.run<tabulate_long_runs>(/*iterations_are_free=*/!quirks.cuts_loops);
+}
+
 /// Returns whether there was any need. A helper may need others.
 bool inline_helpers(Runner& runner, builtins::Helpers helpers, const Arithmetic& arithmetic) {
   bool called = false;
@@ -65,10 +76,13 @@ bool inline_helpers(Runner& runner, builtins::Helpers helpers, const Arithmetic&
 
 }  // namespace
 
-void link_and_optimize(Runner& runner, const targets::Kernel& kernel,
-                       const Arithmetic& arithmetic) {
+void link_and_optimize(Runner& runner, const targets::Kernel& kernel, const Language& language) {
+  const Arithmetic& arithmetic = language.arithmetic;
+  if (find_features(runner.module).doubles) {
+    apply_double_mode(runner, kernel.doubles);
+    if (!arithmetic.has_doubles) share_long_operations(runner, language.quirks);
+  }
   targets::honour_reproducible_math(runner, kernel);
-  if (find_features(runner.module).doubles) apply_double_mode(runner, kernel.doubles);
   if (arithmetic.has_true_fma) runner.run<call_helpers>(builtins::guarded_fma_helpers());
   link_for_shaders(runner, arithmetic, kernel.fast_math);
   optimize(runner);  // While operations are still operations, which fold and move.

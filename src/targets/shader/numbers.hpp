@@ -11,7 +11,7 @@ namespace kiln::shader {
 /// Links the builtins in the forms that suit the device, and optimises. An `fma` of f32 that is
 /// left on a device with a true one is the device's own, and may flush subnormal numbers.
 void link_and_optimize(passes::Runner& runner, const targets::Kernel& kernel,
-                       const Arithmetic& arithmetic);
+                       const Language& language);
 
 /// Replaces the float operations that the device must do in integers. They are long, so this comes
 /// before any pass that weighs a kernel's work.

@@ -19,7 +19,7 @@ using targets::Kernel;
 void start_lowering(Runner& runner, const Kernel& kernel, const Language& language,
                     const targets::Wishlist& wishes) {
   const Arithmetic& arithmetic = language.arithmetic;
-  link_and_optimize(runner, kernel, arithmetic);
+  link_and_optimize(runner, kernel, language);
   // Without a true fma, keeping the bits of floats costs every variant some barriers.
   if (arithmetic.has_true_fma || kernel.is_watched) {
     targets::fold_steady_integers(runner, kernel, wishes, /*fuses=*/arithmetic.has_true_fma);

@@ -70,7 +70,7 @@ constexpr Arithmetic with_doubles{
 Module lowered(Module module, DoubleMode mode = DoubleMode::exact,
                Arithmetic arithmetic = with_fma) {
   passes::Runner runner(module);
-  link_and_optimize(runner, {.name = "kernel", .doubles = mode}, arithmetic);
+  link_and_optimize(runner, {.name = "kernel", .doubles = mode}, {arithmetic, {}});
   emulate_floats(runner, arithmetic);
   lower_floats(runner, arithmetic);
   lower_integers(runner, arithmetic);

@@ -14,16 +14,16 @@ namespace kiln::passes {
 
 /// For those of f32 that no other thread can watch. An empty cell holds -0.
 bool exchange_float_sums(ir::Module& module);
-KILN_PASS(exchange_float_sums, .expects = {resolved_pointers});
+KILN_PASS(exchange_float_sums);
 
 /// For all those of f64. Only a double's high word is exchanged, and whoever takes the true one
 /// owns the low word too. Any other thread puts its number in a slot of the scratch's pool, and
 /// leaves a *ticket* for that in the cell. Tickets and an empty cell are signalling NaNs. It adds
 /// fadd of f64.
 ///
-/// Each step uses the result of the one before, which orders them as lower_fences does.
+/// Expects `resolved_pointers`. Each step uses the result of the one before, which orders them as
+/// lower_fences does.
 bool exchange_double_sums(ir::Module& module);
-KILN_PASS(exchange_double_sums, .expects = {resolved_pointers},
-          .precedes = {no_f64, no_opaque_zero});
+KILN_PASS(exchange_double_sums, .precedes = {no_f64, no_opaque_zero});
 
 }  // namespace kiln::passes
