@@ -35,6 +35,7 @@ struct Comparison {
   std::function<bool()> agree;
   std::function<void()> reset_ours = [] {};
   std::function<void()> reset_theirs = [] {};
+  Sampling sampling{.warm_ups = 2, .samples = 5};
 };
 
 inline Table comparison_table() {
@@ -51,7 +52,7 @@ inline void compare(Table& table, kiln::Accelerator& device, const Comparison& c
   };
   const Side ours{comparison.ours, [&] { device.synchronize(); }, preparing(comparison.reset_ours)};
   const Side theirs{.call = comparison.theirs, .prepare = preparing(comparison.reset_theirs)};
-  const std::vector<Time> times = measure({ours, theirs}, {.warm_ups = 2, .samples = 5});
+  const std::vector<Time> times = measure({ours, theirs}, comparison.sampling);
   table.add(comparison.name,
             {times[0].total, times[1].total, Ratio{times[0].total / times[1].total},
              comparison.peer, Verdict{comparison.agree()}});

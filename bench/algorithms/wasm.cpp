@@ -10,6 +10,9 @@ namespace {
 
 constexpr int count = 4'000'000;
 
+/// A browser optimises JavaScript and WebAssembly only once they have run for a while.
+constexpr Sampling short_calls{.warm_ups = 30, .samples = 21};
+
 struct Pair {
   std::uint32_t key;
   std::uint32_t value;
@@ -52,7 +55,8 @@ void time_folds(Table& table, kiln::Accelerator& wasm, const std::string& worker
            .peer = "`std::reduce`",
            .ours = [&] { ours = kiln::reduce(wasm, in); },
            .theirs = [&] { theirs = std::reduce(input.begin(), input.end()); },
-           .agree = [&] { return ours == theirs; }});
+           .agree = [&] { return ours == theirs; },
+           .sampling = short_calls});
 
   auto out = wasm.allocate<std::uint32_t>(count);
   std::vector<std::uint32_t> sums(count);
@@ -61,7 +65,8 @@ void time_folds(Table& table, kiln::Accelerator& wasm, const std::string& worker
            .peer = "`std::inclusive_scan`",
            .ours = [&] { kiln::inclusive_scan(wasm, in, out); },
            .theirs = [&] { std::inclusive_scan(input.begin(), input.end(), sums.begin()); },
-           .agree = [&] { return out.download() == sums; }});
+           .agree = [&] { return out.download() == sums; },
+           .sampling = short_calls});
 }
 
 bool run() {

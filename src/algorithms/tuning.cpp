@@ -60,7 +60,12 @@ constexpr PassesTuning any_passes{.hint_spacing = 4};
 /// Several chunks for each core even out the work when one core is late. With a unit that was a
 /// power of two, keys that count up would all contend for a few sets of the cache.
 ChunksTuning chunks_for(const Device& device) {
-  return {.chunks = 4 * device.properties().compute_units, .unit = 17 * 256};
+  const DeviceProperties& properties = device.properties();
+  return {.chunks = 4 * properties.compute_units,
+          .unit = 17 * 256,
+          .cores = properties.compute_units,
+          .fold_piece = device.backend() == Backend::wasm ? 17 << 10 : 0,
+          .fold_lanes = properties.warp_size};
 }
 
 bool suits_tiles(const Device& device) {

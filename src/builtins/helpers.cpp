@@ -18,22 +18,12 @@ constexpr Helper wide_integers[] = {
     {Op::umul_high, i64, i64, "kiln_umul_high"},
 };
 
-constexpr Helper wide_conversions[] = {
+constexpr Helper soft_floats[] = {
     {Op::signed_to_float, f32, i64, "kiln_i64_to_f32"},
     {Op::unsigned_to_float, f32, i64, "kiln_u64_to_f32"},
     {Op::float_to_signed, i64, f32, "kiln_f32_to_i64"},
     {Op::float_to_unsigned, i64, f32, "kiln_f32_to_i64"},
-};
 
-constexpr Helper soft_double_arithmetic[] = {
-    {Op::fadd, f64, f64, "kiln_soft_fadd"}, {Op::fsub, f64, f64, "kiln_soft_fsub"},
-    {Op::fmul, f64, f64, "kiln_soft_fmul"}, {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
-    {Op::sqrt, f64, f64, "kiln_soft_sqrt"}, {Op::fma, f64, f64, "kiln_soft_fma"},
-    {Op::mad, f64, f64, "kiln_soft_fma"},   {Op::fneg, f64, f64, "kiln_soft_fneg"},
-    {Op::fabs, f64, f64, "kiln_soft_fabs"},
-};
-
-constexpr Helper other_double_operations[] = {
     {Op::copysign, f64, f64, "kiln_soft_copysign"},
     {Op::fmin, f64, f64, "kiln_soft_fmin"},
     {Op::fmax, f64, f64, "kiln_soft_fmax"},
@@ -46,7 +36,6 @@ constexpr Helper other_double_operations[] = {
     {Op::flt, boolean, f64, "kiln_soft_flt"},
     {Op::fle, boolean, f64, "kiln_soft_fle"},
     {Op::fconvert, f64, f32, "kiln_f32_to_f64"},
-    {Op::fconvert, f32, f64, "kiln_f64_to_f32"},
     {Op::signed_to_float, f64, i32, "kiln_i32_to_f64"},
     {Op::signed_to_float, f64, i64, "kiln_i64_to_f64"},
     {Op::unsigned_to_float, f64, i32, "kiln_u32_to_f64"},
@@ -56,6 +45,16 @@ constexpr Helper other_double_operations[] = {
     {Op::float_to_unsigned, i32, f64, "kiln_f64_to_i32"},
     {Op::float_to_unsigned, i64, f64, "kiln_f64_to_i64"},
 };
+
+constexpr Helper soft_doubles[] = {
+    {Op::fadd, f64, f64, "kiln_soft_fadd"}, {Op::fsub, f64, f64, "kiln_soft_fsub"},
+    {Op::fmul, f64, f64, "kiln_soft_fmul"}, {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
+    {Op::sqrt, f64, f64, "kiln_soft_sqrt"}, {Op::fma, f64, f64, "kiln_soft_fma"},
+    {Op::mad, f64, f64, "kiln_soft_fma"},   {Op::fneg, f64, f64, "kiln_soft_fneg"},
+    {Op::fabs, f64, f64, "kiln_soft_fabs"},
+};
+
+constexpr Helper narrowing[] = {{Op::fconvert, f32, f64, "kiln_f64_to_f32"}};
 
 constexpr Helper exact_quotients[] = {{Op::fdiv, f32, f32, "kiln_exact_fdivf"},
                                       {Op::sqrt, f32, f32, "kiln_exact_sqrtf"}};
@@ -71,12 +70,6 @@ constexpr Helper close_fma[] = {{Op::fma, f32, f32, "kiln_close_fmaf"}};
 
 constexpr Helper true_fma[] = {{Op::fma, f32, f32, "kiln_fmaf_by_doubles"},
                                {Op::fma, f64, f64, "kiln_fma_by_doubles"}};
-
-std::vector<Helper> joined(std::initializer_list<Helpers> tables) {
-  std::vector<Helper> all;
-  for (const Helpers table : tables) all.insert(all.end(), table.begin(), table.end());
-  return all;
-}
 
 /// The operation, and those that passes may make of it.
 std::vector<Op> possible_forms(const Instruction& instruction) {
@@ -155,24 +148,31 @@ class Needs {
   }
 
   const std::vector<Helper> helpers_ =
-      joined({wide_integers, wide_conversions, soft_double_arithmetic, other_double_operations,
-              exact_quotients, fused_quotients, soft_fma, guarded_fma, close_fma, true_fma});
+      joined({wide_integers, soft_floats, soft_doubles, narrowing, exact_quotients, fused_quotients,
+              soft_fma, guarded_fma, close_fma, true_fma});
   std::set<std::string> names_;
 };
 
 }  // namespace
 
 Helpers wide_integer_helpers() { return wide_integers; }
-Helpers fused_quotient_helpers() { return fused_quotients; }
+Helpers soft_float_helpers() { return soft_floats; }
+Helpers soft_double_helpers() { return soft_doubles; }
+Helpers narrowing_helpers() { return narrowing; }
+Helpers soft_fma_helpers() { return soft_fma; }
 Helpers guarded_fma_helpers() { return guarded_fma; }
 Helpers exact_quotient_helpers() { return exact_quotients; }
 Helpers close_fma_helpers() { return close_fma; }
 Helpers true_fma_helpers() { return true_fma; }
 
-std::vector<Helper> emulation_helpers(bool has_true_fma, bool has_doubles) {
-  return joined({wide_conversions, other_double_operations,
-                 has_doubles ? Helpers{} : soft_double_arithmetic,
-                 has_true_fma ? Helpers{} : exact_quotients, has_true_fma ? Helpers{} : soft_fma});
+Helpers fused_quotient_helpers(Type type) {
+  return Helpers(fused_quotients).subspan(type == f32 ? 0 : 2, 2);
+}
+
+std::vector<Helper> joined(std::initializer_list<Helpers> lists) {
+  std::vector<Helper> all;
+  for (const Helpers list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
 }
 
 std::vector<std::string> helpers_for(const Module& module) { return Needs(module).names(); }

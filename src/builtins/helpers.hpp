@@ -1,6 +1,7 @@
 // Which builtins stand in for the operations that a device lacks.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,12 +15,21 @@ using Helpers = std::span<const passes::Helper>;
 /// The operations on i64 that are too long to spell out at each use.
 Helpers wide_integer_helpers();
 
-/// The operations on floats that a shader does in integers. If it `has_doubles`, those leave it the
-/// sums, products, quotients and roots of f64.
-std::vector<passes::Helper> emulation_helpers(bool has_true_fma, bool has_doubles);
+/// The operations on floats that every shader does in integers: conversions of i64, and those on
+/// f64 that are in no list below.
+Helpers soft_float_helpers();
+
+/// All arithmetic on f64, for a shader that has no doubles.
+Helpers soft_double_helpers();
+
+/// From f64 to f32, for a shader that does not round that correctly.
+Helpers narrowing_helpers();
+
+/// An fma of f32, for a shader that has no true one.
+Helpers soft_fma_helpers();
 
 /// Division and square root, for a shader that has a true fma of their type.
-Helpers fused_quotient_helpers();
+Helpers fused_quotient_helpers(ir::Type type);
 
 /// An fma of f32, for a shader whose own is true but for subnormal numbers.
 Helpers guarded_fma_helpers();
@@ -32,6 +42,8 @@ Helpers close_fma_helpers();
 
 /// fma for a device that has all other arithmetic of IEEE 754.
 Helpers true_fma_helpers();
+
+std::vector<passes::Helper> joined(std::initializer_list<Helpers> lists);
 
 /// The names of all builtins that some back end may link for the module's operations, and in place
 /// of the builtins that it declares. Those may need others in turn. A name may be in no library.

@@ -43,6 +43,30 @@ TEST_P(LongCode, LoopsRunToTheirEndOrSayThatTheyDidNot) {
   }
 }
 
+/// A model with hundreds of operations, which a shader could not compile in time if it spelt them
+/// out.
+template <int... gates>
+double open_gates(double voltage, std::integer_sequence<int, gates...> /*each*/) {
+  double current = 0;
+  const auto add_gate = [&](double middle) {
+    const double rate = std::exp((voltage - middle) / 17) + 0.5;
+    current += (voltage > middle ? std::log(rate) : 1 / rate) * (middle - voltage * 0.01);
+  };
+  (add_gate(gates * 1.5 - 20), ...);
+  return current;
+}
+
+TEST_P(LongCode, AModelInDoublesCompiles) {
+  KILN_NEEDS(Feature::doubles);
+  constexpr std::make_integer_sequence<int, 60> gates;
+  Accelerator device = context.create_accelerator(gpu.device(), {.doubles = DoubleMode::exact});
+  auto currents = device.allocate<double>(100);
+  device.launch(100,
+                [=, out = currents.view()](Index1D i) { out[i] = open_gates(i - 30.25, gates); });
+  const std::vector<double> found = currents.download();
+  for (int i = 0; i < 100; ++i) EXPECT_NEAR(found[i], open_gates(i - 30.25, gates), 1e-10) << i;
+}
+
 TEST_P(LongCode, SoDoLoopsBetweenAStoreAndItsLoad) {
   constexpr int rounds = 40'000;  // WebGL runs the thread again for the load.
   auto result = gpu.allocate<std::uint32_t>(4);
@@ -67,6 +91,32 @@ TEST_P(LongCode, SoDoLoopsOfBarriers) {
     all[1] = value;
   });
   expect_right_or_refused(gpu.device(), result, rounds);
+}
+
+template <std::uint32_t... steps>
+std::uint32_t wander(std::uint32_t value, const std::uint32_t* table,
+                     std::integer_sequence<std::uint32_t, steps...> /*each*/) {
+  for (std::uint32_t round = 0; round < table[3]; ++round) {
+    ((value = (value >> steps % 8 & 1) != 0 ? value + table[value % 4]
+                                            : value / table[steps % 4] + round),
+     ...);
+  }
+  return value;
+}
+
+TEST_P(LongCode, ALoopHasManyBranchesInARow) {
+  constexpr std::make_integer_sequence<std::uint32_t, 60> steps;
+  const std::vector<std::uint32_t> table{7, 2, 1, 5};
+  auto results = gpu.allocate<std::uint32_t>(100);
+  gpu.launch(
+      100,
+      [steps](Index1D i, View<const std::uint32_t> in, View<std::uint32_t> out) {
+        out[i] = wander(i * 1'000'003, in.data(), steps);
+      },
+      gpu.upload(table), results);
+  const std::vector<std::uint32_t> actual = results.download();
+  for (int i = 0; i < 100; ++i)
+    EXPECT_EQ(actual[i], wander(i * 1'000'003, table.data(), steps)) << i;
 }
 
 /// Each step is inside the `else` of the one before.

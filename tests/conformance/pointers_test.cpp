@@ -47,6 +47,21 @@ TEST_P(Pointers, ThatALaunchStoredAreRightInTheNextOrRefused) {
   }
 }
 
+void point_or_divide(Index1D /*i*/, View<int*> kept, View<int> data, int divisor) {
+  if (data[0] == 0) kept[0] = &data[1];
+  data[0] = *kept[0] / divisor;
+}
+
+TEST_P(Pointers, ThatALaunchStoredOutlastAChangeOfSteadyIntegers) {
+  gpu = context.create_accelerator(GetParam(), {.auto_specialize = true});
+  auto data = gpu.upload({0, 60});
+  auto kept = gpu.allocate<int*>(1);
+  for (const int divisor : {3, 3, 3, 5, 5, 5}) {
+    gpu.launch<point_or_divide>(1, kept, data, divisor);
+    EXPECT_EQ(data.download()[0], 60 / divisor);
+  }
+}
+
 constexpr std::array<std::uint32_t, 30'000> squares = [] {
   std::array<std::uint32_t, 30'000> table{};
   for (std::uint32_t index = 0; std::uint32_t& entry : table) {

@@ -28,6 +28,7 @@
 #include "passes/optimize/speculate_addresses.hpp"
 #include "passes/optimize/unroll_loops.hpp"
 #include "passes/optimize/unroll_partially.hpp"
+#include "passes/workarounds/bypasses.hpp"
 #include "passes/workarounds/final_repeats.hpp"
 #include "support/random_ir.hpp"
 #include "support/run_passes.hpp"
@@ -69,6 +70,10 @@ TEST(RandomPrograms, PromoteInLoops) {
   EXPECT_GT(changed, 10);
 }
 TEST(RandomPrograms, HoistInvariants) { expect_meaning_kept(hoist_invariants); }
+TEST(RandomPrograms, AddBypasses) {
+  expect_meaning_kept([](ir::Module& module) { add_bypasses(module, /*most_forks=*/2); });
+}
+
 TEST(RandomPrograms, ExposeOffsets) { expect_meaning_kept(expose_offsets); }
 TEST(RandomPrograms, SpeculateAddresses) { expect_meaning_kept(speculate_addresses); }
 TEST(RandomPrograms, OverlapIterations) {

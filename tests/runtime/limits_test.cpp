@@ -38,7 +38,7 @@ TEST_P(Limits, OfLocalMemoryAreRefusedUnlessItIsOnTheHeap) {
   auto numbers = gpu.upload<unsigned>({count - 1, 0});
   const auto over_extent = [&] { gpu.launch<use_local_array_at<count>>(1, numbers); };
   const auto over_groups = [&] { gpu.launch<use_local_array<count>>(Groups{}, numbers); };
-  if (GetParam() == Backend::cpu || GetParam() == Backend::wasm) {
+  if (GetParam() == Backend::cpu || GetParam() == Backend::wasm || GetParam() == Backend::webgpu) {
     over_extent();
     over_groups();
     EXPECT_EQ(numbers.download()[1], 5);

@@ -74,13 +74,6 @@ class WebGlEngine final : public runtime::Engine {
   Session session_{open_gl()};
 };
 
-bool is_software(std::string_view renderer) {
-  for (const std::string_view name : {"llvmpipe", "softpipe", "SwiftShader", "Basic Render"}) {
-    if (renderer.find(name) != std::string_view::npos) return true;
-  }
-  return false;
-}
-
 /// EGL's surfaceless platform, like a page, offers one device.
 class WebGlDriver final : public runtime::Driver {
  public:
@@ -91,14 +84,13 @@ class WebGlDriver final : public runtime::Driver {
   std::vector<Device> devices() override {
     Session session(open_gl());
     const Session::Use use(session);
-    const std::string renderer = session.gl().renderer();
     std::vector missing{Feature::shared_memory, Feature::barriers, Feature::warps, Feature::atomics,
                         Feature::atomics_64};
     if (!session.gl().blends_floats()) missing.push_back(Feature::atomic_reductions);
     return {{Backend::webgl,
              0,
-             {.name = renderer,
-              .kind = is_software(renderer) ? DeviceKind::software : DeviceKind::gpu,
+             {.name = session.gl().renderer(),
+              .kind = session.limits().target.is_software ? DeviceKind::software : DeviceKind::gpu,
               .architecture = "GLSL ES 3.00",
               .driver = session.gl().version(),
               // WebGL does not tell how much there is in all.

@@ -33,6 +33,13 @@ std::uint32_t outputs_that_fit(Gl& gl, const Target& target) {
   return count;
 }
 
+bool is_software(std::string_view renderer) {
+  for (const std::string_view name : {"llvmpipe", "softpipe", "SwiftShader", "Basic Render"}) {
+    if (renderer.find(name) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 TextureBlock::TextureBlock(Session& session, Canvas::Scratch its_texture, std::uint64_t its_bytes)
@@ -55,7 +62,8 @@ Limits Limits::of(Gl& gl) {
   return {{.row_words = std::bit_floor(std::min(side, widest_row)),
            .outputs = std::min(
                {limit(GL_MAX_DRAW_BUFFERS), limit(GL_MAX_COLOR_ATTACHMENTS), most_outputs}),
-           .argument_bytes = (vectors - reserved_vectors) * 16},
+           .argument_bytes = (vectors - reserved_vectors) * 16,
+           .is_software = is_software(gl.renderer())},
           std::min(side, most_rows),
           std::min(limit(GL_MAX_TEXTURE_IMAGE_UNITS), spare_unit)};
 }

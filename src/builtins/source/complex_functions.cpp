@@ -201,7 +201,6 @@ template <class Float>
 Complex<Float> power(Complex<Float> z, Complex<Float> exponent) {
   const auto [a, b] = exponent;
   const auto [size, angle] = logarithm(z);
-  // With an early return, SwiftShader takes minutes over the shader.
   const bool is_zeroth = a == 0 && b == 0;
   const Float real = a * size - b * angle;
   const Float imaginary = a * angle + (b == 0 ? 0 : b * size);

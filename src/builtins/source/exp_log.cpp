@@ -14,9 +14,10 @@ constexpr float ln_2 = 0x1.62e430p-1F;
 constexpr double ln_2_high = 0x1.62e42feep-1;
 constexpr double ln_2_low = 0x1.a39ef35793c76p-33;
 
-float float_exp(float x) {
-  const float result = exp_of_sum(clamp(x, -104.F, 89.F));  // Beyond these it is 0 or infinite.
-  return is_nan(x) ? x : result;
+/// For a result that is a normal number.
+float normal_exp(float x) {
+  const NearExp parts(x, -0.F, 1);
+  return std::bit_cast<float>(bits_of(parts.near_factor) + (bits_of(parts.shifted) << 23));
 }
 
 /// e^x as a number near 1, and the power of two that it is to be multiplied by.
@@ -73,10 +74,22 @@ double normal_log(double x, std::int32_t scale) {
 
 }  // namespace
 
-KILN_BUILTIN(float, expf)(float x) { return float_exp(x); }
+KILN_BUILTIN(float, expf)(float x) {
+  const float result = exp_of_sum(clamp(x, -104.F, 89.F));  // Beyond these it is 0 or infinite.
+  return is_nan(x) ? x : result;
+}
 
-/// WGSL promises too little of exp2 for the next form.
-KILN_BUILTIN(float, expf_shader)(float x) { return float_exp(x); }
+/// WGSL promises too little of exp2 for the next form. A subnormal result is zero, and the tests
+/// are on bits, where each is one instruction.
+KILN_BUILTIN(float, expf_shader)(float x) {
+  const std::uint32_t bits = bits_of(x);
+  const float usual = normal_exp(x);
+  const float vanished = bits > bits_of(-infinity<float>) ? x : 0;
+  const bool overflows =
+      static_cast<std::int32_t>(bits) > std::bit_cast<std::int32_t>(0x1.62e42ep6F);
+  const float unless_tiny = overflows ? x * 0x1p127F : usual;
+  return bits > bits_of(-0x1.5d589ep6F) ? vanished : unless_tiny;
+}
 
 KILN_BUILTIN(float, expf_gpu)(float x) {
   constexpr float log2_e_rest = 0x1.4ae0bep-26F;
@@ -89,10 +102,7 @@ KILN_BUILTIN(float, expf_gpu)(float x) {
 
 /// For |x| <= 80, which spares a shader the tests for NaN.
 KILN_BUILTIN(float, kiln_bounded_expf)(float x) { return __builtin_expf(x); }
-KILN_BUILTIN(float, kiln_bounded_expf_shader)(float x) {
-  const NearExp parts(x, -0.F, 1);
-  return parts.near_factor * from_biased(bits_of(parts.shifted) + bias<float>);
-}
+KILN_BUILTIN(float, kiln_bounded_expf_shader)(float x) { return normal_exp(x); }
 
 KILN_BUILTIN(float, logf)(float x) {
   const bool subnormal = x < std::numeric_limits<float>::min();

@@ -58,12 +58,13 @@ KILN_BUILTIN(uint64_t, kiln_f64_to_i64)(uint64_t x) { return to_integer<uint64_t
 KILN_BUILTIN(uint32_t, kiln_f64_to_i32)(uint64_t x) { return to_integer<uint32_t>(x); }
 
 KILN_BUILTIN(uint64_t, kiln_f32_to_f64)(uint32_t x) {
-  if (is_nan_or_infinite(x)) [[unlikely]] {
-    return uint64_t{sign_of(x)} << 32 | infinite<uint64_t> | uint64_t{size_of(x)} << 29;
+  constexpr uint32_t rebias = uint32_t{exponent_bias<uint64_t> - exponent_bias<uint32_t>} << 20;
+  const uint32_t size = size_of(x);
+  if (size - 1 < (1U << fraction_width<uint32_t>)-1) [[unlikely]] {
+    return from_word(sign_of(x), size, 1 - exponent_bias<uint32_t> - fraction_width<uint32_t>);
   }
-  const Unpacked number(x);
-  return from_word(sign_of(x), number.significand,
-                   number.exponent - exponent_bias<uint32_t> - fraction_width<uint32_t>);
+  const uint32_t exponent = size == 0 ? 0 : is_nan_or_infinite(x) ? 2 * rebias : rebias;
+  return uint64_t{sign_of(x) | ((size >> 3) + exponent)} << 32 | x << 29;
 }
 
 KILN_BUILTIN(uint32_t, kiln_f64_to_f32)(uint64_t x) {

@@ -10,11 +10,13 @@ const Instruction* LinearSteps::step_to(Value value) const {
   const auto largest = [&](std::size_t operand) {
     return known_[step->operands[operand]].largest();
   };
-  const bool is_exact = function_.type(value) == Type::i64 || step->attributes.no_signed_wrap;
+  const bool is_exact =
+      low_word_matters_ || function_.type(value) == Type::i64 || step->attributes.no_signed_wrap;
   const auto only_if = [&](bool holds) { return holds ? step : nullptr; };
   switch (step->op) {
     case Op::sext: return step;
-    case Op::zext: return only_if(largest(0) <= INT32_MAX);
+    case Op::zext: return only_if(low_word_matters_ || largest(0) <= INT32_MAX);
+    case Op::low_word: return only_if(low_word_matters_);
     case Op::add: return only_if(is_exact || largest(0) + largest(1) <= INT32_MAX);
     case Op::sub: return only_if(is_exact);
     case Op::mul:

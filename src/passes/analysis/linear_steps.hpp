@@ -10,8 +10,11 @@ namespace kiln::passes {
 /// sign extension, which only distributes over operations that cannot overflow.
 class LinearSteps {
  public:
-  LinearSteps(const ir::Module& module, const ir::Function& function)
-      : function_(function), known_(find_known_bits(module, function)) {}
+  /// If only the `low_word_matters`, as in an address of 32 bits, overflow does no harm.
+  LinearSteps(const ir::Module& module, const ir::Function& function, bool low_word_matters = false)
+      : function_(function),
+        known_(find_known_bits(module, function)),
+        low_word_matters_(low_word_matters) {}
 
   /// The instruction that makes `value` a sum, difference, multiple or extension, if any does. A
   /// `bit_or` among them is a sum.
@@ -25,6 +28,7 @@ class LinearSteps {
  private:
   const ir::Function& function_;
   Table<ir::ValueInfo, KnownBits> known_;
+  bool low_word_matters_;
 };
 
 }  // namespace kiln::passes

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <map>
 
+#include "passes/analysis/split_pointer.hpp"
+
 namespace kiln::passes {
 
 using namespace ir;
@@ -24,7 +26,8 @@ bool carries_bits(const Function& function, const Instruction& instruction) {
 /// variable, and for each value and result of each function.
 class PointerRoots::Solver {
  public:
-  Solver(const Module& module, PointerRoots& result) : module_(module), result_(result) {
+  Solver(const Module& module, Makers makers, PointerRoots& result)
+      : module_(module), makers_(makers), result_(result) {
     std::uint32_t count = module.variables.size();
     for (const FunctionId id : module.functions.handles()) {
       const Function& function = module.functions[id];
@@ -82,13 +85,16 @@ class PointerRoots::Solver {
     }
     for (const VariableId id : module_.variables.handles()) {
       const Variable& variable = module_.variables[id];
-      // An earlier launch may have left a pointer in a buffer.
-      if (variable.space == Space::arguments || variable.space == Space::buffer) {
-        include(contents(id), intern(buffers));
-      }
+      const bool is_foreign = variable.space == Space::buffer && makers_ == Makers::any;
+      if (variable.space == Space::arguments || is_foreign) include(contents(id), intern(buffers));
       for (const Relocation& relocation : variable.relocations) {
         include(contents(id), intern({relocation.target}));
       }
+    }
+    // Between launches, the host may copy from any buffer to any other.
+    for (std::size_t index = 0; makers_ == Makers::this_kernel && index < buffers.size(); ++index) {
+      connect(contents(buffers[index]), Flow::copy,
+              contents(buffers[(index + 1) % buffers.size()]));
     }
   }
 
@@ -111,6 +117,9 @@ class PointerRoots::Solver {
       case Op::within: return include(node(instruction.result()), intern({instruction.variable()}));
       case Op::offset: return connect(node(operands[0]), Flow::copy, node(instruction.result()));
       case Op::call: return constrain_call(instruction);
+      case Op::load:
+        if (makers_ == Makers::this_kernel && loads_plain_arguments(function, instruction)) return;
+        break;
       case Op::loop: return copy_each(operands, instruction.parameters());
       case Op::exit:
         return copy_each(operands, function.instructions[instruction.target()].results);
@@ -131,6 +140,17 @@ class PointerRoots::Solver {
       if (element_of(function.type(operand)) == Type::boolean) continue;
       connect(node(operand), Flow::copy, node(instruction.result()));
     }
+  }
+
+  /// Whether it reads bytes of the arguments in which no view has its pointer.
+  bool loads_plain_arguments(const Function& function, const Instruction& load) const {
+    const auto [base, first] = split_pointer(function, load.operands[0]);
+    const VariableId variable = addressed_variable(function, base);
+    if (!variable || module_.variables[variable].space != Space::arguments) return false;
+    return std::ranges::none_of(module_.variables[variable].views, [&](const KnownView& view) {
+      return view.offset < first + function.accessed_bytes(load) &&
+             first < view.offset + byte_size(Type::ptr);
+    });
   }
 
   void constrain_access(const Instruction& access) {
@@ -228,6 +248,7 @@ class PointerRoots::Solver {
   }
 
   const Module& module_;
+  Makers makers_;
   PointerRoots& result_;
   FunctionId current_;
   std::vector<NodeState> nodes_;
@@ -237,10 +258,10 @@ class PointerRoots::Solver {
   std::map<std::pair<Set, Set>, Set> unions_;
 };
 
-PointerRoots::PointerRoots(const Module& module)
+PointerRoots::PointerRoots(const Module& module, Makers makers)
     : first_node_(module.functions), spaces_(module.variables), written_(module.variables) {
   for (const VariableId id : module.variables.handles()) spaces_[id] = module.variables[id].space;
-  Solver(module, *this).run();
+  Solver(module, makers, *this).run();
 }
 
 const PointerRoots::Roots& PointerRoots::of(FunctionId function, Value pointer) const {

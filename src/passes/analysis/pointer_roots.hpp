@@ -15,7 +15,13 @@ class PointerRoots {
   /// Ascending. Empty for a pointer that can only be null.
   using Roots = std::vector<ir::VariableId>;
 
-  explicit PointerRoots(const ir::Module& module);
+  /// Where the pointers that a kernel follows may have been made.
+  enum class Makers : std::uint8_t {
+    any,          ///< So any bytes of a buffer or of the arguments may point into any buffer.
+    this_kernel,  ///< In this launch or an earlier one, from its views and its own variables.
+  };
+
+  explicit PointerRoots(const ir::Module& module, Makers makers = Makers::any);
 
   const Roots& of(ir::FunctionId function, ir::Value pointer) const;
 

@@ -17,12 +17,12 @@ constexpr int search_depth = 6;
 /// overflow.
 class OffsetExposer : public Rewriter {
  public:
-  OffsetExposer(const Function& function, Builder& builder, const Module& module)
-      : Rewriter(function, builder), steps_(module, function) {}
+  OffsetExposer(const Function& function, Builder& builder, const Module& module, bool wraps)
+      : Rewriter(function, builder), steps_(module, function, wraps) {}
 
  private:
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op != Op::offset) {
+    if (instruction.op != Op::offset || source.type(instruction.operands[1]) != Type::i64) {
       copy(instruction);
       return;
     }
@@ -81,7 +81,11 @@ class OffsetExposer : public Rewriter {
 }  // namespace
 
 bool expose_offsets(Module& module) {
-  return rewrite_functions_with<OffsetExposer>(module, is_one_of<Op::offset>, module);
+  return rewrite_functions_with<OffsetExposer>(module, is_one_of<Op::offset>, module, false);
+}
+
+bool expose_wrapping_offsets(Module& module) {
+  return rewrite_functions_with<OffsetExposer>(module, is_one_of<Op::offset>, module, true);
 }
 
 }  // namespace kiln::passes

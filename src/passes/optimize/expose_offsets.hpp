@@ -9,4 +9,8 @@ namespace kiln::passes {
 bool expose_offsets(ir::Module& module);
 KILN_PASS(expose_offsets);
 
+/// The same for addresses that wrap at 2^32, where an index may overflow too.
+bool expose_wrapping_offsets(ir::Module& module);
+KILN_PASS(expose_wrapping_offsets);
+
 }  // namespace kiln::passes

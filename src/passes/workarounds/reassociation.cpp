@@ -113,6 +113,9 @@ class RoundWithFma final : public Rewriter {
     if (!is_float(source.type(operand))) return false;
     if (is_awkward_constant(source, operand)) return true;
     switch (user.op) {
+      case Op::fdiv:
+      case Op::sqrt:
+      case Op::fconvert: return true;
       case Op::loop: return may_be_constant(operand);
       case Op::fma:
         if (index == 0 && may_be_constant(operand) && may_be_constant(user.operands[1]))

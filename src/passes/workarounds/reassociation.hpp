@@ -18,8 +18,8 @@ KILN_PASS(prevent_reassociation, .precedes = {no_opaque_zero});
 
 /// Does each sum and product as an `fma`, with a 1 or a -0 that no compiler can know. Those round
 /// alike, and are as fast on a GPU. It holds in a compiler that takes an `fma` as it stands. Only
-/// zeros and conversions are hidden, and a factor where both could be constant: NVIDIA's compiler
-/// would round that product.
+/// zeros, conversions and the operands of quotients and roots are hidden, and a factor where both
+/// could be constant: NVIDIA's compiler would round that product.
 bool round_with_fma(ir::Module& module);
 KILN_PASS(round_with_fma, .precedes = {no_opaque_zero});
 

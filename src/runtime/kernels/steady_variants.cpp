@@ -34,6 +34,7 @@ std::optional<std::uint64_t> value_of(const targets::Wish& wish, const Extent& e
 void KernelCache::start_watching(Variant& variant) const {
   const bool is_wanted = options_.auto_specialize != false;
   if (!is_wanted || !variant.steady.empty() || variant.code->wishes.empty()) return;
+  if (!variant.needs.pointers.stored_in.empty()) return;  // No other variant could follow them.
   variant.watch = std::make_unique<SteadyWatch>(
       variant.code->wishes,
       SteadyWatch::Settings{std::min(settings_.max_variants, most_steady_variants),

@@ -66,6 +66,10 @@ void share_long_operations(Runner& runner, const targets::Quirks& quirks) {
   runner.run<tabulate_long_runs>(/*iterations_are_free=*/!quirks.cuts_loops);
 }
 
+builtins::Helpers unless(bool is_native, builtins::Helpers helpers) {
+  return is_native ? builtins::Helpers{} : helpers;
+}
+
 /// Returns whether there was any need. A helper may need others.
 bool inline_helpers(Runner& runner, builtins::Helpers helpers, const Arithmetic& arithmetic) {
   bool called = false;
@@ -89,9 +93,14 @@ void link_and_optimize(Runner& runner, const targets::Kernel& kernel, const Lang
 }
 
 void emulate_floats(Runner& runner, const Arithmetic& arithmetic) {
-  inline_helpers(runner,
-                 builtins::emulation_helpers(arithmetic.has_true_fma, arithmetic.has_doubles),
-                 arithmetic);
+  using namespace builtins;
+  inline_helpers(
+      runner,
+      joined({soft_float_helpers(), unless(arithmetic.has_doubles, soft_double_helpers()),
+              unless(arithmetic.rounds_doubles, narrowing_helpers()),
+              unless(arithmetic.has_true_fma, exact_quotient_helpers()),
+              unless(arithmetic.has_true_fma, soft_fma_helpers())}),
+      arithmetic);
   clean_up(runner);
 }
 
@@ -100,8 +109,11 @@ void lower_floats(Runner& runner, const Arithmetic& arithmetic) {
   runner.run<exchange_double_sums>();
   runner.run<expand_atomics>(NativeAtomics{.float_add = false});
   if (arithmetic.computes_halves) runner.run<form_half_arithmetic>();
-  const bool has_quotients = arithmetic.has_true_fma &&
-                             inline_helpers(runner, builtins::fused_quotient_helpers(), arithmetic);
+  const std::vector<Helper> quotients = builtins::joined(
+      {builtins::fused_quotient_helpers(ir::Type::f32),
+       unless(arithmetic.rounds_doubles, builtins::fused_quotient_helpers(ir::Type::f64))});
+  const bool has_quotients =
+      arithmetic.has_true_fma && inline_helpers(runner, quotients, arithmetic);
   emulate_floats(runner, arithmetic);  // What has been added since.
   if (!arithmetic.has_doubles) runner.run<hold_doubles_as_bits>();
   if (has_quotients) runner.run<hoist_invariants>();  // A divisor's reciprocal.

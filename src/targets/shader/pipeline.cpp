@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "passes/optimize/optimize.hpp"
+#include "passes/workarounds/bypasses.hpp"
 #include "passes/workarounds/loop_chains.hpp"
 #include "passes/workarounds/opaque_constants.hpp"
 #include "targets/common/inlined_size.hpp"
@@ -15,6 +16,14 @@ namespace kiln::shader {
 
 using namespace passes;
 using targets::Kernel;
+
+namespace {
+
+std::uint32_t zero_offset(const Kernel& kernel) {
+  return shader_header_offset(kernel.header_offset) + offsetof(ShaderHeader, zero);
+}
+
+}  // namespace
 
 void start_lowering(Runner& runner, const Kernel& kernel, const Language& language,
                     const targets::Wishlist& wishes) {
@@ -34,9 +43,13 @@ void finish_lowering(Runner& runner, const Kernel& kernel, const Language& langu
   // After the last pass that folds a branch.
   targets::keep_shallow(runner, kernel, language.quirks, {});
   if (language.quirks.cuts_loops) runner.run<break_loop_chains>();  // Division has added loops.
-  runner.run<hide_awkward_constants>(shader_header_offset(kernel.header_offset) +
-                                     std::uint32_t{offsetof(ShaderHeader, zero)});
+  runner.run<hide_awkward_constants>(zero_offset(kernel));
   targets::check_inlined_size(runner.module, kernel);
+}
+
+void bypass_runs_of_branches(Runner& runner, const Kernel& kernel) {
+  if (runner.run<add_bypasses>(/*most_forks=*/12))
+    runner.run<hide_awkward_constants>(zero_offset(kernel));
 }
 
 }  // namespace kiln::shader

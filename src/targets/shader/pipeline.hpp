@@ -17,4 +17,7 @@ void start_lowering(passes::Runner& runner, const targets::Kernel& kernel, const
 void finish_lowering(passes::Runner& runner, const targets::Kernel& kernel,
                      const Language& language);
 
+/// For SwiftShader, after the last pass that adds many branches. See workarounds/bypasses.hpp.
+void bypass_runs_of_branches(passes::Runner& runner, const targets::Kernel& kernel);
+
 }  // namespace kiln::shader

@@ -9,6 +9,7 @@
 #include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
+#include "passes/optimize/expose_offsets.hpp"
 #include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/vectorize/vectorize.hpp"
@@ -55,6 +56,7 @@ void lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target, 
   runner.run<multiply_for_constant_divisors>(/*least_bits=*/32U);
   runner.run<guard_divisions>(/*freezes=*/false);
   runner.run<expand_operations>(target);
+  runner.run<expose_wrapping_offsets>();
   clean_up(runner);
   runner.run<hoist_invariants>();  // Out of the new loops, which engines leave as they are.
   // After hoisting, which knows the arguments by name.

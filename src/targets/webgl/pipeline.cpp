@@ -83,8 +83,10 @@ Plan plan_for(const ir::Module& module, const shader::MemoryLayout& layout, cons
 }
 
 /// For a module that gathers or scatters.
-std::string finish(Runner& runner, const FlatAddresses& addresses, const Plan& plan,
-                   const Target& target) {
+std::string finish(Runner& runner, const Kernel& kernel, const FlatAddresses& addresses,
+                   const Plan& plan, const Target& target) {
+  if (target.is_software && !target.quirks.cuts_loops)
+    shader::bypass_runs_of_branches(runner, kernel);
   lower_far_jumps(runner);
   runner.require("print_glsl", {no_launch_index, no_barriers, word_atomics, no_f64, no_i64,
                                 no_awkward_constants, near_jumps});
@@ -107,11 +109,11 @@ Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
     ir::Module copy = module;
     Runner gathering(copy, runner);
     gathering.run<gather_stores>(layout, kernel.rank, target);
-    code.source = finish(gathering, addresses, code.plan, target);
+    code.source = finish(gathering, kernel, addresses, code.plan, target);
   }
   runner.run<log_stores>(layout, events, code.plan, kernel.rank);
   (code.plan.own_stores ? code.plan.scatter_source : code.source) =
-      finish(runner, addresses, code.plan, target);
+      finish(runner, kernel, addresses, code.plan, target);
   return code;
 }
 

@@ -68,9 +68,11 @@ void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& targe
 
 shader::Arithmetic arithmetic_of(const Target& target) {
   const targets::Quirks& quirks = target.quirks;
+  const bool has_doubles =
+      target.has_f64 && target.has_i64 && !quirks.alters_fma && !quirks.alters_doubles;
   return {.has_true_fma = !quirks.alters_fma,
-          .has_doubles =
-              target.has_f64 && target.has_i64 && !quirks.alters_fma && !quirks.alters_doubles,
+          .has_doubles = has_doubles,
+          .rounds_doubles = has_doubles && !quirks.misrounds_doubles,
           .has_high_product = target.has_i64,
           .converts_halves = !quirks.alters_halves,
           .computes_halves = !quirks.alters_halves && target.has_f16};
@@ -145,6 +147,8 @@ Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, C
   if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
   runner.run<narrow_barriers>();
   runner.run<retry_weak_exchanges>();
+  if (target.is_software && !target.quirks.cuts_loops)
+    shader::bypass_runs_of_branches(runner, kernel);
   lower_far_jumps(runner);
   return placement;
 }

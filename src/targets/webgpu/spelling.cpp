@@ -19,6 +19,7 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::rint: return "round({0})";
     case Op::rsqrt_approx: return "inverseSqrt({0})";
     case Op::umul_high: return "u32((u64({0}) * u64({1})) >> 32u)";
+    case Op::fconvert:
     case Op::zext:
     case Op::low_word: return "{3}({0})";
     case Op::sext: return "u64(i64(i32({0})))";

@@ -230,8 +230,12 @@ TEST(ShaderNumbers, LinkOnlyWhatTheTableLists) {
       Module module = module_of(operation);
       const std::vector<std::string> listed = builtins::helpers_for(module);
       Module fused = module;
-      passes::call_helpers(module, builtins::emulation_helpers(false, false));
-      passes::call_helpers(fused, builtins::fused_quotient_helpers());
+      passes::call_helpers(
+          module,
+          builtins::joined({builtins::soft_float_helpers(), builtins::soft_double_helpers(),
+                            builtins::narrowing_helpers(), builtins::exact_quotient_helpers(),
+                            builtins::soft_fma_helpers()}));
+      passes::call_helpers(fused, builtins::fused_quotient_helpers(type));
       passes::call_helpers(fused, builtins::guarded_fma_helpers());
       for (const Function& function : fused.functions) module.functions.add(function);
       for (const Function& function : module.functions) {

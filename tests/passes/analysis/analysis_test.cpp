@@ -19,7 +19,7 @@ class Kernel {
  public:
   explicit Kernel(std::string_view body)
       : module(parse(format(R"(
-      variable @arguments arguments size 16 align 8
+      variable @arguments arguments size 16 align 8 view 0 @in align 32
       variable @in buffer size 0 align 1
       variable @out buffer size 0 align 1
       variable @a local size 64 align 16
@@ -44,8 +44,8 @@ class Kernel {
   Space space() const { return PointerRoots(module).space_of(module.entry, result()); }
   std::uint32_t alignment() const { return find_known_bits(module, entry())[result()].alignment(); }
 
-  std::string roots() const {
-    return join(PointerRoots(module).of(module.entry, result()), " ",
+  std::string roots(PointerRoots::Makers makers = PointerRoots::Makers::any) const {
+    return join(PointerRoots(module, makers).of(module.entry, result()), " ",
                 [&](VariableId id) { return module.variables[id].name; });
   }
 
@@ -101,6 +101,25 @@ TEST(PointerRoots, ADeclaredFunctionMayCopyBetweenItsPointers) {
   EXPECT_EQ(Kernel("store %a, %in [align 8]\ncall @memcpy %b, %a\n%result: ptr = load %b [align 8]")
                 .roots(),
             "in a b");
+}
+
+TEST(PointerRoots, NumbersHoldNoPointersOfTheKernelsOwn) {
+  const Kernel kernel(R"(%second: ptr = offset %arguments, i64 8
+                         %argument: i64 = load %second [align 8]
+                         %element: i64 = load %in [align 8]
+                         store %a, %argument [align 8]
+                         store %a, %element [align 8]
+                         store %a, %b [align 8]
+                         %result: ptr = load %a [align 8])");
+  EXPECT_EQ(kernel.roots(), "in out b");
+  EXPECT_EQ(kernel.roots(PointerRoots::Makers::this_kernel), "b");
+}
+
+TEST(PointerRoots, AKernelsOwnPointerMayBeFoundInAnyBuffer) {
+  const Kernel kernel(R"(%out: ptr = within @out %loaded
+                         store %out, %out [align 8]
+                         %result: ptr = load %in [align 8])");
+  EXPECT_EQ(kernel.roots(PointerRoots::Makers::this_kernel), "out");
 }
 
 TEST(PointerRoots, KnowsWhatIsWritten) {

@@ -188,6 +188,16 @@ TEST(ExposeOffsets, LeavesAnIndexThatMayWrap) {
   expect_kept(expose_offsets, stores_to_previous(""));
 }
 
+TEST(ExposeOffsets, TakesSuchAnIndexApartWhereAddressesWrap) {
+  expect_after(expose_wrapping_offsets, stores_to_previous(""), R"(
+      %wide: i64 = sext %x
+      %bytes: i64 = shl %wide, i32 2
+      %base: ptr = offset %a, %bytes
+      %at: ptr = offset %base, i64 -4
+      store %at, %y [align 4]
+      ret %y)");
+}
+
 void merge(ir::Module& module) { merge_accesses(module, 16); }
 
 TEST(MergeAccesses, JoinsAlignedNeighboursInAnyOrder) {

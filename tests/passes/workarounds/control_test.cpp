@@ -1,6 +1,7 @@
 // The passes that reshape loops and branches for the sake of a driver.
 #include "ir/interpret.hpp"
 #include "passes/lower/memory/tagged_pointers.hpp"
+#include "passes/workarounds/bypasses.hpp"
 #include "passes/workarounds/final_repeats.hpp"
 #include "passes/workarounds/loop_budget.hpp"
 #include "passes/workarounds/loop_chains.hpp"
@@ -16,6 +17,35 @@ namespace {
 using testing::expect_rewrite;
 using testing::expect_unchanged;
 using testing::with_arguments;
+
+constexpr std::string_view two_branches = R"(
+    entry function @f(%c: bool, %n: i32) -> (i32) {
+      %first: i32 = if_else ^a %c { exit ^a %n } { exit ^a i32 1 }
+      %sum: i32 = add %first, %n
+      %second: i32 = if_else ^b %c { exit ^b %sum } { exit ^b i32 2 }
+      ret %second
+    })";
+
+TEST(Bypasses, LeadAroundEachFewBranches) {
+  expect_rewrite(with_arguments(add_bypasses, 1), two_branches, R"(
+    entry function @f(%c: bool, %n: i32) -> (i32) {
+      %zero: i32 = opaque_zero
+      %always: bool = eq %zero, i32 0
+      %kept: i32 = if_else ^one %always {
+        %first: i32 = if_else ^a %c { exit ^a %n } { exit ^a i32 1 }
+        %sum: i32 = add %first, %n
+        exit ^one %sum
+      } { exit ^one i32 0 }
+      %zero_again: i32 = opaque_zero
+      %always_again: bool = eq %zero_again, i32 0
+      %result: i32 = if_else ^two %always_again {
+        %second: i32 = if_else ^b %c { exit ^b %kept } { exit ^b i32 2 }
+        exit ^two %second
+      } { exit ^two i32 0 }
+      ret %result
+    })");
+  expect_unchanged(with_arguments(add_bypasses, 2), two_branches);
+}
 
 TEST(FinalRepeats, TheWayOutBecomesTheGuard) {
   expect_rewrite(end_loops_with_repeats, R"(

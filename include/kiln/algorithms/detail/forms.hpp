@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
+#include "kiln/algorithms/detail/chunks/folds.hpp"
 #include "kiln/algorithms/detail/chunks/histogram.hpp"
 #include "kiln/algorithms/detail/chunks/sort.hpp"
 #include "kiln/algorithms/detail/passes/sort.hpp"
@@ -19,6 +21,11 @@ namespace kiln::detail::forms {
 template <class T>
 inline constexpr bool fits_tiles = sizeof(T) <= 64;
 
+inline bool takes_pieces(const Job& job, std::int64_t count) {
+  const int piece = job.tuning().chunks.fold_piece;
+  return job.tuning().form == Form::chunks && piece > 0 && count >= piece;
+}
+
 /// Stores the fold of `initial` and a source of `T` in the one element of `result`, which may lie
 /// in the source. `combine` is a Combine.
 template <class T>
@@ -27,6 +34,10 @@ void reduce(Job& job, const auto& source, View<T> result, const Initial<T>& init
   if constexpr (fits_tiles<T>) {
     if (job.tuning().form == Form::tiles)
       return tiles::reduce(job, source, result, initial, combine);
+  }
+  if constexpr (chunks::FoldsInAnyOrder<T, std::remove_cvref_t<decltype(combine)>>) {
+    if (takes_pieces(job, source.size()))
+      return chunks::reduce(job, source, result, initial, combine);
   }
   runs::reduce(job, source, result, initial, combine);
 }
@@ -39,6 +50,9 @@ void scan(Job& job, const auto& source, const auto& sink, const Initial<T>& init
           const auto& combine) {
   if constexpr (fits_tiles<T>) {
     if (job.tuning().form == Form::tiles) return tiles::scan(job, source, sink, initial, combine);
+  }
+  if constexpr (chunks::FoldsInAnyOrder<T, std::remove_cvref_t<decltype(combine)>>) {
+    if (takes_pieces(job, source.size())) return chunks::scan(job, source, sink, initial, combine);
   }
   runs::scan(job, source, sink, initial, combine);
 }

@@ -51,6 +51,10 @@ struct RunTuning {
 struct ChunksTuning {
   int chunks = 0;  ///< Enough for the cores. There are more only where their length has a limit.
   int unit = 0;    ///< Their length is a multiple of this many elements, up to that limit.
+  int cores = 0;
+  /// Integers are folded in pieces of this length, by this many threads. Zero leaves them to runs.
+  int fold_piece = 0;
+  int fold_lanes = 0;
 };
 
 struct PassesTuning {

@@ -144,7 +144,6 @@ KILN_BUILTIN(double, tgamma_extended)(double x) {
   return finish(x, x == 0 ? with_sign(bits_of(x) >> 63, result) : result, x < 0 && is_whole(x));
 }
 
-// With early returns around these long arms, SwiftShader compiles for minutes and then dies.
 KILN_BUILTIN(double, lgamma_extended)(double x) {
   const bool at_two = x > 1.5;
   const Extended d = widen(x) - (at_two ? two : one);

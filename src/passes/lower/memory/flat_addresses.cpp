@@ -101,7 +101,7 @@ bool mixes_buffers(const Module& module, const PointerRoots& roots) {
 }  // namespace
 
 FlatAddresses lower_to_flat_addresses(Module& module, std::uint32_t starts_offset) {
-  const PointerRoots roots(module);
+  const PointerRoots roots(module, PointerRoots::Makers::this_kernel);
   const BufferPositions positions = find_buffer_positions(module);
   if (const VariableId arguments = module.find_variable(Space::arguments)) {
     module.variables[arguments].size = starts_offset + positions.size() * address_bytes;

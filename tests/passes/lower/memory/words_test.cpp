@@ -57,7 +57,7 @@ TEST(Words, AByteThatOthersSeeIsStoredWithAtomics) {
 
 bool mixes_buffers(const std::string& use) {
   ir::Module module = ir::parse(R"(
-    variable @arguments arguments size 16 align 8
+    variable @arguments arguments size 16 align 8 view 0 @a align 4 view 8 @b align 4
     variable @a buffer size 0 align 4
     variable @b buffer size 0 align 4
     entry function @k() {
