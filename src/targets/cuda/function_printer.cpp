@@ -184,6 +184,9 @@ class BodyPrinter {
       case Op::float_to_half: return print_through_16_bits(instruction, "rn.f16.f32", "u32.u16");
       case Op::float_to_bfloat16:
         return print_through_16_bits(instruction, "rn.bf16.f32", "u32.u16");
+      case Op::add_halves:
+      case Op::sub_halves:
+      case Op::mul_halves: return print_without_immediates(instruction);
       case Op::trailing_zeros: return print_trailing_zeros(instruction);
       case Op::select: return print_select(instruction);
       case Op::address: return print_address(instruction);
@@ -236,6 +239,13 @@ class BodyPrinter {
     const std::string input = in_register(conversion.operands[0]);
     out_.line("{{ .reg .b16 narrow; cvt.{} narrow, {}; cvt.{} {}, narrow; }}", first, input, second,
               operand(conversion.result()));
+  }
+
+  void print_without_immediates(const Instruction& instruction) {
+    const std::string first = in_register(instruction.operands[0]);
+    const std::string second = in_register(instruction.operands[1]);
+    out_.line("{} {}, {}, {};", simple_opcode(function_, instruction),
+              operand(instruction.result()), first, second);
   }
 
   void print_select(const Instruction& select) {

@@ -147,9 +147,10 @@ template <class Float>
 Float extreme_size(Float x, Float y) {
   if (is_nan(x) || is_nan(y)) return not_a_number<Float>;
   const Float zero_or_infinity = (x < 1) == (y < 0) ? infinity<Float> : 0;
-  if (x == 0 || x == infinity<Float>) return zero_or_infinity;
   const bool subnormal = x < std::numeric_limits<Float>::min();
-  const Power power(subnormal ? x / epsilon<Float> : x, y, subnormal ? -fraction_bits<Float> : 0);
+  const Float scaled = subnormal ? x / epsilon<Float> : x;  // A shader may flush it to zero.
+  if (scaled == 0 || x == infinity<Float>) return zero_or_infinity;
+  const Power power(scaled, y, subnormal ? -fraction_bits<Float> : 0);
   if (!(magnitude(power.rough_log) < Format<Float>::limit)) return zero_or_infinity;
   // Two steps reach the subnormal results, and the largest.
   const std::int32_t half = power.exponent >> 1;
