@@ -51,18 +51,17 @@ constexpr Helper soft_doubles[] = {
     {Op::fmul, f64, f64, "kiln_soft_fmul"}, {Op::fdiv, f64, f64, "kiln_soft_fdiv"},
     {Op::sqrt, f64, f64, "kiln_soft_sqrt"}, {Op::fma, f64, f64, "kiln_soft_fma"},
     {Op::mad, f64, f64, "kiln_soft_fma"},   {Op::fneg, f64, f64, "kiln_soft_fneg"},
-    {Op::fabs, f64, f64, "kiln_soft_fabs"},
+    {Op::fabs, f64, f64, "kiln_soft_fabs"}, {Op::fconvert, f32, f64, "kiln_f64_to_f32"},
 };
-
-constexpr Helper narrowing[] = {{Op::fconvert, f32, f64, "kiln_f64_to_f32"}};
 
 constexpr Helper exact_quotients[] = {{Op::fdiv, f32, f32, "kiln_exact_fdivf"},
                                       {Op::sqrt, f32, f32, "kiln_exact_sqrtf"}};
 
-constexpr Helper fused_quotients[] = {{Op::fdiv, f32, f32, "kiln_fused_fdivf"},
-                                      {Op::sqrt, f32, f32, "kiln_fused_sqrtf"},
-                                      {Op::fdiv, f64, f64, "kiln_fused_fdiv"},
-                                      {Op::sqrt, f64, f64, "kiln_fused_sqrt"}};
+constexpr Helper fused[] = {{Op::fdiv, f32, f32, "kiln_fused_fdivf"},
+                            {Op::sqrt, f32, f32, "kiln_fused_sqrtf"},
+                            {Op::fdiv, f64, f64, "kiln_fused_fdiv"},
+                            {Op::sqrt, f64, f64, "kiln_fused_sqrt"},
+                            {Op::fconvert, f32, f64, "kiln_fused_f64_to_f32"}};
 
 constexpr Helper soft_fma[] = {{Op::fma, f32, f32, "kiln_soft_fmaf"}};
 constexpr Helper guarded_fma[] = {{Op::fma, f32, f32, "kiln_guarded_fmaf"}};
@@ -148,8 +147,8 @@ class Needs {
   }
 
   const std::vector<Helper> helpers_ =
-      joined({wide_integers, soft_floats, soft_doubles, narrowing, exact_quotients, fused_quotients,
-              soft_fma, guarded_fma, close_fma, true_fma});
+      joined({wide_integers, soft_floats, soft_doubles, exact_quotients, fused, soft_fma,
+              guarded_fma, close_fma, true_fma});
   std::set<std::string> names_;
 };
 
@@ -158,16 +157,12 @@ class Needs {
 Helpers wide_integer_helpers() { return wide_integers; }
 Helpers soft_float_helpers() { return soft_floats; }
 Helpers soft_double_helpers() { return soft_doubles; }
-Helpers narrowing_helpers() { return narrowing; }
+Helpers fused_helpers() { return fused; }
 Helpers soft_fma_helpers() { return soft_fma; }
 Helpers guarded_fma_helpers() { return guarded_fma; }
 Helpers exact_quotient_helpers() { return exact_quotients; }
 Helpers close_fma_helpers() { return close_fma; }
 Helpers true_fma_helpers() { return true_fma; }
-
-Helpers fused_quotient_helpers(Type type) {
-  return Helpers(fused_quotients).subspan(type == f32 ? 0 : 2, 2);
-}
 
 std::vector<Helper> joined(std::initializer_list<Helpers> lists) {
   std::vector<Helper> all;

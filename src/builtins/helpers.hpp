@@ -22,14 +22,11 @@ Helpers soft_float_helpers();
 /// All arithmetic on f64, for a shader that has no doubles.
 Helpers soft_double_helpers();
 
-/// From f64 to f32, for a shader that does not round that correctly.
-Helpers narrowing_helpers();
-
 /// An fma of f32, for a shader that has no true one.
 Helpers soft_fma_helpers();
 
-/// Division and square root, for a shader that has a true fma of their type.
-Helpers fused_quotient_helpers(ir::Type type);
+/// Division, square root and narrowing, for a shader that has a true fma of their operands' type.
+Helpers fused_helpers();
 
 /// An fma of f32, for a shader whose own is true but for subnormal numbers.
 Helpers guarded_fma_helpers();

@@ -44,8 +44,8 @@ class Linker {
     const bool is_fast = options_.approximates() && caller == Caller::kernel;
     prefer(is_fast && options_.shader, "_fast_shader");
     prefer(is_fast, "_fast");
-    prefer(options_.shader, "_shader");
     prefer(options_.extended, "_extended");
+    prefer(options_.shader, "_shader");
     prefer(options_.gpu_approximations, "_gpu");
     prefer(options_.half_conversions, "_f16");
     prefer(options_.bfloat16_conversions, "_bf16");

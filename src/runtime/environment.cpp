@@ -85,14 +85,12 @@ std::optional<bool> auto_specializing_from_environment() {
 void add_quirks_from_environment(targets::Quirks& quirks) {
   const std::string value = environment_variable("KILN_DISTRUST").value_or("");
   for (const std::string_view word : split_at_commas(value)) {
-    bool* quirk = word == "fma"        ? &quirks.alters_fma
-                  : word == "doubles"  ? &quirks.alters_doubles
-                  : word == "division" ? &quirks.misrounds_doubles
-                  : word == "halves"   ? &quirks.alters_halves
-                                       : nullptr;
+    bool* quirk = word == "fma"       ? &quirks.alters_fma
+                  : word == "doubles" ? &quirks.alters_doubles
+                  : word == "halves"  ? &quirks.alters_halves
+                                      : nullptr;
     if (quirk == nullptr) {
-      throw InvalidArgument(
-          format("KILN_DISTRUST has '{}': use some of fma,doubles,division,halves", word));
+      throw InvalidArgument(format("KILN_DISTRUST has '{}': use some of fma,doubles,halves", word));
     }
     *quirk = true;
   }

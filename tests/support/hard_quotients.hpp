@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <random>
 
 namespace kiln::testing {
 
@@ -25,6 +26,24 @@ void for_each_hard_quotient(std::uint64_t divisor, auto visit) {
       visit(static_cast<Float>(static_cast<std::uint64_t>(product >> shift)),
             static_cast<Float>(divisor));
     }
+  }
+}
+
+/// Visits `(a, b)` whose quotient is in the middle between two subnormal numbers, or just beside
+/// it.
+template <class Float>
+void for_each_subnormal_tie(int count, auto visit) {
+  using Limits = std::numeric_limits<Float>;
+  constexpr std::uint64_t end = std::uint64_t{1} << Limits::digits;
+  std::mt19937_64 random;
+  for (int step = 0; step < count; ++step) {
+    const auto divisor = static_cast<Float>(step % 2 == 0 ? step + 3 : end - random() % (end / 2));
+    const auto below = static_cast<Float>(random() % end >> (1 + step % Limits::digits));
+    const Float a = std::ldexp((below + Float{0.5}) * divisor, Limits::min_exponent);
+    const Float b = std::ldexp(step % 3 == 0 ? -divisor : divisor, Limits::digits);
+    visit(a, b);
+    visit(std::nextafter(a, Float{0}), b);
+    visit(-std::nextafter(a, Float{1}), b);
   }
 }
 

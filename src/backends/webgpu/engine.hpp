@@ -11,7 +11,6 @@ inline constexpr runtime::Quirks possible_quirks{.cuts_loops = true,
                                                  .alters_fma = true,
                                                  .scatters_lanes = true,
                                                  .alters_doubles = !runtime::in_page,
-                                                 .misrounds_doubles = !runtime::in_page,
                                                  .alters_halves = true};
 
 DeviceProperties properties_of(const AdapterInfo& adapter);

@@ -40,12 +40,15 @@ struct Exponential {
   std::int32_t exponent;
 };
 
-/// Two steps reach the subnormal results, and the largest.
-[[gnu::noinline, gnu::cold]] double extreme_exp(double x) {
-  const Exponential parts(clamp(x, -746., 710.));  // Beyond these the result is 0 or infinite.
+/// For |x| up to about 1024. Two steps reach the subnormal results, and the largest.
+double exp_in_two_steps(double x) {
+  const Exponential parts(x);
   const std::int32_t half = parts.exponent >> 1;
-  const double result =
-      parts.near_one * power_of_two<double>(half) * power_of_two<double>(parts.exponent - half);
+  return parts.near_one * power_of_two<double>(half) * power_of_two<double>(parts.exponent - half);
+}
+
+[[gnu::noinline, gnu::cold]] double extreme_exp(double x) {
+  const double result = exp_in_two_steps(clamp(x, -746., 710.));  // Beyond, it is 0 or infinite.
   return is_nan(x) ? x : result;
 }
 
@@ -125,6 +128,13 @@ KILN_BUILTIN(double, exp)(double x) {
   if (!(magnitude(x) < 708)) return extreme_exp(x);
   const Exponential parts(x);
   return parts.near_one * power_of_two<double>(parts.exponent);
+}
+
+/// With no branch, since a shader's compiler would copy the rare way into every call.
+KILN_BUILTIN(double, exp_shader)(double x) {
+  constexpr auto limit = std::bit_cast<std::uint64_t>(1024.);
+  const bool is_beyond = bits_of(magnitude(x)) - limit <= bits_of(infinity<double>) - limit;
+  return exp_in_two_steps(is_beyond ? with_sign_of(x, 1024.) : x);
 }
 
 KILN_BUILTIN(double, log)(double x) {

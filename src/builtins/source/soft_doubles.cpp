@@ -81,9 +81,8 @@ uint64_t root_of_significand(uint64_t square) {
 
 [[gnu::noinline]] Double multiply_doubles(Double a, Double b) { return product_of(a, b); }
 
-bool are_ordered(Double a, Double b) { return !is_nan_bits(a) && !is_nan_bits(b); }
 bool are_zeros(Double a, Double b) { return size_of(a | b) == 0; }
-bool equal(Double a, Double b) { return (a == b && !is_nan_bits(a)) || are_zeros(a, b); }
+bool equal(Double a, Double b) { return any_of(all_of(a == b, !is_nan_bits(a)), are_zeros(a, b)); }
 
 /// An integer that is ordered like the number, with -0 just below 0.
 int64_t rank(Double x) {
@@ -125,17 +124,17 @@ KILN_BUILTIN(Double, kiln_soft_copysign)(Double a, Double b) { return size_of(a)
 KILN_BUILTIN(bool, kiln_soft_feq)(Double a, Double b) { return equal(a, b); }
 KILN_BUILTIN(bool, kiln_soft_fne)(Double a, Double b) { return !equal(a, b); }
 KILN_BUILTIN(bool, kiln_soft_flt)(Double a, Double b) {
-  return are_ordered(a, b) && rank(a) < rank(b) && !are_zeros(a, b);
+  return all_of(!is_nan_bits(a), !is_nan_bits(b), rank(a) < rank(b), !are_zeros(a, b));
 }
 KILN_BUILTIN(bool, kiln_soft_fle)(Double a, Double b) {
-  return are_ordered(a, b) && (rank(a) <= rank(b) || are_zeros(a, b));
+  return all_of(!is_nan_bits(a), !is_nan_bits(b), any_of(rank(a) <= rank(b), are_zeros(a, b)));
 }
 
 KILN_BUILTIN(Double, kiln_soft_fmin)(Double a, Double b) {
-  return is_nan_bits(a) || (rank(b) < rank(a) && !is_nan_bits(b)) ? b : a;
+  return any_of(is_nan_bits(a), all_of(rank(b) < rank(a), !is_nan_bits(b))) ? b : a;
 }
 KILN_BUILTIN(Double, kiln_soft_fmax)(Double a, Double b) {
-  return is_nan_bits(a) || (rank(b) > rank(a) && !is_nan_bits(b)) ? b : a;
+  return any_of(is_nan_bits(a), all_of(rank(b) > rank(a), !is_nan_bits(b))) ? b : a;
 }
 
 KILN_BUILTIN(Double, kiln_soft_floor)(Double a) { return to_whole(a, away_if(sign_of(a) != 0)); }

@@ -32,6 +32,10 @@ constexpr Word infinite = std::bit_cast<Word>(infinity<FloatOf<Word>>);
 template <class Word>
 constexpr Word quiet_nan = std::bit_cast<Word>(not_a_number<FloatOf<Word>>);
 
+/// As && and ||, without the branches that make a shader slow to compile.
+bool all_of(auto... conditions) { return (static_cast<int>(conditions) & ...) != 0; }
+bool any_of(auto... conditions) { return (static_cast<int>(conditions) | ...) != 0; }
+
 template <class Word>
 Word sign_of(Word x) {
   return x & sign_bit<Word>;

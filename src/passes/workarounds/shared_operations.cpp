@@ -7,6 +7,7 @@
 
 #include "passes/analysis/long_runs.hpp"
 #include "passes/analysis/memory_location.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
@@ -291,17 +292,21 @@ class Tabulator final : public Rewriter {
 }  // namespace
 
 std::uint64_t emulated_size(const Module& module) {
-  constexpr std::uint64_t most = std::uint64_t{1} << 40;
-  Table<Function, std::uint64_t> sizes(module.functions);
-  for (const FunctionId id : module.callees_first(module.entry)) {
-    const Function& function = module.functions[id];
-    function.walk([&](const Instruction& instruction) {
-      const std::uint64_t of_callee = instruction.op == Op::call ? sizes[instruction.callee()] : 0;
-      sizes[id] =
-          std::min(sizes[id] + of_callee + emulated_size(module, function, instruction), most);
+  return inlined_size(module, [&](const Function& function, const Instruction& instruction) {
+    return emulated_size(module, function, instruction);
+  });
+}
+
+bool is_slow_to_compile(const Module& module, bool doubles_are_native) {
+  if (!doubles_are_native) return emulated_size(module) > 20'000;
+  const auto count = [&](bool long_ones) {
+    return inlined_size(module, [&](const Function& function, const Instruction& step) {
+      const bool is_long = step.op == Op::fdiv || step.op == Op::sqrt || step.op == Op::call;
+      return is_long == long_ones && emulated_size(module, function, step) != 0;
     });
-  }
-  return sizes[module.entry];
+  };
+  // A table is no way to do sums and products that are one instruction each.
+  return count(true) > std::max<std::uint64_t>(120, count(false) / 20);
 }
 
 bool flatten_long_branches(Module& module) {

@@ -22,6 +22,10 @@ namespace kiln::passes {
 /// Its builtins are not linked yet.
 std::uint64_t emulated_size(const ir::Module& module);
 
+/// Whether a driver would take more than a second or two over the module's arithmetic on f64. With
+/// native doubles, only quotients, roots and the builtins are long.
+bool is_slow_to_compile(const ir::Module& module, bool doubles_are_native);
+
 /// Has both sides of a branch run, if they only compute and load, and have such arithmetic. That
 /// makes runs longer. No load does harm in a shader, wherever it leads.
 bool flatten_long_branches(ir::Module& module);

@@ -20,8 +20,7 @@ enum Finding : std::uint8_t {
   altered_fma = 2,
   scattered_lanes = 4,
   altered_doubles = 8,
-  misrounded_doubles = 16,
-  altered_halves = 32,
+  altered_halves = 16,
 };
 
 constexpr std::uint32_t threads_for_warps = 128;
@@ -44,7 +43,6 @@ class KernelWriter {
     if (possible.cuts_loops) try_long_loop();
     if (possible.alters_fma) try_floats();
     if (possible.alters_doubles) try_doubles();
-    if (possible.misrounds_doubles) try_rounding_doubles();
     if (possible.alters_halves) try_halves();
     if (possible.scatters_lanes) try_lanes(thread);
     const Value start = build_.convert(Op::bitcast, Type::ptr, build_.load(Type::i64, arguments_));
@@ -114,35 +112,10 @@ class KernelWriter {
                                                {-0., 1, -0., -0.},
                                                {0x1p1000, 0x1p1000, 1, HUGE_VAL}};
     for (const auto& [a, b, c, result] : cases) {
-      expect_bits(altered_doubles, build_.op(Op::fma, {unknown(a), unknown(b), unknown(c)}),
-                  result);
+      const Value found = build_.op(Op::fma, {unknown(a), unknown(b), unknown(c)});
+      expect(altered_doubles, build_.convert(Op::bitcast, Type::i64, found),
+             build_.constant(Type::i64, std::bit_cast<std::uint64_t>(result)));
     }
-  }
-
-  /// Results that are nearly ties, two with one divisor, and those that need steps of their own.
-  void try_rounding_doubles() {
-    constexpr double below_two = 2 - 0x1p-52;
-    constexpr std::array<double, 2> quotients[] = {{1, below_two},
-                                                   {2 - 0x2p-52, below_two},
-                                                   {5, 3},
-                                                   {0x1.5555555555553p0, 2 - 0x3p-52},
-                                                   {0x1p-1073, 3},
-                                                   {0x1p1023, 0x1.8p1023},
-                                                   {0x1p-1060, 0x3p-1070},
-                                                   {-0., 3}};
-    for (const auto& [a, b] : quotients) {
-      expect_bits(misrounded_doubles, build_.op(Op::fdiv, {unknown(a), unknown(b)}), a / b);
-    }
-    expect_bits(misrounded_doubles, build_.op(Op::fdiv, {unknown(1.), unknown(-0.)}), -HUGE_VAL);
-    for (const double x : {1 + 0x1p-52, 2 * below_two, 1 + 0x3p-52, 0x3p-1074, -0., HUGE_VAL}) {
-      expect_bits(misrounded_doubles, build_.op(Op::sqrt, {unknown(x)}), std::sqrt(x));
-    }
-    for (const double x : {1 + 0x1p-24, 1 + 0x3p-24, 1 + 0x1p-24 + 0x1p-52, 0x3p-150, -0x1p-200}) {
-      expect_bits(misrounded_doubles, build_.convert(Op::fconvert, Type::f32, unknown(x)),
-                  static_cast<float>(x));
-    }
-    expect_bits(misrounded_doubles, build_.convert(Op::fconvert, Type::f32, unknown(1e300)),
-                HUGE_VAL);
   }
 
   /// Ties, subnormal numbers, overflow and NaN, none of which a shader language pins down.
@@ -170,12 +143,6 @@ class KernelWriter {
     gives(0x3C02, narrowed(build_.op(Op::fadd, {widened(0x3C01), widened(0x1000)})));
     gives(0x0002, narrowed(build_.op(Op::fmul, {widened(0x0003), widened(0x3800)})));
     gives(0x7C00, narrowed(build_.op(Op::fadd, {widened(0x7BFF), widened(0x4C00)})));
-  }
-
-  void expect_bits(Finding otherwise, Value found, double expected) {
-    const Type type = build_.type(found);
-    expect(otherwise, build_.convert(Op::bitcast, integer_like(type), found),
-           build_.constant(integer_like(type), Constant::of_float(type, expected).bits));
   }
 
   Value unknown(double number) { return unknown(Type::f64, std::bit_cast<std::uint64_t>(number)); }
@@ -225,7 +192,6 @@ Quirks quirks_of(std::uint32_t findings) {
           .alters_fma = (findings & altered_fma) != 0,
           .scatters_lanes = (findings & scattered_lanes) != 0,
           .alters_doubles = (findings & altered_doubles) != 0,
-          .misrounds_doubles = (findings & misrounded_doubles) != 0,
           .alters_halves = (findings & altered_halves) != 0};
 }
 

@@ -69,12 +69,11 @@ void remember(const std::string& key, const DiskCache* folder, std::uint32_t fin
 }  // namespace
 
 std::string describe(const Quirks& quirks) {
-  return format("its driver has faults to work around{}{}{}{}{}{}",
+  return format("its driver has faults to work around{}{}{}{}{}",
                 quirks.cuts_loops ? "; it ends long loops early" : "",
                 quirks.alters_fma ? "; it splits or rewrites fma" : "",
                 quirks.scatters_lanes ? "; its subgroups are not consecutive threads" : "",
                 quirks.alters_doubles ? "; its fma of doubles is not exact" : "",
-                quirks.misrounds_doubles ? "; it does not divide or narrow doubles correctly" : "",
                 quirks.alters_halves ? "; it does not round halves correctly" : "");
 }
 

@@ -7,11 +7,10 @@ namespace kiln::targets {
 struct Quirks {
   /// It is one of Mesa's software drivers. See passes/workarounds/loop_budget.hpp.
   bool cuts_loops = false;
-  bool alters_fma = false;         ///< It splits an `fma`, or does algebra with one.
-  bool scatters_lanes = false;     ///< A subgroup is not a run of consecutive threads.
-  bool alters_doubles = false;     ///< Its `fma` of doubles is not IEEE 754's.
-  bool misrounds_doubles = false;  ///< Nor are its quotients and roots of those, or their floats.
-  bool alters_halves = false;      ///< Its conversions of binary16, or its arithmetic, are not.
+  bool alters_fma = false;      ///< It splits an `fma`, or does algebra with one.
+  bool scatters_lanes = false;  ///< A subgroup is not a run of consecutive threads.
+  bool alters_doubles = false;  ///< Its `fma` of doubles is not IEEE 754's.
+  bool alters_halves = false;   ///< Its conversions of binary16, or its arithmetic, are not.
 
   bool operator==(const Quirks&) const = default;
 };

@@ -10,8 +10,6 @@ struct Arithmetic {
   bool has_true_fma = false;
   /// So does its `fma` of f64, which keeps subnormal numbers. It has a high product too.
   bool has_doubles = false;
-  /// It also divides doubles, takes their roots and makes floats of them as IEEE 754 says.
-  bool rounds_doubles = false;
   /// It has `umul_high` of i32, and can move an i64 to and from its halves.
   bool has_high_product = false;
   /// It converts to and from binary16, and computes with that, as IEEE 754 says.

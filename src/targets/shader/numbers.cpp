@@ -56,14 +56,11 @@ void apply_double_mode(Runner& runner, DoubleMode mode) {
                                  : runner.run<narrow_doubles_to_floats>(builtins::library());
 }
 
-/// Drivers take about a second for a kernel of this size, and more than in proportion beyond it.
-constexpr std::uint64_t largest_left_whole = 20'000;
-
-void share_long_operations(Runner& runner, const targets::Quirks& quirks) {
-  if (emulated_size(runner.module) <= largest_left_whole) return;
+void share_long_operations(Runner& runner, const Language& language) {
+  if (!is_slow_to_compile(runner.module, language.arithmetic.has_doubles)) return;
   optimize(runner);  // First, since nothing folds or moves in a table.
   if (runner.run<flatten_long_branches>()) clean_up(runner);
-  runner.run<tabulate_long_runs>(/*iterations_are_free=*/!quirks.cuts_loops);
+  runner.run<tabulate_long_runs>(/*iterations_are_free=*/!language.quirks.cuts_loops);
 }
 
 builtins::Helpers unless(bool is_native, builtins::Helpers helpers) {
@@ -84,7 +81,7 @@ void link_and_optimize(Runner& runner, const targets::Kernel& kernel, const Lang
   const Arithmetic& arithmetic = language.arithmetic;
   if (find_features(runner.module).doubles) {
     apply_double_mode(runner, kernel.doubles);
-    if (!arithmetic.has_doubles) share_long_operations(runner, language.quirks);
+    share_long_operations(runner, language);
   }
   targets::honour_reproducible_math(runner, kernel);
   if (arithmetic.has_true_fma) runner.run<call_helpers>(builtins::guarded_fma_helpers());
@@ -97,7 +94,6 @@ void emulate_floats(Runner& runner, const Arithmetic& arithmetic) {
   inline_helpers(
       runner,
       joined({soft_float_helpers(), unless(arithmetic.has_doubles, soft_double_helpers()),
-              unless(arithmetic.rounds_doubles, narrowing_helpers()),
               unless(arithmetic.has_true_fma, exact_quotient_helpers()),
               unless(arithmetic.has_true_fma, soft_fma_helpers())}),
       arithmetic);
@@ -109,11 +105,8 @@ void lower_floats(Runner& runner, const Arithmetic& arithmetic) {
   runner.run<exchange_double_sums>();
   runner.run<expand_atomics>(NativeAtomics{.float_add = false});
   if (arithmetic.computes_halves) runner.run<form_half_arithmetic>();
-  const std::vector<Helper> quotients = builtins::joined(
-      {builtins::fused_quotient_helpers(ir::Type::f32),
-       unless(arithmetic.rounds_doubles, builtins::fused_quotient_helpers(ir::Type::f64))});
   const bool has_quotients =
-      arithmetic.has_true_fma && inline_helpers(runner, quotients, arithmetic);
+      arithmetic.has_true_fma && inline_helpers(runner, builtins::fused_helpers(), arithmetic);
   emulate_floats(runner, arithmetic);  // What has been added since.
   if (!arithmetic.has_doubles) runner.run<hold_doubles_as_bits>();
   if (has_quotients) runner.run<hoist_invariants>();  // A divisor's reciprocal.

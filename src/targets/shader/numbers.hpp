@@ -20,9 +20,8 @@ void emulate_floats(passes::Runner& runner, const Arithmetic& arithmetic);
 /// Each float operation that is left may be printed as the shader's own: fadd, fsub, fmul, mad,
 /// fneg, fabs, fmin, fmax, floor, ceil, trunc, rint, the comparisons, signed conversions to and
 /// from i32, the approximations, and those on halves. With a true fma, sums and products become
-/// that: see passes/workarounds/reassociation.hpp. A double has only fma, fneg, fabs and what the
-/// device rounds correctly, or else becomes an i64. An atomic on a float becomes a loop. Expects
-/// `resolved_pointers`.
+/// that: see passes/workarounds/reassociation.hpp. A double has only fma, fneg and fabs, or else
+/// becomes an i64. An atomic on a float becomes a loop. Expects `resolved_pointers`.
 void lower_floats(passes::Runner& runner, const Arithmetic& arithmetic);
 
 /// Makes all arithmetic on i64, and funnel_shl, out of that on i32. It may add functions, but no

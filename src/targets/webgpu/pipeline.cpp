@@ -68,11 +68,9 @@ void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& targe
 
 shader::Arithmetic arithmetic_of(const Target& target) {
   const targets::Quirks& quirks = target.quirks;
-  const bool has_doubles =
-      target.has_f64 && target.has_i64 && !quirks.alters_fma && !quirks.alters_doubles;
   return {.has_true_fma = !quirks.alters_fma,
-          .has_doubles = has_doubles,
-          .rounds_doubles = has_doubles && !quirks.misrounds_doubles,
+          .has_doubles =
+              target.has_f64 && target.has_i64 && !quirks.alters_fma && !quirks.alters_doubles,
           .has_high_product = target.has_i64,
           .converts_halves = !quirks.alters_halves,
           .computes_halves = !quirks.alters_halves && target.has_f16};

@@ -12,10 +12,12 @@
 #include "ir/builder.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/interpret.hpp"
+#include "ir/text.hpp"
 #include "ir/validate.hpp"
 #include "runtime/streams/self_checks.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
+#include "support/hard_quotients.hpp"
 #include "targets/common/linking.hpp"
 
 namespace kiln::shader {
@@ -150,6 +152,35 @@ TEST(ShaderNumbers, ExactDoubles) {
   for (const Operation& operation : operations_on(f64)) check_on_each_device(operation);
 }
 
+TEST(ShaderNumbers, SubnormalQuotientsOfNativeDoublesRoundOnce) {
+  const Module module =
+      lowered(module_of({Op::fdiv, f64, {f64, f64}}), DoubleMode::exact, with_doubles);
+  Interpreter machine(module);
+  testing::for_each_subnormal_tie<double>(1000, [&](double a, double b) {
+    const Constants in{Constant::of_float(f64, a), Constant::of_float(f64, b)};
+    ASSERT_EQ(machine.call(module.entry, in)[0].bits, Constant::of_float(f64, a / b).bits)
+        << std::hexfloat << a << " / " << b;
+  });
+}
+
+TEST(ShaderNumbers, ExpOfNativeDoublesCoversTheWholeRange) {
+  Module module = parse(R"(
+    function @exp(%x: f64) -> (f64)
+    entry function @kernel(%x: f64) -> (f64) {
+      %y: f64 = call @exp %x
+      ret %y
+    })");
+  module = lowered(module, DoubleMode::exact, with_doubles);
+  Interpreter machine(module);
+  const auto exp_of = [&](double x) {
+    return machine.call(module.entry, {Constant::of_float(f64, x)})[0].as_double();
+  };
+  for (int step = -1500; step <= 1500; ++step)
+    EXPECT_DOUBLE_EQ(exp_of(step * 0.73), std::exp(step * 0.73));
+  for (const double x : {1e300, -1e300, HUGE_VAL, -HUGE_VAL}) EXPECT_EQ(exp_of(x), std::exp(x));
+  EXPECT_TRUE(std::isnan(exp_of(NAN)));
+}
+
 TEST(ShaderNumbers, Floats) {
   for (const Operation& operation : operations_on(f32)) check_on_each_device(operation);
 }
@@ -233,9 +264,8 @@ TEST(ShaderNumbers, LinkOnlyWhatTheTableLists) {
       passes::call_helpers(
           module,
           builtins::joined({builtins::soft_float_helpers(), builtins::soft_double_helpers(),
-                            builtins::narrowing_helpers(), builtins::exact_quotient_helpers(),
-                            builtins::soft_fma_helpers()}));
-      passes::call_helpers(fused, builtins::fused_quotient_helpers(type));
+                            builtins::exact_quotient_helpers(), builtins::soft_fma_helpers()}));
+      passes::call_helpers(fused, builtins::fused_helpers());
       passes::call_helpers(fused, builtins::guarded_fma_helpers());
       for (const Function& function : fused.functions) module.functions.add(function);
       for (const Function& function : module.functions) {

@@ -37,6 +37,7 @@ class Quotients : public OnEachBackend {
         in.push_back({1, static_cast<Float>(divisor)});
       }
     }
+    for_each_subnormal_tie<Float>(3000, [&](Float a, Float b) { in.push_back({a, b}); });
     for_each_hard_root<Float>(2000,
                               [&](Float x) { in.insert(in.end(), {{x, 3}, {scaled(x), 3}}); });
 

@@ -57,6 +57,17 @@ TEST(SharedOperations, ComputeTheSameInFarLessCode) {
   }
 }
 
+TEST(SharedOperations, SpareNativeSumsAndProducts) {
+  const auto chain_of = [](const char* op) {
+    std::string text = "%v0: f64 = signed_to_float %x\n";
+    for (int n = 1; n <= 200; ++n) text += format("%v{}: f64 = {} %v{}, %v0\n", n, op, n - 1);
+    return elementwise(8, text + "store %to, %v200 [align 8]");
+  };
+  EXPECT_TRUE(is_slow_to_compile(chain_of("fmul"), /*doubles_are_native=*/false));
+  EXPECT_FALSE(is_slow_to_compile(chain_of("fmul"), /*doubles_are_native=*/true));
+  EXPECT_TRUE(is_slow_to_compile(chain_of("fdiv"), /*doubles_are_native=*/true));
+}
+
 TEST(SharedOperations, LeaveAShortRun) {
   Module module = elementwise(8, formulas(0, 3));
   EXPECT_FALSE(tabulate_long_runs(module, true));

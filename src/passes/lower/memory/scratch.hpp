@@ -1,5 +1,5 @@
 // A shader's scratch is a buffer that the driver provides, beside those of the launch. It starts
-// with the pool that double_sums.hpp needs, and goes on with the local variables of some groups.
+// with the pool that exchanged_sums.hpp needs, and goes on with the local variables of some groups.
 #pragma once
 
 #include <cstdint>
