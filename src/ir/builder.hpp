@@ -85,6 +85,14 @@ class Builder {
     in_region(branch, 1, [&] { exit(branch); });
   }
 
+  /// Each arm returns the results, and leaves its region open.
+  Values if_else(Value condition, const Types& result_types, auto&& then, auto&& otherwise) {
+    const Instruction& branch = append({Op::if_else, {condition}}, result_types);
+    in_region(branch, 0, [&] { exit(branch, then()); });
+    in_region(branch, 1, [&] { exit(branch, otherwise()); });
+    return branch.results;
+  }
+
  private:
   Function& function_;
   Region* region_;

@@ -120,18 +120,19 @@ Event EventLog::recorded(const FragmentBuilder& code, Word event) const {
 }
 
 void EventLog::emit_recorded(const FragmentBuilder& code) const {
+  Builder& build = code.build;
   const Word event = code.parameter(0);
-  if (scatter_.reads_log()) {
-    code.if_then(event < first_event(code), [&] {
-      const Word pass = event / scatter_.slots;
-      const Word start = pass * code.draw_parameter(offsetof(ScatterDraw, texels_of_pass));
-      const Word texel = start + code.load(thread_);
-      const Values place{(texel % log_width).value, (texel / log_width).value,
-                         (event % scatter_.slots).value};
-      code.build.ret(code.build.append({Op::logged_event, place}, event_types()).results);
-    });
-  }
-  code.build.ret(words_of(load_event(code, slot_of(code, event))));
+  const auto from_slot = [&] { return words_of(load_event(code, slot_of(code, event))); };
+  const auto from_log = [&] {
+    const Word pass = event / scatter_.slots;
+    const Word start = pass * code.draw_parameter(offsetof(ScatterDraw, texels_of_pass));
+    const Word texel = start + code.load(thread_);
+    const Values place{(texel % log_width).value, (texel / log_width).value,
+                       (event % scatter_.slots).value};
+    return build.append({Op::logged_event, place}, event_types()).results;
+  };
+  if (!scatter_.reads_log()) return build.ret(from_slot());
+  build.ret(build.if_else((event < first_event(code)).value, event_types(), from_log, from_slot));
 }
 
 Word EventLog::with_own_stores(const FragmentBuilder& code, std::uint32_t buffer, Word at,
@@ -140,24 +141,30 @@ Word EventLog::with_own_stores(const FragmentBuilder& code, std::uint32_t buffer
   return code.word(code.build.call(with_own_stores_, arguments, {Type::i32})[0]);
 }
 
+/// It has one return, since a driver inlines an early one as a loop, and this at every load.
 void EventLog::emit_with_own_stores(const FragmentBuilder& code) const {
+  Builder& build = code.build;
   const Word buffer = code.parameter(0);
   const Word at = code.parameter(1);
   const Word word = code.parameter(2);
+  const Word count = code.load(events_);
+  const auto as_loaded = [&] { return Values{word.value}; };
+  const auto as_answered = [&] {
+    code.store(events_, count + 1U);
+    return Values{recorded(code, count)[value].value};
+  };
+  const auto ask = [&] {
+    const Word own_channel = buffer * kinds_per_buffer + channel_of(0, EventKind::load);
+    record(code, {own_channel, at, word, code.number(0)});
+    code.store(limit_, count + 1U);
+    code.store(is_asking_, code.number(1));
+    return as_loaded();
+  };
   const Word is_below = at < code.load(lowest_, buffer);
   const Word is_untouched = is_below | (code.load(highest_, buffer) < at);
-  code.if_then(is_untouched | has_stopped(code), [&] { code.build.ret({word.value}); });
-
-  const Word count = code.load(events_);
-  code.if_then(count < code.load(answered_), [&] {
-    code.store(events_, count + 1U);
-    code.build.ret({recorded(code, count)[value].value});
-  });
-  const Word own_channel = buffer * kinds_per_buffer + channel_of(0, EventKind::load);
-  record(code, {own_channel, at, word, code.number(0)});
-  code.store(limit_, count + 1U);
-  code.store(is_asking_, code.number(1));
-  code.build.ret({word.value});
+  build.ret(build.if_else((is_untouched | has_stopped(code)).value, {Type::i32}, as_loaded, [&] {
+    return build.if_else((count < code.load(answered_)).value, {Type::i32}, as_answered, ask);
+  }));
 }
 
 /// The last event is the load. This applies to its value all earlier ones that have its word.

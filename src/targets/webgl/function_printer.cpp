@@ -35,8 +35,6 @@ std::string_view pattern_of(Op op, Type result) {
 
 char component(std::size_t index) { return "xyzw"[index]; }
 
-/// Its wrapper is C's loop, since Direct3D's compiler drops the body of a switch with only a
-/// default.
 class GlslFunctionPrinter final : public shader::FunctionPrinter {
  public:
   GlslFunctionPrinter(const Module& printed, FunctionId id, const shader::MemoryLayout& layout,
@@ -46,6 +44,10 @@ class GlslFunctionPrinter final : public shader::FunctionPrinter {
  private:
   using FunctionPrinter::spell;
   std::string_view spell(Type type) const override { return webgl::spell(type); }
+
+  /// Direct3D's compiler drops the body of a switch with only a default, and NVIDIA's takes time in
+  /// proportion to the whole shader for each `do {} while (false)`.
+  std::array<std::string_view, 2> wrapper() const override { return {"for (;;) {", "break; }"}; }
 
   void print_operation(const Instruction& instruction) override {
     if (is_pointer(instruction)) return;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "passes/analysis/jump_forms.hpp"
+#include "passes/analysis/sizes.hpp"
 #include "support/code_writer.hpp"
 #include "support/format.hpp"
 #include "targets/c_like/function_printer.hpp"
@@ -14,6 +16,15 @@ using namespace ir;
 using c_like::name_of;
 
 namespace {
+
+/// NVIDIA's compiler goes through the whole shader for each loop that it might unroll, so hundreds
+/// take it minutes. Other compilers ignore the pragma that forbids it.
+bool has_too_many_loops_to_unroll(const Module& module) {
+  const auto is_loop = [](const Function&, const Instruction& instruction) {
+    return passes::is_breakable(instruction);
+  };
+  return passes::inlined_size(module, is_loop) > 64;
+}
 
 /// What a module's instructions ask of the text around them.
 struct Survey {
@@ -60,6 +71,7 @@ class ModulePrinter {
 
   std::string run(const Target& target) {
     out_.append(glsl::prelude(target.row_words));
+    if (has_too_many_loops_to_unroll(module_)) out_.line("#pragma optionNV(unroll none)");
     if (survey_.counts_bits) out_.append(glsl::bit_counts);
     out_.line("");
     out_.line("// {}", identifier(plan_.launch.kernel_name));

@@ -1,5 +1,5 @@
-// What the compilers behind browsers on Windows and on Apple's systems get wrong, and which no test
-// here can run. So the printed text is searched for it.
+// What the compilers behind browsers on Windows and on Apple's systems, and NVIDIA's, get wrong,
+// and which no test here can run. So the printed text is searched for it.
 #include <gmock/gmock.h>
 
 #include <regex>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/engine_test.hpp"
+#include "support/format.hpp"
 #include "support/random_kernel.hpp"
 #include "targets/webgl/pipeline.hpp"
 #include "targets/webgpu/pipeline.hpp"
@@ -41,10 +42,11 @@ std::vector<std::string> known_faults_in(const std::string& source, bool is_glsl
          "FXC refuses a division by zero");
     note(has(line, "][") && std::regex_search(line, component_store),
          "FXC cannot store to a chosen component");
+    note(has(line, "while (false)"), "NVIDIA's compiler is slow to unroll it");
     note(has(line, "isnan") || has(line, "isinf"), "fast maths folds the test");
 
     char kind = has(line, "switch (") ? 's' : ' ';
-    if (has(line, "for (") || has(line, "loop {") || has(line, "do {")) kind = 'l';
+    if (has(line, "for (") || has(line, "loop {")) kind = 'l';
     for (const char each : line) {
       if (each == '{') open.push_back(std::exchange(kind, ' '));
       if (each == '}') open.pop_back();
@@ -69,6 +71,29 @@ TEST(KnownFaults, AreInNoShaderOfARandomKernel) {
                 ::testing::IsEmpty())
         << seed;
   }
+}
+
+TEST(KnownFaults, NvidiaIsToldNotToUnrollHundredsOfLoops) {
+  const auto source_with = [](int loops) {
+    std::string body;
+    for (int n = 0; n < loops; ++n) {
+      body += format(R"(
+        loop ^again{0} {{
+          %old{0}: i32 = load %data [align 4]
+          %new{0}: i32 = mul %old{0}, %old{0}
+          store %data, %new{0} [align 4]
+          %more{0}: bool = ult %new{0}, i32 {0}00
+          if_else ^test{0} %more{0} {{ repeat ^again{0} }} {{ exit ^again{0} }}
+          unreachable
+        }})",
+                     n + 1);
+    }
+    return testing::TestKernel(testing::kernel_module(body + "\nret"))
+        .compiled_for(webgl::Target{})
+        .source;
+  };
+  EXPECT_THAT(source_with(3), ::testing::Not(::testing::HasSubstr("#pragma")));
+  EXPECT_THAT(source_with(100), ::testing::HasSubstr("#pragma optionNV(unroll none)"));
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ class Flat final : public PointerScheme {
     return build.op(Op::zext, {build.op(Op::bit_and, {build.op(Op::sub, {bits, start}), mask})});
   }
 
-  Value points_into(Builder& build, Value bits, Value /*start*/, Value next) const override {
+  Value points_into(Builder& build, Value bits, const Values& /*starts*/,
+                    Value next) const override {
     return build.op(Op::ult, {bits, next});
   }
 

@@ -101,25 +101,24 @@ class Resolver final : public Rewriter {
     }
     insertion_sort(
         roots, [&](VariableId root) { return std::pair(space_of(root) == Space::buffer, root); });
-    const Values results = roots.empty()       ? build.zeros(stored_types(access))  // Undefined.
-                           : roots.size() == 1 ? access_in(roots[0], access)
-                                               : access_in_any(roots, access);
+    const Values results = roots.empty() ? build.zeros(stored_types(access))  // Undefined.
+                                         : access_in_any(roots, access);
     for (std::size_t index = 0; index < results.size(); ++index) {
       bind_stored_form(access.results[index], results[index]);
     }
   }
 
   /// A buffer's start is known only at launch, so this compares rather than switches.
-  Values access_in_any(const PointerRoots::Roots& roots, const Instruction& access) {
-    const Value bits = bits_of(access.operands[0]);
-    return build.block(stored_types(access), [&](const Instruction& block) {
-      for (std::size_t index = 0; index + 1 < roots.size(); ++index) {
-        const Value is_here =
-            scheme_.points_into(build, bits, start_of(roots[index]), start_of(roots[index + 1]));
-        build.if_then(is_here, [&] { build.exit(block, access_in(roots[index], access)); });
-      }
-      build.exit(block, access_in(roots.back(), access));
-    });
+  Values access_in_any(std::span<const VariableId> roots, const Instruction& access) {
+    if (roots.size() == 1) return access_in(roots[0], access);
+    const auto earlier = roots.first(roots.size() / 2);
+    const auto later = roots.subspan(earlier.size());
+    Values starts;
+    for (const VariableId root : earlier) starts.push_back(start_of(root));
+    return build.if_else(
+        scheme_.points_into(build, bits_of(access.operands[0]), starts, start_of(later[0])),
+        stored_types(access), [&] { return access_in_any(earlier, access); },
+        [&] { return access_in_any(later, access); });
   }
 
   Values access_in(VariableId root, const Instruction& access) {

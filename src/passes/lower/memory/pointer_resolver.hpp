@@ -34,9 +34,9 @@ class PointerScheme {
   virtual ir::Value view_offset(ir::Builder& build, ir::Value bits, ir::Value start,
                                 std::uint32_t alignment) const = 0;
 
-  /// Whether `bits` point into the variable at `start`, given that they point into it or into a
-  /// later one, the first of which is at `next`. Buffers come after all other variables.
-  virtual ir::Value points_into(ir::Builder& build, ir::Value bits, ir::Value start,
+  /// Whether `bits` point into one of the variables at `starts`, given that they point into those
+  /// or into a later one, the first of which is at `next`. Buffers come after all other variables.
+  virtual ir::Value points_into(ir::Builder& build, ir::Value bits, const ir::Values& starts,
                                 ir::Value next) const = 0;
 };
 

@@ -28,8 +28,14 @@ class Tags final : public PointerScheme {
     return build.op(Op::bit_and, {bits, build.i64(tagged_pointer::offset_mask)});
   }
 
-  Value points_into(Builder& build, Value bits, Value start, Value /*next*/) const override {
-    return build.op(Op::eq, {without_offset(build, bits), start});
+  Value points_into(Builder& build, Value bits, const Values& starts,
+                    Value /*next*/) const override {
+    const Value tag = without_offset(build, bits);
+    Value found = build.op(Op::eq, {tag, starts[0]});
+    for (std::size_t index = 1; index < starts.size(); ++index) {
+      found = build.op(Op::bit_or, {found, build.op(Op::eq, {tag, starts[index]})});
+    }
+    return found;
   }
 
  private:

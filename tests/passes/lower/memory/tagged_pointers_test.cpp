@@ -65,18 +65,15 @@ TEST(TaggedPointers, TheTagChoosesAmongTheWritableRoots) {
     variable @own local size 4 align 4
     variable @common shared size 4 align 4
     function @set(%p: i64) {
-      block ^done {
-        %start: i64 = bit_and %p, i64 -1099511627776
-        %is_own: bool = eq %start, i64 1099511627776
-        if_else ^own %is_own {
-          %in_own: i64 = add %p, i64 -1099511627776
-          %own: ptr = address @own [local]
-          %0: ptr = offset %own, %in_own
-          store %0, i32 1 [align 4, local]
-          exit ^done
-        } {
-          exit ^own
-        }
+      %start: i64 = bit_and %p, i64 -1099511627776
+      %is_own: bool = eq %start, i64 1099511627776
+      if_else ^done %is_own {
+        %in_own: i64 = add %p, i64 -1099511627776
+        %own: ptr = address @own [local]
+        %0: ptr = offset %own, %in_own
+        store %0, i32 1 [align 4, local]
+        exit ^done
+      } {
         %in_common: i64 = add %p, i64 -2199023255552
         %common: ptr = address @common [shared]
         %1: ptr = offset %common, %in_common
