@@ -132,6 +132,9 @@ class Interpreter::Frame {
       case Op::launch_index: return {{type, machine_.launch_index[instruction.axis()]}};
       case Op::load:
       case Op::store: return access(instruction, in);
+      case Op::atomic:
+        if (instruction.atomic_op() != AtomicOp::read) return {compute(instruction.op, type, in)};
+        return {machine_.load(in[0].bits, type, byte_size(type))};
       case Op::compare_exchange: {
         const Constant old = machine_.load(in[0].bits, type, byte_size(type));
         if (old == in[1]) machine_.store(in[0].bits, in[2], byte_size(type));

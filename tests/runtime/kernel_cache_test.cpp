@@ -138,7 +138,7 @@ TEST_P(LoadedKernels, LogTheirPassesAndTheIrAfterOne) {
 }
 
 TEST_P(LoadedKernels, FallBackToGeneralVariants) {
-  listen_to(LogTopic::code, {.max_variants = 1});
+  listen_to(LogTopic::code, {.max_variants = 1, .auto_specialize = false});
   auto in = gpu.upload({1, 2, 3, 4, 5});
   auto out = gpu.allocate<int>(4);
   for (int factor = 0; factor < 50; ++factor) gpu.launch<multiply>(4, in, out, factor, 1);

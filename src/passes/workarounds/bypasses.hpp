@@ -16,6 +16,6 @@ namespace kiln::passes {
 /// Leaves no more than `most_forks` branches in a row with no way around them, once calls are
 /// inlined. Returns whether it added any `opaque_zero`.
 bool add_bypasses(ir::Module& module, int most_forks);
-KILN_PASS(add_bypasses);
+KILN_PASS(add_bypasses, .undoes = {no_opaque_zero});
 
 }  // namespace kiln::passes

@@ -20,8 +20,10 @@ class BreakChains final : public Rewriter {
 
  private:
   void rewrite(const Instruction& instruction) override {
-    const int added = instruction.op == Op::call ? of_callees_[instruction.callee()]
-                                                 : static_cast<int>(instruction.op == Op::loop);
+    const bool is_wrapper = instruction.op == Op::switch_on && instruction.cases.empty();
+    const int added = instruction.op == Op::call
+                          ? of_callees_[instruction.callee()]
+                          : static_cast<int>(instruction.op == Op::loop || is_wrapper);
     if (links_ + added <= longest_chain || added == 0 || has_meeting(instruction)) {
       links_ += added;
       return void(copy(instruction));

@@ -7,8 +7,10 @@
 
 namespace kiln::passes {
 
-/// Breaks the chain, by putting some loops in another that runs once.
+/// Breaks the chain, by putting some loops in another that runs once. A wrapper, as
+/// analysis/jump_forms.hpp has them, counts as a loop: GLSL writes it as one. It adds
+/// `opaque_zero`.
 void break_loop_chains(ir::Module& module);
-KILN_PASS(break_loop_chains, .precedes = {no_opaque_zero});
+KILN_PASS(break_loop_chains, .undoes = {no_opaque_zero});
 
 }  // namespace kiln::passes

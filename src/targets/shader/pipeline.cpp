@@ -42,9 +42,13 @@ void finish_lowering(Runner& runner, const Kernel& kernel, const Language& langu
   if (!language.arithmetic.has_doubles) runner.establish("lower_integers", {no_f64, no_i64});
   // After the last pass that folds a branch.
   targets::keep_shallow(runner, kernel, language.quirks, {});
-  if (language.quirks.cuts_loops) runner.run<break_loop_chains>();  // Division has added loops.
   runner.run<hide_awkward_constants>(zero_offset(kernel));
   targets::check_inlined_size(runner.module, kernel);
+}
+
+void break_chains_of_loops(Runner& runner, const Kernel& kernel) {
+  runner.run<break_loop_chains>();
+  runner.run<hide_awkward_constants>(zero_offset(kernel));
 }
 
 void bypass_runs_of_branches(Runner& runner, const Kernel& kernel) {

@@ -20,4 +20,7 @@ void finish_lowering(passes::Runner& runner, const targets::Kernel& kernel,
 /// For SwiftShader, after the last pass that adds many branches. See workarounds/bypasses.hpp.
 void bypass_runs_of_branches(passes::Runner& runner, const targets::Kernel& kernel);
 
+/// For a device that cuts loops short. It comes after the last pass that adds one.
+void break_chains_of_loops(passes::Runner& runner, const targets::Kernel& kernel);
+
 }  // namespace kiln::shader

@@ -88,6 +88,10 @@ std::string finish(Runner& runner, const Kernel& kernel, const FlatAddresses& ad
   if (target.is_software && !target.quirks.cuts_loops)
     shader::bypass_runs_of_branches(runner, kernel);
   lower_far_jumps(runner);
+  if (target.quirks.cuts_loops) {
+    shader::break_chains_of_loops(runner, kernel);  // Among them, the wrappers.
+    lower_far_jumps(runner);
+  }
   runner.require("print_glsl", {no_launch_index, no_barriers, word_atomics, no_f64, no_i64,
                                 no_awkward_constants, near_jumps});
   const shader::MemoryLayout layout(runner.module, plan.launch.kernel_name, addresses);

@@ -142,6 +142,7 @@ Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, C
         runner.run<move_locals_to_scratch>(bytes_kept, threads_in(code.tiling.group));
   }
   shader::finish_lowering(runner, kernel, language);
+  if (target.quirks.cuts_loops) shader::break_chains_of_loops(runner, kernel);
   if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
   runner.run<narrow_barriers>();
   runner.run<retry_weak_exchanges>();

@@ -96,7 +96,8 @@ TEST(TranslateAtomics, AnUpdateThatTheIrLacksBecomesALoop) {
       })",
                      R"(
       function @f(%p: ptr, %x: i32) -> (i32) {
-        %r: i32 = loop ^retry i32 0 (%guess: i32) {
+        %first: i32 = atomic read %p, i32 0 [align 4]
+        %r: i32 = loop ^retry %first (%guess: i32) {
           %old: i32 = lshr %guess, i32 0
           %both: i32 = bit_and %old, %x
           %new: i32 = bit_xor %both, i32 -1
