@@ -101,7 +101,8 @@ TEST(TranslateAtomics, AnUpdateThatTheIrLacksBecomesALoop) {
           %old: i32 = lshr %guess, i32 0
           %both: i32 = bit_and %old, %x
           %new: i32 = bit_xor %both, i32 -1
-          %change: i32 = bit_xor %old, %new
+          %own: i32 = lshr %guess, i32 0
+          %change: i32 = bit_xor %own, %new
           %placed: i32 = shl %change, i32 0
           %desired: i32 = bit_xor %guess, %placed
           %found: i32 = compare_exchange %p, %guess, %desired [align 4, sequential]
