@@ -271,6 +271,9 @@ class Engine {
   virtual bool keeps_pointers() const { return true; }
   /// Whether its language has a way to order memory between groups.
   virtual bool has_device_fences() const { return true; }
+  /// If not, no fault of the device's doubles can matter.
+  virtual bool has_own_doubles() const { return true; }
+
   /// If not, its markers have the host's time.
   virtual bool has_clock() const { return true; }
 };

@@ -138,8 +138,8 @@ TEST_P(LoadedKernels, LogTheirPassesAndTheIrAfterOne) {
 }
 
 TEST_P(LoadedKernels, FallBackToGeneralVariants) {
-  listen_to(LogTopic::code, {.max_variants = 1, .auto_specialize = false});
-  auto in = gpu.upload({1, 2, 3, 4, 5});
+  listen_to(LogTopic::code, {.max_variants = 1});
+  auto in = gpu.upload({1, 2, 3, 4, 5, 6, 7, 8});  // Whole vectors, so that it counts as aligned.
   auto out = gpu.allocate<int>(4);
   for (int factor = 0; factor < 50; ++factor) gpu.launch<multiply>(4, in, out, factor, 1);
   EXPECT_THAT(out.download(), ElementsAre(50, 99, 148, 197));

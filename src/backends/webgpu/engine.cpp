@@ -83,6 +83,7 @@ class WebGpuEngine final : public runtime::Engine {
   }
 
   bool coarsens() const override { return true; }
+  bool has_own_doubles() const override { return target_.has_f64 && target_.has_i64; }
 
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
     Target target = target_;

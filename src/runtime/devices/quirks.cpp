@@ -99,6 +99,7 @@ const Marker* Examination::start(Engine& engine) {
 
 void Examination::launch(Engine& engine) {
   const StandardFloats floats;
+  possible_.alters_doubles &= engine.has_own_doubles();
   const targets::Kernel kernel = probe::kernel_for(possible_);
   program_ = engine.load(*generate(engine, possible_, device_.properties()), "");
   findings_.resize(kernel.group[0]);

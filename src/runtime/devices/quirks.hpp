@@ -41,7 +41,7 @@ class Examination {
   void launch(Engine& engine);
   void release();
 
-  const Quirks possible_;
+  Quirks possible_;
   const Device device_;
   const std::shared_ptr<const DiskCache> folder_;
   std::optional<Quirks> verdict_;
