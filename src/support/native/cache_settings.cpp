@@ -1,10 +1,10 @@
 #include "support/native/cache_settings.hpp"
 
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 
 #include "kiln/error.hpp"
+#include "support/byte_count.hpp"
 #include "support/format.hpp"
 
 namespace kiln {
@@ -29,18 +29,7 @@ bool is_on_in_environment() {
 
 std::int64_t bytes_in_environment() {
   const std::string value = variable("KILN_CACHE_SIZE");
-  if (value.empty()) return usual_bytes;
-  std::int64_t count = 0;
-  const auto [rest, error] = std::from_chars(value.data(), value.data() + value.size(), count);
-  int shift = 0;
-  for (const std::string_view unit : {"", "K", "M", "G"}) {
-    if (error == std::errc{} && rest == unit && count >= 0 && count <= INT64_MAX >> shift) {
-      return count << shift;
-    }
-    shift += 10;
-  }
-  throw InvalidArgument(
-      format("KILN_CACHE_SIZE is '{}': use a count of bytes, such as 500000, 64M or 2G", value));
+  return value.empty() ? usual_bytes : parse_byte_count("KILN_CACHE_SIZE", value);
 }
 
 std::string directory_in_environment() {
