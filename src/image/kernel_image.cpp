@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "image/divisors.hpp"
+#include "kiln/detail/intrinsics.hpp"
 #include "support/bytes.hpp"
 
 namespace kiln {
@@ -25,6 +26,11 @@ void write_layout(ByteWriter& out, const ArgumentLayout& layout) {
   out.number(layout.divisor_bytes);
   out.number(layout.shader.may_have_scratch ? 1 : 0);
   out.number(layout.shader.picks_views ? 1 : 0);
+  out.list(layout.mirrors, [&](std::uint32_t offset) { out.number(offset); });
+  out.number(layout.given_size);
+  out.number(layout.symbols.offset);
+  out.number(layout.symbols.size);
+  out.number(layout.has_scratch ? 1 : 0);
 }
 
 ArgumentLayout read_layout(ByteReader& in) {
@@ -35,10 +41,36 @@ ArgumentLayout read_layout(ByteReader& in) {
   if (const std::uint32_t held = in.up_to(layout.size)) layout.held_bytes = held - 1;
   layout.divisor_bytes = in.up_to(room_for_divisors);
   layout.shader = {in.up_to(1) != 0, in.up_to(1) != 0};
+  in.list([&] { layout.mirrors.push_back(in.up_to(layout.size)); });
+  layout.given_size = in.up_to(layout.size);
+  layout.symbols = {in.up_to(layout.size), in.up_to(layout.size)};
+  layout.has_scratch = in.up_to(1) != 0;
   return layout;
 }
 
 }  // namespace
+
+ByteRange ArgumentLayout::append(std::size_t bytes) {
+  const ByteRange added{round_up<std::uint32_t>(size, sizeof(std::uint64_t)),
+                        static_cast<std::uint32_t>(bytes)};
+  size = added.offset + added.size;
+  return added;
+}
+
+void ArgumentLayout::add_scratch() {
+  views.push_back(append(sizeof(detail::ViewOrigin)).offset);
+  has_scratch = true;
+}
+
+std::uint32_t LanguageUse::bits() const {
+  return (stack ? 1 : 0) | (heap ? 2 : 0) | (indirect_calls ? 4 : 0) | (thread_locals ? 8 : 0) |
+         (writes_mirrors ? 16 : 0);
+}
+
+LanguageUse LanguageUse::from_bits(std::uint32_t bits) {
+  const auto has = [&](std::uint32_t bit) { return (bits & bit) != 0; };
+  return {has(1), has(2), has(4), has(8), has(16)};
+}
 
 std::string encode(const KernelTable& table) {
   ByteWriter out;
@@ -52,6 +84,8 @@ std::string encode(const KernelTable& table) {
     out.text(kernel.checked_ir);
     out.text(kernel.accesses);
     out.text(kernel.function_out_of_place);
+    out.number(kernel.uses.bits());
+    out.number(kernel.first_symbol);
   });
   const std::string body = out.take();
   const std::uint64_t size = header_size + body.size();
@@ -88,8 +122,8 @@ KernelTable decode_table(std::string_view bytes) {
   const auto text = [&] { return std::string(in.text()); };
   KernelTable table{text(), {}};
   in.list([&] {
-    table.kernels.push_back(
-        {text(), text(), text(), read_layout(in), text(), text(), text(), text()});
+    table.kernels.push_back({text(), text(), text(), read_layout(in), text(), text(), text(),
+                             text(), LanguageUse::from_bits(in.word()), in.word()});
   });
   if (!in.at_end()) throw MalformedInput("bytes follow the table of kernels");
   return table;

@@ -41,11 +41,44 @@ struct ArgumentLayout {
   /// Room after the arguments, for what the host works out about the kernel's divisors.
   std::uint32_t divisor_bytes = 0;
   ShaderNeeds shader{};
+  std::vector<std::uint32_t> mirrors{};  ///< The offset of each detail::MirrorOrigin.
+
+  // The run time adds these to the bytes that a launch is given.
+  std::uint32_t given_size = size;
+  ByteRange symbols{};  ///< The host's address of each of the kernel's symbols, in 64 bits.
+  /// Whether the last view is of a buffer for the threads' stacks and heaps, where a device wants
+  /// one.
+  bool has_scratch = false;
+
+  /// Makes room after all else, at a multiple of 8.
+  ByteRange append(std::size_t bytes);
+  void add_scratch();
+  bool has_host_addresses() const { return !mirrors.empty() || symbols.size != 0; }
+  std::size_t given_views() const { return views.size() - (has_scratch ? 1 : 0); }
 
   ByteRange divisor_room() const { return {kiln::header_offset(size), divisor_bytes}; }
   std::uint32_t header_offset() const { return kiln::header_offset(size + divisor_bytes); }
 
   bool operator==(const ArgumentLayout&) const = default;
+};
+
+/// What stands for the address of a kernel's symbol where the host has none, or need not know.
+constexpr std::uint32_t made_up_address(std::uint32_t symbol) {
+  return 0x7000'0000 + (symbol << 16);
+}
+
+/// The parts of C++ that cost a kernel something.
+struct LanguageUse {
+  bool stack = false;
+  bool heap = false;
+  bool indirect_calls = false;
+  bool thread_locals = false;
+  bool writes_mirrors = false;
+
+  std::uint32_t bits() const;
+  static LanguageUse from_bits(std::uint32_t bits);
+  void operator|=(LanguageUse other) { *this = from_bits(bits() | other.bits()); }
+  bool operator==(const LanguageUse&) const = default;
 };
 
 struct KernelImage {
@@ -62,6 +95,8 @@ struct KernelImage {
 
   /// If any, one that leads to a shared array, and whose copy for the host was optimised.
   std::string function_out_of_place{};
+  LanguageUse uses{};
+  std::uint32_t first_symbol = 0;  ///< In `kiln_embedded_symbols`.
 
   bool operator==(const KernelImage&) const = default;
 };

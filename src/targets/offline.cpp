@@ -8,6 +8,7 @@
 #include "passes/analysis/features.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
+#include "targets/common/scratch.hpp"
 #include "targets/common/specialization.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/cpu/pipeline.hpp"
@@ -63,7 +64,12 @@ Kernel kernel_for(const KernelImage& image, const ir::Function& entry,
           .reproducible_math = options.reproducible_math,
           .doubles = options.doubles,
           .divisor_room = image.layout.divisor_room(),
-          .steady = options.steady};
+          .steady = options.steady,
+          .scratch = options.backend == Backend::cuda || options.backend == Backend::opencl
+                         ? scratch_for(image, {}, /*memory_bytes=*/std::int64_t{8} << 30,
+                                       /*compute_units=*/64)
+                         : std::nullopt,
+          .has_host_addresses = image.layout.has_host_addresses()};
 }
 
 std::uint32_t warp_size_of(Backend backend) {
@@ -78,6 +84,7 @@ std::uint32_t warp_size_of(Backend backend) {
 passes::Specialization facts_for(const KernelImage& image, const Kernel& kernel,
                                  const OfflineOptions& options) {
   passes::Specialization facts = general_specialization(image.layout);
+  if (options.backend == Backend::webgl) facts.thread_memory = thread_memory::usual_on_webgl;
   std::uint32_t buffers = 0;
   for (passes::ViewFacts& view : facts.views) view = {view.offset, buffers++, Gpu{}.widest_access};
   if (kernel.over_groups) {

@@ -4,6 +4,7 @@
 
 #include "image/launch_abi.hpp"
 #include "passes/launch_header.hpp"
+#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/optimize/decide_whole_groups.hpp"
 #include "passes/optimize/fold_arguments.hpp"
 #include "passes/rewriter.hpp"
@@ -87,6 +88,7 @@ void record_known_bytes(Module& module, const std::vector<KnownBytes>& known) {
 
 void specialize(Runner& runner, const Specialization& specialization) {
   runner.run<record_arguments>(specialization);
+  runner.run<size_thread_memory>(specialization.thread_memory);
   runner.run<fold_arguments>();
   if (!specialization.group) return;
   runner.run<fold_group_shape>(*specialization.group, specialization.arguments_size);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "image/thread_memory.hpp"
 #include "passes/runner.hpp"
 
 namespace kiln::passes {
@@ -30,6 +31,7 @@ struct Specialization {
   std::vector<KnownBytes> known{};
   std::vector<ViewFacts> views{};
   std::optional<GroupFacts> group{};  ///< Of a launch of groups.
+  thread_memory::Sizes thread_memory{};
 };
 
 /// Adds a variable for each buffer, in order, and records the facts on the arguments variable.

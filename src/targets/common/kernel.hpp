@@ -27,6 +27,15 @@ using passes::GroupShape;
 /// When to give each thread several indices of a launch over an extent.
 enum class Coarsening : std::uint8_t { never, where_it_pays, always };
 
+/// A buffer with the stack and heap of each thread that runs at once.
+struct Scratch {
+  static constexpr std::uint32_t group_threads = 128;  ///< In a launch over an extent, at most.
+
+  std::uint32_t view;  ///< Its offset in the arguments.
+  std::uint32_t bytes_for_thread;
+  std::uint32_t most_threads;  ///< But there is always room for one group.
+};
+
 /// One variant of a kernel, apart from its IR.
 struct Kernel {
   std::string name;
@@ -44,6 +53,8 @@ struct Kernel {
   ByteRange divisor_room{};  ///< In the arguments.
   std::vector<SteadyValue> steady{};
   bool is_watched = true;  ///< Whether the run time may grant its wishes.
+  std::optional<Scratch> scratch{};
+  bool has_host_addresses = false;  ///< Among its pointers, which then need all their bits.
 };
 
 /// How a launch is cut into groups.
@@ -54,6 +65,9 @@ struct Tiling {
       1;  ///< That each thread takes. Then the extent below counts threads along y.
   /// The extent to launch over in place of the user's, in a variant that knows that.
   std::optional<Extent> extent{};
+  /// Of one grid, for a kernel with a Scratch. Over an extent, that one grid covers it all in
+  /// turns.
+  std::optional<std::uint32_t> most_groups{};
 };
 
 /// The part of a compiled kernel that is alike on all back ends.

@@ -22,6 +22,7 @@
 #include "passes/optimize/widen_loads.hpp"
 #include "support/bits.hpp"
 #include "targets/common/group_work.hpp"
+#include "targets/common/scratch.hpp"
 #include "targets/common/tiled_extent.hpp"
 
 namespace kiln::targets {
@@ -120,6 +121,11 @@ GroupShape with_at_most(std::uint64_t threads, GroupShape group) {
 }
 
 void lower_to_threads(Runner& runner, const Kernel& kernel, const Gpu& gpu, Code& code) {
+  if (kernel.scratch) {
+    code.divisors = multiply_for_divisions(runner, kernel, gpu);
+    code.tiling = lower_to_threads_with_scratch(runner, kernel);
+    return merge_all_accesses(runner, gpu);
+  }
   const Wishlist wishes(kernel.steady, code.wishes);
   // Before a thread has several indices, whose sums would look like those of one.
   const bool with_float_sums = adds_floats_once(runner.module);

@@ -56,12 +56,17 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   }
   targets::check_inlined_size(module, kernel);
   // After optimize, which removes most locals.
-  target.is_cpu ? fit_group_to_stack(module, kernel) : check_locals_on_gpu(module, kernel, target);
+  const auto check_locals = [&] {
+    target.is_cpu ? fit_group_to_stack(module, kernel)
+                  : check_locals_on_gpu(module, kernel, target);
+  };
+  if (!kernel.scratch) check_locals();
   if (!target.has_wide_atomics) runner.run<split_wide_atomics>();
   runner.run<lower_prints>(kernel.header_offset);
   runner.run<lower_traps>(kernel.header_offset);
   if (cuts_loops && !kernel.over_groups) targets::watch_for_cut_loops(runner, kernel, gpu);
   targets::lower_to_threads(runner, kernel, gpu, code);
+  if (kernel.scratch) check_locals();  // Now that the stack and heap are none.
   if (target.is_nvidia) {
     code.plan.registers = targets::overlap_loads(runner, code.tiling, target.gpu, wishes);
   }

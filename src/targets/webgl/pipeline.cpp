@@ -55,8 +55,8 @@ FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target&
   runner.run<lower_traps>(kernel.header_offset);
   runner.run<lower_to_lone_threads>(kernel.header_offset);
   // After the last pass that adds a pointer.
-  const FlatAddresses addresses =
-      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset));
+  const FlatAddresses addresses = runner.run<lower_to_flat_addresses>(
+      shader::buffer_starts_offset(kernel.header_offset), kernel.has_host_addresses);
   shader::lower_floats(runner, language.arithmetic);
   runner.run<lower_to_words>(/*keeps_vectors=*/false);
   runner.run<report_without_atomics>();

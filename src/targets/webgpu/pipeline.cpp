@@ -132,7 +132,9 @@ Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, C
   runner.run<lower_to_folded_grid>(code.tiling.group, rank, groups_offset, is_sliced);
   // After the last pass that adds a pointer.
   Placement placement{
-      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset)), 0};
+      runner.run<lower_to_flat_addresses>(shader::buffer_starts_offset(kernel.header_offset),
+                                          kernel.has_host_addresses),
+      0};
   shader::lower_floats(runner, language.arithmetic);
   runner.run<expand_atomics>(NativeAtomics{.signed_extremes = false});
   runner.run<lower_to_words>(/*keeps_vectors=*/true);

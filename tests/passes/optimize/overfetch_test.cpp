@@ -67,7 +67,7 @@ Module in_vectors(std::string_view stores, std::uint32_t alignment_of_views = 16
       )")
                                       .append(stores));
   run_passes(clean_up, module);
-  lower_to_flat_addresses(module, header);
+  lower_to_flat_addresses(module, header, false);
   for (KnownView& view : module.variables[module.find_variable(Space::arguments)].views) {
     view.alignment = alignment_of_views;
   }

@@ -22,8 +22,9 @@ constexpr std::uint32_t address_bytes = 4;
 
 class Flat final : public PointerScheme {
  public:
-  Flat(const Module& module, const BufferPositions& positions, std::uint32_t starts_offset)
-      : places_(module.variables) {
+  Flat(const Module& module, const BufferPositions& positions, std::uint32_t starts_offset,
+       Type bits)
+      : bits_(bits), places_(module.variables) {
     for (const VariableId id : module.variables.handles()) {
       const Variable& variable = module.variables[id];
       if (variable.space == Space::buffer) continue;
@@ -37,28 +38,33 @@ class Flat final : public PointerScheme {
 
   std::uint32_t end() const { return static_cast<std::uint32_t>(end_); }
 
-  Type bits_type() const override { return Type::i32; }
+  Type bits_type() const override { return bits_; }
   std::uint64_t fixed_start(VariableId variable) const override { return places_[variable]; }
 
   Value buffer_start(Builder& build, Value arguments, VariableId buffer,
                      std::uint32_t /*position*/) const override {
     const Value start = build.offset(arguments, static_cast<std::int64_t>(places_[buffer]));
-    return build.load(Type::i32, start, {.space = Space::arguments});
+    const Value address = build.load(Type::i32, start, {.space = Space::arguments});
+    return bits_ == Type::i32 ? address : build.op(Op::zext, {address});
   }
 
   /// The mask changes nothing, but shows the alignment to later passes.
   Value view_offset(Builder& build, Value bits, Value start,
                     std::uint32_t alignment) const override {
     const Value mask = build.i32(-std::int64_t{std::max(alignment, 1U)});
-    return build.op(Op::zext, {build.op(Op::bit_and, {build.op(Op::sub, {bits, start}), mask})});
+    Value distance = build.op(Op::sub, {bits, start});
+    if (bits_ == Type::i64) distance = build.op(Op::low_word, {distance});
+    return build.op(Op::zext, {build.op(Op::bit_and, {distance, mask})});
   }
 
   Value points_into(Builder& build, Value bits, const Values& /*starts*/,
                     Value next) const override {
-    return build.op(Op::ult, {bits, next});
+    if (bits_ == Type::i32) return build.op(Op::ult, {bits, next});
+    return build.op(Op::ult, {build.op(Op::low_word, {bits}), build.op(Op::low_word, {next})});
   }
 
  private:
+  Type bits_;
   /// A variable's address, or for a buffer where the arguments hold that.
   Table<Variable, std::uint64_t> places_;
   std::uint64_t end_ = lowest_address;
@@ -101,13 +107,15 @@ bool mixes_buffers(const Module& module, const PointerRoots& roots) {
 
 }  // namespace
 
-FlatAddresses lower_to_flat_addresses(Module& module, std::uint32_t starts_offset) {
+FlatAddresses lower_to_flat_addresses(Module& module, std::uint32_t starts_offset,
+                                      bool has_host_addresses) {
   const PointerRoots roots(module, PointerRoots::Makers::this_kernel);
   const BufferPositions positions = find_buffer_positions(module);
   if (const VariableId arguments = module.find_variable(Space::arguments)) {
     module.variables[arguments].size = starts_offset + positions.size() * address_bytes;
   }
-  const Flat scheme(module, positions, starts_offset);
+  const Flat scheme(module, positions, starts_offset,
+                    has_host_addresses && module.pointer_bytes == 8 ? Type::i64 : Type::i32);
   const FlatAddresses addresses{scheme.end(), mixes_buffers(module, roots)};
   resolve_pointers(module, roots, positions, scheme);
   return addresses;

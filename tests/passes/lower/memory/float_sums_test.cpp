@@ -59,7 +59,7 @@ TEST(ExchangeFloatSums, LeavesACellThatAnotherThreadCouldSeeEmpty) {
 TEST(ExchangeDoubleSums, LeavesOnlyAtomicsOnWords) {
   Module module = elementwise(8, "%old: f64 = atomic fadd %to, f64 1.5 [align 8]");
   EXPECT_TRUE(may_need_scratch(module));
-  lower_to_flat_addresses(module, header);
+  lower_to_flat_addresses(module, header, false);
   ASSERT_TRUE(exchange_double_sums(module));
   validate(module);
   const Function& entry = module.functions[module.entry];

@@ -67,7 +67,7 @@ bool mixes_buffers(const std::string& use) {
       %b: ptr = within @b %second [align 4]
       %end: ptr = offset %a, i64 8
       )" + use + "\nret }");
-  return lower_to_flat_addresses(module, 16).mixes_buffers;
+  return lower_to_flat_addresses(module, 16, false).mixes_buffers;
 }
 
 TEST(FlatAddresses, BuffersNeedRoomsOfTheirOwnOnlyIfTheKernelCanTell) {
@@ -79,7 +79,7 @@ TEST(FlatAddresses, BuffersNeedRoomsOfTheirOwnOnlyIfTheKernelCanTell) {
 }
 
 TEST(FlatAddresses, APointerIsAnI32AndAnAccessNamesItsVariable) {
-  expect_rewrite(cleaned_after(with_arguments(lower_to_flat_addresses, 0U)), R"(
+  expect_rewrite(cleaned_after(with_arguments(lower_to_flat_addresses, 0U, false)), R"(
     variable @first shared size 16 align 4
     variable @second shared size 4 align 4
     entry function @k() {
