@@ -20,7 +20,8 @@ using Cache = std::function<std::string(const std::string& fingerprint,
 
 struct CompiledKernels {
   std::vector<KernelImage> kernels;
-  std::string errors;  ///< The message for each kernel that breaks a rule.
+  std::vector<HostSymbol> host_symbols;  ///< Each kernel's, from its `first_symbol` on.
+  std::string errors;                    ///< The message for each kernel that breaks a rule.
 };
 
 /// Compiles the kernels that the given units launch.

@@ -8,14 +8,19 @@
 
 #include "builtins/link.hpp"
 #include "frontend/common/diagnostics.hpp"
+#include "frontend/common/markers.hpp"
 #include "frontend/extract/global_uses.hpp"
+#include "frontend/lower/language.hpp"
 #include "frontend/pipeline.hpp"
 #include "frontend/prepare/checks.hpp"
 #include "frontend/prepare/prepare.hpp"
 #include "ir/interpret.hpp"
+#include "passes/lower/memory/thread_memory.hpp"
 
 namespace kiln::frontend {
 namespace {
+
+constexpr thread_memory::Sizes memory_for_initialisers{.stack = 1 << 20, .heap = 16 << 20};
 
 using Numbers = ir::Interpreter::Constants;
 
@@ -54,18 +59,37 @@ std::optional<Numbers> call_like_musl(const ir::Function& function, const Number
   return Numbers{ir::Constant::of_float(ir::Type::f32, found->second(arguments[0].as_double()))};
 }
 
+/// The counts of buckets that libstdc++'s hash tables choose from, which decide the order of their
+/// elements. kilnc has the library that the program will have.
+constexpr const char* prime_list_symbol = "_ZNSt8__detail12__prime_listE";
+
+llvm::Constant* prime_list(const llvm::GlobalVariable& declared) {
+  const auto* first = static_cast<const std::uint64_t*>(dlsym(RTLD_DEFAULT, prime_list_symbol));
+  return llvm::ConstantDataArray::get(
+      declared.getContext(), llvm::ArrayRef(first, declared.getValueType()->getArrayNumElements()));
+}
+
+/// The last block of a heap is followed by its size, and then by zeros alone.
+std::uint64_t bytes_in_use(const ir::Variable& heap) {
+  return std::min<std::uint64_t>(heap.bytes.find_last_not_of('\0') + 1 + sizeof(std::uint64_t),
+                                 heap.size);
+}
+
 /// Turns what an interpreter holds back into constants of a unit.
 class Snapshot {
  public:
   Snapshot(const ir::Interpreter& interpreter, const ir::Interpreter* twin, ir::VariableId root,
-           llvm::GlobalVariable& global)
+           llvm::GlobalVariable& global, std::map<ir::VariableId, llvm::Constant*> symbols)
       : interpreter_(interpreter),
         twin_(twin),
         unit_(*global.getParent()),
-        addresses_{{root, &global}} {}
+        addresses_(std::move(symbols)) {
+    addresses_[root] = &global;
+  }
 
   llvm::Constant* contents(ir::VariableId id) {
-    const ir::Variable variable = interpreter_.snapshot(id, twin_);
+    ir::Variable variable = interpreter_.snapshot(id, twin_);
+    if (variable.name == thread_memory::heap.name) variable.size = bytes_in_use(variable);
     llvm::LLVMContext& context = unit_.getContext();
     const unsigned pointer_bytes = unit_.getDataLayout().getPointerSize();
     std::vector<llvm::Constant*> pieces;
@@ -92,7 +116,7 @@ class Snapshot {
     if (addresses_.contains(id)) return addresses_[id];
     const ir::Variable variable = interpreter_.snapshot(id);
     if (variable.name == Symbols::placeholder_name) {
-      throw ir::InterpreterStopped("it holds the address of a function or of a mutable global");
+      throw ir::InterpreterStopped("it holds the address of a mutable global");
     }
     auto* global = new llvm::GlobalVariable(unit_, llvm::Type::getInt8Ty(unit_.getContext()), true,
                                             llvm::GlobalValue::PrivateLinkage, nullptr);
@@ -118,9 +142,13 @@ GlobalContents Constants::operator()(llvm::GlobalVariable& global) {
 }
 
 GlobalContents Constants::decide(llvm::GlobalVariable& global) {
+  if (global.getName() == prime_list_symbol) return {prime_list(global)};
   if (!global.hasInitializer()) return {.problem = "is defined in a file that kilnc has not seen"};
   if (global.isConstant()) return {global.getInitializer()};
   const GlobalUses uses = analyse_uses(program_, global);
+  if (global.isThreadLocal() && (!uses.is_fixed || !uses.initialiser.empty())) {
+    return {.value = global.getInitializer(), .writable = true, .is_for_thread = true};
+  }
   if (!uses.is_fixed) return {.problem = "is not const, so the program may change it"};
   if (uses.initialiser.empty()) return {global.getInitializer()};
 
@@ -147,12 +175,21 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
   inline_intrinsics(*extracted);
   keep_checks(*extracted, {});
-  optimize_and_check(*extracted, {}, builtins_);
+  optimize(*extracted, builtins_);
+  make_calls_direct(root, {});
+  check_and_settle(root, {}, builtins_);
+  lower_language(root, {}, /*keeps_symbols=*/true);
 
   ir::Module module;
   Symbols symbols(module);
   translate(*extracted, symbols, builtins_);
   const ir::VariableId variable = symbols.variable(subject);
+  std::map<ir::VariableId, llvm::Constant*> originals;
+  for (const llvm::GlobalVariable& copy : extracted->globals()) {
+    if (const auto number = symbol_number(copy))
+      originals[symbols.variable(copy)] = extractor.symbols()[*number];
+  }
+  passes::size_thread_memory(module, memory_for_initialisers);
   builtins::link_from(module, builtins_, {});
 
   const bool is_for_page = module.pointer_bytes == 4;
@@ -169,7 +206,8 @@ llvm::Constant* Constants::evaluate(llvm::GlobalVariable& global,
   };
   const auto interpreter = interpret(0);
   const auto twin = is_for_page ? interpret(1) : nullptr;
-  llvm::Constant* value = Snapshot(*interpreter, twin.get(), variable, global).contents(variable);
+  llvm::Constant* value =
+      Snapshot(*interpreter, twin.get(), variable, global, std::move(originals)).contents(variable);
   // The optimiser destroys a constant along with its last user, so the unit must be one.
   return (new llvm::GlobalVariable(*global.getParent(), value->getType(), /*isConstant=*/true,
                                    llvm::GlobalValue::PrivateLinkage, value))

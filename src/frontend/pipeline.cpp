@@ -3,9 +3,13 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "frontend/common/known_functions.hpp"
+#include "frontend/common/markers.hpp"
+#include "frontend/lower/dispatch.hpp"
+#include "frontend/lower/mirrors.hpp"
 #include "frontend/optimize/call_tables.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/optimize/long_double.hpp"
+#include "frontend/prepare/prepare.hpp"
 #include "frontend/rules/recursion.hpp"
 #include "frontend/rules/rules.hpp"
 #include "frontend/translate/builtin_calls.hpp"
@@ -26,7 +30,7 @@ std::vector<llvm::Function*> roots(llvm::Module& module) {
   return found;
 }
 
-/// Tries on a copy first, so that recursion which stays is reported as it was written.
+/// Tries on a copy first, so that recursion which stays is no longer than it was written.
 void remove_dead_recursion(llvm::Function& root) {
   const auto peel = [](llvm::Function& function) {
     constexpr int most_levels = 2;
@@ -41,8 +45,7 @@ void remove_dead_recursion(llvm::Function& root) {
 
 }  // namespace
 
-void optimize_and_check(llvm::Module& module, const Arguments& arguments,
-                        const ir::Module& builtins) {
+void optimize(llvm::Module& module, const ir::Module& builtins) {
   describe_known_functions(module, builtins);
   optimize_for_kernels(module);
   // Once the calls through one table are direct, the tables that they pass become constants too.
@@ -51,7 +54,29 @@ void optimize_and_check(llvm::Module& module, const Arguments& arguments,
   }
   for (llvm::Function* root : roots(module)) remove_dead_recursion(*root);
   if (remove_long_double_calls(module)) optimize_for_kernels(module);
-  for (llvm::Function* root : roots(module)) enforce_rules(*root, arguments, builtins);
+}
+
+void check_each_root(llvm::Module& module, const ir::Module& builtins) {
+  for (llvm::Function* root : roots(module)) enforce_rules(*root, {}, builtins);
+}
+
+bool make_calls_direct(llvm::Function& entry, const Arguments& arguments) {
+  llvm::Module& module = *entry.getParent();
+  const bool has_dispatched = dispatch_indirect_calls(module);
+  if (answer_mirror_questions(entry, arguments) || has_dispatched) optimize_for_kernels(module);
+  return module.getFunction(unknown_code_marker) != nullptr;
+}
+
+void check_and_settle(llvm::Function& entry, const Arguments& arguments,
+                      const ir::Module& builtins) {
+  llvm::Module& module = *entry.getParent();
+  enforce_rules(entry, arguments, builtins);
+  trap_at_unknown_code(module);
+  if (settle_uncertain_calls(module)) {
+    inline_users_of_group(module);
+    optimize_for_kernels(module);
+  }
+  refuse_cooperation_in_recursion(entry);
 }
 
 void translate(llvm::Module& module, Symbols& symbols, const ir::Module& builtins,

@@ -33,8 +33,8 @@ inline void expect_each_broken_rule(const Outcome& outcome, const std::filesyste
   }
   EXPECT_THAT(outcome.output,
               ::testing::ContainsRegex("from the kernel:\n +lambda  .rejected.cpp:[0-9]+.\n"
-                                       " +squares  .rejected.cpp:[0-9]+.\n"
-                                       " +std::vector::push_back"));
+                                       " +noisy_sum  .rejected.cpp:[0-9]+.\n"
+                                       " +noise  .*help: draw from kiln::Random"));
 }
 
 }  // namespace kiln::testing

@@ -21,7 +21,7 @@ std::vector<std::string> options_to_keep_calls_in_place(const std::string& objec
   const auto contents = read_object({bytes, object});
   if (!contents || contents->bitcode.empty() ||
       (none_of(contents->needed, frontend::needs_group) &&
-       !StringRef(contents->bitcode).contains(frontend::entry_over_groups))) {
+       !StringRef(contents->bitcode).contains(frontend::any_entry))) {
     return {};
   }
 
@@ -31,19 +31,22 @@ std::vector<std::string> options_to_keep_calls_in_place(const std::string& objec
     throw std::runtime_error(kiln::format("{}: {}", object, toString(module.takeError())));
   }
   std::vector<std::string> options;
+  const auto force = [&](const Function& function, std::string_view how, std::string_view what) {
+    options.emplace_back("-mllvm");
+    options.push_back(kiln::format("-force-{}={}:{}", how, function.getName().str(), what));
+  };
   for (const Function* function : frontend::functions_to_keep_in_place(**module)) {
     if (function->isDeclaration() || function->hasOptNone() ||
         function->hasFnAttribute(Attribute::AlwaysInline)) {
       continue;
     }
-    const auto force = [&](std::string_view how, std::string_view attribute) {
-      options.emplace_back("-mllvm");
-      options.push_back(kiln::format("-force-{}={}:{}", how, function->getName().str(), attribute));
-    };
-    if (function->hasOptSize()) force("remove-attribute", "optsize");
-    if (function->hasMinSize()) force("remove-attribute", "minsize");
-    force("attribute", "noinline");
-    force("attribute", "optnone");
+    if (function->hasOptSize()) force(*function, "remove-attribute", "optsize");
+    if (function->hasMinSize()) force(*function, "remove-attribute", "minsize");
+    force(*function, "attribute", "noinline");
+    force(*function, "attribute", "optnone");
+  }
+  for (const Function* function : frontend::functions_that_may_not_end(**module)) {
+    if (!function->hasOptNone()) force(*function, "remove-attribute", "mustprogress");
   }
   return options;
 }

@@ -5,6 +5,7 @@
 #include "image/kernel_image.hpp"
 #include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
+#include "kilnc/host_symbols.hpp"
 #include "kilnc/kernel_table.hpp"
 #include "kilnc/link_inputs.hpp"
 #include "kilnc/steps.hpp"
@@ -32,31 +33,36 @@ std::string builtins_for(const std::string& table) {
   return ir::encode(builtins::subset_for(variants, builtins::library()));
 }
 
-/// C++ that defines `kiln_embedded_kernels`, and for a page the builtins, which its libkiln lacks.
-std::string table_source(const std::string& table, const Platform& platform) {
-  const std::string source = format(R"(extern "C" [[gnu::visibility("hidden")]] )"
-                                    "const char kiln_embedded_kernels[] = {};\n",
-                                    string_literal(table));
+/// C++ that defines `kiln_embedded_kernels` and their symbols, and for a page the builtins, which
+/// its libkiln lacks.
+std::string table_source(const LinkedKernels& kernels, const Platform& platform) {
+  const std::string& table = kernels.table;
+  const std::string source =
+      symbols_source(kernels.host_symbols) + format(R"(extern "C" [[gnu::visibility("hidden")]] )"
+                                                    "const char kiln_embedded_kernels[] = {};\n",
+                                                    string_literal(table));
   return platform.is_browser ? source + builtins::library_source(builtins_for(table)) : source;
 }
 
 /// The user's compiler makes the object, so it suits the link.
 std::string table_object(const CommandLine& command, const Platform& platform,
-                         const std::string& table, const ScratchDirectory& scratch) {
+                         const LinkedKernels& kernels, const ScratchDirectory& scratch) {
   Words words{command.compiler};
   append_range(words, platform.compile_options);
   append_range(words, command.options([](std::string_view name) {
     return name.starts_with("--target") || name == "-target" || name.starts_with("-fcf-protection");
   }));
   const std::string object = scratch.file("kiln_kernels.o");
-  write_file(object, cached("object " + join(words, " ") + table, [&] {
-               const std::string source = scratch.file("kiln_kernels.cpp");
-               write_file(source, table_source(table, platform));
-               if (!platform.is_browser) words.emplace_back("-fPIC");
-               append_range(words, Words{"-c", "-w", source, "-o", object});
-               run(words);
-               return read_file(object).value_or("");
-             }));
+  write_file(object, cached("object " + join(words, " ") + symbols_source(kernels.host_symbols) +
+                                kernels.table,
+                            [&] {
+                              const std::string source = scratch.file("kiln_kernels.cpp");
+                              write_file(source, table_source(kernels, platform));
+                              if (!platform.is_browser) words.emplace_back("-fPIC");
+                              append_range(words, Words{"-c", "-w", source, "-o", object});
+                              run(words);
+                              return read_file(object).value_or("");
+                            }));
   return object;
 }
 
@@ -90,10 +96,14 @@ void link(const CommandLine& command, const Platform& platform) {
   // A page loads no modules, and should not tell its visitors where it was built.
   const std::string modules = platform.is_browser ? "" : library_directory().string();
 
+  const LinkedKernels kernels = link_kernels(inputs, modules);
+  expose_local_symbols(kernels.host_symbols, inputs, arguments, scratch);
   Words words{command.linker};
   append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
-  words.push_back(table_object(command, platform, kernel_table(inputs, modules), scratch));
+  words.push_back(table_object(command, platform, kernels, scratch));
+  if (inputs.has_mirror)
+    append_range(words, mirror_allocator(command, platform, inputs.has_own_operator_new));
   if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
   if (inputs.lacks_mpi) append_range(words, mpi_libraries(platform));
   append_range(words, platform.libraries);

@@ -91,13 +91,14 @@ class Resolver {
       } else if (word.consume_front("-u") || word.consume_front("--export=")) {
         needed_.push_back(word.str());
       } else if (word.consume_front("-l")) {
-        add_file(find_library(word, directories, static_only), whole_archives);
+        add_file({"-l" + word.str(), find_library(word, directories, static_only)}, whole_archives);
       } else if (!word.starts_with("-")) {
-        add_file(word.str(), whole_archives);
+        add_file({word.str(), word.str()}, whole_archives);
       }
     }
     for (; !needed_.empty(); needed_.pop_front()) {
       const std::string& symbol = needed_.front();
+      inputs_.has_mirror |= symbol.starts_with("_ZN4kiln6detail12MirrorHandleC");
       if (strengths_.contains(symbol)) continue;
       if (const auto offer = offered_.find(symbol); offer != offered_.end()) {
         add_member(offer->second);
@@ -105,19 +106,21 @@ class Resolver {
         inputs_.lacks_mpi = true;
       }
     }
+    inputs_.has_own_operator_new = strengths_.contains("_Znwm");
     return std::move(inputs_);
   }
 
  private:
-  void add_file(const std::string& path, bool whole_archive) {
-    auto bytes = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
+  void add_file(const ObjectPlace& place, bool whole_archive) {
+    auto bytes = llvm::MemoryBuffer::getFile(place.path, false, /*RequiresNullTerminator=*/false);
     if (!bytes) return;
     const llvm::MemoryBufferRef file = *files_.emplace_back(std::move(*bytes));
     std::optional<std::unique_ptr<Archive>> opened =
         llvm::expectedToOptional(Archive::create(file));
-    if (!opened) return add_object(file, path);
+    if (!opened) return add_object(file, place.path, place);
 
     const Archive& archive = *archives_.emplace_back(std::move(*opened));
+    archive_places_[&archive] = place;
     if (whole_archive) {
       llvm::Error error = llvm::Error::success();
       for (const Archive::Child& member : archive.children(error)) add_member(member);
@@ -133,17 +136,21 @@ class Resolver {
   void add_member(const Archive::Child& member) {
     if (!taken_.emplace(member.getParent(), member.getChildOffset()).second) return;
     if (const auto bytes = llvm::expectedToOptional(member.getMemoryBufferRef())) {
-      add_object(*bytes, kiln::format("{}({})", member.getParent()->getFileName().str(),
-                                      bytes->getBufferIdentifier().str()));
+      ObjectPlace place = archive_places_[member.getParent()];
+      place.member = member.getChildOffset();
+      add_object(*bytes, kiln::format("{}({})", place.path, bytes->getBufferIdentifier().str()),
+                 place);
     }
   }
 
-  void add_object(llvm::MemoryBufferRef bytes, const std::string& name) {
+  void add_object(llvm::MemoryBufferRef bytes, const std::string& name, const ObjectPlace& place) {
     std::optional<ObjectContents> object = read_object(bytes);
     if (!object) return;
+    inputs_.is_wasm |= bytes.getBuffer().starts_with(llvm::StringRef("\0asm", 4));
     std::optional<std::size_t> unit;
     if (!object->bitcode.empty()) {
       unit = inputs_.sources.units.size();
+      inputs_.places.push_back(place);
       inputs_.sources.units.push_back(
           {name, inputs_.bitcode.emplace_back(std::move(object->bitcode))});
     }
@@ -172,6 +179,7 @@ class Resolver {
   LinkInputs inputs_;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> files_;
   std::vector<std::unique_ptr<Archive>> archives_;
+  std::unordered_map<const Archive*, ObjectPlace> archive_places_;
   std::unordered_map<std::string, Archive::Child> offered_;
   std::set<std::pair<const Archive*, std::uint64_t>> taken_;
   std::unordered_map<std::string, bool> strengths_;

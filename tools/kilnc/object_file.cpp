@@ -10,10 +10,8 @@
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <stdexcept>
-
+#include "kilnc/llvm_errors.hpp"
 #include "support/files.hpp"
-#include "support/format.hpp"
 
 namespace kiln::kilnc {
 namespace {
@@ -24,17 +22,6 @@ constexpr StringLiteral clangs_section = ".llvmbc";
 constexpr StringLiteral clangs_command_section = ".llvmcmd";
 constexpr StringLiteral kilns_section = ".kiln.il";
 constexpr StringLiteral record_prefix = "_ZN4kiln6detail13kernel_recordI";
-
-void check(Error error, StringRef file) {
-  if (error)
-    throw std::runtime_error(kiln::format("{}: {}", file.str(), toString(std::move(error))));
-}
-
-template <class T>
-T checked(Expected<T> result, StringRef file) {
-  check(result.takeError(), file);
-  return std::move(*result);
-}
 
 std::string embedded_bitcode(const object::SymbolicFile& file, LLVMContext& context) {
   const StringRef name = file.getFileName();

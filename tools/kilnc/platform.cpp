@@ -121,6 +121,28 @@ Platform find_platform(const CommandLine& command) {
   return banner.starts_with("emcc ") ? browser(command) : desktop(command, banner);
 }
 
+std::string link_part(const std::string& name, bool is_browser) {
+  if (is_browser) return browser_part(name);
+  const fs::path path = library_directory() / "kiln" / name;
+  if (exists(path)) return path;
+  throw std::runtime_error(format("{} is missing. Install kiln again.", path.string()));
+}
+
+Words mirror_allocator(const CommandLine& command, const Platform& platform,
+                       bool has_own_operator_new) {
+  Words words{link_part("mirror_malloc.o", platform.is_browser),
+              "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_"
+              "memalign,--wrap=strdup,--wrap=free"};
+  // These sanitizers have operators that nothing may replace.
+  const Words sanitizers = command.options([](std::string_view name) {
+    return name.starts_with("-fsanitize=") &&
+           (StringRef(name).contains("thread") || StringRef(name).contains("memory"));
+  });
+  if (!has_own_operator_new && sanitizers.empty())
+    words.push_back(link_part("mirror_new.o", platform.is_browser));
+  return words;
+}
+
 Words mpi_libraries(const Platform& platform) {
   if (platform.is_browser) throw std::runtime_error("a page cannot use kiln::mpi");
   const fs::path archive = library_directory() / "libkiln_mpi.a";

@@ -16,6 +16,13 @@ struct Platform {
 /// Refuses a compiler whose bitcode kilnc cannot read, and options that kiln cannot work with.
 Platform find_platform(const CommandLine& command);
 
+/// The path of a file of cmake/link_parts.cmake. Throws if it is missing.
+std::string link_part(const std::string& name, bool is_browser);
+
+/// What a program with a Mirror needs, so that its allocations can go there.
+Words mirror_allocator(const CommandLine& command, const Platform& platform,
+                       bool has_own_operator_new);
+
 /// kiln::mpi's library, and the MPI that it was built with. Throws if this kiln has none.
 Words mpi_libraries(const Platform& platform);
 

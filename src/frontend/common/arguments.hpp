@@ -11,6 +11,8 @@ struct Arguments {
   ArgumentLayout layout;
   std::vector<ByteRange> host_pointers;  ///< Plain pointers, which a kernel may not follow.
   bool has_view_in_union = false;
+  /// Whether the symbols are the host's addresses, which `layout.symbols` then has.
+  bool has_host_symbols = false;
 };
 
 }  // namespace kiln::frontend

@@ -33,6 +33,7 @@ std::string describe(std::string_view kernel, const Violation& violation) {
   while (chain.size() > 1 && is_kilns(chain.back())) chain.pop_back();
   if (!chain.empty()) text += "  call chain, from the kernel:\n";
   for (const Frame& frame : llvm::reverse(chain)) {
+    if (frame.file.empty()) continue;
     text += format("    {}  ({}:{})\n", frame.function, frame.file, frame.line);
   }
   return text + format("  help: {}\n", violation.advice);

@@ -1,7 +1,10 @@
 #include "frontend/common/known_functions.hpp"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/Support/ModRef.h>
+#include <llvm/Transforms/Utils/BuildLibCalls.h>
+#include "image/thread_memory.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -87,7 +90,11 @@ bool prints(StringRef symbol) {
 
 bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {
   return op_called(symbol) || needs_group(symbol) || prints(symbol) || symbol == "kiln_check" ||
-         symbol == "kiln_require" || symbol == "kiln_check_halo" ||
+         is_contained<StringRef>(
+             {"kiln_require", "kiln_check_halo", mirror_address_function, is_mirrored_function,
+              relinks_mirror_function, thread_memory::stack.size_function,
+              thread_memory::heap.size_function},
+             symbol) ||
          (symbol.starts_with("kiln_") && builtins.find_function(symbol));
 }
 
@@ -95,15 +102,16 @@ bool uses_heap(StringRef symbol) {
   const bool is_operator = symbol.starts_with("_Znw") || symbol.starts_with("_Zna") ||
                            symbol.starts_with("_Zdl") || symbol.starts_with("_Zda");
   const bool is_placement = symbol.ends_with("mPv") || symbol.ends_with("PvS_");
-  return (is_operator && !is_placement) ||
-         is_contained<StringRef>(
-             {"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup", "free"},
-             symbol);
+  return (is_operator && !is_placement) || is_contained(heap_functions, symbol);
 }
 
 void describe_known_functions(Module& module, const ir::Module& builtins) {
+  const TargetLibraryInfoImpl library(module.getTargetTriple());
   for (Function& function : module) {
     if (!function.isDeclaration()) continue;
+    if (uses_heap(function.getName())) {
+      inferNonMandatoryLibFuncAttrs(function, TargetLibraryInfo(library));
+    }
     if (const ir::FunctionId builtin = builtins.find_function(function.getName())) {
       describe_builtin(function, builtins.functions[builtin]);
     } else if (is_intrinsic(function.getName(), builtins)) {

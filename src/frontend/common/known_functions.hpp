@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,19 @@ bool prints(llvm::StringRef symbol);
 
 /// Whether it allocates or frees.
 bool uses_heap(llvm::StringRef symbol);
+
+/// What kernel_library/heap.hpp defines, each with this prefix. It has all of C's, and then one.
+inline constexpr llvm::StringLiteral heap_prefix = "kiln_heap_";
+inline constexpr std::array<llvm::StringLiteral, 8> heap_functions{
+    "malloc",         "calloc", "realloc", "aligned_alloc",
+    "posix_memalign", "strdup", "free",    "free_without_heap"};
+
+/// Gives the host's address of an object in a mirror, as a pointer that a kernel may follow.
+inline constexpr llvm::StringLiteral mirror_address_function = "kiln_mirror_address";
+/// For kernel_library: whether a pointer is into a mirror, and whether the kernel may change what
+/// the pointers in one point to.
+inline constexpr llvm::StringLiteral is_mirrored_function = "kiln_is_mirrored";
+inline constexpr llvm::StringLiteral relinks_mirror_function = "kiln_relinks_mirror";
 
 /// Tells the optimiser what the module's intrinsics and builtins do.
 void describe_known_functions(llvm::Module& module, const ir::Module& builtins);

@@ -17,9 +17,45 @@ inline constexpr llvm::StringLiteral shared_attribute = "kiln.shared";
 /// A call that stands where the source had a `try`. It is an error if it survives optimisation.
 inline constexpr llvm::StringLiteral catch_marker = "kiln.catch";
 
+/// On a table of virtual functions. On that, and on a function whose address the source takes: its
+/// number among the kernel's symbols. See lower/dispatch.hpp.
+inline constexpr llvm::StringLiteral vtable_attribute = "kiln.vtable";
+inline constexpr llvm::StringLiteral symbol_attribute = "kiln.symbol";
+std::optional<std::uint32_t> symbol_number(const llvm::GlobalVariable& global);
+
+/// On a call of one of the functions that an indirect call may lead to.
+inline constexpr llvm::StringLiteral uncertain_attribute = "kiln.uncertain";
+bool is_uncertain(const llvm::CallBase& call);
+
+/// A call that is given a pointer which is none of the symbols that it could be. It never returns.
+inline constexpr llvm::StringLiteral unknown_code_marker = "kiln.unknown_code";
+
+/// Globals that list what the optimiser must keep as it is, though nothing calls it yet: the
+/// `heap_functions` in their order, and the symbols that only the host's pointers lead to.
+inline constexpr llvm::StringLiteral allocator_name = "kiln.allocator";
+inline constexpr llvm::StringLiteral host_targets_name = "kiln.host_targets";
+
+/// On a global of which each thread has its own.
+inline constexpr llvm::StringLiteral thread_attribute = "kiln.thread";
+/// It starts as zero.
+llvm::GlobalVariable* add_thread_variable(llvm::Module& module, llvm::Type* type);
+
+/// Whether a plain pointer may lead to it: one that is in no table of virtual functions.
+bool is_pointed_to(const llvm::Function& function);
+
+/// Removes the calls that tell when it is in use, so that any pointer may take its place.
+void forget_lifetime(llvm::AllocaInst& local);
+
 /// Replaces `first` and the rest of its block with a trap.
 llvm::CallInst& trap_at(llvm::Instruction& first, const std::string& message,
                         llvm::ArrayRef<llvm::Value*> operands = {});
+
+/// Adds a trap ahead of an instruction, whose block is split there.
+void trap_if(llvm::Value* condition, llvm::Instruction& before, const std::string& message,
+             llvm::ArrayRef<llvm::Value*> operands = {});
+
+/// For any text: the `T{0}` of an assertion must not pass for a trap's operand.
+std::string as_site_message(std::string_view text);
 
 /// Marks a trap that stands for a kiln_check, and so is in the checked variant alone.
 void mark_as_check(llvm::CallInst& trap);

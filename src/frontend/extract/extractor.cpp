@@ -5,8 +5,12 @@
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/common/vtables.hpp"
 #include "frontend/extract/host_code.hpp"
 #include "frontend/extract/labels.hpp"
+#include "frontend/extract/vtable_uses.hpp"
+#include "image/thread_memory.hpp"
+#include "support/internal_error.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -26,6 +30,22 @@ void copy_attributes(const Function& original, Function& copy) {
   } else if (has(Attribute::NoInline) && !has(Attribute::OptimizeNone)) {
     copy.addFnAttr(Attribute::NoInline);  // -O0 puts both on every function.
   }
+}
+
+/// Defines one of the constants that the standard library keeps to itself, if it is one.
+GlobalVariable* add_library_constant(Module& module, StringRef symbol) {
+  const auto add = [&](Constant* value) {
+    return new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                              GlobalValue::InternalLinkage, value);
+  };
+  auto* pointer = PointerType::getUnqual(module.getContext());
+  // Kernels only point to these. The second is the table of type information's own functions.
+  if (symbol == "_ZSt7nothrow" || symbol.starts_with("_ZTVN10__cxxabiv1")) {
+    return add(Constant::getNullValue(ArrayType::get(pointer, 3)));
+  }
+  if (!symbol.consume_front("_ZTI")) return nullptr;
+  Constant* name = add(ConstantDataArray::getString(module.getContext(), symbol));
+  return add(ConstantStruct::getAnon({Constant::getNullValue(pointer), name}));
 }
 
 }  // namespace
@@ -61,8 +81,93 @@ Function& Extractor::add_root(ArrayRef<const BasicBlock*> blocks, const std::str
   return *root;
 }
 
-std::unique_ptr<Module> Extractor::finish() {
+void Extractor::work_off() {
   for (; !pending_.empty(); pending_.pop_front()) pending_.front()();
+}
+
+void Extractor::keep(StringRef name, ArrayRef<Constant*> symbols) {
+  auto* type = ArrayType::get(PointerType::getUnqual(program_.context()), symbols.size());
+  module_->insertGlobalVariable(new GlobalVariable(type, /*isConstant=*/true,
+                                                   GlobalValue::ExternalLinkage,
+                                                   ConstantArray::get(type, symbols), name));
+}
+
+void Extractor::keep_allocator() {
+  if (none_of(*module_, [](const Function& each) { return uses_heap(each.getName()); })) return;
+  std::vector<Constant*> functions;
+  for (const StringRef name : heap_functions) {
+    Function* original = program_.from_library((heap_prefix + name).str());
+    ensure(original != nullptr, "the library for kernels has an allocator");
+    functions.push_back(&import(*original));
+  }
+  work_off();
+  keep(allocator_name, functions);
+}
+
+/// A copy with only those functions that the kernel has.
+GlobalVariable* Extractor::outline_of(GlobalVariable& vtable) {
+  std::vector<Constant*> parts;
+  for (const Use& part : vtable.getInitializer()->operands()) {
+    auto* type = cast<ArrayType>(part->getType());
+    std::vector<Constant*> entries;
+    for (unsigned index = 0; index < type->getNumElements(); ++index) {
+      Constant* entry = cast<Constant>(part)->getAggregateElement(index);
+      if (isa<Function, GlobalAlias>(entry) && !copy_of(original_of(*cast<GlobalValue>(entry)))) {
+        entry = cast<Constant>(
+            module_->getOrInsertFunction("__cxa_pure_virtual", Type::getVoidTy(program_.context()))
+                .getCallee());
+      }
+      entries.push_back(map(entry));
+    }
+    parts.push_back(ConstantArray::get(type, entries));
+  }
+  Constant* contents = ConstantStruct::getAnon(parts);
+  auto* copy = new GlobalVariable(*module_, contents->getType(), /*isConstant=*/true,
+                                  GlobalValue::InternalLinkage, contents);
+  copy->addAttribute(vtable_attribute);
+  originals_[copy] = &vtable;
+  return copy;
+}
+
+void Extractor::keep_host_targets() {
+  SetVector<Constant*> targets;
+  for (Function* pointee : host_targets_->pointees()) targets.insert(&import(*pointee));
+  for (GlobalVariable* vtable : host_targets_->vtables()) {
+    GlobalValue* whole = copy_of(*vtable);
+    targets.insert(whole ? whole : outline_of(*vtable));
+  }
+  work_off();
+  if (!targets.empty()) keep(host_targets_name, targets.getArrayRef());
+}
+
+void Extractor::number_symbols() {
+  const auto number = [&](const GlobalValue& copy) {
+    symbols_.push_back(originals_.at(&copy));
+    return utostr(symbols_.size() - 1);
+  };
+  for (GlobalVariable& global : module_->globals()) {
+    if (is_vtable(global)) global.addAttribute(symbol_attribute, number(global));
+  }
+  // A call through a pointer to a virtual member gives any function of a table a plain pointer.
+  const bool has_members = any_of(*module_, [](const Function& function) {
+    return any_of(instructions(function),
+                  [](const Instruction& each) { return vtable_read(each) == VtableRead::member; });
+  });
+  for (Function& function : *module_) {
+    if (!originals_.contains(&function) ||
+        originals_[&function]->getName().starts_with(heap_prefix))
+      continue;
+    if (has_members ? function.hasAddressTaken() : is_pointed_to(function)) {
+      function.addFnAttr(symbol_attribute, number(function));
+    }
+  }
+}
+
+std::unique_ptr<Module> Extractor::finish() {
+  work_off();
+  if (host_targets_) keep_host_targets();
+  keep_allocator();
+  number_symbols();
   copier_.finish();
   mapped_.clear();
   return std::move(module_);
@@ -72,22 +177,37 @@ Value* Extractor::materialize(Value* value) {
   if (const auto* label = dyn_cast<BlockAddress>(value)) return number_label(*label);
   auto* global = dyn_cast<GlobalValue>(value);
   if (!global) return nullptr;
+  // A thread_local of another file has a function of this name only if it needs to be initialised.
+  if (global->getName().starts_with("_ZTH") && original_of(*global).isDeclaration()) {
+    return Constant::getNullValue(global->getType());
+  }
   return global->getParent() == module_.get() ? global : &import(*global);
 }
 
+GlobalObject& Extractor::original_of(GlobalValue& reference) {
+  auto* function = dyn_cast<Function>(&reference);
+  // A program may replace operator new, but kernels have a heap of their own.
+  if (function && uses_heap(function->getName())) return *function;
+  const std::string replacement = function ? replacement_for(function->getName()) : "";
+  Function* own = replacement.empty() ? nullptr : program_.from_library(replacement);
+  return program_.resolve(own ? *own : reference);
+}
+
+GlobalValue*& Extractor::copy_of(const GlobalObject& original) {
+  return original.hasLocalLinkage() ? imported_[&original]
+                                    : imported_by_symbol_[original.getName().str()];
+}
+
 GlobalValue& Extractor::import(GlobalValue& reference) {
-  // A program may replace operator new, but that does not give kernels a heap.
-  GlobalObject& original = uses_heap(reference.getName()) && isa<Function>(reference)
-                               ? cast<GlobalObject>(reference)
-                               : program_.resolve(reference);
-  GlobalValue*& copy = original.hasLocalLinkage() ? imported_[&original]
-                                                  : imported_by_symbol_[original.getName().str()];
+  GlobalObject& original = original_of(reference);
+  GlobalValue*& copy = copy_of(original);
   if (!copy) {
     auto* function = dyn_cast<Function>(&original);
     copy = function ? static_cast<GlobalValue*>(import_function(*function))
                     : import_variable(cast<GlobalVariable>(original));
     // Otherwise LLVM would assume that the symbol exists.
     if (original.hasExternalWeakLinkage()) copy->setLinkage(GlobalValue::ExternalWeakLinkage);
+    originals_[copy] = &original;
   }
   return *copy;
 }
@@ -113,14 +233,23 @@ Function* Extractor::import_function(Function& original) {
 }
 
 GlobalVariable* Extractor::import_variable(GlobalVariable& original) {
+  if (original.getName() == thread_memory::heap.symbol) {
+    return module_->getOrInsertGlobal(original.getName(), original.getValueType());
+  }
+  if (original.isDeclaration()) {
+    if (GlobalVariable* own = add_library_constant(*module_, original.getName())) return own;
+  }
   const GlobalContents contents = contents_of_(original);
   const bool constant = contents.value && !contents.writable;
   auto* copy = new GlobalVariable(
       *module_, contents.value ? contents.value->getType() : original.getValueType(), constant,
-      constant ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, nullptr, "", nullptr,
-      GlobalValue::NotThreadLocal, original.getAddressSpace());
+      constant || contents.is_for_thread ? GlobalValue::InternalLinkage
+                                         : GlobalValue::ExternalLinkage,
+      nullptr, "", nullptr, GlobalValue::NotThreadLocal, original.getAddressSpace());
   copy->setAlignment(original.getAlign());
-  copy->setUnnamedAddr(original.getUnnamedAddr());
+  is_vtable(original) ? copy->addAttribute(vtable_attribute)
+                      : copy->setUnnamedAddr(original.getUnnamedAddr());
+  if (contents.is_for_thread) copy->addAttribute(thread_attribute);
   if (!original.hasPrivateLinkage()) {
     copy->addAttribute(name_attribute, readable_name(original.getName()));
   }
@@ -135,6 +264,9 @@ GlobalVariable* Extractor::import_variable(GlobalVariable& original) {
 
 void Extractor::adopt(Function& copy) {
   strip_host_code(copy);
+  if (host_targets_) {
+    for (Function* target : host_targets_->add_needs_of(copy)) import(*target);
+  }
   for (Instruction& instruction : instructions(copy)) {
     for (Use& operand : instruction.operands()) {
       if (auto* constant = dyn_cast<Constant>(operand)) operand = map(constant);

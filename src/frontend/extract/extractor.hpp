@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "frontend/extract/copy_body.hpp"
+#include "frontend/extract/host_targets.hpp"
 #include "frontend/extract/program.hpp"
 #include "ir/module.hpp"
 
@@ -17,6 +18,7 @@ struct GlobalContents {
   llvm::Constant* value = nullptr;
   std::string problem{};  ///< Without a value: why not, as words to follow "which".
   bool writable = false;
+  bool is_for_thread = false;  ///< Then it is writable, and each thread starts with the value.
 };
 
 /// Builds a module that stands alone: some functions of a program, and all that they refer to.
@@ -36,13 +38,27 @@ class Extractor final : private llvm::ValueMaterializer {
 
   llvm::GlobalValue& import(llvm::GlobalValue& reference);
 
+  /// Has it also take what pointers from the host may lead to. See host_targets.hpp.
+  void add_host_targets() { host_targets_.emplace(program_); }
+
   std::unique_ptr<llvm::Module> finish();
+
+  /// Once it has finished: the original of each symbol, by its number.
+  const std::vector<llvm::GlobalObject*>& symbols() const { return symbols_; }
 
  private:
   llvm::Value* materialize(llvm::Value* value) override;
   llvm::Function* import_function(llvm::Function& original);
   llvm::GlobalVariable* import_variable(llvm::GlobalVariable& original);
+  llvm::GlobalObject& original_of(llvm::GlobalValue& reference);
+  llvm::GlobalValue*& copy_of(const llvm::GlobalObject& original);
   void adopt(llvm::Function& copy);
+  void keep_allocator();
+  void keep_host_targets();
+  llvm::GlobalVariable* outline_of(llvm::GlobalVariable& vtable);
+  void keep(llvm::StringRef name, llvm::ArrayRef<llvm::Constant*> symbols);
+  void number_symbols();
+  void work_off();
   llvm::Constant* map(llvm::Constant* constant);
 
   Program& program_;
@@ -54,6 +70,9 @@ class Extractor final : private llvm::ValueMaterializer {
   llvm::DenseMap<const llvm::GlobalObject*, llvm::GlobalValue*> imported_;
   std::map<std::string, llvm::GlobalValue*, std::less<>> imported_by_symbol_;
   std::deque<std::function<void()>> pending_;
+  llvm::DenseMap<const llvm::GlobalValue*, llvm::GlobalObject*> originals_;
+  std::optional<HostTargets> host_targets_;
+  std::vector<llvm::GlobalObject*> symbols_;
 };
 
 }  // namespace kiln::frontend

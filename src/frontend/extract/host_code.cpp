@@ -1,6 +1,7 @@
 #include "frontend/extract/host_code.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
@@ -17,6 +18,7 @@
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/extract/vtable_uses.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -45,10 +47,11 @@ void remove_instrumentation(Function& function) {
     if (starts_with_any(name, {"__ubsan_handle_", "llvm.ubsantrap"})) {
       bypass(*call.getParent());
     } else if (isa<CallInst>(call) && call.use_empty() &&
-               starts_with_any(name, {"__asan_", "__hwasan_", "__msan_", "__tsan_", "__sanitizer_",
-                                      "__cyg_profile_", "llvm.instrprof.", "llvm.prefetch",
-                                      "llvm.var.annotation", "llvm.fake.use", "llvm.invariant.",
-                                      "__cxa_atexit", "__cxa_guard_release"})) {
+               starts_with_any(
+                   name, {"__asan_", "__hwasan_", "__msan_", "__tsan_", "__sanitizer_",
+                          "__cyg_profile_", "llvm.instrprof.", "llvm.prefetch",
+                          "llvm.var.annotation", "llvm.fake.use", "llvm.invariant.", "__cxa_atexit",
+                          "__cxa_thread_atexit", "__cxa_guard_release"})) {
       call.eraseFromParent();
     }
   });
@@ -134,13 +137,6 @@ std::optional<std::string> trap_for(const CallBase& call) {
   // One that has source may do something first, and has traps of its own.
   if (callee->isDeclaration()) return "called " + name;
   return std::nullopt;
-}
-
-/// The `T{0}` of an assertion must not pass for a trap's operand.
-std::string as_site_message(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) escaped.append(c == '{' ? 2 : 1, c);
-  return escaped;
 }
 
 /// Assembly that is only a comment, as libraries use to label code or to hide a value from the
@@ -254,11 +250,13 @@ void simplify_call(CallInst& call) {
   }
 }
 
-/// Every static counts as initialised: a kernel sees the value that its initialiser gives.
+/// Every static counts as initialised: a kernel sees the value that its initialiser gives. That of
+/// a thread_local runs in each thread.
 void skip_initialisation(Function& function) {
   for_each<Instruction>(function, [](Instruction& access) {
     const Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || !pointer->getName().starts_with("_ZGV")) return;
+    const auto* guard = dyn_cast_or_null<GlobalVariable>(pointer);
+    if (!guard || !guard->getName().starts_with("_ZGV") || guard->isThreadLocal()) return;
     replace(access, ConstantInt::get(getLoadStoreType(&access), 1));
   });
   for (BasicBlock& block : function) {
@@ -284,9 +282,29 @@ void copy_value_parameters(Function& function) {
 
 }  // namespace
 
+std::string replacement_for(StringRef symbol) {
+  if (symbol.starts_with("_ZN5Eigen8internal20manage_caching_sizesE")) return "kiln_cache_sizes";
+  if (!symbol.contains("_Sp_counted_base") && !symbol.contains("__shared_")) return "";
+  return StringSwitch<const char*>(readable_name(symbol))
+      .Cases({"std::_Sp_counted_base::_M_add_ref_copy", "std::__shared_weak_count::__add_shared"},
+             "kiln_add_owner")
+      .Cases({"std::_Sp_counted_base::_M_release", "std::__shared_weak_count::__release_shared"},
+             "kiln_remove_owner")
+      .Cases({"std::_Sp_counted_base::_M_weak_add_ref", "std::__shared_weak_count::__add_weak"},
+             "kiln_add_observer")
+      .Cases({"std::_Sp_counted_base::_M_weak_release", "std::__shared_weak_count::__release_weak"},
+             "kiln_remove_observer")
+      .Case("std::_Sp_counted_base::_M_add_ref_lock_nothrow", "kiln_try_to_add_owner")
+      .Case("std::__shared_weak_count::lock", "kiln_lock")
+      .Cases({"std::_Sp_counted_base::_M_get_use_count", "std::__shared_weak_count::use_count"},
+             "kiln_count_owners")
+      .Default("");
+}
+
 void strip_host_code(Function& function) {
   remove_instrumentation(function);
   remove_unwinding(function);
+  mark_vtable_uses(function);
   for_each<CallInst>(function, simplify_call);
   skip_initialisation(function);
   copy_value_parameters(function);

@@ -10,4 +10,8 @@ namespace kiln::frontend {
 /// what only the removed code used is never read.
 void strip_host_code(llvm::Function& function);
 
+/// The function of kernel_library that stands for another library's, if any does although that one
+/// has source.
+std::string replacement_for(llvm::StringRef symbol);
+
 }  // namespace kiln::frontend

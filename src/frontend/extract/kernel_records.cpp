@@ -28,7 +28,7 @@ class ArgumentWalker {
       : program_(program), data_(data) {}
 
   Arguments run(llvm::Type* type) {
-    found_.layout.size = size_of(type);
+    found_.layout.size = found_.layout.given_size = size_of(type);
     found_.layout.alignment = data_.getABITypeAlign(type).value();
     visit(type, 0, {});
     return found_;
@@ -68,6 +68,7 @@ class ArgumentWalker {
       found_.has_view_in_union |= context.in_union;
       return;
     }
+    if (is("struct.kiln::detail::MirrorOrigin")) found_.layout.mirrors.push_back(offset);
     if (is("struct.kiln::detail::Stride")) return found_.layout.strides.push_back(offset);
     if (is("struct.kiln::detail::HeldBytes")) {
       found_.layout.held_bytes = found_.layout.held_bytes.value_or(offset);

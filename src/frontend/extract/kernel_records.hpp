@@ -18,6 +18,7 @@ struct FoundKernel {
   /// Whether the same function has a record for a launch over Groups too. The headers make both
   /// where they cannot tell an index from a first argument.
   bool has_twin = false;
+  std::vector<HostSymbol> host_symbols{};
 };
 
 std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit);

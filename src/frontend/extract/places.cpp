@@ -7,6 +7,7 @@
 #include <map>
 
 #include "frontend/common/known_functions.hpp"
+#include "frontend/rules/recursion.hpp"
 
 namespace kiln::frontend {
 namespace {
@@ -119,6 +120,21 @@ Functions functions_to_keep_in_place(const Module& unit) {
   kept.set_union(with_callers(functions_where(
       unit, [](const Function& each) { return is_contained(known_by_place, each.getName()); })));
   return kept;
+}
+
+Functions functions_that_may_not_end(Module& unit) {
+  const Functions reached = with_callees(functions_where(
+      unit, [](const Function& each) { return each.getName().starts_with(any_entry); }));
+  const auto takes_values = [](const Function* function) {
+    return none_of(function->args(),
+                   [](const Argument& each) { return each.getType()->isPointerTy(); });
+  };
+  Functions recursive;
+  for (const Cycle& cycle : find_cycles(unit)) {
+    if (reached.contains(cycle.front()) && all_of(cycle, takes_values))
+      recursive.insert_range(cycle);
+  }
+  return with_callers(recursive, &reached);
 }
 
 const Function* find_function_out_of_place(Program& program, Function& entry) {

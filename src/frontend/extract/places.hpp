@@ -10,12 +10,17 @@
 
 namespace kiln::frontend {
 
-/// How the symbols of a detail::Entry start, if its kernel is launched over Groups.
+/// How the symbols of a detail::Entry start, and how they do if its kernel is launched over Groups.
+inline constexpr llvm::StringLiteral any_entry = "_ZN4kiln6detail5EntryI";
 inline constexpr llvm::StringLiteral entry_over_groups = "_ZN4kiln6detail5EntryINS0_7NoIndexE";
 
 /// Those of a unit's functions that lead to one, and those that run in a group and call into
 /// another unit, where there may be one. Expects all their bodies to have been read.
 llvm::SetVector<const llvm::Function*> functions_to_keep_in_place(const llvm::Module& unit);
+
+/// Those that kernels reach, and that lead to a recursion on values alone. The host's compiler may
+/// take it that they end, and drop the calls that would show the debug back end that they do not.
+llvm::SetVector<const llvm::Function*> functions_that_may_not_end(llvm::Module& unit);
 
 /// A function on a way from `entry` to a shared array that its unit gave no reason to keep in
 /// place, if there is one.

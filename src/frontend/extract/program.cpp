@@ -34,14 +34,15 @@ llvm::Function& portable_version(llvm::GlobalIFunc& function) {
 
 }  // namespace
 
-Program::Program(const Sources& sources) : sources_(sources), modules_(sources.units.size()) {
+Program::Program(const Sources& sources) : sources_(sources), modules_(sources.units.size() + 1) {
   context_.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
 }
 
 llvm::Module& Program::unit(std::size_t index) {
   std::unique_ptr<llvm::Module>& module = modules_[index];
   if (module) return *module;
-  const Unit& source = sources_.units[index];
+  const Unit source = index < unit_count() ? sources_.units[index]
+                                           : Unit{"kiln's library for kernels", sources_.library};
   auto loaded = llvm::getLazyBitcodeModule({source.bitcode, source.name}, context_,
                                            /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true);
   require_success(loaded.takeError(), source.name);
@@ -63,6 +64,10 @@ llvm::GlobalObject& Program::resolve(llvm::GlobalValue& reference) {
       if (other && !other->isDeclaration()) found = other;
     }
   }
+  if (found->isDeclaration() && !llvm::isa<llvm::GlobalVariable>(found) &&
+      !found->getName().starts_with("llvm.")) {
+    if (llvm::Function* own = from_library(found->getName())) found = own;
+  }
   llvm::GlobalObject& object = *found->getAliaseeObject();
   if (auto* versions = llvm::dyn_cast<llvm::GlobalIFunc>(&object)) {
     llvm::Function& version = portable_version(*versions);
@@ -71,6 +76,17 @@ llvm::GlobalObject& Program::resolve(llvm::GlobalValue& reference) {
   }
   read(object);
   return object;
+}
+
+llvm::Function* Program::from_library(llvm::StringRef symbol) {
+  if (sources_.library.empty()) return nullptr;
+  llvm::GlobalValue* found = unit(unit_count()).getNamedValue(symbol);
+  if (!found || found->isDeclaration()) return nullptr;
+  return llvm::dyn_cast<llvm::Function>(found->getAliaseeObject());
+}
+
+std::size_t Program::index_of(const llvm::Module& unit) const {
+  return std::ranges::find(modules_, &unit, &std::unique_ptr<llvm::Module>::get) - modules_.begin();
 }
 
 void Program::read(llvm::GlobalValue& function) {

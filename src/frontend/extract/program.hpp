@@ -17,12 +17,18 @@ class Program {
   explicit Program(const Sources& sources);
 
   llvm::LLVMContext& context() { return context_; }
-  std::size_t unit_count() const { return modules_.size(); }
+  std::size_t unit_count() const { return sources_.units.size(); }
   llvm::Module& unit(std::size_t index);
 
   /// The function or variable that a reference stands for once the program is linked, with its body
   /// read. It is a declaration if no unit has the source.
   llvm::GlobalObject& resolve(llvm::GlobalValue& reference);
+
+  /// Null if kernel_library has no such function.
+  llvm::Function* from_library(llvm::StringRef symbol);
+
+  /// The index of a unit that has been read. The library comes after the last.
+  std::size_t index_of(const llvm::Module& unit) const;
 
   /// Reads the body of one function, or of all in a unit.
   static void read(llvm::GlobalValue& function);

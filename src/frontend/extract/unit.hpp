@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -20,6 +21,15 @@ struct Sources {
 
   /// For each global symbol, the unit whose definition the linker takes.
   std::unordered_map<std::string, std::size_t> definitions;
+  /// The bitcode of kernel_library, for the symbols that no unit defines.
+  std::string_view library{};
+};
+
+/// A function or a table of virtual functions whose address on the host a kernel needs.
+struct HostSymbol {
+  std::string name;
+  bool is_function = false;
+  std::optional<std::size_t> unit{};  ///< If only that one can name it.
 };
 
 }  // namespace kiln::frontend

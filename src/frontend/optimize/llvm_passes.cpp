@@ -15,8 +15,8 @@ namespace kiln::frontend {
 namespace {
 
 // Left out on purpose: jump threading and unswitching, which copy code and make flow irreducible;
-// index widening, the vectorisers and loop idioms, which suit CPUs; and tail-call elimination, so
-// that whether a kernel is recursive can be seen in its source.
+// index widening, the vectorisers and loop idioms, which suit CPUs; and tail-call elimination, with
+// which recursion that has no end would hang the device in place of filling the stack.
 const std::string combine = "instcombine<no-verify-fixpoint>";
 const std::string tidy = "simplifycfg," + combine;
 const std::string early_passes =
@@ -150,6 +150,15 @@ void optimize_for_kernels(llvm::Module& module) {
   // A second run sees what the first uncovered: constant arguments, and direct calls.
   passes.run_inliner(module);
   passes.run("globaldce,function(lower-expect)", module);
+}
+
+void remove_unused_globals(llvm::Module& module) { Passes().run("globaldce", module); }
+
+void optimize_lowered(llvm::Module& module) {
+  Passes passes;
+  passes.run("globaldce,function(simplifycfg),deadargelim", module);
+  passes.run_inliner(module);
+  passes.run("globaldce", module);
 }
 
 void scalarize(llvm::Module& module) {

@@ -16,6 +16,11 @@ void inline_accessors(llvm::Module& module);
 /// Inlines and simplifies, with none of the passes that harm code for GPUs.
 void optimize_for_kernels(llvm::Module& module);
 
+void remove_unused_globals(llvm::Module& module);
+
+/// A shorter run, for code that has been through lower/.
+void optimize_lowered(llvm::Module& module);
+
 /// Leaves scalar arithmetic in place of vector arithmetic.
 void scalarize(llvm::Module& module);
 

@@ -1,5 +1,7 @@
 #include "frontend/optimize/long_double.hpp"
 
+#include <llvm/IR/PatternMatch.h>
+
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -62,6 +64,36 @@ Value* narrow_next_toward(CallInst& call) {
                       call.getType(), {call.getArgOperand(0), target});
 }
 
+/// `x *= c`, where `c` is a long double that a double can hold, is a product of doubles if long
+/// double does not round it first. It does not where `c` has few digits, nor for the first powers
+/// of a generator's range, which std::generate_canonical forms in a loop.
+Value* narrow_product(FPTruncInst& result) {
+  using namespace PatternMatch;
+  Value* value = nullptr;
+  const APFloat* factor = nullptr;
+  if (!match(result.getOperand(0), m_c_FMul(m_FPExt(m_Value(value)), m_APFloat(factor))) ||
+      result.getSrcTy()->getScalarSizeInBits() <= 64 || value->getType() != result.getType()) {
+    return nullptr;
+  }
+  APFloat narrow = *factor;
+  bool loses_digits = false;
+  narrow.convert(APFloat::IEEEdouble(), APFloat::rmNearestTiesToEven, &loses_digits);
+  constexpr unsigned fraction_bits = 52;
+  const unsigned digits =
+      fraction_bits + 1 - std::min(fraction_bits, narrow.bitcastToAPInt().countr_zero());
+  const unsigned room = value->getType()->isFloatTy() ? 53 - 24 : 64 - 53;
+  const auto* power = dyn_cast<PHINode>(value);
+  const bool is_power = power && all_of(power->incoming_values(), [&](Value* each) {
+                          return each == &result || match(each, m_FPOne());
+                        });
+  if (loses_digits || (digits > room && !is_power)) return nullptr;
+  IRBuilder<> build(&result);
+  Type* type = build.getDoubleTy();
+  return build.CreateFPTrunc(
+      build.CreateFMul(build.CreateFPExt(value, type), ConstantFP::get(type, narrow)),
+      result.getType());
+}
+
 }  // namespace
 
 bool remove_long_double_calls(Module& module) {
@@ -72,6 +104,11 @@ bool remove_long_double_calls(Module& module) {
       Value* result = fold(call);
       if (!result) result = narrow_next_toward(call);
       if (result) replace(call, result);
+      changed |= result != nullptr;
+    });
+    for_each<FPTruncInst>(function, [&](FPTruncInst& narrowing) {
+      Value* result = narrow_product(narrowing);
+      if (result) replace(narrowing, result);
       changed |= result != nullptr;
     });
   }

@@ -5,8 +5,9 @@
 
 namespace kiln::frontend {
 
-/// Evaluates logl and the like on constants, which LLVM cannot, and gives nexttoward a double where
-/// that is what it was widened from. Returns whether anything changed.
+/// Evaluates logl and the like on constants, which LLVM cannot, gives nexttoward a double where
+/// that is what it was widened from, and narrows products by constants. Returns whether anything
+/// changed.
 bool remove_long_double_calls(llvm::Module& module);
 
 }  // namespace kiln::frontend

@@ -2,6 +2,7 @@
 
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/lower/dispatch.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/prepare/scope_exits.hpp"
 #include "frontend/rules/size.hpp"
@@ -52,12 +53,17 @@ void add_shared_variables(Module& module) {
 
 }  // namespace
 
-void inline_intrinsics(Module& module) {
+void inline_users_of_group(Module& module) {
   SmallPtrSet<Function*, 16> seen;
   for (Function& function : module) {
     if (needs_group(function.getName())) mark_callers_inline(function, seen);
-    straighten_scope_exits(function);
   }
+}
+
+void inline_intrinsics(Module& module) {
+  answer_class_queries(module);
+  inline_users_of_group(module);
+  for (Function& function : module) straighten_scope_exits(function);
   promote_variables(module);
   check_inlined_size(module);
   inline_accessors(module);

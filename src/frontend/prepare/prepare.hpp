@@ -9,6 +9,9 @@ namespace kiln::frontend {
 /// array a variable of its own.
 void inline_intrinsics(llvm::Module& module);
 
+/// Has the optimiser inline each function that leads to a use of the group.
+void inline_users_of_group(llvm::Module& module);
+
 /// Inlines each function that leads to `callee`, so that only the entry calls it.
 void inline_callers(llvm::Function& callee);
 

@@ -1,15 +1,15 @@
 #include "frontend/rules/memory_rules.hpp"
 
-#include <llvm/ADT/SparseBitVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include <deque>
 #include <optional>
 
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/rules/origins.hpp"
+#include "frontend/rules/rules.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -17,190 +17,30 @@ namespace {
 
 using namespace llvm;
 
-/// Where a value's bits may have come from: one of these, or the address of an alloca or a global.
-enum Origin : std::uint8_t {
-  host_pointer,
-  plain_data,  // Other bytes that the host supplied.
-  view_handle,
-  // From here on, each is the address of memory that a kernel can use.
-  argument_memory,
-  buffer_memory,
-  first_object,
-};
-
-using Origins = SparseBitVector<>;
-
-Origins only(unsigned origin) {
-  Origins set;
-  set.set(origin);
-  return set;
-}
-
-bool has_address(const Origins& set) { return !set.empty() && set.find_last() >= argument_memory; }
-
-/// A flow-insensitive points-to analysis, in which each object has one set for all its contents.
-class OriginAnalysis {
- public:
-  OriginAnalysis(const std::vector<Function*>& functions, const Arguments& arguments)
-      : arguments_(arguments), data_(functions.front()->getDataLayout()) {
-    contents_.resize(first_object);
-    objects_.resize(first_object);
-    contents_[buffer_memory] = only(plain_data);
-    if (!functions.front()->arg_empty()) {
-      entry_parameter_ = functions.front()->getArg(0);
-      values_[entry_parameter_] = only(argument_memory);
-    }
-    do {
-      changed_ = false;
-      for (const Function* function : functions) {
-        for (const Instruction& instruction : instructions(*function)) visit(instruction);
-      }
-    } while (changed_);
-  }
-
-  Origins of(const Value* value) {
-    if (isa<AllocaInst, GlobalValue>(value)) return only(number(value));
-    const auto* constant = dyn_cast<Constant>(value);
-    if (!constant) return values_.lookup(value);
-    Origins set;
-    if (isa<ConstantExpr>(constant) &&
-        cast<ConstantExpr>(constant)->getOpcode() == Instruction::IntToPtr) {
-      set.set(plain_data);
-    }
-    for (const Value* operand : constant->operand_values()) set |= of(operand);
-    return set;
-  }
-
-  const Value* object(unsigned origin) const { return objects_[origin]; }
-
- private:
-  unsigned number(const Value* object) {
-    const auto [entry, added] = numbers_.try_emplace(object, objects_.size());
-    const unsigned origin = entry->second;
-    if (added) {
-      objects_.push_back(object);
-      contents_.emplace_back();
-      const auto* global = dyn_cast<GlobalVariable>(object);
-      if (global && global->hasInitializer()) contents_[origin] = of(global->getInitializer());
-    }
-    return origin;
-  }
-
-  bool can_hold_pointer(Type* type) const {
-    return type->isSized() && !type->isFloatingPointTy() &&
-           data_.getTypeStoreSize(type) >= data_.getPointerSize();
-  }
-
-  void flow(const Value* to, const Origins& from) {
-    if (!from.empty()) changed_ |= values_[to] |= from;
-  }
-
-  Origins argument_bytes(const Value* pointer, std::optional<std::uint64_t> size) const {
-    APInt offset(data_.getIndexTypeSizeInBits(pointer->getType()), 0);
-    const bool known = size && entry_parameter_ == pointer->stripAndAccumulateConstantOffsets(
-                                                       data_, offset, /*AllowNonInbounds=*/true);
-    const auto overlaps = [&](std::uint64_t start) {
-      return !known || (start < offset.getZExtValue() + *size &&
-                        offset.getZExtValue() < start + data_.getPointerSize());
-    };
-    Origins set = only(plain_data);
-    if (any_of(arguments_.layout.views, overlaps)) set.set(view_handle);
-    for (const ByteRange& range : arguments_.host_pointers) {
-      if (overlaps(range.offset)) set.set(host_pointer);
-    }
-    return set;
-  }
-
-  Origins read(const Value* pointer, std::optional<std::uint64_t> size) {
-    Origins set;
-    for (const unsigned origin : of(pointer)) {
-      set |= origin == argument_memory ? argument_bytes(pointer, size) : contents_[origin];
-    }
-    return set;
-  }
-
-  void write(const Value* pointer, const Origins& set) {
-    for (const unsigned origin : of(pointer)) {
-      if (origin == buffer_memory) {  // Then a view that is read back is a view in a buffer.
-        Origins stored = set;
-        stored.reset(view_handle);
-        changed_ |= contents_[origin] |= stored;
-      } else if (origin >= first_object) {
-        changed_ |= contents_[origin] |= set;
-      }
-    }
-  }
-
-  void visit(const Instruction& instruction) {
-    if (const auto* call = dyn_cast<CallInst>(&instruction)) return visit_call(*call);
-    if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
-      return write(store->getPointerOperand(), of(store->getValueOperand()));
-    }
-    if (isa<ReturnInst>(instruction) && instruction.getNumOperands() == 1) {
-      return flow(instruction.getFunction(), of(instruction.getOperand(0)));
-    }
-    if (!can_hold_pointer(instruction.getType()) || isa<AllocaInst>(instruction)) return;
-    if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      const Value* pointer = instruction.getOperand(0);
-      for (const Value* stored : drop_begin(instruction.operand_values()))
-        write(pointer, of(stored));
-      return flow(&instruction, read(pointer, data_.getTypeStoreSize(instruction.getType())));
-    }
-    if (isa<GetElementPtrInst>(instruction))
-      return flow(&instruction, of(instruction.getOperand(0)));
-    const bool is_distance = instruction.getOpcode() == Instruction::Sub &&
-                             isa<PtrToIntOperator>(instruction.getOperand(1));
-    if (is_distance) return;
-    for (const Value* operand : instruction.operand_values()) flow(&instruction, of(operand));
-  }
-
-  void visit_call(const CallInst& call) {
-    const Function* callee = call.getCalledFunction();
-    if (!callee) return;
-    if (!callee->isDeclaration()) {
-      for (const auto& [parameter, argument] : zip(callee->args(), call.args())) {
-        flow(&parameter, of(argument));
-      }
-      return flow(&call, values_.lookup(callee));
-    }
-    if (const auto* transfer = dyn_cast<MemTransferInst>(&call)) {
-      std::optional<std::uint64_t> size;
-      if (const auto length = transfer->getLengthInBytes()) size = length->getZExtValue();
-      return write(transfer->getRawDest(), read(transfer->getRawSource(), size));
-    }
-    if (callee->getName() == "kiln_view_address") return flow(&call, only(buffer_memory));
-    if (call.getType()->isPointerTy() && !call.arg_empty()) flow(&call, of(call.getArgOperand(0)));
-  }
-
-  const Arguments& arguments_;
-  const DataLayout& data_;
-  const Value* entry_parameter_ = nullptr;
-  DenseMap<const Value*, Origins> values_;  // A function stands for its result.
-  DenseMap<const Value*, unsigned> numbers_;
-  std::vector<const Value*> objects_;
-  std::deque<Origins> contents_;
-  bool changed_ = false;
-};
-
-std::optional<Violation> check_dereference(OriginAnalysis& origins, const Value* pointer) {
+std::optional<Violation> check_dereference(OriginAnalysis& origins, const Value* pointer,
+                                           const Arguments& arguments) {
   const Origins set = origins.of(pointer);
   if (set.test(host_pointer)) {
     return Violation{
         "follows a pointer or reference into the host's memory",
-        "capture and pass by value; upload arrays to a buffer and give the kernel its view. In a "
-        "member function, capture the members themselves and not `this`"};
+        "capture and pass by value; upload arrays to a buffer and give the kernel its view, or put "
+        "objects that hold pointers in a kiln::Mirror. In a member function, capture the members "
+        "themselves and not `this`"};
   }
-  if (!set.empty() && !has_address(set)) {
+  // With a mirror, it is checked while the kernel runs.
+  if (!set.empty() && !has_address(set) && arguments.layout.mirrors.empty()) {
     return Violation{"follows a host pointer that it found in a buffer or made from a number",
                      "store an index into a view in place of the pointer"};
   }
   for (const unsigned origin : set) {
     const auto* global = dyn_cast_or_null<GlobalVariable>(origins.object(origin));
     if (!global || !global->hasAttribute(problem_attribute)) continue;
-    return Violation{format("uses the global variable '{}', which {}",
-                            global->getAttribute(name_attribute).getValueAsString().str(),
-                            global->getAttribute(problem_attribute).getValueAsString().str()),
-                     "make it constexpr, pass its value as an argument, or keep it in a buffer"};
+    return Violation{
+        format("uses the global variable '{}', which {}",
+               global->getAttribute(name_attribute).getValueAsString().str(),
+               global->getAttribute(problem_attribute).getValueAsString().str()),
+        "make it constexpr, pass its value as an argument, or keep it in a buffer. If each thread "
+        "should have its own, as of a random engine, make it thread_local"};
   }
   return std::nullopt;
 }
@@ -212,7 +52,7 @@ std::optional<Violation> check_handle(OriginAnalysis& origins, const Value* hand
                    "pass views as arguments or captures, or in structs and arrays among those"};
 }
 
-/// A kernel has its own copies of functions and globals, at other addresses than the host's.
+/// A kernel has its own copies of globals, at other addresses than the host's.
 std::optional<Violation> check_comparison(OriginAnalysis& origins, const ICmpInst& comparison) {
   const auto is_hosts = [&](const Value* pointer) {
     const Origins set = origins.of(pointer);
@@ -220,7 +60,8 @@ std::optional<Violation> check_comparison(OriginAnalysis& origins, const ICmpIns
   };
   const auto may_be_global = [&](const Value* pointer) {
     for (const unsigned origin : origins.of(pointer)) {
-      if (isa_and_nonnull<GlobalValue>(origins.object(origin))) return true;
+      if (isa_and_nonnull<GlobalValue>(origins.object(origin)) && !origins.is_symbol(origin))
+        return true;
     }
     return false;
   };
@@ -229,35 +70,8 @@ std::optional<Violation> check_comparison(OriginAnalysis& origins, const ICmpIns
       none_of(operands, may_be_global)) {
     return std::nullopt;
   }
-  return Violation{"compares a pointer from the host with the address of a function or a global",
+  return Violation{"compares a pointer from the host with the address of a global",
                    "compare them on the host, or pass an enumerator or an index"};
-}
-
-SmallVector<const Value*> dereferenced_by(const Instruction& instruction) {
-  if (const auto* store = dyn_cast<StoreInst>(&instruction)) return {store->getPointerOperand()};
-  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-    return {instruction.getOperand(0)};
-  }
-  SmallVector<const Value*> pointers;
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  if (call && call->getCalledFunction() && call->getCalledFunction()->isDeclaration() &&
-      !call->doesNotAccessMemory() && !call->isDroppable()) {
-    copy_if(call->args(), std::back_inserter(pointers),
-            [](const Value* argument) { return argument->getType()->isPointerTy(); });
-  }
-  return pointers;
-}
-
-SmallVector<const Value*> written_by(const Instruction& instruction) {
-  if (isa<LoadInst>(instruction) || !instruction.mayWriteToMemory() ||
-      prints(callee_name(instruction))) {
-    return {};
-  }
-  SmallVector<const Value*> pointers = dereferenced_by(instruction);
-  // The functions of <cstring> that write do so through their first pointer, and return one.
-  const bool copies = isa<MemIntrinsic>(instruction) || instruction.getType()->isPointerTy();
-  if (copies && !pointers.empty()) pointers.truncate(1);
-  return pointers;
 }
 
 }  // namespace
@@ -266,12 +80,45 @@ bool may_write_arguments(const std::vector<Function*>& functions, const Argument
   const Function& entry = *functions.front();
   if (entry.arg_empty() || entry.getArg(0)->onlyReadsMemory()) return false;
   OriginAnalysis origins(functions, arguments);
-  const auto is_argument = [&](const Value* pointer) {
-    return origins.of(pointer).test(argument_memory);
+  const auto is_argument = [&](const Use* pointer) {
+    return origins.of(*pointer).test(argument_memory);
   };
   return any_of(functions, [&](const Function* function) {
     return any_of(instructions(*function), [&](const Instruction& instruction) {
       return any_of(written_by(instruction), is_argument);
+    });
+  });
+}
+
+bool meets_host_code(Function& entry, const Arguments& arguments) {
+  const Module& module = *entry.getParent();
+  const auto has_number = [](const GlobalVariable& each) {
+    return each.hasAttribute(symbol_attribute);
+  };
+  if (!module.getFunction(unknown_code_marker) && none_of(module.globals(), has_number))
+    return false;
+  const std::vector<Function*> functions = reachable_from(entry);
+  OriginAnalysis origins(functions, arguments);
+  const auto is_hosts = [&](const Value* pointer) {
+    const Origins set = origins.of(pointer);
+    return set.test(host_pointer) || (set.test(plain_data) && !has_address(set));
+  };
+  const auto is_symbol = [&](const Value* pointer) {
+    const Origins set = origins.of(pointer);
+    for (const unsigned origin : set) {
+ if (!origins.is_symbol(origin)) return false;
+}
+return !set.empty();
+  };
+  const auto gives_away = [&](const Instruction& store) {
+    return isa<StoreInst>(store) && is_symbol(store.getOperand(0)) &&
+           origins.of(store.getOperand(1)).test(buffer_memory);
+  };
+  return any_of(functions, [&](const Function* function) {
+    return any_of(instructions(*function), [&](const Instruction& each) {
+      if (callee_name(each) == unknown_code_marker) return is_hosts(each.getOperand(0));
+      return gives_away(each) || (isa<ICmpInst>(each) && any_of(each.operand_values(), is_symbol) &&
+                                  any_of(each.operand_values(), is_hosts));
     });
   });
 }
@@ -288,8 +135,8 @@ std::vector<Finding> check_memory(const std::vector<Function*>& functions,
       } else if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) {
         violation = check_comparison(origins, *comparison);
       }
-      for (const Value* pointer : dereferenced_by(instruction)) {
-        if (!violation) violation = check_dereference(origins, pointer);
+      for (const Use* pointer : dereferenced_by(instruction)) {
+        if (!violation) violation = check_dereference(origins, *pointer, arguments);
       }
       if (violation) findings.push_back({&instruction, *violation});
     }

@@ -20,7 +20,11 @@ struct Finding {
 std::vector<Finding> check_memory(const std::vector<llvm::Function*>& functions,
                                   const Arguments& arguments);
 
-/// Whether one of them may store to the entry's arguments, as to a `mutable` member.
+/// Whether a kernel may get a function or a class from the host, or give one to the host, by
+/// way of the arguments or a buffer.
+bool meets_host_code(llvm::Function& entry, const Arguments& arguments);
+
+/// Whether one of the functions may store to the entry's arguments, as to a `mutable` member.
 bool may_write_arguments(const std::vector<llvm::Function*>& functions, const Arguments& arguments);
 
 }  // namespace kiln::frontend

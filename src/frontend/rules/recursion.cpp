@@ -1,6 +1,8 @@
 #include "frontend/rules/recursion.hpp"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -9,14 +11,14 @@ namespace {
 
 using namespace llvm;
 
-void find_cycles(Function& function, DenseMap<const Function*, bool>& active,
-                 std::vector<CallInst*>& closing) {
+void find_closing_calls(Function& function, DenseMap<const Function*, bool>& active,
+                        std::vector<CallInst*>& closing) {
   active[&function] = true;
   for (Instruction& instruction : instructions(function)) {
     Function* callee = defined_callee(instruction);
     if (!callee) continue;
     if (!active.contains(callee)) {
-      find_cycles(*callee, active, closing);
+      find_closing_calls(*callee, active, closing);
     } else if (active[callee]) {
       closing.push_back(cast<CallInst>(&instruction));
     }
@@ -35,8 +37,19 @@ Function* defined_callee(const Instruction& instruction) {
 std::vector<CallInst*> recursive_calls(Function& root) {
   DenseMap<const Function*, bool> active;
   std::vector<CallInst*> closing;
-  find_cycles(root, active, closing);
+  find_closing_calls(root, active, closing);
   return closing;
+}
+
+std::vector<Cycle> find_cycles(Module& module) {
+  CallGraph graph(module);
+  std::vector<Cycle> cycles;
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
+    if (!component.hasCycle()) continue;
+    append_range(cycles.emplace_back(),
+                 map_range(*component, std::mem_fn(&CallGraphNode::getFunction)));
+  }
+  return cycles;
 }
 
 bool peel_recursion(Function& root) {

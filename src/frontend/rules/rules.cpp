@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <set>
 
@@ -22,8 +23,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::size_t most_reported = 5;
-
 std::optional<Violation> check_type(const Type* type) {
   if (type->isX86_FP80Ty() || type->isFP128Ty()) {
     return Violation{"computes with long double", "use double"};
@@ -35,28 +34,42 @@ std::optional<Violation> check_type(const Type* type) {
   return std::nullopt;
 }
 
+/// For a function with no source.
+const char* advice_for(StringRef name) {
+  const auto is_any = [&](std::initializer_list<StringRef> starts) {
+    return any_of(starts, [&](StringRef start) { return name.starts_with(start); });
+  };
+  if (is_contained<StringRef>({"rand", "srand", "random", "srandom", "rand_r"}, name) ||
+      name.ends_with("rand48") || is_any({"std::random_device"})) {
+    return "draw from kiln::Random, or from a thread_local engine of <random> that each index "
+           "seeds";
+  }
+  if (is_any({"std::basic_ostream", "std::__ostream_insert", "std::operator<<", "std::endl",
+              "std::basic_ios", "std::ios_base", "fprintf", "fputs", "fwrite"})) {
+    return "print with printf";
+  }
+  if (is_contained<StringRef>({"time", "clock", "clock_gettime", "gettimeofday"}, name) ||
+      is_any({"std::chrono"})) {
+    return "read the clock on the host, and pass the time";
+  }
+  if (is_any({"pthread_", "std::mutex"}))
+    return "a kernel's threads cannot wait for a lock: use kiln::atomic";
+  return "compile the file that defines it with kilnc and link it statically, or call it on the "
+         "host "
+         "and pass the result";
+}
+
 std::optional<Violation> check_call(const CallBase& call, const ir::Module& builtins) {
   if (call.isInlineAsm()) return Violation{"contains inline assembly", "write it in C++"};
   const Function* callee = call.getCalledFunction();
   if (!callee) {
-    return Violation{
-        "makes an indirect call, through a function pointer or a virtual function, whose target is "
-        "not known when the kernel is built",
-        "pass a lambda or a template argument, or choose between direct calls with a switch"};
+    return Violation{"calls a function as one of another type",
+                     "give its declaration and its definition the same type"};
   }
   const StringRef symbol = callee->getName();
   if (symbol == catch_marker) {
     return Violation{"calls a function inside try, but kernels cannot catch exceptions",
                      "test for the error and return it; a throw reaches the host as KernelFault"};
-  }
-  if (uses_heap(symbol)) {
-    return Violation{
-        format("uses the heap ({})", readable_name(symbol)),
-        "use std::array or another container of fixed size, or a buffer from the host"};
-  }
-  if (needs_group(symbol) && call.getFunction()->hasLocalLinkage()) {
-    return Violation{"uses its group in a function that cannot be inlined",
-                     "call that function directly, and without recursion"};
   }
   if (isa<VAStartInst>(call)) {
     return Violation{"calls a function with a variable number of arguments",
@@ -66,36 +79,13 @@ std::optional<Violation> check_call(const CallBase& call, const ir::Module& buil
     return Violation{format("uses an instruction of the host's processor ({})", symbol.str()),
                      "use the library's portable code, as with EIGEN_DONT_VECTORIZE"};
   }
-  if (!callee->isDeclaration() || callee->isIntrinsic() || is_trap(call) ||
-      is_intrinsic(symbol, builtins) || builtins.find_function(symbol)) {
+  if (!callee->isDeclaration() || callee->isIntrinsic() || is_trap(call) || uses_heap(symbol) ||
+      symbol == unknown_code_marker || is_intrinsic(symbol, builtins) ||
+      builtins.find_function(symbol)) {
     return std::nullopt;
   }
-  return Violation{format("calls '{}', whose source kilnc has not seen", readable_name(symbol)),
-                   "compile the file that defines it with kilnc and link it statically, or call it "
-                   "on the host and pass the result"};
-}
-
-/// Whether it can run again before its memory is given back. A kernel has one place for each.
-bool piles_up(const AllocaInst& local) {
-  const auto frees = [](const Instruction& each) {
-    return callee_name(each).starts_with("llvm.stackrestore");
-  };
-  SetVector<const BasicBlock*> reached;
-  reached.insert(local.getParent());
-  for (std::size_t index = 0; index < reached.size(); ++index) {
-    if (any_of(*reached[index], frees)) continue;
-    if (is_contained(successors(reached[index]), local.getParent())) return true;
-    reached.insert_range(successors(reached[index]));
-  }
-  return false;
-}
-
-std::optional<Violation> check_local(const AllocaInst& local) {
-  if (!isa<ConstantInt>(local.getArraySize())) {
-    return Violation{"has a local array whose length is not a constant", "give it a fixed length"};
-  }
-  if (local.isStaticAlloca() || !piles_up(local)) return std::nullopt;
-  return Violation{"calls alloca in a loop", "declare one array that has room for every iteration"};
+  const std::string name = readable_name(symbol);
+  return Violation{format("calls '{}', whose source kilnc has not seen", name), advice_for(name)};
 }
 
 std::optional<Violation> check_instruction(const Instruction& instruction,
@@ -103,7 +93,7 @@ std::optional<Violation> check_instruction(const Instruction& instruction,
   if (const auto* call = dyn_cast<CallBase>(&instruction)) {
     if (auto violation = check_call(*call, builtins)) return violation;
   }
-  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) return check_local(*local);
+  if (isa<AllocaInst>(instruction)) return std::nullopt;
   for (const Value* operand : instruction.operand_values()) {
     if (auto violation = check_type(operand->getType())) return violation;
   }
@@ -120,13 +110,6 @@ std::vector<Finding> find_violations(Function& entry, const Arguments& arguments
         findings.push_back({&instruction, *violation});
       }
     }
-  }
-  for (CallInst* call : recursive_calls(entry)) {
-    const Attribute name = call->getCalledFunction()->getFnAttribute(name_attribute);
-    findings.push_back(
-        {call,
-         {format("uses recursion: '{}' leads back to itself", name.getValueAsString().str()),
-          "write a loop, with an array of fixed size as the stack if need be"}});
   }
   append_range(findings, check_memory(functions, arguments));
   return findings;
@@ -158,6 +141,58 @@ bool trap_early(Instruction& guilty, std::set<const Function*>& visited) {
          });
 }
 
+/// What remains once those that only lead to a trap have become one.
+std::vector<Finding> find_inexcusable(Function& entry, const Arguments& arguments,
+                                      const ir::Module& builtins) {
+  const auto is_excused = [](const Finding& finding) {
+    std::set<const Function*> visited;
+    return callee_name(*finding.where) != catch_marker && trap_early(*finding.where, visited);
+  };
+  std::vector<Finding> findings;
+  do {
+    findings = find_violations(entry, arguments, builtins);
+  } while (any_of(findings, is_excused));
+  return findings;
+}
+
+/// For each function that runs only if an indirect call has some target: that target. The others
+/// have null.
+DenseMap<const Function*, const Function*> uncertain_targets(Function& entry) {
+  DenseMap<const Function*, const Function*> targets;
+  std::deque<std::pair<Function*, const Function*>> pending{{&entry, nullptr}};
+  while (!pending.empty()) {
+    const auto [function, target] = pending.front();
+    pending.pop_front();
+    if (!targets.try_emplace(function, target).second) continue;
+    for (const Instruction& instruction : instructions(*function)) {
+      Function* callee = defined_callee(instruction);
+      if (!callee) continue;
+      is_uncertain(cast<CallBase>(instruction)) ? void(pending.emplace_back(callee, callee))
+                                                : void(pending.emplace_front(callee, target));
+    }
+  }
+  return targets;
+}
+
+std::string name_of(const Function& function) {
+  return function.isDeclaration()
+             ? readable_name(function.getName())
+             : function.getFnAttribute(name_attribute).getValueAsString().str();
+}
+
+void refuse(std::vector<Finding> findings) {
+  std::vector<Violation> violations;
+  for (auto& [where, violation] : findings) {
+    violation.chain = call_chain(*where);
+    const auto repeats = [&](const Violation& earlier) {
+      return user_frame(earlier.chain) == user_frame(violation.chain) &&
+             earlier.advice == violation.advice;
+    };
+    if (none_of(violations, repeats)) violations.push_back(std::move(violation));
+  }
+  if (!violations.empty()) throw RuleError("", std::move(violations));
+}
+
 }  // namespace
 
 std::vector<Function*> reachable_from(Function& root) {
@@ -184,32 +219,45 @@ void refuse_groups_without_launch(Module& module) {
 }
 
 void enforce_rules(Function& entry, const Arguments& arguments, const ir::Module& builtins) {
+  std::vector<Finding> findings = find_inexcusable(entry, arguments, builtins);
+  const auto targets = uncertain_targets(entry);
+  std::vector<std::pair<WeakVH, std::string>> faults;
+  std::erase_if(findings, [&](const Finding& finding) {
+    const auto* call = dyn_cast<CallBase>(finding.where);
+    const Function* target = call && is_uncertain(*call)
+                                 ? call->getCalledFunction()
+                                 : targets.lookup(finding.where->getFunction());
+    if (!target) return false;
+    faults.emplace_back(finding.where, format("an indirect call led to '{}', where the kernel {}",
+                                              name_of(*target), finding.violation.cause));
+    return true;
+  });
+  refuse(std::move(findings));
+  for (const auto& [where, message] : faults) {
+    if (!where) continue;
+    auto& instruction = *cast<Instruction>(where);
+    Function& function = *instruction.getFunction();
+    trap_at(isa<PHINode>(instruction) ? *instruction.getParent()->getFirstNonPHIIt() : instruction,
+            as_site_message(message));
+    removeUnreachableBlocks(function);
+  }
+}
+
+void refuse_cooperation_in_recursion(Function& entry) {
   std::vector<Finding> findings;
-  const auto is_excused = [](const Finding& finding) {
-    std::set<const Function*> visited;
-    return callee_name(*finding.where) != catch_marker && trap_early(*finding.where, visited);
-  };
-  do {
-    findings = find_violations(entry, arguments, builtins);
-  } while (any_of(findings, is_excused));
-
-  // What allocates explains more than what frees, and either explains what follows from it.
-  const auto allocates = [](const Finding& finding) {
-    return uses_heap(callee_name(*finding.where)) && !finding.where->getType()->isVoidTy();
-  };
-  if (any_of(findings, allocates)) std::erase_if(findings, std::not_fn(allocates));
-
-  std::vector<Violation> violations;
-  for (auto& [where, violation] : findings) {
-    violation.chain = call_chain(*where);
-    const auto repeats = [&](const Violation& earlier) {
-      return user_frame(earlier.chain) == user_frame(violation.chain);
-    };
-    if (violations.size() < most_reported && none_of(violations, repeats)) {
-      violations.push_back(std::move(violation));
+  const std::vector<Function*> functions = reachable_from(entry);
+  for (Function* function : drop_begin(functions)) {
+    for (Instruction& instruction : instructions(*function)) {
+      const StringRef symbol = callee_name(instruction);
+      if (!needs_group(symbol) ||
+          instruction.getModule()->getFunction(symbol)->doesNotAccessMemory())
+        continue;
+      findings.push_back({&instruction,
+                          {"has a barrier or a warp operation inside recursion",
+                           "move it out of the recursive function, or write that as a loop"}});
     }
   }
-  if (!violations.empty()) throw RuleError("", std::move(violations));
+  refuse(std::move(findings));
 }
 
 }  // namespace kiln::frontend

@@ -62,7 +62,11 @@ ir::VariableId Symbols::variable(const llvm::Value& object) {
                      "test for it on the host, and pass the answer"});
   }
   if (!global || !global->hasInitializer()) {
-    variable = {placeholder_name, ir::Space::constant, 1, 1, std::string(1, '\0')};
+    const bool is_symbol = global && symbol_number(*global);  // A pointer may be into its middle.
+    const std::uint64_t size =
+        is_symbol ? global->getDataLayout().getTypeAllocSize(global->getValueType()) : 1;
+    variable = {placeholder_name, ir::Space::constant, size, is_symbol ? 2U : 1U,
+                std::string(size, '\0')};
     return id;
   }
   const llvm::DataLayout& data = global->getDataLayout();

@@ -4,6 +4,7 @@
 #include "frontend/translate/function_translator.hpp"
 #include "frontend/translate/layout.hpp"
 #include "frontend/translate/print_calls.hpp"
+#include "image/thread_memory.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -49,6 +50,11 @@ Values FunctionTranslator::visitCallInst(llvm::CallInst& call) {
   }
   if (const std::optional<Op> op = op_called(callee_name(call))) return call_op(*op, call);
   if (prints(callee_name(call))) return call_print(call);
+  for (const thread_memory::Part& part : {thread_memory::stack, thread_memory::heap}) {
+    if (callee_name(call) != part.address_function) continue;
+    return {build_.address(symbols_.module().variables.add(
+        {part.name, ir::Space::local, part.usual_bytes, thread_memory::alignment}))};
+  }
 
   const ir::FunctionId callee = symbols_.function(*call.getCalledFunction());
   Values arguments = operand_parts(call);

@@ -36,16 +36,6 @@ TEST(Rules, AllowViewsBuiltinsAndHelpers) {
   EXPECT_THAT(causes, IsEmpty());
 }
 
-TEST(Rules, RefuseTheHeap) {
-  const auto causes = refusals(R"(
-      declare ptr @malloc(i64)
-      define void @kernel(ptr %arguments) {
-        %block = call ptr @malloc(i64 4)
-        ret void
-      })");
-  EXPECT_THAT(causes, ElementsAre(HasSubstr("uses the heap (malloc)")));
-}
-
 TEST(Rules, RefuseAFunctionWithNoSource) {
   const auto causes = refusals(R"(
       declare void @_ZN3app5solveEv()
@@ -54,29 +44,6 @@ TEST(Rules, RefuseAFunctionWithNoSource) {
         ret void
       })");
   EXPECT_THAT(causes, ElementsAre(HasSubstr("calls 'app::solve', whose source")));
-}
-
-TEST(Rules, RefuseAnIndirectCall) {
-  const auto causes = refusals(R"(
-      define void @kernel(ptr %arguments) {
-        %target = load ptr, ptr %arguments
-        call void %target()
-        ret void
-      })");
-  EXPECT_THAT(causes, ElementsAre(HasSubstr("makes an indirect call")));
-}
-
-TEST(Rules, RefuseRecursion) {
-  const auto causes = refusals(R"(
-      define internal void @again() {
-        call void @again()
-        ret void
-      }
-      define void @kernel(ptr %arguments) {
-        call void @again()
-        ret void
-      })");
-  EXPECT_THAT(causes, ElementsAre(HasSubstr("'again' leads back to itself")));
 }
 
 TEST(Rules, RefuseInlineAssembly) {
@@ -95,31 +62,6 @@ TEST(Rules, RefuseLongDouble) {
         ret void
       })");
   EXPECT_THAT(causes, ElementsAre(HasSubstr("computes with long double")));
-}
-
-TEST(Rules, RefuseALocalArrayOfVariableLength) {
-  const auto causes = refusals(R"(
-      define void @kernel(ptr %arguments) {
-        %length = load i32, ptr %arguments
-        %array = alloca float, i32 %length
-        ret void
-      })");
-  EXPECT_THAT(causes, ElementsAre(HasSubstr("whose length is not a constant")));
-}
-
-TEST(Rules, RefuseAllocaInALoop) {
-  const auto causes = refusals(R"(
-      define void @kernel(ptr %arguments) {
-      entry:
-        br label %loop
-      loop:
-        %link = alloca i64
-        %again = load volatile i1, ptr %arguments
-        br i1 %again, label %loop, label %done
-      done:
-        ret void
-      })");
-  EXPECT_THAT(causes, ElementsAre(HasSubstr("calls alloca in a loop")));
 }
 
 TEST(Rules, RefuseAHostPointerEvenThroughALocalAndACall) {

@@ -10,20 +10,12 @@
 
 using Out = kiln::View<int>;
 
-int squares(int n) {
-  std::vector<int> values;
-  for (int k = 0; k <= n; ++k) values.push_back(k * k);  // error: uses the heap
-  return values[n / 2];
-}
+int noise(int n) { return n + std::rand(); }  // error: calls 'rand'
+int noisy_sum(int n) { return noise(n) + noise(n + 1); }
 
-int scratch(int n) {
-  auto* cells = static_cast<int*>(std::calloc(n + 1, sizeof(int)));  // error: heap (calloc)
-  for (int k = 0; k < n; ++k) cells[k * k % n] += k;
-  return cells[n / 2];
-}
-
-int fibonacci(int n) {
-  return n < 2 ? n : fibonacci(n - 1) * fibonacci(n - 2);  // error: recursion: 'fibonacci'
+int meet(int n) {
+  kiln::group::barrier();  // error: inside recursion
+  return n < 2 ? n : meet(n - 1) * meet(n - 2);
 }
 
 int calls = 0;
@@ -62,26 +54,6 @@ static int printed = 0;
 int read_printed(int n) { return n + printed; }  // error: global variable 'printed'
 
 int precise(int n) { return static_cast<int>(n / 3.0L); }  // error: long double
-
-int stack_array(int n) {
-  int cells[n + 1];  // error: length is not a constant
-  for (int k = 0; k <= n; ++k) cells[k] = k * n;
-  return cells[n * n % (n + 1)];
-}
-
-int linked_on_stack(int n) {
-  struct Link {
-    const Link* next;
-    int value;
-  };
-  const Link* first = nullptr;
-  for (int k = 0; k < n + 2; ++k) {
-    auto* link = static_cast<Link*>(__builtin_alloca(sizeof(Link)));  // error: alloca in a loop
-    *link = {first, k};
-    first = link;
-  }
-  return first->next->value;
-}
 
 int assembly(int n) {
   asm("nop" : "+r"(n));  // error: inline assembly
@@ -123,9 +95,10 @@ int main(int count, char**) {
   tune(tuned);
   std::printf("start%n", &printed);
   both(limits)[0] = count;
-  launch_each<squares, scratch, fibonacci, count_calls, read_setting, read_tuned, read_process,
-              remember, ask_system, forgive, read_limit, read_printed, precise, stack_array,
-              linked_on_stack, assembly, print_wrongly, use_group>(gpu, out);
+  launch_each<noisy_sum, count_calls, read_setting, read_tuned, read_process, remember, ask_system,
+              forgive, read_limit, read_printed, precise, assembly, print_wrongly, use_group>(gpu,
+                                                                                              out);
+  gpu.launch(kiln::Groups{1, 1}, [out] { out[0] = meet(out[0]); });
   Holder{}.launch(gpu);
 
   std::vector<int> table(1);
@@ -136,11 +109,5 @@ int main(int count, char**) {
   });
   gpu.launch(1, [in = nodes.view()](int i) {
     in[i].nested[0] = 1;  // error: view that is stored in a buffer
-  });
-  gpu.launch(1, [out, chosen = count > 1 ? squares : precise](int i) {
-    out[i] = chosen(i);  // error: indirect call
-  });
-  gpu.launch(1, [out, chosen = count > 1 ? squares : precise](int i) {
-    out[i] = chosen == squares;  // error: compares a pointer from the host
   });
 }

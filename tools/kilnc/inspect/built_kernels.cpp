@@ -70,7 +70,7 @@ std::vector<KernelImage> kernels_in(const Words& files) {
     throw std::runtime_error(
         format("'{}' has no kernels that kilnc " KILN_VERSION " has linked", file));
   }
-  return decode_table(kernel_table(find_link_inputs(inputs, {}), "")).kernels;
+  return decode_table(link_kernels(find_link_inputs(inputs, {}), "").table).kernels;
 }
 
 }  // namespace kiln::kilnc

@@ -1,0 +1,94 @@
+#include "frontend/extract/vtable_uses.hpp"
+
+#include "frontend/common/markers.hpp"
+#include "frontend/common/vtables.hpp"
+
+namespace kiln::frontend {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral slot_attribute = "kiln.slot";
+constexpr StringLiteral read_mark = "kiln.vtable_read";
+
+/// The address that a value is loaded from, if that is one step from a pointer that an object
+/// holds.
+const GetElementPtrInst* step_behind(const Value* value) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  const auto* step = load ? dyn_cast<GetElementPtrInst>(load->getPointerOperand()) : nullptr;
+  return step && step->getNumIndices() == 1 && isa<LoadInst>(step->getPointerOperand()) ? step
+                                                                                        : nullptr;
+}
+
+const Value* object_behind(const GetElementPtrInst& step) {
+  return cast<LoadInst>(step.getPointerOperand())->getPointerOperand();
+}
+
+void mark_if_virtual(CallBase& call) {
+  const GetElementPtrInst* step = step_behind(call.getCalledOperand());
+  const auto* slot = step ? dyn_cast<ConstantInt>(step->getOperand(1)) : nullptr;
+  if (!slot || object_behind(*step) != object_called(call)) return;
+  call.addFnAttr(Attribute::get(call.getContext(), slot_attribute, itostr(slot->getSExtValue())));
+}
+
+VtableRead kind_of_read(const LoadInst& load) {
+  const GetElementPtrInst* step = step_behind(&load);
+  if (!step) return VtableRead::none;
+  const auto* index = dyn_cast<ConstantInt>(step->getOperand(1));
+  const bool counts_bytes = step->getSourceElementType()->isIntegerTy(8);
+  if (!index) return counts_bytes && member_type_read(load) ? VtableRead::member : VtableRead::none;
+
+  if (load.getType()->isPointerTy()) {
+    if (index->getSExtValue() != AddressPoint::type_slot) return VtableRead::none;
+    const bool is_for_library = any_of(load.users(), [](const User* user) {
+      return callee_name(*cast<Instruction>(user)).contains("St9type_info");
+    });
+    return is_for_library ? VtableRead::type : VtableRead::maybe_type;
+  }
+  const bool moves_object = any_of(load.users(), [&](const User* user) {
+    return isa<GetElementPtrInst>(user) && user->getOperand(0) == object_behind(*step);
+  });
+  return index->isNegative() && moves_object ? VtableRead::offset : VtableRead::none;
+}
+
+}  // namespace
+
+void mark_vtable_uses(Function& function) {
+  for_each<CallBase>(function, mark_if_virtual);
+  for_each<LoadInst>(function, [](LoadInst& load) {
+    const VtableRead kind = kind_of_read(load);
+    if (kind == VtableRead::none) return;
+    Constant* number = IRBuilder<>(&load).getInt8(static_cast<std::uint8_t>(kind));
+    load.setMetadata(read_mark, MDNode::get(load.getContext(), ConstantAsMetadata::get(number)));
+  });
+}
+
+std::optional<std::int64_t> slot_called(const CallBase& call) {
+  const Attribute slot = call.getAttributes().getFnAttr(slot_attribute);
+  return slot.isValid() ? std::optional(std::stoll(slot.getValueAsString().str())) : std::nullopt;
+}
+
+Value* object_called(const CallBase& call) {
+  const unsigned index = !call.arg_empty() && call.hasStructRetAttr() ? 1 : 0;
+  return index < call.arg_size() ? call.getArgOperand(index) : nullptr;
+}
+
+VtableRead vtable_read(const Instruction& instruction) {
+  const MDNode* mark = instruction.getMetadata(read_mark);
+  if (!mark || !step_behind(&instruction)) return VtableRead::none;
+  return static_cast<VtableRead>(
+      mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue());
+}
+
+FunctionType* member_type_read(const Instruction& load) {
+  // It meets the pointer to a function that is not virtual.
+  const auto* either = load.hasOneUse() ? dyn_cast<PHINode>(load.user_back()) : nullptr;
+  if (!either) return nullptr;
+  for (const User* user : either->users()) {
+    const auto* call = dyn_cast<CallBase>(user);
+    if (call && call->getCalledOperand() == either) return call->getFunctionType();
+  }
+  return nullptr;
+}
+
+}  // namespace kiln::frontend

@@ -1,0 +1,36 @@
+// Clang does not say which loads read a table of virtual functions. But each kind has a shape of
+// its own, for as long as nothing has been simplified.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include <cstdint>
+#include <optional>
+
+namespace kiln::frontend {
+
+/// Marks the virtual calls of a fresh copy, and its other reads of such tables.
+void mark_vtable_uses(llvm::Function& function);
+
+/// Of a virtual call. The mark lasts through optimisation.
+std::optional<std::int64_t> slot_called(const llvm::CallBase& call);
+
+/// Its `this`.
+llvm::Value* object_called(const llvm::CallBase& call);
+
+/// The mark on a load, whose address is then an offset from an object's pointer to its table.
+enum class VtableRead : std::uint8_t {
+  none,
+  offset,      ///< Of a virtual base, or of the whole object.
+  type,        ///< For typeid.
+  maybe_type,  ///< Or else it is just `pointers[-1]`.
+  member,      ///< For a call through a pointer to a member function.
+};
+VtableRead vtable_read(const llvm::Instruction& instruction);
+
+/// The type of the function that a read of a `member` is for.
+llvm::FunctionType* member_type_read(const llvm::Instruction& load);
+
+inline constexpr llvm::StringLiteral dynamic_cast_function = "__dynamic_cast";
+
+}  // namespace kiln::frontend
