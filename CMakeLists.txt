@@ -22,6 +22,7 @@ include(cmake/build_settings.cmake)
 include(cmake/install.cmake)
 include(cmake/precompile.cmake)
 
+include(cmake/link_parts.cmake)
 if(EMSCRIPTEN)
   include(cmake/browser.cmake)
 else()

@@ -34,6 +34,8 @@ foreach(file IN LISTS link_files)
 endforeach()
 set_property(TARGET kiln PROPERTY INTERFACE_LINK_DEPENDS "$<BUILD_INTERFACE:${link_files}>")
 
+kiln_link_parts(${CMAKE_CXX_COMPILER} ${KILN_DESKTOP_BUILD}/${browser_dir} ${browser_dir} -fwasm-exceptions)
+
 add_custom_target(kiln_toolchain)
 add_dependencies(kiln_toolchain kiln)
 

@@ -17,6 +17,7 @@ find_path(KILN_STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools/kilnc)
+kiln_link_parts(${KILN_CLANG} ${KILN_LIBRARY_DIR}/kiln ${CMAKE_INSTALL_LIBDIR}/kiln -fPIC)
 
 # All that a program with kernels needs.
 add_custom_target(kiln_toolchain)

@@ -46,6 +46,14 @@ struct AcceleratorOptions {
   /// that, or never. Unless set, it follows KILN_AUTO_SPECIALIZE, and without that it is done in
   /// the background, for values that stay the same.
   std::optional<bool> auto_specialize{};
+
+  /// Each thread's room for recursion and for arrays of variable length. Unless set, it follows
+  /// KILN_STACK_SIZE, and without that it is 16 KiB, or 2 KiB on `webgl`.
+  std::optional<std::int64_t> stack_bytes{};
+
+  /// Each thread's room for what it allocates. Unless set, it follows KILN_HEAP_SIZE, and without
+  /// that it is 64 KiB, or 4 KiB on `webgl`.
+  std::optional<std::int64_t> heap_bytes{};
 };
 
 /// Where an accelerator's time went.

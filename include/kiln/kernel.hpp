@@ -8,6 +8,7 @@
 #include "kiln/kernel/half.hpp"           // IWYU pragma: export
 #include "kiln/kernel/index.hpp"          // IWYU pragma: export
 #include "kiln/kernel/maths.hpp"          // IWYU pragma: export
+#include "kiln/kernel/mirror_view.hpp"    // IWYU pragma: export
 #include "kiln/kernel/shared_memory.hpp"  // IWYU pragma: export
 #include "kiln/kernel/specialized.hpp"    // IWYU pragma: export
 #include "kiln/kernel/strided_views.hpp"  // IWYU pragma: export

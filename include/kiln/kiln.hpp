@@ -12,6 +12,7 @@
 #include "kiln/kernel.hpp"         // IWYU pragma: export
 #include "kiln/loaded_kernel.hpp"  // IWYU pragma: export
 #include "kiln/log.hpp"            // IWYU pragma: export
+#include "kiln/mirror.hpp"         // IWYU pragma: export
 #include "kiln/pinned_array.hpp"   // IWYU pragma: export
 #include "kiln/queue.hpp"          // IWYU pragma: export
 #include "kiln/requirements.hpp"   // IWYU pragma: export

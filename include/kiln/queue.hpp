@@ -13,6 +13,7 @@
 #include "kiln/device.hpp"
 #include "kiln/event.hpp"
 #include "kiln/loaded_kernel.hpp"
+#include "kiln/mirror.hpp"
 #include "kiln/pinned_array.hpp"
 #include "kiln/task.hpp"
 
@@ -90,6 +91,13 @@ class Queue {
   [[nodiscard]] Buffer3D<T> upload(Range&& from, Index3D extent,
                                    Layout layout = Layout::row_major) {
     return filled(allocate_for_overwrite<T>(extent, layout), from);
+  }
+
+  /// Calls `build` on the host, and gives the device the object that it returns, with all that it
+  /// allocated on this thread.
+  template <std::invocable Build, class T = std::remove_cvref_t<std::invoke_result_t<Build&>>>
+  [[nodiscard]] Mirror<T> mirror(Build&& build, const MirrorOptions& options = {}) {
+    return Mirror<T>(stream_, build, options);
   }
 
   /// Waits, and returns a std::vector of a view's or buffer's elements, row by row.

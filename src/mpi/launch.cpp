@@ -28,7 +28,7 @@ std::vector<Use> localize_views(Rank& rank, const ArgumentLayout& layout,
                                 std::span<std::byte> arguments,
                                 std::span<const std::uint64_t> read_only) {
   std::vector<Use> uses;
-  for (std::size_t view = 0; view < layout.views.size(); ++view) {
+  for (std::size_t view = 0; view < layout.given_views(); ++view) {
     const std::uint32_t offset = layout.views[view];
     ViewOrigin origin;
     std::memcpy(&origin, &arguments[offset], sizeof origin);

@@ -100,6 +100,7 @@ struct CodeRequest {
   // For a back end that needs no IR.
   const detail::RegisteredKernel* registered = nullptr;
   int warp_size = 1;
+  std::uint32_t stack_bytes = 0;
 };
 
 /// What an engine has generated. It is that back end's own kind of Code.
@@ -246,6 +247,10 @@ class Engine {
 
   /// Whether `generate` heeds Kernel::coarsening.
   virtual bool coarsens() const { return false; }
+
+  /// Whether it heeds Kernel::scratch. Otherwise a stack and a heap are local variables like
+  /// others.
+  virtual bool wants_scratch() const { return false; }
 
   /// The most threads on each axis of a group, where that is less than the most in all.
   virtual GroupShape group_axis_limits() const { return {UINT32_MAX, UINT32_MAX, UINT32_MAX}; }

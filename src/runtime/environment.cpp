@@ -6,6 +6,7 @@
 
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
+#include "support/byte_count.hpp"
 #include "support/format.hpp"
 #include "support/names.hpp"
 
@@ -114,6 +115,11 @@ std::optional<int> wasm_workers_from_environment() {
   }
   throw InvalidArgument(
       format("KILN_WASM_WORKERS is '{}': use a number from 1 to {}", *value, most_wasm_workers));
+}
+
+std::optional<std::int64_t> bytes_from_environment(const char* variable) {
+  const auto value = environment_variable(variable);
+  return value ? std::optional(parse_byte_count(variable, *value)) : std::nullopt;
 }
 
 std::optional<int> max_variants_from_environment() {

@@ -27,6 +27,8 @@ std::optional<bool> coarsening_from_environment();
 std::optional<bool> auto_specializing_from_environment();
 /// Adds those that the user says a device has, whatever it seems to.
 void add_quirks_from_environment(targets::Quirks& quirks);
+std::optional<std::int64_t> bytes_from_environment(const char* variable);
+
 std::optional<int> max_variants_from_environment();
 std::optional<bool> cuda_aware_mpi_from_environment();
 

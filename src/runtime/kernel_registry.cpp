@@ -70,7 +70,7 @@ const RegisteredKernel& registered(detail::KernelRecord& record) {
   }
   const std::lock_guard lock(registry().mutex);
   if (record.registered == nullptr) {
-    registry().kernels.emplace_back(*image, record.entry);
+    registry().kernels.emplace_back(*image, record.entry, record.symbols);
     record.registered = &registry().kernels.back();
   }
   return *record.registered;
@@ -79,8 +79,12 @@ const RegisteredKernel& registered(detail::KernelRecord& record) {
 }  // namespace kiln::runtime
 
 kiln::detail::RegisteredKernel::RegisteredKernel(const KernelImage& its_image,
-                                                 void (*entry)(const void* arguments))
-    : image(its_image), host_entry(entry), accesses(decode_summary(image.accesses)) {
+                                                 void (*entry)(const void* arguments),
+                                                 const void* const* symbols)
+    : image(its_image),
+      host_entry(entry),
+      host_symbols(symbols),
+      accesses(decode_summary(image.accesses)) {
   for (const Formula& formula : accesses.formulas) {
     if (formula.op != ir::Op::load) continue;
     steering_arguments.push_back({static_cast<std::uint32_t>(formula.immediate), formula.width});

@@ -13,11 +13,13 @@
 namespace kiln::detail {
 
 struct RegisteredKernel {
-  RegisteredKernel(const KernelImage& its_image, void (*entry)(const void* arguments));
+  RegisteredKernel(const KernelImage& its_image, void (*entry)(const void* arguments),
+                   const void* const* symbols = nullptr);
 
   const KernelImage& image;
   void (*host_entry)(const void* arguments);
 
+  const void* const* host_symbols;  ///< Those of all the kernels of its table.
   AccessSummary accesses;
   std::vector<ByteRange> steering_arguments;  ///< Those that its formulas read.
   /// Digests of some launches that `check_accesses` has passed, and need not try again.

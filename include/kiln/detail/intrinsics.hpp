@@ -17,6 +17,10 @@ extern "C" {
 /// The address behind a view's handle. Outside a kernel it throws InvalidArgument.
 void* kiln_view_address(std::uint64_t handle);
 
+/// A pointer to what is at the host's `address` in the mirror with that handle. Outside a kernel it
+/// throws InvalidArgument.
+void* kiln_mirror_address(std::uint64_t handle, std::uint64_t address);
+
 /// The index that this thread runs the kernel for. `axis` is a literal.
 std::int32_t kiln_launch_index(int axis);
 std::int64_t kiln_launch_long_index();
@@ -81,6 +85,24 @@ namespace kiln::detail {
 struct ViewOrigin {
   std::uint64_t handle = 0;
   std::int64_t offset = 0;  ///< In bytes.
+};
+
+/// A kernel may follow the host's addresses from `start` on, to the bytes of a buffer from
+/// `position` on. The buffer also has a margin on each side, so one check serves all of a small
+/// object.
+struct MirrorWindow {
+  std::uint64_t start = 0;
+  std::uint64_t size = 0;
+  std::uint64_t position = 0;
+};
+inline constexpr std::uint64_t mirror_margin = 256;
+
+/// Where a mirror is.
+struct MirrorOrigin {
+  ViewOrigin buffer;
+  MirrorWindow block;      ///< What the mirror has allocated.
+  MirrorWindow constants;  ///< The program's, if anything in the block may point to them.
+  std::uint64_t object = 0;
 };
 
 /// The step between elements along one axis. Kernels are compiled apart for a step of 1.

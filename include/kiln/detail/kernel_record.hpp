@@ -16,6 +16,9 @@
 /// The kernels of this program or shared library. Null if it was linked without kilnc.
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char kiln_embedded_kernels[];
 
+/// The addresses of the functions and classes that they may meet in what the host made.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const void* const kiln_embedded_symbols[];
+
 namespace kiln::detail {
 
 struct RegisteredKernel;
@@ -27,6 +30,7 @@ struct KernelRecord {
   void (*entry)(const void* arguments);
   const void* (*layout_probe)(const void* arguments);
   const char* table;
+  const void* const* symbols;
   std::atomic<const RegisteredKernel*> registered;  ///< Filled in by the first launch.
 };
 
@@ -43,7 +47,12 @@ const void* layout_probe(const void* arguments) {
 /// an `Entry::Arguments`.
 template <class Entry>
 [[gnu::used, gnu::visibility("hidden")]] inline constinit KernelRecord kernel_record{
-    &typeid(Entry),        KILN_DETAIL_UNIT, &Entry::run, &layout_probe<typename Entry::Arguments>,
-    kiln_embedded_kernels, nullptr};
+    &typeid(Entry),
+    KILN_DETAIL_UNIT,
+    &Entry::run,
+    &layout_probe<typename Entry::Arguments>,
+    kiln_embedded_kernels,
+    kiln_embedded_symbols,
+    nullptr};
 
 }  // namespace kiln::detail

@@ -44,6 +44,10 @@ concept KernelIndex = std::same_as<T, Index2D> || std::same_as<T, Index3D> ||
 template <class T>
 concept ReadOnly = !std::is_reference_v<T> || std::is_const_v<std::remove_reference_t<T>>;
 
+/// A kernel as it is declared, before a launch says how its arguments are kept.
+template <class Index, class Callable, class... Parameters>
+struct Declared {};
+
 template <class Parameter, class Argument>
 constexpr bool check_argument() {
   static_assert(std::is_convertible_v<Argument&, Parameter>,
@@ -57,18 +61,19 @@ constexpr bool check_portable() {
   static_assert(
       Portable<T>,
       "a kernel's argument or capture has a destructor or cannot be copied, so it may own "
-      "host memory on the heap. Upload the data to a buffer, and pass or capture a view");
+      "host memory on the heap. Upload the data to a buffer, and pass or capture a view, or put "
+      "the object in a Mirror");
   return Portable<T>;
 }
 
-/// `Index` and `Parameters` are as the kernel declares them.
+/// `Index` and `Parameters` are as the kernel takes them from what is kept.
 template <class Callable, class Index, class... Parameters>
 constexpr auto checked_entry() {
   if constexpr (!(ReadOnly<Index> && ... && ReadOnly<Parameters>)) {
-    static_assert(
-        never<Callable>,
-        "a kernel cannot take a non-const reference, since it gets a copy of each "
-        "argument. Take it by value or const reference, and write results through a view");
+    static_assert(never<Callable>,
+                  "a kernel cannot take a non-const reference, since it gets a copy of each "
+                  "argument. Take it by value or const reference, and write results through a view "
+                  "or to a Mirror");
     return Rejected{};
   } else if constexpr ((check_portable<Callable>() && ... &&
                         check_portable<std::remove_cvref_t<Parameters>>())) {
@@ -89,7 +94,7 @@ constexpr auto extent_entry(Types<>) {
 template <class Callable, class First, class... Parameters>
 constexpr auto extent_entry(Types<First, Parameters...>) {
   if constexpr (KernelIndex<std::remove_cvref_t<First>>) {
-    return checked_entry<Callable, First, Parameters...>();
+    return Declared<First, Callable, Parameters...>{};
   } else {
     static_assert(never<First>,
                   "a kernel's first parameter is its index: Index1D, LongIndex1D, Index2D or "
@@ -100,17 +105,17 @@ constexpr auto extent_entry(Types<First, Parameters...>) {
 
 template <class Callable, class... Parameters>
 constexpr auto groups_entry(Types<Parameters...>) {
-  return checked_entry<Callable, NoIndex, Parameters...>();
+  return Declared<NoIndex, Callable, Parameters...>{};
 }
 
 template <HasSignature Callable>
 using ParametersOf = decltype(parameters_of(std::declval<Callable&>()));
 
-/// The Entry of a callable for each kind of launch, or Rejected.
+/// What a callable declares for each kind of launch, or Rejected.
 template <HasSignature Callable>
-using ExtentEntry = decltype(extent_entry<Callable>(ParametersOf<Callable>{}));
+using OverExtent = decltype(extent_entry<Callable>(ParametersOf<Callable>{}));
 template <HasSignature Callable>
-using GroupsEntry = decltype(groups_entry<Callable>(ParametersOf<Callable>{}));
+using OverGroups = decltype(groups_entry<Callable>(ParametersOf<Callable>{}));
 
 template <class Parameters>
 inline constexpr bool starts_like_index = false;
@@ -177,8 +182,67 @@ struct Stored {
   using Type = Parameter;
 };
 
-template <class Parameter, class Argument>
-using StoredAs = typename Stored<Parameter, std::remove_const_t<Argument>>::Type;
+/// The start of a buffer, or of elements that lie side by side, for a kernel that takes a pointer.
+template <class T>
+class PointerArgument {
+ public:
+  template <class Elements>
+    requires std::convertible_to<typename PassedAs<Elements>::element_type*, T*> &&
+             (is_buffer<std::remove_cvref_t<Elements>> || std::ranges::contiguous_range<Elements>)
+  PointerArgument(Elements&& elements)  // NOLINT(bugprone-forwarding-reference-overload)
+      : origin_(ViewAccess::origin(PassedAs<Elements>(elements))) {}
+
+  [[gnu::always_inline]] operator T*() const { return first_element<T>(origin_); }
+
+ private:
+  ViewOrigin origin_;
+};
+
+template <class Passed>
+inline constexpr bool is_mirror_view = false;
+template <class T>
+inline constexpr bool is_mirror_view<MirrorView<T>> = true;
+
+/// It stays a reference if it is the parameter itself, for `checked_entry` to judge.
+template <class Declared, class Argument>
+constexpr auto stored_as() {
+  using Parameter = std::remove_cvref_t<Declared>;
+  if constexpr (is_mirror_view<PassedAs<Argument>> && !is_mirror_view<Parameter>) {
+    static_assert(std::is_convertible_v<const PassedAs<Argument>&, Declared>,
+                  "a Mirror<T> is for a parameter of type T& or const T&, and a const one only for "
+                  "the second");
+    return std::type_identity<PassedAs<Argument>>{};
+  } else if constexpr (!ReadOnly<Declared>) {
+    return std::type_identity<Declared>{};
+  } else if constexpr (std::is_pointer_v<Parameter> && OnDevice<Argument>) {
+    return std::type_identity<PointerArgument<std::remove_pointer_t<Parameter>>>{};
+  } else {
+    return std::type_identity<typename Stored<Parameter, std::remove_const_t<Argument>>::Type>{};
+  }
+}
+template <class Declared, class Argument>
+using StoredAs = typename decltype(stored_as<Declared, Argument>())::type;
+
+/// What it will be given, as far as can be told with no launch.
+template <class Declared, class Parameter = std::remove_cvref_t<Declared>>
+using Presumed =
+    std::conditional_t<std::is_pointer_v<Parameter>,
+                       PointerArgument<std::remove_pointer_t<Parameter>>,
+                       std::conditional_t<std::is_reference_v<Declared> &&
+                                              !(ReadOnly<Declared> && Portable<Parameter>),
+                                          MirrorView<std::remove_reference_t<Declared>>, Declared>>;
+
+constexpr Rejected presumed(Rejected) { return {}; }
+template <class Index, class Callable, class... Parameters>
+constexpr auto presumed(Declared<Index, Callable, Parameters...> /*kernel*/) {
+  return checked_entry<Callable, Index, Presumed<Parameters>...>();
+}
+
+/// The Entry of a callable for each kind of launch, or Rejected.
+template <HasSignature Callable>
+using ExtentEntry = decltype(presumed(OverExtent<Callable>{}));
+template <HasSignature Callable>
+using GroupsEntry = decltype(presumed(OverGroups<Callable>{}));
 
 template <class Extent, class... Arguments>
 constexpr Rejected matched(Rejected) {
@@ -186,8 +250,8 @@ constexpr Rejected matched(Rejected) {
 }
 
 template <class Extent, class... Arguments, class Index, class Callable, class... Parameters>
-constexpr auto matched(Entry<Index, Callable, Parameters...> /*entry*/) {
-  if constexpr (rank_of<Extent> != rank_of<Index>) {
+constexpr auto matched(Declared<Index, Callable, Parameters...> /*kernel*/) {
+  if constexpr (rank_of<Extent> != rank_of<std::remove_cvref_t<Index>>) {
     static_assert(never<Extent, Index>,
                   "the extent and the kernel's index have different numbers of dimensions");
     return Rejected{};
@@ -202,8 +266,12 @@ constexpr auto matched(Entry<Index, Callable, Parameters...> /*entry*/) {
         never<Callable>,
         "a launch needs one argument for each of the kernel's parameters after the index");
     return Rejected{};
+  } else if constexpr (constexpr auto entry =
+                           checked_entry<Callable, Index, StoredAs<Parameters, Arguments>...>();
+                       std::same_as<decltype(entry), const Rejected>) {
+    return Rejected{};
   } else if constexpr ((check_argument<StoredAs<Parameters, Arguments>, Arguments>() && ...)) {
-    return Entry<Index, Callable, StoredAs<Parameters, Arguments>...>{};
+    return entry;
   } else {
     return Rejected{};
   }
@@ -225,9 +293,9 @@ constexpr auto launch_entry() {
     static_assert(never<Callable>, "a lambda or functor must follow the extent");
     return Rejected{};
   } else if constexpr (HasSignature<Callable> && over_groups) {
-    return matched<Extent, Arguments...>(GroupsEntry<Callable>{});
+    return matched<Extent, Arguments...>(OverGroups<Callable>{});
   } else if constexpr (HasSignature<Callable>) {
-    return matched<Extent, Arguments...>(ExtentEntry<Callable>{});
+    return matched<Extent, Arguments...>(OverExtent<Callable>{});
   } else if constexpr (over_groups) {
     return generic_groups_entry<Callable, PassedAs<Arguments>...>();
   } else {

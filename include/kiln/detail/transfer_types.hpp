@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "kiln/kernel/mirror_view.hpp"
 #include "kiln/kernel/strided_views.hpp"
 #include "kiln/kernel/view.hpp"
 
@@ -44,19 +45,24 @@ template <class T, template <class> class ViewOf>
 inline constexpr bool is_buffer<BasicBuffer<T, ViewOf>> = true;
 
 template <class T>
+inline constexpr bool is_mirror = false;
+template <class T>
+inline constexpr bool is_mirror<Mirror<T>> = true;
+
+template <class T>
 concept OnDevice = is_view<std::remove_cvref_t<T>> || is_buffer<std::remove_cvref_t<T>>;
 
 template <class T>
 concept HostRange = std::ranges::sized_range<T> && !OnDevice<T>;
 
-/// A buffer stands for its view. Anything else stands for itself.
+/// A buffer or a mirror stands for its view. Anything else stands for itself.
 template <class T>
 struct Passed {
   using Type = std::decay_t<T>;
 };
 
 template <class T>
-  requires is_buffer<std::remove_const_t<T>>
+  requires is_buffer<std::remove_const_t<T>> || is_mirror<std::remove_const_t<T>>
 struct Passed<T> {
   using Type = decltype(std::declval<T&>().view());
 };

@@ -40,4 +40,15 @@ void for_each_grid(const runtime::Extent& extent, const runtime::GroupShape& gro
   }
 }
 
+/// The same for a launch of a kernel with that tiling.
+void for_each_grid(const runtime::Launch& launch, const runtime::Tiling& tiling, auto&& visit) {
+  if (!tiling.most_groups) return for_each_grid(launch.extent, tiling.step, visit);
+  if (launch.over_groups)
+    return for_each_grid(launch.extent, tiling.step, visit, *tiling.most_groups);
+  const std::int64_t count = launch.extent[0] * launch.extent[1] * launch.extent[2];
+  const std::int64_t groups =
+      std::min<std::int64_t>((count - 1) / tiling.group[0] + 1, *tiling.most_groups);
+  visit(Grid{{}, launch.extent, {static_cast<unsigned>(groups), 1, 1}});
+}
+
 }  // namespace kiln::backends

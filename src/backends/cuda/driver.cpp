@@ -115,6 +115,7 @@ class CudaEngine final : public runtime::Engine {
   }
 
   bool coarsens() const override { return true; }
+  bool wants_scratch() const override { return true; }
 
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
     return runtime::share(compile(request.runner, request.kernel, target_));

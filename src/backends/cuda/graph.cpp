@@ -48,7 +48,7 @@ class Chain final : public runtime::Graph {
 
   void launch(const runtime::Launch& launch) override {
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
-    backends::for_each_grid(launch.extent, kernel.tiling().step, [&](const backends::Grid& grid) {
+    backends::for_each_grid(launch, kernel.tiling(), [&](const backends::Grid& grid) {
       backends::write_to_header(grid, launch, launch.arguments);
       Address staged = 0;
       void* parameter = launch.arguments.data();

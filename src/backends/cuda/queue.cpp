@@ -85,7 +85,7 @@ class Stream final : public runtime::Queue {
 
   void launch(const runtime::Launch& launch) override {
     const auto& kernel = static_cast<const LoadedKernel&>(launch.program);
-    backends::for_each_grid(launch.extent, kernel.tiling().step, [&](const Grid& grid) {
+    backends::for_each_grid(launch, kernel.tiling(), [&](const Grid& grid) {
       backends::write_to_header(grid, launch, launch.arguments);
       // The driver allocates a kernel's local variables at its launch.
       runtime::MemoryPool::making_room([&] {

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "backends/debug/failure_handlers.hpp"
+#include "backends/debug/fiber.hpp"
 #include "backends/debug/group.hpp"
 #include "backends/debug/halo_checks.hpp"
+#include "backends/debug/own_thread.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "runtime/kernel_registry.hpp"
@@ -29,6 +31,7 @@ struct Plan {
   const RegisteredKernel* kernel;
   int rank;
   int warp_size;
+  std::uint32_t stack_bytes;
 };
 using Code = targets::CodeWith<Plan>;
 
@@ -38,11 +41,39 @@ struct HostProgram final : Program {
         entry(code.plan.kernel->host_entry),
         layout(code.plan.kernel->image.layout),
         rank(code.plan.rank),
-        warp_size(code.plan.warp_size) {}
+        warp_size(code.plan.warp_size),
+        uses(code.plan.kernel->image.uses),
+        // The host's frames are larger, above all without optimisation.
+        stack_bytes(std::max<std::size_t>(8 << 20, std::size_t{16} * code.plan.stack_bytes)) {}
+
+  /// As the kernel expects to find a thread of the host's.
+  void run_prepared(const Launch& launch, const std::function<void()>& work) const {
+    const StandardFloats floats;
+    const HaloChecks halos(layout, launch.arguments);
+    work();
+  }
+
+  void run_on_own_thread(const Launch& launch, const std::function<void()>& work) const {
+    OwnThread(stack_bytes).start([&] { run_prepared(launch, work); });
+  }
+
+  std::optional<ThreadFailure> run_group(const Launch& launch, const Extent& index) const {
+    const bool has_threads = uses.stack || uses.thread_locals;
+    const Group::Host host{[&]() -> std::shared_ptr<Strand> {
+                             if (has_threads) return std::make_shared<OwnThread>(stack_bytes);
+                             return Fiber::lease();
+                           },
+                           [&](const std::function<void()>& work) {
+                             has_threads ? run_prepared(launch, work) : work();
+                           }};
+    return Group(entry, launch, rank, warp_size, index, host).run();
+  }
 
   std::optional<ThreadFailure> run(const Launch& launch, const Extent& index) const {
-    if (launch.over_groups) return Group(entry, launch, rank, warp_size, index).run();
-    auto cause = run_thread(entry, launch.arguments, index);
+    if (launch.over_groups) return run_group(launch, index);
+    std::optional<std::string> cause;
+    const auto run_index = [&] { cause = run_thread(entry, launch.arguments, index); };
+    uses.thread_locals ? run_on_own_thread(launch, run_index) : run_index();
     if (!cause) return {};
     return ThreadFailure{index, std::move(*cause)};
   }
@@ -52,6 +83,8 @@ struct HostProgram final : Program {
   const ArgumentLayout& layout;
   int rank;
   int warp_size;
+  LanguageUse uses;
+  std::size_t stack_bytes;
 };
 
 /// Keeps the failure of the lowest index, so that each run of a program reports the same one.
@@ -92,12 +125,16 @@ class DebugQueue final : public HostQueue {
     const FailureHandlers handlers;
     FirstFailure first;
     const auto run_range = [&](std::int64_t begin, std::int64_t end) {
-      const StandardFloats floats;
-      const HaloChecks halos(program.layout, launch.arguments);
-      for (std::int64_t position = begin; position < end; ++position) {
-        auto failure = program.run(launch, index_at(position, launch.extent));
-        if (failure) first.add(position, std::move(*failure));
-      }
+      const auto run_all = [&] {
+        for (std::int64_t position = begin; position < end; ++position) {
+          auto failure = program.run(launch, index_at(position, launch.extent));
+          if (failure) first.add(position, std::move(*failure));
+        }
+      };
+      const bool may_overflow =
+          program.uses.stack && !program.uses.thread_locals && !launch.over_groups;
+      may_overflow ? program.run_on_own_thread(launch, run_all)
+                   : program.run_prepared(launch, run_all);
     };
     parallel_for(count, run_range, grain_of(launch, count));
     if (!fault_) fault_ = first.describe(program);
@@ -143,7 +180,8 @@ class DebugEngine final : public HostEngine {
     check_places(request.registered->image);
     const std::string note = format(
         "// The debug back end runs {} as the host compiler built it.\n", identifier(kernel.name));
-    return share(Code{{kernel.name, note}, {request.registered, kernel.rank, request.warp_size}});
+    return share(Code{{kernel.name, note},
+                      {request.registered, kernel.rank, request.warp_size, request.stack_bytes}});
   }
 
   std::unique_ptr<Program> load(const targets::Code& code, const std::string& /*binary*/) override {

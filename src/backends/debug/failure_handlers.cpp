@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "backends/debug/kernel_thread.hpp"
+#include "backends/debug/own_thread.hpp"
 
 namespace kiln::debug {
 namespace {
@@ -22,9 +23,13 @@ struct HandledSignal {
 std::mutex mutex;
 int users = 0;
 std::atomic<std::terminate_handler> previous_terminate = nullptr;
-std::array<HandledSignal, 2> signals{{
+std::array<HandledSignal, 3> signals{{
     {SIGFPE, "an integer was divided by zero, or the quotient overflowed", {}},
     {SIGILL, "a trap was reached", {}},
+    {SIGSEGV,
+     "the thread's stack is full. Unless the recursion has no end, raise "
+     "AcceleratorOptions::stack_bytes or KILN_STACK_SIZE",
+     {}},
 }};
 
 void pass_on(const HandledSignal& handled, siginfo_t* information, void* context) {
@@ -44,7 +49,9 @@ void on_signal(int number, siginfo_t* information, void* context) {
   pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
   const HandledSignal& handled = *std::ranges::find(signals, number, &HandledSignal::number);
   const bool is_from_an_instruction = information->si_code > 0;
-  if (is_from_an_instruction) fail_if_in_kernel({handled.message});
+  const bool is_stray_access =
+      number == SIGSEGV && !OwnThread::has_overflowed_at(information->si_addr);
+  if (is_from_an_instruction && !is_stray_access) fail_if_in_kernel({handled.message});
   pass_on(handled, information, context);
 }
 
@@ -62,7 +69,7 @@ FailureHandlers::FailureHandlers() {
   previous_terminate = std::set_terminate(on_terminate);
   struct sigaction action{};
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (HandledSignal& handled : signals) sigaction(handled.number, &action, &handled.previous);
 }
 

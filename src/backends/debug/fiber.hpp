@@ -6,11 +6,13 @@
 #include <functional>
 #include <memory>
 
+#include "backends/debug/strand.hpp"
+
 namespace kiln::debug {
 
-/// A stack of its own, on which a task runs until it ends or suspends itself. Sanitizers are told
-/// of each switch. A task stays on the thread that started it.
-class Fiber {
+/// A strand with a stack of its own. Sanitizers are told of each switch. A task stays on the thread
+/// that started it.
+class Fiber final : public Strand {
  public:
   struct Recycle {
     void operator()(Fiber* fiber) const;
@@ -20,12 +22,9 @@ class Fiber {
   /// An idle fiber. Stacks are slow to map, so the lease hands it on when it ends, idle again.
   static Lease lease();
 
-  /// Each returns when the task has suspended itself or ended. The task must not throw.
-  void start(std::function<void()> task);
-  void resume();
-
-  /// For the task: returns to whoever started or resumed it.
-  void suspend();
+  void start(std::function<void()> task) override;
+  void resume() override;
+  void suspend() override;
 
  private:
   /// One side of a switch.

@@ -25,8 +25,9 @@ std::string_view describe_difference(const Meeting& a, const Meeting& b) {
 }  // namespace
 
 Group::Group(KernelEntry entry, const runtime::Launch& launch, int rank, int warp_size,
-             const Extent& index)
-    : entry_(entry),
+             const Extent& index, const Host& host)
+    : host_(host),
+      entry_(entry),
       launch_(launch),
       rank_(rank),
       warp_size_(warp_size),
@@ -108,7 +109,7 @@ std::uint64_t Group::meet(const Meeting& meeting) {
   self.waits_at = meeting;
   {
     const OutsideKernel outside;
-    self.fiber->suspend();
+    self.strand->suspend();
   }
   self.waits_at.reset();
   if (is_abandoned_) fail_if_in_kernel({});
@@ -116,10 +117,12 @@ std::uint64_t Group::meet(const Meeting& meeting) {
 }
 
 void Group::start(Thread& thread) {
-  thread.fiber = Fiber::lease();
+  thread.strand = host_.make_strand();
   running_ = &thread;
-  thread.fiber->start([this, &thread] {
-    auto cause = run_thread(entry_, launch_.arguments, global_index_of(thread), this);
+  thread.strand->start([this, &thread] {
+    std::optional<std::string> cause;
+    host_.run(
+        [&] { cause = run_thread(entry_, launch_.arguments, global_index_of(thread), this); });
     if (cause) fail(thread, std::move(*cause));
   });
   end_turn(thread);
@@ -129,21 +132,21 @@ void Group::resume(Threads threads) {
   for (Thread& thread : threads) {
     if (!thread.waits_at) continue;
     running_ = &thread;
-    thread.fiber->resume();
+    thread.strand->resume();
     end_turn(thread);
   }
 }
 
 /// A kernel that never waits needs only one stack.
 void Group::end_turn(Thread& thread) {
-  if (!thread.waits_at) thread.fiber.reset();
+  if (!thread.waits_at) thread.strand.reset();
 }
 
 void Group::fail(const Thread& thread, std::string cause) {
   if (!failure_) failure_ = {global_index_of(thread), std::move(cause)};
 }
 
-/// Ends the threads that wait, which frees their fibers.
+/// Ends the threads that wait, which frees their strands.
 void Group::abandon() {
   is_abandoned_ = true;
   resume(threads_);

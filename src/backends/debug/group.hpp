@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/debug/fiber.hpp"
 #include "backends/debug/kernel_thread.hpp"
 #include "backends/debug/shared_memory.hpp"
+#include "backends/debug/strand.hpp"
 
 namespace kiln::debug {
 
@@ -28,12 +28,18 @@ struct ThreadFailure {
   std::string cause;
 };
 
-/// Runs one group on the calling thread. Its threads take turns on fibers, in order, each until it
+/// Runs one group on the calling thread. Its threads take turns on strands, in order, each until it
 /// has to wait or ends.
 class Group {
  public:
+  struct Host {
+    std::function<std::shared_ptr<Strand>()> make_strand;
+    /// Runs a thread's work, on its strand.
+    std::function<void(const std::function<void()>&)> run;
+  };
+
   Group(KernelEntry entry, const runtime::Launch& launch, int rank, int warp_size,
-        const runtime::Extent& index);
+        const runtime::Extent& index, const Host& host);
 
   /// Runs every thread to its end, and returns the first failure.
   std::optional<ThreadFailure> run();
@@ -54,7 +60,7 @@ class Group {
 
  private:
   struct Thread {
-    Fiber::Lease fiber;
+    std::shared_ptr<Strand> strand;
     std::optional<Meeting> waits_at;  ///< Between turns, empty only if the thread has ended.
     std::uint64_t answer = 0;
   };
@@ -72,6 +78,7 @@ class Group {
   void fail(const Thread& thread, std::string cause);
   void abandon();
 
+  const Host& host_;
   KernelEntry entry_;
   const runtime::Launch& launch_;
   int rank_;

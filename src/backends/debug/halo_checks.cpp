@@ -20,7 +20,7 @@ HaloChecks::~HaloChecks() { current = nullptr; }
 
 bool HaloChecks::allows(std::uint64_t handle, std::int64_t offset) const {
   bool is_view = false;
-  for (std::size_t index = 0; index < layout_.views.size(); ++index) {
+  for (std::size_t index = 0; index < layout_.given_views(); ++index) {
     detail::ViewOrigin view;
     std::memcpy(&view, &arguments_[layout_.views[index]], sizeof view);
     if (view.handle != handle) continue;

@@ -19,6 +19,12 @@ void* kiln_view_address(std::uint64_t handle) {
       "download or copy");
 }
 
+/// A kernel on this back end works on the host's own object.
+void* kiln_mirror_address(std::uint64_t handle, std::uint64_t address) {
+  kiln_view_address(handle);
+  return std::bit_cast<void*>(static_cast<std::uintptr_t>(address));
+}
+
 std::int32_t kiln_launch_index(int axis) {
   return static_cast<std::int32_t>(current_index()[static_cast<std::size_t>(axis)]);
 }

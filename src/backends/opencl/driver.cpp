@@ -55,6 +55,7 @@ class OpenClEngine final : public runtime::Engine {
   }
 
   bool coarsens() const override { return true; }
+  bool wants_scratch() const override { return true; }
 
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
     Target target = context_.device.target;

@@ -98,7 +98,7 @@ void BuiltKernel::enqueue(cl_command_queue queue, CommandWatch& commands,
     std::memcpy(&pointer, &arguments[plan_.buffer_positions[index]], sizeof pointer);
     set_buffer(1 + index, context_.tags.find(pointer));
   }
-  backends::for_each_grid(launch.extent, tiling_.step, [&](const backends::Grid& grid) {
+  backends::for_each_grid(launch, tiling_, [&](const backends::Grid& grid) {
     backends::write_to_header(grid, launch, arguments);
     enqueue_grid(queue, commands, arguments, grid.groups);
   });

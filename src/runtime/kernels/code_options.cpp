@@ -4,6 +4,7 @@
 #include "kiln/error.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/tasks/blocking.hpp"
+#include "support/bits.hpp"
 #include "support/format.hpp"
 
 namespace kiln::runtime {
@@ -14,6 +15,24 @@ namespace {
       format("reproducible_math (KILN_REPRODUCIBLE_MATH) is on together with {}, whose results "
              "differ between devices. Turn one of them off",
              choice));
+}
+
+std::uint32_t decide_size(std::optional<std::int64_t> option, const char* name,
+                          const char* variable, std::uint32_t usual) {
+  constexpr std::int64_t most = 1 << 28;
+  const std::int64_t bytes = option ? *option : bytes_from_environment(variable).value_or(usual);
+  if (bytes <= 0 || bytes > most) {
+    throw InvalidArgument(
+        format("{} ({}) is {}, and must be from 1 to {}", name, variable, bytes, most));
+  }
+  return round_up(static_cast<std::uint32_t>(bytes), thread_memory::alignment);
+}
+
+thread_memory::Sizes decide_sizes(const AcceleratorOptions& options, Backend backend) {
+  const thread_memory::Sizes usual =
+      backend == Backend::webgl ? thread_memory::usual_on_webgl : thread_memory::Sizes{};
+  return {decide_size(options.stack_bytes, "stack_bytes", "KILN_STACK_SIZE", usual.stack),
+          decide_size(options.heap_bytes, "heap_bytes", "KILN_HEAP_SIZE", usual.heap)};
 }
 
 }  // namespace
@@ -32,7 +51,8 @@ CodeOptions decide_code_options(const AcceleratorOptions& options, Backend backe
                                  : doubles_from_environment(),
       .coarsen = options.coarsen ? options.coarsen : coarsening_from_environment(),
       .auto_specialize =
-          options.auto_specialize ? options.auto_specialize : auto_specializing_from_environment()};
+          options.auto_specialize ? options.auto_specialize : auto_specializing_from_environment(),
+      .thread_memory = decide_sizes(options, backend)};
   // A page has no thread to compile on, and would stall.
   if (in_page && !code.auto_specialize) code.auto_specialize = false;
   if (code.reproducible_math && code.fast_math) {

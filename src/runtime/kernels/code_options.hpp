@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "image/thread_memory.hpp"
 #include "kiln/device.hpp"
 #include "runtime/backend.hpp"
 
@@ -19,7 +20,8 @@ struct CodeOptions {
   DoubleMode doubles = DoubleMode::exact;  ///< Always that, where doubles are not emulated.
   std::optional<bool> coarsen{};           ///< Undecided, if kiln is to choose for each launch.
   std::optional<bool> auto_specialize{};   ///< Undecided, if it is to happen in the background.
-  Quirks quirks{};                         ///< Of the device.
+  thread_memory::Sizes thread_memory{};
+  Quirks quirks{};  ///< Of the device.
 };
 
 /// Takes what is not set from the environment. Throws InvalidArgument if two choices conflict.

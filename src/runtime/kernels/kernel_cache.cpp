@@ -17,6 +17,7 @@
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
+#include "targets/common/scratch.hpp"
 #include "targets/common/specialization.hpp"
 
 namespace kiln::runtime {
@@ -40,6 +41,14 @@ LaunchShape usual_shape(const Engine& engine, const DeviceProperties& device, in
   if (rank > 0) return {rank, engine.group_for(ample_extent(rank))};
   const auto threads = static_cast<std::uint32_t>(std::min(256, device.max_group_size));
   return {.rank = 1, .group = {threads, 1, 1}, .over_groups = true};
+}
+
+std::string describe(const LanguageUse& uses, thread_memory::Sizes sizes) {
+  std::vector<std::string> parts;
+  if (uses.stack) parts.push_back(format("a stack of {} bytes for each thread", sizes.stack));
+  if (uses.heap) parts.push_back(format("a heap of {} bytes for each thread", sizes.heap));
+  if (uses.indirect_calls) parts.emplace_back("indirect calls");
+  return join(parts, ", and ");
 }
 
 VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const CodeOptions& options) {
@@ -76,6 +85,12 @@ LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups&
   std::optional<std::uint64_t>& bytes = by_kernel_[&kernel].static_shared_bytes;
   if (!bytes) bytes = static_shared_bytes(ir::decode(kernel.image.ir));
   return checked_shape(groups, *bytes, device_, engine_.group_axis_limits());
+}
+
+std::optional<targets::Scratch> KernelCache::scratch_for(const KernelImage& image) const {
+  if (!engine_.wants_scratch()) return {};
+  return targets::scratch_for(image, options_.thread_memory, device_.memory_bytes,
+                              device_.compute_units);
 }
 
 Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& asked,
@@ -146,6 +161,7 @@ Variant& KernelCache::add(const RegisteredKernel& kernel, const LaunchShape& sha
     specialization.group = {shape.group, static_cast<std::uint32_t>(device_.warp_size),
                             shape.dynamic_shared_bytes, shape.serves_less_shared};
   }
+  specialization.thread_memory = options_.thread_memory;
   const auto number = static_cast<std::uint32_t>(variants_.size());
   std::unique_ptr<Variant> variant(
       new Variant{shape, kernel, number, std::move(specialization), std::move(steady)});
@@ -213,6 +229,10 @@ void KernelCache::obtain_code(Variant& variant) {
                     variant.is_on_disk ? "read" : "generated",
                     variant.steady.empty() ? "" : "steady ", variant.number,
                     variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
+  if (const std::string uses = describe(variant.kernel.image.uses, options_.thread_memory);
+      !uses.empty()) {
+    log_.write(LogTopic::compile, format("{}: it has {}", name, uses));
+  }
   if (log_.wants(LogTopic::code)) {
     log_.write(LogTopic::code,
                format("{}, variant {}:\n{}", name, variant.number, variant.code->source));
@@ -241,9 +261,11 @@ void KernelCache::generate(Variant& variant) const {
                                .doubles = options_.doubles,
                                .divisor_room = image.layout.divisor_room(),
                                .steady = variant.steady,
-                               .is_watched = options_.auto_specialize != false};
-  variant.code =
-      engine_.generate({runner, kernel, options_.quirks, &variant.kernel, device_.warp_size});
+                               .is_watched = options_.auto_specialize != false,
+                               .scratch = scratch_for(image),
+                               .has_host_addresses = image.layout.has_host_addresses()};
+  variant.code = engine_.generate({runner, kernel, options_.quirks, &variant.kernel,
+                                   device_.warp_size, options_.thread_memory.stack});
   pass_log.finish();
 }
 

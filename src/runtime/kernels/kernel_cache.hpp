@@ -70,6 +70,8 @@ class KernelCache {
     return shape_over(extent, rank, engine_, device_, options_.coarsen);
   }
 
+  std::optional<targets::Scratch> scratch_for(const KernelImage& image) const;
+
   /// The variant that knows most about these arguments, of those that the kernel has or may add.
   Variant& find(const RegisteredKernel& kernel, const LaunchShape& asked,
                 const LaunchArguments& arguments, Purpose purpose);

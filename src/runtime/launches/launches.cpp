@@ -7,10 +7,12 @@
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/trial.hpp"
+#include "runtime/launches/completed_call.hpp"
 #include "runtime/launches/pointer_spaces.hpp"
 #include "runtime/launches/warm_up.hpp"
 #include "runtime/regions/extents.hpp"
 #include "runtime/streams/buffer_use.hpp"
+#include "runtime/streams/buffer_users.hpp"
 #include "runtime/streams/stream.hpp"
 #include "support/format.hpp"
 
@@ -44,23 +46,38 @@ LaunchShape checked_shape(OpenDevice& device, const RegisteredKernel& kernel,
   return device.kernels.shape_for(extent, call.index.rank);
 }
 
-/// Calls `use` with the checked arguments and the variant for them, unless `use` is a launch of no
-/// threads. A mistake is reported under the kernel's name.
-void with_variant(OpenDevice& device, const KernelCall& call, KernelCache::Purpose purpose,
+/// Calls `use` with the variant, the completed call and its checked arguments, unless `use` is a
+/// launch of no threads. A mistake is reported under the kernel's name.
+void with_variant(const StreamHandle& stream, const KernelCall& given, KernelCache::Purpose purpose,
                   auto use) {
-  const RegisteredKernel& kernel = registered(call.kernel);
+  OpenDevice& device = stream.get().device();
+  const RegisteredKernel& kernel = registered(given.kernel);
   device.features.check(kernel);
   try {
-    const LaunchShape shape = checked_shape(device, kernel, call);
+    const LaunchShape shape = checked_shape(device, kernel, given);
+    std::optional<CompletedCall> completed;
+    if (kernel.image.layout.size != kernel.image.layout.given_size) {
+      completed.emplace(stream, kernel, given, purpose == KernelCache::Purpose::launch);
+    }
+    const KernelCall& call = completed ? completed->get() : given;
     LaunchArguments arguments(kernel.image.layout, call.arguments, call.alignment, device);
     if (purpose == KernelCache::Purpose::launch) {
       if (is_empty(call.extent)) return;
       if (!device.is_checked) check_accesses(kernel, call, arguments);
     }
     if (shape.over_groups) arguments.ask_for_shared(shape.dynamic_shared_bytes);
-    use(device.kernels.find(kernel, shape, arguments, purpose), arguments);
+    use(device.kernels.find(kernel, shape, arguments, purpose), call, arguments);
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(format("cannot launch '{}': {}", kernel.image.name, error.what()));
+  }
+}
+
+void note_mirror_writes(const ArgumentLayout& layout, const LaunchArguments& arguments,
+                        bool is_recorded) {
+  for (std::size_t view = 0; view < layout.views.size(); ++view) {
+    if (std::ranges::count(layout.mirrors, layout.views[view]) == 0) continue;
+    std::atomic<std::uint64_t>& writes = arguments.buffer_of(view).allocation->users->mirror_writes;
+    is_recorded ? writes |= BufferUsers::recorded_write : ++writes;
   }
 }
 
@@ -85,13 +102,13 @@ void StreamHandle::load(const char* table) const {
   decoded_table(table);
 }
 
-void StreamHandle::launch(const KernelCall& call) const {
+void StreamHandle::launch(const KernelCall& given) const {
   Stream& stream = get();
   stream.device().check_takes_work();
   Log& log = *stream.device().log;
   with_variant(
-      stream.device(), call, KernelCache::Purpose::launch,
-      [&](Variant& plain, LaunchArguments& arguments) {
+      *this, given, KernelCache::Purpose::launch,
+      [&](Variant& plain, const KernelCall& call, LaunchArguments& arguments) {
         stream.prepare(plain);
         Variant& variant = stream.device().kernels.steadiest(plain, call.extent.axes, arguments);
         if (log.wants(LogTopic::launch)) {
@@ -101,9 +118,10 @@ void StreamHandle::launch(const KernelCall& call) const {
         const std::vector<Touch> touches =
             stream.checks_order() ? find_touches(variant.kernel, call) : std::vector<Touch>();
         const BufferUse use(stream, arguments.buffers(), touches);
-        if (Recorder* recorder = Recorder::of(stream)) {
-          return recorder->add_launch(call, variant, arguments);
-        }
+        Recorder* recorder = Recorder::of(stream);
+        if (variant.kernel.image.uses.writes_mirrors)
+          note_mirror_writes(variant.kernel.image.layout, arguments, recorder != nullptr);
+        if (recorder != nullptr) return recorder->add_launch(call, variant, arguments);
         stream.launch(variant, call.extent.axes, arguments.bytes());
         use.finish();
       });
@@ -112,16 +130,18 @@ void StreamHandle::launch(const KernelCall& call) const {
 Task<> StreamHandle::warm_up(const KernelCall& call) const {
   const std::shared_ptr<OpenDevice>& device = get().shared_device();
   Variant* found = nullptr;
-  with_variant(*device, call, KernelCache::Purpose::inspection,
-               [&](Variant& variant, LaunchArguments&) { found = &variant; });
+  with_variant(*this, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, const KernelCall&, LaunchArguments&) { found = &variant; });
   return runtime::warm_up(device, *found);
 }
 
 std::string StreamHandle::source(const KernelCall& call) const {
   OpenDevice& device = get().device();
   std::string text;
-  with_variant(device, call, KernelCache::Purpose::inspection,
-               [&](Variant& variant, LaunchArguments&) { text = device.kernels.source(variant); });
+  with_variant(*this, call, KernelCache::Purpose::inspection,
+               [&](Variant& variant, const KernelCall&, LaunchArguments&) {
+                 text = device.kernels.source(variant);
+               });
   return text;
 }
 

@@ -22,6 +22,8 @@ void check_stored_pointers(const Variant& variant, LaunchArguments& arguments) {
         static_cast<std::size_t>(std::ranges::find(views, offset) - views.begin()));
   };
   for (const std::uint32_t offset : read_from) {
+    // A mirror holds the host's addresses, which mean the same to every kernel.
+    if (std::ranges::count(variant.kernel.image.layout.mirrors, offset) != 0) continue;
     const auto& [handle, buffer] = buffer_at(offset);
     const std::uint64_t earlier = buffer ? buffer->users->pointer_space.load() : 0;
     if (earlier == 0 || earlier == space) continue;

@@ -49,6 +49,11 @@ class BufferUsers {
   /// Names the layout that the pointers in it belong to, if any. See launches/pointer_spaces.hpp.
   std::atomic<std::uint64_t> pointer_space = 0;
 
+  /// For a mirror's buffer: the launches that may have written to it, and a bit for any that may be
+  /// replayed.
+  std::atomic<std::uint64_t> mirror_writes = 0;
+  static constexpr std::uint64_t recorded_write = std::uint64_t{1} << 63;
+
  private:
   struct Guest {
     std::weak_ptr<Stream> stream;

@@ -14,6 +14,10 @@ namespace {
 
 }  // namespace
 
+void* kiln_mirror_address(std::uint64_t handle, std::uint64_t /*address*/) {
+  return kiln_view_address(handle);
+}
+
 void* kiln_view_address(std::uint64_t handle) {
   if ((handle & kiln::runtime::handle_mark) == 0) return nullptr;  // A view of no buffer.
   throw kiln::InvalidArgument(

@@ -41,9 +41,10 @@ KernelStore::KernelStore(std::shared_ptr<const DiskCache> folder, const Engine& 
                          const Device& device, CodeOptions options)
     : folder_(std::move(folder)), engine_(engine), options_(options) {
   const DeviceProperties& properties = device.properties();
-  setting_ = key_in_this_build(archived(device.backend(), properties.name, properties.architecture,
-                                        properties.driver, properties.warp_size, engine.identity(),
-                                        options));
+  setting_ =
+      key_in_this_build(archived(device.backend(), properties.name, properties.architecture,
+                                 properties.driver, properties.warp_size, properties.memory_bytes,
+                                 properties.compute_units, engine.identity(), options));
 }
 
 std::string KernelStore::key_for(const Variant& variant) const {
