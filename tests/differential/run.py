@@ -11,12 +11,14 @@ from xml.etree import ElementTree
 
 import batch
 import csmith
+import objects
 import parallel
 import regular
 from batch import Outcome, Toolchain
 from program import translation_unit
 
-GENERATORS = {"csmith": csmith.generate, "parallel": parallel.generate, "regular": regular.generate}
+GENERATORS = {"csmith": csmith.generate, "objects": objects.generate, "parallel": parallel.generate,
+              "regular": regular.generate}
 ON_DESKTOP = ["cuda", "opencl", "webgpu", "webgl", "cpu"]
 IN_PAGE = {"wasm": "wasm", "page-webgpu": "webgpu", "page-webgl": "webgl"}
 # With no GPU, these are the shaders' drivers that cope best with Csmith.
