@@ -7,7 +7,8 @@ function(kiln_link_parts compiler folder install_folder)
     cmake_path(GET part STEM name)
     set(own -O2 ${source}/mirror_allocator/${name}.cpp)
     if(name STREQUAL "kernel_library")
-      set(own -O1 -Xclang -disable-llvm-passes -emit-llvm ${source}/kernel_library/library.cpp)
+      set(own -O1 -Xclang -disable-llvm-passes -Xclang -fwhole-program-vtables -emit-llvm
+              ${source}/kernel_library/library.cpp)
     endif()
     add_custom_command(
       OUTPUT ${folder}/${part}

@@ -162,12 +162,7 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
   const std::unique_ptr<llvm::Module> extracted = extractor.finish();
   if (arguments.has_host_symbols) add_host_symbols(kernel, extractor, program);
   describe_arguments(entry, arguments.layout);
-  try {
-    refuse_groups_without_launch(*extracted);
-  } catch (const RuleError&) {
-    if (kernel.has_twin) return;  // Then the twin is the kernel, and this one is left without IR.
-    throw;
-  }
+  refuse_groups_without_launch(entry);
 
   if (extracted->getFunction("kiln_shared_array")) {
     const llvm::Function* stray = find_function_out_of_place(program, *kernel.entry);
@@ -214,7 +209,8 @@ CompiledKernels compile_kernels(const Sources& sources, const std::vector<std::s
                            "give one of the functions that hold them another name"});
         }
       } catch (const RuleError& error) {
-        result.errors += RuleError(image.name, error.violations).what();
+        // If its twin breaks no rule, that is the kernel, and this one is left without IR.
+        if (!kernel.has_twin) result.errors += RuleError(image.name, error.violations).what();
       }
       if (!is_new) continue;
       image.first_symbol = static_cast<std::uint32_t>(result.host_symbols.size());

@@ -101,7 +101,7 @@ TEST_P(FloatSums, OfDoublesAreCompleteAtABarrier) {
   KILN_NEEDS(Feature::shared_memory);
   auto totals = gpu.allocate<double>(20);
   gpu.launch<sum_in_group>(Groups{20, 64}, totals);
-  EXPECT_THAT(totals.download(), ::testing::Each(1024 - 992 / 2 + 0x1p-26));
+  EXPECT_THAT(totals.download(), ::testing::Each(1024 - 992 / 2.0 + 0x1p-26));
 }
 
 }  // namespace

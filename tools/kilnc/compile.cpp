@@ -60,6 +60,11 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
                        format("-DKILN_DETAIL_UNIT=\"{}\"", unit_name(command, input, object))});
     // At -O1 Clang would mark every loop as `#pragma nounroll` does, and kernels would obey.
     words.emplace_back("-funroll-loops");
+    // The bitcode then has the class of each virtual call. Only a linker with -flto would act on
+    // it.
+    if (command.options([](std::string_view name) { return name.starts_with("-flto"); }).empty()) {
+      append_range(words, Words{"-Xclang", "-fwhole-program-vtables", "-Xclang", "-flto-unit"});
+    }
   }
   append_range(words, command.options([](std::string_view name) {
     return name != "-c" && !name.starts_with("--js-library");

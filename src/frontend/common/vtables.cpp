@@ -62,13 +62,26 @@ class Hierarchy {
 
 }  // namespace
 
-Constant* AddressPoint::address() const {
+std::uint64_t AddressPoint::offset_of(std::int64_t slot) const {
   const DataLayout& data = table->getDataLayout();
   const std::uint64_t start =
       data.getStructLayout(cast<StructType>(table->getValueType()))->getElementOffset(part);
-  return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(table->getContext()),
-      table, ConstantInt::get(data.getIndexType(table->getType()),
-                              start + std::uint64_t{index} * data.getPointerSize()));
+  return start + (index + slot) * data.getPointerSize();
+}
+
+Constant* AddressPoint::address() const {
+  Type* index_type = table->getDataLayout().getIndexType(table->getType());
+  return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(table->getContext()), table,
+                                                ConstantInt::get(index_type, offset_of(0)));
+}
+
+bool AddressPoint::may_have_type(std::int64_t slot, const Metadata* type) const {
+  SmallVector<MDNode*> types;
+  table->getMetadata(LLVMContext::MD_type, types);
+  return !type || types.empty() || any_of(types, [&](const MDNode* each) {
+    return each->getOperand(1) == type &&
+           mdconst::extract<ConstantInt>(each->getOperand(0))->getZExtValue() == offset_of(slot);
+  });
 }
 
 Constant* AddressPoint::entry(std::int64_t slot) const {

@@ -16,7 +16,11 @@ struct AddressPoint {
   static constexpr int type_slot = -1;
   static constexpr int top_slot = -2;  ///< The distance from there to the whole object.
 
+  std::uint64_t offset_of(std::int64_t slot) const;
   llvm::Constant* address() const;
+  /// By what Clang notes in the program's own tables: at slot 0 each class that an object which
+  /// points here is, and at any slot the types of the pointers to members that can lead there.
+  bool may_have_type(std::int64_t slot, const llvm::Metadata* type) const;
   /// Null if the table has no such slot.
   llvm::Constant* entry(std::int64_t slot) const;
   /// Null unless the slot has a function of that type which can be called.

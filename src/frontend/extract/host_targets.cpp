@@ -2,7 +2,6 @@
 
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/markers.hpp"
-#include "frontend/common/vtables.hpp"
 #include "frontend/extract/vtable_uses.hpp"
 
 namespace kiln::frontend {
@@ -17,74 +16,112 @@ bool ends_a_life(const Function& function) {
          name.starts_with("std::__shared_ptr_");
 }
 
+/// Most C++ types are just `ptr` to LLVM, but the size of the object behind a reference is known.
+bool takes_same_references(const CallBase& call, const Function& target) {
+  return all_of(seq(call.arg_size()), [&](unsigned index) {
+    const std::uint64_t given = call.getAttributes().getParamDereferenceableBytes(index);
+    const std::uint64_t taken = target.getParamDereferenceableBytes(index);
+    // `this` may be of a base or of a derived class.
+    return given == 0 || taken == 0 || given == taken ||
+           call.getArgOperand(index) == object_called(call);
+  });
+}
+
+/// Whether an object that points there may be of the class with that type information.
+bool may_be_a(const AddressPoint& point, const Value& information) {
+  const auto& global = cast<GlobalValue>(information);
+  if (global.hasLocalLinkage()) return global.getParent() == point.table->getParent();
+  const std::string name = "_ZTS" + global.getName().drop_front(strlen("_ZTI")).str();
+  return point.may_have_type(0, MDString::get(global.getContext(), name));
+}
+
 }  // namespace
 
 std::vector<Function*> HostTargets::add_needs_of(const Function& copy) {
   for (const Instruction& instruction : instructions(copy)) {
     const VtableRead read = vtable_read(instruction);
-    if (read == VtableRead::member) {
-      add_virtual_targets(any_slot, member_type_read(instruction));
-    } else if (read != VtableRead::none || callee_name(instruction) == dynamic_cast_function) {
-      add_all_classes();
-    }
     const auto* call = dyn_cast<CallBase>(&instruction);
-    if (!call || !call->isIndirectCall()) continue;
-    const auto slot = slot_called(*call);
-    slot ? add_virtual_targets(*slot, call->getFunctionType())
-         : add_pointees(call->getFunctionType());
+    if (read == VtableRead::member) {
+      add_member_targets(instruction);
+    } else if (read != VtableRead::none) {
+      add_classes([&](const AddressPoint& point) { return point.entry(slot_read(instruction)); });
+    } else if (callee_name(instruction) == dynamic_cast_function) {
+      add_classes(
+          [&](const AddressPoint& point) { return may_be_a(point, *call->getArgOperand(1)); });
+    } else if (call && call->isIndirectCall()) {
+      add_targets(*call);
+    }
   }
   return std::exchange(added_, {});
 }
 
-void HostTargets::add_virtual_targets(std::int64_t slot, FunctionType* type) {
-  if (!slots_seen_.emplace(slot, type).second) return;
-  for (GlobalVariable* table : all_vtables()) {
-    for (const AddressPoint& point : address_points(*table)) {
-      for (std::int64_t each = 0; each < point.function_count(); ++each) {
-        Function* target = slot == any_slot || slot == each ? point.function(each, type) : nullptr;
-        if (!target || ends_a_life(*target)) continue;
-        vtables_.insert(table);
-        added_.push_back(target);
-      }
+void HostTargets::add_targets(const CallBase& call) {
+  const Metadata* of_class = static_type(*call.getCalledOperand());
+  if (!calls_seen_.emplace(call.getFunctionType(), call.getAttributes().getRawPointer(), of_class)
+           .second)
+    return;
+  const std::optional<std::int64_t> slot = slot_called(call);
+  if (!slot) return add_pointees(call);
+  for (const AddressPoint& point : all_points()) {
+    Function* target = point.function(*slot, call.getFunctionType());
+    if (target && point.may_have_type(0, of_class) && takes_same_references(call, *target))
+      add_virtual_target(point, *target);
+  }
+}
+
+void HostTargets::add_member_targets(const Instruction& read) {
+  const FunctionType* type = member_type_read(read);
+  for (const AddressPoint& point : all_points()) {
+    for (const std::int64_t slot : seq(point.function_count())) {
+      Function* target = point.function(slot, type);
+      if (target && point.may_have_type(slot, static_type(read)))
+        add_virtual_target(point, *target);
     }
   }
 }
 
-void HostTargets::add_pointees(FunctionType* type) {
-  if (!types_seen_.insert(type).second) return;
+void HostTargets::add_virtual_target(const AddressPoint& point, Function& target) {
+  if (ends_a_life(target)) return;
+  vtables_.insert(point.table);
+  added_.push_back(&target);
+}
+
+void HostTargets::add_pointees(const CallBase& call) {
   for (std::size_t index = 0; index < program_.unit_count(); ++index) {
     Module& unit = program_.unit(index);
-    Program::read_all(unit);
     for (Function& function : unit) {
-      if (function.getFunctionType() != type || !is_pointed_to(function) || ends_a_life(function)) {
+      if (function.getFunctionType() != call.getFunctionType() ||
+          !takes_same_references(call, function))
         continue;
-      }
+      Program::read_all(unit);
+      if (!is_pointed_to(function) || ends_a_life(function)) continue;
       pointees_.insert(&function);
       added_.push_back(&function);
     }
   }
 }
 
-void HostTargets::add_all_classes() {
-  for (GlobalVariable* table : all_vtables()) {
-    const StringRef symbol = table->getName();
-    if (!symbol.starts_with("_ZTVSt") && !symbol.starts_with("_ZTVNSt")) vtables_.insert(table);
+void HostTargets::add_classes(function_ref<bool(const AddressPoint&)> is_wanted) {
+  for (const AddressPoint& point : all_points()) {
+    const StringRef symbol = point.table->getName();
+    const bool is_standard = symbol.starts_with("_ZTVSt") || symbol.starts_with("_ZTVNSt");
+    if (!is_standard && is_wanted(point)) vtables_.insert(point.table);
   }
 }
 
-const std::vector<GlobalVariable*>& HostTargets::all_vtables() {
-  if (!all_vtables_.empty()) return all_vtables_;
+const std::vector<AddressPoint>& HostTargets::all_points() {
+  if (!all_points_.empty()) return all_points_;
   std::set<StringRef> seen;
   for (std::size_t index = 0; index < program_.unit_count(); ++index) {
     for (GlobalVariable& global : program_.unit(index).globals()) {
       // No finished object points to the table that is for constructing a base.
       if (!is_vtable(global) || !global.getName().starts_with("_ZTV")) continue;
       if (global.hasLocalLinkage() || seen.insert(global.getName()).second) {
-        all_vtables_.push_back(cast<GlobalVariable>(&program_.resolve(global)));
+        append_range(all_points_, address_points(cast<GlobalVariable>(program_.resolve(global))));
       }
     }
   }
-  return all_vtables_;
+  return all_points_;
 }
 
 }  // namespace kiln::frontend

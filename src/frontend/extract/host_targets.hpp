@@ -3,12 +3,14 @@
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 #include <set>
-#include <utility>
+#include <tuple>
 #include <vector>
 
+#include "frontend/common/vtables.hpp"
 #include "frontend/extract/program.hpp"
 
 namespace kiln::frontend {
@@ -26,17 +28,17 @@ class HostTargets {
   const llvm::SetVector<llvm::Function*>& pointees() const { return pointees_; }
 
  private:
-  static constexpr std::int64_t any_slot = -1;
-
-  void add_virtual_targets(std::int64_t slot, llvm::FunctionType* type);
-  void add_pointees(llvm::FunctionType* type);
-  void add_all_classes();
-  const std::vector<llvm::GlobalVariable*>& all_vtables();
+  void add_targets(const llvm::CallBase& call);
+  void add_member_targets(const llvm::Instruction& read);
+  void add_virtual_target(const AddressPoint& point, llvm::Function& target);
+  void add_pointees(const llvm::CallBase& call);
+  void add_classes(llvm::function_ref<bool(const AddressPoint&)> is_wanted);
+  const std::vector<AddressPoint>& all_points();
 
   Program& program_;
-  std::vector<llvm::GlobalVariable*> all_vtables_;
-  std::set<std::pair<std::int64_t, llvm::FunctionType*>> slots_seen_;
-  std::set<llvm::FunctionType*> types_seen_;
+  std::vector<AddressPoint> all_points_;
+  /// By their types, their attributes, which include a virtual call's slot, and their classes.
+  std::set<std::tuple<llvm::FunctionType*, void*, const llvm::Metadata*>> calls_seen_;
   llvm::SetVector<llvm::GlobalVariable*> vtables_;
   llvm::SetVector<llvm::Function*> pointees_;
   std::vector<llvm::Function*> added_;

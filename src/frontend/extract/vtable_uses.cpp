@@ -1,5 +1,9 @@
 #include "frontend/extract/vtable_uses.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
 #include "frontend/common/markers.hpp"
 #include "frontend/common/vtables.hpp"
 
@@ -10,6 +14,7 @@ using namespace llvm;
 
 constexpr StringLiteral slot_attribute = "kiln.slot";
 constexpr StringLiteral read_mark = "kiln.vtable_read";
+constexpr StringLiteral type_mark = "kiln.static_type";
 
 /// The address that a value is loaded from, if that is one step from a pointer that an object
 /// holds.
@@ -22,6 +27,23 @@ const GetElementPtrInst* step_behind(const Value* value) {
 
 const Value* object_behind(const GetElementPtrInst& step) {
   return cast<LoadInst>(step.getPointerOperand())->getPointerOperand();
+}
+
+/// Moves the type from a test of a table, or of a slot in it, to the load that finds the table.
+void absorb_type_test(IntrinsicInst& test) {
+  if (test.getIntrinsicID() != Intrinsic::type_test &&
+      test.getIntrinsicID() != Intrinsic::public_type_test)
+    return;
+  Value* tested = test.getArgOperand(0);
+  if (auto* table = dyn_cast<LoadInst>(getUnderlyingObject(tested, 1))) {
+    Metadata* type = cast<MetadataAsValue>(test.getArgOperand(1))->getMetadata();
+    table->setMetadata(type_mark, MDNode::get(test.getContext(), type));
+  }
+  for (User* user : make_early_inc_range(test.users())) {
+    if (auto* assumption = dyn_cast<AssumeInst>(user)) assumption->eraseFromParent();
+  }
+  replace(test, ConstantInt::getTrue(test.getContext()));
+  RecursivelyDeleteTriviallyDeadInstructions(tested);
 }
 
 void mark_if_virtual(CallBase& call) {
@@ -54,6 +76,7 @@ VtableRead kind_of_read(const LoadInst& load) {
 }  // namespace
 
 void mark_vtable_uses(Function& function) {
+  for_each<IntrinsicInst>(function, absorb_type_test);
   for_each<CallBase>(function, mark_if_virtual);
   for_each<LoadInst>(function, [](LoadInst& load) {
     const VtableRead kind = kind_of_read(load);
@@ -68,6 +91,13 @@ std::optional<std::int64_t> slot_called(const CallBase& call) {
   return slot.isValid() ? std::optional(std::stoll(slot.getValueAsString().str())) : std::nullopt;
 }
 
+const Metadata* static_type(const Value& function) {
+  const GetElementPtrInst* step = step_behind(&function);
+  const MDNode* mark =
+      step ? cast<LoadInst>(step->getPointerOperand())->getMetadata(type_mark) : nullptr;
+  return mark ? mark->getOperand(0).get() : nullptr;
+}
+
 Value* object_called(const CallBase& call) {
   const unsigned index = !call.arg_empty() && call.hasStructRetAttr() ? 1 : 0;
   return index < call.arg_size() ? call.getArgOperand(index) : nullptr;
@@ -78,6 +108,13 @@ VtableRead vtable_read(const Instruction& instruction) {
   if (!mark || !step_behind(&instruction)) return VtableRead::none;
   return static_cast<VtableRead>(
       mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue());
+}
+
+std::int64_t slot_read(const Instruction& load) {
+  const DataLayout& data = load.getDataLayout();
+  APInt bytes(data.getPointerSizeInBits(), 0);
+  step_behind(&load)->accumulateConstantOffset(data, bytes);
+  return bytes.getSExtValue() / data.getPointerSize();
 }
 
 FunctionType* member_type_read(const Instruction& load) {

@@ -15,7 +15,11 @@ void mark_vtable_uses(llvm::Function& function);
 /// Of a virtual call. The mark lasts through optimisation.
 std::optional<std::int64_t> slot_called(const llvm::CallBase& call);
 
-/// Its `this`.
+/// For a function that a fresh copy reads from a table: Clang's name for the class that it expects
+/// there, or for the type of the pointer to a member. Null with -flto.
+const llvm::Metadata* static_type(const llvm::Value& function);
+
+/// Of a virtual call, its `this`.
 llvm::Value* object_called(const llvm::CallBase& call);
 
 /// The mark on a load, whose address is then an offset from an object's pointer to its table.
@@ -27,6 +31,9 @@ enum class VtableRead : std::uint8_t {
   member,      ///< For a call through a pointer to a member function.
 };
 VtableRead vtable_read(const llvm::Instruction& instruction);
+
+/// Of a read that is not of a `member`.
+std::int64_t slot_read(const llvm::Instruction& load);
 
 /// The type of the function that a read of a `member` is for.
 llvm::FunctionType* member_type_read(const llvm::Instruction& load);

@@ -84,10 +84,7 @@ void answer_cast(CallInst& call, ArrayRef<AddressPoint> points) {
 
 void answer_fixed_read(LoadInst& load, ArrayRef<AddressPoint> points) {
   auto& step = *cast<GetElementPtrInst>(load.getPointerOperand());
-  const DataLayout& data = load.getDataLayout();
-  APInt bytes(data.getPointerSizeInBits(), 0);
-  step.accumulateConstantOffset(data, bytes);
-  const std::int64_t slot = bytes.getSExtValue() / data.getPointerSize();
+  const std::int64_t slot = slot_read(load);
   Cases<Constant*> cases;
   for (const AddressPoint& point : points) {
     Constant* entry = point.entry(slot);

@@ -19,8 +19,7 @@ using detail::MirrorOrigin;
 
 constexpr const char* is_outside =
     "it followed a pointer, {0}, that leads outside its mirrors. A mirror has only what was "
-    "allocated "
-    "on the calling thread while it was built or edited";
+    "allocated on the calling thread while it was built or edited";
 constexpr const char* runs_outside = "it went through bytes that reach outside a mirror";
 constexpr const char* stores_own =
     "it stored in a mirror a pointer to something outside, such as memory that it allocated";

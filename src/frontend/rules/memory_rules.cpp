@@ -106,9 +106,9 @@ bool meets_host_code(Function& entry, const Arguments& arguments) {
   const auto is_symbol = [&](const Value* pointer) {
     const Origins set = origins.of(pointer);
     for (const unsigned origin : set) {
- if (!origins.is_symbol(origin)) return false;
-}
-return !set.empty();
+      if (!origins.is_symbol(origin)) return false;
+    }
+    return !set.empty();
   };
   const auto gives_away = [&](const Instruction& store) {
     return isa<StoreInst>(store) && is_symbol(store.getOperand(0)) &&

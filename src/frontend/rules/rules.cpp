@@ -23,6 +23,14 @@ namespace {
 
 using namespace llvm;
 
+/// Starts the name of what asks about the group, in a kernel that has none.
+constexpr StringLiteral groupless_prefix = "groupless.";
+
+Violation lacks_group() {
+  return {"uses its group, grid, warp or shared memory, but is launched over an extent",
+          "launch it over kiln::Groups, and take its index from kiln::grid"};
+}
+
 std::optional<Violation> check_type(const Type* type) {
   if (type->isX86_FP80Ty() || type->isFP128Ty()) {
     return Violation{"computes with long double", "use double"};
@@ -55,8 +63,7 @@ const char* advice_for(StringRef name) {
   if (is_any({"pthread_", "std::mutex"}))
     return "a kernel's threads cannot wait for a lock: use kiln::atomic";
   return "compile the file that defines it with kilnc and link it statically, or call it on the "
-         "host "
-         "and pass the result";
+         "host and pass the result";
 }
 
 std::optional<Violation> check_call(const CallBase& call, const ir::Module& builtins) {
@@ -67,6 +74,7 @@ std::optional<Violation> check_call(const CallBase& call, const ir::Module& buil
                      "give its declaration and its definition the same type"};
   }
   const StringRef symbol = callee->getName();
+  if (symbol.starts_with(groupless_prefix)) return lacks_group();
   if (symbol == catch_marker) {
     return Violation{"calls a function inside try, but kernels cannot catch exceptions",
                      "test for the error and return it; a throw reaches the host as KernelFault"};
@@ -206,15 +214,21 @@ std::vector<Function*> reachable_from(Function& root) {
   return {found.begin(), found.end()};
 }
 
-void refuse_groups_without_launch(Module& module) {
+void refuse_groups_without_launch(Function& entry) {
+  Module& module = *entry.getParent();
   if (!module.getFunction("kiln_launch_index") && !module.getFunction("kiln_launch_long_index")) {
     return;
   }
-  for (const Function& function : module) {
-    if (!needs_group(function.getName()) || function.user_empty()) continue;
-    throw RuleError({"uses its group, grid, warp or shared memory, but is launched over an extent",
-                     "launch it over kiln::Groups, and take its index from kiln::grid",
-                     call_chain(*cast<Instruction>(function.user_back()))});
+  for (Function* function : reachable_from(entry)) {
+    for (const Instruction& instruction : instructions(*function)) {
+      if (!needs_group(callee_name(instruction))) continue;
+      Violation violation = lacks_group();
+      violation.chain = call_chain(instruction);
+      throw RuleError(violation);
+    }
+  }
+  for (Function& function : module) {
+    if (needs_group(function.getName())) function.setName(groupless_prefix + function.getName());
   }
 }
 

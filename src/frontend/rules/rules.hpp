@@ -22,7 +22,8 @@ void enforce_rules(llvm::Function& entry, const Arguments& arguments, const ir::
 void refuse_cooperation_in_recursion(llvm::Function& entry);
 
 /// Throws RuleError if a kernel that is launched over an extent uses its group. Expects code that
-/// has not been optimised, where an unused index is still asked for.
-void refuse_groups_without_launch(llvm::Module& module);
+/// has not been optimised, where an unused index is still asked for. Uses behind an indirect call
+/// are left to `enforce_rules`.
+void refuse_groups_without_launch(llvm::Function& entry);
 
 }  // namespace kiln::frontend

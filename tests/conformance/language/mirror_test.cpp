@@ -59,7 +59,7 @@ TEST_P(Mirrors, KeepTheirPointersAndVirtualFunctionsThroughEdits) {
 
 TEST_P(Mirrors, RefuseToFollowAPointerThatLeaves) {
   if (GetParam() == kiln::Backend::debug) GTEST_SKIP() << "debug shares the host's memory";
-  const Sum original = make_sum();
+  Sum original = make_sum();
   auto out = gpu.allocate<int>(3);
   const auto copy_shallowly = [&] {
     gpu.launch<evaluate>(3, gpu.mirror([&] { return original; }), out);

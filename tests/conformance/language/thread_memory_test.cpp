@@ -86,10 +86,10 @@ TEST_P(ThreadMemory, LastsAcrossBarriers) {
   KILN_NEEDS(kiln::Feature::barriers);
   auto out = gpu.allocate<int>(64);
   gpu.launch(kiln::Groups{2, 32}, [out = out.view()] {
-    const int lane = kiln::group::index().x;
-    for (int k = 0; k < lane; ++k) next();
+    const int own = kiln::group::index().x;
+    for (int k = 0; k < own; ++k) next();
     kiln::group::barrier();
-    out[kiln::grid::index().x * 32 + lane] = next() - lane;
+    out[kiln::grid::index().x * 32 + own] = next() - own;
   });
   EXPECT_THAT(out.download(), Each(11));
 }
@@ -97,6 +97,7 @@ TEST_P(ThreadMemory, LastsAcrossBarriers) {
 int twice(int x) { return 2 * x; }
 int negated(int x) { return -x; }
 int drawn(int x) { return x + std::rand(); }  // NOLINT(cert-msc30-c, cert-msc50-cpp)
+int lane(int x) { return x + kiln::warp::lane(); }
 void apply(Index1D i, View<int> values, int (*function)(int)) { values[i] = function(values[i]); }
 
 using IndirectCalls = kiln::testing::OnEachBackend;
@@ -114,6 +115,8 @@ TEST_P(IndirectCalls, FaultAtATargetThatBreaksARule) {
   auto values = gpu.upload(std::vector{1, 2});
   gpu.launch<apply>(2, values, &drawn);
   EXPECT_THAT([&] { gpu.synchronize(); }, throws<kiln::KernelFault>("drawn", "rand"));
+  gpu.launch<apply>(2, values, &lane);
+  EXPECT_THAT([&] { gpu.synchronize(); }, throws<kiln::KernelFault>("lane", "over an extent"));
 }
 
 }  // namespace
