@@ -2,9 +2,9 @@
 // cannot wrap. So a program that has a Mirror, and no operators of its own, gets these. Each form
 // is here, or else a sanitizer's could meet one of kiln's.
 #include <algorithm>
+#include <cstddef>
 #include <cstdlib>
 #include <new>
-#include <cstddef>
 
 namespace {
 
@@ -32,8 +32,7 @@ void* allocate_or_null(std::size_t bytes, std::align_val_t alignment = {}) noexc
 
 }  // namespace
 
-// NOLINTBEGIN(readability-named-parameter, readability-inconsistent-declaration-parameter-name,
-// bugprone-macro-parentheses)
+// NOLINTBEGIN(readability-*-parameter*, bugprone-macro-parentheses)
 #define KILN_REPLACE(New, Delete)                                                              \
   void* operator New(std::size_t bytes) { return allocate(bytes); }                            \
   void* operator New(std::size_t bytes, std::align_val_t to) { return allocate(bytes, to); }   \
@@ -56,5 +55,4 @@ void* allocate_or_null(std::size_t bytes, std::align_val_t alignment = {}) noexc
 
 KILN_REPLACE(new, delete)
 KILN_REPLACE(new[], delete[])
-// NOLINTEND(readability-named-parameter, readability-inconsistent-declaration-parameter-name,
-// bugprone-macro-parentheses)
+// NOLINTEND(readability-*-parameter*, bugprone-macro-parentheses)

@@ -1,5 +1,6 @@
 #include "kilnc/host_symbols.hpp"
 
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ArchiveWriter.h>
 
 #include <map>
@@ -22,10 +23,22 @@ std::string name_in_link(const HostSymbol& symbol) {
 /// By the offsets of an archive's members, or none for an object file.
 using RenamingsInFile = std::map<std::optional<std::uint64_t>, Renamings>;
 
-std::string with_symbols_exposed(const std::string& path, const RenamingsInFile& renamings) {
+/// The linker may be too old for bitcode that kilnc writes, so an object of -flto is compiled
+/// first.
+std::string exposed(llvm::MemoryBufferRef object, const Renamings& renamings,
+                    const ObjectMaker& maker) {
+  if (llvm::identify_magic(object.getBuffer()) != llvm::file_magic::bitcode)
+    return make_global(object, renamings);
+  return make_global(
+      {maker.compile("exposed.bc", object.getBuffer(), {"-O2"}), object.getBufferIdentifier()},
+      renamings);
+}
+
+std::string with_symbols_exposed(const std::string& path, const RenamingsInFile& renamings,
+                                 const ObjectMaker& maker) {
   const std::string bytes = read_file(path).value_or("");
   if (const auto whole = renamings.find({}); whole != renamings.end()) {
-    return make_global({bytes, path}, whole->second);
+    return exposed({bytes, path}, whole->second, maker);
   }
   const auto archive = checked(llvm::object::Archive::create({bytes, path}), path);
   std::deque<std::string> changed;
@@ -34,7 +47,7 @@ std::string with_symbols_exposed(const std::string& path, const RenamingsInFile&
   for (const llvm::object::Archive::Child& child : archive->children(error)) {
     llvm::MemoryBufferRef member = checked(child.getMemoryBufferRef(), path);
     if (const auto own = renamings.find(child.getChildOffset()); own != renamings.end()) {
-      member = {changed.emplace_back(make_global(member, own->second)),
+      member = {changed.emplace_back(exposed(member, own->second, maker)),
                 member.getBufferIdentifier()};
     }
     members.emplace_back(member);
@@ -84,7 +97,8 @@ std::string symbols_source(const std::vector<HostSymbol>& symbols) {
 }
 
 void expose_local_symbols(const std::vector<HostSymbol>& symbols, const LinkInputs& inputs,
-                          std::vector<Argument>& arguments, const ScratchDirectory& scratch) {
+                          std::vector<Argument>& arguments, const ObjectMaker& maker,
+                          const ScratchDirectory& scratch) {
   std::map<std::pair<std::string, std::string>, RenamingsInFile> files;
   for (const HostSymbol& symbol : symbols) {
     if (!symbol.unit || *symbol.unit >= inputs.places.size()) continue;
@@ -95,7 +109,7 @@ void expose_local_symbols(const std::vector<HostSymbol>& symbols, const LinkInpu
     const auto& [word, path] = file.first;
     const std::string copy =
         scratch.file(format("{}-{}", number, std::filesystem::path(path).filename().string()));
-    write_file(copy, with_symbols_exposed(path, file.second));
+    write_file(copy, with_symbols_exposed(path, file.second, maker));
     for (Argument& argument : arguments) substitute(argument, word, copy);
   }
 }

@@ -8,6 +8,7 @@
 
 #include "frontend/extract/unit.hpp"
 #include "kilnc/link_inputs.hpp"
+#include "kilnc/own_objects.hpp"
 #include "kilnc/system.hpp"
 
 namespace kiln::kilnc {
@@ -18,6 +19,6 @@ std::string symbols_source(const std::vector<frontend::HostSymbol>& symbols);
 /// Has the arguments name such copies.
 void expose_local_symbols(const std::vector<frontend::HostSymbol>& symbols,
                           const LinkInputs& inputs, std::vector<Argument>& arguments,
-                          const ScratchDirectory& scratch);
+                          const ObjectMaker& maker, const ScratchDirectory& scratch);
 
 }  // namespace kiln::kilnc

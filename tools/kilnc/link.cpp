@@ -8,6 +8,7 @@
 #include "kilnc/host_symbols.hpp"
 #include "kilnc/kernel_table.hpp"
 #include "kilnc/link_inputs.hpp"
+#include "kilnc/own_objects.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
 #include "support/files.hpp"
@@ -44,25 +45,14 @@ std::string table_source(const LinkedKernels& kernels, const Platform& platform)
   return platform.is_browser ? source + builtins::library_source(builtins_for(table)) : source;
 }
 
-/// The user's compiler makes the object, so it suits the link.
-std::string table_object(const CommandLine& command, const Platform& platform,
+std::string table_object(const ObjectMaker& maker, const Platform& platform,
                          const LinkedKernels& kernels, const ScratchDirectory& scratch) {
-  Words words{command.compiler};
-  append_range(words, platform.compile_options);
-  append_range(words, command.options([](std::string_view name) {
-    return name.starts_with("--target") || name == "-target" || name.starts_with("-fcf-protection");
-  }));
+  const std::string key =
+      "object " + join(maker.command(), " ") + symbols_source(kernels.host_symbols) + kernels.table;
   const std::string object = scratch.file("kiln_kernels.o");
-  write_file(object, cached("object " + join(words, " ") + symbols_source(kernels.host_symbols) +
-                                kernels.table,
-                            [&] {
-                              const std::string source = scratch.file("kiln_kernels.cpp");
-                              write_file(source, table_source(kernels, platform));
-                              if (!platform.is_browser) words.emplace_back("-fPIC");
-                              append_range(words, Words{"-c", "-w", source, "-o", object});
-                              run(words);
-                              return read_file(object).value_or("");
-                            }));
+  write_file(object, cached(key, [&] {
+               return maker.compile("kiln_kernels.cpp", table_source(kernels, platform));
+             }));
   return object;
 }
 
@@ -97,11 +87,12 @@ void link(const CommandLine& command, const Platform& platform) {
   const std::string modules = platform.is_browser ? "" : library_directory().string();
 
   const LinkedKernels kernels = link_kernels(inputs, modules);
-  expose_local_symbols(kernels.host_symbols, inputs, arguments, scratch);
+  const ObjectMaker maker(command, platform, scratch);
+  expose_local_symbols(kernels.host_symbols, inputs, arguments, maker, scratch);
   Words words{command.linker};
   append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
-  words.push_back(table_object(command, platform, kernels, scratch));
+  words.push_back(table_object(maker, platform, kernels, scratch));
   if (inputs.has_mirror)
     append_range(words, mirror_allocator(command, platform, inputs.has_own_operator_new));
   if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);

@@ -116,11 +116,8 @@ class WasmRewriter {
 }  // namespace
 
 std::string make_global(MemoryBufferRef object, const Renamings& renamings) {
-  switch (identify_magic(object.getBuffer())) {
-    case file_magic::elf_relocatable: return in_elf(object, renamings);
-    case file_magic::wasm_object: return WasmRewriter(object, renamings).run();
-    default: return object.getBuffer().str();
-  }
+  const bool is_wasm = identify_magic(object.getBuffer()) == file_magic::wasm_object;
+  return is_wasm ? WasmRewriter(object, renamings).run() : in_elf(object, renamings);
 }
 
 }  // namespace kiln::kilnc

@@ -10,7 +10,7 @@ namespace kiln::kilnc {
 using Renamings = std::map<std::string, std::string, std::less<>>;
 
 /// A copy of an object file in which those local symbols are global and hidden, under their new
-/// names. One of bitcode, as -flto makes, stays as it is.
+/// names.
 std::string make_global(llvm::MemoryBufferRef object, const Renamings& renamings);
 
 }  // namespace kiln::kilnc

@@ -131,8 +131,8 @@ std::string link_part(const std::string& name, bool is_browser) {
 Words mirror_allocator(const CommandLine& command, const Platform& platform,
                        bool has_own_operator_new) {
   Words words{link_part("mirror_malloc.o", platform.is_browser),
-              "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_"
-              "memalign,--wrap=strdup,--wrap=free"};
+              "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,"
+              "--wrap=posix_memalign,--wrap=strdup,--wrap=free"};
   // These sanitizers have operators that nothing may replace.
   const Words sanitizers = command.options([](std::string_view name) {
     return name.starts_with("-fsanitize=") &&

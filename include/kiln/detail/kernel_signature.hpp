@@ -266,14 +266,15 @@ constexpr auto matched(Declared<Index, Callable, Parameters...> /*kernel*/) {
         never<Callable>,
         "a launch needs one argument for each of the kernel's parameters after the index");
     return Rejected{};
-  } else if constexpr (constexpr auto entry =
-                           checked_entry<Callable, Index, StoredAs<Parameters, Arguments>...>();
-                       std::same_as<decltype(entry), const Rejected>) {
-    return Rejected{};
-  } else if constexpr ((check_argument<StoredAs<Parameters, Arguments>, Arguments>() && ...)) {
-    return entry;
   } else {
-    return Rejected{};
+    constexpr auto entry = checked_entry<Callable, Index, StoredAs<Parameters, Arguments>...>();
+    if constexpr (std::same_as<decltype(entry), const Rejected>) {
+      return entry;
+    } else {
+      constexpr bool all_convert =
+          (check_argument<StoredAs<Parameters, Arguments>, Arguments>() && ...);
+      return std::conditional_t<all_convert, decltype(entry), Rejected>{};
+    }
   }
 }
 

@@ -18,7 +18,7 @@ namespace {
 std::size_t capacity_for(const MirrorOptions& options, const DeviceProperties& device) {
   constexpr std::int64_t page = 4096;
   const std::int64_t usual =
-      std::min(static_cast<std::int64_t>(runtime::usual_mirror_capacity), device.memory_bytes);
+      std::min(static_cast<std::int64_t>(runtime::usual_mirror_capacity()), device.memory_bytes);
   const std::int64_t asked = options.capacity.value_or(usual);
   if (asked <= 0 || asked > PTRDIFF_MAX - page) {
     throw InvalidArgument(format("a mirror cannot have a capacity of {} bytes", asked));

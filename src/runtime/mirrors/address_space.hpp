@@ -7,7 +7,7 @@
 namespace kiln::runtime {
 
 /// The capacity of a mirror that names none, if the device has as much.
-extern const std::size_t usual_mirror_capacity;
+std::size_t usual_mirror_capacity();
 
 /// Aligned to 256 bytes. Only what is used of them takes memory. Throws OutOfMemory.
 std::span<std::byte> reserve_addresses(std::size_t bytes);

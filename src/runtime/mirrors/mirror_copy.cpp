@@ -51,8 +51,7 @@ MirrorCopy::MirrorCopy(detail::StreamHandle stream, std::size_t capacity, const 
   throw UnsupportedFeature(
       "a Mirror needs operator new to lead to kiln's allocator, and here it does not. It is the "
       "program's own and does not call malloc, or a sanitizer's, or this is a library that was "
-      "loaded "
-      "with dlopen. Use buffers and indices here");
+      "loaded with dlopen. Use buffers and indices here");
 }
 
 MirrorCopy::~MirrorCopy() {

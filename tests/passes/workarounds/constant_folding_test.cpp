@@ -58,7 +58,7 @@ TEST(RoundWithFma, CostsNoInstructionForASumOrAProduct) {
 }
 
 TEST(RoundWithFma, HidesAFactorIfBothCouldBeConstants) {
-  const auto hides = [](std::string factor) {
+  const auto hides = [](const std::string& factor) {
     const std::string before =
         "function @f(%p: ptr, %given: f32) -> (f32) {\n"
         "%x: f32 = load %p [align 4]\n%r: f32 = fma " +

@@ -11,7 +11,7 @@ extern "C" const std::byte __global_base[];
 
 namespace kiln::runtime {
 
-const std::size_t usual_mirror_capacity = std::size_t{32} << 20;
+std::size_t usual_mirror_capacity() { return std::size_t{32} << 20; }
 
 std::span<std::byte> reserve_addresses(std::size_t bytes) {
   void* start = std::aligned_alloc(256, bytes);

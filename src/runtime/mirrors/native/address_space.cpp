@@ -2,6 +2,9 @@
 
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
 
 #include <bit>
 
@@ -10,7 +13,11 @@
 
 namespace kiln::runtime {
 
-const std::size_t usual_mirror_capacity = std::size_t{16} << 30;
+std::size_t usual_mirror_capacity() {
+  rlimit addresses{};
+  getrlimit(RLIMIT_AS, &addresses);
+  return std::min<std::size_t>(std::size_t{16} << 30, addresses.rlim_cur / 16);
+}
 
 std::span<std::byte> reserve_addresses(std::size_t bytes) {
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
