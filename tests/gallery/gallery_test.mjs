@@ -29,6 +29,7 @@ for (const [scene, settings, kernel] of [
   ['particles', `motion=paused&particles=4k&${still}`, 'void blend('],
   ['path-tracer', still, 'Colour trace('],
   ['ray-marcher', `motion=paused&${still}`, 'void march_rays('],
+  ['sphereflake', `spheres=91&${still}`, 'void trace_objects('],
   ['fractal', wholeSet, 'void mandelbrot('],
 ]) {
   const name = `${scene.replace('-', '_')}_matches_the_host_and_follows_a_drag`;
@@ -121,7 +122,7 @@ testPage('the_index_shows_its_pictures_and_leads_to_each_page', '', {}, async ({
   await page.waitForLoadState();
   await page.$$eval('img', (images) => Promise.all(images.map((image) => image.decode())));
   const links = await page.$$eval('a.card', (cards) => cards.map((card) => card.getAttribute('href')));
-  assert.equal(links.length, 5);
+  assert.equal(links.length, 6);
   for (const link of links) assert.ok((await fetch(new URL(`${link}`, page.url()))).ok);
 });
 

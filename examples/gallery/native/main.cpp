@@ -21,7 +21,8 @@ namespace {
 
 constexpr const char* usage = R"(usage: kiln_gallery SCENE [NAME=VALUE ...]
 
-SCENE is fractal, ray-marcher, path-tracer or particles. SCENE --help adds its own settings to these:
+SCENE is fractal, ray-marcher, path-tracer, particles or sphereflake.
+SCENE --help adds its own settings to these:
 
   backend=NAME  start on that back end, in place of the best or that of KILN_BACKEND
   png=FILE      write a picture in place of a window; #### in the name becomes the frame's number

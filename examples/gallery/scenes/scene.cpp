@@ -34,8 +34,9 @@ kiln::Backend backend_named(std::string_view name, std::span<const kiln::Backend
 }
 
 std::unique_ptr<Scene> make_scene(std::string_view name) {
-  constexpr std::array names{"fractal", "ray-marcher", "path-tracer", "particles"};
-  constexpr std::array makers{make_fractal, make_ray_marcher, make_path_tracer, make_particles};
+  constexpr std::array names{"fractal", "ray-marcher", "path-tracer", "particles", "sphereflake"};
+  constexpr std::array makers{make_fractal, make_ray_marcher, make_path_tracer, make_particles,
+                              make_sphereflake};
   return makers[index_of("scene", name, names)]();
 }
 
