@@ -17,7 +17,7 @@ BLOCK = re.compile(r"(?:<!-- given:(?P<given>(?:(?!-->).)*)-->\s*)?^ *```cpp\n(?
 INCLUDE = re.compile(r"^ *#include.*$", re.M)
 NO_CODE = re.compile(r'R"\(.*?\)"|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/', re.S)
 DEFINITION = re.compile(
-    r"\s*(?:(?:template|struct|class|enum|using|namespace|constexpr|void|TEST)\b"
+    r"\s*(?:(?:template|struct|class|enum|using|namespace|constexpr|thread_local|void|TEST)\b"
     r"|(?!(?:for|while|if|else|switch|catch)\b)[^=(){}]+\s\w+\(.*\)[\s\w]*\{.*\}$)",
     re.S,
 )
