@@ -1,5 +1,6 @@
 #include "kilnc/host_symbols.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ArchiveWriter.h>
 

@@ -1,5 +1,6 @@
 #include "frontend/extract/extractor.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "frontend/common/diagnostics.hpp"

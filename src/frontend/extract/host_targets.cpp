@@ -1,5 +1,7 @@
 #include "frontend/extract/host_targets.hpp"
 
+#include <llvm/IR/InstIterator.h>
+
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/extract/vtable_uses.hpp"

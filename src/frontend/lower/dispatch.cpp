@@ -124,7 +124,8 @@ void answer_member_read(LoadInst& load, ArrayRef<AddressPoint> points) {
   replace_with_cases(load, step.getPointerOperand(), cases, pick);
 }
 
-void dispatch(CallInst& call, ArrayRef<AddressPoint> points, ArrayRef<Function*> pointees) {
+void dispatch(CallInst& call, ArrayRef<AddressPoint> points, ArrayRef<Function*> pointees,
+              bool meets_host) {
   const std::optional<std::int64_t> slot = slot_called(call);
   Cases<Function*> cases;
   for (const AddressPoint& point : slot ? points : ArrayRef<AddressPoint>()) {
@@ -137,7 +138,7 @@ void dispatch(CallInst& call, ArrayRef<AddressPoint> points, ArrayRef<Function*>
   const auto call_directly = [&](IRBuilder<>& build, Function* target) {
     CallInst* direct = build.Insert(cast<CallInst>(call.clone()));
     direct->setCalledFunction(target);
-    if (cases.size() > 1) {
+    if (cases.size() > 1 || meets_host) {
       direct->addFnAttr(Attribute::get(call.getContext(), uncertain_attribute));
       direct->setIsNoInline();
     }
@@ -187,15 +188,16 @@ bool dispatch_indirect_calls(Module& module) {
       pointees.push_back(&function);
     }
   }
+  GlobalVariable* kept = module.getNamedGlobal(host_targets_name);
   bool changed = !points.empty() || !pointees.empty();
   for (Function& function : module) {
     for_each<CallInst>(function, [&](CallInst& call) {
       if (!call.isIndirectCall()) return;
-      dispatch(call, points, pointees);
+      dispatch(call, points, pointees, kept != nullptr);
       changed = true;
     });
   }
-  if (GlobalVariable* kept = module.getNamedGlobal(host_targets_name)) kept->eraseFromParent();
+  if (kept) kept->eraseFromParent();
   for (const AddressPoint& point : points) reduce_to_symbol(*point.table);
   for (Function* function : pointees) stand_in_for(*function);
   return changed;

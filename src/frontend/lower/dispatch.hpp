@@ -17,8 +17,8 @@ namespace kiln::frontend {
 void answer_class_queries(llvm::Module& module);
 
 /// Does so for the calls that the optimiser has not made direct, and then leaves of each symbol
-/// only a declaration. Returns whether anything changed. Where there are several targets, the calls
-/// are `uncertain` and stay out of line.
+/// only a declaration. Returns whether anything changed. Where there are several targets, or the
+/// host may supply any or none, the calls are `uncertain` and stay out of line.
 bool dispatch_indirect_calls(llvm::Module& module);
 
 /// Lets those calls be inlined. Returns whether there was any.

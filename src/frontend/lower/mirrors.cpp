@@ -1,6 +1,9 @@
 #include "frontend/lower/mirrors.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <map>
 
