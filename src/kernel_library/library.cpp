@@ -9,6 +9,7 @@
 #if defined(__GLIBCXX__)
 #include "kernel_library/native/hashing.hpp"
 #include "kernel_library/native/lists.hpp"
+#include "kernel_library/native/strings.hpp"
 #include "kernel_library/native/trees.hpp"
 #else
 #include "kernel_library/browser/libcxx.hpp"

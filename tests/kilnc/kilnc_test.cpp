@@ -21,7 +21,7 @@ TEST_P(WithFlags, ResultsAreTheSame) {
   EXPECT_THAT(run(format(R"(kilnc $CXX {} -I"$SOURCE/tests" cases.cpp -o cases
                             ./cases; KILN_BACKEND=debug ./cases; KILN_CHECK=1 ./cases)",
                          GetParam())),
-              succeeds_with("7 agree\n7 agree\n7 agree\n"));
+              succeeds_with("10 agree\n10 agree\n10 agree\n"));
 }
 
 TEST_P(WithFlags, EachBrokenRuleIsAnErrorOnItsLine) {
@@ -139,7 +139,7 @@ TEST_F(Kilnc, ReadsAnOlderClang) {
   }
   EXPECT_THAT(run(R"(kilnc clang++-19 -O2 -g -I"$SOURCE/tests" cases.cpp -o cases
                      ./cases; KILN_BACKEND=debug ./cases)"),
-              succeeds_with("7 agree\n7 agree\n"));
+              succeeds_with("10 agree\n10 agree\n"));
   EXPECT_THAT(
       run(compile_all + "kilnc clang++-19 app.o twin.cpp helper.cpp weight.o -o app; ./app"),
       succeeds_with(right_answer));

@@ -6,8 +6,7 @@
 #include <string>
 #include <unordered_map>
 
-// NOLINTBEGIN(misc-definitions-in-headers, bugprone-std-namespace-modification,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(misc-definitions-in-headers, bugprone-std-*, readability-inconsistent-*)
 template class std::basic_string<char>;
 template std::string std::operator+(const char*, const std::string&);
 
@@ -43,5 +42,4 @@ string to_string(long long number) { return in_decimal(number); }
 string to_string(unsigned long long number) { return in_decimal(number); }
 
 _LIBCPP_END_NAMESPACE_STD
-// NOLINTEND(misc-definitions-in-headers, bugprone-std-namespace-modification,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(misc-definitions-in-headers, bugprone-std-*, readability-inconsistent-*)

@@ -4,10 +4,13 @@
 #include <kiln/kiln.hpp>
 
 #include "conformance/language/cases/calls_by_value.hpp"
+#include "conformance/language/cases/class_hierarchies.hpp"
 #include "conformance/language/cases/globals_with_initialisers.hpp"
 #include "conformance/language/cases/only_looks_guilty.hpp"
 #include "conformance/language/cases/pointer_linked_nodes.hpp"
 #include "conformance/language/cases/std_optional_variant.hpp"
+#include "conformance/language/cases/std_shared_pointers.hpp"
+#include "conformance/language/cases/std_strings_and_hashes.hpp"
 #include "conformance/language/cases/strings_and_tables.hpp"
 #include "conformance/language/cases/tangled_control_flow.hpp"
 
@@ -31,5 +34,6 @@ int main() {
               agrees<calls_by_value::run>(gpu) + agrees<globals_with_initialisers::run>(gpu) +
                   agrees<only_looks_guilty::run>(gpu) + agrees<pointer_linked_nodes::run>(gpu) +
                   agrees<std_optional_variant::run>(gpu) + agrees<strings_and_tables::run>(gpu) +
-                  agrees<tangled_control_flow::run>(gpu));
+                  agrees<tangled_control_flow::run>(gpu) + agrees<class_hierarchies::run>(gpu) +
+                  agrees<std_shared_pointers::run>(gpu) + agrees<std_strings_and_hashes::run>(gpu));
 }
