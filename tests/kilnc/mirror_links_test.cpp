@@ -27,6 +27,16 @@ TEST_F(MirrorLinks, AreRefusedWhereAllocationsGoElsewhere) {
               succeeds_with("refused: a Mirror needs operator new"));
 }
 
+TEST_F(MirrorLinks, LeaveOutClassesThatOnlyLookAlike) {
+  write_file(folder / "other.cpp", R"(
+      struct Other { virtual ~Other(); virtual int area() const; };
+      Other::~Other() {}
+      int ways(int n) { return n < 2 ? n : ways(n - 1) ^ ways(n - 2) * 3; }
+      int Other::area() const { return ways((long)this % 50); })");
+  const Outcome outcome = run("kilnc $CXX mirrored.cpp other.cpp -o app; KILN_LOG=compile ./app");
+  EXPECT_THAT(outcome, succeeds_with("look_at: it has indirect calls\n"));
+}
+
 TEST_F(MirrorLinks, FitInALimitedAddressSpace) {
   EXPECT_THAT(run("kilnc $CXX mirrored.cpp -o app; ulimit -v 8000000; ./app"),
               succeeds_with(right_answer));

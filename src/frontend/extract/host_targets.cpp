@@ -119,7 +119,9 @@ const std::vector<AddressPoint>& HostTargets::all_points() {
       // No finished object points to the table that is for constructing a base.
       if (!is_vtable(global) || !global.getName().starts_with("_ZTV")) continue;
       if (global.hasLocalLinkage() || seen.insert(global.getName()).second) {
-        append_range(all_points_, address_points(cast<GlobalVariable>(program_.resolve(global))));
+        auto& table = cast<GlobalVariable>(program_.resolve(global));
+        Program::read_metadata(*table.getParent());
+        append_range(all_points_, address_points(table));
       }
     }
   }

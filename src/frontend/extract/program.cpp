@@ -93,6 +93,10 @@ void Program::read(llvm::GlobalValue& function) {
   require_success(function.materialize(), function.getParent()->getModuleIdentifier());
 }
 
+void Program::read_metadata(llvm::Module& unit) {
+  require_success(unit.materializeMetadata(), unit.getModuleIdentifier());
+}
+
 void Program::read_all(llvm::Module& unit) {
   for (llvm::Function& function : unit) read(function);
 }

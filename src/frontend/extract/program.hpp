@@ -33,6 +33,8 @@ class Program {
   /// Reads the body of one function, or of all in a unit.
   static void read(llvm::GlobalValue& function);
   static void read_all(llvm::Module& unit);
+  /// Until this or a function has been read, its variables have none.
+  static void read_metadata(llvm::Module& unit);
 
   /// The name that Clang gave a type. Types lose theirs on reading, because the numbers in them
   /// depend on unrelated code, and would give an unchanged kernel a new fingerprint.
