@@ -155,7 +155,7 @@ void Extractor::number_symbols() {
                   [](const Instruction& each) { return vtable_read(each) == VtableRead::member; });
   });
   for (Function& function : *module_) {
-    if (!originals_.contains(&function) ||
+    if (!originals_.contains(&function) || function.hasExternalWeakLinkage() ||
         originals_[&function]->getName().starts_with(heap_prefix))
       continue;
     if (has_members ? function.hasAddressTaken() : is_pointed_to(function)) {

@@ -216,8 +216,8 @@ GlobalUses analyse_uses(Program& program, GlobalVariable& global) {
   uses.initialiser_needs_locals = needs_locals(uses.initialiser);
 
   // Clang marks a `const` with an initialiser this way, but not at -O0. So one that nothing else
-  // writes counts too, whatever its linkage.
-  const bool is_const = any_of(global.users(), [](const User* user) {
+  // writes counts too, whatever its linkage. It also marks the guard of thread_local variables.
+  const bool is_const = !global.isThreadLocal() && any_of(global.users(), [](const User* user) {
     const auto* call = dyn_cast<IntrinsicInst>(user);
     return call && call->getIntrinsicID() == Intrinsic::invariant_start;
   });
