@@ -7,6 +7,7 @@
 #include "frontend/lower/dispatch.hpp"
 #include "frontend/lower/mirrors.hpp"
 #include "frontend/optimize/call_tables.hpp"
+#include "frontend/optimize/composites.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/optimize/long_double.hpp"
 #include "frontend/prepare/prepare.hpp"
@@ -72,8 +73,13 @@ void check_and_settle(llvm::Function& entry, const Arguments& arguments,
   llvm::Module& module = *entry.getParent();
   enforce_rules(entry, arguments, builtins);
   trap_at_unknown_code(module);
+  const bool has_composites = peel_composites(module);
   if (settle_uncertain_calls(module)) {
     inline_users_of_group(module);
+    optimize_for_kernels(module);
+  }
+  if (has_composites) {
+    infer_writes_of_recursion(module);
     optimize_for_kernels(module);
   }
   refuse_cooperation_in_recursion(entry);

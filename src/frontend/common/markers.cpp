@@ -9,7 +9,6 @@
 namespace kiln::frontend {
 namespace {
 
-constexpr llvm::StringLiteral trap_function = "kiln.trap";
 constexpr llvm::StringLiteral message_attribute = "kiln.message";
 constexpr llvm::StringLiteral check_attribute = "kiln.check";
 

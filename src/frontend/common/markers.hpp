@@ -46,6 +46,8 @@ bool is_pointed_to(const llvm::Function& function);
 /// Removes the calls that tell when it is in use, so that any pointer may take its place.
 void forget_lifetime(llvm::AllocaInst& local);
 
+inline constexpr llvm::StringLiteral trap_function = "kiln.trap";
+
 /// Replaces `first` and the rest of its block with a trap.
 llvm::CallInst& trap_at(llvm::Instruction& first, const std::string& message,
                         llvm::ArrayRef<llvm::Value*> operands = {});

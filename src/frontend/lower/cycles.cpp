@@ -8,6 +8,7 @@
 #include <map>
 
 #include "frontend/common/markers.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/rules/rules.hpp"
 
 namespace kiln::frontend {
@@ -55,6 +56,21 @@ SmallPtrSet<BasicBlock*, 16> blocks_needing(Instruction& value) {
   return found;
 }
 
+/// The address of a member is cheaper to work out again than to save.
+void sink_fixed_offsets(Function& function) {
+  for_each<GetElementPtrInst>(function, [](GetElementPtrInst& step) {
+    if (!step.hasAllConstantIndices()) return;
+    for (Use& use : make_early_inc_range(step.uses())) {
+      auto* user = cast<Instruction>(use.getUser());
+      if (isa<PHINode>(user)) continue;
+      Instruction* copy = step.clone();
+      copy->insertBefore(user->getIterator());
+      use.set(copy);
+    }
+    if (step.use_empty()) step.eraseFromParent();
+  });
+}
+
 SmallVector<Type*> results_of(const Function& function) {
   if (function.getReturnType()->isVoidTy()) return {};
   return {function.getReturnType()};
@@ -81,6 +97,7 @@ class LoopMaker {
     }
     connect_restored_values();
     finish_function();
+    join_loop_entries(*loop_);  // A call in a loop now returns to its middle.
     for (auto& [function, member] : members_) leave_only_a_call(*function, member);
   }
 
@@ -126,12 +143,22 @@ class LoopMaker {
 
     entry_ = add_block();
     header_ = add_block();
-    BasicBlock* exit = add_block();
+    latch_ = add_block();
+    exit_ = add_block();
+    build_.SetInsertPoint(latch_);
+    for (Type* type : parameters) next_.push_back(build_.CreatePHI(type, 0));
+    // With the test in the switch, ptxas would not have a warp wait for all its threads here.
+    build_.CreateCondBr(build_.CreateIsNull(next_[0]), exit_, header_);
+
     build_.SetInsertPoint(header_);
-    piece_ = build_.CreatePHI(build_.getInt32Ty(), 0);
-    top_ = build_.CreatePHI(build_.getInt32Ty(), 0);
-    for (Type* type : types_) values_.push_back(build_.CreatePHI(type, 0));
-    pieces_ = build_.CreateSwitch(piece_, exit);
+    for (PHINode* next : next_) {
+      now_.push_back(build_.CreatePHI(next->getType(), 2));
+      now_.back()->addIncoming(next, latch_);
+    }
+    top_ = now_[1];
+    BasicBlock* never = add_block();
+    pieces_ = build_.CreateSwitch(now_[0], never);
+    IRBuilder<>(never).CreateUnreachable();
   }
 
   BasicBlock* add_block() { return BasicBlock::Create(build_.getContext(), "", loop_); }
@@ -145,7 +172,7 @@ class LoopMaker {
   /// A copy of one of the loop's values that lasts beyond the iteration.
   PHINode* take_value(unsigned position, BasicBlock* start) {
     PHINode* copy = PHINode::Create(types_[position], 1, "", start->begin());
-    copy->addIncoming(values_[position], header_);
+    copy->addIncoming(now_[first_value + position], header_);
     return copy;
   }
 
@@ -157,6 +184,7 @@ class LoopMaker {
   }
 
   void take_body(Function& function, Member& member) {
+    sink_fixed_offsets(function);
     member.start = &function.getEntryBlock();
     member.piece = add_piece(member.start);
     for (const auto [position, parameter] :
@@ -245,13 +273,12 @@ class LoopMaker {
     });
   }
 
-  /// Ends the builder's block.
-  void repeat(Value* piece, Value* top, ArrayRef<Value*> values) {
-    BasicBlock* from = build_.GetInsertBlock();
-    piece_->addIncoming(piece, from);
-    top_->addIncoming(top, from);
-    for (const auto [phi, value] : zip(values_, values)) phi->addIncoming(value, from);
-    build_.CreateBr(header_);
+  /// Ends the builder's block with a jump to one that starts with those phis.
+  void jump(ArrayRef<PHINode*> phis, Value* piece, Value* top, ArrayRef<Value*> values) {
+    SmallVector<Value*> all{piece, top};
+    append_range(all, values);
+    for (const auto [phi, value] : zip(phis, all)) phi->addIncoming(value, build_.GetInsertBlock());
+    build_.CreateBr(phis.front()->getParent());
   }
 
   /// Puts a frame on the stack at `start`, ahead of an instruction. Returns its end.
@@ -276,7 +303,7 @@ class LoopMaker {
     build_.SetInsertPoint(from);
     const SmallVector<Value*> arguments(call.arg_begin(),
                                         call.arg_begin() + call.getFunctionType()->getNumParams());
-    repeat(build_.getInt32(callee.piece), top, spread(arguments));
+    jump(next_, build_.getInt32(callee.piece), top, spread(arguments));
 
     build_.SetInsertPoint(inner.after, inner.after->begin());
     for (const Saved& saved : inner.saved) {
@@ -292,7 +319,7 @@ class LoopMaker {
     build_.SetInsertPoint(ret.getParent());
     ret.eraseFromParent();
     Value* piece = build_.CreateLoad(build_.getInt32Ty(), in_frame(member, 0));
-    repeat(piece, build_.CreateSub(top_, build_.getInt32(member.frame_size)), values);
+    jump(next_, piece, build_.CreateSub(top_, build_.getInt32(member.frame_size)), values);
   }
 
   void connect_restored_values() {
@@ -318,13 +345,13 @@ class LoopMaker {
     Value* top = push_frame(*end, start, loop_->getArg(1), 0);
     build_.SetInsertPoint(end->getParent());
     end->eraseFromParent();
-    repeat(loop_->getArg(0), top,
-           SmallVector<Value*>(make_pointer_range(drop_begin(loop_->args(), 2))));
+    jump(now_, loop_->getArg(0), top,
+         SmallVector<Value*>(make_pointer_range(drop_begin(loop_->args(), first_value))));
 
-    build_.SetInsertPoint(pieces_->getDefaultDest());
+    build_.SetInsertPoint(exit_);
     build_.CreateStore(before, stack_.frame_bytes);
     Value* results = PoisonValue::get(loop_->getReturnType());
-    for (const auto [index, value] : enumerate(values_)) {
+    for (const auto [index, value] : enumerate(drop_begin(next_, first_value))) {
       results = build_.CreateInsertValue(results, value, index);
     }
     build_.CreateRet(results);
@@ -354,9 +381,13 @@ class LoopMaker {
   Function* loop_ = nullptr;
   BasicBlock* entry_ = nullptr;
   BasicBlock* header_ = nullptr;
-  PHINode* piece_ = nullptr;
+  BasicBlock* latch_ = nullptr;
+  BasicBlock* exit_ = nullptr;
+  /// The piece, the top and the values: of this iteration, and of the next.
+  SmallVector<PHINode*> now_;
+  SmallVector<PHINode*> next_;
+  static constexpr unsigned first_value = 2;
   PHINode* top_ = nullptr;
-  SmallVector<PHINode*> values_;
   SwitchInst* pieces_ = nullptr;
   std::vector<std::pair<WeakTrackingVH, LoadInst*>> restored_;
 };

@@ -5,7 +5,7 @@
 //       switch (piece)
 //         case start of f:   ...; save what is live; push "after g in f"; repeat(start of g, ...)
 //         case after g in f: restore; ...; repeat(pop, ..., result)
-//         case 0:            return values...
+//       if (piece == 0) return values...
 //
 // `top` is the end of the running function's frame, and the values are its arguments, or the result
 // that it has been waiting for. Threads that come to the same piece run together, at any depth.

@@ -1,6 +1,7 @@
 #include "frontend/lower/dispatch.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/ModRef.h>
 
 #include <functional>
 
@@ -212,6 +213,10 @@ bool settle_uncertain_calls(Module& module) {
       call.removeFnAttr(uncertain_attribute);
       call.removeFnAttr(Attribute::NoInline);
     });
+  }
+  // Or else each function that dispatches would seem to change all memory.
+  if (Function* trap = changed ? module.getFunction(trap_function) : nullptr) {
+    trap->setMemoryEffects(MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly());
   }
   return changed;
 }

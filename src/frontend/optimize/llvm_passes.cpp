@@ -111,6 +111,10 @@ class Passes {
     parse<llvm::ModulePassManager>(pipeline).run(module, modules_);
   }
 
+  void run(const std::string& pipeline, llvm::Function& function) {
+    parse<llvm::FunctionPassManager>(pipeline).run(function, functions_);
+  }
+
   void run_inliner(llvm::Module& module) {
     run("function(cut-long-blocks)", module);
     llvm::InlineParams parameters;
@@ -159,6 +163,10 @@ void optimize_lowered(llvm::Module& module) {
   passes.run("globaldce,function(simplifycfg),deadargelim", module);
   passes.run_inliner(module);
   passes.run("globaldce", module);
+}
+
+void join_loop_entries(llvm::Function& function) {
+  Passes().run("unreachableblockelim,break-crit-edges,fix-irreducible", function);
 }
 
 void scalarize(llvm::Module& module) {

@@ -27,4 +27,7 @@ void scalarize(llvm::Module& module);
 /// Afterwards each loop has one edge in and one back, and values leave it through phi nodes.
 void normalize_loops(llvm::Module& module);
 
+/// Gives each loop one entrance.
+void join_loop_entries(llvm::Function& function);
+
 }  // namespace kiln::frontend
