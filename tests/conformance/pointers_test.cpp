@@ -26,6 +26,20 @@ TEST_P(Pointers, ReachAnyOfManyBuffers) {
   }
 }
 
+TEST_P(Pointers, ToManyBuffersCanComeWithAStreamsFirstFence) {
+  KILN_NEEDS(Feature::atomics);
+  std::vector<Buffer<int>> buffers;
+  std::array<View<int>, 20> views;
+  for (View<int>& view : views) view = buffers.emplace_back(gpu.upload({1}));
+  Stream stream = gpu.create_stream();
+  gpu.synchronize();
+  stream.launch(Groups{1, 1}, [views] {
+    for (const View<int>& view : views) view[0] += 2;
+    grid::fence();
+  });
+  EXPECT_THAT(buffers.back().download(), ElementsAre(3));
+}
+
 void point_or_measure(Index1D /*i*/, View<int> out, View<int*> kept, View<int> data, bool points) {
   if (points) kept[0] = &data[5];
   out[0] = static_cast<int>(kept[0] - data.data());

@@ -90,7 +90,7 @@ LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups&
 std::optional<targets::Scratch> KernelCache::scratch_for(const KernelImage& image) const {
   if (!engine_.wants_scratch()) return {};
   return targets::scratch_for(image, options_.thread_memory, device_.memory_bytes,
-                              device_.compute_units);
+                              device_.compute_units, device_.kind == DeviceKind::gpu);
 }
 
 Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& asked,

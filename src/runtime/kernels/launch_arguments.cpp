@@ -48,7 +48,7 @@ std::span<T> LaunchArguments::make_room(std::size_t count, std::size_t alignment
 }
 
 LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* arguments,
-                                 std::size_t alignment, const OpenEngine& device)
+                                 std::size_t alignment, const OpenEngine& device, bool packed)
     : layout_(layout) {
   bytes_ = make_room<std::byte>(size_with_header(layout),
                                 std::max<std::size_t>(alignment, widest_alignment));
@@ -61,7 +61,7 @@ LaunchArguments::LaunchArguments(const ArgumentLayout& layout, const void* argum
     views_[index] = read_view(layout.views[index]);
   }
   find_buffers(buffers_, device);
-  if (Packer* packer = device.engine->packer()) pack_buffers(*packer);
+  if (Packer* packer = device.engine->packer(); packer != nullptr && packed) pack_buffers(*packer);
   for (BoundView& view : views_) bind_view(view);
   take_fingerprint();
 }

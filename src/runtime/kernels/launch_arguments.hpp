@@ -32,9 +32,10 @@ class LaunchArguments {
   /// No device has a wider load, so more would only multiply the variants.
   static constexpr std::uint32_t widest_alignment = 16;
 
-  /// Throws InvalidArgument for a view that `device` cannot use.
+  /// Throws InvalidArgument for a view that `device` cannot use. A launch that is made while
+  /// another holds the buffers in place must not ask that they be `packed`.
   LaunchArguments(const ArgumentLayout& layout, const void* arguments, std::size_t alignment,
-                  const OpenEngine& device);
+                  const OpenEngine& device, bool packed = true);
 
   /// With room for the LaunchHeader.
   std::span<std::byte> bytes() { return bytes_; }

@@ -36,7 +36,7 @@ void launch(Stream& stream, const RegisteredKernel& kernel, std::int64_t threads
             const void* arguments) {
   OpenDevice& device = stream.device();
   const ArgumentLayout& layout = kernel.image.layout;
-  LaunchArguments bound(layout, arguments, layout.alignment, device);
+  LaunchArguments bound(layout, arguments, layout.alignment, device, /*packed=*/false);
   const Extent extent{threads, 1, 1};
   const LaunchShape shape{1, device.engine->group_for(extent)};
   stream.launch(device.kernels.find(kernel, shape, bound, KernelCache::Purpose::launch), extent,
