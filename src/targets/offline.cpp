@@ -67,7 +67,7 @@ Kernel kernel_for(const KernelImage& image, const ir::Function& entry,
           .steady = options.steady,
           .scratch = options.backend == Backend::cuda || options.backend == Backend::opencl
                          ? scratch_for(image, {}, /*memory_bytes=*/std::int64_t{8} << 30,
-                                       /*compute_units=*/64)
+                                       /*compute_units=*/64, /*is_gpu=*/true)
                          : std::nullopt,
           .has_host_addresses = image.layout.has_host_addresses()};
 }

@@ -15,7 +15,7 @@ INSTANTIATE_TEST_SUITE_P(, MirrorsWork,
 TEST_P(MirrorsWork, FromAnArchive) {
   EXPECT_THAT(run(format(R"(kilnc $CXX -w {0} -c mirrored.cpp
                             $($CXX -print-prog-name=llvm-ar) rc liball.a mirrored.o
-                            kilnc $CXX {0} -L. -lall -o app; ./app)",
+                            kilnc $CXX {0} -x c++ /dev/null -L. -lall -o app; ./app)",
                          GetParam())),
               succeeds_with(right_answer));
 }

@@ -13,15 +13,21 @@ namespace kiln::targets {
 using namespace passes;
 
 std::optional<Scratch> scratch_for(const KernelImage& image, thread_memory::Sizes sizes,
-                                   std::int64_t memory_bytes, int compute_units) {
+                                   std::int64_t memory_bytes, int compute_units, bool is_gpu) {
   if (!image.layout.has_scratch) return {};
   constexpr std::int64_t most_bytes = 896 << 20;
   constexpr std::int64_t most_threads_on_core = 2048;
   const std::uint32_t each =
       (image.uses.stack ? sizes.stack : 0) + (image.uses.heap ? sizes.heap : 0);
-  const std::int64_t threads =
-      std::clamp<std::int64_t>(std::min(most_bytes, memory_bytes / 8) / each, 1,
-                               most_threads_on_core * std::max(compute_units, 1));
+  const std::int64_t cores = std::max(compute_units, 1);
+  const std::int64_t resident = most_threads_on_core * cores;
+  // A stack is much faster in local memory, where neighbouring threads' words lie side by side.
+  if (is_gpu && !image.uses.heap && resident * each <= memory_bytes / 16) return {};
+  std::int64_t threads =
+      std::clamp<std::int64_t>(std::min(most_bytes, memory_bytes / 8) / each, 1, resident);
+  // A core with one group more than the others would keep them waiting.
+  if (const std::int64_t one_each = cores * Scratch::group_threads; threads > one_each)
+    threads -= threads % one_each;
   return Scratch{image.layout.views.back(), each, static_cast<std::uint32_t>(threads)};
 }
 

@@ -10,10 +10,10 @@
 
 namespace kiln::targets {
 
-/// None if the kernel has neither a stack nor a heap. The device has that memory, and that many
-/// cores.
+/// None if the kernel has no heap, and no stack or one that the device can afford as local memory.
+/// The device has that memory, and that many cores.
 std::optional<Scratch> scratch_for(const KernelImage& image, thread_memory::Sizes sizes,
-                                   std::int64_t memory_bytes, int compute_units);
+                                   std::int64_t memory_bytes, int compute_units, bool is_gpu);
 
 /// Takes the place of spreading indices over threads, for a kernel with a Scratch.
 Tiling lower_to_threads_with_scratch(passes::Runner& runner, const Kernel& kernel);

@@ -52,7 +52,7 @@ TEST_P(ThreadMemory, AFullHeapIsAFaultThatSaysWhatToRaise) {
   auto larger = with({.heap_bytes = 1024});
   out = larger.allocate<int>(2);
   larger.launch<allocate>(2, out, 100);
-  EXPECT_THAT(out.download(), ElementsAre(99, 101));
+  EXPECT_THAT(out.download(), ElementsAre(99, 102));
 }
 
 TEST_P(ThreadMemory, SizesThatCannotBeAreRefused) {
