@@ -4,8 +4,10 @@
 #include "passes/lower/cooperation/exchanges.hpp"
 #include "passes/lower/cooperation/uniform_barriers.hpp"
 #include "passes/lower/memory/atomics.hpp"
+#include "passes/lower/memory/mixed_locals.hpp"
 #include "passes/lower/memory/split_accesses.hpp"
 #include "passes/lower/memory/tagged_pointers.hpp"
+#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
 #include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/numbers/helper_calls.hpp"
@@ -75,6 +77,7 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
     // After cooperation, which may add a loop.
     if (cuts_loops) targets::watch_for_cut_loops(runner, kernel, gpu);
   }
+  if (kernel.scratch || has_thread_memory(runner.module)) runner.run<join_mixed_locals>(UINT64_MAX);
   runner.run<lower_to_tagged_pointers>();  // After the last pass that adds a pointer.
   // The spaces show what is local.
   runner.run<expand_atomics>(NativeAtomics{.float_add = target.has_float_atomics});

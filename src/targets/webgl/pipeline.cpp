@@ -6,6 +6,8 @@
 #include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/grid/lone_threads.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
+#include "passes/lower/memory/mixed_locals.hpp"
+#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/lower/memory/words.hpp"
 #include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
@@ -30,15 +32,16 @@ using targets::Kernel;
 
 namespace {
 
+/// Browsers take no variable of 64 KiB, though the desktop's drivers do.
+constexpr std::uint64_t largest_local = (64 << 10) - 4;
+
 void check_locals(const ir::Module& module, const Kernel& kernel) {
-  // Browsers take no variable of 64 KiB, though the desktop's drivers do.
-  constexpr std::uint64_t largest = (64 << 10) - 4;
   for (const ir::Variable& variable : module.variables) {
-    if (variable.space != ir::Space::local || variable.size <= largest) continue;
+    if (variable.space != ir::Space::local || variable.size <= largest_local) continue;
     throw UnsupportedFeature(
         format("kernel '{}' has a local variable of {} bytes, and a shader has "
                "room for {}. Keep its large arrays in a buffer instead.",
-               kernel.name, variable.size, largest));
+               kernel.name, variable.size, largest_local));
   }
 }
 
@@ -54,6 +57,7 @@ FlatAddresses lower_for_glsl(Runner& runner, const Kernel& kernel, const Target&
   if (target.quirks.cuts_loops) runner.run<trap_if_loops_were_cut>();
   runner.run<lower_traps>(kernel.header_offset);
   runner.run<lower_to_lone_threads>(kernel.header_offset);
+  if (has_thread_memory(runner.module)) runner.run<join_mixed_locals>(largest_local);
   // After the last pass that adds a pointer.
   const FlatAddresses addresses = runner.run<lower_to_flat_addresses>(
       shader::buffer_starts_offset(kernel.header_offset), kernel.has_host_addresses);

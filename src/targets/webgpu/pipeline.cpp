@@ -15,7 +15,9 @@
 #include "passes/lower/memory/barrier_spaces.hpp"
 #include "passes/lower/memory/fences.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
+#include "passes/lower/memory/mixed_locals.hpp"
 #include "passes/lower/memory/scratch.hpp"
+#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
 #include "passes/lower/memory/words.hpp"
 #include "passes/lower/reports/prints.hpp"
@@ -125,6 +127,7 @@ Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, C
 
   shader::start_lowering(runner, kernel, language, {kernel.steady, code.wishes});
   if (unrolls && runner.run<unroll_larger_loops>()) clean_up(runner);
+  if (has_thread_memory(runner.module)) runner.run<join_mixed_locals>(UINT64_MAX);
   fit_locals(runner.module, bytes_kept, kernel);
   lower_to_gpu_threads(runner, kernel, target, code);
   const int rank = code.tiling.extent ? std::max(kernel.rank, 2) : kernel.rank;

@@ -9,6 +9,8 @@
 
 namespace kiln::passes {
 
+bool has_thread_memory(const ir::Module& module);
+
 /// Gives the variables their sizes, and the functions their bodies.
 void size_thread_memory(ir::Module& module, thread_memory::Sizes sizes);
 KILN_PASS(size_thread_memory);
