@@ -13,6 +13,7 @@
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/optimize/exclusive_calls.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/pipeline.hpp"
 #include "frontend/prepare/scope_exits.hpp"
@@ -60,6 +61,10 @@ class Extracted {
     frontend::promote_variables(*module_);
   }
 
+  void merge_calls() {
+    frontend::merge_exclusive_calls(*module_->getFunction("f"), *module_->getFunction("callee"));
+  }
+
   ir::Module translate() {
     ir::Module result;
     frontend::Symbols symbols(result);
@@ -80,6 +85,12 @@ ir::Module translated(std::string_view llvm_text) { return Extracted(llvm_text).
 ir::Module straightened_and_translated(std::string_view llvm_text) {
   Extracted extracted(llvm_text);
   extracted.straighten();
+  return extracted.translate();
+}
+
+ir::Module merged_and_translated(std::string_view llvm_text) {
+  Extracted extracted(llvm_text);
+  extracted.merge_calls();
   return extracted.translate();
 }
 

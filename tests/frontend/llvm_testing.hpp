@@ -20,6 +20,9 @@ ir::Module translated(std::string_view llvm_text);
 /// The same after `straighten_scope_exits`, with variables in registers.
 ir::Module straightened_and_translated(std::string_view llvm_text);
 
+/// The same after `merge_exclusive_calls`, for `@f`'s calls of `@callee`.
+ir::Module merged_and_translated(std::string_view llvm_text);
+
 /// Compares as `expect_rewrite` does, so layout and the names of values and labels do not matter.
 void expect_translation(std::string_view llvm_text, std::string_view kiln_text);
 

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "frontend/common/markers.hpp"
+#include "frontend/optimize/exclusive_calls.hpp"
 #include "frontend/optimize/llvm_passes.hpp"
 #include "frontend/rules/rules.hpp"
 
@@ -15,6 +16,8 @@ namespace kiln::frontend {
 namespace {
 
 using namespace llvm;
+
+constexpr StringLiteral loop_attribute = "kiln.cycle";
 
 /// A value that must last through a call, and its place in the frame.
 struct Saved {
@@ -30,7 +33,6 @@ struct InnerCall {
 
 /// Its frame has the piece to return to, then its variables, and then what one call saves.
 struct Member {
-  BasicBlock* start = nullptr;
   std::uint32_t piece = 0;
   std::uint64_t frame_size = sizeof(std::uint32_t);
   std::vector<std::pair<AllocaInst*, std::uint64_t>> variables{};
@@ -71,6 +73,15 @@ void sink_fixed_offsets(Function& function) {
   });
 }
 
+SmallVector<CallInst*> direct_calls(Function& function) {
+  SmallVector<CallInst*> calls;
+  for (const Use& use : function.uses()) {
+    auto* call = dyn_cast<CallInst>(use.getUser());
+    if (call && call->isCallee(&use) && call->getCalledFunction()) calls.push_back(call);
+  }
+  return calls;
+}
+
 SmallVector<Type*> results_of(const Function& function) {
   if (function.getReturnType()->isVoidTy()) return {};
   return {function.getReturnType()};
@@ -80,14 +91,18 @@ class LoopMaker {
  public:
   LoopMaker(const Cycle& cycle, const Stack& stack)
       : stack_(stack), data_(cycle.front()->getDataLayout()), build_(cycle.front()->getContext()) {
-    for (Function* function : cycle) members_[function] = {};
+    for (const auto [index, function] : enumerate(cycle)) {
+      members_[function] = {.piece = static_cast<std::uint32_t>(index + 1)};
+    }
   }
 
   void run() {
     start_function();
+    for (auto& [function, member] : members_) redirect_calls(*function, member);
     for (auto& [function, member] : members_) take_body(*function, member);
     for (auto& [function, member] : members_) {
       member.frame_size = alignTo(member.frame_size, alignment_);
+      frame_size_of(*function)->replaceAllUsesWith(build_.getInt32(member.frame_size));
     }
     for (auto& [function, member] : members_) place_variables(member);
     tell_others_of_top();
@@ -98,7 +113,7 @@ class LoopMaker {
     connect_restored_values();
     finish_function();
     join_loop_entries(*loop_);  // A call in a loop now returns to its middle.
-    for (auto& [function, member] : members_) leave_only_a_call(*function, member);
+    for (auto& [function, member] : members_) function->deleteBody();
   }
 
  private:
@@ -138,6 +153,7 @@ class LoopMaker {
     loop_ = Function::Create(FunctionType::get(results, parameters, false),
                              GlobalValue::InternalLinkage, "", first.getParent());
     loop_->addFnAttr(first.getFnAttribute(name_attribute));
+    loop_->addFnAttr(loop_attribute);
     loop_->setDoesNotThrow();
     first_location_ = first.getEntryBlock().getTerminator()->getDebugLoc();
 
@@ -183,13 +199,33 @@ class LoopMaker {
     return offset;
   }
 
+  /// Stands for that number until it is known.
+  Constant* frame_size_of(Function& function) {
+    return ConstantExpr::getPtrToInt(&function, build_.getInt32Ty());
+  }
+
+  /// Those from within the cycle too, so that calls of different members can be merged.
+  void redirect_calls(Function& function, const Member& member) {
+    for (CallInst* call : direct_calls(function)) {
+      IRBuilder<> build(call);
+      SmallVector<Value*> arguments{build.getInt32(member.piece), frame_size_of(function)};
+      append_range(arguments, spread(to_vector_of<Value*>(make_range(
+                                  call->arg_begin(), call->arg_begin() + function.arg_size()))));
+      Value* results = build.CreateCall(loop_, arguments);
+      replace(*call, call->use_empty()
+                         ? nullptr
+                         : build.CreateExtractValue(results, positions_for(call->getType())[0]));
+    }
+  }
+
   void take_body(Function& function, Member& member) {
+    merge_exclusive_calls(function, *loop_);
     sink_fixed_offsets(function);
-    member.start = &function.getEntryBlock();
-    member.piece = add_piece(member.start);
+    BasicBlock* start = &function.getEntryBlock();
+    pieces_->addCase(build_.getInt32(member.piece), start);
     for (const auto [position, parameter] :
          zip(positions_for(function.getFunctionType()->params()), function.args())) {
-      parameter.replaceAllUsesWith(take_value(position, member.start));
+      parameter.replaceAllUsesWith(take_value(position, start));
     }
     for_each<Instruction>(function, [&](Instruction& each) {
       // What LLVM has concluded about one call need not hold between the iterations of a loop.
@@ -201,7 +237,7 @@ class LoopMaker {
       } else if (auto* ret = dyn_cast<ReturnInst>(&each)) {
         member.returns.push_back(ret);
       } else if (auto* call = dyn_cast<CallInst>(&each);
-                 call && members_.contains(call->getCalledFunction())) {
+                 call && call->getCalledFunction() == loop_) {
         member.calls.push_back({call, each.getParent()->splitBasicBlock(each.getNextNode())});
       }
     });
@@ -264,9 +300,10 @@ class LoopMaker {
     };
     for_each<Instruction>(*loop_, [&](Instruction& each) {
       Function* callee = defined_callee(each);
-      const bool callee_reads_top = callee && any_of(reachable_from(*callee), [&](Function* other) {
-                                      return any_of(instructions(*other), reads_top);
-                                    });
+      const bool callee_reads_top =
+          callee && callee != loop_ && any_of(reachable_from(*callee), [&](Function* other) {
+            return any_of(instructions(*other), reads_top);
+          });
       if (reads_top(each) || callee_reads_top) {
         IRBuilder<>(&each).CreateStore(top_, stack_.frame_bytes);
       }
@@ -293,25 +330,32 @@ class LoopMaker {
 
   void lower_call(const Member& caller, InnerCall& inner) {
     CallInst& call = *inner.call;
-    const Member& callee = members_[call.getCalledFunction()];
-    Value* top = push_frame(call, top_, build_.getInt32(callee.frame_size), add_piece(inner.after));
+    Value* top = push_frame(call, top_, call.getArgOperand(1), add_piece(inner.after));
     for (const Saved& saved : inner.saved) {
       build_.CreateStore(saved.value, in_frame(caller, saved.offset));
     }
     BasicBlock* from = call.getParent();
     from->getTerminator()->eraseFromParent();
     build_.SetInsertPoint(from);
-    const SmallVector<Value*> arguments(call.arg_begin(),
-                                        call.arg_begin() + call.getFunctionType()->getNumParams());
-    jump(next_, build_.getInt32(callee.piece), top, spread(arguments));
+    jump(next_, call.getArgOperand(0), top,
+         to_vector_of<Value*>(drop_begin(call.args(), first_value)));
 
     build_.SetInsertPoint(inner.after, inner.after->begin());
     for (const Saved& saved : inner.saved) {
       restored_.emplace_back(
           saved.value, build_.CreateLoad(saved.value->getType(), in_frame(caller, saved.offset)));
     }
-    replace(call,
-            call.use_empty() ? nullptr : take_value(positions_for(call.getType())[0], inner.after));
+    replace(call, as_results(map_range(seq(types_.size()), [&](unsigned position) {
+              return take_value(position, inner.after);
+            })));
+  }
+
+  Value* as_results(const auto& values) {
+    Value* results = PoisonValue::get(loop_->getReturnType());
+    for (const auto [index, value] : enumerate(values)) {
+      results = build_.CreateInsertValue(results, value, index);
+    }
+    return results;
   }
 
   void lower_return(const Member& member, ReturnInst& ret) {
@@ -350,24 +394,7 @@ class LoopMaker {
 
     build_.SetInsertPoint(exit_);
     build_.CreateStore(before, stack_.frame_bytes);
-    Value* results = PoisonValue::get(loop_->getReturnType());
-    for (const auto [index, value] : enumerate(drop_begin(next_, first_value))) {
-      results = build_.CreateInsertValue(results, value, index);
-    }
-    build_.CreateRet(results);
-  }
-
-  void leave_only_a_call(Function& function, const Member& member) {
-    build_.SetInsertPoint(BasicBlock::Create(build_.getContext(), "", &function));
-    build_.SetCurrentDebugLocation({});
-    SmallVector<Value*> arguments{build_.getInt32(member.piece),
-                                  build_.getInt32(member.frame_size)};
-    append_range(arguments, spread(SmallVector<Value*>(make_pointer_range(function.args()))));
-    Value* results = build_.CreateCall(loop_, arguments);
-    const SmallVector<unsigned> result = positions_for(results_of(function));
-    result.empty() ? build_.CreateRetVoid()
-                   : build_.CreateRet(build_.CreateExtractValue(results, result[0]));
-    function.removeFnAttr(Attribute::NoInline);
+    build_.CreateRet(as_results(drop_begin(next_, first_value)));
   }
 
   const Stack& stack_;
@@ -395,5 +422,14 @@ class LoopMaker {
 }  // namespace
 
 void turn_into_loop(const Cycle& cycle, const Stack& stack) { LoopMaker(cycle, stack).run(); }
+
+void merge_calls_of_cycles(Module& module) {
+  for (const Function& loop : module) {
+    if (!loop.hasFnAttribute(loop_attribute)) continue;
+    for (Function& caller : module) {
+      if (!caller.isDeclaration()) merge_exclusive_calls(caller, loop);
+    }
+  }
+}
 
 }  // namespace kiln::frontend

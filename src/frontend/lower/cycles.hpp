@@ -16,7 +16,10 @@
 
 namespace kiln::frontend {
 
-/// What is left of each function only calls that loop. The cycles that they call have been done.
+/// Their callers then call that loop. The cycles that they lead to have been done.
 void turn_into_loop(const Cycle& cycle, const Stack& stack);
+
+/// Has a virtual call, or any other choice of one of those functions, enter their loop once.
+void merge_calls_of_cycles(llvm::Module& module);
 
 }  // namespace kiln::frontend

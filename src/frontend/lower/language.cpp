@@ -2,6 +2,7 @@
 
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/lower/cycles.hpp"
 #include "frontend/lower/heap.hpp"
 #include "frontend/lower/mirrors.hpp"
 #include "frontend/lower/stack.hpp"
@@ -65,8 +66,10 @@ LanguageUse lower_language(Function& entry, const Arguments& arguments, bool kee
   use.writes_mirrors = translate_mirror_accesses(entry, arguments, state);
   use.stack = lower_to_stack(module);  // After mirrors, since one stack would mix all pointers.
   if (!keeps_symbols) state.give_symbols_values(arguments);
-  state.pass_down();  // Last, so that no frame holds what it passes.
+  state.pass_down();              // Last, so that no frame holds what it passes.
+  merge_calls_of_cycles(module);  // Before the inliner copies them, and after it has brought more.
   optimize_lowered(module);
+  merge_calls_of_cycles(module);
   return use;
 }
 

@@ -165,6 +165,12 @@ void optimize_lowered(llvm::Module& module) {
   passes.run("globaldce", module);
 }
 
+void join_equal_branches(llvm::Function& function) {
+  Passes().run(
+      "instsimplify,early-cse,simplifycfg<hoist-common-insts>,instsimplify,simplifycfg,adce",
+      function);
+}
+
 void join_loop_entries(llvm::Function& function) {
   Passes().run("unreachableblockelim,break-crit-edges,fix-irreducible", function);
 }

@@ -27,6 +27,9 @@ void scalarize(llvm::Module& module);
 /// Afterwards each loop has one edge in and one back, and values leave it through phi nodes.
 void normalize_loops(llvm::Module& module);
 
+/// Removes branches whose sides do the same.
+void join_equal_branches(llvm::Function& function);
+
 /// Gives each loop one entrance.
 void join_loop_entries(llvm::Function& function);
 
