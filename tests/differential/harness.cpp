@@ -17,6 +17,8 @@ std::string in_one_line(const std::exception& error) {
 }
 
 std::string outcome_of(const RandomProgram& program, Accelerator& gpu) {
+  if (program.is_large && gpu.device().properties().kind == DeviceKind::software)
+    return "lacks a GPU, since a software driver takes minutes to compile it, or gives up";
   try {
     std::string line = "gave " + std::to_string(gpu.device().properties().warp_size);
     for (const std::uint32_t word : program.run(gpu)) line += ' ' + std::to_string(word);

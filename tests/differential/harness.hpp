@@ -16,6 +16,7 @@ struct RandomProgram {
   Words (*run)(Accelerator& gpu);  ///< Gives all that its kernel may have written.
   bool checked = false;
   bool coarsen = false;  ///< And compile for its launch's sizes, wherever kiln can.
+  bool is_large = false;  ///< Too much so for the drivers that run shaders in software.
 };
 
 /// The same for a seed on every platform.
@@ -24,7 +25,7 @@ Words random_words(std::uint32_t seed, std::int64_t count);
 /// Runs those that `names` lists, or all, on the back end of KILN_BACKEND. Prints a line for each:
 ///
 ///   NAME gave WARP_SIZE WORD ...
-///   NAME lacks MESSAGE       if it needs a feature that the device does not claim
+///   NAME lacks MESSAGE       if it needs a feature that the device does not claim, or a real GPU
 ///   NAME refused MESSAGE     for any other typed error that says it cannot run there
 ///   NAME failed MESSAGE
 ///

@@ -78,6 +78,7 @@ class Generator:
             f"v += {call()};",
             f"if (v % 3) v = {call()} * 5 + v;",
             f"for (uint32_t k = v % 3; k < 2; ++k) v ^= {call()};",
+            f"if (v % 2) {{ const uint32_t w = v * 9; v = {call()} - w; }} else v = {call()} + n;",
             f"above += {self.expression('v', 'n')};",
         ]
         leaf = self.container() if self.random.random() < 0.3 else "++above;"
@@ -131,4 +132,4 @@ def generate(seed: int) -> Program:
     parts += map(generator.function, generator.functions)
     parts += map(generator.definition, range(len(generator.classes)))
     parts += [generator.builder(), KERNEL % (generator.random.randint(1, 4), THREADS, seed)]
-    return Program(f"objects_{seed}", "\n".join(parts), header="differential/objects_support.hpp")
+    return Program(f"objects_{seed}", "\n".join(parts), header="differential/objects_support.hpp", is_large=True)

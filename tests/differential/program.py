@@ -10,6 +10,7 @@ class Program:
     header: str = ""
     checked: bool = False
     coarsen: bool = False
+    is_large: bool = False
     on_host: list = None  # Its results with no kiln at all, where it can run so.
 
 
@@ -21,6 +22,7 @@ def translation_unit(programs):
     for program in programs:
         lines += [f"namespace {program.name} {{", program.source, "}"]
     lines += ["int main(int count, char** arguments) {", "  const RandomProgram programs[] = {"]
-    lines += [f'    {{"{p.name}", {p.name}::run, {p.checked:d}, {p.coarsen:d}}},' for p in programs]
+    lines += [f'    {{"{p.name}", {p.name}::run, {p.checked:d}, {p.coarsen:d}, {p.is_large:d}}},'
+              for p in programs]
     lines += ["  };", "  return run_programs(programs, {arguments + 1, arguments + count});", "}", ""]
     return "\n".join(lines)
