@@ -26,7 +26,7 @@ WITHOUT_ISOLATION = ["Buffers", "Cooperation", "Copies", "Faults", "Launches", "
 
 # The suites whose code differs on a device that has a true fma and does not cut loops short.
 WITH_TRUE_FMA = ["Accuracy", "Arithmetic", "DoubleModes", "ExactFunctions", "FloatAlgebra", "FloatSums", "LargeData",
-                 "NarrowFloats", "Quotients", "SteadyVariants"]
+                 "ManyBranches", "NarrowFloats", "Quotients", "SteadyVariants"]
 
 
 @dataclass(frozen=True)

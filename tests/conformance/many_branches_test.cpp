@@ -1,4 +1,5 @@
 // Kernels whose conditions a driver would nest deeper than it can.
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -70,6 +71,31 @@ TEST_P(ManyBranches, ThatReturnFromACallerAndItsCallee) {
     Word sum = 0;
     KILN_HUNDRED(KILN_LEAVE)
     return sum_until_found(i, &in[100], sum);
+  });
+}
+
+struct Wide {
+  std::uint64_t integer;
+  double real;
+};
+
+template <int Depth>
+[[gnu::always_inline]] inline Wide nested(const Word* in, Wide outer) {
+  if constexpr (Depth > 0) {
+    if (in[Depth] % 64 != 0) {
+      const Wide inner = nested<Depth - 1>(in, {outer.integer * 3 + in[Depth], -outer.real});
+      return {inner.integer ^ outer.integer >> 7, in[Depth] & 64 ? inner.real : outer.real};
+    }
+  }
+  return outer;
+}
+
+TEST_P(ManyBranches, NestedAroundValuesOf64Bits) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page || GetParam() == Backend::webgl);
+  expect_same_as_host(gpu, [](int i, auto in) {
+    const Wide wide = nested<50>(&in[i], {0x0123'4567'89AB'CDEF, in[i] / 3.0});
+    const std::uint64_t bits = wide.integer + std::bit_cast<std::uint64_t>(wide.real * 7);
+    return static_cast<Word>(bits ^ bits >> 32);
   });
 }
 

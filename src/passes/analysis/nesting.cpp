@@ -6,8 +6,11 @@ namespace kiln::passes {
 
 using namespace ir;
 
-Nesting::Nesting(const Function& function, const Table<Function, int>& callees)
-    : function_(function), callees_(callees), facts_(function.instructions) {
+Nesting::Nesting(const Function& function, const Table<Function, int>& callees, bool jumps_deepen)
+    : function_(function),
+      callees_(callees),
+      jumps_deepen_(jumps_deepen),
+      facts_(function.instructions) {
   survey(function.body, 0);
 }
 
@@ -33,7 +36,7 @@ int Nesting::survey(const Region& region, int level) {
     const auto arms = static_cast<int>(instruction.regions.size());
     for (const Region& inner : instruction.regions) {
       const int reached = survey(inner, level + 1);
-      if (reached < level) facts.deepening = 1;
+      if (reached < level && jumps_deepen_) facts.deepening = 1;
       facts.depth = std::max(facts.depth, std::max(arms - 1, 1) + depth(inner));
       lowest = std::min(lowest, reached);
     }

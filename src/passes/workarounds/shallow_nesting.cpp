@@ -24,35 +24,54 @@ constexpr std::size_t most_nested_loops = 6;
 class Slot {
  public:
   Slot(Module& module, Type type, bool has_words)
-      : type_(type),
-        held_(type == Type::boolean || has_words ? Type::i32 : type),
-        has_words_(has_words),
-        variable_(
-            module.variables.add({"kept", Space::local, byte_size(held_), byte_size(held_)})) {}
+      : type_(type), has_words_(has_words), variable_(add_variable(module, held())) {}
 
   void store(Builder& build, Value value) const {
+    const auto put = [&](int word, Value part) {
+      build.store(pointer(build, word), part, {.space = Space::local});
+    };
     if (type_ == Type::boolean) {
       value = build.select(value, build.i32(1), build.i32(0));
-    } else if (type_ != held_) {
-      value = build.convert(Op::bitcast, held_, value);
+    } else if (type_ != held()) {
+      value = build.convert(Op::bitcast, held(), value);
     }
-    build.store(pointer(build), value, {.space = Space::local});
+    if (!has_two_words()) return put(0, value);
+    put(0, build.op(Op::low_word, {value}));
+    put(1, build.op(Op::low_word, {build.op(Op::lshr, {value, build.i32(32)})}));
   }
 
   Value load(Builder& build) const {
-    const Value held = build.load(held_, pointer(build), {.space = Space::local});
-    if (type_ == Type::boolean) return build.op(Op::ne, {held, build.i32(0)});
-    return type_ == held_ ? held : build.convert(Op::bitcast, type_, held);
+    const auto get = [&](Type type, int word) {
+      return build.load(type, pointer(build, word), {.space = Space::local});
+    };
+    Value value = get(has_words_ ? Type::i32 : held(), 0);
+    if (has_two_words()) {
+      const Value low = build.op(Op::zext, {value});
+      const Value high = build.op(Op::zext, {get(Type::i32, 1)});
+      value = build.op(Op::bit_or, {low, build.op(Op::shl, {high, build.i32(32)})});
+    }
+    if (type_ == Type::boolean) return build.op(Op::ne, {value, build.i32(0)});
+    return type_ == held() ? value : build.convert(Op::bitcast, type_, value);
   }
 
  private:
-  Value pointer(Builder& build) const {
+  static VariableId add_variable(Module& module, Type type) {
+    return module.variables.add({"kept", Space::local, byte_size(type), byte_size(type)});
+  }
+
+  bool has_two_words() const { return has_words_ && bit_width(type_) == 64; }
+
+  Type held() const {
+    if (has_two_words()) return Type::i64;
+    return has_words_ || type_ == Type::boolean ? Type::i32 : type_;
+  }
+
+  Value pointer(Builder& build, int word) const {
     const Value start = build.address(variable_, Space::local);
-    return has_words_ ? build.op(Op::word, {start, build.i32(0)}) : start;
+    return has_words_ ? build.op(Op::word, {start, build.i32(word)}) : start;
   }
 
   Type type_;
-  Type held_;
   bool has_words_;
   VariableId variable_;
 };
@@ -371,15 +390,16 @@ int limit_nesting(Module& module, NestingLimits limits) {
   Table<Function, int> depths(module.functions);
   for (const FunctionId id : module.callees_first(module.entry)) {
     Function& function = module.functions[id];
+    const auto nesting = [&] { return Nesting(function, depths, limits.jumps_deepen); };
     const auto is_shallow = [&] {
-      depths[id] = Nesting(function, depths).depth(function.body);
+      depths[id] = nesting().depth(function.body);
       return depths[id] <= limits.deepest;
     };
     if (is_shallow()) continue;
     split_long_switches(function, static_cast<std::size_t>(limits.deepest_in_segment));
     if (is_shallow()) continue;
-    flatten(module, function, Nesting(function, depths), limits);
-    depths[id] = Nesting(function, depths).depth(function.body);
+    flatten(module, function, nesting(), limits);
+    depths[id] = nesting().depth(function.body);
   }
   return depths[module.entry];
 }

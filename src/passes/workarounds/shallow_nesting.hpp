@@ -17,6 +17,7 @@ struct NestingLimits {
   int deepest = 32;  ///< A function that is no deeper stays as it is.
   int deepest_in_segment = 10;
   bool has_words = true;  ///< Whether memory has been lowered to words.
+  bool jumps_deepen = true;
 };
 
 /// Flattens what is too deep, apart from constructs in which threads meet. Returns the depth that

@@ -36,12 +36,13 @@ void start_lowering(Runner& runner, const Kernel& kernel, const Language& langua
   emulate_floats(runner, arithmetic);
 }
 
-void finish_lowering(Runner& runner, const Kernel& kernel, const Language& language) {
+void finish_lowering(Runner& runner, const Kernel& kernel, const Language& language,
+                     NestingLimits nesting) {
   clean_up(runner);  // First, or every address pays for 64 bits.
   lower_integers(runner, language.arithmetic);
   if (!language.arithmetic.has_doubles) runner.establish("lower_integers", {no_f64, no_i64});
   // After the last pass that folds a branch.
-  targets::keep_shallow(runner, kernel, language.quirks, {});
+  targets::keep_shallow(runner, kernel, language.quirks, nesting);
   runner.run<hide_awkward_constants>(zero_offset(kernel));
   targets::check_inlined_size(runner.module, kernel);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/runner.hpp"
+#include "passes/workarounds/shallow_nesting.hpp"
 #include "targets/common/kernel.hpp"
 #include "targets/shader/language.hpp"
 
@@ -15,7 +16,7 @@ void start_lowering(passes::Runner& runner, const targets::Kernel& kernel, const
 /// For a module whose memory is words. Leaves only values and constants that a shader has, or
 /// throws UnsupportedFeature.
 void finish_lowering(passes::Runner& runner, const targets::Kernel& kernel,
-                     const Language& language);
+                     const Language& language, passes::NestingLimits nesting = {});
 
 /// For SwiftShader, after the last pass that adds many branches. See workarounds/bypasses.hpp.
 void bypass_runs_of_branches(passes::Runner& runner, const targets::Kernel& kernel);

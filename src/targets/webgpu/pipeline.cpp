@@ -78,6 +78,14 @@ shader::Arithmetic arithmetic_of(const Target& target) {
           .computes_halves = !quirks.alters_halves && target.has_f16};
 }
 
+/// On a GPU, wgpu hands Vulkan its jumps as they are, so only WGSL's own limit counts: 127 levels,
+/// of which a construct takes at most three. A browser may use Direct3D. Laying a kernel out flat
+/// makes it about three times as long.
+NestingLimits nesting_for(const Target& target) {
+  if (!target.is_hardware() || !target.counts_every_loop) return {};
+  return {.deepest = 41, .jumps_deepen = false};
+}
+
 /// Makes the groups of a launch over an extent small enough for their locals to fit in the scratch.
 void fit_locals(const ir::Module& module, std::uint64_t bytes_kept, Kernel& kernel) {
   std::uint64_t bytes = 0;
@@ -146,7 +154,7 @@ Placement lower_for_wgsl(Runner& runner, Kernel& kernel, const Target& target, C
     placement.scratch_for_group =
         runner.run<move_locals_to_scratch>(bytes_kept, threads_in(code.tiling.group));
   }
-  shader::finish_lowering(runner, kernel, language);
+  shader::finish_lowering(runner, kernel, language, nesting_for(target));
   if (target.quirks.cuts_loops) shader::break_chains_of_loops(runner, kernel);
   if (unrolls) runner.run<unroll_partially>();  // Once loops have their real size.
   runner.run<narrow_barriers>();

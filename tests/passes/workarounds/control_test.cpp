@@ -253,9 +253,10 @@ TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
     end_loops_with_repeats(after);
     break_loop_chains(after);
     const std::uint32_t variables = after.variables.size();
-    limit_nesting(
-        after,
-        {.deepest = 2, .deepest_in_segment = 1 + static_cast<int>(seed % 3), .has_words = false});
+    limit_nesting(after, {.deepest = 2,
+                          .deepest_in_segment = 1 + static_cast<int>(seed % 3),
+                          .has_words = false,
+                          .jumps_deepen = seed % 2 == 0});
     ir::validate(after);
     added += after.variables.size() - variables;
     ASSERT_EQ(ir::Interpreter(after).call(after.entry, arguments),
