@@ -62,6 +62,12 @@ void ArgumentLayout::add_scratch() {
   has_scratch = true;
 }
 
+ByteRange size_of_constants(std::uint32_t mirror) {
+  using detail::MirrorOrigin, detail::MirrorWindow;
+  constexpr std::uint32_t place = offsetof(MirrorOrigin, constants) + offsetof(MirrorWindow, size);
+  return {mirror + place, sizeof(MirrorWindow::size)};
+}
+
 std::uint32_t LanguageUse::bits() const {
   return (stack ? 1 : 0) | (heap ? 2 : 0) | (indirect_calls ? 4 : 0) | (thread_locals ? 8 : 0) |
          (writes_mirrors ? 16 : 0);

@@ -62,6 +62,10 @@ struct ArgumentLayout {
   bool operator==(const ArgumentLayout&) const = default;
 };
 
+/// The bytes of the mirror at that offset which tell how much of the program's constants it has.
+/// Most have none, and kernels are compiled apart for that.
+ByteRange size_of_constants(std::uint32_t mirror);
+
 /// What stands for the address of a kernel's symbol where the host has none, or need not know.
 constexpr std::uint32_t made_up_address(std::uint32_t symbol) {
   return 0x7000'0000 + (symbol << 16);

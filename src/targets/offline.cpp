@@ -87,6 +87,10 @@ passes::Specialization facts_for(const KernelImage& image, const Kernel& kernel,
   if (options.backend == Backend::webgl) facts.thread_memory = thread_memory::usual_on_webgl;
   std::uint32_t buffers = 0;
   for (passes::ViewFacts& view : facts.views) view = {view.offset, buffers++, Gpu{}.widest_access};
+  for (const std::uint32_t mirror : image.layout.mirrors) {
+    const ByteRange size = size_of_constants(mirror);
+    facts.known.push_back({size.offset, std::string(size.size, '\0')});
+  }
   if (kernel.over_groups) {
     facts.group = {kernel.group, warp_size_of(options.backend), options.dynamic_shared_bytes};
   }

@@ -68,7 +68,10 @@ class ArgumentWalker {
       found_.has_view_in_union |= context.in_union;
       return;
     }
-    if (is("struct.kiln::detail::MirrorOrigin")) found_.layout.mirrors.push_back(offset);
+    if (is("struct.kiln::detail::MirrorOrigin")) {
+      found_.layout.mirrors.push_back(offset);
+      add_specialized(size_of_constants(offset));
+    }
     if (is("struct.kiln::detail::Stride")) return found_.layout.strides.push_back(offset);
     if (is("struct.kiln::detail::HeldBytes")) {
       found_.layout.held_bytes = found_.layout.held_bytes.value_or(offset);

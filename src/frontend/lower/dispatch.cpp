@@ -1,6 +1,7 @@
 #include "frontend/lower/dispatch.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/ModRef.h>
 
 #include <functional>
@@ -125,6 +126,22 @@ void answer_member_read(LoadInst& load, ArrayRef<AddressPoint> points) {
   replace_with_cases(load, step.getPointerOperand(), cases, pick);
 }
 
+/// A tree has more leaves than other nodes, so the targets that make such a call again come last.
+Cases<Function*> with_leaves_first(const Cases<Function*>& cases, const FunctionType* type) {
+  const auto calls_again = [&](const Instruction& each) {
+    const auto* call = dyn_cast<CallInst>(&each);
+    return call && call->getFunctionType() == type &&
+           (call->isIndirectCall() || cases.contains(call->getCalledFunction()));
+  };
+  Cases<Function*> ordered;
+  for (const bool is_leaf : {true, false}) {
+    for (const auto& each : cases) {
+      if (none_of(instructions(*each.first), calls_again) == is_leaf) ordered.insert(each);
+    }
+  }
+  return ordered;
+}
+
 void dispatch(CallInst& call, ArrayRef<AddressPoint> points, ArrayRef<Function*> pointees,
               bool meets_host) {
   const std::optional<std::int64_t> slot = slot_called(call);
@@ -146,7 +163,8 @@ void dispatch(CallInst& call, ArrayRef<AddressPoint> points, ArrayRef<Function*>
     return direct;
   };
   Value* subject = slot ? table_of(object_called(call), call) : call.getCalledOperand();
-  replace_with_cases(call, subject, cases, call_directly);
+  replace_with_cases(call, subject, with_leaves_first(cases, call.getFunctionType()),
+                     call_directly);
 }
 
 /// The functions in it are then free to change, or to go.
