@@ -15,7 +15,7 @@
 #include "frontend/prepare/checks.hpp"
 #include "frontend/prepare/prepare.hpp"
 #include "ir/interpret.hpp"
-#include "passes/lower/memory/thread_memory.hpp"
+#include "passes/optimize/specialize.hpp"
 
 namespace kiln::frontend {
 namespace {

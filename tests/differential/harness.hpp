@@ -15,7 +15,7 @@ struct RandomProgram {
   std::string_view name;
   Words (*run)(Accelerator& gpu);  ///< Gives all that its kernel may have written.
   bool checked = false;
-  bool coarsen = false;  ///< And compile for its launch's sizes, wherever kiln can.
+  bool coarsen = false;   ///< And compile for its launch's sizes, wherever kiln can.
   bool is_large = false;  ///< Too much so for the drivers that run shaders in software.
 };
 

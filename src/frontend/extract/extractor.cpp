@@ -138,7 +138,7 @@ void Extractor::keep_host_targets() {
     targets.insert(whole ? whole : outline_of(*vtable));
   }
   work_off();
-  if (!targets.empty()) keep(host_targets_name, targets.getArrayRef());
+  keep(host_targets_name, targets.getArrayRef());
 }
 
 void Extractor::number_symbols() {

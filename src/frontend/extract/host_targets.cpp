@@ -37,6 +37,16 @@ bool may_be_a(const AddressPoint& point, const Value& information) {
   return point.may_have_type(0, MDString::get(global.getContext(), name));
 }
 
+/// A read does not tell its object's class, and a large program has thousands. Most of them can
+/// share the answer that lower/dispatch.cpp gives for a table that it does not know.
+bool needs_own_answer(const AddressPoint& point, const Instruction& read) {
+  const std::int64_t slot = slot_read(read);
+  const Constant* entry = point.entry(slot);
+  if (const Value* tested = type_tested_for(read))
+    return entry && entry->getName() == tested->getName();
+  return entry && (slot != AddressPoint::top_slot || point.number(slot) != 0);
+}
+
 }  // namespace
 
 std::vector<Function*> HostTargets::add_needs_of(const Function& copy) {
@@ -46,7 +56,7 @@ std::vector<Function*> HostTargets::add_needs_of(const Function& copy) {
     if (read == VtableRead::member) {
       add_member_targets(instruction);
     } else if (read != VtableRead::none) {
-      add_classes([&](const AddressPoint& point) { return point.entry(slot_read(instruction)); });
+      add_classes([&](const AddressPoint& point) { return needs_own_answer(point, instruction); });
     } else if (callee_name(instruction) == dynamic_cast_function) {
       add_classes(
           [&](const AddressPoint& point) { return may_be_a(point, *call->getArgOperand(1)); });

@@ -53,6 +53,18 @@ void mark_if_virtual(CallBase& call) {
   call.addFnAttr(Attribute::get(call.getContext(), slot_attribute, itostr(slot->getSExtValue())));
 }
 
+/// Of the call that is its one user.
+const Value* other_argument(const Instruction& argument) {
+  const User& call = *argument.user_back();
+  return call.getOperand(call.getOperand(0) == &argument ? 1 : 0);
+}
+
+bool is_compared_with_known_type(const LoadInst& type) {
+  const StringRef user = type.hasOneUse() ? callee_name(*type.user_back()) : "";
+  return (user.starts_with("_ZNKSt9type_infoeq") || user.starts_with("_ZNKSt9type_infone")) &&
+         isa<GlobalValue>(other_argument(type));
+}
+
 VtableRead kind_of_read(const LoadInst& load) {
   const GetElementPtrInst* step = step_behind(&load);
   if (!step) return VtableRead::none;
@@ -62,6 +74,7 @@ VtableRead kind_of_read(const LoadInst& load) {
 
   if (load.getType()->isPointerTy()) {
     if (index->getSExtValue() != AddressPoint::type_slot) return VtableRead::none;
+    if (is_compared_with_known_type(load)) return VtableRead::tested_type;
     const bool is_for_library = any_of(load.users(), [](const User* user) {
       return callee_name(*cast<Instruction>(user)).contains("St9type_info");
     });
@@ -108,6 +121,10 @@ VtableRead vtable_read(const Instruction& instruction) {
   if (!mark || !step_behind(&instruction)) return VtableRead::none;
   return static_cast<VtableRead>(
       mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue());
+}
+
+const Value* type_tested_for(const Instruction& read) {
+  return vtable_read(read) == VtableRead::tested_type ? other_argument(read) : nullptr;
 }
 
 std::int64_t slot_read(const Instruction& load) {

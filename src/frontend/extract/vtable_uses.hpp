@@ -25,12 +25,15 @@ llvm::Value* object_called(const llvm::CallBase& call);
 /// The mark on a load, whose address is then an offset from an object's pointer to its table.
 enum class VtableRead : std::uint8_t {
   none,
-  offset,      ///< Of a virtual base, or of the whole object.
-  type,        ///< For typeid.
-  maybe_type,  ///< Or else it is just `pointers[-1]`.
-  member,      ///< For a call through a pointer to a member function.
+  offset,       ///< Of a virtual base, or of the whole object.
+  type,         ///< For typeid.
+  tested_type,  ///< For a typeid that is only compared with one known type.
+  maybe_type,   ///< Or else it is just `pointers[-1]`.
+  member,       ///< For a call through a pointer to a member function.
 };
 VtableRead vtable_read(const llvm::Instruction& instruction);
+/// The type information that a `tested_type` is compared with. Null for any other read.
+const llvm::Value* type_tested_for(const llvm::Instruction& read);
 
 /// Of a read that is not of a `member`.
 std::int64_t slot_read(const llvm::Instruction& load);

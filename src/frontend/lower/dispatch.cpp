@@ -30,10 +30,10 @@ void end_with_unknown_code(IRBuilder<>& build, Value* subject) {
 }
 
 /// Replaces an instruction with `emit(build, answer)` for the case that has the subject. If none
-/// has, the instruction itself runs if it `is_last_resort`.
+/// has, it is `otherwise`, which may be the instruction itself, or else a fault.
 template <class Answer>
 void replace_with_cases(Instruction& old, Value* subject, const Cases<Answer>& cases, auto emit,
-                        bool is_last_resort = false) {
+                        Value* otherwise = nullptr) {
   BasicBlock* before = old.getParent();
   BasicBlock* after = before->splitBasicBlock(&old);
   before->getTerminator()->eraseFromParent();
@@ -57,7 +57,8 @@ void replace_with_cases(Instruction& old, Value* subject, const Cases<Answer>& c
     finish(emit(build, answer));
     build.SetInsertPoint(no);
   }
-  is_last_resort ? finish(build.Insert(old.clone())) : end_with_unknown_code(build, subject);
+  if (otherwise == &old) otherwise = build.Insert(old.clone());
+  otherwise ? finish(otherwise) : end_with_unknown_code(build, subject);
   const bool has_value = result && result->getNumIncomingValues() != 0;
   replace(old,
           has_value || !result ? static_cast<Value*>(result) : PoisonValue::get(old.getType()));
@@ -84,23 +85,43 @@ void answer_cast(CallInst& call, ArrayRef<AddressPoint> points) {
   replace_with_cases(call, table_of(object, call), cases, moved);
 }
 
+/// Type information that equals no other.
+Constant* nameless_type(Module& module) {
+  const auto add = [&](Constant* value) {
+    return new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                              GlobalValue::InternalLinkage, value);
+  };
+  Constant* name = add(ConstantDataArray::getString(module.getContext(), ""));
+  return add(ConstantStruct::getAnon({Constant::getNullValue(name->getType()), name}));
+}
+
+/// For a table that is not among the kernel's, if there is one answer.
+Value* usual_answer(LoadInst& load) {
+  if (vtable_read(load) == VtableRead::maybe_type) return &load;
+  if (!load.getModule()->getNamedGlobal(host_targets_name)) return nullptr;
+  if (vtable_read(load) == VtableRead::tested_type) return nameless_type(*load.getModule());
+  return slot_read(load) == AddressPoint::top_slot ? Constant::getNullValue(load.getType())
+                                                   : nullptr;
+}
+
 void answer_fixed_read(LoadInst& load, ArrayRef<AddressPoint> points) {
   auto& step = *cast<GetElementPtrInst>(load.getPointerOperand());
   const std::int64_t slot = slot_read(load);
+  Value* usual = usual_answer(load);
+  const Value* tested = usual ? type_tested_for(load) : nullptr;
   Cases<Constant*> cases;
   for (const AddressPoint& point : points) {
     Constant* entry = point.entry(slot);
-    if (!entry) continue;
-    if (load.getType()->isIntegerTy()) {
+    if (entry && load.getType()->isIntegerTy()) {
       entry = ConstantInt::getSigned(load.getType(), point.number(slot));
     }
-    cases[entry].push_back(point.address());
+    if (tested && entry != tested) continue;
+    if (entry && entry != usual) cases[entry].push_back(point.address());
   }
-  const bool may_be_plain = vtable_read(load) == VtableRead::maybe_type;
-  if (may_be_plain && cases.empty()) return;
+  if (usual == &load && cases.empty()) return;
   replace_with_cases(
       load, step.getPointerOperand(), cases, [](IRBuilder<>&, Constant* entry) { return entry; },
-      may_be_plain);
+      usual);
 }
 
 void answer_member_read(LoadInst& load, ArrayRef<AddressPoint> points) {

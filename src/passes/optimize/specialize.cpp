@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "image/launch_abi.hpp"
+#include "passes/analysis/thread_memory.hpp"
 #include "passes/launch_header.hpp"
-#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/optimize/decide_whole_groups.hpp"
 #include "passes/optimize/fold_arguments.hpp"
 #include "passes/rewriter.hpp"
@@ -50,7 +50,22 @@ class GroupFolder final : public Rewriter {
   const std::optional<HeaderReader>& header_;
 };
 
+void set_size(Module& module, const thread_memory::Part& part, std::uint32_t bytes) {
+  if (const FunctionId id = module.find_function(part.size_function)) {
+    Builder build(module.functions[id]);
+    build.ret({build.i32(bytes)});
+  }
+  for (Variable& variable : module.variables) {
+    if (holds(variable, part)) variable.size = bytes;
+  }
+}
+
 }  // namespace
+
+void size_thread_memory(Module& module, thread_memory::Sizes sizes) {
+  set_size(module, thread_memory::stack, sizes.stack);
+  set_size(module, thread_memory::heap, sizes.heap);
+}
 
 void fold_group_shape(Module& module, const GroupFacts& group, std::uint32_t arguments_size) {
   module.group_size = group.size;

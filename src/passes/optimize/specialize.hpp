@@ -46,6 +46,11 @@ KILN_PASS(record_known_bytes);
 void fold_group_shape(ir::Module& module, const GroupFacts& group, std::uint32_t arguments_size);
 KILN_PASS(fold_group_shape);
 
+/// Gives the variables of the stack and the heap their sizes, and the functions that tell those
+/// their bodies.
+void size_thread_memory(ir::Module& module, thread_memory::Sizes sizes);
+KILN_PASS(size_thread_memory);
+
 /// Writes the facts into the module. Loads that plainly read the arguments are folded now, and
 /// `optimize` folds those that it uncovers.
 void specialize(Runner& runner, const Specialization& specialization);

@@ -3,11 +3,11 @@
 #include <string>
 
 #include "kiln/error.hpp"
+#include "passes/analysis/thread_memory.hpp"
 #include "passes/lower/control/far_jumps.hpp"
 #include "passes/lower/grid/lone_threads.hpp"
 #include "passes/lower/memory/flat_addresses.hpp"
 #include "passes/lower/memory/mixed_locals.hpp"
-#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/lower/memory/words.hpp"
 #include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"

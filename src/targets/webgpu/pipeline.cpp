@@ -5,6 +5,7 @@
 
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
+#include "passes/analysis/thread_memory.hpp"
 #include "passes/analysis/uniformity.hpp"
 #include "passes/combine/pair_sums.hpp"
 #include "passes/lower/control/far_jumps.hpp"
@@ -17,7 +18,6 @@
 #include "passes/lower/memory/flat_addresses.hpp"
 #include "passes/lower/memory/mixed_locals.hpp"
 #include "passes/lower/memory/scratch.hpp"
-#include "passes/lower/memory/thread_memory.hpp"
 #include "passes/lower/memory/wide_atomics.hpp"
 #include "passes/lower/memory/words.hpp"
 #include "passes/lower/reports/prints.hpp"

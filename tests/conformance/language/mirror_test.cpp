@@ -1,6 +1,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "support/backends.hpp"
@@ -55,6 +56,29 @@ TEST_P(Mirrors, KeepTheirPointersAndVirtualFunctionsThroughEdits) {
   gpu.launch<evaluate>(3, sum, out);
   EXPECT_THAT(out.download(), ElementsAre(0, 3122, 6244));
   EXPECT_EQ(sum.download().parts[0].use_count(), 2);
+}
+
+struct Labelled {
+  virtual ~Labelled() = default;
+  int label = 0;
+};
+struct Fixed final : Labelled, Term {
+  int at(int /*x*/) const override { return label; }
+};
+
+TEST_P(Mirrors, TellWhatTheirObjectsAre) {
+  const auto sum = gpu.mirror([] {
+    Sum made = make_sum();
+    made.parts[2] = std::make_shared<Fixed>();
+    return made;
+  });
+  auto out = gpu.allocate<int>(3);
+  gpu.launch(3, [sum = sum.view(), out = out.view()](Index1D i) {
+    const Term& part = *sum->parts[i];
+    out[i] = (typeid(part) == typeid(Scaled) ? 1 : 0) + (typeid(Sum) != typeid(part) ? 10 : 0) +
+             (dynamic_cast<const void*>(&part) == &part ? 100 : 0);
+  });
+  EXPECT_THAT(out.download(), ElementsAre(100, 111, 10));
 }
 
 TEST_P(Mirrors, RefuseToFollowAPointerThatLeaves) {

@@ -3,30 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "passes/analysis/thread_memory.hpp"
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
 namespace {
 
 using namespace ir;
-
-bool is_part(const Variable& variable, const thread_memory::Part& part) {
-  return variable.space == Space::local && variable.name == part.name;
-}
-
-bool is_either_part(const Variable& variable) {
-  return is_part(variable, thread_memory::stack) || is_part(variable, thread_memory::heap);
-}
-
-void set_size(Module& module, const thread_memory::Part& part, std::uint32_t bytes) {
-  if (const FunctionId id = module.find_function(part.size_function)) {
-    Builder build(module.functions[id]);
-    build.ret({build.i32(bytes)});
-  }
-  for (Variable& variable : module.variables) {
-    if (is_part(variable, part)) variable.size = bytes;
-  }
-}
 
 class Mover final : public Rewriter {
  public:
@@ -36,7 +19,7 @@ class Mover final : public Rewriter {
     std::int64_t slice_bytes = 0;
     for (const VariableId id : module.variables.handles()) {
       const Variable& variable = module.variables[id];
-      if (!is_either_part(variable)) continue;
+      if (!is_thread_memory(variable)) continue;
       offsets_[id] = slice_bytes;
       slice_bytes += static_cast<std::int64_t>(variable.size);
     }
@@ -86,15 +69,6 @@ class Mover final : public Rewriter {
 };
 
 }  // namespace
-
-bool has_thread_memory(const Module& module) {
-  return std::ranges::any_of(module.variables, is_either_part);
-}
-
-void size_thread_memory(Module& module, thread_memory::Sizes sizes) {
-  set_size(module, thread_memory::stack, sizes.stack);
-  set_size(module, thread_memory::heap, sizes.heap);
-}
 
 void move_thread_memory_to_buffer(Module& module, std::uint32_t view, const GroupShape& group) {
   rewrite_function<Mover>(module.functions[module.entry], module, view, group);

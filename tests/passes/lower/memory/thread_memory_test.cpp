@@ -1,6 +1,7 @@
 #include "passes/lower/memory/thread_memory.hpp"
 
 #include "passes/optimize/simplify.hpp"
+#include "passes/optimize/specialize.hpp"
 #include "support/ir_testing.hpp"
 
 namespace kiln::passes {
