@@ -41,13 +41,6 @@ bool has_floats(const Function& function, const Instruction& instruction) {
                              [&](Value value) { return is_float(function.type(value)); });
 }
 
-Value opaque_integer(Builder& build, Value value) {
-  Value zero = build.op(Op::opaque_zero, {});
-  if (build.type(value) == Type::i64) zero = build.op(Op::zext, {zero});
-  // Unlike with an exclusive or, two of these in a row do not undo each other.
-  return build.op(Op::bit_or, {value, zero});
-}
-
 class HideOperands final : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -101,7 +94,6 @@ class RoundWithFma final : public Rewriter {
     for (std::size_t index = 0; !is_copy && index < in.size(); ++index) {
       if (needs_hiding(instruction, index)) in[index] = opaque(build, in[index]);
     }
-    if (is_round_trip(instruction)) in[0] = opaque_integer(build, in[0]);
     note_constants(instruction);
     const bool is_double = !in.empty() && build.type(in[0]) == Type::f64;
     const auto [one, minus_one, minus_zero] = is_double ? of_doubles_ : of_floats_;
@@ -113,13 +105,6 @@ class RoundWithFma final : public Rewriter {
       default: break;
     }
     emit(instruction, std::move(changed));
-  }
-
-  /// Mesa takes `float(int(x))` for `trunc(x)`, which may be -0.
-  bool is_round_trip(const Instruction& back) const {
-    if (back.op != Op::signed_to_float && back.op != Op::unsigned_to_float) return false;
-    return source.definition(back.operands[0], Op::float_to_signed) ||
-           source.definition(back.operands[0], Op::float_to_unsigned);
   }
 
   /// A zero may reach a product through a select or a jump, or as a converted bool.
@@ -200,7 +185,10 @@ class RoundWithFma final : public Rewriter {
 Value opaque(Builder& build, Value value) {
   const Type type = build.type(value);
   const Value bits = build.convert(Op::bitcast, integer_like(type), value);
-  return build.convert(Op::bitcast, type, opaque_integer(build, bits));
+  Value zero = build.op(Op::opaque_zero, {});
+  if (bit_width(type) == 64) zero = build.op(Op::zext, {zero});
+  // Unlike with an exclusive or, two of these in a row do not undo each other.
+  return build.convert(Op::bitcast, type, build.op(Op::bit_or, {bits, zero}));
 }
 
 bool prevent_reassociation(Module& module) {

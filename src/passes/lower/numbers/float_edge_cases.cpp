@@ -158,8 +158,8 @@ class LowerFloatEdgeCases final : public Rewriter {
   /// Mesa takes a round trip through an integer for `trunc`, which can give -0.
   Value from_signed(Value word) {
     if (!source.definition(word, Op::float_to_signed)) return {};
-    const Value hidden = build.op(Op::bit_or, {map(word), build.op(Op::opaque_zero, {})});
-    return build.convert(Op::signed_to_float, Type::f32, hidden);
+    return build.select(build.op(Op::eq, {map(word), build.i32(0)}), build.constant(Type::f32, 0),
+                        build.convert(Op::signed_to_float, Type::f32, map(word)));
   }
 
   /// Both halves and their product with 2^16 are exact, so only the sum rounds.
