@@ -6,11 +6,8 @@ namespace kiln::passes {
 
 using namespace ir;
 
-Nesting::Nesting(const Function& function, const Table<Function, int>& callees, bool jumps_deepen)
-    : function_(function),
-      callees_(callees),
-      jumps_deepen_(jumps_deepen),
-      facts_(function.instructions) {
+Nesting::Nesting(const Function& function, const Table<Function, int>& callees, bool has_jumps)
+    : function_(function), callees_(callees), has_jumps_(has_jumps), facts_(function.instructions) {
   survey(function.body, 0);
 }
 
@@ -33,11 +30,12 @@ int Nesting::survey(const Region& region, int level) {
     if (instruction.op == Op::call) facts.depth = callees_[instruction.callee()];
     if (instruction.op == Op::ret) lowest = -1;
     if (is_jump(instruction.op)) lowest = std::min(lowest, facts_[instruction.target()].level);
-    const auto arms = static_cast<int>(instruction.regions.size());
+    const int levels =
+        has_jumps_ ? 1 : std::max(static_cast<int>(instruction.regions.size()) - 1, 1);
     for (const Region& inner : instruction.regions) {
       const int reached = survey(inner, level + 1);
-      if (reached < level && jumps_deepen_) facts.deepening = 1;
-      facts.depth = std::max(facts.depth, std::max(arms - 1, 1) + depth(inner));
+      if (reached < level && !has_jumps_) facts.deepening = 1;
+      facts.depth = std::max(facts.depth, levels + depth(inner));
       lowest = std::min(lowest, reached);
     }
   }

@@ -6,14 +6,14 @@
 
 namespace kiln::passes {
 
-/// How deep conditions may nest in a driver that inlines every call, and makes a chain of else-ifs
-/// of a switch. Where `jumps_deepen`, it also puts all that follows a conditional jump into another
+/// How deep conditions may nest in a driver that inlines every call. Unless it `has_jumps`, it also
+/// makes a chain of else-ifs of a switch, and puts all that follows a conditional jump into another
 /// branch.
 class Nesting {
  public:
   /// `callees` has the depth of each function that this one calls.
   Nesting(const ir::Function& function, const Table<ir::Function, int>& callees,
-          bool jumps_deepen = true);
+          bool has_jumps = false);
 
   /// Of the deepest place in it. Zero unless it is a construct or a call.
   int depth(ir::InstructionId instruction) const { return facts_[instruction].depth; }
@@ -33,7 +33,7 @@ class Nesting {
 
   const ir::Function& function_;
   const Table<ir::Function, int>& callees_;
-  bool jumps_deepen_;
+  bool has_jumps_;
   Table<ir::Instruction, Facts> facts_;
 };
 

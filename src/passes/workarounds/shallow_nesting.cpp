@@ -390,7 +390,7 @@ int limit_nesting(Module& module, NestingLimits limits) {
   Table<Function, int> depths(module.functions);
   for (const FunctionId id : module.callees_first(module.entry)) {
     Function& function = module.functions[id];
-    const auto nesting = [&] { return Nesting(function, depths, limits.jumps_deepen); };
+    const auto nesting = [&] { return Nesting(function, depths, limits.has_jumps); };
     const auto is_shallow = [&] {
       depths[id] = nesting().depth(function.body);
       return depths[id] <= limits.deepest;

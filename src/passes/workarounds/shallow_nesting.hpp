@@ -16,8 +16,8 @@ namespace kiln::passes {
 struct NestingLimits {
   int deepest = 32;  ///< A function that is no deeper stays as it is.
   int deepest_in_segment = 10;
-  bool has_words = true;  ///< Whether memory has been lowered to words.
-  bool jumps_deepen = true;
+  bool has_words = true;   ///< Whether memory has been lowered to words.
+  bool has_jumps = false;  ///< As for Nesting.
 };
 
 /// Flattens what is too deep, apart from constructs in which threads meet. Returns the depth that

@@ -83,7 +83,7 @@ shader::Arithmetic arithmetic_of(const Target& target) {
 /// makes it about three times as long.
 NestingLimits nesting_for(const Target& target) {
   if (!target.is_hardware() || !target.counts_every_loop) return {};
-  return {.deepest = 41, .jumps_deepen = false};
+  return {.deepest = 41, .has_jumps = true};
 }
 
 /// Makes the groups of a launch over an extent small enough for their locals to fit in the scratch.

@@ -256,7 +256,7 @@ TEST(ShaderControl, KeepsTheMeaningOfRandomPrograms) {
     limit_nesting(after, {.deepest = 2,
                           .deepest_in_segment = 1 + static_cast<int>(seed % 3),
                           .has_words = false,
-                          .jumps_deepen = seed % 2 == 0});
+                          .has_jumps = seed % 2 == 0});
     ir::validate(after);
     added += after.variables.size() - variables;
     ASSERT_EQ(ir::Interpreter(after).call(after.entry, arguments),
