@@ -142,11 +142,7 @@ class RowBuilder {
  private:
   Value add(Value a, Value b) { return build.op(Op::add, {a, b}, {.no_signed_wrap = true}); }
 
-  void run(Value x) {
-    build.block({}, [&](const Instruction& block) {
-      OneIndex(entry_, build, {x, y_, z_}, block).rewrite_body({});
-    });
-  }
+  void run(Value x) { emit_for_index(entry_, build, {x, y_, z_}); }
 
   Function finish() {
     build.ret();
@@ -177,6 +173,11 @@ Type index_type(const Function& entry, unsigned axis) {
 Value resized_index(Builder& build, Value index, Type type) {
   if (build.type(index) == type) return index;
   return build.convert(type == Type::i64 ? Op::sext : Op::low_word, type, index);
+}
+
+void emit_for_index(const Function& entry, Builder& build, const std::array<Value, 3>& index) {
+  build.block(
+      {}, [&](const Instruction& block) { OneIndex(entry, build, index, block).rewrite_body({}); });
 }
 
 void lower_launch_index_to_grid(Module& module, const std::array<std::uint32_t, 3>& group,

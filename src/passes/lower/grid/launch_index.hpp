@@ -19,6 +19,10 @@ ir::Type index_type(const ir::Function& entry, unsigned axis);
 /// The same number as an i32 or i64. It is signed.
 ir::Value resized_index(ir::Builder& build, ir::Value index, ir::Type type);
 
+/// Emits the entry's body for one index, in a block that each return leaves.
+void emit_for_index(const ir::Function& entry, ir::Builder& build,
+                    const std::array<ir::Value, 3>& index);
+
 /// Runs one index on each thread of a grid of groups of that shape. A grid starts at the header's
 /// origin, and covers up to its extent with as few groups as it can. A launch must not be split
 /// along x unless it is wider than `widest_grid`.

@@ -7,29 +7,7 @@
 #include "passes/rewriter.hpp"
 
 namespace kiln::passes {
-namespace {
-
 using namespace ir;
-
-class Turn final : public Rewriter {
- public:
-  Turn(const Function& entry, Builder& builder, const std::array<Value, 3>& index,
-       const Instruction& block)
-      : Rewriter(entry, builder), index_(index), block_(block) {}
-
- private:
-  void rewrite(const Instruction& instruction) override {
-    if (instruction.op == Op::ret) return build.exit(block_);
-    if (instruction.op != Op::launch_index) return void(copy(instruction));
-    const Value result = instruction.result();
-    bind(result, resized_index(build, index_[instruction.axis()], source.type(result)));
-  }
-
-  const std::array<Value, 3>& index_;
-  const Instruction& block_;
-};
-
-}  // namespace
 
 void take_indices_in_turns(Module& module, int rank, std::uint32_t group_threads,
                            std::uint32_t header_offset) {
@@ -55,8 +33,7 @@ void take_indices_in_turns(Module& module, int rank, std::uint32_t group_threads
     const Value is_done =
         build.op(Op::ule, {header.extent(build, last_axis, Type::i64), index[last_axis]});
     build.if_then(is_done, [&] { build.exit(loop); });
-    build.block(
-        {}, [&](const Instruction& block) { Turn(entry, build, index, block).rewrite_body({}); });
+    emit_for_index(entry, build, index);
     build.repeat(loop, {build.op(Op::add, {loop.parameters()[0], step})});
   });
   build.ret();
