@@ -19,7 +19,7 @@ const KilnWasmPool = class {
   constructor(size, shared) {
     this.size = size;
     this.shared = shared;
-    /** @type {Worker[]} */
+    /** @type {KilnWorker[]} */
     this.workers = [];
     /**
      * Unless it is shared, the leader has the real one. This one is then never touched: it shows at
@@ -79,14 +79,13 @@ const KilnWasmPool = class {
 
   startWorker() {
     if (!this.memory) this.createMemory();
-    kilnWasm.script ||= URL.createObjectURL(
-      new Blob([`(${kilnWorkerMain})(${kilnCopyRuns})`], { type: 'text/javascript' }),
-    );
     const number = this.workers.length;
-    const worker = new Worker(kilnWasm.script, { name: `kiln ${number}` });
+    const worker = kilnStartWorker(kilnWasm.script, `kiln ${number}`);
+    worker.hold(false);
     this.workers.push(worker);
     const { signal } = this.ending;
-    const lock = `kiln ${crypto.getRandomValues(new Uint32Array(4))}`;
+    // Node.js has an event for a worker's death.
+    const lock = globalThis.Worker ? `kiln ${crypto.getRandomValues(new Uint32Array(4))}` : '';
 
     // Counting ticks, rather than the time, allows for a page that was frozen or busy.
     let secondsLeft = 15;
@@ -94,6 +93,7 @@ const KilnWasmPool = class {
       if (signal.aborted) clearInterval(timer);
       else if (--secondsLeft === 0) this.fail('a worker did not start');
     }, 1000);
+    Object(timer).unref?.();
 
     worker.onerror = (event) => {
       event.preventDefault();
@@ -101,7 +101,7 @@ const KilnWasmPool = class {
       this.fail(`a worker failed: ${event.message ?? hint}`);
     };
     worker.onmessageerror = () => this.fail("a worker's message was lost");
-    worker.onmessage = (/** @type {MessageEvent<WasmReport>} */ { data }) => {
+    worker.onmessage = (/** @type {{data: WasmReport}} */ { data }) => {
       if (signal.aborted) return;
       if (data.kind === 'done') return this.finishBatch(data.time, data.read);
       if (data.kind === 'failed') return this.fail(data.reason, data.lacksMemory);
@@ -142,6 +142,7 @@ const KilnWasmPool = class {
       const { commands, given } = this.sent[this.posted++];
       this.workers[0]?.postMessage({ pages: this.pages, commands }, given);
     }
+    this.workers[0]?.hold(this.sent.length > 0);
   }
 
   /**
@@ -266,7 +267,7 @@ const KilnWasmPool = class {
 };
 
 const kilnWasm = {
-  /** The URL of the workers' script, once one has started. */
+  /** The workers' script, which the link fills in. */
   script: '',
   latestPool: 0,
   latestMark: 0,
@@ -287,8 +288,10 @@ const kilnPlace = (start, pitch) => ({ start: start >>> 0, pitch: pitch >>> 0 })
 
 /** @type {Record<string, WasmImport>} */
 const kilnWasmImports = {
-  kiln_wasm_cores: () => (globalThis.Worker ? navigator.hardwareConcurrency || 1 : 0),
-  kiln_wasm_is_isolated: () => Boolean(globalThis.crossOriginIsolated),
+  kiln_wasm_cores: () =>
+    globalThis.Worker ? navigator.hardwareConcurrency || 1 : (kilnNodeModule('os')?.availableParallelism() ?? 0),
+  // Node.js needs no isolation, and WebKitGTK has no SharedArrayBuffer even with it.
+  kiln_wasm_is_isolated: () => Boolean(globalThis.SharedArrayBuffer) && globalThis.crossOriginIsolated !== false,
   kiln_wasm_passes: (code, length) => {
     const bytes = HEAPU8.slice(code >>> 0, (code >>> 0) + length);
     if (!WebAssembly.validate(bytes)) return false;
@@ -350,10 +353,12 @@ const kilnWasmImports = {
 
 addToLibrary({
   $KilnWasmPool: KilnWasmPool,
-  $KilnWasmPool__deps: ['$kilnCopyRuns', '$kilnWake', '$kilnWasm', '$kilnWorkerMain'],
+  $KilnWasmPool__deps: ['$kilnCopyRuns', '$kilnStartWorker', '$kilnWake', '$kilnWasm'],
   $kilnWasm: kilnWasm,
+  $kilnWasm__postset: () => `kilnWasm.script = ${kilnScriptLiteral(kilnWorkerMain, kilnCopyRuns)}`,
   $kilnPlace: kilnPlace,
   ...kilnWasmImports,
+  kiln_wasm_cores__deps: ['$kilnNodeModule'],
   // No other function is of use without this one, so it asks for all that they need.
   kiln_wasm_open__deps: ['$KilnWasmPool', '$kilnPlace', '$kilnWasm', '$stringToUTF8'],
 });

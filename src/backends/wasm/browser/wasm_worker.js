@@ -19,7 +19,7 @@
  *      count: number}
  *   | {kind: 'launch', job: WasmJob, parameters: Uint8Array}} WasmCommand
  *
- * A worker's first message. Without `memory`, it makes one of its own.
+ * A worker's first message. Without `memory`, it makes one of its own. `lock` may be empty.
  * @typedef {{number: number, lock: string, limits: WebAssembly.MemoryDescriptor,
  *   memory?: WebAssembly.Memory, board: ArrayBufferLike}} WasmStart
  *
@@ -174,7 +174,7 @@ const kilnWorkerMain = (copyRuns) => {
   const takeLock = () =>
     new Promise((resolve) => {
       const hold = () => new Promise(() => resolve(true));
-      if (!navigator.locks) resolve(false);
+      if (!start.lock || !navigator.locks) resolve(false);
       else navigator.locks.request(start.lock, hold).catch(() => resolve(false));
     });
 
@@ -202,4 +202,4 @@ const kilnWorkerMain = (copyRuns) => {
   };
 };
 
-addToLibrary({ $kilnCopyRuns: kilnCopyRuns, $kilnWorkerMain: kilnWorkerMain });
+addToLibrary({ $kilnCopyRuns: kilnCopyRuns });
