@@ -71,8 +71,16 @@ const KilnInput = class {
     this.point('wheel', event, -event.deltaY / [pixels, lines, pages][event.deltaMode]);
   }
 
+  /** Whether the window shows half of the canvas's height, or the canvas fills half of the window's. */
+  isInView() {
+    const { top, bottom, height } = this.element.getBoundingClientRect();
+    const shown = Math.min(bottom, innerHeight) - Math.max(top, 0);
+    return shown > 0 && shown >= Math.min(height, innerHeight) / 2;
+  }
+
   /**
-   * Keys for the page's controls are left to them, and shortcuts to the browser.
+   * Keys for the page's controls are left to them, and shortcuts to the browser. An arrow either
+   * goes to the program or scrolls the page, and never does both.
    * @param {KeyboardEvent} event
    */
   type(event) {
@@ -80,7 +88,9 @@ const KilnInput = class {
     if (target !== this.element && target !== document.body) return;
     if ((event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState('AltGraph')) return;
     if (!/^(.|Arrow\w+|Enter|Escape|Backspace)$/u.test(key)) return;
-    if (target === this.element) event.preventDefault();
+    const [hasFocus, isArrow] = [target === this.element, key.startsWith('Arrow')];
+    if (isArrow && !hasFocus && !this.isInView()) return;
+    if (isArrow || hasFocus) event.preventDefault();
     this.add({ kind: 'key', key });
   }
 
