@@ -29,6 +29,7 @@ SCENE --help adds its own settings to these:
   frames=N      stop after that many frames
   size=WxH      the size of the window or picture
   samples=N     the samples for each pixel of a finished picture
+  view=A,B,C    where the camera starts, as in the address of a page
 
 In a window, drag or use the arrows to move, and the wheel or + and - to zoom. B goes to the next
 back end, the digits change the scene's settings, and Escape ends the program.

@@ -16,6 +16,10 @@ struct Place {
   double radius;
 };
 
+/// How far steering can go.
+constexpr Place least{-2.5, -2, 1e-13};
+constexpr Place most{1.5, 2, 2};
+
 constexpr std::array<Place, 4> places{{
     {-0.74531, 0.11269, 0.00078},
     {-0.65, 0, 1.25},
@@ -66,12 +70,25 @@ class Explorer final : public Scene {
   /// What is under the pointer stays under it.
   void steer(const Gesture& gesture) override {
     const Place from = here();
-    const double radius = std::clamp(from.radius / gesture.zoom, 1e-13, 2.0);
+    const double radius = std::clamp(from.radius / gesture.zoom, least.radius, most.radius);
     const Vec2 grabbed = gesture.pointer - gesture.drag;
-    steered_ = {
-        std::clamp(from.x + (grabbed.x * from.radius - gesture.pointer.x * radius), -2.5, 1.5),
-        std::clamp(from.y + (grabbed.y * from.radius - gesture.pointer.y * radius), -2., 2.),
-        radius};
+    const double x = from.x + (grabbed.x * from.radius - gesture.pointer.x * radius);
+    const double y = from.y + (grabbed.y * from.radius - gesture.pointer.y * radius);
+    steered_ = {std::clamp(x, least.x, most.x), std::clamp(y, least.y, most.y), radius};
+    place_.selected = Choice::none;
+  }
+
+  std::optional<Viewpoint> viewpoint() const override {
+    if (place_.selected != Choice::none) return std::nullopt;
+    return Viewpoint{steered_.x, steered_.y, steered_.radius};
+  }
+
+  void move_to(const Viewpoint& viewpoint) override {
+    const auto [x, y, radius] = viewpoint;
+    require_within("x", x, least.x, most.x);
+    require_within("y", y, least.y, most.y);
+    require_within("radius", radius, least.radius, most.radius);
+    steered_ = {x, y, radius};
     place_.selected = Choice::none;
   }
 

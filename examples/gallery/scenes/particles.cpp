@@ -84,6 +84,8 @@ class Galaxy final : public Scene {
 
   double cost() const override { return static_cast<double>(count()); }
   void steer(const Gesture& gesture) override { orbit_.steer(gesture); }
+  std::optional<Viewpoint> viewpoint() const override { return orbit_.viewpoint(); }
+  void move_to(const Viewpoint& viewpoint) override { orbit_.move_to(viewpoint); }
 
   void advance(float seconds) override {
     seconds_ += seconds;

@@ -21,6 +21,8 @@ class Studio final : public Scene {
   }
 
   void steer(const Gesture& gesture) override { orbit_.steer(gesture); }
+  std::optional<Viewpoint> viewpoint() const override { return orbit_.viewpoint(); }
+  void move_to(const Viewpoint& viewpoint) override { orbit_.move_to(viewpoint); }
 
   void load(kiln::Accelerator& gpu) override {
     nodes_ = gpu.upload(model_.nodes);

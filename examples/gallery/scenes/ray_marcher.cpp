@@ -34,6 +34,8 @@ class Lake final : public Scene {
   std::string caption() const override { return "Up to 96 steps a ray, and two reflections"; }
 
   void steer(const Gesture& gesture) override { orbit_.steer(gesture); }
+  std::optional<Viewpoint> viewpoint() const override { return orbit_.viewpoint(); }
+  void move_to(const Viewpoint& viewpoint) override { orbit_.move_to(viewpoint); }
 
   void advance(float seconds) override {
     seconds_ += seconds;

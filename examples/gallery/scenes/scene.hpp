@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <kiln/kiln.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "../kernels/tile.hpp"
 #include "../kernels/vector.hpp"
+#include "viewpoint.hpp"
 
 namespace gallery {
 
@@ -69,6 +71,10 @@ class Scene {
   virtual double cost() const { return 1; }
 
   virtual void steer(const Gesture& gesture) = 0;
+  /// Gives nothing while one of the choices says where the camera is.
+  virtual std::optional<Viewpoint> viewpoint() const = 0;
+  /// Throws std::invalid_argument, and stays put, if no steering could lead there.
+  virtual void move_to(const Viewpoint& viewpoint) = 0;
   virtual void advance(float /*seconds*/) {}
 
   /// Replaces its buffers with ones on this accelerator.

@@ -56,6 +56,8 @@ class Sculpture final : public Scene {
   }
 
   void steer(const Gesture& gesture) override { orbit_.steer(gesture); }
+  std::optional<Viewpoint> viewpoint() const override { return orbit_.viewpoint(); }
+  void move_to(const Viewpoint& viewpoint) override { orbit_.move_to(viewpoint); }
 
   void load(kiln::Accelerator& gpu) override {
     world_ = gpu.mirror([] { return World{}; }, {.capacity = 4 << 20});

@@ -48,9 +48,17 @@ std::vector<Choice*> Viewer::choices() {
   return all;
 }
 
+bool Viewer::has_setting(std::string_view name) {
+  return name == "samples" || name == "view" ||
+         std::ranges::count(choices(), name, &Choice::name) > 0;
+}
+
 void Viewer::set(std::string_view name, std::string_view option) {
   if (name == "samples") {
     passes_ = positive(name, option);
+  } else if (name == "view") {
+    scene_->move_to(read_viewpoint(option));
+    note_viewpoint();
   } else {
     choose(choices(), name, option);
   }
@@ -108,6 +116,7 @@ void Viewer::follow(const kiln::Frame& frame) {
   const auto steer = [&](const Gesture& gesture) {
     if (gesture.zoom == 1 && dot(gesture.drag, gesture.drag) == 0) return;
     scene_->steer(gesture);
+    note_viewpoint();
     begin_again();
   };
   steer(gesture_of(frame));
@@ -115,8 +124,14 @@ void Viewer::follow(const kiln::Frame& frame) {
 
   const bool plays = scene_->traits().moves && motion_.option() == "playing";
   if (plays) scene_->advance(static_cast<float>(std::min(frame.delta_seconds, 0.25)));
+  if (!plays) note_viewpoint();
   if (plays || frame.extent != screen_ || !frame.is_live) begin_again();
   screen_ = frame.extent;
+}
+
+void Viewer::note_viewpoint() {
+  viewpoint_ = scene_->viewpoint();
+  if (viewpoint_ == first_viewpoint_) viewpoint_.reset();
 }
 
 void Viewer::begin_again() {

@@ -32,12 +32,18 @@ int positive(std::string_view name, std::string_view text);
 /// Once all is still, a sharp one builds up over many frames.
 class Viewer {
  public:
-  explicit Viewer(std::unique_ptr<Scene> scene) : scene_(std::move(scene)) {}
+  explicit Viewer(std::unique_ptr<Scene> scene)
+      : scene_(std::move(scene)), first_viewpoint_(scene_->viewpoint()) {}
 
   Scene& scene() { return *scene_; }
   std::vector<Choice*> choices();
-  /// Sets a choice, or `samples` for each pixel. Throws std::invalid_argument for anything else.
+  bool has_setting(std::string_view name);
+  /// Sets a choice, the `view`, or `samples` for each pixel. Throws std::invalid_argument for
+  /// anything else.
   void set(std::string_view name, std::string_view option);
+  /// Where the user left the camera, if the choices alone would not put it there. It does not
+  /// follow a scene that is playing.
+  const std::optional<Viewpoint>& viewpoint() const { return viewpoint_; }
 
   /// Moves to a back end, or with none to the best. If that throws, it has no accelerator.
   kiln::Task<> open(const kiln::Context& context, std::optional<kiln::Backend> backend);
@@ -53,6 +59,7 @@ class Viewer {
   enum class Stage { sketching, settled, refining, finished };
 
   void follow(const kiln::Frame& frame);
+  void note_viewpoint();
   void begin_again();
   void start_picture(kiln::Index2D extent, bool keeps_image = false);
   std::int64_t sketch();
@@ -63,6 +70,8 @@ class Viewer {
   int passes() const { return passes_.value_or(scene_->traits().passes); }
 
   std::unique_ptr<Scene> scene_;
+  std::optional<Viewpoint> first_viewpoint_;
+  std::optional<Viewpoint> viewpoint_;
   Choice motion_{"motion", {"playing", "paused"}};
   Choice detail_{"detail", {"auto", "full"}};
   std::optional<int> passes_;
