@@ -100,7 +100,7 @@ kiln::Task<> find_backends() {
     co_await report_backends(*context);
     report("ready");
   } catch (const std::exception& error) {
-    report("error", error.what());
+    report("error", "stopped", error.what());
   }
 }
 
@@ -123,7 +123,7 @@ kiln::Task<> measure(std::string backend, std::string name) {
     report_code(gpu, scene->listings()[workload.listing]);
     report("measured", rate, first_seconds);
   } catch (const std::exception& error) {
-    report("failed", error.what());
+    report("failed", kind_of(error), error.what());
   }
 }
 

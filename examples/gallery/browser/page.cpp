@@ -15,6 +15,14 @@ std::string describe(const kiln::Device& device) {
 
 }  // namespace
 
+std::string_view kind_of(const std::exception& error) {
+  if (dynamic_cast<const kiln::DeviceLost*>(&error) != nullptr) return "lost";
+  if (dynamic_cast<const kiln::OutOfMemory*>(&error) != nullptr) return "memory";
+  if (dynamic_cast<const kiln::BackendUnavailable*>(&error) != nullptr) return "unavailable";
+  if (dynamic_cast<const kiln::UnsupportedFeature*>(&error) != nullptr) return "unsupported";
+  return "failed";
+}
+
 kiln::Task<> report_backends(const kiln::Context& context) {
   for (const kiln::Backend backend : page_backends) {
     const auto device = std::ranges::find(context.devices(), backend, &kiln::Device::backend);

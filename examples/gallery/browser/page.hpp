@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <exception>
 #include <kiln/kiln.hpp>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ void report(std::string_view event, const auto&... fields) {
   for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].c_str();
   gallery_report(pointers.data(), static_cast<int>(pointers.size()));
 }
+
+/// The kind of an error, by which site/problems.js finds the words for a visitor.
+std::string_view kind_of(const std::exception& error);
 
 /// Reports each of a page's back ends, with its device or the reason that it has none.
 kiln::Task<> report_backends(const kiln::Context& context);

@@ -22,11 +22,12 @@ class ScenePage {
  public:
   explicit ScenePage(std::string_view scene) : viewer_(make_scene(scene)) {}
 
+  /// Links gather parameters that are not ours, so an unknown name is no error.
   void set(std::string_view name, std::string_view value) {
     if (name == "backend") {
       backend_ = backend_named(value, page_backends);
       must_open_ = true;
-    } else {
+    } else if (viewer_.has_setting(name)) {
       viewer_.set(name, value);
     }
   }
@@ -46,17 +47,27 @@ class ScenePage {
         } else if (const auto progress = co_await viewer_.draw(presenter, *frame)) {
           report_frame(*progress);
         }
+        report_viewpoint();
       } catch (const kiln::Error& error) {
         // The page stays up, and the user can pick a back end again.
         viewer_.close();
-        report("error", error.what());
+        report("error", kind_of(error), error.what());
       }
     }
   }
 
  private:
+  /// If the chosen back end does not open, the best that does takes its place.
   kiln::Task<> open(const kiln::Context& context) {
-    co_await viewer_.open(context, backend_);
+    const std::optional<kiln::Backend> wanted = backend_;
+    try {
+      co_await viewer_.open(context, wanted);
+    } catch (const kiln::Error& error) {
+      if (!wanted) throw;
+      if (backend_ == wanted) backend_.reset();  // The user may have chosen another meanwhile.
+      report("passed-over", name(*wanted), error.what());
+    }
+    if (viewer_.accelerator() == nullptr) co_await viewer_.open(context, std::nullopt);
     listed_kernel_ = {};
     report("opened", name(viewer_.accelerator()->backend()));
   }
@@ -69,6 +80,12 @@ class ScenePage {
       lines += '\n';
     }
     if (lines != std::exchange(reported_choices_, lines)) report("choices", lines);
+  }
+
+  void report_viewpoint() {
+    const std::optional<Viewpoint>& viewpoint = viewer_.viewpoint();
+    if (viewpoint == std::exchange(reported_viewpoint_, viewpoint)) return;
+    report("view", viewpoint ? to_text(*viewpoint) : "");
   }
 
   void report_frame(const Progress& progress) {
@@ -85,6 +102,7 @@ class ScenePage {
   std::optional<kiln::Backend> backend_;
   bool must_open_ = true;
   std::string reported_choices_;
+  std::optional<Viewpoint> reported_viewpoint_;
   std::string_view listed_kernel_;
 };
 
@@ -94,7 +112,7 @@ kiln::Task<> show(std::string scene) {
   try {
     co_await page.emplace(scene).run();
   } catch (const std::exception& error) {
-    report("error", error.what());
+    report("error", "stopped", error.what());
   }
 }
 
@@ -109,7 +127,7 @@ EMSCRIPTEN_KEEPALIVE void gallery_set(const char* name, const char* value) {
   try {
     if (gallery::page) gallery::page->set(name, value);
   } catch (const std::invalid_argument& error) {
-    gallery::report("refused", error.what());
+    gallery::report("refused", name, value, error.what());
   }
 }
 }

@@ -1,23 +1,30 @@
 // The benchmark's page: a bar for each workload on each back end, measured one at a time.
 import { generated, showSources } from './code.js';
-import { compact, duration, element, find, toSentence } from './dom.js';
+import { compact, duration, element, find } from './dom.js';
+import { adviceFor, adviceForMissing, problem } from './problems.js';
 import { backends, loadProgram } from './program.js';
 
-/** The program gives a rate of `unit`s. A frame has `inFrame` of them. */
-const pixels = { unit: 'pixels', inFrame: 1280 * 800, scale: 1 };
+/** The program gives a rate of `unit`s. A frame has `inFrame` of them, and `frame` says what it is. */
+const pixels = { unit: 'pixels', inFrame: 1280 * 800, scale: 1, frame: '1280 × 800 pixels' };
 const fractal = { ...pixels, sources: ['kernels/fractal.hpp'] };
 const workloads = [
   { name: 'floats', title: 'Fractal in floats', ...fractal },
   { name: 'float-pairs', title: 'Deep zoom, doubles as float pairs', ...fractal },
   { name: 'exact-doubles', title: 'Deep zoom, exact doubles', ...fractal },
   { name: 'ray-marcher', title: 'Ray marcher', ...pixels, sources: ['kernels/ray_marcher.hpp'] },
-  { name: 'path-tracer', title: 'Path tracer, one pass', ...pixels, sources: ['kernels/path_tracing.hpp'] },
+  {
+    name: 'path-tracer',
+    title: 'Path tracer, one pass',
+    ...pixels,
+    sources: ['kernels/path_tracer.hpp', 'kernels/path_tracing.hpp', 'kernels/camera.hpp', 'kernels/random.hpp'],
+  },
   {
     name: 'sort',
     title: 'Project and sort 16,384 particles',
     unit: 'particles',
     inFrame: 1,
     scale: 16384,
+    frame: 'one projection and one sort',
     sources: ['kernels/particles.hpp', 'scenes/particles.cpp'],
   },
 ];
@@ -27,17 +34,20 @@ const runButton = /** @type {HTMLButtonElement} */ (find('#run'));
 const rows = [];
 /** Those still to be measured, with the one under way first. @type {Row[]} */
 let queue = [];
+/** The bar that was last clicked. Its code stays up while others are measured. @type {Row | undefined} */
+let picked;
 /** @type {Awaited<ReturnType<typeof loadProgram>>} */
 let call = () => {};
 
-/** One workload on one back end. A click measures it, or once it is measured shows its code. */
+/** One workload on one back end. A click measures it if need be, and brings its code into view. */
 class Row {
   rate = 0;
   kernel = '';
   code = '';
   bar = element('span', { className: 'fill' });
-  time = element('b');
+  time = element('span', { className: 'time' });
   detail = element('span', { className: 'detail' });
+  failure = element('div');
 
   /**
    * @param {typeof workloads[number]} workload
@@ -54,14 +64,22 @@ class Row {
       this.time,
       this.detail,
     );
-    this.button.onclick = () => (this.rate > 0 ? this.showCode() : enqueue([this]));
+    this.button.onclick = () => {
+      picked = this;
+      if (this.rate > 0) this.showCode();
+      else enqueue([this]);
+    };
   }
 
   showCode() {
     for (const row of rows) row.button.ariaPressed = String(row === this);
-    showSources(this.workload.sources);
+    showSources(this.workload.sources, this.kernel.replace(/<.*/, ''));
     generated.clear(`Generated ${backends[this.backend].language}`);
     generated.add(this.kernel, () => this.code);
+    // The bar may be scrolled away, so the code's heading repeats its figures.
+    find('#shown-title').textContent = `${this.workload.title}, on ${backends[this.backend].title}`;
+    find('#shown-figures').textContent = `${this.time.textContent} · ${this.detail.textContent}`;
+    if (this === picked) find('#shown').scrollIntoView();
   }
 
   /**
@@ -70,7 +88,8 @@ class Row {
    */
   setResult(rate, detail) {
     this.rate = rate;
-    this.time.textContent = rate > 0 ? duration(this.workload.inFrame / rate) : '';
+    this.time.replaceChildren(...(rate > 0 ? [element('b', {}, duration(this.workload.inFrame / rate)), ' a frame'] : []));
+    this.failure.replaceChildren();
     this.detail.textContent = detail;
     const rivals = rows.filter((row) => row.workload === this.workload);
     const best = Math.max(...rivals.map((row) => row.rate), Number.MIN_VALUE);
@@ -84,7 +103,7 @@ function measureNext() {
   document.body.dataset.state = row ? 'measuring' : 'ready';
   find('#status').textContent = row
     ? `${row.workload.title}, on ${backends[row.backend].title}…`
-    : 'Or pick a bar to run it alone, and to see its code. Longer is faster.';
+    : 'Or pick a bar to run it alone, and to see its code.';
   if (!row) return;
   row.setResult(0, 'Measuring…');
   // After the page has shown that, since a compiler may hold it up.
@@ -100,7 +119,7 @@ function enqueue(more) {
 
 /**
  * @param {string} name
- * @param {string} text
+ * @param {string | Node} text
  * @param {boolean} isAvailable
  */
 function describeBackend(name, text, isAvailable) {
@@ -115,11 +134,12 @@ function describeBackend(name, text, isAvailable) {
 /** @type {Parameters<typeof loadProgram>[0]} */
 const listeners = {
   available: (name, device) => describeBackend(name, device, true),
-  missing: (name, reason) => describeBackend(name, toSentence(reason), false),
+  missing: (name, reason) => describeBackend(name, problem(adviceForMissing(name, backends[name].title), reason), false),
 
-  error(reason) {
+  error(kind, reason) {
     document.body.dataset.state = 'failed';
-    find('#status').textContent = toSentence(reason);
+    for (const button of [runButton, ...rows.map((row) => row.button)]) button.disabled = true;
+    find('#status').replaceChildren(problem(adviceFor(kind), reason));
   },
 
   ready() {
@@ -133,13 +153,15 @@ const listeners = {
     const [row] = queue.splice(0, 1);
     const { scale, unit } = row.workload;
     const first = duration(Number(firstSeconds));
-    row.setResult(Number(rate), `${compact(Number(rate) * scale)} ${unit}/s · first run ${first}`);
-    row.showCode();
+    row.setResult(Number(rate), `${compact(Number(rate) * scale)} ${unit}/s · first run ${first}, with compiling`);
+    if (!picked || picked === row) row.showCode();
     measureNext();
   },
 
-  failed(reason) {
-    queue.shift()?.setResult(0, toSentence(reason));
+  failed(kind, reason) {
+    const [row] = queue.splice(0, 1);
+    row.setResult(0, 'Failed. Pick it to try again');
+    row.failure.append(problem(adviceFor(kind), reason));
     measureNext();
   },
 };
@@ -148,10 +170,12 @@ async function start() {
   for (const workload of workloads) {
     const own = Object.keys(backends).map((backend) => new Row(workload, backend));
     const title = element('h2', {}, workload.title);
-    find('#results').append(element('article', {}, title, ...own.map((row) => row.button)));
+    const key = element('p', { className: 'key' }, `A frame is ${workload.frame}. A longer bar is faster.`);
+    find('#results').append(element('article', {}, title, key, ...own.flatMap((row) => [row.button, row.failure])));
     rows.push(...own);
   }
   runButton.onclick = () => {
+    picked = undefined;
     if (queue.length === 0) return enqueue(rows.filter((row) => !row.button.disabled));
     queue.length = 1;
     find('#status').textContent = 'Stopping after this one…';

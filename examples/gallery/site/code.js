@@ -34,7 +34,7 @@ function highlight(block) {
 
 /** Shows one of several named texts. They can be long, so it colours later parts as they come into view. */
 class Pane {
-  /** @type {Map<string, () => string | Promise<string>>} */
+  /** @type {Map<string, {read: () => string | Promise<string>, landmark: string}>} */
   #texts = new Map();
   #title;
   #select;
@@ -68,22 +68,27 @@ class Pane {
   /**
    * @param {string} name
    * @param {() => string | Promise<string>} read
+   * @param {string} landmark a part of the text to scroll to
    */
-  add(name, read) {
-    this.#texts.set(name, read);
+  add(name, read, landmark = '') {
+    this.#texts.set(name, { read, landmark });
     this.#select.append(element('option', {}, name));
     this.#select.hidden = false;
     if (this.#texts.size === 1) this.#show();
   }
 
   async #show() {
-    const read = this.#texts.get(this.#select.value);
-    const text = await read?.();
-    if (text === undefined || read !== this.#texts.get(this.#select.value)) return;
+    const entry = this.#texts.get(this.#select.value);
+    if (!entry) return;
+    const text = await entry.read();
+    if (entry !== this.#texts.get(this.#select.value)) return;
     const blocks = (text.match(/(?:.*\n|.+$){1,100}/g) ?? []).map((part) => element('code', {}, part));
     this.#observer.disconnect();
     this.#pre.replaceChildren(...blocks);
-    this.#pre.scrollTo(0, 0);
+    // To the start of the landmark's paragraph, which has its comment.
+    const start = Math.max(text.lastIndexOf('\n\n', text.indexOf(entry.landmark)), 0);
+    const linesAbove = start > 0 ? text.slice(0, start).split('\n').length + 1 : 0;
+    this.#pre.scrollTo(0, linesAbove * parseFloat(getComputedStyle(this.#pre).lineHeight));
     blocks.slice(0, 1).forEach(highlight);
     for (const block of blocks.slice(1)) this.#observer.observe(block);
   }
@@ -94,18 +99,23 @@ const source = new Pane('#source');
 
 /** @param {string} file */
 async function fetchSource(file) {
+  const failure = (/** @type {unknown} */ detail) =>
+    `// This file did not load.\n// Check your connection and reload the page.\n\n// ${file}: ${detail}`;
   try {
     const response = await fetch(`source/${file}.txt`);
-    return response.ok ? await response.text() : `// ${file} did not load: status ${response.status}`;
+    return response.ok ? await response.text() : failure(`status ${response.status}`);
   } catch (error) {
-    return `// ${file} did not load: ${error}`;
+    return failure(error);
   }
 }
 
-/** @param {string[]} files under examples/gallery, the one to show first */
-export function showSources(files) {
+/**
+ * @param {string[]} files under examples/gallery, the one to show first
+ * @param {string} [kernel] the name of a function to scroll to
+ */
+export function showSources(files, kernel) {
   source.clear();
   for (const file of [...files, 'kernels/tile.hpp', 'kernels/vector.hpp']) {
-    source.add(file, () => fetchSource(file));
+    source.add(file, () => fetchSource(file), kernel && `void ${kernel}(`);
   }
 }

@@ -1,4 +1,5 @@
 // Loads the C++ program. ../browser/page.hpp is the other end.
+import { dropKilnSettings } from './address.js';
 
 /** @type {Record<string, {title: string, language: string}>} */
 export const backends = {
@@ -17,12 +18,14 @@ export async function loadProgram(listeners) {
     // Later, so that a listener neither calls into the program from within it nor throws through it.
     queueMicrotask(() => listeners[event](...fields));
   };
+  dropKilnSettings();
   try {
     const { default: create } = await import(new URL('kiln_gallery.js', import.meta.url).href);
     const program = await create({ onReport });
+    program.onAbort = (/** @type {unknown} */ reason) => onReport('error', 'stopped', `${reason}`);
     return (name, ...texts) => program.ccall(`gallery_${name}`, null, texts.map(() => 'string'), texts);
   } catch (error) {
-    listeners.error(`The program did not load: ${error}`);
+    listeners.error('unloaded', `${error}`);
     return () => {};
   }
 }

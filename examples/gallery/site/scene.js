@@ -1,17 +1,18 @@
 // A scene's page. The program draws and takes the canvas's input; this keeps the controls and
-// figures in step with it. `body[data-state]` is loading, compiling, drawing, finished or failed.
+// messages in step with it. `body[data-state]` is loading, compiling, drawing, finished or failed.
+import { keep, keepSoon, readSettings } from './address.js';
 import { generated, showSources } from './code.js';
-import { compact, duration, element, find, toSentence } from './dom.js';
+import { element, find } from './dom.js';
+import { countFrame } from './figures.js';
+import { adviceFor, adviceForMissing, problem } from './problems.js';
 import { backends, loadProgram } from './program.js';
 
 const { scene = '', sources = '' } = document.body.dataset;
-const address = new URL(location.href);
 /** @type {Record<string, string>} */
 const devices = {};
 let backend = '';
-const noFrames = () => ({ frames: 0, seconds: 0, samples: 0, since: performance.now() });
-/** The frames since the figures last changed. */
-let recent = noFrames();
+/** A back end that was asked for and could not be used, until another opens. @type {{title: string, reason: string} | undefined} */
+let passedOver;
 /** @type {Awaited<ReturnType<typeof loadProgram>>} */
 let call = () => {};
 
@@ -20,22 +21,21 @@ const toWords = (name) => name[0].toUpperCase() + name.slice(1).replaceAll('-', 
 
 /**
  * @param {string} state
- * @param {string} message to show over the picture
+ * @param {string | Node} message to show over the picture
  */
 function setState(state, message = '') {
   document.body.dataset.state = state;
-  find('#status').textContent = message;
+  find('#status').replaceChildren(message);
 }
 
 /**
- * The address keeps the settings, so it can be shared.
  * @param {string} name
  * @param {string} option
  */
 function set(name, option) {
   call('set', name, option);
-  address.searchParams.set(name, option);
-  history.replaceState(null, '', address);
+  keep(name, option);
+  if (name === 'backend') find('#fallback').replaceChildren();
 }
 
 /**
@@ -67,9 +67,6 @@ function check(name, option) {
   for (const button of buttonsOf(name)) button.checked = button.value === option;
 }
 
-/** @param {string} text */
-const notify = (text) => find('#notices').append(element('p', {}, text));
-
 /** @type {Parameters<typeof loadProgram>[0]} */
 const listeners = {
   available(name, device) {
@@ -77,13 +74,19 @@ const listeners = {
     for (const button of buttonsOf('backend')) if (button.value === name) button.disabled = false;
   },
 
-  missing: (_name, reason) => notify(toSentence(reason)),
-  refused: (reason) => notify(`A setting in the address was ignored: ${reason}.`),
+  missing: (name, reason) => find('#missing').append(problem(adviceForMissing(name, backends[name].title), reason)),
+  'passed-over': (name, reason) => (passedOver = { title: backends[name].title, reason }),
 
-  error(reason) {
+  refused(name, value, reason) {
+    if (name === 'backend') passedOver = { title: `“${value}”`, reason };
+    else find('#notices').append(problem(`This link has a value for “${name}” that the page cannot use, so it was ignored.`, reason));
+  },
+
+  error(kind, reason) {
+    passedOver = undefined;
     check('backend', ''); // So that the same one can be tried again.
     find('#device').textContent = '';
-    setState('failed', toSentence(reason));
+    setState('failed', problem(adviceFor(kind), reason));
   },
 
   opened(name) {
@@ -92,6 +95,10 @@ const listeners = {
     find('#device').textContent = devices[name];
     document.body.dataset.backend = name;
     setState('compiling', `Compiling for ${backends[name].title}…`);
+    if (!passedOver) return;
+    const words = `${passedOver.title} does not work here, so this picture is drawn with ${backends[name].title}.`;
+    find('#fallback').replaceChildren(problem(words, passedOver.reason));
+    passedOver = undefined;
   },
 
   choices(lines) {
@@ -101,36 +108,21 @@ const listeners = {
         find('#choices').append(radioButtons(name, toWords(name), options, toWords));
       }
       check(name, selected);
+      if (!selected) keepSoon(name, ''); // The view has taken its place.
     }
   },
+
+  view: (text) => (text ? keepSoon('view', text) : keep('view', '')),
 
   'new-code': () => generated.clear(`Generated ${backends[backend].language}`),
   code: (kernel, text) => generated.add(kernel, () => text),
 
   frame(seconds, samples, width, height, passes, isFinished, heap, caption) {
-    // A wait for a compiler or for the user is no part of the figures.
     const isFirst = document.body.dataset.state !== 'drawing';
-    setState(Number(isFinished) ? 'finished' : 'drawing');
-    if (isFirst) {
-      recent = noFrames();
-    } else {
-      recent.frames += 1;
-      recent.seconds += Number(seconds);
-      recent.samples += Number(samples);
-    }
-    // Figures that change in every frame cannot be read.
-    if (performance.now() - recent.since < 300 && !Number(isFinished)) return;
-    if (recent.samples > 0 && recent.seconds > 0) {
-      find('#frame-time').textContent = duration(recent.seconds / recent.frames);
-      find('#rate').textContent = compact(recent.samples / recent.seconds);
-    }
-    const frameRate = (1000 * recent.frames) / (performance.now() - recent.since);
-    find('#frame-rate').textContent = Number(isFinished) ? 'Idle' : frameRate.toFixed(frameRate < 10 ? 1 : 0);
-    Object.assign(find('#heap'), { value: heap, textContent: `${(Number(heap) / 1e6).toFixed(1)} MB` });
-    find('#extent').textContent = `${width}×${height}`;
-    find('#passes').textContent = Number(passes).toFixed(Number(passes) < 10 ? 1 : 0);
-    find('#caption').textContent = caption;
-    recent = noFrames();
+    const isLast = Boolean(Number(isFinished));
+    setState(isLast ? 'finished' : 'drawing');
+    const numbers = { seconds: Number(seconds), samples: Number(samples), passes: Number(passes), heap: Number(heap) };
+    countFrame({ ...numbers, extent: `${width}×${height}`, caption, isFirst, isLast });
   },
 };
 
@@ -148,9 +140,7 @@ async function start() {
   call('show', scene);
   const holdsStill = matchMedia('(prefers-reduced-motion: reduce)').matches;
   if (holdsStill && 'moves' in document.body.dataset) call('set', 'motion', 'paused');
-  for (const [name, option] of address.searchParams) {
-    if (!name.startsWith('kiln_')) call('set', name, option);
-  }
+  for (const [name, option] of readSettings()) call('set', name, option);
 }
 
 start();
