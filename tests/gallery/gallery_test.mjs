@@ -1,29 +1,18 @@
 // usage: node gallery_test.mjs BUILD_FOLDER [FILTER]
 // `scripts/test gallery` builds what this needs, and runs it.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 
+import './address_test.mjs';
+import './benchmark_test.mjs';
+import './figures_test.mjs';
+import './layout_test.mjs';
+import './problems_test.mjs';
 import { expectFlat, takeCensus, trackObjects } from './census.mjs';
-import { canvas, expectChange, expectLikeHost } from './pictures.mjs';
-import { testBackends, testPage } from './suite.mjs';
+import { canvas, expectChange, expectLikeHost, still, wholeSet } from './pictures.mjs';
+import { backends, languages, testBackends, testPage } from './suite.mjs';
 
 /** @typedef {import('./visit.mjs').Visit} Visit */
-
-const still = 'detail=full&samples=2';
-const wholeSet = `place=whole-set&${still}`;
-/** @type {Record<string, RegExp>} */
-const languages = { webgpu: /@compute/, webgl: /#version 300 es/, wasm: /\(module/ };
-const backends = Object.keys(languages);
-
-/**
- * @param {Visit} visit
- * @param {number} way 1 or -1
- */
-async function drag({ page: { mouse } }, way) {
-  await mouse.move(24, 16);
-  await mouse.down();
-  await mouse.move(24 + 16 * way, 16 + 4 * way);
-  await mouse.up();
-}
 
 for (const [scene, settings, kernel] of [
   ['particles', `motion=paused&particles=4k&${still}`, 'void blend('],
@@ -42,8 +31,8 @@ for (const [scene, settings, kernel] of [
     assert.ok((await visit.text('#source pre')).includes(kernel));
 
     // Only the fractal is cheap enough to drag there and back on each back end.
-    if (scene === 'fractal' || backend === 'wasm') await expectChange(visit, () => drag(visit, 1));
-    if (scene === 'fractal') await visit.redraw(() => drag(visit, -1));
+    if (scene === 'fractal' || backend === 'wasm') await expectChange(visit, () => visit.drag(1));
+    if (scene === 'fractal') await visit.redraw(() => visit.drag(-1));
   });
 }
 
@@ -98,13 +87,16 @@ testPage(
   `fractal.html?${wholeSet}&backend=webgpu&palette=<b>mauve</b>`,
   { canvas, isolated: false, first: [removeFeatures], tolerated: /^kiln-isolate.js: it needs/ },
   async (visit) => {
-    await visit.reach('failed');
-    assert.match(await visit.text('#status'), /WebGPU/);
-    assert.match(await visit.text('#notices'), /WebGPU/);
+    await visit.reach('finished');
+    const standIn = await visit.page.getAttribute('body', 'data-backend');
+    assert.match(await visit.text('#fallback p'), new RegExp(`^WebGPU does not work here, .* with ${standIn}\\.$`, 'i'));
+    assert.match(await visit.text('#missing p'), /^WebGPU is not available in this browser. To use it, /);
+    assert.match(await visit.text('#missing details'), /WebGPU/);
     assert.match(await visit.text('#notices'), /'<b>mauve<\/b>'; use one of ember, /);
     assert.ok(await visit.page.isDisabled('input[value=webgpu]'));
     for (const backend of ['webgl', 'wasm']) {
-      await visit.choose('backend', backend);
+      if (!(await visit.page.isChecked(`input[value=${backend}]`))) await visit.choose('backend', backend);
+      await visit.expectBackend(backend);
       await expectLikeHost(visit, 'fractal', wholeSet);
     }
     assert.equal(await visit.page.evaluate(() => crossOriginIsolated), false);
@@ -126,15 +118,14 @@ testPage('the_index_shows_its_pictures_and_leads_to_each_page', '', {}, async ({
   for (const link of links) assert.ok((await fetch(new URL(`${link}`, page.url()))).ok);
 });
 
-testPage('the_benchmark_measures_each_back_end', 'benchmark.html', {}, async (visit) => {
-  await visit.reach('ready');
-  for (const [workload, backend] of [...backends.map((name) => ['floats', name]), ['sort', 'wasm']]) {
-    const row = `#${workload}-${backend}`;
-    await visit.page.dispatchEvent(row, 'click');
-    await visit.reach('ready');
-    assert.match(await visit.text(row), /[\d.]+ m?s.*\d[KMB]? (pixels|particles)\/s/);
-    assert.match(await visit.text('#generated pre'), languages[backend]);
-  }
+testPage('the_index_says_what_kiln_is_and_how_to_get_it', '', {}, async (visit) => {
+  await visit.page.waitForLoadState();
+  assert.match(await visit.text('.hero p'), /kiln is a C\+\+ library/);
+  const section = await visit.page.getAttribute('.hero a', 'href');
+  const commands = (await visit.text(`${section} pre`)).split('\n').filter((line) => !line.startsWith('#'));
+  assert.ok(commands.includes('scripts/run'));
+  const manual = ['README.md', 'docs/building.md'].map((file) => readFileSync(new URL(`../../${file}`, import.meta.url)));
+  for (const command of commands) assert.ok(manual.join().includes(command), `the manual has no '${command}'`);
 });
 
 /** Frames come as fast as they are drawn, in place of sixty a second. */

@@ -12,6 +12,10 @@ import { build } from './suite.mjs';
 /** @type {[number, number]} */
 export const canvas = [48, 32];
 
+/** Settings for a quick picture that is the same on any device. */
+export const still = 'detail=full&samples=2';
+export const wholeSet = `place=whole-set&${still}`;
+
 /**
  * The picture from the host's own code: `debug` calls the functions that Clang compiled.
  * @param {string} scene
@@ -44,15 +48,23 @@ function percentUnlike(a, b) {
 
 /**
  * Devices round differently, and where a picture is chaotic, as at the set's edge or along a path
- * of many bounces, the last bit decides a pixel. So 1% of them may be unlike the host's.
+ * of many bounces, the last bit decides a pixel. So 1% of them may differ.
+ * @param {number[]} picture
+ * @param {number[]} expected
+ */
+export function expectAlike(picture, expected) {
+  const percent = percentUnlike(picture, expected);
+  assert.ok(percent <= 1, `${percent.toFixed(1)}% of the pixels are unlike those expected`);
+}
+
+/**
  * @param {Visit} visit
  * @param {string} scene
  * @param {string} settings
  */
 export async function expectLikeHost(visit, scene, settings) {
   const onHost = await visit.decode(drawOnHost(scene, settings));
-  const percent = percentUnlike(await visit.picture(), onHost);
-  assert.ok(percent <= 1, `${percent.toFixed(1)}% of the pixels are unlike the host's`);
+  expectAlike(await visit.picture(), onHost);
 }
 
 /**

@@ -8,6 +8,10 @@ import { Visit } from './visit.mjs';
 export const [build, filter = '*'] = process.argv.slice(2);
 const { GTEST_SHARD_INDEX = '0', GTEST_TOTAL_SHARDS = '1' } = process.env;
 
+/** How each back end's generated code looks. @type {Record<string, RegExp>} */
+export const languages = { webgpu: /@compute/, webgl: /#version 300 es/, wasm: /\(module/ };
+export const backends = Object.keys(languages);
+
 /** @type {ReturnType<typeof launchChromium> | undefined} */
 let browser;
 let matches = 0;
@@ -71,13 +75,13 @@ export function testPage(name, path, options, use) {
  * @param {(visit: Visit, backend: string) => Promise<void>} use
  */
 export function testBackends(name, path, options, use) {
-  const backends = ['webgpu', 'webgl', 'wasm'].filter((one) => isWanted(`gallery.${name}/${one}`));
-  if (backends.length === 0 || !isOurTurn()) return;
+  const wanted = backends.filter((one) => isWanted(`gallery.${name}/${one}`));
+  if (wanted.length === 0 || !isOurTurn()) return;
   test(`gallery.${name}`, settings(options), (tests) =>
-    visit(`${path}&backend=${backends[0]}`, options, async (scene) => {
-      for (const backend of backends) {
+    visit(`${path}&backend=${wanted[0]}`, options, async (scene) => {
+      for (const backend of wanted) {
         await tests.test(`gallery.${name}/${backend}`, async () => {
-          await (backend === backends[0] ? scene.reach('finished') : scene.choose('backend', backend));
+          await (backend === wanted[0] ? scene.reach('finished') : scene.choose('backend', backend));
           await scene.expectBackend(backend);
           await use(scene, backend);
           scene.expectCleanConsole();

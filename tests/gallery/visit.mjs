@@ -9,6 +9,7 @@ import { serveFolder } from '../../scripts/lib/browser/server.mjs';
  * @property {boolean} [isolated] whether the host sends the headers; by default it does
  * @property {import('playwright-core').BrowserContextOptions} [context]
  * @property {(() => void)[]} [first] run in the page before its own scripts
+ * @property {string} [blocked] a pattern of the files that fail to arrive
  * @property {RegExp} [tolerated] messages in the console that this visit provokes
  */
 
@@ -40,10 +41,11 @@ export class Visit {
    */
   static async make(browser, site, path, { canvas, isolated = true, ...options }, use) {
     const { server, address } = await serveFolder(site, { isolated, under: '/some/where/' });
-    const viewport = { width: 360, height: 200 };
+    const viewport = options.context?.viewport ?? { width: 360, height: 200 };
     const context = await browser.newContext({ viewport, ...options.context });
     try {
       for (const script of options.first ?? []) await context.addInitScript(script);
+      if (options.blocked) await context.route(options.blocked, (route) => route.abort());
       if (canvas) await context.addInitScript(sizeCanvas, canvas);
       const visit = new Visit(await context.newPage(), options.tolerated);
       await visit.page.goto(address + path, { waitUntil: 'commit' });
@@ -97,6 +99,15 @@ export class Visit {
   choose(name, option) {
     const button = this.page.locator(`input[name=${name}][value="${option}"]`);
     return this.redraw(() => button.dispatchEvent('click'));
+  }
+
+  /** @param {number} way 1 or -1 */
+  async drag(way) {
+    const { mouse } = this.page;
+    await mouse.move(24, 16);
+    await mouse.down();
+    await mouse.move(24 + 16 * way, 16 + 4 * way);
+    await mouse.up();
   }
 
   /** What the screen shows where the canvas is, with nothing over it. */
