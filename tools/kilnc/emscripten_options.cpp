@@ -81,6 +81,12 @@ std::map<std::string_view, Setting> settings_in(const CommandLine& command) {
 
 }  // namespace
 
+bool turns_on(const CommandLine& command, std::string_view setting) {
+  const std::map<std::string_view, Setting> settings = settings_in(command);
+  const auto found = settings.find(setting);
+  return found != settings.end() && found->second.is_on;
+}
+
 void check_emscripten_options(const CommandLine& command) {
   const std::map<std::string_view, Setting> settings = settings_in(command);
   for (const auto& [setting, when, reason] : conflicts) {

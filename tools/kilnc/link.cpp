@@ -11,6 +11,7 @@
 #include "kilnc/own_objects.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
+#include "kilnc/webkit_catches.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 #include "support/native/digest.hpp"
@@ -100,6 +101,7 @@ void link(const CommandLine& command, const Platform& platform) {
   append_range(words, platform.libraries);
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
   run(words);
+  if (platform.is_browser) fix_catches_for_webkit(command);
 }
 
 }  // namespace kiln::kilnc

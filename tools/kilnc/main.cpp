@@ -5,11 +5,13 @@
 #include "kilnc/inspect/inspect.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
+#include "kilnc/webkit_catches.hpp"
 
 namespace {
 
 constexpr const char* usage = R"(usage: kilnc [--clang=PROGRAM] COMPILER [ARGUMENTS...]
        kilnc inspect FILE... [OPTIONS]
+       kilnc fix-catches MODULE.wasm
 
 Runs Clang or Emscripten with those arguments, and builds the kernels of the program. Put it
 before each command that compiles or links:
@@ -23,6 +25,7 @@ With --clang, that program compiles in place of COMPILER, which still links:
   kilnc --clang=clang++ g++ -O2 app.cpp -o app
 
 `kilnc inspect` shows the kernels of what has been built; give it --help for more.
+`kilnc fix-catches` makes WebKit catch the exceptions of a module that kilnc did not link.
 
 Compiled kernels are cached in KILN_CACHE_DIR, or else in ~/.cache/kiln.
 )";
@@ -47,6 +50,10 @@ int main(int count, char** arguments) try {
   }
   if (!words.empty() && words.front() == "inspect") {
     kiln::kilnc::inspect({words.begin() + 1, words.end()});
+    return 0;
+  }
+  if (words.size() == 2 && words.front() == "fix-catches") {
+    kiln::kilnc::fix_catches_for_webkit(words.back());
     return 0;
   }
   const std::size_t compiler = !words.empty() && words.front().starts_with("--clang=") ? 1 : 0;
