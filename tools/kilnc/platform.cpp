@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "kilnc/cache.hpp"
+#include "kilnc/closure_options.hpp"
 #include "kilnc/emscripten_options.hpp"
 #include "kilnc/system.hpp"
 #include "support/files.hpp"
@@ -109,6 +110,7 @@ Platform browser(const CommandLine& command) {
   if (command.action != CommandLine::Action::link) return platform;
   platform.link_options = read_options(browser_part("link.rsp"));
   platform.libraries = browser_libraries();
+  llvm::append_range(platform.link_options, closure_options(command, browser_part("")));
   const std::string directories = ask(command.compiler, "-print-search-dirs");
   platform.system_directories = {StringRef(directories).split("libraries: =").second.trim().str()};
   return platform;
