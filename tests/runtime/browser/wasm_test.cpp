@@ -130,9 +130,13 @@ TEST_P(Workers, StopAtAnAccessOutsideTheirMemory) {
 
 TEST_P(Workers, OutliveAModuleThatTheBrowserRefuses) {
   runtime::Engine& engine = *detail::handle_of(gpu).get().device().engine;
-  const std::string mistyped = R"((module (func $run (export "run") (result i32) (f32.const 1))))";
-  const wasm::Code code{{"broken", mistyped}, {}};
-  EXPECT_THAT([&] { engine.load(code, ""); }, throws<DeviceError>("'broken'", "CompileError"));
+  for (const auto& [kind, count] : {std::pair("param", 1'001), std::pair("local", 50'001)}) {
+    std::string source = std::string(R"((module (func $run (export "run") ()") + kind;
+    // Alternating types keep the binary as long as it would be if it used them.
+    for (int index = 0; index < count; ++index) source += index % 2 == 0 ? " i32" : " f32";
+    const wasm::Code code{{"broken", source + ") (return)))"}, {}};
+    EXPECT_THAT([&] { engine.load(code, ""); }, throws<DeviceError>("'broken'", "CompileError"));
+  }
   expect_to_work(std::move(gpu));
 }
 

@@ -3,7 +3,7 @@
 #include "backends/wasm/browser/program.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
-#include "support/format.hpp"
+#include "runtime/tasks/browser/page.hpp"
 #include "targets/wasm/assembler.hpp"
 
 namespace kiln::wasm {
@@ -104,34 +104,39 @@ class WasmEngine final : public runtime::Engine {
   Target target_;
 };
 
-bool holds(std::string_view condition) {
-  return passes_in_browser(
-      assemble(format(R"((module (func $test (export "run") (result i32) {})))", condition)));
-}
-
-/// (1 + 2^-12)^2 - (1 + 2^-11) is zero if the product is rounded.
-bool multiply_add_fuses() {
-  return holds(R"((i32x4.extract_lane 0 (f32x4.relaxed_madd (f32x4.splat (f32.const 0x1001p-12))
-      (f32x4.splat (f32.const 0x1001p-12)) (f32x4.splat (f32.const -0x801p-11)))))");
-}
+class FeaturesMarker final : public runtime::Marker {
+ public:
+  bool is_reached() const override { return browser_simd() != Simd::not_yet_known; }
+  void wait() const override {
+    runtime::browser::block_until([this] { return is_reached(); });
+  }
+  double seconds_since(const Marker& /*start*/) const override { return 0; }
+};
 
 class WasmDriver final : public runtime::Driver {
  public:
   explicit WasmDriver(std::optional<int> workers)
-      : target_{.shared = is_isolated(), .fuses = multiply_add_fuses()},
+      : target_{.shared = can_share_memory(), .fuses = false},
         workers_(target_.shared ? workers.value_or(browser_cores()) : 1) {}
 
+  std::unique_ptr<runtime::Marker> start_finding() override {
+    if (browser_simd() != Simd::not_yet_known) return nullptr;
+    return std::make_unique<FeaturesMarker>();
+  }
+
   std::vector<Device> devices() override {
-    if (browser_cores() == 0) throw BackendUnavailable("there are no Web Workers here");
-    if (!holds("(i32x4.bitmask (v128.const i32x4 -1 0 0 0))")) {
-      throw BackendUnavailable("this browser has no WebAssembly SIMD");
+    if (browser_cores() == 0) {
+      throw BackendUnavailable("there are no workers here. Node.js needs version 20.16 or later");
     }
+    if (browser_simd() == Simd::none)
+      throw BackendUnavailable("this browser has no WebAssembly SIMD");
+    target_.fuses = browser_simd() == Simd::fused;
     return {Device(Backend::wasm, 0,
                    {.name = "WebAssembly",
                     .kind = DeviceKind::cpu,
                     .architecture = target_.fuses ? "simd128+fma" : "simd128",
                     .driver = target_.shared ? "workers on shared memory"
-                                             : "one worker, as the page is not isolated",
+                                             : "one worker, as the page has no shared memory",
                     .memory_bytes = highest_address - lowest_address,
                     .compute_units = workers_,
                     .warp_size = lanes,

@@ -12,8 +12,8 @@ enum class Failure : std::uint8_t { none, lost, no_memory };
 
 extern "C" {
 int kiln_wasm_cores();
-bool kiln_wasm_is_isolated();
-bool kiln_wasm_passes(const char* code, std::size_t length);
+bool kiln_wasm_can_share_memory();
+Simd kiln_wasm_features();
 void kiln_wasm_complaint(const char* code, std::size_t length, char* text, std::size_t room);
 int kiln_wasm_open(int workers, bool shared);
 void kiln_wasm_close(int id);
@@ -58,17 +58,26 @@ class PoolMarker final : public runtime::Marker {
   int mark_;
 };
 
+/// The lowest limits are 1,000 parameters or results, each a byte among the types, and 50,000
+/// locals, each of which takes bytes to use. The types come first, after their size in LEB128.
+bool may_reach_a_limit(std::string_view binary) {
+  constexpr std::size_t size_of_types_at = 9;
+  if (binary.size() >= 50'000 || binary.size() < size_of_types_at + 2) return true;
+  const auto low = static_cast<std::uint8_t>(binary[size_of_types_at]);
+  const auto high = static_cast<std::uint8_t>(binary[size_of_types_at + 1]);
+  return low >= 128 && (low - 128) + (high * 128) > 1'000;
+}
+
 }  // namespace
 
 int browser_cores() { return kiln_wasm_cores(); }
 
-bool is_isolated() { return kiln_wasm_is_isolated(); }
+bool can_share_memory() { return kiln_wasm_can_share_memory(); }
 
-bool passes_in_browser(std::string_view binary) {
-  return kiln_wasm_passes(binary.data(), binary.size());
-}
+Simd browser_simd() { return kiln_wasm_features(); }
 
 void check_in_browser(std::string_view binary, std::string_view kernel_name) {
+  if (!may_reach_a_limit(binary)) return;
   std::array<char, 512> complaint{};
   kiln_wasm_complaint(binary.data(), binary.size(), complaint.data(), complaint.size());
   if (complaint.front() == '\0') return;

@@ -13,11 +13,16 @@ namespace kiln::wasm {
 /// Zero where there are no workers.
 int browser_cores();
 /// Whether workers can share memory with the page.
-bool is_isolated();
-/// Whether the page can compile the module, and its `run` then returns an i32 other than zero.
-bool passes_in_browser(std::string_view binary);
+bool can_share_memory();
+
+/// `fused` means that relaxed SIMD's multiply-add rounds once.
+enum class Simd : std::int8_t { not_yet_known = -1, none, plain, fused };
+/// The first call starts the browser's tests, and the event loop is woken when they are done.
+Simd browser_simd();
+
 /// Throws DeviceError, with the browser's words, for a module that is past one of its limits. A
-/// worker that found this out would take the whole accelerator with it.
+/// worker that found this out would take the whole accelerator with it. A module that is too
+/// small to reach a limit is not shown to the browser, since WebKit can take a second to answer.
 void check_in_browser(std::string_view binary, std::string_view kernel_name);
 
 /// A launch, as the workers read it.

@@ -269,6 +269,9 @@ const KilnWasmPool = class {
 const kilnWasm = {
   /** The workers' script, which the link fills in. */
   script: '',
+  /** @type {Promise<void> | null} */
+  featureTests: null,
+  features: -1,
   latestPool: 0,
   latestMark: 0,
   /** @type {Record<number, KilnWasmPool>} */
@@ -291,12 +294,13 @@ const kilnWasmImports = {
   kiln_wasm_cores: () =>
     globalThis.Worker ? navigator.hardwareConcurrency || 1 : (kilnNodeModule('os')?.availableParallelism() ?? 0),
   // Node.js needs no isolation, and WebKitGTK has no SharedArrayBuffer even with it.
-  kiln_wasm_is_isolated: () => Boolean(globalThis.SharedArrayBuffer) && globalThis.crossOriginIsolated !== false,
-  kiln_wasm_passes: (code, length) => {
-    const bytes = HEAPU8.slice(code >>> 0, (code >>> 0) + length);
-    if (!WebAssembly.validate(bytes)) return false;
-    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
-    return /** @type {() => number} */ (exports['run'])() !== 0;
+  kiln_wasm_can_share_memory: () => Boolean(globalThis.SharedArrayBuffer) && globalThis.crossOriginIsolated !== false,
+  kiln_wasm_features: () => {
+    kilnWasm.featureTests ??= kilnTestFeatures().then((features) => {
+      kilnWasm.features = features;
+      kilnWake();
+    });
+    return kilnWasm.features;
   },
   kiln_wasm_complaint: (code, length, text, room) => {
     const bytes = HEAPU8.slice(code >>> 0, (code >>> 0) + length);
@@ -358,6 +362,7 @@ addToLibrary({
   $kilnWasm__postset: () => `kilnWasm.script = ${kilnScriptLiteral(kilnWorkerMain, kilnCopyRuns)}`,
   $kilnPlace: kilnPlace,
   ...kilnWasmImports,
+  kiln_wasm_features__deps: ['$kilnTestFeatures', '$kilnWake', '$kilnWasm'],
   kiln_wasm_cores__deps: ['$kilnNodeModule'],
   // No other function is of use without this one, so it asks for all that they need.
   kiln_wasm_open__deps: ['$KilnWasmPool', '$kilnPlace', '$kilnWasm', '$stringToUTF8'],
