@@ -24,11 +24,18 @@ addToLibrary({
   kiln_webgl_open__deps: ['$GL', '$kilnWebGL'],
   /** @returns {number} the context's handle, or 0 */
   kiln_webgl_open: () => {
-    const canvas = globalThis.OffscreenCanvas
-      ? new OffscreenCanvas(1, 1)
-      : globalThis.document?.createElement('canvas');
     const options = { antialias: false, depth: false, powerPreference: 'high-performance' };
-    const context = canvas?.getContext('webgl2', options);
+    /** @param {OffscreenCanvas | HTMLCanvasElement | undefined} canvas */
+    const open = (canvas) => {
+      try {
+        return canvas?.getContext('webgl2', options);
+      } catch {
+        return null; // An OffscreenCanvas throws at a kind of context that it does not know.
+      }
+    };
+    // WebKitGTK has WebGL only on an element.
+    const context =
+      open(globalThis.OffscreenCanvas && new OffscreenCanvas(1, 1)) ?? open(globalThis.document?.createElement('canvas'));
     if (!context) return 0;
     const attributes = { majorVersion: 2, enableExtensionsByDefault: false, reusesNames: true };
     return GL.registerContext(context, attributes);
