@@ -4,6 +4,7 @@ declare function addToLibrary(library: Record<string, unknown>): void;
 
 declare const Module: Record<string, any>;
 declare const ENV: Record<string, string>;
+declare const scriptDirectory: string;
 declare const ABORT: boolean;
 declare let EXITSTATUS: number;
 declare const wasmTable: WebAssembly.Table;

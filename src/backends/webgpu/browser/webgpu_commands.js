@@ -133,7 +133,7 @@ const kilnCommandCalls = {
   /** @type {(buffer: number, sizeAndUsage: number) => number} */
   kiln_webgpu_hold_buffer: (buffer, sizeAndUsage) => {
     const object = kilnWebGPU.get(buffer);
-    if (!(object instanceof GPUBuffer)) return 0;
+    if (!kilnGpuHost.is(object, 'GPUBuffer')) return 0;
     HEAPF64.set([object.size, object.usage], sizeAndUsage >>> 3);
     return kilnWebGPU.hold(object);
   },
@@ -150,7 +150,7 @@ const kilnCommandCalls = {
     const request = { isSettled: false };
     const check = queue.attempt('use it', () => {
       const layout = device.createBindGroupLayout({
-        entries: [{ binding: 0, visibility: GPUShaderStage.COMPUTE, buffer: { type: 'storage' } }],
+        entries: [{ binding: 0, visibility: /* COMPUTE */ 4, buffer: { type: 'storage' } }],
       });
       const resource = { buffer: object, size: 4 };
       device.createBindGroup({ layout, entries: [{ binding: 0, resource }] });
@@ -177,7 +177,7 @@ const kilnCommandCalls = {
     const entries = Array.from({ length: count }, (_, index) => {
       const [binding, kind] = HEAPU32.subarray((bindings >>> 2) + 2 * index);
       const buffer = { type: types[kind], hasDynamicOffset: kind === 0 };
-      return { binding, visibility: GPUShaderStage.COMPUTE, buffer };
+      return { binding, visibility: /* COMPUTE */ 4, buffer };
     });
     const pipeline = /** @type {KilnPipeline} */ ({
       bindings: entries.map((entry) => entry.binding),

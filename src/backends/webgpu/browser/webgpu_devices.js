@@ -57,7 +57,7 @@ const kilnWebGPU = {
 
   /** @param {GPUDevice | GPUBuffer} object */
   lend(object) {
-    if (!(object instanceof GPUDevice || object instanceof GPUBuffer)) {
+    if (!kilnGpuHost.is(object, 'GPUDevice') && !kilnGpuHost.is(object, 'GPUBuffer')) {
       throw new TypeError(`handleOf takes a GPUDevice or a GPUBuffer, not ${object}`);
     }
     const handle = kilnWebGPU.handleOf(object);
@@ -102,16 +102,15 @@ const kilnWebGPU = {
   adopt(device) {
     /** @type {KilnRequest} */
     const request = { isSettled: true };
-    if (globalThis.GPUDevice && device instanceof GPUDevice) request.found = device;
+    if (kilnGpuHost.is(device, 'GPUDevice')) request.found = /** @type {GPUDevice} */ (device);
     else request.refusal = `the device to adopt is ${device}, and no GPUDevice`;
     return kilnWebGPU.hold(request);
   },
 
   findAdapter: async () => {
-    const gpu = globalThis.navigator?.gpu;
-    if (!gpu) throw new Error('this browser has no WebGPU, or the page is not served securely');
+    const gpu = await kilnGpuHost.find();
     const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
-    if (!adapter) throw new Error('the browser offers no WebGPU adapter');
+    if (!adapter) throw new Error('WebGPU offers no adapter here');
     return adapter;
   },
 
@@ -157,7 +156,7 @@ const kilnWebGPU = {
 
 addToLibrary({
   $kilnWebGPU: kilnWebGPU,
-  $kilnWebGPU__deps: ['$kilnWake'],
+  $kilnWebGPU__deps: ['$kilnGpuHost', '$kilnWake'],
   $kilnWebGPU__postset: 'kilnWebGPU.start();',
 
   kiln_webgpu_release__deps: ['$kilnWebGPU'],

@@ -25,7 +25,7 @@ const KilnQueue = class {
     this.arguments = new Uint8Array(256 << 10);
     this.argumentBytes = 0;
     this.offsets = new Uint32Array(1);
-    const { COPY_DST, COPY_SRC, QUERY_RESOLVE, UNIFORM } = GPUBufferUsage;
+    const [COPY_SRC, COPY_DST, UNIFORM, QUERY_RESOLVE] = [4, 8, 64, 512]; // Node.js has no GPUBufferUsage.
     this.ring = device.createBuffer({ size: this.arguments.length, usage: UNIFORM | COPY_DST });
     /** @type {GPUBuffer[]} freed, but named by the batch */
     this.doomed = [];
@@ -195,7 +195,7 @@ const KilnQueue = class {
    * @param {number} size
    */
   read(readback, source, offset, size) {
-    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const usage = /* MAP_READ */ 1 | /* COPY_DST */ 8;
     this.check(`download ${size} bytes`, () => {
       readback.buffer = this.device.createBuffer({ size, usage });
       this.encoder().copyBufferToBuffer(source, offset, readback.buffer, 0, size);
@@ -226,7 +226,7 @@ const KilnQueue = class {
     this.check('download', () => {
       maps = this.unmapped.splice(0).map(async (readback) => {
         if (!readback.buffer) throw new Error('it could not be made');
-        await readback.buffer.mapAsync(GPUMapMode.READ);
+        await readback.buffer.mapAsync(/* READ */ 1);
         readback.bytes = new Uint8Array(readback.buffer.getMappedRange());
       });
     });
