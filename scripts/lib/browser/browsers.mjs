@@ -1,17 +1,7 @@
 // Starts the browsers that are installed, with WebGPU and WebGL on.
 import { existsSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { machine, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-
-/**
- * The part of a page that Playwright and Puppeteer have in common.
- * @typedef {object} Page
- * @property {(event: any, listener: (value: any) => void) => unknown} on
- * @property {(name: string, callback: (value: any) => void) => Promise<unknown>} exposeFunction
- * @property {(url: string, options: {timeout: number}) => Promise<unknown>} goto
- *
- * @typedef {{browser: {close(): Promise<void>}, page: Page}} Session
- */
 
 /** @param {string[]} names */
 function onPath(names) {
@@ -74,20 +64,15 @@ export async function launchChromium() {
   });
 }
 
-/** @returns {Promise<Session>} */
-export async function openChromium() {
-  const browser = await launchChromium();
-  return { browser, page: await browser.newPage() };
-}
-
-/** @returns {Promise<Session>} */
-export async function openFirefox() {
+/** @param {NodeJS.ProcessEnv} env which names a display, since headless Firefox has no WebGPU */
+export async function launchFirefox(env) {
   // Playwright drives only its own build of Firefox.
   const { launch } = await import('puppeteer-core');
-  const browser = await launch({
+  return launch({
     browser: 'firefox',
     executablePath: findProgram('FIREFOX', ['firefox-esr', 'firefox']),
     headless: false,
+    env,
     timeout: 180_000,
     extraPrefsFirefox: {
       'dom.webgpu.enabled': true,
@@ -95,5 +80,12 @@ export async function openFirefox() {
       'webgl.force-enabled': true,
     },
   });
-  return { browser, page: await browser.newPage() };
+}
+
+/** WebKitGTK's MiniBrowser, which distributions keep among the libraries. */
+export function findWebKit() {
+  const parents = [`/usr/lib/${machine()}-linux-gnu`, '/usr/libexec', '/usr/lib'];
+  const folders = ['webkit2gtk-4.1', 'webkitgtk-6.0'].flatMap((name) => parents.map((parent) => join(parent, name)));
+  const installed = folders.map((folder) => join(folder, 'MiniBrowser')).find((path) => existsSync(path));
+  return process.env.WEBKIT || installed || findProgram('WEBKIT', ['MiniBrowser']);
 }

@@ -1,10 +1,11 @@
 // What the runner gives harness.js.
 
-declare const kilnSettings: {
+declare const kilnHarness: {
   program: string;
   parameters: string[];
   variables: Record<string, string>;
+  settings: Record<string, string>;
+  reportMark: string;
   removesJspi: boolean;
   save?: string;
 };
-declare function kilnReport(report: { out?: string; err?: string; status?: number; saved?: string }): void;

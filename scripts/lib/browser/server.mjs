@@ -14,6 +14,7 @@ const types = {
   '.css': 'text/css',
   '.html': 'text/html',
   '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
   '.png': 'image/png',
   '.svg': 'image/svg+xml',
   '.txt': 'text/plain; charset=utf-8',
@@ -26,7 +27,7 @@ async function harness(settings) {
   const script = await readFile(new URL('harness.js', import.meta.url), 'utf8');
   const json = JSON.stringify(settings).replaceAll('<', '\\u003c');
   return `<!doctype html><meta charset="utf-8"><title>kiln</title><link rel="icon" href="data:,">
-    <canvas id="canvas"></canvas><script>const kilnSettings = ${json};\n${script}</script>`;
+    <canvas id="canvas"></canvas><script>const kilnHarness = ${json};\n${script}</script>`;
 }
 
 /**

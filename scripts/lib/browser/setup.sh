@@ -41,12 +41,37 @@ need_node() {
 # need_browser [OPTION...]: what run.mjs needs, given those options.
 need_browser() {
   need_node || fail "running in a browser needs $browser_advice"
-  if [[ " $* " != *" --firefox "* ]]; then
-    [[ -n ${CHROMIUM:-} ]] || need_packages chromium
+  case " $* " in
+    *" --firefox "*)
+      [[ -n ${FIREFOX:-} ]] || need_packages firefox-esr
+      need_packages xvfb xauth libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri
+      ;;
+    *" --webkit "*)
+      [[ -n ${WEBKIT:-} ]] || need_packages webkit2gtk-driver
+      need_packages xvfb xauth libegl1 libgles2 libgl1-mesa-dri
+      ;;
+    *) [[ -n ${CHROMIUM:-} ]] || need_packages chromium ;;
+  esac
+}
+
+jspi_node_advice="Node.js 24 or later. Put it on PATH, or $how_to_get_conda."
+
+# Sets NODE_WITH_JSPI to a Node.js in which a program can block. Fails, with nothing said, if there is none.
+need_node_with_jspi() {
+  need_node || return
+  if node -e 'process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)'; then
+    NODE_WITH_JSPI=$(command -v node)
   else
-    [[ -n ${FIREFOX:-} ]] || need_packages firefox-esr
-    need_packages xvfb xauth libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri
+    need_conda_packages nodejs-24 nodejs=24 || return
+    NODE_WITH_JSPI=$kiln_tools/nodejs-24/bin/node
   fi
+  export NODE_WITH_JSPI
+}
+
+# For a machine with no GPU. The package webgpu refuses Debian 12's lavapipe, so this adds a later one.
+need_webgpu_for_node() {
+  need_packages libvulkan1
+  if need_later_mesa; then export VK_ADD_DRIVER_FILES=$KILN_LATER_MESA; fi
 }
 
 # leave_out WHAT: for want of Emscripten or Node.js. CI may leave nothing out.

@@ -97,10 +97,12 @@ const kilnPage = {
     maybeExit();
   },
 
-  /** `?kiln_backend=wasm` sets KILN_BACKEND, and so on. */
+  /** Sets KILN_ variables from Node.js's environment, and then from what the program's host allows. */
   readVariables() {
-    for (const [name, value] of new URLSearchParams(globalThis.location?.search)) {
-      if (/^kiln_\w+$/i.test(name)) ENV[name.toUpperCase()] = value;
+    for (const settings of [Object(globalThis).process?.env, Module['kilnSettings']]) {
+      for (const [name, value] of settings?.[Symbol.iterator] ? settings : Object.entries(settings ?? {})) {
+        if (/^kiln_\w+$/i.test(name)) ENV[name.toUpperCase()] = `${typeof value === 'boolean' ? +value : (value ?? '')}`;
+      }
     }
   },
 };
