@@ -29,7 +29,7 @@ class Pages : public InShell {
   }
 };
 
-TEST_F(Pages, BlockInMainAndTakeVariablesFromTheUrl) {
+TEST_F(Pages, BlockInMainAndTakeTheirSettings) {
   EXPECT_THAT(browse("blocking"), FieldsAre(7, "on webgpu\nsum 100\n"));
   EXPECT_THAT(browse("blocking", "", "KILN_BACKEND=wasm KILN_LOG=launch"),
               FieldsAre(7, AllOf(HasSubstr("on wasm"), HasSubstr("kiln launch:"))));

@@ -192,6 +192,15 @@ Task<> wait_in_wrong_ways() {
   print_sum(range);
 }
 
+/// Its workers are never ended.
+Task<> leak_an_accelerator() {
+  static Accelerator* gpu = nullptr;
+  gpu = new Accelerator(co_await open());
+  auto values = gpu->allocate<int>(100);
+  gpu->launch<increment>(100, values);
+  print_sum(co_await values.download_async());
+}
+
 int drop(Task<> /*task*/) { return 3; }
 
 const std::map<std::string, int (*)()> cases{
@@ -208,6 +217,7 @@ const std::map<std::string, int (*)()> cases{
     {"dropped_task_awaits", [] { return drop(print_and_leave()); }},
     {"callback_during_wait", with_callback_during_wait},
     {"wrong_ways_to_wait", [] { return kiln::run(wait_in_wrong_ways()), 0; }},
+    {"leak_an_accelerator", [] { return kiln::run(leak_an_accelerator()), 0; }},
     {"share_the_thread", [] { return kiln::run(share_the_thread()), 0; }},
 };
 
