@@ -17,7 +17,7 @@ export default [
     languageOptions: { sourceType: 'script' },
     rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
   },
-  { files: ['examples/gallery/site/*.js'], languageOptions: { sourceType: 'module' } },
+  { files: ['examples/gallery/site/*.js', 'examples/typescript/*.js', 'src/javascript/*.js'], languageOptions: { sourceType: 'module' } },
   {
     files: ['src/**/browser/*.js'],
     rules: {

@@ -9,9 +9,11 @@ set(browser_dir ${CMAKE_INSTALL_LIBDIR}/kiln/browser)
 kiln_sources(library_sources src/support src/ir src/image src/passes src/targets src/runtime
              src/backends src/algorithms src/presenter)
 list(FILTER library_sources EXCLUDE REGEX
-     "/src/(backends|targets)/(cpu|cuda|debug|opencl)/|/src/targets/[^/]+$|/src/support/files\\.cpp$")
-add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/library.cpp
-                        src/builtins/link.cpp)
+     "/src/(backends|targets)/(cpu|cuda|debug|opencl)/|/src/(targets/offline|support/files)\\.cpp$")
+kiln_compiler_identity()
+kiln_use_xxhash(src/support/digest.cpp)
+add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/link.cpp
+                        src/builtins/link_builtins.cpp compiler_identity.cpp)
 kiln_library_target(kiln)
 target_compile_options(kiln PUBLIC -fwasm-exceptions)
 target_link_options(kiln INTERFACE -fwasm-exceptions)
@@ -32,12 +34,40 @@ foreach(file IN LISTS link_files)
   endif()
   file(CREATE_LINK ${file} ${KILN_DESKTOP_BUILD}/${browser_dir}/${name} SYMBOLIC)
 endforeach()
-set_property(TARGET kiln PROPERTY INTERFACE_LINK_DEPENDS "$<BUILD_INTERFACE:${link_files}>")
 
 kiln_link_parts(${CMAKE_CXX_COMPILER} ${KILN_DESKTOP_BUILD}/${browser_dir} ${browser_dir} -fwasm-exceptions)
 
 add_custom_target(kiln_toolchain)
 add_dependencies(kiln_toolchain kiln)
+
+# For a target that kilnc does not link.
+function(kiln_fix_catches target module)
+  add_custom_command(TARGET ${target} POST_BUILD COMMAND ${KILN_BINARY_DIR}/kilnc fix-catches ${module} VERBATIM)
+endfunction()
+
+# A Wasm module that needs no JavaScript of Emscripten's. kilnInstantiate starts it.
+function(kiln_standalone_module target)
+  kiln_internal_target(${target})
+  set_target_properties(${target} PROPERTIES SUFFIX .wasm)
+  target_link_options(${target} PRIVATE -Oz -Wno-version-check --no-entry -sALLOW_MEMORY_GROWTH -sFILESYSTEM=0)
+endfunction()
+
+foreach(backend IN ITEMS webgpu webgl wasm)
+  set(target kiln_compiler_for_${backend})
+  add_executable(${target} src/page_compiler/browser/main.cpp)
+  kiln_standalone_module(${target})
+  target_compile_definitions(${target} PRIVATE KILN_COMPILES=${backend})
+  target_link_libraries(${target} PRIVATE kiln)
+  target_link_options(${target} PRIVATE -sSTACK_SIZE=8MB -sINITIAL_HEAP=1MB)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME for-${backend}
+                        RUNTIME_OUTPUT_DIRECTORY ${KILN_DESKTOP_BUILD}/${browser_dir})
+  kiln_fix_catches(${target} $<TARGET_FILE:${target}>)
+  add_dependencies(kiln_toolchain ${target})
+  install(FILES $<TARGET_FILE:${target}> DESTINATION ${browser_dir})
+  list(APPEND compilers ${KILN_DESKTOP_BUILD}/${browser_dir}/for-${backend}.wasm)
+endforeach()
+
+set_property(GLOBAL PROPERTY KILN_LINK_INPUTS ${link_files} ${compilers})
 
 install(TARGETS kiln EXPORT kiln-browser-targets ARCHIVE DESTINATION ${browser_dir})
 install(FILES ${link_files} DESTINATION ${browser_dir})

@@ -7,6 +7,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED PATHS /usr/include /usr/local/include
           NO_CMAKE_FIND_ROOT_PATH)
+find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED PATHS /usr/include /usr/local/include
+          NO_CMAKE_FIND_ROOT_PATH)
+
+function(kiln_use_xxhash source)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -idirafter${KILN_XXHASH_INCLUDE_DIR})
+endfunction()
 
 function(kiln_sanitize target)
   if(KILN_SANITIZERS)
@@ -56,7 +62,7 @@ function(kiln_sources variable)
   if(EMSCRIPTEN)
     list(FILTER files EXCLUDE REGEX "/native/[^/]+$")
   else()
-    list(FILTER files EXCLUDE REGEX "/browser/[^/]+$")
+    list(FILTER files EXCLUDE REGEX "/browser/(package/)?[^/]+$")
   endif()
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()

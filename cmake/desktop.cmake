@@ -8,7 +8,6 @@ set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
 find_package(Threads REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(KILN_GLES_INCLUDE_DIR GLES3/gl3.h REQUIRED)
 find_path(KILN_EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
@@ -21,7 +20,7 @@ kiln_link_parts(${KILN_CLANG} ${KILN_LIBRARY_DIR}/kiln ${CMAKE_INSTALL_LIBDIR}/k
 
 # All that a program with kernels needs.
 add_custom_target(kiln_toolchain)
-add_dependencies(kiln_toolchain kiln kiln_cpu kilnc)
+add_dependencies(kiln_toolchain kiln kiln_cpu kiln_make_probes kilnc)
 
 set(KILN_MPI AUTO CACHE STRING "Whether to build kiln::mpi: ON, OFF, or AUTO for where MPI is found")
 if(KILN_MPI STREQUAL "AUTO")

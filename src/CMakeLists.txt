@@ -4,8 +4,7 @@ add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.
                              builtins/subset.cpp)
 kiln_internal_target(kiln_core)
 kiln_precompile(kiln_core)
-set_source_files_properties(support/native/digest.cpp PROPERTIES
-                            COMPILE_OPTIONS -idirafter${KILN_XXHASH_INCLUDE_DIR})
+kiln_use_xxhash(support/digest.cpp)
 
 # LLVM as the build tools use it: shared, so that they link in a moment.
 add_library(kiln_llvm INTERFACE)
@@ -23,30 +22,31 @@ add_subdirectory(builtins)
 
 # Each back end's compiler, which needs the builtins and nothing of the run time.
 kiln_sources(target_sources targets)
-add_library(kiln_targets OBJECT ${target_sources})
+kiln_compiler_identity()
+add_library(kiln_targets OBJECT ${target_sources} compiler_identity.cpp)
 kiln_internal_target(kiln_targets)
 kiln_precompile(kiln_targets)
 
+add_executable(kiln_make_probes make_probes/main.cpp)
+kiln_internal_target(kiln_make_probes)
+target_link_libraries(kiln_make_probes PRIVATE kiln_builtins kiln_core kiln_targets)
+add_custom_command(TARGET kiln_make_probes POST_BUILD VERBATIM
+                   COMMAND kiln_make_probes ${PROJECT_BINARY_DIR}/probes.bin)
+
 # The run-time library. A folder named `module` is a loadable module, which builds itself.
-kiln_sources(library_sources algorithms runtime backends presenter)
+kiln_sources(library_sources algorithms runtime backends presenter bindings)
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
 list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
 
 # The disk cache's entries belong to one build of the library, which this names.
 file(GLOB_RECURSE identity_inputs CONFIGURE_DEPENDS *.cpp *.hpp *.def ../include/*.hpp)
-list(APPEND identity_inputs ${CMAKE_CURRENT_BINARY_DIR}/builtins/library_bytes.cpp)
-file(GENERATE OUTPUT identity_inputs.txt CONTENT "${identity_inputs}")
-add_custom_command(
-  OUTPUT build_identity.cpp
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_identity.cpp -DLIST=identity_inputs.txt
-          "-DTOOLCHAIN=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-          -P ${PROJECT_SOURCE_DIR}/cmake/build_identity.cmake
-  DEPENDS ${identity_inputs} ${CMAKE_CURRENT_BINARY_DIR}/identity_inputs.txt kiln_builtins
-  VERBATIM)
+kiln_identity(kiln::runtime::build_identity "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+              ${identity_inputs} ${CMAKE_CURRENT_BINARY_DIR}/builtins/library_bytes.cpp)
 
 add_library(kiln STATIC ${library_sources} build_identity.cpp $<TARGET_OBJECTS:kiln_core>
                         $<TARGET_OBJECTS:kiln_builtins> $<TARGET_OBJECTS:kiln_targets>)
 kiln_library_target(kiln)
+add_dependencies(kiln kiln_builtins)
 set_source_files_properties(backends/debug/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})

@@ -108,6 +108,16 @@ recipe_page_launch() {
   run_in_page "$sources/webgpu/browser/launch.cpp" --js-library "$sources/webgpu/browser/launch.js"
 }
 
+benchmark javascript "" "" \
+  "the npm package's download, first result and launches, beside TypeGPU, jax-js and plain WebGPU"
+recipe_javascript() {
+  need_emscripten || fail "building a page needs $browser_advice"
+  need_browser
+  need_toolchain
+  build_npm_package
+  node "$sources/javascript/measure.mjs" "$kiln_build"
+}
+
 benchmark soak --output "" "memory over a million launches, each on a new buffer"
 recipe_soak() {
   build_program "$sources/soak/main.cpp"
@@ -145,9 +155,9 @@ benchmark download "" "" "the size of a page with one kernel"
 recipe_download() {
   need_emscripten || fail "building a page needs $browser_advice"
   need_toolchain
-  build_for_browser kiln
-  echo "| Page, in KB after gzip | Wasm | JavaScript | Both |"
-  echo "|---|--:|--:|--:|"
+  build_for_browser kiln_toolchain
+  echo "| Page, in KB after gzip | Wasm | JavaScript | With webgpu's compiler | With webgl's | With wasm's |"
+  echo "|---|--:|--:|--:|--:|--:|"
   weigh_page "saxpy"
   weigh_page "\`pow\` and \`sin\` of floats" -DWITH_MATHS
   weigh_page "\`pow\` and \`sin\` of doubles" -DWITH_MATHS -DWITH_DOUBLES
@@ -157,10 +167,13 @@ recipe_download() {
 # weigh_page TITLE FLAG...
 weigh_page() {
   "$kilnc" em++ -O2 "${@:2}" "$sources/download/one_kernel.cpp" -o "$scratch/page.js"
-  local wasm script
+  local wasm script backend totals=
   wasm=$(kilobytes "$scratch/page.wasm")
   script=$(kilobytes "$scratch/page.js")
-  echo "| $1 | $wasm | $script | $((wasm + script)) |"
+  for backend in webgpu webgl wasm; do
+    totals+=" $((wasm + script + $(kilobytes "$scratch/page.for-$backend.wasm"))) |"
+  done
+  echo "| $1 | $wasm | $script |$totals"
 }
 
 kilobytes() { echo $((($(gzip --stdout "$1" | wc --bytes) + 500) / 1000)); }

@@ -1,4 +1,4 @@
-"""Runs the GoogleTest programs of a build tree, and the gallery's tests, on all cores. Merges the results.
+"""Runs the GoogleTest programs of a build tree, and Node.js's tests, on all cores. Merges the results.
 
 usage: run_tests.py BUILD_DIRECTORY FILTER [BROWSER_BUILD_DIRECTORY]
 """
@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 CORES = len(os.sched_getaffinity(0))
 SECONDS_PER_SHARD = 2400  # Ends a hang. With the drivers' caches empty, a shard can take a quarter of it.
 BROWSER = ["node", Path(__file__).parent / "browser/run.mjs"]
-GALLERY = Path(__file__).resolve().parents[2] / "tests/gallery/gallery_test.mjs"
+TESTS = Path(__file__).resolve().parents[2] / "tests"
 DIFFERENTIAL = Path(__file__).resolve().parents[2] / "tests/differential/run.py"
 
 # Without isolation, wasm has one worker, plain atomics and memory that the page cannot reach.
@@ -45,17 +45,17 @@ class Program:
 
 
 @dataclass(frozen=True)
-class GalleryTests:
+class NodeTests:
     """Node.js runs these, and they take the same filter and shards as a GoogleTest program."""
 
     build: Path
     pattern: str
-    name: str = "gallery"
+    name: str
 
     def command(self, report):
         reporters = ["--test-reporter=junit", f"--test-reporter-destination={report}",
                      "--test-reporter=spec", "--test-reporter-destination=stdout"]
-        return ["node", *reporters, GALLERY, self.build, self.pattern]
+        return ["node", *reporters, TESTS / self.name / f"{self.name}_test.mjs", self.build, self.pattern]
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def print_cases(cases):
         if outcome(case) == "skipped":
             # The first line of a message is its place in the source.
             lines = case.findtext("skipped", "").strip().splitlines()[1:]
-            if case.get("classname") == "gallery":  # Node.js gives the reason alone.
+            if case.get("classname") in ("gallery", "javascript"):  # Node.js gives the reason alone.
                 lines = [case.find("skipped").get("message")]
             print(f"SKIPPED {name}: {' '.join(lines) or 'no reason given'}")
         for failure in case.iter("failure"):
@@ -174,14 +174,14 @@ def main(build, pattern, browser_build=None):
     if not re.search(r"[*?:]|^-", pattern):
         pattern = f"*{pattern}*"
     programs = []
-    # For each of these two words, nothing else has been built.
+    # For each of these three words, nothing else has been built.
     if pattern == "*mpi*":
         programs.append(Program("kiln_mpi_tests", build / "tests/bin/kiln_mpi_tests", "*"))
-    elif pattern != "*gallery*":
+    elif pattern not in ("*gallery*", "*javascript*"):
         programs += desktop_programs(build, pattern)
         programs += browser_programs(Path(browser_build).resolve(), pattern) if browser_build else []
     if browser_build:
-        programs.append(GalleryTests(build, pattern))
+        programs += [NodeTests(build, pattern, name) for name in ("gallery", "javascript")]
     if pattern == "*" and build.name == "build":
         in_page = ",wasm,page-webgpu,page-webgl" if browser_build else ""
         programs += programs_on_later_mesa(build)

@@ -4,11 +4,8 @@
 
 #include "kiln/error.hpp"
 #include "runtime/kernels/fault.hpp"
-#include "runtime/memory/buffer_table.hpp"
 #include "runtime/regions/extents.hpp"
 #include "runtime/regions/overlap.hpp"
-#include "runtime/streams/stream.hpp"
-#include "runtime/tasks/blocking.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 
@@ -88,15 +85,6 @@ void Job::refuse(std::string_view reason) const {
   throw InvalidArgument(format("cannot run {}: {}", name_, reason));
 }
 
-void Job::check_alive(const Region& region) const {
-  if (region.origin.handle == 0) return;
-  try {
-    runtime::find_buffer(region.origin.handle, handle_of(on_.queue()).get().device());
-  } catch (const InvalidArgument& error) {
-    refuse(error.what());
-  }
-}
-
 void Job::check_usable(const Region& region) const {
   check_alive(region);
   expect(!on_.scratch_ || !overlap(region, region_of(*on_.scratch_)),
@@ -110,10 +98,6 @@ void Job::check_alike(const char* name, const Shape& extent, const char* other_n
   refuse(format("the sizes differ: {} for the {}, and {} for the {}",
                 runtime::describe_extent(extent), name, runtime::describe_extent(other),
                 other_name));
-}
-
-void require_blocking(const char* name, const char* async_form) {
-  runtime::require_blocking({name, async_form});
 }
 
 bool overlap(const Region& a, const Region& b) { return runtime::share_bytes(a, b); }

@@ -6,8 +6,10 @@
 #include "backends/debug/driver.hpp"
 #include "backends/opencl/driver.hpp"
 #include "backends/wasm/browser/driver.hpp"
+#include "backends/webgl/browser/capture.hpp"
 #include "backends/webgl/browser/present.hpp"
 #include "backends/webgl/driver.hpp"
+#include "backends/webgpu/browser/capture.hpp"
 #include "backends/webgpu/browser/present.hpp"
 #include "backends/webgpu/driver.hpp"
 #include "kiln/error.hpp"
@@ -39,6 +41,11 @@ std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& setti
 DrawPicture picture_drawer(Backend backend) {
   if (backend == Backend::webgpu) return webgpu::present;
   return backend == Backend::webgl ? webgl::present : nullptr;
+}
+
+const PictureReader* picture_reader(Backend backend) {
+  if (backend == Backend::webgpu) return &webgpu::picture_reader;
+  return backend == Backend::webgl ? &webgl::picture_reader : nullptr;
 }
 #endif
 

@@ -29,7 +29,8 @@ add_custom_command(
   DEPENDS kiln_make_library ${bitcode} ${KILN_LIBCLC}
   VERBATIM)
 
-add_library(kiln_builtins OBJECT library.cpp ${CMAKE_CURRENT_BINARY_DIR}/library_bytes.cpp)
+add_library(kiln_builtins OBJECT library.cpp link_builtins.cpp
+                                 ${CMAKE_CURRENT_BINARY_DIR}/library_bytes.cpp)
 kiln_internal_target(kiln_builtins)
 
 # Never built. It puts the sources in the compilation database, for editors and the linter.

@@ -12,6 +12,7 @@
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/constants.hpp"
+#include "frontend/device_needs.hpp"
 #include "frontend/extract/kernel_records.hpp"
 #include "frontend/extract/places.hpp"
 #include "frontend/lower/language.hpp"
@@ -129,8 +130,8 @@ std::string fingerprint(const llvm::Module& extracted, const Arguments& argument
   return text;
 }
 
-bool divides_by_variable(std::string_view encoded) {
-  return std::ranges::any_of(ir::decode(encoded).functions, [](const ir::Function& function) {
+bool divides_by_variable(const ir::Module& module) {
+  return std::ranges::any_of(module.functions, [](const ir::Function& function) {
     return function.contains([&](const ir::Instruction& each) {
       return passes::is_integer_division(each.op) && !function.constant(each.operands[1]);
     });
@@ -183,7 +184,9 @@ void compile_kernel(FoundKernel& kernel, Program& program, Constants& constants,
   kernel.image.accesses = in.text();
   kernel.image.uses = LanguageUse::from_bits(in.word());
   if (kernel.image.uses.stack || kernel.image.uses.heap) kernel.image.layout.add_scratch();
-  kernel.image.layout.divisor_bytes = divides_by_variable(kernel.image.ir) ? room_for_divisors : 0;
+  const ir::Module module = ir::decode(kernel.image.ir);
+  kernel.image.needs = find_device_needs(module);
+  kernel.image.layout.divisor_bytes = divides_by_variable(module) ? room_for_divisors : 0;
   kernel.image.layout.shader = find_shader_needs(kernel.image);
 }
 

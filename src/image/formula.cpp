@@ -56,7 +56,8 @@ void evaluate(std::span<const Formula> formulas, std::size_t number, const Formu
       const Formula::Number operand = formula.operands[index];
       operands[index] = {formulas[operand].type, table[operand][at]};
     }
-    return ir::evaluate(formula.op, formula.type, {operands.data(), formula.operand_count})
+    return ir::evaluate_on_integers(formula.op, formula.type,
+                                    {operands.data(), formula.operand_count})
         .value_or(ir::Constant{})
         .bits;
   });

@@ -92,6 +92,14 @@ std::string encode(const KernelTable& table) {
     out.text(kernel.function_out_of_place);
     out.number(kernel.uses.bits());
     out.number(kernel.first_symbol);
+    out.number(kernel.needs.features);
+    out.number(kernel.needs.shared_bytes);
+    out.number(kernel.needs.shared_array_bytes);
+  });
+  out.text(table.builtins);
+  out.list(table.ready_made, [&](const ReadyMade& code) {
+    out.text(code.key);
+    out.text(code.product);
   });
   const std::string body = out.take();
   const std::uint64_t size = header_size + body.size();
@@ -128,9 +136,20 @@ KernelTable decode_table(std::string_view bytes) {
   const auto text = [&] { return std::string(in.text()); };
   KernelTable table{text(), {}};
   in.list([&] {
-    table.kernels.push_back({text(), text(), text(), read_layout(in), text(), text(), text(),
-                             text(), LanguageUse::from_bits(in.word()), in.word()});
+    table.kernels.push_back({text(),
+                             text(),
+                             text(),
+                             read_layout(in),
+                             text(),
+                             text(),
+                             text(),
+                             text(),
+                             LanguageUse::from_bits(in.word()),
+                             in.word(),
+                             {in.word(), in.number(), in.number()}});
   });
+  table.builtins = text();
+  in.list([&] { table.ready_made.push_back({text(), text()}); });
   if (!in.at_end()) throw MalformedInput("bytes follow the table of kernels");
   return table;
 }

@@ -85,6 +85,15 @@ struct LanguageUse {
   bool operator==(const LanguageUse&) const = default;
 };
 
+/// What a device must have for a kernel. With this, the run time need not read the IR.
+struct DeviceNeeds {
+  std::uint32_t features = 0;            ///< A bit for each kiln::Feature.
+  std::uint64_t shared_bytes = 0;        ///< With padding.
+  std::uint64_t shared_array_bytes = 0;  ///< Without.
+
+  bool operator==(const DeviceNeeds&) const = default;
+};
+
 struct KernelImage {
   std::string type_name;  ///< The `typeid` name in its record.
   std::string unit;       ///< The unit in its record. Empty for a kernel that units may share.
@@ -101,14 +110,28 @@ struct KernelImage {
   std::string function_out_of_place{};
   LanguageUse uses{};
   std::uint32_t first_symbol = 0;  ///< In `kiln_embedded_symbols`.
+  DeviceNeeds needs{};
 
   bool operator==(const KernelImage&) const = default;
+};
+
+/// Code that was generated ahead of time. See targets/common/order.hpp.
+struct ReadyMade {
+  std::string key;      ///< Of the order.
+  std::string product;  ///< Archived.
+
+  bool operator==(const ReadyMade&) const = default;
 };
 
 /// The contents of `kiln_embedded_kernels`.
 struct KernelTable {
   std::string library_directory;  ///< Where kilnc's own kiln keeps its loadable modules.
   std::vector<KernelImage> kernels;
+
+  /// For a page, whose compilers have none: the builtins that these kernels can reach, as binary
+  /// IR.
+  std::string builtins{};
+  std::vector<ReadyMade> ready_made{};
 
   bool operator==(const KernelTable&) const = default;
 };

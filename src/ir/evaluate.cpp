@@ -126,7 +126,7 @@ Bits on_both_halves(Operands operands, auto operation) {
   return at(16) << 16 | at(0);
 }
 
-std::optional<Bits> evaluate_bits(Op op, Type result_type, Operands operands) {
+std::optional<Bits> evaluate_on_bits(Op op, Type result_type, Operands operands) {
   switch (op) {
     case Op::select: return operands[operands[0].bits != 0 ? 1 : 2].bits;
     case Op::freeze:
@@ -137,22 +137,32 @@ std::optional<Bits> evaluate_bits(Op op, Type result_type, Operands operands) {
     case Op::mul_halves: return on_both_halves(operands, std::multiplies());
     case Op::signed_to_float: return to_float(result_type, operands[0].as_signed());
     case Op::unsigned_to_float: return to_float(result_type, operands[0].bits);
-    default: break;
-  }
-  switch (operands[0].type) {
-    case Type::f32: return evaluate_float<float>(op, result_type, operands);
-    case Type::f64: return evaluate_float<double>(op, result_type, operands);
     default: return evaluate_integer(op, operands);
   }
 }
 
+std::optional<Constant> constant_of(Type type, std::optional<Bits> bits) {
+  if (!bits) return std::nullopt;
+  return Constant{type, *bits & low_bits(bit_width(type))};
+}
+
 }  // namespace
 
-std::optional<Constant> evaluate(Op op, Type result_type, Operands operands) {
+std::optional<Constant> evaluate_on_integers(Op op, Type result_type, Operands operands) {
   if (!is_pure(op) || operands.empty()) return std::nullopt;
-  const std::optional<Bits> bits = evaluate_bits(op, result_type, operands);
-  if (!bits) return std::nullopt;
-  return Constant{result_type, *bits & low_bits(bit_width(result_type))};
+  return constant_of(result_type, evaluate_on_bits(op, result_type, operands));
+}
+
+std::optional<Constant> evaluate(Op op, Type result_type, Operands operands) {
+  const bool keeps_bits = op == Op::freeze || op == Op::bitcast;
+  const Type type = is_pure(op) && !keeps_bits && !operands.empty() ? operands[0].type : Type::i32;
+  switch (type) {
+    case Type::f32:
+      return constant_of(result_type, evaluate_float<float>(op, result_type, operands));
+    case Type::f64:
+      return constant_of(result_type, evaluate_float<double>(op, result_type, operands));
+    default: return evaluate_on_integers(op, result_type, operands);
+  }
 }
 
 }  // namespace kiln::ir

@@ -12,4 +12,8 @@ namespace kiln::ir {
 /// result is zero.
 std::optional<Constant> evaluate(Op op, Type result_type, std::span<const Constant> operands);
 
+/// The same where no operand is a float. The run time needs no more, and so a page has no libm.
+std::optional<Constant> evaluate_on_integers(Op op, Type result_type,
+                                             std::span<const Constant> operands);
+
 }  // namespace kiln::ir

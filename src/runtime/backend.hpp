@@ -18,6 +18,7 @@
 #include "passes/runner.hpp"
 #include "support/archive.hpp"
 #include "targets/common/kernel.hpp"
+#include "targets/common/order.hpp"
 #include "targets/common/quirks.hpp"
 
 namespace kiln {
@@ -258,17 +259,23 @@ class Engine {
   /// Whether its queues finish all work before they return, on any of the host's memory.
   virtual bool is_host() const { return false; }
   virtual bool needs_ir() const { return true; }
-  /// Lowers and prints the kernel, with no help from the driver.
-  virtual SharedCode generate(const CodeRequest& request) const = 0;
+  /// Lowers and prints the kernel, with no help from the driver. A page asks a PageCompiler
+  /// instead.
+  virtual SharedCode generate(const CodeRequest& /*request*/) const { return nullptr; }
   /// Hands what `generate` gave to the driver. `binary` is empty, or what `Program::binary` gave
   /// for this code, which spares the driver the compiling.
   virtual std::unique_ptr<Program> load(const targets::Code& code, const std::string& binary) = 0;
 
   /// For the disk cache: all that `generate` and `load` depend on, but for the kernel and kiln's
-  /// own build. Empty if nothing is to be kept.
+  /// own build. Empty if nothing is to be kept. In a page it is the archived Target.
   virtual std::string identity() const { return {}; }
   /// Writes what `generate` gave, or reads it back. Only for an engine that has an identity.
   virtual void archive_code(Archive& /*archive*/, SharedCode& /*code*/) const {}
+  /// One that differs from this order only in ways that cost speed, and that many devices and
+  /// launches share. So kilnc can have carried it out ahead of time.
+  virtual std::optional<targets::Order> portable(const targets::Order& /*order*/) const {
+    return {};
+  }
   /// Whether a kernel's pointers are plain addresses, so that it need not know which views share a
   /// buffer.
   virtual bool has_addresses() const { return false; }
@@ -281,6 +288,13 @@ class Engine {
 
   /// If not, its markers have the host's time.
   virtual bool has_clock() const { return true; }
+
+  /// Fills in what an order says of the device, but for its quirks.
+  void describe_in(targets::Order& order) const {
+    order.target = identity();
+    order.keeps_pointers = keeps_pointers();
+    order.has_device_fences = has_device_fences();
+  }
 };
 
 /// Finds and opens the devices of one back end.

@@ -27,7 +27,8 @@ struct DriverSettings {
 /// Throws BackendUnavailable for a back end that this build does not have.
 std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings);
 
-#if defined(__EMSCRIPTEN__)
+// The rest is defined only in a page.
+
 /// Queues a draw on a canvas, of the words that start `offset` bytes into the memory.
 using DrawPicture = void (*)(Engine& engine, const Memory& memory, std::uint64_t offset,
                              const browser::Picture& picture);
@@ -35,6 +36,18 @@ using DrawPicture = void (*)(Engine& engine, const Memory& memory, std::uint64_t
 /// Null for a back end that cannot draw. A virtual function of Engine would be simpler, but the
 /// linker would then put the drawing code into pages that show nothing.
 DrawPicture picture_drawer(Backend backend);
-#endif
+
+/// How a back end takes in a picture of the page's, which is a key of `kilnCaptures`.
+struct PictureReader {
+  /// Copies it to a texture, at once. False if the browser cannot.
+  bool (*capture)(Engine& engine, void* picture);
+  /// Queues a copy of that texture's pixels, to the words that start `offset` bytes into the
+  /// memory.
+  void (*store)(Engine& engine, const Memory& memory, std::uint64_t offset, void* picture,
+                std::uint32_t width, std::uint32_t height);
+};
+
+/// Null for a back end that has no textures.
+const PictureReader* picture_reader(Backend backend);
 
 }  // namespace kiln::runtime

@@ -59,6 +59,10 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
 
 bool checking_from_environment() { return is_on("KILN_CHECK", "check"); }
 
+bool caching_from_environment() {
+  return !environment_variable("KILN_CACHE") || is_on("KILN_CACHE", "keep compiled kernels");
+}
+
 bool fast_math_from_environment() { return is_on("KILN_FAST_MATH", "approximate"); }
 
 bool reproducible_math_from_environment() {

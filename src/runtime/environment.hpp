@@ -20,6 +20,7 @@ std::optional<int> debug_warp_size_from_environment();
 
 inline constexpr int most_wasm_workers = 256;
 std::optional<int> wasm_workers_from_environment();
+bool caching_from_environment();
 bool fast_math_from_environment();
 bool reproducible_math_from_environment();
 DoubleMode doubles_from_environment();

@@ -26,7 +26,7 @@ void prefer_large_pages(void* start, std::size_t bytes);
 /// Empty if it is unknown.
 std::string executable_directory();
 
-/// A variable that is empty counts as not set. In a page, kiln's come from the URL.
+/// A variable that is empty counts as not set. In a page, kiln's come from Module.kilnSettings.
 std::optional<std::string> environment_variable(const char* name);
 
 /// Whether the calling thread has used most of its stack.

@@ -61,6 +61,16 @@ const KernelTable& decoded_table(const char* embedded) {
   }
 }
 
+std::string_view find_ready_made(std::string_view key) {
+  const std::lock_guard lock(registry().mutex);
+  for (const auto& [bytes, table] : registry().tables) {
+    for (const ReadyMade& code : table.ready_made) {
+      if (code.key == key) return code.product;
+    }
+  }
+  return {};
+}
+
 const RegisteredKernel& registered(detail::KernelRecord& record) {
   if (const RegisteredKernel* known = record.registered) return *known;
   const KernelImage* image = find_image(record);
@@ -68,9 +78,10 @@ const RegisteredKernel& registered(detail::KernelRecord& record) {
     throw MissingKernel(format("{} was compiled without kilnc, so its kernels are missing. {}",
                                record.unit, how_to_build));
   }
+  const std::string& builtins = decoded_table(record.table).builtins;
   const std::lock_guard lock(registry().mutex);
   if (record.registered == nullptr) {
-    registry().kernels.emplace_back(*image, record.entry, record.symbols);
+    registry().kernels.emplace_back(*image, builtins, record.entry, record.symbols);
     record.registered = &registry().kernels.back();
   }
   return *record.registered;
@@ -79,9 +90,11 @@ const RegisteredKernel& registered(detail::KernelRecord& record) {
 }  // namespace kiln::runtime
 
 kiln::detail::RegisteredKernel::RegisteredKernel(const KernelImage& its_image,
+                                                 std::string_view its_builtins,
                                                  void (*entry)(const void* arguments),
                                                  const void* const* symbols)
     : image(its_image),
+      builtins(its_builtins),
       host_entry(entry),
       host_symbols(symbols),
       accesses(decode_summary(image.accesses)) {

@@ -1,12 +1,12 @@
-// Registers tests with Node.js, under GoogleTest's filters and shards, as scripts/test gives them.
+// Registers the gallery's tests with Node.js.
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 
 import { launchChromium, usesGpu } from '../../scripts/lib/browser/browsers.mjs';
+import { build, isOurTurn, isWanted } from '../support/selection.mjs';
 import { Visit } from './visit.mjs';
 
-export const [build, filter = '*'] = process.argv.slice(2);
-const { GTEST_SHARD_INDEX = '0', GTEST_TOTAL_SHARDS = '1' } = process.env;
+export { build };
 
 /** How each back end's generated code looks. @type {Record<string, RegExp>} */
 export const languages = { webgpu: /@compute/, webgl: /#version 300 es/, wasm: /\(module/ };
@@ -14,26 +14,7 @@ export const backends = Object.keys(languages);
 
 /** @type {ReturnType<typeof launchChromium> | undefined} */
 let browser;
-let matches = 0;
 after(async () => (await browser)?.close());
-
-/**
- * @param {string} name
- * @param {string} patterns with `*` and `?`, and colons between
- */
-function fits(name, patterns) {
-  const escaped = patterns.replace(/[^\w*?:]/g, '\\$&');
-  const choices = escaped.replaceAll('*', '.*').replaceAll('?', '.').replaceAll(':', '|');
-  return new RegExp(`^(?:${choices})$`).test(name);
-}
-
-/** @param {string} name */
-function isWanted(name) {
-  const [wanted, unwanted = ''] = filter.split(/-(.*)/);
-  return fits(name, wanted || '*') && !fits(name, unwanted);
-}
-
-const isOurTurn = () => matches++ % Number(GTEST_TOTAL_SHARDS) === Number(GTEST_SHARD_INDEX);
 
 /**
  * @param {string} path

@@ -22,7 +22,9 @@ class Hosts : public InShellWithEmscripten {
     if (IsSkipped() || HasFatalFailure()) return;
     const std::filesystem::path built = KILN_BUILD_DIR "/browser/tests/pages";
     std::filesystem::copy(built / "kiln_page_cases.js", folder / "app.js");
-    std::filesystem::copy(built / "kiln_page_cases.wasm", folder);
+    for (const auto& file : std::filesystem::directory_iterator(built)) {
+      if (file.path().extension() == ".wasm") std::filesystem::copy(file, folder);
+    }
   }
 
   /// Has app.js start with that code.
@@ -66,6 +68,46 @@ TEST_F(Hosts, WasmNeedsNoSynchronousCompilerOnThePagesThread) {
       "for (const name of ['validate', 'Module']) "
       "WebAssembly[name] = function () { process.exit(99); };");
   EXPECT_THAT(host("KILN_BACKEND=wasm node app.js every_async_form"), gives_its_sum_with());
+}
+
+TEST_F(Hosts, APageNeedsOnlyTheCompilerOfItsBackEnd) {
+  const std::string start = "browse app.js -- every_async_form";
+  EXPECT_THAT(host("rm *.for-web*.wasm; KILN_BACKEND=wasm " + start), gives_its_sum_with());
+  EXPECT_THAT(host("KILN_BACKEND=webgl " + start),
+              fails_with("the compiler for webgl did not load: 404"));
+}
+
+TEST_F(Hosts, ACompilerOfAnotherBuildIsRefused) {
+  const Outcome outcome =
+      host(R"(identity=$(grep -Eo '[0-9a-f]{64}' "$BUILD/src/compiler_identity.cpp")
+      LC_ALL=C sed -i "s/$identity/${identity//?/0}/" kiln_page_cases.for-wasm.wasm
+      KILN_BACKEND=wasm node app.js every_async_form)");
+  EXPECT_THAT(outcome, fails_with("its compiler is from another build of kiln"));
+}
+
+TEST_F(Hosts, ALaunchThatCanBlockLeavesCompilingToAWorker) {
+  prepend("WebAssembly.Instance = function () { process.exit(99); };");
+  EXPECT_THAT(host("KILN_BACKEND=wasm in_node app.js blocking"),
+              FieldsAre(7, HasSubstr("on wasm\nsum 100\n")));
+}
+
+TEST_F(Hosts, KernelsCompileWhereWorkersAreForbidden) {
+  prepend("Worker = function () { throw new Error('forbidden'); };");
+  EXPECT_THAT(host("KILN_BACKEND=webgl browse app.js -- blocking"),
+              FieldsAre(7, "on webgl\nsum 100\n"));
+}
+
+TEST_F(Hosts, CodeIsKeptBetweenVisits) {
+  // The first visit ends in a reload.
+  prepend(R"(if (!sessionStorage.again) {
+        sessionStorage.again = 1;
+        Module.printErr = () => {};
+        Module.onExit = () => setTimeout(() => location.reload(), 500);
+      })");
+  const std::string visit = " KILN_BACKEND=wasm KILN_LOG=compile browse app.js -- every_async_form";
+  EXPECT_THAT(host(visit),
+              AllOf(gives_its_sum_with("from the cache"), Not(gives_its_sum_with("from IR"))));
+  EXPECT_THAT(host("KILN_CACHE=0" + visit), Not(gives_its_sum_with("from the cache")));
 }
 
 TEST_F(Hosts, WasmSurvivesABundler) {

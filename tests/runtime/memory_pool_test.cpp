@@ -27,9 +27,6 @@ class CountingEngine final : public runtime::HostEngine {
 
   std::unique_ptr<runtime::Queue> create_queue() override { return nullptr; }
   runtime::GroupShape group_for(const runtime::Extent& /*extent*/) const override { return {}; }
-  runtime::SharedCode generate(const runtime::CodeRequest& /*request*/) const override {
-    return {};
-  }
   std::unique_ptr<runtime::Program> load(const targets::Code& /*code*/,
                                          const std::string& /*binary*/) override {
     return nullptr;

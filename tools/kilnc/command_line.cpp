@@ -153,15 +153,26 @@ CommandLine::Action action_of(const CommandLine& command) {
 
 }  // namespace
 
+std::size_t count_own_options(const Words& words) {
+  const auto is_own = [](StringRef word) {
+    return word.starts_with("--clang=") || word == "--module";
+  };
+  return llvm::find_if_not(words, is_own) - words.begin();
+}
+
 CommandLine::CommandLine(const Words& words) {
   llvm::ArrayRef<std::string> rest = words;
   const auto is_launcher = [](StringRef word) {
     return is_contained<StringRef>({"ccache", "sccache", "distcc", "icecc"},
                                    llvm::sys::path::filename(word));
   };
-  if (StringRef clang = rest.front(); clang.consume_front("--clang=")) {
-    compiler = clang.str();
-    rest = rest.drop_front();
+  for (std::size_t left = count_own_options(words); left > 0; --left) {
+    StringRef option = rest.consume_front();
+    if (option.consume_front("--clang=")) {
+      compiler = option.str();
+    } else {
+      is_module = true;
+    }
   }
   while (rest.size() > 1 && is_launcher(rest.front())) launchers.push_back(rest.consume_front());
   linker = rest.consume_front();

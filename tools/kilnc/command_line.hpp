@@ -30,7 +30,8 @@ struct CommandLine {
   enum class Action : std::uint8_t { compile, link, other };
 
   /// `words` is the compiler, perhaps behind a launcher such as ccache, and then its arguments.
-  /// Before them all, `--clang=PROGRAM` names one to compile in its place.
+  /// Before them all, `--clang=PROGRAM` names one to compile in its place, and `--module` asks for
+  /// a module in place of a program.
   explicit CommandLine(const Words& words);
 
   /// The options for which `keep(name)` holds, with their values.
@@ -43,7 +44,11 @@ struct CommandLine {
   std::vector<Argument> arguments;  ///< Without -o and -x, and with response files read.
   std::string output;
   Action action = Action::link;
+  bool is_module = false;
 };
+
+/// How many of the first words are options of kilnc's own.
+std::size_t count_own_options(const Words& words);
 
 /// The words that give the arguments to the compiler.
 Words spell(const std::vector<Argument>& arguments);

@@ -4,9 +4,9 @@
 #include "kilnc/object_file.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
+#include "support/digest.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
-#include "support/native/digest.hpp"
 
 namespace kiln::kilnc {
 namespace {
@@ -69,6 +69,8 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
   append_range(words, command.options([](std::string_view name) {
     return name != "-c" && !name.starts_with("--js-library");
   }));
+  // A module's description is read from the debug information.
+  if (command.is_module) append_range(words, Words{"-g", "-fstandalone-debug"});
   if (command.linker != command.compiler) words.emplace_back("-fno-lto");  // Each has its own form.
   append_range(words, Words{"-c", "-o", object});
   append_range(words, spell({input}));
@@ -76,7 +78,7 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
   if (!std::filesystem::is_regular_file(object)) return;
   hide_bitcode(object);
 
-  if (platform.is_browser) return;  // The rest is for the debug back end.
+  if (platform.is_browser || command.is_module) return;  // The rest is for the debug back end.
   if (!std::filesystem::is_regular_file(input.name())) return;  // A pipe is read only once.
   if (const Words options = options_to_keep_calls_in_place(object); !options.empty()) {
     append_range(words, options);
@@ -84,6 +86,20 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
     run(words);
     hide_bitcode(object);
   }
+}
+
+std::vector<Argument> compile_sources(const CommandLine& command, const Platform& platform,
+                                      const ScratchDirectory& scratch) {
+  std::vector<Argument> arguments = command.arguments;
+  for (const auto& [index, argument] : llvm::enumerate(arguments)) {
+    if (argument.kind == Argument::Kind::option || argument.kind == Argument::Kind::linker_input) {
+      continue;
+    }
+    const std::string object = scratch.file(format("{}.o", index));
+    compile(command, platform, argument, object);
+    argument = {Argument::Kind::linker_input, {object}, ""};
+  }
+  return arguments;
 }
 
 void compile_all(const CommandLine& command, const Platform& platform) {

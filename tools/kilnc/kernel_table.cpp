@@ -3,17 +3,30 @@
 #include <iostream>
 
 #include "builtins/link.hpp"
+#include "builtins/subset.hpp"
 #include "frontend/compiler.hpp"
+#include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
 #include "kilnc/platform.hpp"
 #include "kilnc/system.hpp"
 #include "support/archive.hpp"
+#include "support/digest.hpp"
 #include "support/files.hpp"
-#include "support/native/digest.hpp"
 
 namespace kiln::kilnc {
 
-LinkedKernels link_kernels(const LinkInputs& inputs, const std::string& modules) {
+std::string builtins_for(const std::vector<KernelImage>& kernels) {
+  std::vector<ir::Module> variants;
+  for (const KernelImage& kernel : kernels) {
+    variants.push_back(ir::decode(kernel.ir));
+    variants.push_back(ir::decode(kernel.checked_ir));
+  }
+  return ir::encode(builtins::subset_for(variants, builtins::library()));
+}
+
+LinkedKernels link_kernels(const LinkInputs& inputs, bool is_for_page) {
+  // A page loads no modules, and should not tell its visitors where it was built.
+  const std::string modules = is_for_page ? "" : library_directory().string();
   std::string key = "table " + modules;
   frontend::Sources sources = inputs.sources;
   std::string library;
@@ -31,8 +44,9 @@ LinkedKernels link_kernels(const LinkInputs& inputs, const std::string& modules)
       std::cerr << compiled.errors;
       throw StepFailed{1};
     }
-    return archived(LinkedKernels{encode(KernelTable{modules, std::move(compiled.kernels)}),
-                                  std::move(compiled.host_symbols)});
+    KernelTable table{modules, std::move(compiled.kernels)};
+    if (is_for_page) table.builtins = builtins_for(table.kernels);
+    return archived(LinkedKernels{encode(table), std::move(compiled.host_symbols)});
   });
   LinkedKernels kernels;
   Archive{bytes}(kernels);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "image/kernel_image.hpp"
 #include "kilnc/link_inputs.hpp"
 
 namespace kiln::kilnc {
@@ -12,8 +13,11 @@ struct LinkedKernels {
   std::vector<frontend::HostSymbol> host_symbols;
 };
 
-/// Compiles the kernels that the inputs launch. `modules` is the table's library directory. If a
-/// kernel breaks a rule, prints why and throws StepFailed.
-LinkedKernels link_kernels(const LinkInputs& inputs, const std::string& modules);
+/// The part of the builtins that the kernels can reach, as binary IR.
+std::string builtins_for(const std::vector<KernelImage>& kernels);
+
+/// Compiles the kernels that the inputs launch. If a kernel breaks a rule, prints why and throws
+/// StepFailed.
+LinkedKernels link_kernels(const LinkInputs& inputs, bool is_for_page);
 
 }  // namespace kiln::kilnc

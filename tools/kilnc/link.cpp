@@ -1,20 +1,17 @@
 #include <llvm/ADT/STLExtras.h>
 
-#include "builtins/link.hpp"
-#include "builtins/subset.hpp"
-#include "image/kernel_image.hpp"
-#include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
 #include "kilnc/host_symbols.hpp"
 #include "kilnc/kernel_table.hpp"
 #include "kilnc/link_inputs.hpp"
 #include "kilnc/own_objects.hpp"
+#include "kilnc/page_compilers.hpp"
 #include "kilnc/steps.hpp"
 #include "kilnc/system.hpp"
 #include "kilnc/webkit_catches.hpp"
+#include "support/digest.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
-#include "support/native/digest.hpp"
 
 namespace kiln::kilnc {
 namespace {
@@ -25,35 +22,21 @@ using llvm::append_range;
 constexpr std::string_view wrap_ways_to_abort =
     "-Wl,--wrap=abort,--wrap=__assert_fail,--wrap=_ZSt21__glibcxx_assert_failPKciS0_S0_";
 
-/// The part of the builtins that a table's kernels can reach, as binary IR.
-std::string builtins_for(const std::string& table) {
-  std::vector<ir::Module> variants;
-  for (const KernelImage& kernel : decode_table(table).kernels) {
-    variants.push_back(ir::decode(kernel.ir));
-    variants.push_back(ir::decode(kernel.checked_ir));
-  }
-  return ir::encode(builtins::subset_for(variants, builtins::library()));
+/// C++ that defines `kiln_embedded_kernels` and their symbols.
+std::string table_source(const LinkedKernels& kernels) {
+  return symbols_source(kernels.host_symbols) +
+         format(R"(extern "C" [[gnu::visibility("hidden")]] )"
+                "const char kiln_embedded_kernels[] = {};\n",
+                string_literal(kernels.table));
 }
 
-/// C++ that defines `kiln_embedded_kernels` and their symbols, and for a page the builtins, which
-/// its libkiln lacks.
-std::string table_source(const LinkedKernels& kernels, const Platform& platform) {
-  const std::string& table = kernels.table;
-  const std::string source =
-      symbols_source(kernels.host_symbols) + format(R"(extern "C" [[gnu::visibility("hidden")]] )"
-                                                    "const char kiln_embedded_kernels[] = {};\n",
-                                                    string_literal(table));
-  return platform.is_browser ? source + builtins::library_source(builtins_for(table)) : source;
-}
-
-std::string table_object(const ObjectMaker& maker, const Platform& platform,
-                         const LinkedKernels& kernels, const ScratchDirectory& scratch) {
+std::string table_object(const ObjectMaker& maker, const LinkedKernels& kernels,
+                         const ScratchDirectory& scratch) {
   const std::string key =
       "object " + join(maker.command(), " ") + symbols_source(kernels.host_symbols) + kernels.table;
   const std::string object = scratch.file("kiln_kernels.o");
-  write_file(object, cached(key, [&] {
-               return maker.compile("kiln_kernels.cpp", table_source(kernels, platform));
-             }));
+  write_file(object,
+             cached(key, [&] { return maker.compile("kiln_kernels.cpp", table_source(kernels)); }));
   return object;
 }
 
@@ -73,35 +56,26 @@ void refuse_static_link(const CommandLine& command) {
 void link(const CommandLine& command, const Platform& platform) {
   if (!platform.is_browser) refuse_static_link(command);
   const ScratchDirectory scratch;
-  std::vector<Argument> arguments = command.arguments;
-  for (const auto& [index, argument] : llvm::enumerate(arguments)) {
-    if (argument.kind == Argument::Kind::option || argument.kind == Argument::Kind::linker_input) {
-      continue;
-    }
-    const std::string object = scratch.file(format("{}.o", index));
-    compile(command, platform, argument, object);
-    argument = {Argument::Kind::linker_input, {object}, ""};
-  }
-
+  std::vector<Argument> arguments = compile_sources(command, platform, scratch);
   const LinkInputs inputs = find_link_inputs(arguments, platform.system_directories);
-  // A page loads no modules, and should not tell its visitors where it was built.
-  const std::string modules = platform.is_browser ? "" : library_directory().string();
-
-  const LinkedKernels kernels = link_kernels(inputs, modules);
+  const LinkedKernels kernels = link_kernels(inputs, /*is_for_page=*/platform.is_browser);
   const ObjectMaker maker(command, platform, scratch);
   expose_local_symbols(kernels.host_symbols, inputs, arguments, maker, scratch);
   Words words{command.linker};
   append_range(words, platform.link_options);
   for (const Argument& argument : arguments) append_range(words, argument.words);
-  words.push_back(table_object(maker, platform, kernels, scratch));
+  words.push_back(table_object(maker, kernels, scratch));
   if (inputs.has_mirror)
     append_range(words, mirror_allocator(command, platform, inputs.has_own_operator_new));
   if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
   if (inputs.lacks_mpi) append_range(words, mpi_libraries(platform));
   append_range(words, platform.libraries);
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
+  if (platform.is_browser) append_range(words, embedded_compilers(command, scratch));
   run(words);
-  if (platform.is_browser) fix_catches_for_webkit(command);
+  if (!platform.is_browser) return;
+  fix_catches_for_webkit(command);
+  copy_compilers(command);
 }
 
 }  // namespace kiln::kilnc

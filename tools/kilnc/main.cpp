@@ -9,7 +9,7 @@
 
 namespace {
 
-constexpr const char* usage = R"(usage: kilnc [--clang=PROGRAM] COMPILER [ARGUMENTS...]
+constexpr const char* usage = R"(usage: kilnc [--clang=PROGRAM] [--module] COMPILER [ARGUMENTS...]
        kilnc inspect FILE... [OPTIONS]
        kilnc fix-catches MODULE.wasm
 
@@ -24,6 +24,11 @@ With --clang, that program compiles in place of COMPILER, which still links:
 
   kilnc --clang=clang++ g++ -O2 app.cpp -o app
 
+With --module, it builds the kernels that KILN_EXPORT names into an ES module, with its
+TypeScript types beside it:
+
+  kilnc --module clang++ kernels.cpp -o kernels.js
+
 `kilnc inspect` shows the kernels of what has been built; give it --help for more.
 `kilnc fix-catches` makes WebKit catch the exceptions of a module that kilnc did not link.
 
@@ -35,7 +40,8 @@ void dispatch(const kiln::kilnc::CommandLine& command) {
   const Platform platform = find_platform(command);
   switch (command.action) {
     case CommandLine::Action::compile: return compile_all(command, platform);
-    case CommandLine::Action::link: return link(command, platform);
+    case CommandLine::Action::link:
+      return command.is_module ? link_module(command, platform) : link(command, platform);
     case CommandLine::Action::other: return pass_on(command, platform);
   }
 }
@@ -56,7 +62,7 @@ int main(int count, char** arguments) try {
     kiln::kilnc::fix_catches_for_webkit(words.back());
     return 0;
   }
-  const std::size_t compiler = !words.empty() && words.front().starts_with("--clang=") ? 1 : 0;
+  const std::size_t compiler = kiln::kilnc::count_own_options(words);
   if (words.size() <= compiler || words[compiler].starts_with('-')) {
     const bool asked = words == kiln::kilnc::Words{"--help"};
     (asked ? std::cout : std::cerr) << usage;

@@ -107,8 +107,10 @@ Platform browser(const CommandLine& command) {
   Platform platform{true, read_options(browser_part("compile.rsp")), {}, {}, {}};
   // A command that compiles and links gives each step the options of both.
   platform.compile_options.emplace_back("-Wno-unused-command-line-argument");
-  if (command.action != CommandLine::Action::link) return platform;
+  if (command.action != CommandLine::Action::link || command.is_module) return platform;
   platform.link_options = read_options(browser_part("link.rsp"));
+  // A module with no JavaScript, as the npm package has, cannot be told how to end.
+  if (command.output.ends_with(".wasm")) std::erase(platform.link_options, "-sEXIT_RUNTIME");
   platform.libraries = browser_libraries();
   llvm::append_range(platform.link_options, closure_options(command, browser_part("")));
   const std::string directories = ask(command.compiler, "-print-search-dirs");

@@ -3,6 +3,7 @@
 
 #include "kilnc/command_line.hpp"
 #include "kilnc/platform.hpp"
+#include "kilnc/system.hpp"
 
 namespace kiln::kilnc {
 
@@ -11,6 +12,13 @@ void compile(const CommandLine& command, const Platform& platform, const Argumen
              const std::string& object);
 
 void compile_all(const CommandLine& command, const Platform& platform);
+
+/// The command's arguments, with each source replaced by its object.
+std::vector<Argument> compile_sources(const CommandLine& command, const Platform& platform,
+                                      const ScratchDirectory& scratch);
+
+/// Compiles any sources, and writes the exported kernels as a module for another language.
+void link_module(const CommandLine& command, const Platform& platform);
 
 /// Compiles any sources, embeds the kernels, and links with kiln's library.
 void link(const CommandLine& command, const Platform& platform);

@@ -80,5 +80,11 @@ leave_out() {
   say "leaving out $1, for want of $browser_advice"
 }
 
+# Makes build/npm, after `build kiln_toolchain`.
+build_npm_package() {
+  need_packages python3 zopfli
+  build_for_browser kiln_npm "$@"
+}
+
 # build_for_browser TARGET [OPTION=VALUE...]: after `build kiln_toolchain`, which makes kilnc.
 build_for_browser() { build_in "$kiln_browser_build" "$@"; }

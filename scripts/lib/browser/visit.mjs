@@ -78,7 +78,7 @@ async function startWebKit(visit) {
   let level = '';
   /** @param {string} line */
   const read = (line) => {
-    const start = /^(?:\S*: )?CONSOLE (?:[A-Z]+ )??(LOG|INFO|DEBUG|WARN|ERROR) ?/.exec(line);
+    const start = /^(?:\S*: |\[native code\]: )?CONSOLE (?:[A-Z]+ )??(LOG|INFO|DEBUG|WARN|ERROR) ?/.exec(line);
     if (start) level = start[1].toLowerCase();
     else if (/^($|\*\* |\(\S+:\d+\): |libEGL |MESA)/.test(line)) level = ''; // From GTK or Mesa.
     if (level) return hear({ level, text: line.slice(start?.[0].length) });

@@ -13,6 +13,13 @@ namespace {
 /// A group is only a way to number threads, so it can be as large as on any other device.
 constexpr int largest_group = 1024;
 
+/// Later commands wait for it, as on WebGPU, so that a marker tells when a kernel is ready.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
+Job check_when_compiled(std::shared_ptr<Kernel> kernel) {
+  co_await kernel->session.compiled(kernel->first());
+  kernel->first().use();
+}
+
 class WebGlEngine final : public runtime::Engine {
  public:
   std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
@@ -42,31 +49,37 @@ class WebGlEngine final : public runtime::Engine {
     return {1, 1, 1};
   }
 
+#if !defined(__EMSCRIPTEN__)
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
     Target target = session_.limits().target;
     target.quirks = request.quirks;
     return runtime::share(compile(request.runner, request.kernel, target));
   }
+#endif
 
   std::unique_ptr<runtime::Program> load(const targets::Code& code,
                                          const std::string& /*binary*/) override {
     const Session::Use use(session_);
     session_.check_alive();
     try {
-      return std::make_unique<LoadedKernel>(
-          std::make_shared<Kernel>(session_, static_cast<const Code&>(code).plan, code.source));
+      auto kernel =
+          std::make_shared<Kernel>(session_, static_cast<const Code&>(code).plan, code.source);
+      if (kernel->first().is_compiling()) {
+        session_.submit(check_when_compiled(kernel));
+      } else {
+        kernel->first().use();
+      }
+      return std::make_unique<LoadedKernel>(std::move(kernel));
     } catch (const DeviceError&) {
       session_.check_alive();  // Nothing compiles in a lost context.
       throw;
     }
   }
 
-#if !defined(__EMSCRIPTEN__)
   std::string identity() const override { return archived(session_.limits().target); }
   void archive_code(Archive& archive, runtime::SharedCode& code) const override {
     runtime::archive_as<Code>(archive, code);
   }
-#endif
 
   bool has_clock() const override { return false; }
 

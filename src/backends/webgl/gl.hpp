@@ -48,6 +48,8 @@ class Gl {
   virtual std::string version() const = 0;
   virtual bool blends_floats() const = 0;
   virtual bool is_lost() const = 0;
+  /// False where the caller may as well wait for the driver.
+  virtual bool is_linking(GLuint /*program*/) const { return false; }
 
   /// Lets the device get on with its work, before a fence or query is polled. On the desktop this
   /// waits for it. A page is woken a moment later.

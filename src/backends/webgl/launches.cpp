@@ -153,12 +153,15 @@ Job scatter(Work& work) {
 }  // namespace
 
 Job run_launch(Work work) {
-  const Plan& plan = work.kernel->plan;
+  Kernel& kernel = *work.kernel;
+  const Plan& plan = kernel.plan;
   const auto footprints =
       plan.own_stores ? plan.own_stores->footprints(work.arguments, work.threads) : std::nullopt;
   if (footprints) {
+    co_await kernel.session.compiled(kernel.gathering());
     gather(work, *footprints);
   } else if (!plan.scatter.channels.empty() || plan.scatter.reports) {
+    co_await kernel.session.compiled(kernel.scattering());
     co_await scatter(work);
   }
 }

@@ -60,7 +60,7 @@ void Texture::bind(std::uint32_t unit) const {
 
 Shader::Shader(Gl& gl, std::string_view name, const std::string& fragments,
                const std::string& vertices)
-    : gl_(gl), program_(gl.glCreateProgram()) {
+    : gl_(gl), program_(gl.glCreateProgram()), name_(name) {
   const auto attach = [&](GLenum stage, const char* source) {
     const GLuint shader = gl.glCreateShader(stage);
     gl.glShaderSource(shader, 1, &source, nullptr);
@@ -68,33 +68,40 @@ Shader::Shader(Gl& gl, std::string_view name, const std::string& fragments,
     gl.glAttachShader(program_, shader);
     return shader;
   };
-  const std::array stages{
-      attach(GL_VERTEX_SHADER, vertices.empty() ? whole_viewport : vertices.c_str()),
-      attach(GL_FRAGMENT_SHADER, fragments.c_str())};
+  stages_ = {attach(GL_VERTEX_SHADER, vertices.empty() ? whole_viewport : vertices.c_str()),
+             attach(GL_FRAGMENT_SHADER, fragments.c_str())};
   gl.glLinkProgram(program_);
-  GLint is_linked = GL_FALSE;
-  gl.glGetProgramiv(program_, GL_LINK_STATUS, &is_linked);
-  std::string log;
-  for (const GLuint stage : stages) {
-    if (is_linked == GL_FALSE) log += log_of(gl.glGetShaderInfoLog, stage);
-    gl.glDeleteShader(stage);
-  }
-  if (is_linked == GL_FALSE) {
-    log += log_of(gl.glGetProgramInfoLog, program_);
-    log = log.substr(0, log.find("-- internal assembly text --"));  // NVIDIA's lists the shader.
-    gl.glDeleteProgram(program_);
-    throw DeviceError(format("the driver could not compile the GLSL of '{}':\n{}", name, log));
-  }
-
-  use();
   for (std::uint32_t unit = 0; unit < spare_unit; ++unit) {
     const std::string declared = sampler_name(unit) + ";";
-    if (fragments.find(declared) == std::string::npos &&
-        vertices.find(declared) == std::string::npos) {
-      continue;
+    if (fragments.find(declared) != std::string::npos ||
+        vertices.find(declared) != std::string::npos) {
+      units_.push_back(unit);
     }
-    const GLint sampler = gl.glGetUniformLocation(program_, sampler_name(unit).c_str());
-    if (sampler >= 0) gl.glUniform1i(sampler, static_cast<GLint>(unit));
+  }
+}
+
+Shader::~Shader() {
+  for (const GLuint stage : stages_) gl_.glDeleteShader(stage);
+  gl_.glDeleteProgram(program_);
+}
+
+void Shader::use() { is_checked_ ? gl_.glUseProgram(program_) : check_and_bind_samplers(); }
+
+void Shader::check_and_bind_samplers() {
+  GLint is_linked = GL_FALSE;
+  gl_.glGetProgramiv(program_, GL_LINK_STATUS, &is_linked);
+  if (is_linked == GL_FALSE) {
+    std::string log;
+    for (const GLuint stage : stages_) log += log_of(gl_.glGetShaderInfoLog, stage);
+    log += log_of(gl_.glGetProgramInfoLog, program_);
+    log = log.substr(0, log.find("-- internal assembly text --"));  // NVIDIA's lists the shader.
+    throw DeviceError(format("the driver could not compile the GLSL of '{}':\n{}", name_, log));
+  }
+  is_checked_ = true;
+  gl_.glUseProgram(program_);
+  for (const std::uint32_t unit : units_) {
+    const GLint sampler = gl_.glGetUniformLocation(program_, sampler_name(unit).c_str());
+    if (sampler >= 0) gl_.glUniform1i(sampler, static_cast<GLint>(unit));
   }
 }
 

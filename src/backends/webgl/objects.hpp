@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/webgl/gl.hpp"
 
@@ -47,14 +48,18 @@ class Texture {
 /// Each sampler in it is named for its texture unit, as plan.hpp says.
 class Shader {
  public:
-  /// With no vertex shader, a draw of three vertices covers the viewport. Throws DeviceError.
+  /// With no vertex shader, a draw of three vertices covers the viewport. The driver may compile it
+  /// in the background.
   Shader(Gl& gl, std::string_view name, const std::string& fragments,
          const std::string& vertices = "");
   Shader(const Shader&) = delete;
   Shader& operator=(const Shader&) = delete;
-  ~Shader() { gl_.glDeleteProgram(program_); }
+  ~Shader();
 
-  void use() const { gl_.glUseProgram(program_); }
+  /// Whether `use` would have to wait for the driver.
+  bool is_compiling() const { return !is_checked_ && gl_.is_linking(program_); }
+  /// Throws DeviceError if it did not compile.
+  void use();
 
   /// These need it to be in use, and do nothing if it has no such uniform.
   void set(const char* uniform, std::uint32_t value);
@@ -62,10 +67,15 @@ class Shader {
   void set_vectors(const char* uniform, std::span<const std::uint32_t> words);
 
  private:
+  void check_and_bind_samplers();
   GLint location(const char* uniform);
 
   Gl& gl_;
   GLuint program_;
+  std::string name_;
+  std::array<GLuint, 2> stages_{};
+  std::vector<std::uint32_t> units_;  ///< Of its samplers.
+  bool is_checked_ = false;
   std::map<std::string_view, GLint> locations_;
 };
 

@@ -18,6 +18,8 @@ class Kernel {
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel();
 
+  /// The one that its source is for.
+  Shader& first() { return gathering_ ? *gathering_ : *scattering_; }
   Shader& gathering() { return *gathering_; }
   /// Compiled when it is first needed, if the kernel can gather.
   Shader& scattering();

@@ -140,6 +140,13 @@ Job Session::catch_up() {
   }
 }
 
+Job Session::compiled(const Shader& shader) {
+  while (shader.is_compiling()) {
+    gl_->await_device();
+    co_await Job::later;
+  }
+}
+
 std::size_t Session::most_blocks(std::size_t /*argument_bytes*/) const {
   return limits_.texture_units - first_buffer_unit;
 }

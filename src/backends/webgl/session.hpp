@@ -88,6 +88,8 @@ class Session final : public runtime::Packer {
   bool advance();
   /// Ends once the device has done all that it has been given.
   Job catch_up();
+  /// Ends once the driver has compiled it. A page goes on meanwhile.
+  Job compiled(const Shader& shader);
 
   /// What jobs have thrown, in order.
   const std::vector<std::exception_ptr>& errors() const { return errors_; }

@@ -11,6 +11,7 @@
 #include "support/archive.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/webgpu/pipeline.hpp"
+#include "targets/webgpu/portable.hpp"
 
 namespace kiln::webgpu {
 namespace {
@@ -85,11 +86,13 @@ class WebGpuEngine final : public runtime::Engine {
   bool coarsens() const override { return true; }
   bool has_own_doubles() const override { return target_.has_f64 && target_.has_i64; }
 
+#if !defined(__EMSCRIPTEN__)
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
     Target target = target_;
     target.quirks = request.quirks;
     return runtime::share(compile(request.runner, request.kernel, target));
   }
+#endif
 
   std::unique_ptr<runtime::Program> load(const targets::Code& code,
                                          const std::string& /*binary*/) override {
@@ -97,12 +100,13 @@ class WebGpuEngine final : public runtime::Engine {
                                           code.tiling.step, target_, code.source);
   }
 
-#if !defined(__EMSCRIPTEN__)
   std::string identity() const override { return archived(target_); }
   void archive_code(Archive& archive, runtime::SharedCode& code) const override {
     runtime::archive_as<Code>(archive, code);
   }
-#endif
+  std::optional<targets::Order> portable(const targets::Order& order) const override {
+    return portable_order(order);
+  }
 
   bool has_clock() const override { return session_.gpu().has_clock(); }
 

@@ -144,6 +144,8 @@ bool is_over_groups(const FoundKernel& kernel) {
   return kernel.image.type_name.starts_with("N4kiln6detail5EntryINS0_7NoIndexE");
 }
 
+}  // namespace
+
 FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
   const auto field = [&](RecordField index) {
     return record.getInitializer()->getAggregateElement(index)->stripPointerCasts();
@@ -161,13 +163,12 @@ FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
   }
   kernel.users_function = &users_kernel(*kernel.entry);
   kernel.image.name = display_name(*kernel.users_function);
+  kernel.layout_probe = function(probe_field);
   kernel.arguments =
-      ArgumentWalker(program, record.getDataLayout()).run(probed_type(*function(probe_field)));
+      ArgumentWalker(program, record.getDataLayout()).run(probed_type(*kernel.layout_probe));
   kernel.image.layout = kernel.arguments.layout;
   return kernel;
 }
-
-}  // namespace
 
 std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit) {
   std::vector<FoundKernel> kernels;

@@ -34,7 +34,8 @@ llvm::Function& portable_version(llvm::GlobalIFunc& function) {
 
 }  // namespace
 
-Program::Program(const Sources& sources) : sources_(sources), modules_(sources.units.size() + 1) {
+Program::Program(const Sources& sources, bool reads_types)
+    : sources_(sources), reads_types_(reads_types), modules_(sources.units.size() + 1) {
   context_.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
 }
 
@@ -43,8 +44,9 @@ llvm::Module& Program::unit(std::size_t index) {
   if (module) return *module;
   const Unit source = index < unit_count() ? sources_.units[index]
                                            : Unit{"kiln's library for kernels", sources_.library};
-  auto loaded = llvm::getLazyBitcodeModule({source.bitcode, source.name}, context_,
-                                           /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true);
+  auto loaded =
+      llvm::getLazyBitcodeModule({source.bitcode, source.name}, context_,
+                                 /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/!reads_types_);
   require_success(loaded.takeError(), source.name);
   module = std::move(*loaded);
   for (llvm::StructType* type : module->getIdentifiedStructTypes()) {

@@ -14,7 +14,8 @@ namespace kiln::frontend {
 /// Reads the units of a program as they are needed, function by function.
 class Program {
  public:
-  explicit Program(const Sources& sources);
+  /// Unless it `reads_types`, the debug information of a class has only its name.
+  explicit Program(const Sources& sources, bool reads_types = false);
 
   llvm::LLVMContext& context() { return context_; }
   std::size_t unit_count() const { return sources_.units.size(); }
@@ -42,6 +43,7 @@ class Program {
 
  private:
   const Sources& sources_;
+  bool reads_types_;
   llvm::LLVMContext context_;
   std::vector<std::unique_ptr<llvm::Module>> modules_;
   std::map<const llvm::StructType*, std::string> type_names_;

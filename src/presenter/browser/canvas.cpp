@@ -1,22 +1,14 @@
-// A canvas keeps its first kind of context for ever. So the page's has a 2D one, each back end
-// draws off screen, and the browser moves the picture across without leaving the GPU.
+// A presenter's screen in a page.
 #include <array>
 #include <cstdlib>
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "presenter/browser/pictures.hpp"
 #include "presenter/screen.hpp"
-#include "runtime/browser/picture.hpp"
-#include "runtime/copies/copy_end.hpp"
-#include "runtime/drivers.hpp"
-#include "runtime/memory/buffer_table.hpp"
-#include "runtime/regions/copy_plan.hpp"
-#include "runtime/streams/stream.hpp"
 #include "runtime/tasks/browser/page.hpp"
 
 namespace kiln::presenter {
-
-using runtime::browser::Picture;
 
 struct PageEvent {
   enum class Kind : std::uint32_t { press, move, release, wheel, key };
@@ -32,9 +24,7 @@ extern "C" {
 // canvas.js documents these.
 void* kiln_canvas_attach(const char* selector, bool takes_input, char** refusal);
 void kiln_canvas_stop_listening(void* canvas);
-void kiln_canvas_release(void* canvas);
 double kiln_canvas_measure(void* canvas, Index2D* extent);
-void kiln_canvas_put(void* canvas, double number, const Picture::Layout* layout, const void* words);
 bool kiln_canvas_next_event(void* canvas, PageEvent* event);
 double kiln_canvas_request_refresh();
 double kiln_canvas_refresh_time(double request);
@@ -42,37 +32,10 @@ double kiln_canvas_refresh_time(double request);
 
 namespace {
 
-using Point = std::shared_ptr<const runtime::Checkpoint>;
-
-Picture::Layout layout_of(const runtime::Extent& extent, const runtime::Strides& strides) {
-  const auto word = [](std::int64_t number) { return static_cast<std::uint32_t>(number); };
-  return {word(extent[0]), word(extent[1]), word(strides[0]), word(strides[1])};
-}
-
-/// The words cross in the order that they have on the device, which makes for the longest runs.
-Point show_through_host(runtime::Stream& stream, const runtime::Memory& memory,
-                        const detail::Region& image, Picture picture) {
-  const runtime::Extent& extent = image.extent.axes;
-  const runtime::Strides on_host = runtime::dense_strides(extent, image.stride);
-  picture.layout = layout_of(extent, on_host);
-  const auto words = stream.device().staging.take(extent[0] * extent[1] * image.element_size);
-  return stream.submit_and_record(
-      [&](runtime::Queue& queue) {
-        runtime::for_each_runs({extent, image.element_size, on_host, image.stride},
-                               [&](std::size_t to, std::size_t from, const runtime::Runs& runs) {
-                                 queue.read(words.get() + to, memory, image.origin.offset + from,
-                                            runs);
-                               });
-      },
-      [words, picture = std::move(picture)] {
-        kiln_canvas_put(picture.canvas.get(), picture.number, &picture.layout, words.get());
-      });
-}
-
 std::shared_ptr<void> attach_to(const std::string& selector, bool takes_input) {
   char* refusal = nullptr;
   if (void* canvas = kiln_canvas_attach(selector.c_str(), takes_input, &refusal)) {
-    return {canvas, kiln_canvas_release};
+    return own_surface(canvas);
   }
   const std::unique_ptr<char, decltype(&std::free)> owner(refusal, std::free);
   throw InvalidArgument(refusal);
@@ -108,20 +71,9 @@ class Canvas final : public Screen {
     return size;
   }
 
-  Point show(const detail::StreamHandle& handle, const detail::Region& image) override {
-    static double latest_number = 0;
-    runtime::Stream& stream = handle.get();
-    const auto buffer = runtime::find_buffer(image.origin.handle, stream.device());
-    const runtime::EndUse use({stream.shared_from_this(), buffer, image}, Action::Kind::read);
-    const Picture picture{canvas_, ++latest_number, layout_of(image.extent.axes, image.stride)};
-
-    const auto draw = runtime::picture_drawer(stream.device().description.backend());
-    if (draw == nullptr) return show_through_host(stream, *buffer->memory, image, picture);
-    return stream.submit_and_record(
-        [&](runtime::Queue& /*queue*/) {
-          draw(*stream.device().engine, *buffer->memory, image.origin.offset, picture);
-        },
-        {});
+  std::shared_ptr<const runtime::Checkpoint> show(const detail::StreamHandle& handle,
+                                                  const detail::Region& image) override {
+    return presenter::show(handle, image, canvas_, /*has_alpha=*/false);
   }
 
   void request_refresh() override { request_ = kiln_canvas_request_refresh(); }

@@ -7,9 +7,9 @@ const KilnCanvas = class {
    */
   constructor(element, context) {
     this.element = element;
-    this.context = context;
-    /** @type {ImageData | undefined} */
-    this.image = undefined;
+    const surface = new KilnSurface(context, (width, height) => this.resize(width, height));
+    this.show = surface.show.bind(surface);
+    this.put = surface.put.bind(surface);
     /** @type {KilnInput | undefined} */
     this.input = undefined;
   }
@@ -41,73 +41,27 @@ const KilnCanvas = class {
     ].map((side) => Math.round(side * devicePixelRatio));
   }
 
-  /**
-   * @param {number} number
-   * @param {ImageData | OffscreenCanvas | HTMLCanvasElement} picture
-   */
-  show(number, picture) {
-    const { context, element } = this;
-    if (number < (kilnCanvases.shown.get(element) ?? 0)) return;
-    kilnCanvases.shown.set(element, number);
+  /** @type {(width: number, height: number) => void} */
+  resize(width, height) {
     this.holdLayout();
-    kilnCanvases.resize(element, picture.width, picture.height);
-    element.dataset['kilnSize'] = `${picture.width} ${picture.height}`;
-    if (picture instanceof ImageData) context.putImageData(picture, 0, 0);
-    else context.drawImage(picture, 0, 0);
-  }
-
-  /**
-   * @param {number} number
-   * @param {Uint32Array} layout
-   * @param {Uint32Array} words
-   */
-  put(number, [width, height, xStride, yStride], words) {
-    if (this.image?.width !== width || this.image.height !== height) {
-      this.image = new ImageData(width, height);
-    }
-    const pixels = new Int32Array(this.image.data.buffer);
-    const opaque = 0xff << 24;
-    for (let y = 0, to = 0; y < height; ++y) {
-      for (let x = 0, from = y * yStride; x < width; ++x, from += xStride) {
-        pixels[to++] = words[from] | opaque;
-      }
-    }
-    this.show(number, this.image);
+    kilnCanvases.resize(this.element, width, height);
+    this.element.dataset['kilnSize'] = `${width} ${height}`;
   }
 };
 
-const kilnCanvases = {
-  /** @type {Map<number, KilnCanvas>} */
-  attached: new Map(),
-  /** @type {WeakMap<HTMLCanvasElement, number>} the number of the picture on each */
-  shown: new WeakMap(),
+const kilnPresenters = {
   /** @type {CSSStyleSheet | null} */
   sheet: null,
-  latestKey: 0,
   refresh: { count: 0, seconds: 0, isRequested: false },
 
   /** @param {number} key */
-  get: (key) => /** @type {KilnCanvas} */ (kilnCanvases.attached.get(key)),
+  get: (key) => /** @type {KilnCanvas} */ (kilnCanvases.get(key)),
 
   /** @param {HTMLCanvasElement} element */
   isListening: (element) =>
-    [...kilnCanvases.attached.values()].some(
+    /** @type {KilnCanvas[]} */ ([...kilnCanvases.attached.values()]).some(
       (canvas) => canvas.element === element && canvas.input?.ending.signal.aborted === false,
     ),
-
-  /**
-   * Setting a side clears a canvas and allocates anew, even if it has that length already.
-   * @param {OffscreenCanvas | HTMLCanvasElement} canvas
-   * @param {number} width
-   * @param {number} height
-   */
-  resize(canvas, width, height) {
-    if (canvas.width !== width) canvas.width = width;
-    if (canvas.height !== height) canvas.height = height;
-  },
-
-  /** @param {number} address of a Picture::Layout, of picture.hpp */
-  layoutAt: (address) => HEAPU32.slice(address >>> 2, (address >>> 2) + 4),
 
   /**
    * For `holdLayout`. It is in a layer, so that the page's own rules win.
@@ -116,7 +70,7 @@ const kilnCanvases = {
   addLayoutRule(element) {
     const root = element.getRootNode();
     const sheets = (root instanceof ShadowRoot ? root : document).adoptedStyleSheets;
-    const sheet = (kilnCanvases.sheet ??= new CSSStyleSheet());
+    const sheet = (kilnPresenters.sheet ??= new CSSStyleSheet());
     if (sheets.includes(sheet)) return;
     sheet.replaceSync(`@layer { [data-kiln-size] {
       contain: size;
@@ -139,17 +93,18 @@ const kilnCanvases = {
     if (!context) {
       throw new Error('it has a context other than "2d", and always will. Give kiln a new canvas');
     }
-    kilnCanvases.addLayoutRule(element);
+    kilnPresenters.addLayoutRule(element);
     return new KilnCanvas(element, context);
   },
 };
 
 addToLibrary({
   $KilnCanvas: KilnCanvas,
-  $kilnCanvases: kilnCanvases,
-  $kilnCanvases__deps: ['$KilnCanvas'],
+  $KilnCanvas__deps: ['$KilnSurface', '$kilnCanvases'],
+  $kilnPresenters: kilnPresenters,
+  $kilnPresenters__deps: ['$KilnCanvas', '$kilnCanvases'],
 
-  kiln_canvas_attach__deps: ['$KilnInput', '$UTF8ToString', '$kilnCanvases', '$stringToNewUTF8'],
+  kiln_canvas_attach__deps: ['$KilnInput', '$UTF8ToString', '$kilnPresenters', '$stringToNewUTF8'],
   /**
    * Gives a key, or 0 and a refusal from malloc.
    * @type {(address: number, takesInput: number, refusal: number) => number}
@@ -157,10 +112,9 @@ addToLibrary({
   kiln_canvas_attach: (address, takesInput, refusal) => {
     const selector = UTF8ToString(address);
     try {
-      const canvas = kilnCanvases.open(selector);
+      const canvas = kilnPresenters.open(selector);
       if (takesInput) canvas.input = new KilnInput(canvas.element);
-      kilnCanvases.attached.set(++kilnCanvases.latestKey, canvas);
-      return kilnCanvases.latestKey;
+      return kilnCanvases.attach(canvas);
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
       const text = stringToNewUTF8(`cannot attach to '${selector || 'canvas'}': ${message}`);
@@ -169,37 +123,28 @@ addToLibrary({
     }
   },
 
-  kiln_canvas_stop_listening__deps: ['$kilnCanvases'],
+  kiln_canvas_stop_listening__deps: ['$kilnPresenters'],
   /** @param {number} key */
-  kiln_canvas_stop_listening: (key) => kilnCanvases.get(key).input?.stop(),
+  kiln_canvas_stop_listening: (key) => kilnPresenters.get(key).input?.stop(),
 
-  kiln_canvas_release__deps: ['$kilnCanvases'],
-  /** @param {number} key */
-  kiln_canvas_release: (key) => kilnCanvases.attached.delete(key),
-
-  kiln_canvas_measure__deps: ['$kilnCanvases'],
+  kiln_canvas_measure__deps: ['$kilnPresenters'],
   /**
    * Gives the pixel ratio.
    * @type {(key: number, extent: number) => number}
    */
   kiln_canvas_measure: (key, extent) => {
-    HEAP32.set(kilnCanvases.get(key).measure(), extent >>> 2);
+    HEAP32.set(kilnPresenters.get(key).measure(), extent >>> 2);
     return devicePixelRatio;
   },
 
-  kiln_canvas_put__deps: ['$kilnCanvases'],
-  /** @type {(key: number, number: number, layout: number, words: number) => void} */
-  kiln_canvas_put: (key, number, layout, words) =>
-    kilnCanvases.get(key).put(number, kilnCanvases.layoutAt(layout), HEAPU32.subarray(words >>> 2)),
-
-  kiln_canvas_next_event__deps: ['$kilnCanvases'],
+  kiln_canvas_next_event__deps: ['$kilnPresenters'],
   /** @type {(key: number, event: number) => boolean} */
-  kiln_canvas_next_event: (key, event) => kilnCanvases.get(key).input?.takeEvent(event) ?? false,
+  kiln_canvas_next_event: (key, event) => kilnPresenters.get(key).input?.takeEvent(event) ?? false,
 
-  kiln_canvas_request_refresh__deps: ['$kilnCanvases', '$kilnPage', '$kilnWake'],
+  kiln_canvas_request_refresh__deps: ['$kilnPresenters', '$kilnPage', '$kilnWake'],
   /** Gives the number of the next refresh. */
   kiln_canvas_request_refresh: () => {
-    const { refresh } = kilnCanvases;
+    const { refresh } = kilnPresenters;
     if (!refresh.isRequested) {
       refresh.isRequested = true;
       requestAnimationFrame((time) => {
@@ -211,8 +156,8 @@ addToLibrary({
     return refresh.count + 1;
   },
 
-  kiln_canvas_refresh_time__deps: ['$kilnCanvases'],
+  kiln_canvas_refresh_time__deps: ['$kilnPresenters'],
   /** @param {number} request for which the time is negative until it has come */
   kiln_canvas_refresh_time: (request) =>
-    kilnCanvases.refresh.count >= request ? kilnCanvases.refresh.seconds : -1,
+    kilnPresenters.refresh.count >= request ? kilnPresenters.refresh.seconds : -1,
 });

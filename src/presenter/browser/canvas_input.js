@@ -34,7 +34,7 @@ const KilnInput = class {
   stop() {
     this.ending.abort();
     const { element } = this;
-    if (!kilnCanvases.isListening(element)) element.style.touchAction = '';
+    if (!kilnPresenters.isListening(element)) element.style.touchAction = '';
   }
 
   /** @param {KilnInputEvent} event */

@@ -8,6 +8,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/host_system.hpp"
 #include "runtime/kernel_registry.hpp"
+#include "runtime/kernels/browser/page_compiler.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/log.hpp"
 #include "runtime/streams/stream.hpp"
@@ -83,8 +84,10 @@ Task<> find_all(std::shared_ptr<DeviceFinder> finder) {
 /// A device that has an engine, and is being examined.
 struct Opening {
   Opening(std::shared_ptr<Driver> its_driver, const Device& device,
-          const AcceleratorOptions& options, std::shared_ptr<const DiskCache> folder)
+          const AcceleratorOptions& options, std::shared_ptr<const DiskCache> folder,
+          std::shared_ptr<const PageCompiler> its_compiler)
       : code(decide_code_options(options, device.backend())),
+        compiler(std::move(its_compiler)),
         driver(std::move(its_driver)),
         examination(*driver, device, std::move(folder)) {
     claim_driver(device.backend());
@@ -92,7 +95,23 @@ struct Opening {
     engine = driver->open(device.index());
   }
 
+  /// What a page must wait for before the examination starts. Null once nothing is left.
+  const Marker* pending() {
+    if constexpr (!in_page) {
+      return nullptr;
+    } else {
+      const Marker* download = compiler->pending();
+      return download != nullptr ? download : examination.prepare(*engine, *compiler);
+    }
+  }
+
+  void wait_and_examine() {
+    while (const Marker* step = pending()) step->wait();
+    examination.start(*engine);
+  }
+
   CodeOptions code;
+  std::shared_ptr<const PageCompiler> compiler;
   std::shared_ptr<Driver> driver;
   std::unique_ptr<Engine> engine;
   Examination examination;
@@ -105,6 +124,13 @@ struct Context::State {
   std::shared_ptr<Log> log;
   std::shared_ptr<DeviceFinder> finder;
   std::shared_ptr<const DiskCache> kernel_folder;  ///< Null if nothing is kept on disk.
+  bool page_keeps_code;
+
+  /// Null on the desktop.
+  std::shared_ptr<const PageCompiler> compiler_for([[maybe_unused]] Backend backend) const {
+    if constexpr (in_page) return std::make_shared<PageCompiler>(backend, page_keeps_code);
+    return nullptr;
+  }
 
   /// A request that names no back end gets the one that the user chose, if any.
   DeviceRequest completed(DeviceRequest request) const {
@@ -118,8 +144,10 @@ struct Context::State {
     return finder->probe(device.backend()).driver->start_opening(device.index());
   }
 
-  Opening open_engine(const Device& device, const AcceleratorOptions& options) const {
-    return {finder->probe(device.backend()).driver, device, options, kernel_folder};
+  Opening open_engine(const Device& device, const AcceleratorOptions& options,
+                      std::shared_ptr<const PageCompiler> compiler) const {
+    return {finder->probe(device.backend()).driver, device, options, kernel_folder,
+            std::move(compiler)};
   }
 
   /// Whether it was chosen as a GPU, and has turned out to be software. Then another may be better.
@@ -141,7 +169,7 @@ struct Context::State {
     }
     const auto opened = make_shared_in_process<OpenDevice>(
         as_asked(device, options), opening.driver, std::move(opening.engine), log, code, options,
-        kernel_folder, [shared = finder] { return shared->devices_at_hand(); });
+        kernel_folder, opening.compiler, [shared = finder] { return shared->devices_at_hand(); });
     log->write(LogTopic::devices,
                format("opened {}{}{}{}", to_string(device), code.checked ? ", checked" : "",
                       code.fast_math ? ", fast maths" : "",
@@ -158,9 +186,10 @@ struct Context::State {
     for (DeviceChoice choice(*finder, request);;) {
       const Device& device = choice.next();
       try {
+        const auto compiler = compiler_for(device.backend());
         if (const auto opened = start_opening(device)) opened->wait();
-        Opening opening = open_engine(device, request.options);
-        opening.examination.start(*opening.engine);
+        Opening opening = open_engine(device, request.options, compiler);
+        opening.wait_and_examine();
         if (is_to_be_passed_over(opening, device, choice)) continue;
         return finish_opening(opening, request.options);
       } catch (const Error& error) {
@@ -178,8 +207,10 @@ struct Context::State {
     for (DeviceChoice choice(*self.finder, request);;) {
       const Device& device = choice.next();
       try {
+        const auto compiler = self.compiler_for(device.backend());
         if (const auto opened = self.start_opening(device)) co_await Reached{{}, *opened};
-        Opening opening = self.open_engine(device, request.options);
+        Opening opening = self.open_engine(device, request.options, compiler);
+        while (const Marker* step = opening.pending()) co_await Reached{{}, *step};
         if (const Marker* end = opening.examination.start(*opening.engine))
           co_await Reached{{}, *end};
         if (self.is_to_be_passed_over(opening, device, choice)) continue;
@@ -203,7 +234,8 @@ Context::Context(const ContextOptions& options, const char* kernel_table) {
       nullptr, wasm_workers(options)};
   const std::shared_ptr<const DiskCache> folder = in_page ? nullptr : open_kernel_folder(options);
   state_ = std::make_shared<State>(
-      State{options.backend, log, std::make_shared<DeviceFinder>(settings, log, folder), folder});
+      State{options.backend, log, std::make_shared<DeviceFinder>(settings, log, folder), folder,
+            in_page && (options.disk_cache ? *options.disk_cache : caching_from_environment())});
 }
 
 Task<Context> Context::create_async(ContextOptions options, const char* kernel_table) {
@@ -272,8 +304,10 @@ Accelerator Context::adopt(Backend backend, void* device, const AcceleratorOptio
   settings.adopted_device = device;
   claim_driver(backend);
   const std::shared_ptr<Driver> driver = make_driver(backend, settings);
-  Opening opening(driver, driver->devices().front(), options, state().kernel_folder);
-  if (can_block()) opening.examination.start(*opening.engine);
+  Opening opening(driver, driver->devices().front(), options, state().kernel_folder,
+                  state().compiler_for(backend));
+  if constexpr (in_page) PageCompiler::require_webgpu_at_start();
+  if (can_block()) opening.wait_and_examine();
   return state().finish_opening(opening, options);
 }
 

@@ -1,10 +1,9 @@
 #include "runtime/devices/capabilities.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "ir/binary.hpp"
 #include "kiln/error.hpp"
-#include "passes/analysis/features.hpp"
 #include "support/format.hpp"
 #include "support/insertion_sort.hpp"
 
@@ -12,15 +11,9 @@ namespace kiln {
 namespace {
 
 Requirements requirements_of(const KernelImage& image) {
-  const passes::FeatureUse use = passes::find_features(ir::decode(image.ir));
-  Requirements result{.shared_bytes = static_cast<std::int64_t>(use.shared_bytes)};
-  for (const auto& [feature, is_used] :
-       {std::pair(Feature::shared_memory, use.shared_memory),
-        std::pair(Feature::barriers, use.barriers), std::pair(Feature::warps, use.warps),
-        std::pair(Feature::atomic_reductions, use.atomic_reductions),
-        std::pair(Feature::atomics, use.atomics), std::pair(Feature::atomics_64, use.atomics_64),
-        std::pair(Feature::doubles, use.doubles)}) {
-    if (is_used) result.features.push_back(feature);
+  Requirements result{.shared_bytes = static_cast<std::int64_t>(image.needs.shared_bytes)};
+  for (std::uint32_t left = image.needs.features; left != 0; left &= left - 1) {
+    result.features.push_back(static_cast<Feature>(std::countr_zero(left)));
   }
   return result;
 }

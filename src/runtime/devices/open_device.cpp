@@ -28,6 +28,7 @@ OpenDevice::OpenDevice(Device device, std::shared_ptr<Driver> its_driver,
                        std::unique_ptr<Engine> its_engine, std::shared_ptr<Log> its_log,
                        CodeOptions code, const AcceleratorOptions& options,
                        std::shared_ptr<const DiskCache> folder,
+                       std::shared_ptr<const PageCompiler> compiler,
                        FeatureGate::ListDevices list_devices)
     : OpenEngine{std::move(device), std::move(its_driver), std::move(its_engine)},
       is_checked(code.checked),
@@ -37,7 +38,7 @@ OpenDevice::OpenDevice(Device device, std::shared_ptr<Driver> its_driver,
       kernels(*engine, description.properties(), *log, code,
               {max_variants(options),
                in_page ? nullptr : open_store(std::move(folder), *engine, description, code),
-               profiler.get()}) {}
+               std::move(compiler), profiler.get()}) {}
 
 OpenDevice::~OpenDevice() {
   if constexpr (!in_page) dismiss_jobs(this);

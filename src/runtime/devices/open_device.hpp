@@ -25,7 +25,8 @@ namespace kiln::runtime {
 struct OpenDevice : OpenEngine {
   OpenDevice(Device device, std::shared_ptr<Driver> its_driver, std::unique_ptr<Engine> its_engine,
              std::shared_ptr<Log> its_log, CodeOptions code, const AcceleratorOptions& options,
-             std::shared_ptr<const DiskCache> folder, FeatureGate::ListDevices list_devices);
+             std::shared_ptr<const DiskCache> folder, std::shared_ptr<const PageCompiler> compiler,
+             FeatureGate::ListDevices list_devices);
   OpenDevice(const OpenDevice&) = delete;
   OpenDevice& operator=(const OpenDevice&) = delete;
   ~OpenDevice();

@@ -6,25 +6,18 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "passes/optimize/specialize.hpp"
-#include "runtime/devices/probe.hpp"
+#include "runtime/kernels/browser/page_compiler.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/standard_floats.hpp"
+#include "targets/checks/probe.hpp"
+#include "targets/orders/carry_out.hpp"
 
 namespace kiln::runtime {
 namespace {
 
-SharedCode generate(const Engine& engine, Quirks possible, const DeviceProperties& device) {
-  const targets::Kernel kernel = probe::kernel_for(possible);
-  ir::Module module = probe::module_for(possible);
-  passes::Runner runner(module);
-  const passes::GroupFacts group{kernel.group, static_cast<std::uint32_t>(device.warp_size), 0};
-  passes::specialize(runner,
-                     {sizeof(probe::Arguments), {}, {{0, 0, sizeof(std::uint32_t)}}, group});
-  return engine.generate({runner, kernel});
-}
+namespace probe = targets::probe;
 
 struct Verdicts {
   std::mutex mutex;
@@ -87,6 +80,39 @@ Examination::Examination(const Driver& driver, const Device& device,
   }
 }
 
+targets::Order Examination::order_for(const Engine& engine) const {
+  Quirks sought = possible_;
+  sought.alters_doubles &= engine.has_own_doubles();
+  targets::Order order = probe::order_for(sought, device_.properties().warp_size);
+  engine.describe_in(order);
+  return in_page ? engine.portable(order).value_or(order) : order;
+}
+
+const Marker* Examination::prepare([[maybe_unused]] const Engine& engine,
+                                   [[maybe_unused]] const PageCompiler& compiler) {
+  if constexpr (in_page) {
+    if (verdict_) return nullptr;
+    if (!job_) job_ = std::make_shared<CompilerJob>(compiler, order_for(engine));
+    job_->start();
+    if (!job_->is_reached()) return job_.get();
+  }
+  return nullptr;
+}
+
+SharedCode Examination::generate(const Engine& engine,
+                                 [[maybe_unused]] const targets::Order& order) {
+  if constexpr (in_page) {
+    SharedCode code;
+    job_->finish(engine, code);
+    return code;
+  } else {
+    ir::Module module = targets::module_of(order);
+    passes::Runner runner(module);
+    targets::specialize(runner, order);
+    return engine.generate({runner, order.kernel});
+  }
+}
+
 const Marker* Examination::start(Engine& engine) {
   if (verdict_) return nullptr;
   try {
@@ -99,9 +125,10 @@ const Marker* Examination::start(Engine& engine) {
 
 void Examination::launch(Engine& engine) {
   const StandardFloats floats;
-  possible_.alters_doubles &= engine.has_own_doubles();
-  const targets::Kernel kernel = probe::kernel_for(possible_);
-  program_ = engine.load(*generate(engine, possible_, device_.properties()), "");
+  const targets::Order order = order_for(engine);
+  const targets::Kernel& kernel = order.kernel;
+  possible_ = order.sought;
+  program_ = engine.load(*generate(engine, order), "");
   findings_.resize(kernel.group[0]);
   const std::span bytes = std::as_writable_bytes(std::span(findings_));
   memory_ = engine.allocate(bytes.size());

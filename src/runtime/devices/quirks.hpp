@@ -16,6 +16,9 @@ class DiskCache;
 
 namespace kiln::runtime {
 
+class CompilerJob;
+class PageCompiler;
+
 /// For the log.
 std::string describe(const Quirks& quirks);
 
@@ -26,6 +29,9 @@ class Examination {
   Examination(const Driver& driver, const Device& device, std::shared_ptr<const DiskCache> folder);
 
   bool has_verdict() const { return verdict_.has_value(); }
+
+  /// A page calls this first, and waits for the marker if there is one, to have the kernel's code.
+  const Marker* prepare(const Engine& engine, const PageCompiler& compiler);
 
   /// Queues the kernel, unless there is a verdict. If it gives a marker, `verdict` blocks until
   /// that is reached, and is then done with the engine.
@@ -38,6 +44,8 @@ class Examination {
   Device corrected() const;
 
  private:
+  targets::Order order_for(const Engine& engine) const;
+  SharedCode generate(const Engine& engine, const targets::Order& order);
   void launch(Engine& engine);
   void release();
 
@@ -46,6 +54,7 @@ class Examination {
   const std::shared_ptr<const DiskCache> folder_;
   std::optional<Quirks> verdict_;
 
+  std::shared_ptr<CompilerJob> job_;
   std::vector<std::uint32_t> findings_;  ///< One for each thread.
   std::unique_ptr<Program> program_;
   std::unique_ptr<Memory> memory_;

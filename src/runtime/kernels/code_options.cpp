@@ -53,7 +53,7 @@ CodeOptions decide_code_options(const AcceleratorOptions& options, Backend backe
       .auto_specialize =
           options.auto_specialize ? options.auto_specialize : auto_specializing_from_environment(),
       .thread_memory = decide_sizes(options, backend)};
-  // A page has no thread to compile on, and would stall.
+  // In a page, all work would wait while the browser loaded each steady variant.
   if (in_page && !code.auto_specialize) code.auto_specialize = false;
   if (code.reproducible_math && code.fast_math) {
     refuse_with_reproducible("fast_math (KILN_FAST_MATH)");

@@ -4,14 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "ir/binary.hpp"
 #include "kiln/error.hpp"
-#include "passes/analysis/features.hpp"
-#include "passes/analysis/float_sums.hpp"
-#include "passes/analysis/reached_operations.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
-#include "runtime/kernels/pass_log.hpp"
 #include "runtime/native/background.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/blocking.hpp"
@@ -51,19 +46,6 @@ std::string describe(const LanguageUse& uses, thread_memory::Sizes sizes) {
   return join(parts, ", and ");
 }
 
-VariantNeeds needs_of(const ir::Module& module, const Engine& engine, const CodeOptions& options) {
-  VariantNeeds needs{passes::functions_reaching(module, ir::Op::print)[module.entry]};
-  if (options.doubles == DoubleMode::float_pair && passes::find_features(module).doubles) {
-    needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::float_pairs);
-  }
-  if (!engine.has_device_fences() &&
-      (passes::orders_between_groups(module) || passes::has_sum(module, ir::Type::f64))) {
-    needs.self_checks |= static_cast<std::uint8_t>(SelfCheck::order_between_groups);
-  }
-  if (!engine.keeps_pointers()) needs.pointers = passes::find_stored_pointers(module);
-  return needs;
-}
-
 }  // namespace
 
 KernelCache::KernelCache(Engine& engine, const DeviceProperties& device, Log& log,
@@ -80,11 +62,9 @@ KernelCache::~KernelCache() {
   if constexpr (!in_page) dismiss_jobs(this);
 }
 
-LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) {
-  const std::lock_guard lock(mutex_);
-  std::optional<std::uint64_t>& bytes = by_kernel_[&kernel].static_shared_bytes;
-  if (!bytes) bytes = static_shared_bytes(ir::decode(kernel.image.ir));
-  return checked_shape(groups, *bytes, device_, engine_.group_axis_limits());
+LaunchShape KernelCache::shape_for(const RegisteredKernel& kernel, const Groups& groups) const {
+  return checked_shape(groups, kernel.image.needs.shared_array_bytes, device_,
+                       engine_.group_axis_limits());
 }
 
 std::optional<targets::Scratch> KernelCache::scratch_for(const KernelImage& image) const {
@@ -100,7 +80,7 @@ Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& as
   if (known.latest_fingerprint == arguments.fingerprint(finest_) && asked == *known.latest) {
     return *known.latest;
   }
-  const LaunchShape shape = within_bound(asked, known);
+  const LaunchShape shape = within_bound(asked, kernel, known);
   auto& by_fingerprint = known.by_shape_and_fingerprint[shape];
   auto found = by_fingerprint.end();
   for (Detail detail = finest_;; detail = less_than(detail)) {
@@ -116,13 +96,14 @@ Variant& KernelCache::find(const RegisteredKernel& kernel, const LaunchShape& as
   return *found->second;
 }
 
-LaunchShape KernelCache::within_bound(const LaunchShape& shape, const Variants& known) const {
+LaunchShape KernelCache::within_bound(const LaunchShape& shape, const RegisteredKernel& kernel,
+                                      const Variants& known) const {
   const auto& shapes = known.by_shape_and_fingerprint;
   if (shape.dynamic_shared_bytes == 0 || !engine_.needs_ir() ||
       std::cmp_less(shapes.size(), settings_.max_variants) || shapes.contains(shape)) {
     return shape;
   }
-  return with_shared_rounded(shape, known.static_shared_bytes.value_or(0), device_);
+  return with_shared_rounded(shape, kernel.image.needs.shared_array_bytes, device_);
 }
 
 bool KernelCache::take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const {
@@ -184,7 +165,7 @@ void KernelCache::compile(Variant& variant) {
              format("{}: the driver loaded variant {} in {:.3f} ms", variant.kernel.image.name,
                     variant.number, milliseconds_since(start)));
   if constexpr (!in_page) {
-    if (settings_.store && !variant.is_on_disk && !settings_.store->keep(variant)) {
+    if (settings_.store && !variant.was_kept && !settings_.store->keep(variant)) {
       log_.write(LogTopic::compile,
                  format("{}: variant {} could not be kept in {}", variant.kernel.image.name,
                         variant.number, settings_.store->directory()));
@@ -203,10 +184,10 @@ void KernelCache::load(Variant& variant) {
   try {
     variant.program = engine_.load(*variant.code, variant.binary);
   } catch (const Error&) {
-    if (variant.binary.empty()) throw;
+    if (in_page || variant.binary.empty()) throw;
     // A driver may refuse even its own binary, and the source will still do.
     variant.binary.clear();
-    variant.is_on_disk = false;
+    variant.was_kept = false;
     load(variant);
   }
 }
@@ -214,21 +195,17 @@ void KernelCache::load(Variant& variant) {
 void KernelCache::obtain_code(Variant& variant) {
   if (variant.code) return;
   const double start = profile_clock();
-  if constexpr (!in_page) {
-    // Whoever asks to see the passes wants them to run.
-    variant.is_on_disk =
-        settings_.store && !log_.wants_passes() && settings_.store->restore(variant);
-  }
-  if (!variant.is_on_disk) generate(variant);
+  generate(variant);
   if (settings_.profiler != nullptr)
     settings_.profiler->note_compiling(variant.kernel, nullptr, start);
 
   const std::string& name = variant.kernel.image.name;
-  log_.write(LogTopic::compile,
-             format("{}: {} {}variant {} from {} in {:.3f} ms", name,
-                    variant.is_on_disk ? "read" : "generated",
-                    variant.steady.empty() ? "" : "steady ", variant.number,
-                    variant.is_on_disk ? "the disk cache" : "IR", milliseconds_since(start)));
+  log_.write(
+      LogTopic::compile,
+      format("{}: {} {}variant {} from {} in {:.3f} ms", name,
+             variant.was_kept ? "read" : "generated", variant.steady.empty() ? "" : "steady ",
+             variant.number, variant.was_kept ? in_page ? "the cache" : "the disk cache" : "IR",
+             milliseconds_since(start)));
   if (const std::string uses = describe(variant.kernel.image.uses, options_.thread_memory);
       !uses.empty()) {
     log_.write(LogTopic::compile, format("{}: it has {}", name, uses));
@@ -239,34 +216,25 @@ void KernelCache::obtain_code(Variant& variant) {
   }
 }
 
-void KernelCache::generate(Variant& variant) const {
-  const StandardFloats floats;
+targets::Order KernelCache::order_for(const Variant& variant) const {
   const KernelImage& image = variant.kernel.image;
-  ir::Module module =
-      ir::decode(options_.checked && engine_.needs_ir() ? image.checked_ir : image.ir);
-  PassLog pass_log(log_, image.name, variant.number);
-  passes::Runner runner(module, pass_log.observer());
-  if (engine_.needs_ir()) {
-    passes::specialize(runner, variant.specialization);
-    variant.needs = needs_of(module, engine_, options_);
-  }
-  const targets::Kernel kernel{.name = image.name,
-                               .header_offset = image.layout.header_offset(),
-                               .rank = variant.rank,
-                               .group = variant.group,
-                               .over_groups = variant.over_groups,
-                               .coarsening = variant.coarsening,
-                               .fast_math = options_.fast_math,
-                               .reproducible_math = options_.reproducible_math,
-                               .doubles = options_.doubles,
-                               .divisor_room = image.layout.divisor_room(),
-                               .steady = variant.steady,
-                               .is_watched = options_.auto_specialize != false,
-                               .scratch = scratch_for(image),
-                               .has_host_addresses = image.layout.has_host_addresses()};
-  variant.code = engine_.generate({runner, kernel, options_.quirks, &variant.kernel,
-                                   device_.warp_size, options_.thread_memory.stack});
-  pass_log.finish();
+  targets::Order order = targets::order_for(image, options_.checked && engine_.needs_ir());
+  targets::Kernel& kernel = order.kernel;
+  kernel.rank = variant.rank;
+  kernel.group = variant.group;
+  kernel.over_groups = variant.over_groups;
+  kernel.coarsening = variant.coarsening;
+  kernel.fast_math = options_.fast_math;
+  kernel.reproducible_math = options_.reproducible_math;
+  kernel.doubles = options_.doubles;
+  kernel.steady = variant.steady;
+  kernel.is_watched = options_.auto_specialize != false;
+  kernel.scratch = scratch_for(image);
+  order.specialization = variant.specialization;
+  order.builtins = variant.kernel.builtins;
+  order.quirks = options_.quirks;
+  engine_.describe_in(order);
+  return order;
 }
 
 }  // namespace kiln::runtime

@@ -19,12 +19,13 @@
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/launch_shape.hpp"
 #include "runtime/kernels/steady_watch.hpp"
-#include "runtime/kernels/variant_needs.hpp"
 #include "runtime/log.hpp"
 
 namespace kiln::runtime {
 
+class CompilerJob;
 class KernelStore;
+class PageCompiler;
 class Profiler;
 
 /// A kernel as it is compiled for one shape and one specialization.
@@ -37,13 +38,18 @@ struct Variant : LaunchShape {
   // Made on demand by the cache, and constant from then on.
   std::mutex mutex{};
   SharedCode code{};
-  VariantNeeds needs{};
+  targets::VariantNeeds needs{};
   std::unique_ptr<Program> program{};
   std::unique_ptr<SteadyWatch> watch{};  ///< Null unless steady variants may take its place.
   std::atomic<bool> loaded = false;      ///< Once it is, the above can be read without the mutex.
 
-  std::string binary{};  ///< The driver's, from the disk cache, until it has been loaded.
-  bool is_on_disk = false;
+  std::string binary{};   ///< The driver's, from the disk cache, until it has been loaded.
+  bool was_kept = false;  ///< It came from a cache.
+
+  // In a page, until it has code.
+  std::shared_ptr<CompilerJob> job{};
+  Variant* stand_in = nullptr;
+  std::int64_t launches_without_code = 0;
 };
 
 /// The variants that one accelerator has needed. It is safe to use from any thread, and compiling
@@ -52,8 +58,9 @@ class KernelCache {
  public:
   struct Settings {
     int max_variants;
-    std::shared_ptr<const KernelStore> store;  ///< Null if nothing is kept on disk.
-    Profiler* profiler;                        ///< Null unless profiling is on.
+    std::shared_ptr<const KernelStore> store;      ///< Null if nothing is kept on disk.
+    std::shared_ptr<const PageCompiler> compiler;  ///< Null on the desktop.
+    Profiler* profiler;                            ///< Null unless profiling is on.
   };
 
   KernelCache(Engine& engine, const DeviceProperties& device, Log& log, CodeOptions options,
@@ -65,7 +72,7 @@ class KernelCache {
   enum class Purpose : std::uint8_t { launch, inspection };
 
   /// Throws InvalidArgument unless the device can run the kernel in such groups.
-  LaunchShape shape_for(const RegisteredKernel& kernel, const Groups& groups);
+  LaunchShape shape_for(const RegisteredKernel& kernel, const Groups& groups) const;
   LaunchShape shape_for(const Extent& extent, int rank) const {
     return shape_over(extent, rank, engine_, device_, options_.coarsen);
   }
@@ -94,6 +101,16 @@ class KernelCache {
     return *variant.program;
   }
 
+  // In a page, the two above compile on its thread. These spare it that.
+
+  /// A variant that is ready made and does the same, while the compiler has not made this one. It
+  /// is asked once for each launch, and starts on this one after a few.
+  Variant& or_stand_in(Variant& wanted);
+  /// Has a worker generate the code. Gives what to wait for, or null if there is no need.
+  std::shared_ptr<const Marker> start_generating(Variant& variant);
+  /// After that, the same for the compiler itself, if the variant's self-checks will need it.
+  std::shared_ptr<const Marker> start_self_checks(Variant& variant);
+
  private:
   struct Variants {
     std::map<LaunchShape, std::map<std::string, Variant*, std::less<>>> by_shape_and_fingerprint;
@@ -101,10 +118,11 @@ class KernelCache {
     Variant* latest = nullptr;
     /// The key that `latest` has above, if it has one.
     std::optional<std::string_view> latest_fingerprint;
-    std::optional<std::uint64_t> static_shared_bytes;
+    std::map<std::string, Variant*> stand_ins;  ///< By their orders' keys.
   };
 
-  LaunchShape within_bound(const LaunchShape& shape, const Variants& known) const;
+  LaunchShape within_bound(const LaunchShape& shape, const RegisteredKernel& kernel,
+                           const Variants& known) const;
   bool take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const;
   Variant& add(const RegisteredKernel& kernel, const LaunchShape& shape,
                passes::Specialization specialization,
@@ -114,7 +132,10 @@ class KernelCache {
   void start_watching(Variant& variant) const;
   void compile(Variant& variant);
   void obtain_code(Variant& variant);
-  void generate(Variant& variant) const;
+  targets::Order order_for(const Variant& variant) const;
+  void generate(Variant& variant);
+  CompilerJob& job_for(Variant& variant);
+  Variant* find_stand_in(const Variant& wanted);
   void load(Variant& variant);
 
   Engine& engine_;

@@ -96,14 +96,6 @@ LaunchShape shape_over(const Extent& extent, int rank, const Engine& engine,
   return shape;
 }
 
-std::uint64_t static_shared_bytes(const ir::Module& module) {
-  std::uint64_t bytes = 0;
-  for (const ir::Variable& variable : module.variables) {
-    if (variable.space == ir::Space::shared) bytes += variable.size;
-  }
-  return bytes;
-}
-
 LaunchShape checked_shape(const Groups& groups, std::uint64_t static_bytes,
                           const DeviceProperties& device, const GroupShape& axis_limits) {
   const GroupShape group = checked_size(detail::shape_of(groups.size), device, axis_limits);

@@ -27,9 +27,6 @@ struct LaunchShape {
 LaunchShape shape_over(const Extent& extent, int rank, const Engine& engine,
                        const DeviceProperties& device, std::optional<bool> coarsen);
 
-/// The bytes of a kernel's shared arrays.
-std::uint64_t static_shared_bytes(const ir::Module& module);
-
 /// Throws InvalidArgument unless the device can run such groups of a kernel with `static_bytes` of
 /// shared arrays.
 LaunchShape checked_shape(const Groups& groups, std::uint64_t static_bytes,

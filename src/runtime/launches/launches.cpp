@@ -1,4 +1,6 @@
 // StreamHandle's launches.
+#include "runtime/launches/launches.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -90,7 +92,47 @@ std::string describe_launch(const Variant& variant, const Shape& extent,
                 count, describe_extent(group), arguments.describe_bindings());
 }
 
+void queue_launch(Stream& stream, Variant& plain, const KernelCall& call,
+                  LaunchArguments& arguments) {
+  stream.prepare(plain);
+  Variant& variant = stream.device().kernels.steadiest(plain, call.extent.axes, arguments);
+  if (Log& log = *stream.device().log; log.wants(LogTopic::launch)) {
+    log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
+  }
+  check_stored_pointers(variant, arguments);
+  const std::vector<Touch> touches =
+      stream.checks_order() ? find_touches(variant.kernel, call) : std::vector<Touch>();
+  const BufferUse use(stream, arguments.buffers(), touches);
+  Recorder* recorder = Recorder::of(stream);
+  if (variant.kernel.image.uses.writes_mirrors)
+    note_mirror_writes(variant.kernel.image.layout, arguments, recorder != nullptr);
+  if (recorder != nullptr) return recorder->add_launch(call, variant, arguments);
+  stream.launch(variant, call.extent.axes, arguments.bytes());
+  use.finish();
+}
+
 }  // namespace
+
+std::shared_ptr<const Marker> try_launch(const StreamHandle& handle, const KernelCall& given,
+                                         [[maybe_unused]] bool can_wait) {
+  Stream& stream = handle.get();
+  stream.device().check_takes_work();
+  std::shared_ptr<const Marker> compiling;
+  with_variant(handle, given, KernelCache::Purpose::launch,
+               [&](Variant& found, const KernelCall& call, LaunchArguments& arguments) {
+                 Variant* variant = &found;
+                 if constexpr (in_page) {
+                   KernelCache& kernels = stream.device().kernels;
+                   variant = &kernels.or_stand_in(found);
+                   if (can_wait && ((compiling = kernels.start_generating(*variant)) ||
+                                    (compiling = kernels.start_self_checks(*variant)))) {
+                     return;
+                   }
+                 }
+                 queue_launch(stream, *variant, call, arguments);
+               });
+  return compiling;
+}
 
 void StreamHandle::load(KernelRecord& kernel) const {
   get();
@@ -102,29 +144,10 @@ void StreamHandle::load(const char* table) const {
   decoded_table(table);
 }
 
-void StreamHandle::launch(const KernelCall& given) const {
-  Stream& stream = get();
-  stream.device().check_takes_work();
-  Log& log = *stream.device().log;
-  with_variant(
-      *this, given, KernelCache::Purpose::launch,
-      [&](Variant& plain, const KernelCall& call, LaunchArguments& arguments) {
-        stream.prepare(plain);
-        Variant& variant = stream.device().kernels.steadiest(plain, call.extent.axes, arguments);
-        if (log.wants(LogTopic::launch)) {
-          log.write(LogTopic::launch, describe_launch(variant, call.extent, arguments));
-        }
-        check_stored_pointers(variant, arguments);
-        const std::vector<Touch> touches =
-            stream.checks_order() ? find_touches(variant.kernel, call) : std::vector<Touch>();
-        const BufferUse use(stream, arguments.buffers(), touches);
-        Recorder* recorder = Recorder::of(stream);
-        if (variant.kernel.image.uses.writes_mirrors)
-          note_mirror_writes(variant.kernel.image.layout, arguments, recorder != nullptr);
-        if (recorder != nullptr) return recorder->add_launch(call, variant, arguments);
-        stream.launch(variant, call.extent.axes, arguments.bytes());
-        use.finish();
-      });
+void StreamHandle::launch(const KernelCall& call) const {
+  // While a recording is under way, it would take in the work of the page's callbacks.
+  const bool can_wait = in_page && can_block() && Recorder::of(get()) == nullptr;
+  while (const auto compiling = try_launch(*this, call, can_wait)) compiling->wait();
 }
 
 Task<> StreamHandle::warm_up(const KernelCall& call) const {

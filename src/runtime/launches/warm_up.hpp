@@ -8,7 +8,7 @@
 namespace kiln::runtime {
 
 /// Compiles a variant while the caller goes on. native/ does so on other threads, and browser/
-/// in a later turn of the page's event loop.
+/// in a worker.
 Task<> warm_up(const std::shared_ptr<OpenDevice>& device, Variant& variant);
 
 }  // namespace kiln::runtime

@@ -60,12 +60,6 @@ constexpr double least_gap = 2e-9;
 
 }  // namespace
 
-double profile_clock() {
-  using Clock = std::chrono::steady_clock;
-  static const Clock::time_point start = Clock::now();
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 Profiler::Profiler(const Device& device, const Engine& engine, std::string trace_file)
     : trace_file_(std::move(trace_file)),
       data_{format("{}:{} {}", name(device.backend()), device.index(), device.name()), 0,

@@ -4,17 +4,14 @@
 #pragma once
 
 #include "runtime/kernel_registry.hpp"
-
-#include "runtime/kernels/variant_needs.hpp"
+#include "targets/common/variant_needs.hpp"
 
 namespace kiln::runtime {
 
 class Stream;
+using targets::SelfCheck;
 
-void launch_self_check(Stream& stream, SelfCheck check);
-
-/// The kernel of the first, which is for one index, and its arguments.
-const RegisteredKernel& float_pair_check();
-const void* float_pair_check_arguments();
+/// For the sake of a kernel that relies on it.
+void launch_self_check(Stream& stream, SelfCheck check, const RegisteredKernel& reliant);
 
 }  // namespace kiln::runtime

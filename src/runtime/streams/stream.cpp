@@ -202,7 +202,7 @@ void Stream::prepare(Variant& variant) {
   if ((variant.needs.self_checks & ~self_checks_) == 0) return;
   const int due = variant.needs.self_checks & ~self_checks_.fetch_or(variant.needs.self_checks);
   for (const SelfCheck check : {SelfCheck::float_pairs, SelfCheck::order_between_groups}) {
-    if ((due & static_cast<int>(check)) != 0) launch_self_check(*this, check);
+    if ((due & static_cast<int>(check)) != 0) launch_self_check(*this, check, variant.kernel);
   }
 }
 

@@ -15,8 +15,8 @@
 #include <thread>
 
 #include "support/bits.hpp"
+#include "support/digest.hpp"
 #include "support/format.hpp"
-#include "support/native/digest.hpp"
 
 namespace kiln {
 namespace {

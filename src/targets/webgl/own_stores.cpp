@@ -162,7 +162,8 @@ std::vector<std::uint32_t> OwnStores::indices(std::span<const std::uint32_t> arg
     Constant value{term.type, term.bits.value_or(0)};
     if (term.op == Op::launch_index) value.bits = thread[term.axis];
     if (term.op == Op::load && in[0].bits < arguments.size()) value.bits = arguments[in[0].bits];
-    if (is_pure(term.op) && !in.empty()) value = evaluate(term.op, term.type, in).value_or(value);
+    if (is_pure(term.op) && !in.empty())
+      value = evaluate_on_integers(term.op, term.type, in).value_or(value);
     values.push_back(value);
   }
   std::vector<std::uint32_t> result;

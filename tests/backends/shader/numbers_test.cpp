@@ -14,10 +14,10 @@
 #include "ir/interpret.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
-#include "runtime/streams/self_checks.hpp"
 #include "support/awkward_numbers.hpp"
 #include "support/format.hpp"
 #include "support/hard_quotients.hpp"
+#include "targets/checks/self_checks.hpp"
 #include "targets/common/linking.hpp"
 
 namespace kiln::shader {
@@ -245,9 +245,9 @@ TEST(ShaderNumbers, AConstantEqualsTheSamePairFromMemory) {
 
 TEST(ShaderNumbers, TheCheckOfFloatPairsTrapsIfTheLowPartsAreLost) {
   const auto run = [](DoubleMode mode) {
-    Module module = lowered(decode(runtime::float_pair_check().image.ir), mode);
+    Module module = lowered(targets::float_pair_check::module(), mode);
     Variable& arguments = module.variables[module.find_variable(Space::arguments)];
-    arguments.bytes.assign(static_cast<const char*>(runtime::float_pair_check_arguments()),
+    arguments.bytes.assign(reinterpret_cast<const char*>(&targets::float_pair_check::trials),
                            arguments.size);
     Interpreter(module).call(module.entry, {});
   };

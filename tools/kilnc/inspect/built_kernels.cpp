@@ -70,7 +70,8 @@ std::vector<KernelImage> kernels_in(const Words& files) {
     throw std::runtime_error(
         format("'{}' has no kernels that kilnc " KILN_VERSION " has linked", file));
   }
-  return decode_table(link_kernels(find_link_inputs(inputs, {}), "").table).kernels;
+  return decode_table(link_kernels(find_link_inputs(inputs, {}), /*is_for_page=*/false).table)
+      .kernels;
 }
 
 }  // namespace kiln::kilnc

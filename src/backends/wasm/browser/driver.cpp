@@ -86,13 +86,13 @@ class WasmEngine final : public runtime::Engine {
     return {1, 1, 1};
   }
 
-  runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
-    return runtime::share(compile(request.runner, request.kernel, target_));
+  std::string identity() const override { return archived(target_); }
+  void archive_code(Archive& archive, runtime::SharedCode& code) const override {
+    runtime::archive_as<Code>(archive, code);
   }
 
   std::unique_ptr<runtime::Program> load(const targets::Code& code,
-                                         const std::string& /*binary*/) override {
-    const std::string binary = assemble(code.source);
+                                         const std::string& binary) override {
     check_in_browser(binary, code.name);
     return std::make_unique<LoadedProgram>(machine_, static_cast<const Code&>(code), binary);
   }

@@ -13,6 +13,7 @@ int kiln_webgl_make_current(int context);
 void kiln_webgl_renderer(char* to, std::size_t room);
 bool kiln_webgl_blends_floats();
 bool kiln_webgl_is_lost();
+bool kiln_webgl_is_linking(GLuint program);
 void kiln_webgl_wake_soon();
 
 // From Emscripten.
@@ -48,6 +49,7 @@ class PageContext final : public Gl {
 
   bool blends_floats() const override { return kiln_webgl_blends_floats(); }
   bool is_lost() const override { return kiln_webgl_is_lost(); }
+  bool is_linking(GLuint program) const override { return kiln_webgl_is_linking(program); }
 
   void await_device() override {
     glFlush();

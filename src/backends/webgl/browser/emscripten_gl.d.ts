@@ -9,7 +9,9 @@ interface EmscriptenContext {
 declare const GL: {
   contexts: EmscriptenContext[];
   currentContext: EmscriptenContext | null | undefined;
+  programs: WebGLProgram[];
   syncs: unknown[];
+  textures: unknown[];
   getNewId(table: unknown[]): number;
   registerContext(context: unknown, attributes: object): number;
   makeContextCurrent(handle: number): boolean;

@@ -17,21 +17,24 @@ using runtime::browser::Picture;
 constexpr std::string_view fragments = R"(
 uniform usampler2D unit0;
 uniform uvec4 place;
+uniform uint set_bits;
 out vec4 colour;
 
 void main() {
   uvec2 pixel = uvec2(gl_FragCoord.xy);
   uint word = fetch(unit0, place.x + pixel.x * place.y + (place.w - pixel.y) * place.z);
-  colour = vec4(vec3(uvec3(word, word >> 8u, word >> 16u) & 255u) / 255.0, 1.0);
+  vec4 straight = vec4(uvec4(word | set_bits) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+  colour = vec4(straight.rgb * straight.a, straight.a);
 }
 )";
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
 Job draw(Session& session, Place from, Picture picture) {
-  const auto& [width, height, x_stride, y_stride] = picture.layout;
+  const auto& [width, height, x_stride, y_stride, set_bits] = picture.layout;
   const auto first = static_cast<std::uint32_t>(from.offset / sizeof(std::uint32_t));
   Shader& shader = session.canvas().use_shader("present", fragments);
   shader.set("place", {first, x_stride, y_stride, height - 1});
+  shader.set("set_bits", set_bits);
   from.block->texture->bind(0);
   if (kiln_webgl_present(picture.canvas.get(), picture.number, width, height)) co_return;
   session.check_alive();

@@ -83,6 +83,13 @@ addToLibrary({
   kiln_webgl_is_lost__deps: ['$GL'],
   kiln_webgl_is_lost: () => GLctx.isContextLost(),
 
+  kiln_webgl_is_linking__deps: ['$GL'],
+  /** @param {number} program */
+  kiln_webgl_is_linking: (program) => {
+    const extension = GLctx.getExtension('KHR_parallel_shader_compile');
+    return Boolean(extension && !GLctx.getProgramParameter(GL.programs[program], extension.COMPLETION_STATUS_KHR));
+  },
+
   kiln_webgl_wake_soon__deps: ['$kilnWake', '$kilnWebGL'],
   /** WebGL has no event for a fence or a query, and changes them only between the page's tasks. */
   kiln_webgl_wake_soon: () => {

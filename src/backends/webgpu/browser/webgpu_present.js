@@ -8,9 +8,9 @@ const KilnPainter = class {
     this.canvas = new OffscreenCanvas(1, 1);
     this.context = /** @type {GPUCanvasContext} */ (this.canvas.getContext('webgpu'));
     const format = navigator.gpu.getPreferredCanvasFormat();
-    this.context.configure({ device, format });
+    this.context.configure({ device, format, alphaMode: 'premultiplied' });
     const code = `
-      struct Place { first: u32, x_stride: u32, y_stride: u32 }
+      struct Place { first: u32, x_stride: u32, y_stride: u32, set_bits: u32 }
       @group(0) @binding(0) var<uniform> place: Place;
       @group(0) @binding(1) var<storage> words: array<u32>;
 
@@ -20,7 +20,8 @@ const KilnPainter = class {
 
       @fragment fn paint(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let word = words[place.first + u32(pixel.x) * place.x_stride + u32(pixel.y) * place.y_stride];
-        return vec4f(unpack4x8unorm(word).rgb, 1);
+        let straight = unpack4x8unorm(word | place.set_bits);
+        return vec4f(straight.rgb * straight.a, straight.a);
       }`;
     const module = device.createShaderModule({ label: 'present', code });
     this.pipeline = device.createRenderPipeline({
@@ -36,10 +37,10 @@ const KilnPainter = class {
    * @param {number} first
    * @param {Uint32Array} layout
    */
-  paint(words, first, [width, height, xStride, yStride]) {
+  paint(words, first, [width, height, xStride, yStride, setBits]) {
     const { device, ring } = this.queue;
     kilnCanvases.resize(this.canvas, width, height);
-    const place = Uint32Array.of(first, xStride, yStride, 0);
+    const place = Uint32Array.of(first, xStride, yStride, setBits);
     device.queue.writeBuffer(ring, 0, place);
     const resources = [{ buffer: ring, size: place.byteLength }, words];
     const group = device.createBindGroup({

@@ -6,8 +6,8 @@
 
 #include "runtime/kernels/native/stored_kernel.hpp"
 #include "support/archive.hpp"
+#include "support/digest.hpp"
 #include "support/native/cache_settings.hpp"
-#include "support/native/digest.hpp"
 
 namespace kiln::runtime {
 

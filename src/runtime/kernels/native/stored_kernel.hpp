@@ -3,7 +3,6 @@
 #include <string>
 
 #include "runtime/backend.hpp"
-#include "runtime/kernels/variant_needs.hpp"
 #include "support/archive.hpp"
 
 namespace kiln::runtime {
@@ -11,7 +10,7 @@ namespace kiln::runtime {
 /// A variant as the disk cache holds it.
 struct StoredKernel {
   SharedCode code{};
-  VariantNeeds needs{};
+  targets::VariantNeeds needs{};
   std::string binary{};  ///< See Program::binary.
 
   /// `archive_code` is as Engine::archive_code. Reading throws MalformedInput.

@@ -6,20 +6,19 @@ namespace kiln::runtime {
 namespace {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it uses
-Task<> compile_after_yielding(std::shared_ptr<OpenDevice> device, Variant& variant) {
-  const std::unique_ptr<Queue> queue = device->engine->create_queue();
-  std::unique_ptr<Marker> marker = queue->mark();
-  co_await Reached{{}, *marker};
+Task<> compile_in_worker(std::shared_ptr<OpenDevice> device, Variant& variant) {
+  if (const auto code = device->kernels.start_generating(variant)) co_await Reached{{}, *code};
   device->kernels.program(variant);
-  // The browser compiles off the page's thread, and holds later commands back until it is done.
-  marker = queue->mark();
+  // The browser compiles off the page's thread too, and holds later commands back until it is done.
+  const std::unique_ptr<Queue> queue = device->engine->create_queue();
+  const std::unique_ptr<Marker> marker = queue->mark();
   co_await Reached{{}, *marker};
 }
 
 }  // namespace
 
 Task<> warm_up(const std::shared_ptr<OpenDevice>& device, Variant& variant) {
-  return compile_after_yielding(device, variant);
+  return compile_in_worker(device, variant);
 }
 
 }  // namespace kiln::runtime

@@ -4,9 +4,9 @@
 
 #include "passes/analysis/stored_pointers.hpp"
 
-namespace kiln::runtime {
+namespace kiln::targets {
 
-/// See streams/self_checks.hpp.
+/// See runtime/streams/self_checks.hpp.
 enum class SelfCheck : std::uint8_t {
   /// DoubleMode::float_pair needs floats that round to nearest, and a compiler that heeds
   /// optimisation barriers.
@@ -22,4 +22,4 @@ struct VariantNeeds {
   passes::StoredPointers pointers{};  ///< Empty where the engine keeps pointers.
 };
 
-}  // namespace kiln::runtime
+}  // namespace kiln::targets

@@ -1,4 +1,4 @@
-#include "runtime/devices/probe.hpp"
+#include "targets/checks/probe.hpp"
 
 #include <bit>
 #include <cmath>
@@ -8,10 +8,9 @@
 #include "ir/builder.hpp"
 #include "kiln/detail/narrow_floats.hpp"
 
-namespace kiln::runtime::probe {
+namespace kiln::targets::probe {
 
 using namespace ir;
-using targets::Quirks;
 
 namespace {
 
@@ -168,12 +167,18 @@ class KernelWriter {
 
 }  // namespace
 
-targets::Kernel kernel_for(Quirks possible) {
-  return {.name = "examination",
-          .header_offset = offsetof(Arguments, header),
-          .group = {possible.scatters_lanes ? threads_for_warps : 1, 1, 1},
-          .over_groups = true,
-          .is_watched = false};
+Order order_for(Quirks possible, std::uint32_t warp_size) {
+  const GroupShape group{possible.scatters_lanes ? threads_for_warps : 1, 1, 1};
+  return {.kernel = {.name = name,
+                     .header_offset = offsetof(Arguments, header),
+                     .group = group,
+                     .over_groups = true,
+                     .is_watched = false},
+          .specialization = {sizeof(Arguments),
+                             {},
+                             {{0, 0, sizeof(std::uint32_t)}},
+                             passes::GroupFacts{group, warp_size, 0}},
+          .sought = possible};
 }
 
 Module module_for(Quirks possible) {
@@ -195,4 +200,4 @@ Quirks quirks_of(std::uint32_t findings) {
           .alters_halves = (findings & altered_halves) != 0};
 }
 
-}  // namespace kiln::runtime::probe
+}  // namespace kiln::targets::probe

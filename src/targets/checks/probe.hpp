@@ -6,10 +6,10 @@
 
 #include "image/launch_abi.hpp"
 #include "ir/module.hpp"
-#include "targets/common/kernel.hpp"
+#include "targets/common/order.hpp"
 #include "targets/common/quirks.hpp"
 
-namespace kiln::runtime::probe {
+namespace kiln::targets::probe {
 
 inline constexpr std::uint32_t iterations = 66'000;
 
@@ -22,10 +22,13 @@ struct Arguments {
   LaunchHeader header{};
 };
 
-targets::Kernel kernel_for(targets::Quirks possible);
-ir::Module module_for(targets::Quirks possible);
+inline constexpr const char* name = "examination";
+
+/// For a device with that size of warp. The order lacks only its target.
+Order order_for(Quirks possible, std::uint32_t warp_size);
+ir::Module module_for(Quirks possible);
 
 /// From all the threads' findings together, which fit in a byte.
-targets::Quirks quirks_of(std::uint32_t findings);
+Quirks quirks_of(std::uint32_t findings);
 
-}  // namespace kiln::runtime::probe
+}  // namespace kiln::targets::probe

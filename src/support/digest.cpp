@@ -1,4 +1,4 @@
-#include "support/native/digest.hpp"
+#include "support/digest.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
