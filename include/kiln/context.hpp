@@ -32,8 +32,8 @@ struct ContextOptions {
   std::optional<std::vector<LogTopic>> log_topics{};
   /// The path of libwgpu_native.so, which is then sought nowhere else. KILN_WGPU_LIBRARY.
   std::optional<std::string> wgpu_library{};
-  /// Whether compiled kernels are kept on disk, which a page never does. KILN_CACHE; without that,
-  /// they are.
+  /// Whether compiled kernels are kept on disk, or in a page between visits. KILN_CACHE; without
+  /// that, they are.
   std::optional<bool> disk_cache{};
   /// Where. KILN_CACHE_DIR; without that, `kiln` in the user's folder for caches.
   std::optional<std::string> cache_directory{};

@@ -29,7 +29,7 @@ void link_builtins(ir::Module& module, const Options& options);
 /// The same from a given library.
 void link_from(ir::Module& module, const ir::Module& library, const Options& options);
 
-/// The library that this build of kiln embeds. In a page, only the part that its kernels can reach.
+/// The library that this build of kiln embeds.
 const ir::Module& library();
 
 }  // namespace kiln::builtins

@@ -111,7 +111,9 @@ void CompilerJob::start() {
   ticket_ = kiln_compiler_send(compiler_.name_, bytes.data(), bytes.size());
 }
 
-bool CompilerJob::is_reached() const { return was_found() || kiln_compiler_is_over(ticket_); }
+bool CompilerJob::is_reached() const {
+  return was_found() || is_finished_ || kiln_compiler_is_over(ticket_);
+}
 
 bool CompilerJob::has_reply() const { return kiln_compiler_reply(ticket_) != 0; }
 
@@ -140,6 +142,7 @@ std::string CompilerJob::product_from_compiler() {
 }
 
 targets::Product CompilerJob::finish(const Engine& engine, SharedCode& code) {
+  is_finished_ = true;
   const std::string bytes = was_found() ? found_ : product_from_compiler();
   targets::Product product;
   Archive{bytes}(product);

@@ -74,6 +74,7 @@ class CompilerJob final : public PageMarker {
   Log* log_;
   std::string key_;
   std::string found_;
+  bool is_finished_ = false;  ///< Others may still be waiting for it.
   int ticket_ = 0;
 };
 
