@@ -52,7 +52,9 @@ for (const [name, title] of Object.entries(libraries)) {
   if (results.some(({ corner }) => Math.abs(corner[0] - 127.5) > 8)) throw new Error(`${title} drew ${results[0].corner}`);
 }
 
-const [{ kiln, raw, isRight }] = (await run('launches', 1)).results;
-console.log('\n| Launch of saxpy | kiln (µs) | By hand (µs) | Ratio |\n|---|--:|--:|--:|');
-console.log(`| From JavaScript | ${[kiln, raw, kiln / raw].map((figure) => figure.toFixed(2)).join(' | ')} |`);
+const [{ rows, isRight }] = (await run('launches', 1)).results;
+console.log('\n| Launches of saxpy in a submission | kiln (µs each) | By hand (µs each) | Ratio |\n|--:|--:|--:|--:|');
+for (const { launches, kiln, raw } of rows) {
+  console.log(`| ${launches} | ${[kiln, raw, kiln / raw].map((figure) => figure.toFixed(2)).join(' | ')} |`);
+}
 if (!isRight) throw new Error('the launches gave a wrong sum');

@@ -4,7 +4,7 @@ import { open } from 'kiln';
 import { plain } from './plain_saxpy.js';
 import { saxpy } from './saxpy.js';
 
-const [count, launches, samples] = [256, 1000, 41];
+const [count, samples] = [256, 101];
 const median = (times: number[]) => times.sort((a, b) => a - b)[times.length >> 1];
 
 async function main() {
@@ -14,22 +14,26 @@ async function main() {
   plain.prepare(gpu.gpuDevice, x.gpuBinding.buffer, theirs.gpuBinding.buffer);
   await saxpy.warmUp(count, 1, x, own);
   const ways = {
-    kiln() {
+    kiln(launches: number) {
       for (let launch = 0; launch < launches; ++launch) saxpy(count, 1, x, own);
       gpu.flush();
     },
-    raw: () => plain.launch(launches, count, 1),
+    raw: (launches: number) => plain.launch(launches, count, 1),
   };
-  const times: Record<string, number[]> = { kiln: [], raw: [] };
-  for (let sample = 0; sample < samples; ++sample) {
-    for (const [name, way] of Object.entries(ways)) {
-      const start = performance.now();
-      way();
-      times[name].push(((performance.now() - start) * 1000) / launches);
-      await gpu.synchronize();
+  const rows = [];
+  for (const launches of [1000, 100, 1]) {
+    const times: Record<string, number[]> = { kiln: [], raw: [] };
+    for (let sample = 0; sample < samples; ++sample) {
+      for (const [name, way] of Object.entries(ways)) {
+        const start = performance.now();
+        way(launches);
+        times[name].push(((performance.now() - start) * 1000) / launches);
+        await gpu.synchronize();
+      }
     }
+    rows.push({ launches, kiln: median(times.kiln), raw: median(times.raw) });
   }
   const sums = [(await own.download())[0], (await theirs.download())[0]];
-  console.log(JSON.stringify({ kiln: median(times.kiln), raw: median(times.raw), isRight: sums.every((sum) => sum === launches * samples) }));
+  console.log(JSON.stringify({ rows, isRight: sums.every((sum) => sum === 1101 * samples) }));
 }
 main();

@@ -3,6 +3,11 @@ export const img = document.querySelector('img')!;
 export const canvas = document.querySelector('canvas')!;
 export const radius = 4;
 
+let picture: Promise<ImageBitmap> | undefined;
+
+/** A WebGPU canvas can be read only in the task that draws on it. */
+export const snapshot = () => (picture ??= createImageBitmap(canvas));
+
 export async function measure(draw: () => Promise<void>) {
   // A task holds up the timer for as long as it runs.
   let [latest, longestTask] = [performance.now(), 0];
@@ -16,6 +21,6 @@ export async function measure(draw: () => Promise<void>) {
   const copy = new OffscreenCanvas(1, 1).getContext('2d')!;
   await new Promise((resolve) => setTimeout(resolve, 10));
   clearInterval(beat);
-  copy.drawImage(canvas, -20, -20);
+  copy.drawImage(await snapshot(), -20, -20);
   console.log(JSON.stringify({ milliseconds, longestTask, files, corner: [...copy.getImageData(0, 0, 1, 1).data] }));
 }

@@ -1,6 +1,6 @@
 import tgpu, { common, d } from 'typegpu';
 
-import { canvas, img, measure, radius } from './measure.js';
+import { canvas, img, measure, radius, snapshot } from './measure.js';
 
 measure(async () => {
   const [root] = await Promise.all([tgpu.init(), img.decode()]);
@@ -20,5 +20,6 @@ measure(async () => {
   }`.$uses({ source: texture.createView(d.texture2d()) });
   const pipeline = root.createRenderPipeline({ vertex: common.fullScreenTriangle, fragment });
   pipeline.withColorAttachment({ view: root.configureContext({ canvas }) }).draw(3);
+  snapshot();
   await root.device.queue.onSubmittedWorkDone();
 });

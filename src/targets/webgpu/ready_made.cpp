@@ -4,6 +4,7 @@
 
 #include "kiln/error.hpp"
 #include "targets/checks/probe.hpp"
+#include "targets/common/relative_names.hpp"
 #include "targets/orders/carry_out.hpp"
 #include "targets/webgpu/pipeline.hpp"
 #include "targets/webgpu/portable.hpp"
@@ -16,6 +17,15 @@ using targets::Order;
 /// Longer code would cost the download much of what the compiler does.
 constexpr std::size_t most_source_bytes = 200'000;
 
+/// One form of a kernel is then near enough to the other for zlib to see what they share.
+std::string without_indentation(std::string_view source) {
+  std::string flat;
+  for (const char letter : source) {
+    if (letter != ' ' || !flat.ends_with('\n')) flat += letter;
+  }
+  return flat;
+}
+
 /// Completes the order as the engine does.
 std::optional<ReadyMade> carry_out(Order wanted, const Target& target) try {
   wanted.target = archived(target);
@@ -23,13 +33,14 @@ std::optional<ReadyMade> carry_out(Order wanted, const Target& target) try {
   const std::optional<Order> order = portable_order(std::move(wanted));
   if (!order) return {};
   targets::Product product;
-  const Code code = targets::code_for<Target>(*order, product.needs);
+  Code code = targets::code_for<Target>(*order, product.needs);
   if (code.source.size() > most_source_bytes || product.needs.self_checks != 0 ||
       !product.needs.pointers.stored_in.empty()) {
     return {};
   }
+  code.source = without_indentation(code.source);
   product.code = archived(code);
-  return ReadyMade{key_of(*order), archived(product)};
+  return ReadyMade{key_of(*order), targets::with_relative_names(archived(product))};
 } catch (const UnsupportedFeature&) {
   return {};  // Its launch will say so.
 }

@@ -9,6 +9,7 @@
 #include "runtime/tasks/browser/page.hpp"
 #include "support/digest.hpp"
 #include "support/format.hpp"
+#include "targets/common/relative_names.hpp"
 
 extern "C" {
 // compilers.js and kept_code.js document these. Each leaves bytes to be taken, and gives their
@@ -97,7 +98,7 @@ CompilerJob::CompilerJob(const PageCompiler& compiler, targets::Order order, Log
     request_.variant = variant;
     return;
   }
-  found_ = find_ready_made(key_);
+  found_ = targets::with_absolute_names(find_ready_made(key_));
   if (found_.empty() && compiler.keeps_code_) found_ = find_kept(compiler.name_, key_);
 }
 
