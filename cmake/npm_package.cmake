@@ -7,7 +7,7 @@ set(parts ${PROJECT_BINARY_DIR}/npm_parts)
 kiln_sources(runtime_sources src/backends src/bindings src/image src/presenter src/runtime src/support)
 list(FILTER runtime_sources EXCLUDE REGEX "/src/backends/(cpu|cuda|debug|opencl)/|/src/support/files\\.cpp$")
 # src/bindings/browser/package has smaller forms of these.
-list(FILTER runtime_sources EXCLUDE REGEX "/(format|peer_copy|profiler|profiled_queue|api/profiles)\\.cpp$")
+list(FILTER runtime_sources EXCLUDE REGEX "/(peer_copy|profiler|profiled_queue|api/profiles)\\.cpp$")
 add_executable(kiln_npm_runtime EXCLUDE_FROM_ALL ${runtime_sources})
 kiln_internal_target(kiln_npm_runtime)
 kiln_precompile(kiln_npm_runtime chrono condition_variable coroutine thread)

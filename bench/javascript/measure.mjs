@@ -13,6 +13,8 @@ const libraries = { with_kiln: 'kiln', with_typegpu: 'TypeGPU', with_jax: 'jax-j
 
 const project = new Project(process.argv[2], 'examples/typescript', 'bench/javascript/pages');
 project.run('npm', 'install', '--ignore-scripts', '--no-audit', '--no-fund', project.archive);
+// As the peers' pages, kiln's has the blur alone.
+project.write('filters.cpp', readFileSync(project.path('filters.cpp'), 'utf8').replace('(blur, outline)', '(blur)'));
 for (const name of ['filters', 'saxpy']) project.buildModule(name);
 const plain = readFileSync(join(root, 'bench/webgpu/browser/launch.js'), 'utf8');
 project.write('plain_saxpy.js', `const addToLibrary = () => {};\n${plain}\nexport { plain };`);

@@ -1,4 +1,4 @@
-// Text formatting. Only format.cpp compiles {fmt}'s implementation, which keeps other files quick
+// Text formatting. Only native/format.cpp compiles {fmt}'s implementation, which keeps other files quick
 // to build and programs free of a shared library.
 #pragma once
 

@@ -1,10 +1,4 @@
 #define FMT_HEADER_ONLY
-#if defined(__EMSCRIPTEN__)
-// A page would download all of <locale>, and arithmetic of 128 bits, for formats that kiln never
-// uses.
-#define FMT_STATIC_THOUSANDS_SEPARATOR ','
-#define FMT_USE_LONG_DOUBLE 0
-#endif
 #include "support/format.hpp"
 
 #include <fmt/format.h>

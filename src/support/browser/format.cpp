@@ -1,23 +1,22 @@
-// Takes the place of support/format.cpp, which would be a tenth of the package's run time. Numbers
-// go to snprintf, which kernels' prints need anyway. It reads the options that the run time uses,
-// such as
-// `#x`, `016x` and `.3f`, as {fmt} does.
+// {fmt}'s implementation would be a tenth of a page's download. So numbers go to snprintf, which
+// kernels' prints need anyway. It reads the options that kiln uses, such as `#x`, `016X` and `.3f`.
+#include "support/format.hpp"
+
 #include <array>
 #include <cstdio>
 #include <type_traits>
 
-#include "support/format.hpp"
 #include "support/internal_error.hpp"
 
 namespace kiln {
 namespace {
 
 std::string printed(std::string_view options, const char* length, char type, auto number) {
-  if (!options.empty() && options.back() >= 'a') {
+  if (!options.empty() && options.back() >= 'A') {
     type = options.back();
     options.remove_suffix(1);
   }
-  std::array<char, 64> digits{};
+  std::array<char, 400> digits{};
   const std::string pattern = "%" + std::string(options) + length + type;
   std::snprintf(digits.data(), digits.size(), pattern.c_str(), number);
   return digits.data();
@@ -32,11 +31,12 @@ std::string spelled(T value, std::string_view options) {
   } else if constexpr (std::is_same_v<T, fmt::string_view>) {
     return {value.data(), value.size()};
   } else if constexpr (std::is_floating_point_v<T>) {
-    return printed(options, "", 'g', static_cast<double>(value));
+    const char* exact = std::is_same_v<T, float> ? ".9" : ".17";
+    return printed(options.empty() ? exact : options, "", 'g', static_cast<double>(value));
   } else if constexpr (std::is_integral_v<T>) {
     return printed(options, "ll", std::is_signed_v<T> ? 'd' : 'u', static_cast<long long>(value));
   } else {
-    throw InternalError("the package's run time cannot format this type");
+    throw InternalError("a page cannot format this type");
   }
 }
 
