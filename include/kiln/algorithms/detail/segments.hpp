@@ -1,0 +1,70 @@
+// The two ways to cut a sequence into segments. Each has `count()`, and `start(segment)` for any
+// segment up to and including `count()`. A segment ends where the next one starts.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+
+#include "kiln/algorithms/detail/sequences.hpp"
+
+namespace kiln::detail {
+
+/// The offsets are the caller's, and may be anything. A kernel stays within its buffers whatever
+/// they are, and gives each segment to `require_segment`.
+template <class Offsets>
+struct SegmentsAt {
+  Offsets offsets;
+
+  std::int64_t count() const { return offsets.size() - 1; }
+  std::int64_t start(std::int64_t segment) const {
+    return static_cast<std::int64_t>(offsets[segment]);
+  }
+
+  /// How many segments end at or before `element`, but no fewer than `low` nor more than `high`.
+  std::int64_t ended_by(std::int64_t element, std::int64_t low, std::int64_t high) const {
+    while (low < high) {
+      const std::int64_t middle = low + ((high - low + 1) >> 1);
+      const bool has_ended = start(middle) <= element;
+      low = has_ended ? middle : low;
+      high = has_ended ? high : middle - 1;
+    }
+    return low;
+  }
+};
+
+struct Rows {
+  std::int64_t rows, columns;
+
+  explicit Rows(Index2D extent) : rows(extent.y), columns(extent.x) {}
+
+  std::int64_t count() const { return rows; }
+  std::int64_t start(std::int64_t row) const { return row * columns; }
+  std::int64_t ended_by(std::int64_t element, std::int64_t low, std::int64_t high) const {
+    return columns == 0 ? high : std::clamp(element / columns, low, high);
+  }
+};
+
+/// Ends the thread with a KernelFault, unless the segment lies in a sequence of that size.
+template <class Offsets>
+[[gnu::always_inline]] inline void require_segment(const SegmentsAt<Offsets>& /*segments*/,
+                                                   std::int64_t start, std::int64_t end,
+                                                   std::int64_t size) {
+  kiln_require(start <= end, "the offsets go down, from {0} to {1}", start, end);
+  kiln_require(start >= 0 && end <= size, "offset {0} is outside an input of {1} elements",
+               start < 0 ? start : end, size);
+}
+
+inline void require_segment(const Rows& /*rows*/, std::int64_t /*start*/, std::int64_t /*end*/,
+                            std::int64_t /*size*/) {}
+
+/// The segments that a view of offsets gives, for an algorithm that writes `out`.
+template <class AnyView>
+auto segments_at(Job& job, const AnyView& offsets, const auto& out) {
+  static_assert(std::integral<ElementOf<AnyView>>, "offsets must be integers");
+  job.expect(!offsets.empty(), "there are no offsets. Give one more than there are segments");
+  const auto sequence = read_before(job, offsets, out);
+  return SegmentsAt<decltype(for_reading(job, offsets))>{sequence};
+}
+
+}  // namespace kiln::detail
