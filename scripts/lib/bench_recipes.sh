@@ -70,6 +70,15 @@ recipe_algorithms() {
   run "$program" "$@"
 }
 
+benchmark solvers "--arch --output" "PART ..." \
+  "folds, selections, segments, sparse and solver on cuda, beside CUB, cuSPARSE and cuBLAS"
+recipe_solvers() {
+  compile_cuda "$sources"/solvers/*.cu
+  cuda_inputs+=(-lcusparse -lcublas)
+  build_program "$sources/solvers/main.cpp"
+  run "$program" "$@"
+}
+
 benchmark algorithms-cpu --output "PART ..." \
   "sort, folds and histogram on cpu, beside std::execution and OpenMP"
 recipe_algorithms_cpu() {

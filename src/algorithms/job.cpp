@@ -91,6 +91,24 @@ void Job::check_usable(const Region& region) const {
          "the scratch overlaps an input or an output");
 }
 
+void Job::check_result(const Region& region, const char* name) const {
+  check_usable(region);
+  const std::int64_t count = count_of(region.extent);
+  if (count != 1) refuse(format("the {} takes one element, and its view has {}", name, count));
+}
+
+std::int64_t Job::expect_extent(const Shape& extent, bool has_long_index) const {
+  expect(std::ranges::min(extent.axes) >= 0, "an extent of {0} is negative",
+         std::ranges::min(extent.axes));
+  expect(has_long_index || extent.axes[0] <= INT32_MAX,
+         "an extent of {0} is more than Index1D can hold. Have the function take a LongIndex1D",
+         extent.axes[0]);
+  std::int64_t count = 0;
+  expect(!__builtin_mul_overflow(extent.axes[0] * extent.axes[1], extent.axes[2], &count),
+         "the extent has more than 2^63 indices");
+  return count;
+}
+
 void Job::check_alike(const char* name, const Shape& extent, const char* other_name,
                       const Shape& other) const {
   const bool is_either_flat = extent.rank == 1 || other.rank == 1;

@@ -14,7 +14,13 @@ constexpr TilesTuning portable_tiles{
     .most_shared_bins = 4096,
     .reduce = {.threads = 256, .run_bytes = 16, .iterations = 8},
     .scan = {.threads = 256, .run_bytes = 16, .iterations = 4},
+    .marked_scan = {.threads = 256, .run_bytes = 32, .iterations = 1},
+    .rank = {.threads = 256, .iterations = 8},
     .histogram = {.threads = 256, .run_bytes = 16, .iterations = 4},
+    .segments = {.threads = 256, .run_bytes = 32, .iterations = 1},
+    .loose_ends = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .most_staged_bytes = 16384,
+    .segments_in_block = 8192,
     .sort_keys = {.threads = 256, .thread_bytes = 112},
     .sort_pairs = {.threads = 256, .thread_bytes = 112},
 };
@@ -25,7 +31,13 @@ constexpr TilesTuning software_tiles{
     .most_shared_bins = 4096,
     .reduce = {.threads = 256, .run_bytes = 16, .iterations = 1},
     .scan = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .marked_scan = {.threads = 256, .run_bytes = 8, .iterations = 1},
+    .rank = {.threads = 256, .iterations = 2},
     .histogram = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .segments = {.threads = 256, .run_bytes = 8, .iterations = 1},
+    .loose_ends = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .most_staged_bytes = 16384,
+    .segments_in_block = 2048,
     .sort_keys = {.threads = 256, .thread_bytes = 16},
     .sort_pairs = {.threads = 256, .thread_bytes = 32},
 };
@@ -37,7 +49,13 @@ constexpr TilesTuning cuda_tiles{
     .most_shared_bins = 8192,
     .reduce = {.threads = 512, .run_bytes = 16, .iterations = 8},
     .scan = {.threads = 512, .run_bytes = 16, .iterations = 8},
+    .marked_scan = {.threads = 256, .run_bytes = 32, .iterations = 2},
+    .rank = {.threads = 512, .iterations = 16},
     .histogram = {.threads = 512, .run_bytes = 16, .iterations = 4},
+    .segments = {.threads = 256, .run_bytes = 32, .iterations = 2},
+    .loose_ends = {.threads = 256, .run_bytes = 16, .iterations = 1},
+    .most_staged_bytes = 32768,
+    .segments_in_block = 16384,
     .sort_keys = {.threads = 256, .thread_bytes = 128},
     .sort_pairs = {.threads = 256, .thread_bytes = 256},
 };
@@ -54,6 +72,10 @@ constexpr RunTuning webgl_runs{
 /// For elements that are too large for tiles, and for a GPU that lacks what tiles need.
 constexpr RunTuning gpu_runs{
     .reduce_run = 16, .integer_reduce_run = 16, .scan_run = 16, .group_runs = 64};
+
+constexpr PyramidTuning core_pyramid{.bits = 8, .batch = 128, .most_lanes = 16};
+constexpr PyramidTuning webgl_pyramid{.bits = 4};
+constexpr PyramidTuning gpu_pyramid{.bits = 6, .threads = 256, .most_lanes = 32, .columns = 4};
 
 constexpr PassesTuning any_passes{.hint_spacing = 4};
 
@@ -103,6 +125,11 @@ const RunTuning& runs_for(const Device& device) {
   return device.backend() == Backend::webgl ? webgl_runs : gpu_runs;
 }
 
+const PyramidTuning& pyramid_for(const Device& device) {
+  if (runs_on_cores(device)) return core_pyramid;
+  return device.backend() == Backend::webgl ? webgl_pyramid : gpu_pyramid;
+}
+
 }  // namespace
 
 Tuning tuning_for(const Device& device) {
@@ -113,6 +140,7 @@ Tuning tuning_for(const Device& device) {
           .tiles = tiles_for(device),
           .runs = runs_for(device),
           .chunks = chunks_for(device),
+          .pyramid = pyramid_for(device),
           .passes = any_passes};
 }
 

@@ -52,9 +52,9 @@ std::vector<Use> localize_views(Rank& rank, const ArgumentLayout& layout,
   return uses;
 }
 
-/// This rank's part of the last axis.
-Share checked_share(const Rank& rank, const KernelCall& call, const std::string& kernel,
-                    std::span<const Use> uses) {
+/// How the ranks share the last axis.
+Partition checked_partition(const Rank& rank, const KernelCall& call, const std::string& kernel,
+                            std::span<const Use> uses) {
   const auto refuse = [&](const std::string& reason) {
     throw InvalidArgument(format("cannot launch '{}' over {}: {}", kernel,
                                  runtime::describe_extent(call.extent), reason));
@@ -63,7 +63,7 @@ Share checked_share(const Rank& rank, const KernelCall& call, const std::string&
   if (!call.index.is_long && call.extent.axes[0] > std::numeric_limits<Index1D>::max()) {
     refuse("that is more than Index1D can hold. Make the kernel's first parameter a LongIndex1D");
   }
-  if (uses.empty()) return Partition(last_axis(call.extent), rank.count()).share(rank.number());
+  if (uses.empty()) return {last_axis(call.extent), rank.count()};
 
   const SplitMemory& first = *uses.front().memory;
   for (const Use& use : uses) {
@@ -79,7 +79,7 @@ Share checked_share(const Rank& rank, const KernelCall& call, const std::string&
                     first.partition().describe(), memory.name(), memory.partition().describe()));
     }
   }
-  return first.own();
+  return first.partition();
 }
 
 /// The slices of a share that read no halo, and that no other rank has a copy of.
@@ -107,12 +107,18 @@ void note_held_bytes(std::span<HeldBytes> held, std::span<const Use> uses, bool 
 
 }  // namespace
 
+Split split_of(Rank& rank, const KernelCall& call, std::span<std::byte> arguments) {
+  const KernelImage& kernel = runtime::registered(call.kernel).image;
+  const std::vector<Use> uses = localize_views(rank, kernel.layout, arguments, {});
+  return {.counts = checked_partition(rank, call, kernel.name, uses).counts()};
+}
+
 void launch(Rank& rank, const KernelCall& call, std::span<std::byte> arguments, std::int64_t& first,
             std::span<HeldBytes> held, std::span<const std::uint64_t> read_only) {
   const RegisteredKernel& registered = runtime::registered(call.kernel);
   const KernelImage& kernel = registered.image;
   const std::vector<Use> uses = localize_views(rank, kernel.layout, arguments, read_only);
-  const Share own = checked_share(rank, call, kernel.name, uses);
+  const Share own = checked_partition(rank, call, kernel.name, uses).share(rank.number());
   const Share interior = interior_of(own, last_axis(call.extent), uses);
   const std::array edges = interior.count == 0
                                ? std::array{own, Share{}}

@@ -40,10 +40,12 @@ Share Partition::share_with_halos(int rank, std::int64_t halo) const {
                         end_of(own) + std::min(halo, length() - end_of(own)));
 }
 
-std::string Partition::describe() const {
-  std::vector<std::int64_t> counts(starts_.size());
-  std::adjacent_difference(starts_.begin(), starts_.end(), counts.begin());
-  return describe_sum(std::span(counts).subspan(1));
+std::vector<std::int64_t> Partition::counts() const {
+  std::vector<std::int64_t> counts(starts_.size() - 1);
+  std::adjacent_difference(starts_.begin() + 1, starts_.end(), counts.begin());
+  return counts;
 }
+
+std::string Partition::describe() const { return describe_sum(counts()); }
 
 }  // namespace kiln::mpi::detail

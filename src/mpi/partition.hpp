@@ -32,6 +32,8 @@ class Partition {
   /// With up to `halo` more on each side, unless it is empty.
   Share share_with_halos(int rank, std::int64_t halo) const;
 
+  std::vector<std::int64_t> counts() const;
+
   /// "4 + 0 + 3".
   std::string describe() const;
 

@@ -305,6 +305,27 @@ TEST_F(Ranks, ReduceAndScanInOrder) {
   }
 }
 
+TEST_F(Ranks, ReduceOverAnExtentWithHalosAndWrites) {
+  const Index2D extent{5, 203};
+  const Words words = random_words(extent.size());
+  Words sums(words.size());
+  Word total = 7;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    sums[at] = words[at] + (at >= 5 ? words[at - 5] : 0);
+    total = Then{}(total, sums[at]);
+  }
+  const auto step = [](Index2D at, View2D<const Word> in, View2D<Word> out) {
+    return out[at] += in[at] + (at.y > 0 ? in[{at.x, at.y - 1}] : 0);
+  };
+  for_each_split(extent.y, 1, [&](const Split& split) {
+    const auto in = world.scatter(words, extent, split);
+    auto out = world.allocate<Word>(extent, split);
+    EXPECT_EQ(mpi::reduce_over(world, extent, Word{7}, Then{}, step, in, out), total);
+    EXPECT_TRUE(out.gather_all() == sums);
+  });
+  EXPECT_EQ(mpi::reduce_over(world, 100, 0, std::plus{}, [](Index1D i) { return i; }), 4950);
+}
+
 TEST_F(Ranks, CountAHistogram) {
   const Index2D extent{7, 1001};
   const Words words = random_words(extent.size());

@@ -10,23 +10,20 @@
 namespace kiln {
 namespace detail {
 
-template <class In, class Op, class Function,
-          class Made = Accumulator<ResultOf<Function, ElementOf<In>>>>
-using TransformedSum = ResultOf<Op, Made, Made>;
+template <class Op, class Function, class... In>
+using TransformedSum = SumOf<Op, ResultOf<Function, ElementOf<In>...>>;
 
-template <class Out, class In, class Op, class Function, class T = Accumulator<Out>>
-void reduce_view(const Workspace& on, const char* name, const In& in, View<Out> result,
-                 const Out& initial, const Op& op, const Function& function) {
-  check_callable<Function, ElementOf<In>>();
+/// Folds the source that `make_source(job)` gives, whose elements are of the result's Accumulator.
+template <class Out, class Op, class T = Accumulator<Out>>
+void reduce_source(const Workspace& on, const char* name, View<Out> result, const Out& initial,
+                   const Op& op, auto make_source) {
   check_callable<Op, T, T>();
   Job::run(on, name, [&](Job& job) {
-    job.expect_usable(in, result);
-    job.expect(result.size() == 1, "the result takes one element, and its view has {0}",
-               result.size());
-    if (in.empty()) return fill_sequence(job, result, initial);
+    const auto source = make_source(job);
+    job.expect_result(result);
+    if (source.size() == 0) return fill_sequence(job, result, initial);
     const auto fold_into = [&](View<T> fold) {
-      forms::reduce(job, transformed<T>(for_reading(job, in), function), fold, Initial<T>(initial),
-                    Combine<T, Op>{op});
+      forms::reduce(job, source, fold, Initial<T>(initial), Combine<T, Op>{op});
     };
     if constexpr (std::same_as<T, Out>) {
       fold_into(result);
@@ -35,6 +32,16 @@ void reduce_view(const Workspace& on, const char* name, const In& in, View<Out> 
       fold_into(wide);
       transform_sequences(job, result, std::identity{}, wide);
     }
+  });
+}
+
+template <class Out, class In, class Function>
+void reduce_view(const Workspace& on, const char* name, const In& in, View<Out> result,
+                 const Out& initial, const auto& op, const Function& function) {
+  check_callable<Function, ElementOf<In>>();
+  reduce_source(on, name, result, initial, op, [&](Job& job) {
+    job.expect_usable(in);
+    return transformed<Accumulator<Out>>(for_reading(job, in), function);
   });
 }
 
@@ -80,8 +87,8 @@ void transform_reduce_into(Workspace on, const detail::OnDevice auto& in, Result
 /// Waits, and returns the fold. It is made in the common type of `initial` and what `op` gives for
 /// two of those.
 template <detail::OnDevice In, class Op, class Function,
-          class Initial = detail::TransformedSum<In, Op, Function>,
-          class T = detail::FoldOf<detail::TransformedSum<In, Op, Function>, Initial, Op>>
+          class Initial = detail::TransformedSum<Op, Function, In>,
+          class T = detail::FoldOf<detail::TransformedSum<Op, Function, In>, Initial, Op>>
 [[nodiscard]] T transform_reduce(Workspace on, const In& in, const Initial& initial, Op op,
                                  Function function) {
   return detail::computed<T>(
@@ -91,12 +98,49 @@ template <detail::OnDevice In, class Op, class Function,
 }
 
 template <detail::OnDevice In, class Op, class Function,
-          class Initial = detail::TransformedSum<In, Op, Function>,
-          class T = detail::FoldOf<detail::TransformedSum<In, Op, Function>, Initial, Op>>
+          class Initial = detail::TransformedSum<Op, Function, In>,
+          class T = detail::FoldOf<detail::TransformedSum<Op, Function, In>, Initial, Op>>
 [[nodiscard]] Task<T> transform_reduce_async(Workspace on, const In& in, const Initial& initial,
                                              Op op, Function function) {
   return detail::computed_async<T>(on, [&](View<T> result) {
     kiln::transform_reduce_into(on, in, result, static_cast<T>(initial), op, function);
+  });
+}
+
+/// The same three for `function(left[i], right[i])`. With std::multiplies that is a dot product.
+template <detail::OnDevice Left, detail::OnDevice Right, detail::OnDevice Result, class Function,
+          class T = detail::ElementOf<Result>>
+void transform_reduce_into(Workspace on, const Left& left, const Right& right, Result&& result,
+                           const std::type_identity_t<T>& initial, auto op, Function function) {
+  detail::check_callable<Function, detail::ElementOf<Left>, detail::ElementOf<Right>>();
+  const auto a = detail::view_of(left);
+  const auto b = detail::view_of(right);
+  detail::reduce_source<T>(on, "transform_reduce", result, initial, op, [&](detail::Job& job) {
+    job.expect_usable(a, b);
+    job.expect_alike("first input", a, "second input", b);
+    return detail::paired<detail::Accumulator<T>>(detail::for_reading(job, a),
+                                                  detail::for_reading(job, b), function);
+  });
+}
+
+template <detail::OnDevice Left, detail::OnDevice Right, class Op, class Function,
+          class Initial = detail::TransformedSum<Op, Function, Left, Right>,
+          class T = detail::FoldOf<detail::TransformedSum<Op, Function, Left, Right>, Initial, Op>>
+[[nodiscard]] T transform_reduce(Workspace on, const Left& left, const Right& right,
+                                 const Initial& initial, Op op, Function function) {
+  return detail::computed<T>(
+      on, "transform_reduce()", "transform_reduce_async()", [&](View<T> result) {
+        kiln::transform_reduce_into(on, left, right, result, static_cast<T>(initial), op, function);
+      });
+}
+
+template <detail::OnDevice Left, detail::OnDevice Right, class Op, class Function,
+          class Initial = detail::TransformedSum<Op, Function, Left, Right>,
+          class T = detail::FoldOf<detail::TransformedSum<Op, Function, Left, Right>, Initial, Op>>
+[[nodiscard]] Task<T> transform_reduce_async(Workspace on, const Left& left, const Right& right,
+                                             const Initial& initial, Op op, Function function) {
+  return detail::computed_async<T>(on, [&](View<T> result) {
+    kiln::transform_reduce_into(on, left, right, result, static_cast<T>(initial), op, function);
   });
 }
 

@@ -18,11 +18,8 @@ void scan_view(const Workspace& on, const char* name, const auto& in, const auto
     job.expect_usable(in, out);
     job.expect_alike("input", in, "output", out);
     if (in.empty()) return;
-    const auto elements = job.tuning().runs.scans_gather ? read_before(job, in, out)
-                                                         : read_in_step_with(job, in, out);
-    forms::scan(job, transformed<T>(elements, std::identity{}),
-                StoredIn<decltype(for_writing(out))>{for_writing(out)}, initial,
-                Combine<T, Op>{op});
+    forms::scan(job, transformed<T>(read_for_scan(job, in, out), std::identity{}), stored_in(out),
+                initial, Combine<T, Op>{op});
   });
 }
 

@@ -1,77 +1,94 @@
-// Copying some of the elements, in their order, to the start of an output that has room for all of
+// Copying elements by a test, in their order, to the start of an output that has room for all of
 // them. The rest of the output stays as it was.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <functional>
-#include <limits>
 
 #include "kiln/algorithms/detail/forms.hpp"
 
 namespace kiln {
 namespace detail {
 
-// A choice is a source of ones for the elements that it keeps, and zeros for the others.
-
-template <class Sequence, class Predicate>
-struct Satisfying {
-  Sequence elements;
+template <class Predicate>
+struct Satisfies {
   Predicate predicate;
 
-  std::int64_t size() const { return elements.size(); }
-  std::int64_t operator[](std::int64_t index) const { return predicate(elements[index]) ? 1 : 0; }
+  bool operator()(std::int64_t /*index*/, const auto& element) const {
+    return static_cast<bool>(predicate(element));
+  }
 };
 
 template <class Sequence, class Equal>
-struct FirstOfEachRun {
+struct StartsRun {
   Sequence elements;
   Equal equal;
 
-  std::int64_t size() const { return elements.size(); }
-  std::int64_t operator[](std::int64_t index) const {
-    const std::int64_t before = index > 0 ? index - 1 : 0;  // No branch, so loads can overlap.
-    return !equal(elements[before], elements[index]) || index == 0 ? 1 : 0;
+  bool operator()(std::int64_t index, const auto& element) const {
+    // It is read before the branch, so that loads can overlap.
+    const ElementOf<Sequence> before = elements[index > 0 ? index - 1 : 0];
+    return index == 0 || !equal(before, element);
   }
 };
 
-/// The sink of a scan of a choice, which tells each element how many are kept before it.
-template <class Choice, class Out, class Count>
+// The sinks of forms::rank.
+
+template <class Out>
 struct Compacted {
-  Choice choice;
-  Out out;
-  View<Count> count;
+  static constexpr bool reads_total = false;
 
-  void operator()(std::int64_t index, std::int64_t before) const {
-    const std::int64_t kept = choice[index];
-    if (kept != 0) out[before] = static_cast<ElementOf<Out>>(choice.elements[index]);
-    if (index == choice.size() - 1) count[0] = static_cast<Count>(before + kept);
+  StoredIn<Out> out;
+
+  void operator()(std::int64_t /*index*/, const auto& element, bool is_chosen,
+                  std::int64_t before) const {
+    if (is_chosen) out(before, element);
   }
 };
 
-template <template <class, class> class Choice, class Count, class Test>
-void select_view(const Workspace& on, const char* name, const auto& in, const auto& out,
-                 View<Count> count, const Test& test) {
-  static_assert(std::integral<Count>, "a count must be an integer");
+template <class Chosen, class Others>
+struct Parted {
+  static constexpr bool reads_total = false;
+
+  StoredIn<Chosen> chosen;
+  StoredIn<Others> others;
+
+  void operator()(std::int64_t index, const auto& element, bool is_chosen,
+                  std::int64_t before) const {
+    is_chosen ? chosen(before, element) : others(index - before, element);
+  }
+};
+
+template <class Out>
+struct ChosenFirst {
+  static constexpr bool reads_total = true;
+
+  StoredIn<Out> out;
+  View<const std::int64_t> total;
+
+  void operator()(std::int64_t index, const auto& element, bool is_chosen,
+                  std::int64_t before) const {
+    out(is_chosen ? before : total[0] + index - before, element);
+  }
+};
+
+/// `select(job, elements, total)` ranks the input's elements, and stores them in the outputs.
+template <class Count>
+void select_view(const Workspace& on, const char* name, auto select, const auto& in,
+                 View<Count> count, const auto&... outputs) {
   Job::run(on, name, [&](Job& job) {
-    job.expect_usable(in, out, count);
-    job.expect(out.size() >= in.size(),
-               "the output has {0} elements, and needs room for all {1} of the input", out.size(),
-               in.size());
-    job.expect(count.size() == 1, "the count takes one element, and its view has {0}",
-               count.size());
-    job.expect(as_unsigned(in.size()) <= std::numeric_limits<Count>::max(),
-               "an integer of {0} bytes cannot count {1} elements", sizeof(Count), in.size());
-    job.expect(!overlap(region_of(count), region_of(out)), "the count lies in the output");
+    job.expect_usable(in, outputs...);
+    (job.expect_room(outputs, in), ...);
+    job.expect_count(count, "count", in.size());
+    job.expect_apart(count, outputs...);
     if (in.empty()) return fill_sequence(job, count, 0);
-    const bool is_overwritten =
-        overlap(region_of(in), region_of(out)) || overlap(region_of(in), region_of(count));
-    auto elements = for_reading(job, in, is_overwritten);
-    Choice<decltype(elements), Test> choice{elements, test};
-    forms::scan(job, choice,
-                Compacted<decltype(choice), decltype(for_writing(out)), Count>{
-                    choice, for_writing(out), count},
-                Initial<std::int64_t>(0), Combine<std::int64_t, std::plus<>>{});
+    const auto elements = read_before(job, in, count, outputs...);
+    if constexpr (sizeof(Count) == sizeof(std::int64_t)) {
+      select(job, elements, count.template cast<std::int64_t>());
+    } else {
+      const View<std::int64_t> total = job.scratch<std::int64_t>(1);
+      select(job, elements, total);
+      transform_sequences(job, count, std::identity{}, total);
+    }
   });
 }
 
@@ -83,8 +100,12 @@ template <detail::OnDevice In, class Predicate>
 void copy_if_into(Workspace on, const In& in, detail::OnDevice auto&& out,
                   detail::OnDevice auto&& count, Predicate predicate) {
   detail::check_callable<Predicate, detail::ElementOf<In>>();
-  detail::select_view<detail::Satisfying>(on, "copy_if", detail::view_of(in), detail::view_of(out),
-                                          detail::view_of(count), predicate);
+  const auto to = detail::view_of(out);
+  const auto select = [&](detail::Job& job, const auto& elements, View<std::int64_t> total) {
+    detail::forms::rank(job, elements, detail::Satisfies{predicate},
+                        detail::Compacted{detail::stored_in(to)}, total);
+  };
+  detail::select_view(on, "copy_if", select, detail::view_of(in), detail::view_of(count), to);
 }
 
 /// The same, but it waits and returns the count.
@@ -106,8 +127,12 @@ template <detail::OnDevice In, class Equal = std::equal_to<>>
 void unique_into(Workspace on, const In& in, detail::OnDevice auto&& out,
                  detail::OnDevice auto&& count, Equal equal = {}) {
   detail::check_callable<Equal, detail::ElementOf<In>, detail::ElementOf<In>>();
-  detail::select_view<detail::FirstOfEachRun>(on, "unique", detail::view_of(in),
-                                              detail::view_of(out), detail::view_of(count), equal);
+  const auto to = detail::view_of(out);
+  const auto select = [&](detail::Job& job, const auto& elements, View<std::int64_t> total) {
+    detail::forms::rank(job, elements, detail::StartsRun{elements, equal},
+                        detail::Compacted{detail::stored_in(to)}, total);
+  };
+  detail::select_view(on, "unique", select, detail::view_of(in), detail::view_of(count), to);
 }
 
 /// The same, but it waits and returns the count.
@@ -122,6 +147,68 @@ template <class Equal = std::equal_to<>>
 [[nodiscard]] Task<std::int64_t> unique_async(Workspace on, const detail::OnDevice auto& in,
                                               detail::OnDevice auto&& out, Equal equal = {}) {
   const auto into = [&](auto count) { kiln::unique_into(on, in, out, count, equal); };
+  return detail::computed_async<std::int64_t>(on, into);
+}
+
+/// Stores the elements that `predicate` holds for and then the others, each in their order, and how
+/// many the first are in the one integer of `count`.
+template <detail::OnDevice In, class Predicate>
+void partition_into(Workspace on, const In& in, detail::OnDevice auto&& out,
+                    detail::OnDevice auto&& count, Predicate predicate) {
+  detail::check_callable<Predicate, detail::ElementOf<In>>();
+  const auto to = detail::view_of(out);
+  const auto select = [&](detail::Job& job, const auto& elements, View<std::int64_t> total) {
+    detail::forms::rank(job, elements, detail::Satisfies{predicate},
+                        detail::ChosenFirst{detail::stored_in(to), total}, total);
+  };
+  detail::select_view(on, "partition", select, detail::view_of(in), detail::view_of(count), to);
+}
+
+/// The same, but it waits and returns the count.
+std::int64_t partition(Workspace on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
+                       auto predicate) {
+  const auto into = [&](auto count) { kiln::partition_into(on, in, out, count, predicate); };
+  return detail::computed<std::int64_t>(on, "partition()", "partition_async()", into);
+}
+
+[[nodiscard]] Task<std::int64_t> partition_async(Workspace on, const detail::OnDevice auto& in,
+                                                 detail::OnDevice auto&& out, auto predicate) {
+  const auto into = [&](auto count) { kiln::partition_into(on, in, out, count, predicate); };
+  return detail::computed_async<std::int64_t>(on, into);
+}
+
+/// The same three with an output for each kind, which on `cuda` saves a pass over the input.
+template <detail::OnDevice In, class Predicate>
+void partition_copy_into(Workspace on, const In& in, detail::OnDevice auto&& chosen,
+                         detail::OnDevice auto&& others, detail::OnDevice auto&& count,
+                         Predicate predicate) {
+  detail::check_callable<Predicate, detail::ElementOf<In>>();
+  const auto first = detail::view_of(chosen);
+  const auto second = detail::view_of(others);
+  const auto select = [&](detail::Job& job, const auto& elements, View<std::int64_t> total) {
+    detail::forms::rank(job, elements, detail::Satisfies{predicate},
+                        detail::Parted{detail::stored_in(first), detail::stored_in(second)}, total);
+  };
+  detail::select_view(on, "partition_copy", select, detail::view_of(in), detail::view_of(count),
+                      first, second);
+}
+
+std::int64_t partition_copy(Workspace on, const detail::OnDevice auto& in,
+                            detail::OnDevice auto&& chosen, detail::OnDevice auto&& others,
+                            auto predicate) {
+  const auto into = [&](auto count) {
+    kiln::partition_copy_into(on, in, chosen, others, count, predicate);
+  };
+  return detail::computed<std::int64_t>(on, "partition_copy()", "partition_copy_async()", into);
+}
+
+[[nodiscard]] Task<std::int64_t> partition_copy_async(Workspace on, const detail::OnDevice auto& in,
+                                                      detail::OnDevice auto&& chosen,
+                                                      detail::OnDevice auto&& others,
+                                                      auto predicate) {
+  const auto into = [&](auto count) {
+    kiln::partition_copy_into(on, in, chosen, others, count, predicate);
+  };
   return detail::computed_async<std::int64_t>(on, into);
 }
 

@@ -18,8 +18,8 @@ namespace kiln::mpi {
 
 /// Waits, and returns the same bits on every rank.
 template <detail::Distributed In, class Op, class Function,
-          class Initial = detail::TransformedSum<In, Op, Function>,
-          class T = detail::FoldOf<detail::TransformedSum<In, Op, Function>, Initial, Op>>
+          class Initial = detail::TransformedSum<Op, Function, In>,
+          class T = detail::FoldOf<detail::TransformedSum<Op, Function, In>, Initial, Op>>
 [[nodiscard]] T transform_reduce(World& world, const In& in, const Initial& initial, Op op,
                                  Function function) {
   detail::check_callable<Function, detail::ElementOf<In>>();
@@ -39,6 +39,22 @@ template <detail::Distributed In, class Op = std::plus<>, class Initial = detail
           class T = detail::FoldOf<detail::ElementOf<In>, Initial, Op>>
 [[nodiscard]] T reduce(World& world, const In& in, const Initial& initial = {}, Op op = {}) {
   return mpi::transform_reduce<In, Op, std::identity, Initial, T>(world, in, initial, op, {});
+}
+
+/// Runs `function(index, arguments...)` as World::launch does, and returns the fold of `initial`
+/// and its results, row by row.
+template <class Extent, class Initial, class Op, class Function, class... Arguments,
+          class T = detail::FoldOf<detail::SumOverShares<Op, Function, Extent, Arguments...>,
+                                   Initial, Op>>
+[[nodiscard]] T reduce_over(World& world, const Extent& extent, const Initial& initial, Op op,
+                            Function function, Arguments&&... arguments) {
+  using Index = detail::IndexFor<Function, Extent, detail::Given<Arguments>...>;
+  const detail::StoreResult<Index, Function> kernel{function};
+  const decltype(world.allocate<T>(extent).view()) none;
+  auto results = world.allocate<T>(
+      extent, detail::SplitAccess::split_for(world, extent, kernel, none, arguments...));
+  world.launch(extent, kernel, results, arguments...);
+  return mpi::reduce(world, results, static_cast<T>(initial), op);
 }
 
 template <detail::Distributed Out, class Op = std::plus<>>

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "conformance/algorithms/properties.hpp"
+#include "conformance/algorithms/segment_properties.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -59,11 +60,6 @@ TEST_P(Histograms, ReportABinThatIsOutOfRange) {
   }
 }
 
-struct IsBelow {
-  int limit;
-  bool operator()(int value) const { return value < limit; }
-};
-
 using Selections = OnEachBackend;
 KILN_ON_EACH_BACKEND(Selections);
 
@@ -79,6 +75,12 @@ TEST_P(Selections, CopyWhatSatisfiesAPredicateAndLeaveTheRest) {
   };
   for (const int size : all_sizes(gpu)) expect_copy(size, {40});
   for (const int limit : {0, 1, 100}) expect_copy(some_sizes(gpu).back(), {limit});
+}
+
+TEST_P(Selections, PartitionStably) {
+  for (const int size : some_sizes(gpu)) expect_partitions(gpu, random_numbers(size, 0, 99), {40});
+  for (const int limit : {0, 100}) expect_partitions(gpu, random_numbers(1025, 0, 99), {limit});
+  expect_partitions(gpu, {}, {40});
 }
 
 TEST_P(Selections, LeaveOrAwaitTheirCount) {

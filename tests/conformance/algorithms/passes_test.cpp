@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "conformance/algorithms/properties.hpp"
+#include "conformance/algorithms/segment_properties.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -17,6 +18,7 @@ class Passes : public OnEachBackend {
     }
     tuning_.form = detail::Form::passes;
     tuning_.passes.hint_spacing = 2;
+    tuning_.pyramid = {.bits = 1, .batch = 3, .threads = 5};
     tuning_.runs = {.reduce_run = 3,
                     .integer_reduce_run = 3,
                     .scan_run = 3,
@@ -38,6 +40,9 @@ TEST_P(Passes, GiveTheSameAtEachSmallSize) {
     expect_inclusive_scan(on(), maps, std::multiplies{}, aligned_offset);
     expect_exclusive_scan(on(), maps, Affine(3, 4), std::multiplies{}, aligned_offset);
     expect_sort_by_key<int>(on(), random_numbers(size, 0, 20), Order::ascending, aligned_offset);
+    for (const auto& offsets : all_offsets(size)) {
+      expect_reduce_segments(on(), maps, offsets, Affine(3, 4), std::multiplies{});
+    }
   }
 }
 

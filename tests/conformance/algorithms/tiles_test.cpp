@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "conformance/algorithms/properties.hpp"
+#include "conformance/algorithms/segment_properties.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -28,7 +29,13 @@ class Tiles : public OnEachBackend {
                     .most_shared_bins = 100,
                     .reduce = {.threads = 64, .run_bytes = 8, .iterations = 2},
                     .scan = {.threads = 64, .run_bytes = 8, .iterations = 2},
+                    .marked_scan = {.threads = 64, .run_bytes = 16, .iterations = 2},
+                    .rank = {.threads = 64, .iterations = 3},
                     .histogram = {.threads = 64, .run_bytes = 8, .iterations = 2},
+                    .segments = {.threads = 64, .run_bytes = 16, .iterations = 2},
+                    .loose_ends = {.threads = 64, .run_bytes = 8, .iterations = 1},
+                    .most_staged_bytes = 4096,
+                    .segments_in_block = 100,
                     .sort_keys = {.threads = 256, .thread_bytes = 8},
                     .sort_pairs = {.threads = 256, .thread_bytes = 16}};
     test(detail::Job::tuned(gpu, tuning));
@@ -88,6 +95,23 @@ TEST_P(Tiles, ScanFloatsAlikeInEveryRun) {
       inclusive_scan(on, in, out);
       EXPECT_TRUE(same_bytes(out.download(), first));
     }
+  });
+}
+
+TEST_P(Tiles, FoldSegmentsAndRuns) {
+  const auto maps = random_elements<Affine>(many());
+  for_each_way([&](Workspace on) {
+    for (const auto& offsets : all_offsets(many())) {
+      expect_reduce_segments(on, maps, offsets, Affine(3, 4), std::multiplies{});
+      expect_reduce_by_key(on, maps, offsets, std::multiplies{});
+    }
+  });
+}
+
+TEST_P(Tiles, RankWhatIsChosen) {
+  for_each_way([&](Workspace on) {
+    for (const int size : {1, 192, 193, many()})
+      expect_partitions(on, random_numbers(size, 0, 99), {40});
   });
 }
 

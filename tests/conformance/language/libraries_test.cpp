@@ -8,6 +8,7 @@
 #include <eigen3/Eigen/Dense>
 #include <glm/glm.hpp>
 #include <glm/gtc/matrix_transform.hpp>
+#include <kiln/algorithms.hpp>
 
 #include "conformance/language/same_as_host.hpp"
 
@@ -41,5 +42,15 @@ KILN_ON_EACH_BACKEND(Libraries);
 TEST_P(Libraries, XxHash) { kiln::testing::expect_same_as_host<hash_bytes>(gpu); }
 TEST_P(Libraries, Glm) { kiln::testing::expect_same_as_host<glm_round_trip>(gpu); }
 TEST_P(Libraries, Eigen) { kiln::testing::expect_same_as_host<eigen_solve>(gpu); }
+
+// The function, the operator and the initial value are all expression templates.
+TEST_P(Libraries, EigenInAlgorithms) {
+  const auto bodies = gpu.upload(std::vector(1000, Eigen::Vector3f(1, 2, 3)));
+  const auto doubled = [](const Eigen::Vector3f& body) { return 2 * body; };
+  const auto sum =
+      kiln::transform_reduce(gpu, bodies, Eigen::Vector3f::Ones(), std::plus{}, doubled);
+  static_assert(std::same_as<decltype(sum), const Eigen::Vector3f>);
+  EXPECT_EQ(sum, Eigen::Vector3f(2001, 4001, 6001));
+}
 
 }  // namespace

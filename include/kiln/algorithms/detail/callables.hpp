@@ -67,6 +67,14 @@ union Room {
   T value;
 };
 
+/// Stands in where a thread has no element. No operator is given one.
+template <class T>
+[[gnu::always_inline]] inline T filler() {
+  Room<T> room;
+  __builtin_memset(static_cast<void*>(&room), 0, sizeof room);
+  return room.value;
+}
+
 /// The value that a reduction or a scan starts from, if it has one. A scan with one is exclusive.
 template <class T>
 class Initial {

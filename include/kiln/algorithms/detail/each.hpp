@@ -36,6 +36,19 @@ void transform_sequences(Job& job, const Out& out, const Function& function, con
   job.launch<transform_element<Out, Function, In...>>(out.size(), out, function, in...);
 }
 
+template <class Source, class T>
+void store_element(LongIndex1D index, const Source& source, View<T> out) {
+  out[index] = source[index];
+}
+
+/// Reads a source once, into scratch memory.
+template <class T, class Source>
+View<const T> stored(Job& job, const Source& source) {
+  const View<T> elements = job.scratch<T>(source.size());
+  job.launch<store_element<Source, T>>(source.size(), source, elements);
+  return elements;
+}
+
 inline bool is_below(std::int64_t index, std::int64_t count) {
   return as_unsigned(index) < as_unsigned(count);
 }

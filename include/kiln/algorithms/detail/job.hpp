@@ -1,8 +1,10 @@
 // One call of an algorithm: its checks, its scratch memory and its launches.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +16,9 @@ namespace kiln::detail {
 constexpr std::int64_t count_of_parts(std::int64_t size, std::int64_t part) {
   return (size + part - 1) / part;
 }
+
+/// Whether some byte is in an element of each.
+bool overlap(const Region& a, const Region& b);
 
 /// An algorithm's steps can be rehearsed, which counts their scratch memory and launches nothing.
 /// That one mechanism answers scratch_bytes, and refuses too small a scratch before any work.
@@ -38,6 +43,41 @@ class Job {
 
   /// Expects live views of this device, that lie outside the caller's scratch.
   void expect_usable(const auto&... views) const { (check_usable(region_of(views)), ...); }
+
+  /// Expects a usable view of one element.
+  void expect_result(const auto& view, const char* name = "result") const {
+    check_result(region_of(view), name);
+  }
+
+  template <class Count>
+  void expect_counts(std::int64_t elements) const {
+    static_assert(std::integral<Count>, "a count, a length or a place must be an integer");
+    expect(as_unsigned(elements) <= std::numeric_limits<Count>::max(),
+           "an integer of {0} bytes cannot count {1} elements", sizeof(Count), elements);
+  }
+
+  /// Expects a usable view of one integer that can count `elements`.
+  template <class Count>
+  void expect_count(const View<Count>& view, const char* name, std::int64_t elements) const {
+    expect_result(view, name);
+    expect_counts<Count>(elements);
+  }
+
+  /// Expects room in an output for as many elements as the input has.
+  void expect_room(const auto& out, const auto& in) const {
+    expect(out.size() >= in.size(),
+           "the output has {0} elements, and needs room for all {1} of the input", out.size(),
+           in.size());
+  }
+
+  /// Expects no two of an algorithm's outputs to overlap.
+  void expect_apart(const auto& output, const auto&... others) const {
+    (expect(!overlap(region_of(output), region_of(others)), "two of the outputs overlap"), ...);
+    if constexpr (sizeof...(others) > 1) expect_apart(others...);
+  }
+
+  /// Expects an extent that a launch would take, and gives its count of indices.
+  std::int64_t expect_extent(const Shape& extent, bool has_long_index) const;
 
   /// Expects the same extent, or as many elements if one of the two has a single dimension.
   void expect_alike(const char* name, const auto& view, const char* other_name,
@@ -69,6 +109,7 @@ class Job {
   [[noreturn]] void refuse(std::string_view reason) const;
   void check_alive(const Region& region) const;
   void check_usable(const Region& region) const;
+  void check_result(const Region& region, const char* name) const;
   void check_alike(const char* name, const Shape& extent, const char* other_name,
                    const Shape& other) const;
 
@@ -80,9 +121,6 @@ class Job {
   std::int64_t taken_ = 0;  ///< Bytes of scratch.
   std::vector<Buffer<std::byte>> pooled_;
 };
-
-/// Whether some byte is in an element of each.
-bool overlap(const Region& a, const Region& b);
 
 /// Whether each element of one is at the same address, and of the same size, as its like.
 bool coincide(const Region& a, const Region& b);

@@ -58,6 +58,12 @@ template <class Offsets>
 inline void require_segment(const Rows& /*rows*/, std::int64_t /*start*/, std::int64_t /*end*/,
                             std::int64_t /*size*/) {}
 
+/// A source of segments may read through indices of the caller's. It then keeps bad ones within
+/// bounds, with no branch that would hold up its loads, and faults later in `require_reads()`.
+[[gnu::always_inline]] inline void require_reads(const auto& source) {
+  if constexpr (requires { source.require_reads(); }) source.require_reads();
+}
+
 /// The segments that a view of offsets gives, for an algorithm that writes `out`.
 template <class AnyView>
 auto segments_at(Job& job, const AnyView& offsets, const auto& out) {

@@ -1,7 +1,8 @@
 // What the algorithms' kernels read and write.
 //
 // A sequence is a View or a RowByRow. A source has `size()`, and gives a value for `[index]`. A
-// sink is called with an index and a value.
+// sink is called with an index and a value. A source may call a function of the user's, which must
+// run once for each element, so each primitive says how often it reads its source.
 #pragma once
 
 #include <concepts>
@@ -93,9 +94,18 @@ auto for_reading(Job& job, const AnyView& view, bool from_copy = false) {
   return as_sequence<AnyView, const T>(copy);
 }
 
-/// For an algorithm that may write any element of `out` before it has read all of `in`.
-auto read_before(Job& job, const auto& in, const auto& out) {
-  return for_reading(job, in, overlap(region_of(in), region_of(out)));
+/// For an algorithm that may write any element of its outputs before it has read all of `in`.
+auto read_before(Job& job, const auto& in, const auto&... outputs) {
+  return for_reading(job, in, (overlap(region_of(in), region_of(outputs)) || ...));
+}
+
+/// The same, but it stays a table.
+template <class T>
+View2D<const T> table_read_before(Job& job, const View2D<const T>& table, const auto& out) {
+  if (!overlap(region_of(table), region_of(out))) return table;
+  const View2D<T> copy = job.scratch<T>(table.size()).as_2d(table.extent());
+  job.copy(table, copy);
+  return copy;
 }
 
 /// For one that is done with an element of `in` when it writes the same one of `out`.
@@ -103,6 +113,12 @@ auto read_in_step_with(Job& job, const auto& in, const auto& out) {
   const Region from = region_of(in);
   const Region to = region_of(out);
   return for_reading(job, in, overlap(from, to) && !coincide(from, to));
+}
+
+/// For a scan, which on some devices reads an element after it has written the same one of `out`.
+auto read_for_scan(Job& job, const auto& in, const auto& out) {
+  return job.tuning().runs.scans_gather ? read_before(job, in, out)
+                                        : read_in_step_with(job, in, out);
 }
 
 /// A source of what `function` makes of each element, as a `T`.
@@ -125,14 +141,36 @@ auto transformed(const Sequence& elements, const Function& function) {
   }
 }
 
+/// A source of what `function` makes of the elements of two sequences, as a `T`.
+template <class T, class Left, class Right, class Function>
+struct Paired {
+  Left left;
+  Right right;
+  Function function;
+
+  std::int64_t size() const { return left.size(); }
+  T operator[](std::int64_t index) const {
+    return static_cast<T>(function(left[index], right[index]));
+  }
+};
+
+template <class T, class Left, class Right, class Function>
+auto paired(const Left& left, const Right& right, const Function& function) {
+  return Paired<T, Left, Right, Function>{left, right, function};
+}
+
 /// A sink that stores each value at its index.
 template <class Sequence>
 struct StoredIn {
   Sequence elements;
 
-  void operator()(std::int64_t index, const ElementOf<Sequence>& value) const {
-    elements[index] = value;
+  void operator()(std::int64_t index, const auto& value) const {
+    elements[index] = static_cast<ElementOf<Sequence>>(value);
   }
 };
+
+auto stored_in(const auto& view) {
+  return StoredIn<decltype(for_writing(view))>{for_writing(view)};
+}
 
 }  // namespace kiln::detail

@@ -32,7 +32,13 @@ struct TilesTuning {
   int most_shared_bins = 0;
   TileTuning reduce{};
   TileTuning scan{};
+  TileTuning marked_scan{};  ///< Where each element has a flag or a count beside what is read.
+  TileTuning rank{};         ///< Its runs are of one element.
   TileTuning histogram{};
+  TileTuning segments{};
+  TileTuning loose_ends{};    ///< The scan over the pieces of those.
+  int most_staged_bytes = 0;  ///< For a tile of segments, in shared memory.
+  int segments_in_block = 0;  ///< The most that one group takes.
   SortTuning sort_keys{};
   SortTuning sort_pairs{};
 };
@@ -57,6 +63,15 @@ struct ChunksTuning {
   int fold_lanes = 0;
 };
 
+/// For segments that threads fold with no cooperation.
+struct PyramidTuning {
+  int bits = 0;        ///< A block has 2 to this power of the level below.
+  int batch = 1;       ///< How many segments a thread takes, where there are many.
+  int threads = 1;     ///< In a group, unless its lanes are more.
+  int most_lanes = 1;  ///< In a group.
+  int columns = 1;     ///< Of a dense matrix, for each thread.
+};
+
 struct PassesTuning {
   int hint_spacing = 0;  ///< A merge has a hint for every 2 to this power of its places.
 };
@@ -66,6 +81,7 @@ struct Tuning {
   TilesTuning tiles{};
   RunTuning runs{};
   ChunksTuning chunks{};
+  PyramidTuning pyramid{};
   PassesTuning passes{};
 };
 

@@ -9,6 +9,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include "kiln/algorithms/reduce_over.hpp"
 #include "kiln/algorithms/sort.hpp"
 #include "kiln/mpi/detail/merge.hpp"
 #include "kiln/mpi/world.hpp"
@@ -26,6 +27,17 @@ struct SplitAccess {
     return {*world.rank_, name, {&buffers.handle_...}, typeid(Kind).name() + values};
   }
 
+  /// How `world.launch` would share the extent out.
+  static Split split_for(World& world, const auto& extent, const auto& callable,
+                         auto&&... arguments) {
+    Split split;
+    const auto ask = [&](const KernelCall& call, auto& packed) {
+      split = split_of(*world.rank_, call, std::as_writable_bytes(std::span(&packed, 1)));
+    };
+    with_call(ask, callable, extent, as_argument(arguments)...);
+    return split;
+  }
+
   /// This rank's elements, row by row.
   template <Distributed In>
   static View<const ElementOf<In>> to_read(const In& buffer) {
@@ -39,6 +51,26 @@ struct SplitAccess {
     return elements_of<ElementOf<Out>>(buffer.handle_.own());
   }
 };
+
+/// The kernel of reduce_over.
+template <class Index, class Function>
+struct StoreResult {
+  Function function;
+
+  template <class Results>
+  [[gnu::always_inline]] void operator()(Index index, const Results& results,
+                                         const auto&... arguments) const {
+    results[index] = static_cast<ElementOf<Results>>(function(index, arguments...));
+  }
+};
+
+template <class Argument>
+using Given = PassedAs<decltype(as_argument(std::declval<Argument&>()))>;
+
+template <class Op, class Function, class Extent, class... Arguments>
+using SumOverShares =
+    SumOf<Op,
+          ResultOf<Function, IndexFor<Function, Extent, Given<Arguments>...>, Given<Arguments>...>>;
 
 /// Its bytes, unless some may be padding.
 template <class T>
@@ -113,9 +145,7 @@ void scan(World& world, const char* name, const In& in, Out& out, const Initial<
                                       world.rank(), initial, combine);
   if (from.empty()) return;
   Job::run(gpu, name, [&](Job& job) {
-    const auto elements = job.tuning().runs.scans_gather ? read_before(job, from, to)
-                                                         : read_in_step_with(job, from, to);
-    auto values = transformed<T>(elements, std::identity{});
+    auto values = transformed<T>(read_for_scan(job, from, to), std::identity{});
     AfterCarry<T, decltype(values), Combine<T, Op>> source{values, combine};
     // An initial value would make the scan exclusive, so an inclusive one cannot start from the
     // carry.

@@ -84,9 +84,9 @@ template <class Index, class Callable, class... Parameters>
 Entry<Index, OverShare<Callable, most_views_in<Callable, Parameters...>>, Parameters...> over_share(
     Entry<Index, Callable, Parameters...>);
 
+/// Calls `use(call, packed)`, where the second is the call's arguments.
 template <class Callable, class Extent, class... Given>
-void launch_share(Rank& rank, const Callable& callable, const Extent& extent,
-                  Given&&... arguments) {
+void with_call(auto use, const Callable& callable, const Extent& extent, Given&&... arguments) {
   if constexpr (std::same_as<Extent, Groups>) {
     static_assert(never<Extent>,
                   "groups cannot be split over the ranks. Launch them on world.accelerator(), "
@@ -96,9 +96,16 @@ void launch_share(Rank& rank, const Callable& callable, const Extent& extent,
     typename Entry::Arguments packed = Entry::pack({callable}, arguments...);
     const KernelCall call{kernel_record<Entry>, index_kind<typename Entry::IndexType>,
                           shape_of(extent), &packed, alignof(typename Entry::Arguments)};
+    use(call, packed);
+  }
+}
+
+void launch_share(Rank& rank, const auto& callable, const auto& extent, auto&&... arguments) {
+  const auto launch = [&](const KernelCall& call, auto& packed) {
     detail::launch(rank, call, std::as_writable_bytes(std::span(&packed, 1)), packed.callable.first,
                    packed.callable.held, read_only_handles(packed));
-  }
+  };
+  with_call(launch, callable, extent, arguments...);
 }
 
 }  // namespace kiln::mpi::detail

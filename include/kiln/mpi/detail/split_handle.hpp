@@ -67,6 +67,9 @@ std::int64_t count_on_first_rank(Rank& rank, std::int64_t count);
 void launch(Rank& rank, const KernelCall& call, std::span<std::byte> arguments, std::int64_t& first,
             std::span<HeldBytes> held, std::span<const std::uint64_t> read_only);
 
+/// How that launch would share its extent out. It changes the arguments too.
+Split split_of(Rank& rank, const KernelCall& call, std::span<std::byte> arguments);
+
 /// A call of an algorithm, on which the ranks must agree.
 struct AlgorithmCall {
   /// Throws InvalidArgument unless the buffers are the rank's, and are split alike.

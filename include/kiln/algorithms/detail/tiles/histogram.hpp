@@ -11,13 +11,6 @@
 
 namespace kiln::detail::tiles {
 
-/// Calls `visit` for this thread's share of the numbers below `count`.
-[[gnu::always_inline]] inline void share_out(int count, auto visit) {
-  for (int first = 0; first < count; first += group::size().x) {
-    if (const int own = first + group::index().x; own < count) visit(own);
-  }
-}
-
 template <class Source>
 KILN_DETAIL_COOPERATES void count_tiles(const Source& source, View<std::uint32_t> counts, int tiles,
                                         const TileShape& shape) {

@@ -82,7 +82,7 @@ View<T> totals_of_tiles(Job& job, const Source& source, const Op& combine, const
 template <class T, class Source, class Op>
 void reduce(Job& job, const Source& source, View<T> result, const Initial<T>& initial,
             const Op& combine) {
-  const auto shape = TileShape::of<T>(job.tuning().tiles.reduce);
+  const auto shape = TileShape::of<ReadBy<T, Source>>(job.tuning().tiles.reduce);
   if (source.size() <= shape.size()) {
     job.launch<reduce_tile<T, Source, Op>>(shape.groups(1), source, result, initial, combine,
                                            shape);

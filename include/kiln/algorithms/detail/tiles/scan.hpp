@@ -22,14 +22,12 @@ struct ScannedTotals {
   }
 };
 
-template <class T, class Source, class Sink, class Op, class Tiles>
-KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
-                                      const Initial<T>& initial, const Op& combine,
-                                      const Tiles& tiles, const TileShape& shape) {
-  const int number = tiles.take_tile();
-  const Tile tile(shape, number, source.size());
-  const Items<T> items(tile, source);
-
+/// Calls `visit(iteration, step, fold)` for each of a thread's items. `fold_before(total)` gives
+/// the fold of the tiles before this one, if `has_before`.
+template <class T>
+[[gnu::always_inline]] inline void scan_items(const Tile& tile, const Items<T>& items,
+                                              const Initial<T>& initial, const auto& combine,
+                                              bool has_before, auto fold_before, auto visit) {
   Items<T> before_run;  // Within the warp's stretch.
   const T stretch = fold_stretch(tile, items, combine,
                                  [&](int iteration, const T& earlier, const T& through)
@@ -41,10 +39,10 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
                                        before_run.set(iteration, before.value);
                                      });
   const WarpFolds<T> warps = fold_warps(stretch, combine, tile.warps());
-  const T before_tile = tiles.before(number, warps.all, combine);
+  const T before_tile = fold_before(warps.all);
 
   Running<T> before_stretch{initial ? *initial : before_tile, static_cast<bool>(initial)};
-  if (number > 0) before_stretch.append(before_tile, combine);
+  if (has_before) before_stretch.append(before_tile, combine);
   if (warp_index() > 0 && tile.has(0)) before_stretch.append(warps.before, combine);
 
   Running<T> running = before_stretch;
@@ -55,14 +53,26 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
     }
     const T exclusive = running.value;
     running.append(items[tile.item(iteration, step)], combine);
-    sink(tile.index(iteration, step), initial ? exclusive : running.value);
+    visit(iteration, step, initial ? exclusive : running.value);
   });
+}
+
+template <class T, class Source, class Sink, class Op, class Tiles>
+KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
+                                      const Initial<T>& initial, const Op& combine,
+                                      const Tiles& tiles, const TileShape& shape) {
+  const int number = tiles.take_tile();
+  const Tile tile(shape, number, source.size());
+  scan_items(
+      tile, Items<T>(tile, source), initial, combine, number > 0,
+      [&](const T& total)
+          __attribute__((always_inline)) { return tiles.before(number, total, combine); },
+      [&](int iteration, int step, const T& fold) { sink(tile.index(iteration, step), fold); });
 }
 
 template <class T, class Source, class Sink, class Op>
 void scan(Job& job, const Source& source, const Sink& sink, const Initial<T>& initial,
-          const Op& combine) {
-  const auto shape = TileShape::of<T>(job.tuning().tiles.scan);
+          const Op& combine, const TileShape& shape) {
   const std::int64_t count = count_of_parts(source.size(), shape.size());
   const auto launch = [&]<class Tiles>(const Tiles& tiles) {
     job.launch<scan_tile<T, Source, Sink, Op, Tiles>>(shape.groups(count), source, sink, initial,
@@ -74,9 +84,19 @@ void scan(Job& job, const Source& source, const Sink& sink, const Initial<T>& in
   View<T> totals;
   if (count > 1) {
     totals = totals_of_tiles<T>(job, source, combine, shape);
-    tiles::scan(job, View<const T>(totals), StoredIn<View<T>>{totals}, Initial<T>(), combine);
+    tiles::scan(job, View<const T>(totals), StoredIn<View<T>>{totals}, Initial<T>(), combine,
+                TileShape::of<T>(job.tuning().tiles.scan));
   }
   launch(ScannedTotals<T>{totals});
+}
+
+template <class T, class Source>
+void scan(Job& job, const Source& source, const auto& sink, const Initial<T>& initial,
+          const auto& combine) {
+  const TilesTuning& tuning = job.tuning().tiles;
+  using Read = ReadBy<T, Source>;
+  const auto shape = TileShape::of<Read>(std::same_as<Read, T> ? tuning.scan : tuning.marked_scan);
+  tiles::scan(job, source, sink, initial, combine, shape);
 }
 
 }  // namespace kiln::detail::tiles

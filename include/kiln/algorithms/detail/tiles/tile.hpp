@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <memory>
 
@@ -21,6 +22,22 @@ namespace kiln::detail::tiles {
 template <class T>
 inline constexpr int most_items = std::clamp<int>(256 / sizeof(T), 1, 32);
 
+/// An element may have more bytes than are read for it, as one with its index has. Tiles are shaped
+/// for the second, which a source gives as the size of its type `Read`.
+template <class T, class Source>
+struct ReadFor {
+  using Type = T;
+};
+
+template <class T, class Source>
+  requires(sizeof(T) <= 4 * sizeof(typename Source::Read) && sizeof(T) <= 16)
+struct ReadFor<T, Source> {
+  using Type = typename Source::Read;
+};
+
+template <class T, class Source>
+using ReadBy = typename ReadFor<T, Source>::Type;
+
 /// Kernels are compiled for the shape, and so hold their items in registers. That leaves the tuning
 /// to a table, with one instance of each template for all devices.
 struct TileShape {
@@ -34,11 +51,27 @@ struct TileShape {
     return {tuning.threads, run, std::min(tuning.iterations, most_items<T> / run)};
   }
 
+  /// For a tile that goes through shared memory. Its runs are a power of two.
+  template <class T>
+  static TileShape staging(const TileTuning& tuning, int most_bytes) {
+    const TileShape wanted = of<T>(tuning);
+    const int items = most_bytes / static_cast<int>(sizeof(T)) / tuning.threads;
+    const auto run = static_cast<int>(std::bit_floor<unsigned>(std::min<int>(wanted.run, items)));
+    return {tuning.threads, run, std::min<int>(wanted.iterations, items / run)};
+  }
+
   int size() const { return threads * run * iterations; }
   Groups groups(std::int64_t count, std::int64_t shared_bytes = 0) const {
     return {count, threads, shared_bytes};
   }
 };
+
+/// Calls `visit` for this thread's share of the numbers below `count`.
+[[gnu::always_inline]] inline void share_out(int count, auto visit) {
+  for (int first = 0; first < count; first += group::size().x) {
+    if (const int own = first + group::index().x; own < count) visit(own);
+  }
+}
 
 /// One thread's part in one tile. A position counts from the tile's start, and an item is the
 /// thread's own count of its elements.
@@ -54,6 +87,13 @@ class Tile {
         count_(static_cast<int>(std::min<std::int64_t>(input_size - start_, size_))),
         stretch_((group::index().x & -lanes) * run_ * iterations_),
         first_(stretch_ + (group::index().x & (lanes - 1)) * run_) {}
+
+  /// The one that has this element, as if the input had no end.
+  static Tile whole(const TileShape& shape, std::int64_t element) {
+    Tile tile(shape, element / (group::size().x * shape.run * shape.iterations), 0);
+    tile.count_ = tile.size_;
+    return tile;
+  }
 
   int run() const { return run_; }
   int iterations() const { return iterations_; }
@@ -106,23 +146,22 @@ class Tile {
 };
 
 /// A thread's elements, by their item numbers.
-template <class T, int capacity = most_items<T>>
+template <class T, int capacity = (sizeof(T) <= 16 ? 32 : most_items<T>)>
 class Items {
  public:
   Items() = default;
 
-  /// The items that the thread lacks get `filler()`.
-  [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto filler) {
+  /// The items that the thread lacks get `other()`.
+  [[gnu::always_inline]] Items(const Tile& tile, const auto& source, auto other) {
     tile.for_each(
         [&](int iteration, int step) {
           set(tile.item(iteration, step), source[tile.index(iteration, step)]);
         },
-        [&](int iteration, int step) { set(tile.item(iteration, step), filler()); });
+        [&](int iteration, int step) { set(tile.item(iteration, step), other()); });
   }
 
-  /// They get copies of one element, since no other `T` may be at hand.
   [[gnu::always_inline]] Items(const Tile& tile, const auto& source)
-      : Items(tile, source, [&]() -> T { return source[tile.start()]; }) {}
+      : Items(tile, source, [] { return filler<T>(); }) {}
 
   const T& operator[](int item) const { return rooms_[item].value; }
   void set(int item, const T& value) { std::construct_at(&rooms_[item].value, value); }
