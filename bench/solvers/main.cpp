@@ -28,7 +28,7 @@ using kiln::Index1D;
 using kiln::View;
 using kiln::cuda::native_pointer;
 
-constexpr int count = 1 << 27;
+constexpr int count = 1 << 28;
 
 /// Segments' lengths: all `least`, or by a power law from there to `most`.
 struct Lengths {
@@ -271,7 +271,7 @@ class Bench {
   /// So few that a float counts them all.
   template <class T>
   Buffer<T> sparse_ones(int size) {
-    auto values = random<T>(size, 0, 15);
+    auto values = random<T>(size, 0, 31);
     kiln::transform(on_, values, values, [](T value) { return value == 0; });
     return values;
   }

@@ -392,6 +392,25 @@ TEST_P(Cooperation, ShufflesMoveStructs) {
       [&](int own, int) { return (own | (warp_size() - 1)) * 999 + 'z'; });
 }
 
+TEST_P(Cooperation, ShufflesMoveAWordOfPadding) {
+  struct Padded {
+    std::int16_t small;
+    std::int64_t large;
+  };
+  expect_results(
+      2 * warp_size(),
+      [](In) {
+        Padded sum{1, local()};
+        for (int mask = 1; mask < warp::size(); mask *= 2) {
+          const Padded other = warp::shuffle_xor(sum, mask);
+          sum = {static_cast<std::int16_t>(sum.small + other.small),
+                 std::max(sum.large, other.large)};
+        }
+        return static_cast<int>(sum.large) * 1000 + sum.small;
+      },
+      [&](int own, int) { return (own | (warp_size() - 1)) * 1000 + warp_size(); });
+}
+
 TEST_P(Cooperation, WarpsFollowTheLinearIndexInThreeDimensions) {
   const int size = warp_size();
   auto out = gpu.allocate<std::uint64_t>(6 * size);

@@ -2,6 +2,7 @@
 // there are keys, which are fewer than 2^31. What they have beyond the runs stays as it was.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 
@@ -32,7 +33,13 @@ struct WithinRuns {
   }
 };
 
-template <class T, class Keys, class Values, class Equal>
+/// One element, with the key that a run after it would have.
+template <class T, class Key>
+struct BeforeKey : LastRun<T> {
+  Key next;
+};
+
+template <class T, class Keys, class Values, class Equal, class Key = ElementOf<Keys>>
 struct KeyedValues {
   using Read = T;
 
@@ -40,13 +47,16 @@ struct KeyedValues {
   Values values;
   Equal equal;
 
+  static LastRun<T> padding() { return {filler<T>(), 2}; }
   std::int64_t size() const { return keys.size(); }
-  LastRun<T> operator[](std::int64_t index) const {
-    const bool is_last = index == size() - 1;
-    // It is read before the branch, so that loads can overlap.
-    const ElementOf<Keys> next = keys[is_last ? index : index + 1];
-    const ElementOf<Keys> key = keys[index];
-    return {static_cast<T>(values[index]), is_last || !equal(key, next)};
+
+  BeforeKey<T, Key> operator[](std::int64_t index) const {
+    // Both keys are read before any branch, so that loads can overlap.
+    const auto own = static_cast<std::int32_t>(index);
+    const std::int32_t place = std::min(own + 1, static_cast<std::int32_t>(size()) - 1);
+    const Key key = keys[index];
+    const Key next = keys[place];
+    return {{static_cast<T>(values[index]), place == own || !equal(key, next)}, next};
   }
 };
 
@@ -62,16 +72,21 @@ struct StoredRuns {
   View<Count> count;
 
   /// An element that ends a run stores its fold, and the key of the next.
-  void operator()(std::int64_t index, const auto& through) const {
+  void store(std::int64_t index, const auto& through, auto next_key) const {
     if ((through.ends & 1) == 0) return;
     const std::uint32_t run = through.ends >> 1;
     values_out(run, through.value);
-    if (index + 1 < keys.size()) {
-      keys_out(run + 1, keys[index + 1]);
-    } else {
-      keys_out(0, keys[0]);
-      count[0] = static_cast<Count>(run + 1);
-    }
+    if (static_cast<std::int32_t>(index) != static_cast<std::int32_t>(keys.size()) - 1)
+      return keys_out(run + 1, next_key());
+    keys_out(0, keys[0]);
+    count[0] = static_cast<Count>(run + 1);
+  }
+
+  void operator()(std::int64_t index, const auto& through) const {
+    store(index, through, [&] { return keys[index + 1]; });
+  }
+  void operator()(std::int64_t index, const auto& through, const auto& element) const {
+    store(index, through, [&] { return element.next; });
   }
 };
 

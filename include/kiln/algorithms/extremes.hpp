@@ -2,6 +2,7 @@
 // 0. With no comparison, a NaN is chosen only if there is nothing else.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -21,14 +22,19 @@ struct Placed {
   std::int64_t place;
 };
 
+/// The elements with their places: all, or those of the block that an earlier search has `found`.
 template <class Sequence, class T = ElementOf<Sequence>>
 struct WithPlaces {
-  using Read = T;
-
   Sequence elements;
+  std::int64_t count;
+  Specialized<bool> is_block = false;
+  View<const Placed<T>> found{};
 
-  std::int64_t size() const { return elements.size(); }
-  Placed<T> operator[](std::int64_t index) const { return {elements[index], index}; }
+  std::int64_t size() const { return count; }
+  Placed<T> operator[](std::int64_t index) const {
+    if (is_block) index = std::min(found[0].place * count + index, elements.size() - 1);
+    return {elements[index], index};
+  }
 };
 
 template <class T, class Before>
@@ -48,12 +54,31 @@ struct Better {
     }
   }
 
+  T operator()(const T& left, const T& right) const { return beats(right, left) ? right : left; }
+
   Placed<T> operator()(const Placed<T>& left, const Placed<T>& right) const {
     const bool is_right =
         right.place < left.place ? !beats(left.value, right.value) : beats(right.value, left.value);
     return {is_right ? right.value : left.value, is_right ? right.place : left.place};
   }
 };
+
+/// To carry places along would take a GPU twice as long as to read the input. So it finds the best
+/// value of each tile, and then searches only the first tile that has the best of those.
+template <class Sequence, class T, class Before>
+View<Placed<T>> find_best(Job& job, const Sequence& elements, const Better<T, Before>& better) {
+  WithPlaces<Sequence> source{elements, elements.size()};
+  if constexpr (forms::fits_tiles<T>) {
+    const auto shape = tiles::TileShape::of<T>(job.tuning().tiles.reduce);
+    if (job.tuning().form == Form::tiles && elements.size() > job.tuning().tiles.most_placed) {
+      const View<const T> bests = tiles::totals_of_tiles<T>(job, elements, better, shape);
+      source = {elements, shape.size(), true, find_best(job, bests, better)};
+    }
+  }
+  const View<Placed<T>> best = job.scratch<Placed<T>>(1);
+  forms::reduce(job, source, best, Initial<Placed<T>>(), better);
+  return best;
+}
 
 struct PlaceOf {
   std::int64_t operator()(const auto& placed) const { return placed.place; }
@@ -67,10 +92,8 @@ void find_extreme(const Workspace& on, bool is_greatest, const In& in, View<Plac
     job.expect_usable(in);
     job.expect_count(place, "place", in.size());
     if (in.empty()) return fill_sequence(job, place, 0);
-    const View<Placed<T>> best = job.scratch<Placed<T>>(1);
-    forms::reduce(job, WithPlaces<decltype(for_reading(job, in))>{for_reading(job, in)}, best,
-                  Initial<Placed<T>>(), Better<T, Before>{before, is_greatest});
-    transform_sequences(job, place, PlaceOf{}, best);
+    const Better<T, Before> better{before, is_greatest};
+    transform_sequences(job, place, PlaceOf{}, find_best(job, for_reading(job, in), better));
   });
 }
 

@@ -23,6 +23,13 @@ void reduce_source(const Workspace& on, const char* name, View<Out> result, cons
     job.expect_result(result);
     if (source.size() == 0) return fill_sequence(job, result, initial);
     const auto fold_into = [&](View<T> fold) {
+      if constexpr (requires { source.may_write; }) {
+        if (job.tuning()
+                .runs.scans_gather) {  // There a thread stores quickly only at its own index.
+          return forms::reduce(job, stored<T>(job, source), fold, Initial<T>(initial),
+                               Combine<T, Op>{op});
+        }
+      }
       forms::reduce(job, source, fold, Initial<T>(initial), Combine<T, Op>{op});
     };
     if constexpr (std::same_as<T, Out>) {

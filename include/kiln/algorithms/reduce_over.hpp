@@ -38,6 +38,8 @@ using SumOver = SumOf<Op, ResultOf<Function, IndexFor<Function, Extent>>>;
 /// A source of the function's results.
 template <class T, class Index, class Function>
 struct ResultsOver {
+  static constexpr bool may_write = true;
+
   Function function;
   std::int64_t count;
   std::int32_t columns, rows;
@@ -46,26 +48,29 @@ struct ResultsOver {
   std::int64_t size() const { return count; }
 
   T operator[](std::int64_t position) const {
-    const Index index =
-        is_short ? index_at(static_cast<std::uint32_t>(position)) : index_at(as_unsigned(position));
-    return static_cast<T>(function(index));
+    if constexpr (rank_of<Index> == 1) {
+      // That lets the compiler see which accesses are neighbours.
+      if (sizeof(Index) < sizeof position && as_unsigned(position) > INT32_MAX)
+        __builtin_unreachable();
+      const auto index = static_cast<Index>(position);
+      return static_cast<T>(function(index));
+    } else {
+      const Index index = is_short ? index_at(static_cast<std::uint32_t>(position))
+                                   : index_at(as_unsigned(position));
+      return static_cast<T>(function(index));
+    }
   }
 
   template <class Number>
   Index index_at(Number position) const {
-    if constexpr (rank_of<Index> == 1) {
-      return static_cast<Index>(position);
+    const Number row = position / static_cast<std::uint32_t>(columns);
+    const auto x = static_cast<std::int32_t>(position - row * static_cast<std::uint32_t>(columns));
+    if constexpr (rank_of<Index> == 2) {
+      return {x, static_cast<std::int32_t>(row)};
     } else {
-      const Number row = position / static_cast<std::uint32_t>(columns);
-      const auto x =
-          static_cast<std::int32_t>(position - row * static_cast<std::uint32_t>(columns));
-      if constexpr (rank_of<Index> == 2) {
-        return {x, static_cast<std::int32_t>(row)};
-      } else {
-        const Number plane = row / static_cast<std::uint32_t>(rows);
-        return {x, static_cast<std::int32_t>(row - plane * static_cast<std::uint32_t>(rows)),
-                static_cast<std::int32_t>(plane)};
-      }
+      const Number plane = row / static_cast<std::uint32_t>(rows);
+      return {x, static_cast<std::int32_t>(row - plane * static_cast<std::uint32_t>(rows)),
+              static_cast<std::int32_t>(plane)};
     }
   }
 };
@@ -82,11 +87,10 @@ void reduce_over_into(Workspace on, const Extent& extent, Result&& result,
   detail::check_callable<Function, Index>();
   const detail::Shape shape = detail::shape_of(extent);
   detail::reduce_source<T>(on, "reduce_over", result, initial, op, [&](detail::Job& job) {
-    constexpr bool is_flat = detail::rank_of<Index> == 1;
     const std::int64_t count = job.expect_extent(shape, sizeof(Index) > sizeof(Index1D));
     return detail::ResultsOver<detail::Accumulator<T>, Index, Function>{
         function, count, static_cast<std::int32_t>(shape.axes[0]),
-        static_cast<std::int32_t>(shape.axes[1]), !is_flat && count <= UINT32_MAX};
+        static_cast<std::int32_t>(shape.axes[1]), count <= UINT32_MAX};
   });
 }
 

@@ -11,13 +11,23 @@
 
 namespace kiln::detail {
 
+/// A word of a struct may be padding, which has no value. To pass it to any other function is
+/// undefined, and Clang then drops the code that leads there.
+#if defined(__clang__)
+[[gnu::always_inline]] inline std::uint32_t settled([[clang::maybe_undef]] std::uint32_t word) {
+#else
+inline std::uint32_t settled(std::uint32_t word) {
+#endif
+  return word;
+}
+
 /// Moves a value between lanes, a word at a time.
 template <auto move, class T>
 [[gnu::always_inline]] inline T shuffled(T value, std::int32_t how) {
   static_assert(std::is_trivially_destructible_v<T>, "a shuffle copies a value's bytes");
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  for (std::uint32_t& word : words) word = move(word, how);
+  for (std::uint32_t& word : words) word = move(settled(word), how);
   __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }

@@ -1,6 +1,7 @@
 // The GPUs' form of the algorithms, with tiles so small that short inputs take many, and with and
 // without looking back. It runs on the host's cores too, where `debug` checks each index and
 // barrier.
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -28,12 +29,14 @@ class Tiles : public OnEachBackend {
     tuning.tiles = {.most_groups = 3,
                     .most_shared_bins = 100,
                     .reduce = {.threads = 64, .run_bytes = 8, .iterations = 2},
+                    .computed_reduce = {.threads = 64, .run_bytes = 8, .iterations = 2},
                     .scan = {.threads = 64, .run_bytes = 8, .iterations = 2},
                     .marked_scan = {.threads = 64, .run_bytes = 16, .iterations = 2},
                     .rank = {.threads = 64, .iterations = 3},
                     .histogram = {.threads = 64, .run_bytes = 8, .iterations = 2},
                     .segments = {.threads = 64, .run_bytes = 16, .iterations = 2},
                     .loose_ends = {.threads = 64, .run_bytes = 8, .iterations = 1},
+                    .most_placed = 5,
                     .most_staged_bytes = 4096,
                     .segments_in_block = 100,
                     .sort_keys = {.threads = 256, .thread_bytes = 8},
@@ -112,6 +115,16 @@ TEST_P(Tiles, RankWhatIsChosen) {
   for_each_way([&](Workspace on) {
     for (const int size : {1, 192, 193, many()})
       expect_partitions(on, random_numbers(size, 0, 99), {40});
+  });
+}
+
+TEST_P(Tiles, FindTheFirstOfTheLeastTileByTile) {
+  for_each_way([&](Workspace on) {
+    for (const int size : {5, 257, many()}) {
+      const auto values = random_numbers(size, 0, size / 2);
+      EXPECT_EQ(min_element(on, gpu.upload(values)),
+                std::ranges::min_element(values) - values.begin());
+    }
   });
 }
 

@@ -33,6 +33,8 @@ TEST(Simplify, FoldsConstantsAndIdentities) {
   expect_cleaned("i32", "%a: i32 = mul %x, i32 8\nret %a", "%a: i32 = shl %x, i32 3\nret %a");
   expect_cleaned("i32", "%a: i32 = shl %x, i32 4\n%b: i32 = bit_and %a, i32 15\nret %b",
                  "ret i32 0");
+  expect_cleaned("i32", "%a: i32 = bit_and %x, i32 15\n%b: i32 = sub %x, %a\nret %b",
+                 "%b: i32 = bit_and %x, i32 -16\nret %b");
   expect_cleaned("ptr", "%a: i64 = bitcast %p\n%b: ptr = bitcast %a\nret %b", "ret %p");
   expect_cleaned("bool", "%a: bool = slt %x, %y\n%b: bool = bit_xor %a, true\nret %b",
                  "%b: bool = sle %y, %x\nret %b");

@@ -9,7 +9,7 @@ namespace kiln::detail {
 template <class T>
 struct Headed {
   T value;
-  std::uint32_t has_head;
+  std::uint32_t has_head;  ///< Unless it is zero.
 };
 
 /// An associative operator on those. `Op` never meets two segments.

@@ -41,7 +41,8 @@ void mark_head(LongIndex1D segment, const Segments& segments, std::int64_t size,
   const std::int64_t start = segments.start(segment);
   const std::int64_t end = segments.start(segment + 1);
   require_segment(segments, start, end, size);
-  if (start < end) atomic::bit_or(bits[start >> 5], 1U << (start & 31));
+  // No two add the same bit, and `webgl` has no other way to set one.
+  if (start < end) atomic::add(bits[start >> 5], 1U << (start & 31));
 }
 
 template <class Offsets>
@@ -64,6 +65,7 @@ struct WithHeads {
   Initial<T> initial;
   Op combine;
 
+  static Headed<T> padding() { return {filler<T>(), 1}; }
   std::int64_t size() const { return elements.size(); }
   Headed<T> operator[](std::int64_t index) const {
     const auto element = static_cast<T>(elements[index]);

@@ -31,13 +31,15 @@ struct TilesTuning {
   int most_groups = 0;  ///< Enough to fill the device, for kernels that loop over tiles.
   int most_shared_bins = 0;
   TileTuning reduce{};
+  TileTuning computed_reduce{};  ///< Where an element takes more than one load.
   TileTuning scan{};
   TileTuning marked_scan{};  ///< Where each element has a flag or a count beside what is read.
   TileTuning rank{};         ///< Its runs are of one element.
   TileTuning histogram{};
   TileTuning segments{};
   TileTuning loose_ends{};    ///< The scan over the pieces of those.
-  int most_staged_bytes = 0;  ///< For a tile of segments, in shared memory.
+  int most_placed = 0;        ///< Elements that are searched in one step, with their places.
+  int most_staged_bytes = 0;  ///< For a tile of segments. With its gaps it may take twice that.
   int segments_in_block = 0;  ///< The most that one group takes.
   SortTuning sort_keys{};
   SortTuning sort_pairs{};

@@ -139,6 +139,9 @@ class Peepholes {
       if (sum->operands[0] == b_) return sum->operands[1];
       if (sum->operands[1] == b_) return sum->operands[0];
     }
+    // This is `x - x % 16`. As a mask, it shows its alignment.
+    if (const auto rest = match(b_, Op::bit_and); rest && rest->value == a_)
+      return folder_.fold(Op::bit_and, a_, constant(~rest->constant.bits));
     if (type_ == Type::i64) {
       return pointer_difference(operand_of(a_, Op::bitcast), operand_of(b_, Op::bitcast));
     }

@@ -99,7 +99,7 @@ class LookBack {
     std::uint32_t bits[parts] = {};
     __builtin_memcpy(bits, static_cast<const void*>(&value), sizeof(T));
     for (int part = 0; part < parts; ++part) {
-      word(tile, part).store(is_there | bits[part], std::memory_order_relaxed);
+      word(tile, part).store(is_there | settled(bits[part]), std::memory_order_relaxed);
     }
   }
 

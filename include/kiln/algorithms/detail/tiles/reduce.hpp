@@ -53,12 +53,9 @@ template <class T>
   return warp::shuffle(fold_through_lane(fold, combine, lanes), lanes - 1);
 }
 
-template <class T, class Source, class Op>
-KILN_DETAIL_COOPERATES void reduce_tile(const Source& source, View<T> totals,
-                                        const Initial<T>& initial, const Op& combine,
-                                        const TileShape& shape) {
-  const Tile tile(shape, grid::index().x, source.size());
-  const Items<T> items(tile, source);
+template <class T, class Op>
+[[gnu::always_inline]] inline T fold_tile(const Tile& tile, const Items<T>& items,
+                                          const Op& combine) {
   const T stretch = [&]() __attribute__((always_inline)) {
     if constexpr (Op::commutes) {
       return fold_stretch_in_any_order(tile, items, combine);
@@ -66,7 +63,15 @@ KILN_DETAIL_COOPERATES void reduce_tile(const Source& source, View<T> totals,
       return fold_stretch(tile, items, combine, [](int, const T&, const T&) {});
     }
   }();
-  const T total = fold_warps(stretch, combine, tile.warps()).all;
+  return fold_warps(stretch, combine, tile.warps()).all;
+}
+
+template <class T, class Source, class Op>
+KILN_DETAIL_COOPERATES void reduce_tile(const Source& source, View<T> totals,
+                                        const Initial<T>& initial, const Op& combine,
+                                        const TileShape& shape) {
+  const Tile tile(shape, grid::index().x, source.size());
+  const T total = fold_tile(tile, Items<T>(tile, source), combine);
   if (group::index().x == 0) totals[grid::index().x] = initial ? combine(*initial, total) : total;
 }
 
@@ -82,7 +87,9 @@ View<T> totals_of_tiles(Job& job, const Source& source, const Op& combine, const
 template <class T, class Source, class Op>
 void reduce(Job& job, const Source& source, View<T> result, const Initial<T>& initial,
             const Op& combine) {
-  const auto shape = TileShape::of<ReadBy<T, Source>>(job.tuning().tiles.reduce);
+  const TilesTuning& tuning = job.tuning().tiles;
+  const auto shape =
+      TileShape::of<T>(is_contiguous<Source> ? tuning.reduce : tuning.computed_reduce);
   if (source.size() <= shape.size()) {
     job.launch<reduce_tile<T, Source, Op>>(shape.groups(1), source, result, initial, combine,
                                            shape);

@@ -4,7 +4,9 @@
 // each tile and scan the totals.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 #include "kiln/algorithms/detail/tiles/look_back.hpp"
 #include "kiln/algorithms/detail/tiles/reduce.hpp"
@@ -22,12 +24,30 @@ struct ScannedTotals {
   }
 };
 
-/// Calls `visit(iteration, step, fold)` for each of a thread's items. `fold_before(total)` gives
-/// the fold of the tiles before this one, if `has_before`.
-template <class T>
-[[gnu::always_inline]] inline void scan_items(const Tile& tile, const Items<T>& items,
-                                              const Initial<T>& initial, const auto& combine,
-                                              bool has_before, auto fold_before, auto visit) {
+/// A source may give a `padding()`, which its operator can take after any element. That fills the
+/// last tile, and spares every step the question of whether it has an element.
+template <class Source>
+concept IsPadded = requires { Source::padding(); };
+
+template <class T, class Source, class Sink, class Op, class Tiles>
+KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
+                                      const Initial<T>& initial, const Op& combine,
+                                      const Tiles& tiles, const TileShape& shape) {
+  const int number = tiles.take_tile();
+  const Tile given(shape, number, source.size());
+  // An element may be of a class derived from T, with more for the sink.
+  using Element = std::remove_cvref_t<decltype(source[0])>;
+  const Items<Element, item_capacity<T>> elements(given, source, [] {
+    auto element = filler<Element>();
+    if constexpr (IsPadded<Source>) static_cast<T&>(element) = Source::padding();
+    return element;
+  });
+  Items<T> items;
+  given.for_all([&](int iteration, int step) {
+    items.set(given.item(iteration, step), elements[given.item(iteration, step)]);
+  });
+  const Tile tile = IsPadded<Source> ? given.padded() : given;
+
   Items<T> before_run;  // Within the warp's stretch.
   const T stretch = fold_stretch(tile, items, combine,
                                  [&](int iteration, const T& earlier, const T& through)
@@ -39,35 +59,27 @@ template <class T>
                                        before_run.set(iteration, before.value);
                                      });
   const WarpFolds<T> warps = fold_warps(stretch, combine, tile.warps());
-  const T before_tile = fold_before(warps.all);
+  const T before_tile = tiles.before(number, warps.all, combine);
 
   Running<T> before_stretch{initial ? *initial : before_tile, static_cast<bool>(initial)};
-  if (has_before) before_stretch.append(before_tile, combine);
+  if (number > 0) before_stretch.append(before_tile, combine);
   if (warp_index() > 0 && tile.has(0)) before_stretch.append(warps.before, combine);
 
   Running<T> running = before_stretch;
-  tile.for_each([&](int iteration, int step) {
+  given.for_each([&](int iteration, int step) {
     if (step == 0) {
       running = before_stretch;
       if (iteration > 0 || warp::lane() > 0) running.append(before_run[iteration], combine);
     }
     const T exclusive = running.value;
     running.append(items[tile.item(iteration, step)], combine);
-    visit(iteration, step, initial ? exclusive : running.value);
+    const T fold = initial ? exclusive : running.value;
+    if constexpr (std::same_as<Element, T>) {
+      sink(tile.index(iteration, step), fold);
+    } else {
+      sink(tile.index(iteration, step), fold, elements[tile.item(iteration, step)]);
+    }
   });
-}
-
-template <class T, class Source, class Sink, class Op, class Tiles>
-KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
-                                      const Initial<T>& initial, const Op& combine,
-                                      const Tiles& tiles, const TileShape& shape) {
-  const int number = tiles.take_tile();
-  const Tile tile(shape, number, source.size());
-  scan_items(
-      tile, Items<T>(tile, source), initial, combine, number > 0,
-      [&](const T& total)
-          __attribute__((always_inline)) { return tiles.before(number, total, combine); },
-      [&](int iteration, int step, const T& fold) { sink(tile.index(iteration, step), fold); });
 }
 
 template <class T, class Source, class Sink, class Op>

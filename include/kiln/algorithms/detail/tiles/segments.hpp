@@ -2,16 +2,16 @@
 //
 // The input is cut at the start of each tile, and of each block of segments. So a piece between two
 // cuts has no more than a tile of elements and a block of segments, even if those are empty. A
-// group scans its piece within segments, and then reads each one's fold at its last element. What
-// crosses a cut is put together by a scan over the pieces.
+// group scans its piece within segments in shared memory, and then reads each one's fold at its
+// last element. What crosses a cut is put together by a scan over the pieces.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 
 #include "kiln/algorithms/detail/headed.hpp"
 #include "kiln/algorithms/detail/segments.hpp"
+#include "kiln/algorithms/detail/tiles/piece.hpp"
 #include "kiln/algorithms/detail/tiles/scan.hpp"
 
 namespace kiln::detail::tiles {
@@ -51,41 +51,6 @@ struct LooseEnds {
   std::int64_t segment;  ///< and its number. Negative if there is none.
 };
 
-/// The elements between two cuts, by their positions in the tile.
-struct Piece {
-  Tile tile;
-  int first, end;
-
-  Piece(const TileShape& shape, std::int64_t from, std::int64_t to)
-      : tile(Tile::whole(shape, from)), first(position_of(from)), end(position_of(to)) {}
-
-  int position_of(std::int64_t element) const {
-    return static_cast<int>(std::clamp<std::int64_t>(element - tile.start(), 0, tile.count()));
-  }
-  bool has(int position) const { return position >= first && position < end; }
-
-  /// A bit for each of 32 positions that continues nothing: the first, and any outside.
-  std::uint32_t breaks(int word) const {
-    const auto below = [&](int position) {
-      return static_cast<std::uint32_t>(
-          (std::uint64_t{1} << std::clamp(position - 32 * word, 0, 32)) - 1);
-    };
-    return below(first + 1) | ~below(end);
-  }
-
-  template <class T>
-  [[gnu::always_inline]] void load(Items<T>& items, const auto& source) const {
-    const auto load_item = [&](int iteration, int step) {
-      items.set(tile.item(iteration, step), source[tile.index(iteration, step)]);
-    };
-    if (end - first == tile.count()) return tile.for_all(load_item);
-    tile.for_all([&](int iteration, int step) {
-      if (has(tile.position(iteration, step))) return load_item(iteration, step);
-      items.set(tile.item(iteration, step), filler<T>());
-    });
-  }
-};
-
 template <class T, class Segments, class Source, class Sink, class Op>
 KILN_DETAIL_COOPERATES void fold_piece(const Segments& segments, Source source, const Sink& sink,
                                        View<const Cut> cuts, View<LooseEnds<T>> loose,
@@ -94,58 +59,39 @@ KILN_DETAIL_COOPERATES void fold_piece(const Segments& segments, Source source, 
   const Cut from = cuts[grid::index().x];
   const Cut to = cuts[grid::index().x + 1];
   const Piece piece(shape, from.element, to.element);
-  const Tile& tile = piece.tile;
   const auto ending = static_cast<int>(to.segment - from.segment);
-  const int thread = group::index().x;
-  const auto shared = dynamic_shared<std::uint32_t>();
-  const int words = tile.count() / 32;
-  const View<std::uint32_t> heads = shared.subview(shared.size() - words);
-  const View<T> folds =
-      dynamic_shared<std::byte>().subview(0, tile.count() * sizeof(T)).template cast<T>();
-
-  share_out(words, [&](int word) { heads[word] = piece.breaks(word); });
-  group::barrier();
-  Items<T> elements;
-  piece.load(elements, source);
-  share_out(ending, [&](int own) {
-    const int end = piece.position_of(segments.start(from.segment + own + 1));
-    if (end < tile.count()) atomic::bit_or(heads[end >> 5], 1U << (end & 31));
-  });
-  group::barrier();
-
-  Items<Headed<T>> items;
-  tile.for_all([&](int iteration, int step) {
-    const int position = tile.position(iteration);
-    const int item = tile.item(iteration, step);
-    items.set(item, {elements[item], heads[position >> 5] >> (position & 31) >> step & 1});
-  });
-  scan_items(tile, items, Initial<Headed<T>>(), WithinSegments<T, Op>{combine}, false,
-             std::identity{}, [&](int iteration, int step, const Headed<T>& fold) {
-               std::construct_at(&folds[tile.position(iteration, step)], fold.value);
-             });
-  group::barrier();
-
-  const auto fold_until = [&](std::int64_t end) {
-    return folds[std::max(piece.position_of(end) - 1, 0)];
-  };
-  if (thread == 0) {
+  const auto leave_ends = [&](auto fold_between) __attribute__((always_inline)) {
+    if (group::index().x != 0) return;
     const std::int64_t start = segments.start(to.segment);
-    const T part = fold_until(to.element);
-    const T opened = start < from.element ? part
-                     : start < to.element ? combine(initial, part)
-                                          : initial;
-    const bool closes = ending > 0 && segments.start(from.segment) < from.element;
-    const T closed = closes ? fold_until(segments.start(from.segment + 1)) : part;
-    loose[grid::index().x] = {{opened, start >= from.element}, closed, closes ? from.segment : -1};
+    LooseEnds<T> ends{{initial, start >= from.element}, initial, -1};
+    if (start < to.element) {
+      const T part = fold_between(std::max(start, from.element), to.element);
+      ends.opened.value = start < from.element ? part : combine(initial, part);
+    }
+    if (ending > 0 && segments.start(from.segment) < from.element) {
+      ends.closed = fold_between(from.element, segments.start(from.segment + 1));
+      ends.segment = from.segment;
+    }
+    loose[grid::index().x] = ends;
+  };
+
+  const Items<T> items = piece.load<T>(source);
+  if (ending == 0 && piece.is_whole()) {
+    const T total = fold_tile(piece.tile(), items, combine);
+    leave_ends([&](std::int64_t /*start*/, std::int64_t /*end*/) { return total; });
+  } else {
+    const StagedScan<T, Op> scan(piece, items, combine, ending,
+                                 [&](int own) { return segments.start(from.segment + own + 1); });
+    leave_ends([&](std::int64_t start, std::int64_t end) { return scan.between(start, end); });
+    // Faults come last, since a thread that may leave early makes barriers dear on some devices.
+    share_out(ending, [&](int own) {
+      const std::int64_t start = segments.start(from.segment + own);
+      const std::int64_t end = segments.start(from.segment + own + 1);
+      require_segment(segments, start, end, source.size());
+      if (start < from.element) return;
+      sink(from.segment + own, start == end ? initial : combine(initial, scan.between(start, end)));
+    });
   }
-  // Faults come last, since a thread that may leave early makes barriers dear on some devices.
-  share_out(ending, [&](int own) {
-    const std::int64_t start = segments.start(from.segment + own);
-    const std::int64_t end = segments.start(from.segment + own + 1);
-    require_segment(segments, start, end, source.size());
-    if (start < from.element) return;
-    sink(from.segment + own, start == end ? initial : combine(initial, fold_until(end)));
-  });
   require_reads(source);
 }
 
@@ -183,7 +129,7 @@ void fold_segments(Job& job, const Segments& segments, const Source& source, con
                                  cuts);
   const View<LooseEnds<T>> loose = job.scratch<LooseEnds<T>>(pieces);
   job.launch<fold_piece<T, Segments, Source, Sink, Op>>(
-      shape.groups(pieces, shape.size() * sizeof(T) + shape.size() / 8), segments, source, sink,
+      shape.groups(pieces, StagedScan<T, Op>::shared_bytes(shape)), segments, source, sink,
       View<const Cut>(cuts), loose, initial, combine, shape);
   tiles::scan(job, Opened<T>{loose}, Closed<T, Sink, Op>{loose, sink, combine},
               Initial<Headed<T>>({initial, 1}), WithinSegments<T, Op>{combine},

@@ -35,6 +35,9 @@ struct ReadFor<T, Source> {
   using Type = typename Source::Read;
 };
 
+template <class T>
+inline constexpr int item_capacity = sizeof(T) <= 16 ? 32 : most_items<T>;
+
 template <class T, class Source>
 using ReadBy = typename ReadFor<T, Source>::Type;
 
@@ -51,13 +54,15 @@ struct TileShape {
     return {tuning.threads, run, std::min(tuning.iterations, most_items<T> / run)};
   }
 
-  /// For a tile that goes through shared memory. Its runs are a power of two.
+  /// For a tile that goes through shared memory. Each thread has a power of two of its elements.
   template <class T>
   static TileShape staging(const TileTuning& tuning, int most_bytes) {
     const TileShape wanted = of<T>(tuning);
-    const int items = most_bytes / static_cast<int>(sizeof(T)) / tuning.threads;
-    const auto run = static_cast<int>(std::bit_floor<unsigned>(std::min<int>(wanted.run, items)));
-    return {tuning.threads, run, std::min<int>(wanted.iterations, items / run)};
+    const auto items = static_cast<int>(std::bit_floor<unsigned>(
+        std::min<int>(wanted.run * wanted.iterations,
+                      most_bytes / static_cast<int>(sizeof(T)) / tuning.threads)));
+    const int run = std::min(static_cast<int>(std::bit_floor<unsigned>(wanted.run)), items);
+    return {tuning.threads, run, items / run};
   }
 
   int size() const { return threads * run * iterations; }
@@ -88,10 +93,11 @@ class Tile {
         stretch_((group::index().x & -lanes) * run_ * iterations_),
         first_(stretch_ + (group::index().x & (lanes - 1)) * run_) {}
 
-  /// The one that has this element, as if the input had no end.
-  static Tile whole(const TileShape& shape, std::int64_t element) {
-    Tile tile(shape, element / (group::size().x * shape.run * shape.iterations), 0);
-    tile.count_ = tile.size_;
+  /// The same tile, as if the input had no end.
+  Tile padded() const {
+    Tile tile = *this;
+    tile.count_ = size_;
+    tile.is_padded_ = true;
     return tile;
   }
 
@@ -109,10 +115,13 @@ class Tile {
   std::int64_t index(int iteration, int step) const {
     return start_ + first_ + (iteration * lanes_ * run_ + step);
   }
-  bool has(int iteration, int step = 0) const { return position(iteration, step) < count_; }
+  bool has(int iteration, int step = 0) const {
+    return is_padded_ || position(iteration, step) < count_;
+  }
 
   /// How many lanes of this warp have elements in an iteration, and how many warps have any.
   int lanes_in(int iteration) const {
+    if (is_padded_) return lanes_;
     return std::clamp((count_ - stretch_ - iteration * lanes_ * run_ + run_ - 1) / run_, 0, lanes_);
   }
   int warps() const { return (count_ - 1) / (lanes_ * run_ * iterations_) + 1; }
@@ -143,10 +152,11 @@ class Tile {
   int count_;
   int stretch_;  ///< The position where this warp starts.
   int first_;    ///< And this thread.
+  bool is_padded_ = false;
 };
 
 /// A thread's elements, by their item numbers.
-template <class T, int capacity = (sizeof(T) <= 16 ? 32 : most_items<T>)>
+template <class T, int capacity = item_capacity<T>>
 class Items {
  public:
   Items() = default;
