@@ -355,7 +355,7 @@ bool run(const Names& parts) {
     if (part == "selections") bench.selections();
     if (part == "segments") {
       for (const Lengths& lengths :
-           {Lengths{"16 each", 16, 16}, Lengths{"3000 each", 3000, 3000},
+           {Lengths{"2 each", 2, 2}, Lengths{"16 each", 16, 16}, Lengths{"3000 each", 3000, 3000},
             Lengths{"65536 each", 65'536, 65'536}, Lengths{"skewed", 2, 1 << 24}}) {
         bench.segments(lengths);
       }

@@ -7,112 +7,64 @@
 #include <functional>
 
 #include "kiln/algorithms/detail/fold_types.hpp"
-#include "kiln/algorithms/detail/forms.hpp"
+#include "kiln/algorithms/select.hpp"
 
 namespace kiln {
 namespace detail {
 
-/// Some neighbouring elements, by the fold of their last run.
-template <class T>
-struct LastRun {
-  T value;
-  std::uint32_t ends;  ///< Two for each run that ends before the last element, and one for that.
-};
+/// A sink of forms::rank. It stores each run's first key and its start, and then the end of the
+/// last.
+template <class Out>
+struct RunStarts {
+  static constexpr bool reads_total = false;
 
-template <class T, class Op>
-struct WithinRuns {
-  static constexpr bool commutes = false;
+  StoredIn<Out> keys;
+  View<std::uint32_t> starts;
 
-  Op combine;
-
-  LastRun<T> operator()(const LastRun<T>& left, const LastRun<T>& right) const {
-    const std::uint32_t parted = left.ends & 1;
-    const bool goes_on = (parted | right.ends >> 1) == 0;
-    return {goes_on ? combine(left.value, right.value) : right.value,
-            left.ends + parted + right.ends};
+  void operator()(std::int64_t index, const auto& key, bool is_first, std::int64_t before) const {
+    const auto place = static_cast<std::uint32_t>(index);
+    if (is_first) {
+      keys(before, key);
+      starts[before] = place;
+    }
+    if (place + 2 == static_cast<std::uint32_t>(starts.size()))
+      starts[before + is_first] = place + 1;
   }
 };
 
-/// One element, with the key that a run after it would have.
-template <class T, class Key>
-struct BeforeKey : LastRun<T> {
-  Key next;
-};
+/// Few enough threads that those with nothing to do cost little.
+inline constexpr std::int64_t most_measuring = 1 << 20;
 
-template <class T, class Keys, class Values, class Equal, class Key = ElementOf<Keys>>
-struct KeyedValues {
-  using Read = T;
-
-  Keys keys;
-  Values values;
-  Equal equal;
-
-  static LastRun<T> padding() { return {filler<T>(), 2}; }
-  std::int64_t size() const { return keys.size(); }
-
-  BeforeKey<T, Key> operator[](std::int64_t index) const {
-    // Both keys are read before any branch, so that loads can overlap.
-    const auto own = static_cast<std::int32_t>(index);
-    const std::int32_t place = std::min(own + 1, static_cast<std::int32_t>(size()) - 1);
-    const Key key = keys[index];
-    const Key next = keys[place];
-    return {{static_cast<T>(values[index]), place == own || !equal(key, next)}, next};
+template <class Out>
+void measure_runs(Index1D first, const FoundSegments& runs, const StoredIn<Out>& lengths) {
+  for (std::int64_t run = first; run < runs.count(); run += most_measuring) {
+    lengths(run, runs.start(run + 1) - runs.start(run));
   }
-};
+}
 
-struct Ones {
-  int operator[](std::int64_t /*index*/) const { return 1; }
-};
-
-template <class Keys, class KeysOut, class ValuesOut, class Count>
-struct StoredRuns {
-  Keys keys;
-  StoredIn<KeysOut> keys_out;
-  StoredIn<ValuesOut> values_out;
-  View<Count> count;
-
-  /// An element that ends a run stores its fold, and the key of the next.
-  void store(std::int64_t index, const auto& through, auto next_key) const {
-    if ((through.ends & 1) == 0) return;
-    const std::uint32_t run = through.ends >> 1;
-    values_out(run, through.value);
-    if (static_cast<std::int32_t>(index) != static_cast<std::int32_t>(keys.size()) - 1)
-      return keys_out(run + 1, next_key());
-    keys_out(0, keys[0]);
-    count[0] = static_cast<Count>(run + 1);
-  }
-
-  void operator()(std::int64_t index, const auto& through) const {
-    store(index, through, [&] { return keys[index + 1]; });
-  }
-  void operator()(std::int64_t index, const auto& through, const auto& element) const {
-    store(index, through, [&] { return element.next; });
-  }
-};
-
-/// `values(job)` gives their sequence.
-template <class Keys, class ValuesOut, class Count, class Op, class Equal,
-          class T = Accumulator<ElementOf<ValuesOut>>>
-void fold_runs_of(const Workspace& on, const char* name, const Keys& keys, auto values,
-                  const auto& keys_out, const ValuesOut& values_out, View<Count> count,
-                  const Op& op, const Equal& equal) {
-  check_callable<Op, T, T>();
+/// Finds the runs, and stores their keys and their count. `prepare(job)` comes before that, and
+/// gives what is then called with the runs, to fill `out`.
+template <class Keys, class Count, class Equal>
+void find_runs(const Workspace& on, const char* name, const Keys& keys, const auto& keys_out,
+               const auto& out, View<Count> count, const Equal& equal, auto prepare) {
   check_callable<Equal, ElementOf<Keys>, ElementOf<Keys>>();
   Job::run(on, name, [&](Job& job) {
-    job.expect_usable(keys, keys_out, values_out);
+    job.expect_usable(keys, keys_out, out);
     job.expect(keys.size() <= INT32_MAX, "it takes up to {1} keys, not {0}", keys.size(),
                INT32_MAX);
     job.expect_room(keys_out, keys);
-    job.expect_room(values_out, keys);
+    job.expect_room(out, keys);
     job.expect_count(count, "count", keys.size());
-    job.expect_apart(keys_out, values_out, count);
-    auto folded = values(job);
+    job.expect_apart(keys_out, out, count);
+    const auto finish = prepare(job);
     if (keys.empty()) return fill_sequence(job, count, 0);
-    auto sequence = read_before(job, keys, keys_out, values_out, count);
-    forms::scan(
-        job, KeyedValues<T, decltype(sequence), decltype(folded), Equal>{sequence, folded, equal},
-        StoredRuns{sequence, stored_in(keys_out), stored_in(values_out), count},
-        Initial<LastRun<T>>(), WithinRuns<T, Combine<T, Op>>{{op}});
+    const auto sequence = read_before(job, keys, keys_out, count);
+    const View<std::uint32_t> starts = job.scratch<std::uint32_t>(keys.size() + 1);
+    count_into(job, count, [&](View<std::int64_t> total) {
+      forms::rank(job, sequence, StartsRun{sequence, equal}, RunStarts{stored_in(keys_out), starts},
+                  total);
+      finish(FoundSegments{{starts}, total});
+    });
   });
 }
 
@@ -120,21 +72,29 @@ void fold_runs_of(const Workspace& on, const char* name, const Keys& keys, auto 
 
 /// Stores the first key of each run, the fold of its values, and how many runs there are in the one
 /// integer of `count`. The folds are made in the type of `values_out`'s elements.
-template <class Op = std::plus<>, class Equal = std::equal_to<>>
+template <detail::OnDevice Out, class Op = std::plus<>, class Equal = std::equal_to<>>
 void reduce_by_key_into(Workspace on, const detail::OnDevice auto& keys,
                         const detail::OnDevice auto& values, detail::OnDevice auto&& keys_out,
-                        detail::OnDevice auto&& values_out, detail::OnDevice auto&& count,
-                        Op op = {}, Equal equal = {}) {
-  const auto from = detail::view_of(keys);
-  const auto first = detail::view_of(keys_out);
-  const auto second = detail::view_of(values_out);
-  const auto third = detail::view_of(count);
-  const auto read_values = [&, folded = detail::view_of(values)](detail::Job& job) {
-    job.expect_usable(folded);
-    job.expect_alike("keys", from, "values", folded);
-    return detail::read_before(job, folded, first, second, third);
-  };
-  detail::fold_runs_of(on, "reduce_by_key", from, read_values, first, second, third, op, equal);
+                        Out&& values_out, detail::OnDevice auto&& count, Op op = {},
+                        Equal equal = {}) {
+  using T = detail::Accumulator<detail::ElementOf<Out>>;
+  detail::check_callable<Op, T, T>();
+  const auto given_keys = detail::view_of(keys);
+  const auto from = detail::view_of(values);
+  const auto firsts = detail::view_of(keys_out);
+  const auto to = detail::view_of(values_out);
+  const auto found = detail::view_of(count);
+  detail::find_runs(
+      on, "reduce_by_key", given_keys, firsts, to, found, equal, [&](detail::Job& job) {
+        job.expect_usable(from);
+        job.expect_alike("keys", given_keys, "values", from);
+        const auto source = detail::transformed<T>(
+            detail::read_before(job, from, firsts, to, found), std::identity{});
+        return [&, source](const detail::FoundSegments& runs) {
+          detail::forms::fold_segments(job, runs, source, detail::stored_in(to),
+                                       detail::Initial<T>(), detail::Combine<T, Op>{op});
+        };
+      });
 }
 
 /// The same, but it waits and returns the count.
@@ -165,12 +125,16 @@ template <class Op = std::plus<>, class Equal = std::equal_to<>>
 template <detail::OnDevice Lengths, class Equal = std::equal_to<>>
 void run_lengths_into(Workspace on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
                       Lengths&& lengths, detail::OnDevice auto&& count, Equal equal = {}) {
-  const auto ones = [&](detail::Job& job) {
-    job.expect_counts<detail::ElementOf<Lengths>>(in.size());
-    return detail::Ones{};
-  };
-  detail::fold_runs_of(on, "run_lengths", detail::view_of(in), ones, detail::view_of(out),
-                       detail::view_of(lengths), detail::view_of(count), std::plus<>{}, equal);
+  const auto to = detail::view_of(lengths);
+  detail::find_runs(on, "run_lengths", detail::view_of(in), detail::view_of(out), to,
+                    detail::view_of(count), equal, [&](detail::Job& job) {
+                      job.expect_counts<detail::ElementOf<Lengths>>(in.size());
+                      return [&](const detail::FoundSegments& runs) {
+                        job.launch<detail::measure_runs<decltype(detail::for_writing(to))>>(
+                            std::min(runs.most(), detail::most_measuring), runs,
+                            detail::stored_in(to));
+                      };
+                    });
 }
 
 /// The same, but it waits and returns the count.

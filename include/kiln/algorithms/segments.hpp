@@ -67,7 +67,7 @@ void reduce_segments(Workspace on, const detail::OnDevice auto& in,
     if (to.empty()) return;
     detail::forms::fold_segments<T>(
         job, segments, detail::transformed<T>(detail::read_before(job, from, to), std::identity{}),
-        detail::stored_in(to), initial, detail::Combine<T, Op>{op});
+        detail::stored_in(to), detail::Initial<T>(initial), detail::Combine<T, Op>{op});
   });
 }
 
@@ -80,6 +80,7 @@ void reduce_rows(Workspace on, const Table& table, Out&& out,
   detail::check_callable<Op, T, T>();
   const auto from = detail::table_of(table);
   const auto to = detail::view_of(out);
+  const detail::Initial<T> first(initial);
   const detail::Combine<T, Op> combine{op};
   detail::Job::run(on, "reduce_rows", [&](detail::Job& job) {
     job.expect_usable(from, to);
@@ -90,13 +91,13 @@ void reduce_rows(Workspace on, const Table& table, Out&& out,
     if (from.stride().y < from.stride().x) {
       const detail::RowsAsLanes<T, Element, decltype(detail::for_writing(to))> lanes{
           detail::table_read_before(job, from, to), detail::stored_in(to)};
-      return detail::pyramid::fold_segments<T>(job, detail::Rows({extent.x, 1}), lanes, initial,
+      return detail::pyramid::fold_segments<T>(job, detail::Rows({extent.x, 1}), lanes, first,
                                                combine);
     }
     detail::forms::fold_segments<T>(
         job, detail::Rows(extent),
         detail::transformed<T>(detail::read_before(job, from, to), std::identity{}),
-        detail::stored_in(to), initial, combine);
+        detail::stored_in(to), first, combine);
   });
 }
 

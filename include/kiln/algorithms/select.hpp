@@ -71,6 +71,18 @@ struct ChosenFirst {
   }
 };
 
+/// Calls `use` with the total for forms::rank, and sees that `count` gets it.
+template <class Count>
+void count_into(Job& job, View<Count> count, auto use) {
+  if constexpr (sizeof(Count) == sizeof(std::int64_t)) {
+    use(count.template cast<std::int64_t>());
+  } else {
+    const View<std::int64_t> total = job.scratch<std::int64_t>(1);
+    use(total);
+    transform_sequences(job, count, std::identity{}, total);
+  }
+}
+
 /// `select(job, elements, total)` ranks the input's elements, and stores them in the outputs.
 template <class Count>
 void select_view(const Workspace& on, const char* name, auto select, const auto& in,
@@ -82,13 +94,7 @@ void select_view(const Workspace& on, const char* name, auto select, const auto&
     job.expect_apart(count, outputs...);
     if (in.empty()) return fill_sequence(job, count, 0);
     const auto elements = read_before(job, in, count, outputs...);
-    if constexpr (sizeof(Count) == sizeof(std::int64_t)) {
-      select(job, elements, count.template cast<std::int64_t>());
-    } else {
-      const View<std::int64_t> total = job.scratch<std::int64_t>(1);
-      select(job, elements, total);
-      transform_sequences(job, count, std::identity{}, total);
-    }
+    count_into(job, count, [&](View<std::int64_t> total) { select(job, elements, total); });
   });
 }
 

@@ -73,7 +73,8 @@ void sparse_multiply(Workspace on, const CsrView<Value, Index>& matrix, const In
       detail::forms::fold_segments(
           job, rows,
           detail::VectorTerms<T, Value, Index, decltype(vector)>{values, columns, vector},
-          detail::stored_in(to), detail::filler<T>(), detail::Combine<T, std::plus<>>{});
+          detail::stored_in(to), detail::Initial<T>(detail::filler<T>()),
+          detail::Combine<T, std::plus<>>{});
     } else {
       job.expect(from.extent().x == to.extent().x,
                  "the dense matrix has {0} columns, and the output has {1}", from.extent().x,
@@ -84,7 +85,8 @@ void sparse_multiply(Workspace on, const CsrView<Value, Index>& matrix, const In
       const int pitch = std::gcd(std::gcd(dense.stride().y, to.stride().y), width);
       const detail::DenseLanes<T, Value, Index, detail::ElementOf<In>, detail::ElementOf<Out>>
           lanes{values, columns, dense, to, width, pitch};
-      detail::pyramid::fold_segments(job, rows, lanes, detail::filler<detail::Strip<T>>(),
+      detail::pyramid::fold_segments(job, rows, lanes,
+                                     detail::Initial(detail::filler<detail::Strip<T>>()),
                                      detail::AddStrips<T>{});
     }
   });

@@ -74,10 +74,10 @@ void rank(Job& job, const Elements& elements, const auto& test, const auto& sink
 }
 
 /// Gives the sink each segment's number, and the fold of `initial` and its elements. There is at
-/// least one segment, but the source may be empty. It reads no element twice.
+/// least one segment. With an initial value, they and the source may be empty.
 template <class T, class Source, class Sink>
 void fold_segments(Job& job, const auto& segments, const Source& source, const Sink& sink,
-                   const T& initial, const auto& combine) {
+                   const Initial<T>& initial, const auto& combine) {
   if constexpr (fits_tiles<Headed<T>> && alignof(T) <= 16) {
     if (job.tuning().form == Form::tiles)
       return tiles::fold_segments(job, segments, source, sink, initial, combine);

@@ -81,7 +81,7 @@ void fold_block(const Segments& segments, const Lanes& lanes, const Levels<T>& l
 /// A thread takes a `batch` of segments.
 template <class T, class Segments, class Lanes, class Op>
 void fold_batch(const Segments& segments, const Lanes& lanes, const Levels<const T>& levels,
-                Specialized<std::int32_t> batch, const T& initial, const Op& combine) {
+                Specialized<std::int32_t> batch, const Initial<T>& initial, const Op& combine) {
   const std::int32_t lane = own_lane();
   if (lane >= lanes.count()) return;
   const auto source = lanes.source(lane);
@@ -94,7 +94,7 @@ void fold_batch(const Segments& segments, const Lanes& lanes, const Levels<const
     const std::int64_t end = segments.start(segment + 1);
     require_segment(segments, at, end, lanes.size());
 
-    T fold = initial;
+    T fold = initial ? *initial : element(at++);
     const std::int64_t first_block = (at + mask) & ~mask;
     if (first_block + mask < end) {
       fold = fold_range(fold, at, first_block, combine, element);
@@ -116,8 +116,8 @@ void fold_batch(const Segments& segments, const Lanes& lanes, const Levels<const
 }
 
 template <class T, class Segments, class Lanes, class Op>
-void fold_segments(Job& job, const Segments& segments, const Lanes& lanes, const T& initial,
-                   const Op& combine) {
+void fold_segments(Job& job, const Segments& segments, const Lanes& lanes,
+                   const Initial<T>& initial, const Op& combine) {
   const PyramidTuning& tuning = job.tuning().pyramid;
   const auto across = static_cast<int>(
       std::min<std::uint32_t>(std::bit_ceil<std::uint32_t>(lanes.count()), tuning.most_lanes));
@@ -135,10 +135,9 @@ void fold_segments(Job& job, const Segments& segments, const Lanes& lanes, const
     job.launch<fold_block<T, Segments, Lanes, Op>>(
         groups_for(lanes.size() >> (level * tuning.bits)), segments, lanes, levels, level, combine);
   }
-  const int batch =
-      segments.count() >= std::int64_t{tuning.batch} * tuning.batch ? tuning.batch : 1;
+  const int batch = segments.most() >= std::int64_t{tuning.batch} * tuning.batch ? tuning.batch : 1;
   job.launch<fold_batch<T, Segments, Lanes, Op>>(
-      groups_for(count_of_parts(segments.count(), batch)), segments, lanes,
+      groups_for(count_of_parts(segments.most(), batch)), segments, lanes,
       Levels<const T>{levels.folds, levels.bits}, batch, initial, combine);
 }
 

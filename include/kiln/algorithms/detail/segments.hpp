@@ -1,5 +1,6 @@
-// The two ways to cut a sequence into segments. Each has `count()`, and `start(segment)` for any
-// segment up to and including `count()`. A segment ends where the next one starts.
+// The ways to cut a sequence into segments. Each has `count()`, and `start(segment)` for any
+// segment up to and including `count()`. A segment ends where the next one starts. The host knows
+// only `most()`, which is no less than the count.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,8 @@ template <class Offsets>
 struct SegmentsAt {
   Offsets offsets;
 
-  std::int64_t count() const { return offsets.size() - 1; }
+  std::int64_t most() const { return offsets.size() - 1; }
+  std::int64_t count() const { return most(); }
   std::int64_t start(std::int64_t segment) const {
     return static_cast<std::int64_t>(offsets[segment]);
   }
@@ -33,11 +35,19 @@ struct SegmentsAt {
   }
 };
 
+/// Segments that an earlier kernel has found and counted. None is empty.
+struct FoundSegments : SegmentsAt<View<const std::uint32_t>> {
+  View<const std::int64_t> found;
+
+  std::int64_t count() const { return found[0]; }
+};
+
 struct Rows {
   std::int64_t rows, columns;
 
   explicit Rows(Index2D extent) : rows(extent.y), columns(extent.x) {}
 
+  std::int64_t most() const { return rows; }
   std::int64_t count() const { return rows; }
   std::int64_t start(std::int64_t row) const { return row * columns; }
   std::int64_t ended_by(std::int64_t element, std::int64_t low, std::int64_t high) const {
@@ -55,8 +65,10 @@ template <class Offsets>
                start < 0 ? start : end, size);
 }
 
-inline void require_segment(const Rows& /*rows*/, std::int64_t /*start*/, std::int64_t /*end*/,
-                            std::int64_t /*size*/) {}
+template <class Segments>
+  requires std::same_as<Segments, Rows> || std::same_as<Segments, FoundSegments>
+void require_segment(const Segments& /*own*/, std::int64_t /*start*/, std::int64_t /*end*/,
+                     std::int64_t /*size*/) {}
 
 /// A source of segments may read through indices of the caller's. It then keeps bad ones within
 /// bounds, with no branch that would hold up its loads, and faults later in `require_reads()`.

@@ -33,7 +33,7 @@ struct TilesTuning {
   TileTuning reduce{};
   TileTuning computed_reduce{};  ///< Where an element takes more than one load.
   TileTuning scan{};
-  TileTuning marked_scan{};  ///< Where each element has a flag or a count beside what is read.
+  TileTuning marked_scan{};  ///< Where each element has a flag beside what is read.
   TileTuning rank{};         ///< Its runs are of one element.
   TileTuning histogram{};
   TileTuning segments{};

@@ -6,7 +6,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <type_traits>
 
 #include "kiln/algorithms/detail/tiles/look_back.hpp"
 #include "kiln/algorithms/detail/tiles/reduce.hpp"
@@ -35,16 +34,12 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
                                       const Tiles& tiles, const TileShape& shape) {
   const int number = tiles.take_tile();
   const Tile given(shape, number, source.size());
-  // An element may be of a class derived from T, with more for the sink.
-  using Element = std::remove_cvref_t<decltype(source[0])>;
-  const Items<Element, item_capacity<T>> elements(given, source, [] {
-    auto element = filler<Element>();
-    if constexpr (IsPadded<Source>) static_cast<T&>(element) = Source::padding();
-    return element;
-  });
-  Items<T> items;
-  given.for_all([&](int iteration, int step) {
-    items.set(given.item(iteration, step), elements[given.item(iteration, step)]);
+  const Items<T> items(given, source, [] {
+    if constexpr (IsPadded<Source>) {
+      return Source::padding();
+    } else {
+      return filler<T>();
+    }
   });
   const Tile tile = IsPadded<Source> ? given.padded() : given;
 
@@ -73,12 +68,7 @@ KILN_DETAIL_COOPERATES void scan_tile(const Source& source, const Sink& sink,
     }
     const T exclusive = running.value;
     running.append(items[tile.item(iteration, step)], combine);
-    const T fold = initial ? exclusive : running.value;
-    if constexpr (std::same_as<Element, T>) {
-      sink(tile.index(iteration, step), fold);
-    } else {
-      sink(tile.index(iteration, step), fold, elements[tile.item(iteration, step)]);
-    }
+    sink(tile.index(iteration, step), initial ? exclusive : running.value);
   });
 }
 

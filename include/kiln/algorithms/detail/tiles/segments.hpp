@@ -34,9 +34,7 @@ void find_cut(Index1D number, const Segments& segments, std::int64_t size, std::
     most = is_before ? most : middle - 1;
   }
   Cut cut{(number - blocks) * tile, std::min(blocks * block, count)};
-  if (number == cuts.size() - 1) {
-    cut = {size, count};
-  } else if (cut.element > 0) {
+  if (cut.element > 0) {
     cut.segment = segments.ended_by(cut.element, cut.segment, std::min(cut.segment + block, count));
   }
   cut.element = std::min(std::max(cut.element, segments.start(cut.segment)), segments.start(count));
@@ -54,19 +52,21 @@ struct LooseEnds {
 template <class T, class Segments, class Source, class Sink, class Op>
 KILN_DETAIL_COOPERATES void fold_piece(const Segments& segments, Source source, const Sink& sink,
                                        View<const Cut> cuts, View<LooseEnds<T>> loose,
-                                       const T& initial, const Op& combine,
+                                       const Initial<T>& initial, const Op& combine,
                                        const TileShape& shape) {
   const Cut from = cuts[grid::index().x];
   const Cut to = cuts[grid::index().x + 1];
   const Piece piece(shape, from.element, to.element);
   const auto ending = static_cast<int>(to.segment - from.segment);
+  const T nothing = initial ? *initial : filler<T>();
+  const auto from_initial = [&](const T& part) { return initial ? combine(*initial, part) : part; };
   const auto leave_ends = [&](auto fold_between) __attribute__((always_inline)) {
     if (group::index().x != 0) return;
     const std::int64_t start = segments.start(to.segment);
-    LooseEnds<T> ends{{initial, start >= from.element}, initial, -1};
+    LooseEnds<T> ends{{nothing, start >= from.element}, nothing, -1};
     if (start < to.element) {
       const T part = fold_between(std::max(start, from.element), to.element);
-      ends.opened.value = start < from.element ? part : combine(initial, part);
+      ends.opened.value = start < from.element ? part : from_initial(part);
     }
     if (ending > 0 && segments.start(from.segment) < from.element) {
       ends.closed = fold_between(from.element, segments.start(from.segment + 1));
@@ -75,6 +75,8 @@ KILN_DETAIL_COOPERATES void fold_piece(const Segments& segments, Source source, 
     loose[grid::index().x] = ends;
   };
 
+  if (ending == 0 && from.element == to.element)
+    return leave_ends([&](std::int64_t /*start*/, std::int64_t /*end*/) { return nothing; });
   const Items<T> items = piece.load<T>(source);
   if (ending == 0 && piece.is_whole()) {
     const T total = fold_tile(piece.tile(), items, combine);
@@ -89,7 +91,7 @@ KILN_DETAIL_COOPERATES void fold_piece(const Segments& segments, Source source, 
       const std::int64_t end = segments.start(from.segment + own + 1);
       require_segment(segments, start, end, source.size());
       if (start < from.element) return;
-      sink(from.segment + own, start == end ? initial : combine(initial, scan.between(start, end)));
+      sink(from.segment + own, start == end ? nothing : from_initial(scan.between(start, end)));
     });
   }
   require_reads(source);
@@ -117,12 +119,12 @@ struct Closed {
 
 template <class T, class Segments, class Source, class Sink, class Op>
 void fold_segments(Job& job, const Segments& segments, const Source& source, const Sink& sink,
-                   const T& initial, const Op& combine) {
+                   const Initial<T>& initial, const Op& combine) {
   const TilesTuning& tuning = job.tuning().tiles;
   const auto shape = TileShape::staging<T>(tuning.segments, tuning.most_staged_bytes);
-  const std::int64_t block = std::int64_t{tuning.segments_in_block};
+  const std::int64_t block = tuning.segments_in_block;
   const std::int64_t tiles = std::max<std::int64_t>(count_of_parts(source.size(), shape.size()), 1);
-  const std::int64_t pieces = tiles + count_of_parts(segments.count(), block) - 1;
+  const std::int64_t pieces = tiles + count_of_parts(segments.most(), block) - 1;
 
   const View<Cut> cuts = job.scratch<Cut>(pieces + 1);
   job.launch<find_cut<Segments>>(cuts.size(), segments, source.size(), tiles, shape.size(), block,
@@ -132,7 +134,7 @@ void fold_segments(Job& job, const Segments& segments, const Source& source, con
       shape.groups(pieces, StagedScan<T, Op>::shared_bytes(shape)), segments, source, sink,
       View<const Cut>(cuts), loose, initial, combine, shape);
   tiles::scan(job, Opened<T>{loose}, Closed<T, Sink, Op>{loose, sink, combine},
-              Initial<Headed<T>>({initial, 1}), WithinSegments<T, Op>{combine},
+              Initial<Headed<T>>({filler<T>(), 1}), WithinSegments<T, Op>{combine},
               TileShape::of<Headed<T>>(tuning.loose_ends));
 }
 

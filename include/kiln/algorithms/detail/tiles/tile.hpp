@@ -22,7 +22,7 @@ namespace kiln::detail::tiles {
 template <class T>
 inline constexpr int most_items = std::clamp<int>(256 / sizeof(T), 1, 32);
 
-/// An element may have more bytes than are read for it, as one with its index has. Tiles are shaped
+/// An element may have more bytes than are read for it, as one with a flag has. Tiles are shaped
 /// for the second, which a source gives as the size of its type `Read`.
 template <class T, class Source>
 struct ReadFor {
@@ -30,13 +30,10 @@ struct ReadFor {
 };
 
 template <class T, class Source>
-  requires(sizeof(T) <= 4 * sizeof(typename Source::Read) && sizeof(T) <= 16)
+  requires(sizeof(typename Source::Read) < sizeof(T) && sizeof(T) <= 16)
 struct ReadFor<T, Source> {
   using Type = typename Source::Read;
 };
-
-template <class T>
-inline constexpr int item_capacity = sizeof(T) <= 16 ? 32 : most_items<T>;
 
 template <class T, class Source>
 using ReadBy = typename ReadFor<T, Source>::Type;
@@ -156,7 +153,7 @@ class Tile {
 };
 
 /// A thread's elements, by their item numbers.
-template <class T, int capacity = item_capacity<T>>
+template <class T, int capacity = (sizeof(T) <= 16 ? 32 : most_items<T>)>
 class Items {
  public:
   Items() = default;
