@@ -1,6 +1,7 @@
 // What a job asks of the run time directly. The npm package's planner does without it.
 #include "kiln/algorithms/detail/job.hpp"
 #include "kiln/error.hpp"
+#include "runtime/launches/launches.hpp"
 #include "runtime/memory/buffer_table.hpp"
 #include "runtime/streams/stream.hpp"
 #include "runtime/tasks/blocking.hpp"
@@ -11,6 +12,14 @@ void Job::check_alive(const Region& region) const {
   if (region.origin.handle == 0) return;
   try {
     runtime::find_buffer(region.origin.handle, handle_of(on_.queue()).get().device());
+  } catch (const InvalidArgument& error) {
+    refuse(error.what());
+  }
+}
+
+void Job::expect_in_bounds(const KernelCall& call) const {
+  try {
+    check_launch(handle_of(on_.queue()), call);
   } catch (const InvalidArgument& error) {
     refuse(error.what());
   }

@@ -19,8 +19,8 @@ void reduce_source(const Workspace& on, const char* name, View<Out> result, cons
                    const Op& op, auto make_source) {
   check_callable<Op, T, T>();
   Job::run(on, name, [&](Job& job) {
-    const auto source = make_source(job);
     job.expect_result(result);
+    const auto source = make_source(job);
     if (source.size() == 0) return fill_sequence(job, result, initial);
     const auto fold_into = [&](View<T> fold) {
       if constexpr (requires { source.may_write; }) {

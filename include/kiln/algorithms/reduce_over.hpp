@@ -35,6 +35,16 @@ using IndexFor = decltype(index_for<Function, Extent, Arguments...>());
 template <class Op, class Function, class Extent>
 using SumOver = SumOf<Op, ResultOf<Function, IndexFor<Function, Extent>>>;
 
+/// The function as a kernel of its own, which is checked and never run. It uses the result, so that
+/// the loads behind that stay.
+template <class Index, class Function, class T>
+struct Alone {
+  Function function;
+  View<T> result;
+
+  void operator()(Index index) const { result[0] = static_cast<T>(function(index)); }
+};
+
 /// A source of the function's results.
 template <class T, class Index, class Function>
 struct ResultsOver {
@@ -88,6 +98,8 @@ void reduce_over_into(Workspace on, const Extent& extent, Result&& result,
   const detail::Shape shape = detail::shape_of(extent);
   detail::reduce_source<T>(on, "reduce_over", result, initial, op, [&](detail::Job& job) {
     const std::int64_t count = job.expect_extent(shape, sizeof(Index) > sizeof(Index1D));
+    detail::with_call([&](const detail::KernelCall& call) { job.expect_in_bounds(call); },
+                      detail::Alone<Index, Function, T>{function, result}, extent);
     return detail::ResultsOver<detail::Accumulator<T>, Index, Function>{
         function, count, static_cast<std::int32_t>(shape.axes[0]),
         static_cast<std::int32_t>(shape.axes[1]), count <= UINT32_MAX};

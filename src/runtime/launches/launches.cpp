@@ -134,6 +134,18 @@ std::shared_ptr<const Marker> try_launch(const StreamHandle& handle, const Kerne
   return compiling;
 }
 
+void check_launch(const StreamHandle& stream, const KernelCall& given) {
+  const OpenDevice& device = stream.get().device();
+  if (device.is_checked || is_empty(given.extent)) return;
+  const RegisteredKernel& kernel = registered(given.kernel);
+  const ArgumentLayout& layout = kernel.image.layout;
+  std::optional<CompletedCall> completed;
+  if (layout.size != layout.given_size) completed.emplace(stream, kernel, given, false);
+  const KernelCall& call = completed ? completed->get() : given;
+  check_accesses(kernel, call,
+                 LaunchArguments(layout, call.arguments, call.alignment, device, /*packed=*/false));
+}
+
 void StreamHandle::load(KernelRecord& kernel) const {
   get();
   registered(kernel);

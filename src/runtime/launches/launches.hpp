@@ -13,4 +13,7 @@ namespace kiln::detail {
 std::shared_ptr<const runtime::Marker> try_launch(const StreamHandle& handle,
                                                   const KernelCall& given, bool can_wait);
 
+/// Makes only the check that comes before a launch. Throws InvalidArgument.
+void check_launch(const StreamHandle& stream, const KernelCall& call);
+
 }  // namespace kiln::detail

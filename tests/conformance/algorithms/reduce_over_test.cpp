@@ -56,6 +56,14 @@ TEST_P(ReduceOver, RefusesAnExtentThatItsIndexCannotHold) {
   EXPECT_THAT(sum, throws<InvalidArgument>("LongIndex1D"));
 }
 
+TEST_P(ReduceOver, ReportsAnExtentBeyondItsViews) {
+  auto values = gpu.allocate<int>(1000);
+  const auto sum = [&, in = values.view()] {
+    return reduce_over(gpu, 1001, 0, std::plus{}, [in](Index1D index) { return in[index]; });
+  };
+  EXPECT_THAT(sum, throws<Error>("index 1000 is outside"));
+}
+
 TEST_P(ReduceOver, HasADotProductBesideIt) {
   const int size = some_sizes(gpu).back();
   const auto left = random_numbers(size, -30'000, 30'000);

@@ -79,6 +79,10 @@ class Job {
   /// Expects an extent that a launch would take, and gives its count of indices.
   std::int64_t expect_extent(const Shape& extent, bool has_long_index) const;
 
+  /// Expects a launch to pass the check that would come before it. That sees less of a function
+  /// inside an algorithm's kernel.
+  void expect_in_bounds(const KernelCall& call) const;
+
   /// Expects the same extent, or as many elements if one of the two has a single dimension.
   void expect_alike(const char* name, const auto& view, const char* other_name,
                     const auto& other) const {

@@ -34,7 +34,7 @@ struct SplitAccess {
     const auto ask = [&](const KernelCall& call, auto& packed) {
       split = split_of(*world.rank_, call, std::as_writable_bytes(std::span(&packed, 1)));
     };
-    with_call(ask, callable, extent, as_argument(arguments)...);
+    with_share_call(ask, callable, extent, as_argument(arguments)...);
     return split;
   }
 

@@ -86,7 +86,8 @@ Entry<Index, OverShare<Callable, most_views_in<Callable, Parameters...>>, Parame
 
 /// Calls `use(call, packed)`, where the second is the call's arguments.
 template <class Callable, class Extent, class... Given>
-void with_call(auto use, const Callable& callable, const Extent& extent, Given&&... arguments) {
+void with_share_call(auto use, const Callable& callable, const Extent& extent,
+                     Given&&... arguments) {
   if constexpr (std::same_as<Extent, Groups>) {
     static_assert(never<Extent>,
                   "groups cannot be split over the ranks. Launch them on world.accelerator(), "
@@ -105,7 +106,7 @@ void launch_share(Rank& rank, const auto& callable, const auto& extent, auto&&..
     detail::launch(rank, call, std::as_writable_bytes(std::span(&packed, 1)), packed.callable.first,
                    packed.callable.held, read_only_handles(packed));
   };
-  with_call(launch, callable, extent, arguments...);
+  with_share_call(launch, callable, extent, arguments...);
 }
 
 }  // namespace kiln::mpi::detail
