@@ -57,6 +57,9 @@ constexpr RunTuning gpu_runs{
 
 constexpr PassesTuning any_passes{.hint_spacing = 4};
 
+/// Only wasm folds in pieces, with a thread in each lane of one vector.
+constexpr int wasm_vector_lanes = 4;
+
 /// Several chunks for each core even out the work when one core is late. With a unit that was a
 /// power of two, keys that count up would all contend for a few sets of the cache.
 ChunksTuning chunks_for(const Device& device) {
@@ -65,7 +68,7 @@ ChunksTuning chunks_for(const Device& device) {
           .unit = 17 * 256,
           .cores = properties.compute_units,
           .fold_piece = device.backend() == Backend::wasm ? 17 << 10 : 0,
-          .fold_lanes = properties.warp_size};
+          .fold_lanes = wasm_vector_lanes};
 }
 
 bool suits_tiles(const Device& device) {

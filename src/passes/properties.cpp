@@ -74,7 +74,7 @@ const Property no_groups{
     "no groups", is_one_of<Op::thread_index, Op::group_index, Op::group_size, Op::group_count>};
 const Property simple_exchanges{
     "simple exchanges",
-    is_one_of<Op::shuffle_up, Op::shuffle_down, Op::shuffle_xor, Op::barrier_count>};
+    is_one_of<Op::shuffle, Op::shuffle_up, Op::shuffle_down, Op::shuffle_xor, Op::barrier_count>};
 const Property no_warp_barriers{"no warp barriers", is_one_of<Op::warp_barrier>};
 const Property no_barriers{"no barriers",
                            is_one_of<Op::barrier, Op::barrier_count, Op::warp_barrier>};

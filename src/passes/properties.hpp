@@ -28,7 +28,7 @@ extern const Property no_launch_index;
 /// There is no `thread_index`, `group_index`, `group_size` or `group_count`.
 extern const Property no_groups;
 
-/// Threads exchange values by `shuffle` and `ballot` at most.
+/// Threads exchange values by `read_lane` and `ballot` at most.
 extern const Property simple_exchanges;
 
 extern const Property no_warp_barriers;

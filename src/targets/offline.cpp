@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "image/launch_abi.hpp"
+#include "image/warp.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/features.hpp"
@@ -72,15 +73,6 @@ Kernel kernel_for(const KernelImage& image, const ir::Function& entry,
           .has_host_addresses = image.layout.has_host_addresses()};
 }
 
-std::uint32_t warp_size_of(Backend backend) {
-  switch (backend) {
-    case Backend::cpu: return cpu::host_target().vectors.lanes;
-    case Backend::wasm: return wasm::lanes;
-    case Backend::webgl: return 1;
-    default: return Gpu{}.warp_size;
-  }
-}
-
 passes::Specialization facts_for(const KernelImage& image, const Kernel& kernel,
                                  const OfflineOptions& options) {
   passes::Specialization facts = general_specialization(image.layout);
@@ -92,7 +84,8 @@ passes::Specialization facts_for(const KernelImage& image, const Kernel& kernel,
     facts.known.push_back({size.offset, std::string(size.size, '\0')});
   }
   if (kernel.over_groups) {
-    facts.group = {kernel.group, warp_size_of(options.backend), options.dynamic_shared_bytes};
+    const std::uint32_t warp_size = options.backend == Backend::webgl ? 1 : threads_in_warp;
+    facts.group = {kernel.group, warp_size, options.dynamic_shared_bytes};
   }
   return facts;
 }

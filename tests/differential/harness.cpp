@@ -20,7 +20,7 @@ std::string outcome_of(const RandomProgram& program, Accelerator& gpu) {
   if (program.is_large && gpu.device().properties().kind == DeviceKind::software)
     return "lacks a GPU, since a software driver takes minutes to compile it, or gives up";
   try {
-    std::string line = "gave " + std::to_string(gpu.device().properties().warp_size);
+    std::string line = "gave";
     for (const std::uint32_t word : program.run(gpu)) line += ' ' + std::to_string(word);
     return line;
   } catch (const UnsupportedFeature& error) {

@@ -24,7 +24,7 @@ Words random_words(std::uint32_t seed, std::int64_t count);
 
 /// Runs those that `names` lists, or all, on the back end of KILN_BACKEND. Prints a line for each:
 ///
-///   NAME gave WARP_SIZE WORD ...
+///   NAME gave WORD ...
 ///   NAME lacks MESSAGE       if it needs a feature that the device does not claim, or a real GPU
 ///   NAME refused MESSAGE     for any other typed error that says it cannot run there
 ///   NAME failed MESSAGE

@@ -1,6 +1,6 @@
 """Random kernels with barriers, warps, atomics, sub-word stores and overlapping views.
 
-Each has one right result for a size of warp, because it keeps these rules:
+Each has one right result, because it keeps these rules:
 
 - A thread writes only its own cell of a buffer or shared array. Cells may share a word.
 - It reads another's cell only between two barriers, while nobody writes to any.
@@ -249,10 +249,14 @@ class Generator:
         step = self.choose([self.random.randrange(6), f"int({self.value(place, WARP, 1)} % 9)"])
         function, how = self.choose([("shuffle", f"int({self.value(place, depth=1)} % 64)"), ("shuffle_up", step),
                                      ("shuffle_down", step), ("shuffle_xor", step)])
-        source = {"shuffle": "how % warp::size()", "shuffle_up": "within_warp(warp::lane() - how)",
-                  "shuffle_down": "within_warp(warp::lane() + how)", "shuffle_xor": "within_warp(warp::lane() ^ how)"}
+        width = self.choose(["warp::size()", 2, 4, 8, 16, f"1 << {self.value(place, WARP, 1)} % 6"])
+        source = {"shuffle": "warp::lane() / width * width + how % width",
+                  "shuffle_up": "warp::lane() % width >= how ? warp::lane() - how : warp::lane()",
+                  "shuffle_down": "unless_past_segment(warp::lane() + how, width)",
+                  "shuffle_xor": "unless_past_segment(warp::lane() ^ how, width)"}
         moved = self.choose([self.value, self.wide])(place)
-        return ["{", f"const int how = {how};", f"const uint32_t got = fold(warp::{function}({moved}, how));",
+        return ["{", f"const int how = {how};", f"const int width = {width};",
+                f"const uint32_t got = fold(warp::{function}({moved}, how, width));",
                 f"if (warp::ballot(true) >> ({source[function]}) & 1) {self.variable()} += got;", "}"]
 
     def exchange_in_warp(self, place):

@@ -29,8 +29,8 @@ inline void add_by_swapping(std::uint32_t& counter, std::uint32_t amount) {
 }
 
 /// The lane that a shuffle reads when it is asked for this one.
-inline std::int32_t within_warp(std::int32_t lane) {
-  return lane >= 0 && lane < warp::size() ? lane : warp::lane();
+inline std::int32_t unless_past_segment(std::int32_t lane, std::int32_t width) {
+  return lane / width <= warp::lane() / width ? lane : warp::lane();
 }
 
 inline Words joined(std::initializer_list<const Buffer<std::uint32_t>*> buffers) {

@@ -1,6 +1,7 @@
 """Runs random programs on kiln's back ends, and compares their results with the host's and debug's."""
 
 import argparse
+import functools
 import os
 import sys
 import tempfile
@@ -30,7 +31,7 @@ VERDICTS = ["right", "wrong", "failed", "refused", "lacks", "absent"]
 def judged(outcome, expected):
     if outcome.kind != "gave":
         return outcome
-    words = [int(word) for word in outcome.text.split()[1:]]
+    words = [int(word) for word in outcome.text.split()]
     if words == expected:
         return Outcome("right", "")
     differing = [index for index, pair in enumerate(zip(words, expected)) if pair[0] != pair[1]]
@@ -40,20 +41,15 @@ def judged(outcome, expected):
 
 def check(programs, backends, native, in_page=None):
     """Yields a program, a back end and its verdict."""
-    by_warp_size = {}
-
-    def on_debug(warp_size):
-        if warp_size not in by_warp_size:
-            by_warp_size[warp_size] = batch.run(native, {"KILN_BACKEND": "debug", "KILN_DEBUG_WARP_SIZE": warp_size})
-        return by_warp_size[warp_size]
+    on_debug = functools.cache(lambda: batch.run(native, {"KILN_BACKEND": "debug", "KILN_DEBUG_WARP_SIZE": "32"}))
 
     def verdict(program, outcome):
         if outcome.kind != "gave" or program.on_host:
             return judged(outcome, program.on_host)
-        oracle = on_debug(outcome.text.split(" ", 1)[0])[program.name]
+        oracle = on_debug()[program.name]
         if oracle.kind != "gave":
             return Outcome("failed", f"on debug: {oracle.text}")
-        return judged(outcome, [int(word) for word in oracle.text.split()[1:]])
+        return judged(outcome, [int(word) for word in oracle.text.split()])
 
     for backend in backends:
         built = in_page if backend in IN_PAGE else native
@@ -61,7 +57,7 @@ def check(programs, backends, native, in_page=None):
         yield from ((program, backend, verdict(program, outcomes[program.name])) for program in programs)
     for program in programs:
         if program.on_host:
-            yield program, "debug", verdict(program, on_debug("32")[program.name])
+            yield program, "debug", verdict(program, on_debug()[program.name])
 
 
 def is_failure(backend, verdict):

@@ -109,8 +109,8 @@ std::vector<std::string> run_over_extent(Module module, Image image, const Launc
 std::vector<std::string> run_in_groups(Module module, const passes::GroupShape& group,
                                        std::uint32_t step, Image image, const LaunchHeader& range) {
   module.group_size = group;
-  passes::lower_exchanges(module, 1);
-  passes::lower_groups_to_loops(module, 1, header);
+  passes::lower_exchanges(module, {.warp_size = 1});
+  passes::lower_groups_to_loops(module, 1, 1, header);
   return run(std::move(module), image, range, {}, 0,
              {divide_rounding_up<std::int64_t>(range.extent[0] - range.origin[0], step),
               divide_rounding_up<std::int64_t>(range.extent[1], group[1])});

@@ -51,10 +51,14 @@ std::int32_t kiln_dynamic_shared_size();
 KILN_ONE_PLACE void kiln_barrier();
 KILN_ONE_PLACE std::int32_t kiln_barrier_count(bool vote);
 KILN_ONE_PLACE void kiln_warp_barrier();
-KILN_ONE_PLACE std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane);
-KILN_ONE_PLACE std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance);
-KILN_ONE_PLACE std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance);
-KILN_ONE_PLACE std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane,
+                                          std::int32_t width);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance,
+                                             std::int32_t width);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance,
+                                               std::int32_t width);
+KILN_ONE_PLACE std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask,
+                                              std::int32_t width);
 KILN_ONE_PLACE std::uint64_t kiln_ballot(bool vote);
 void kiln_group_fence();
 std::int32_t kiln_group_is_whole();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/cpu/program.hpp"
+#include "image/warp.hpp"
 #include "kiln/error.hpp"
 #include "runtime/host_system.hpp"
 #include "runtime/memory/host_memory.hpp"
@@ -89,7 +90,7 @@ class CpuDriver final : public runtime::Driver {
     DeviceProperties properties = runtime::host_properties(DeviceKind::cpu);
     properties.architecture = compiler.host_architecture();
     properties.driver = compiler.compiler;
-    properties.warp_size = static_cast<int>(target_.vectors.lanes);
+    properties.warp_size = threads_in_warp;
     return {Device(Backend::cpu, 0, std::move(properties))};
   }
 

@@ -11,6 +11,7 @@
 #include "backends/debug/group.hpp"
 #include "backends/debug/halo_checks.hpp"
 #include "backends/debug/own_thread.hpp"
+#include "image/warp.hpp"
 #include "kiln/error.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "runtime/kernel_registry.hpp"
@@ -193,7 +194,7 @@ class DebugDriver final : public Driver {
  public:
   std::vector<Device> devices() override {
     DeviceProperties properties = host_properties(DeviceKind::debug);
-    properties.warp_size = 32;
+    properties.warp_size = threads_in_warp;
     return {Device(Backend::debug, 0, std::move(properties))};
   }
 

@@ -14,7 +14,13 @@ std::int32_t along(const auto& axes, int axis) {
   return static_cast<std::int32_t>(axes[static_cast<std::size_t>(axis)]);
 }
 
-std::uint32_t shuffle(const void* place, std::uint32_t value, std::int64_t source) {
+std::int32_t first_of_segment(std::int32_t width) { return kiln_lane() / width * width; }
+
+std::int32_t unless_past_segment(std::int32_t source, std::int32_t width) {
+  return source < first_of_segment(width) + width ? source : kiln_lane();
+}
+
+std::uint32_t shuffle(const void* place, std::uint32_t value, std::int32_t source) {
   return static_cast<std::uint32_t>(Group::current().meet({Kind::shuffle, place, value, source}));
 }
 
@@ -46,20 +52,25 @@ std::int32_t kiln_barrier_count(bool vote) {
       Group::current().meet({Kind::barrier, __builtin_return_address(0), vote ? 1U : 0U}));
 }
 
-std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane) {
-  return shuffle(__builtin_return_address(0), value, lane & (kiln_warp_size() - 1));
+std::uint32_t kiln_shuffle(std::uint32_t value, std::int32_t lane, std::int32_t width) {
+  return shuffle(__builtin_return_address(0), value,
+                 first_of_segment(width) + (lane & (width - 1)));
 }
 
-std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance) {
-  return shuffle(__builtin_return_address(0), value, std::int64_t{kiln_lane()} - distance);
+std::uint32_t kiln_shuffle_up(std::uint32_t value, std::int32_t distance, std::int32_t width) {
+  const std::int32_t source = kiln_lane() - distance;
+  return shuffle(__builtin_return_address(0), value,
+                 source >= first_of_segment(width) ? source : kiln_lane());
 }
 
-std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance) {
-  return shuffle(__builtin_return_address(0), value, std::int64_t{kiln_lane()} + distance);
+std::uint32_t kiln_shuffle_down(std::uint32_t value, std::int32_t distance, std::int32_t width) {
+  return shuffle(__builtin_return_address(0), value,
+                 unless_past_segment(kiln_lane() + distance, width));
 }
 
-std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask) {
-  return shuffle(__builtin_return_address(0), value, kiln_lane() ^ mask);
+std::uint32_t kiln_shuffle_xor(std::uint32_t value, std::int32_t mask, std::int32_t width) {
+  return shuffle(__builtin_return_address(0), value,
+                 unless_past_segment(kiln_lane() ^ mask, width));
 }
 
 // To the threads it is a vote that nobody counts.

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <optional>
 
+#include "image/warp.hpp"
 #include "kiln/error.hpp"
 #include "support/format.hpp"
 
@@ -28,7 +29,8 @@ constexpr std::size_t pocl_parameter_bytes = 4096;
 /// though the memory has changed. It leaves volatile loads alone.
 constexpr int first_pocl_to_repeat_loads = 7;
 
-constexpr std::array<std::uint32_t, 5> warp_sizes_by_preference{usual_warp_size, 64, 16, 8, 4};
+/// A sub-group that holds a whole warp needs no shared memory for it.
+constexpr std::array<std::uint32_t, 5> sub_group_sizes_by_preference{threads_in_warp, 64, 16, 8, 4};
 
 class Describer {
  public:
@@ -126,21 +128,21 @@ class Describer {
     return (~get<cl_bitfield>(fence_capabilities) & (acquire_release | device_scope)) == 0;
   }
 
-  /// A size that a kernel can demand of its sub-groups, if they can serve as warps.
-  std::optional<std::uint32_t> sub_group_size() const {
+  /// A size that a kernel can demand of its sub-groups, if they can serve warps, or else zero.
+  std::uint32_t sub_group_size() const {
     if (!has("cl_khr_subgroups") || !has("cl_khr_subgroup_shuffle") ||
         !has("cl_khr_subgroup_ballot") || !has("cl_intel_required_subgroup_size") ||
         newer_language().empty()) {
-      return {};
+      return 0;
     }
     std::array<std::size_t, 64> sizes{};
     if (api_.clGetDeviceInfo(id_, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes.data(),
                              nullptr) != CL_SUCCESS) {
       // PoCL does not list its sizes, but on a CPU it makes sub-groups of the size demanded.
-      return is_pocl_on_cpu() ? std::optional(usual_warp_size) : std::nullopt;
+      return is_pocl_on_cpu() ? threads_in_warp : 0;
     }
-    const auto* best = std::ranges::find_first_of(warp_sizes_by_preference, sizes);
-    return best == warp_sizes_by_preference.end() ? std::nullopt : std::optional(*best);
+    const auto* best = std::ranges::find_first_of(sub_group_sizes_by_preference, sizes);
+    return best == sub_group_sizes_by_preference.end() ? 0 : *best;
   }
 
   DeviceProperties properties(const Target& described) const {
@@ -154,7 +156,7 @@ class Describer {
         .driver = format("{} {}", platform_name(), text(CL_DRIVER_VERSION)),
         .memory_bytes = get<cl_long>(CL_DEVICE_GLOBAL_MEM_SIZE),
         .compute_units = get<cl_int>(CL_DEVICE_MAX_COMPUTE_UNITS),
-        .warp_size = static_cast<int>(described.warp_size),
+        .warp_size = threads_in_warp,
         .max_group_size = static_cast<int>(get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
         .shared_bytes_per_group = get<cl_long>(CL_DEVICE_LOCAL_MEM_SIZE) - reserved_shared_bytes,
         .missing_features = missing};
@@ -173,7 +175,6 @@ class Describer {
   }
 
   Target target() const {
-    const std::optional<std::uint32_t> native_warp_size = sub_group_size();
     return {
         .parameter_bytes = is_pocl_on_cpu() ? pocl_parameter_bytes
                                             : get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
@@ -191,8 +192,7 @@ class Describer {
         .is_nvidia = is_nvidia(),
         .is_cpu = is_cpu(),
         .repeats_loads = is_pocl_on_cpu() && driver_major_version() >= first_pocl_to_repeat_loads,
-        .has_sub_groups = native_warp_size.has_value(),
-        .warp_size = native_warp_size.value_or(usual_warp_size),
+        .sub_group_size = sub_group_size(),
         .gpu = {.spare_shared_bytes = spare_shared_bytes()}};
   }
 

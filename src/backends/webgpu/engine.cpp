@@ -6,6 +6,7 @@
 #include "backends/webgpu/program.hpp"
 #include "backends/webgpu/queue.hpp"
 #include "backends/webgpu/session.hpp"
+#include "image/warp.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/archive.hpp"
@@ -17,24 +18,22 @@ namespace kiln::webgpu {
 namespace {
 
 /// A ballot has 64 bits, and a subgroup may have 128 threads.
-constexpr std::uint32_t widest_warp = 64;
+constexpr std::uint32_t widest_subgroup = 64;
 
 /// Less what kiln itself cannot use.
 Limits usable(Limits limits) {
   limits.buffer_bytes = std::min(limits.buffer_bytes, shader::largest_buffer) / 16 * 16;
   limits.uniform_bytes = std::min(limits.uniform_bytes, most_argument_bytes);
-  if (limits.subgroup_size > widest_warp) limits.subgroup_size = 0;
+  if (limits.subgroup_size > widest_subgroup) limits.subgroup_size = 0;
   return limits;
 }
 
 Target target_for(const AdapterInfo& adapter) {
   const Limits limits = usable(adapter.limits);
-  const bool has_subgroups = limits.subgroup_size != 0;
   return {.shared_bytes = limits.shared_bytes,
           .uniform_bytes = limits.uniform_bytes,
-          .warp_size = has_subgroups ? limits.subgroup_size : usual_warp_size,
-          .has_subgroups = has_subgroups,
-          .enables_subgroups = has_subgroups && adapter.enables_subgroups,
+          .subgroup_size = limits.subgroup_size,
+          .enables_subgroups = limits.subgroup_size != 0 && adapter.enables_subgroups,
           .has_f16 = adapter.has_f16,
           .has_i64 = adapter.has_i64,
           .has_f64 = adapter.has_f64,
@@ -126,7 +125,7 @@ DeviceProperties properties_of(const AdapterInfo& adapter) {
           .driver = adapter.driver,
           // WebGPU does not tell how much there is in all.
           .memory_bytes = static_cast<std::int64_t>(limits.buffer_bytes),
-          .warp_size = static_cast<int>(target_for(adapter).warp_size),
+          .warp_size = threads_in_warp,
           .max_group_size = static_cast<int>(limits.group_threads),
           .shared_bytes_per_group = limits.shared_bytes,
           .missing_features = {Feature::atomics_64}};

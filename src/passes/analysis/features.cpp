@@ -26,6 +26,7 @@ void note(const Function& function, const Instruction& instruction, AtomicForm f
     case Op::shuffle_up:
     case Op::shuffle_down:
     case Op::shuffle_xor:
+    case Op::read_lane:
     case Op::ballot: use.warps = true; break;
     case Op::atomic:
     case Op::compare_exchange:

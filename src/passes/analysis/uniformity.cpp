@@ -20,6 +20,7 @@ bool is_meeting(Op op) {
     case Op::shuffle_down:
     case Op::shuffle_xor:
     case Op::ballot:
+    case Op::read_lane:
     case Op::ballot_word: return true;
     default: return false;
   }
@@ -216,10 +217,10 @@ Uniformity::Uniformity(const Module& module)
   Solver(entry, *this).run();
 }
 
-bool warps_stay_whole(const Module& module, std::uint32_t warp_size) {
+bool subgroups_stay_whole(const Module& module, std::uint32_t subgroup_size) {
   if (!module.group_size) return false;
   const auto [x, y, z] = *module.group_size;
-  if (x * y * z % warp_size != 0) return false;
+  if (x * y * z % subgroup_size != 0) return false;
   const Uniformity uniformity(module);
   bool all = true;
   module.functions[module.entry].walk([&](const Instruction& instruction) {

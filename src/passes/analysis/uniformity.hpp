@@ -34,8 +34,8 @@ class Uniformity {
   Table<ir::Instruction, Reach> reach_;
 };
 
-/// Whether a group is whole warps, and all its threads provably reach each warp operation. Barriers
-/// count too, since the loop that makes them uniform would part the lanes of a shuffle.
-bool warps_stay_whole(const ir::Module& module, std::uint32_t warp_size);
+/// Whether a group is whole subgroups, and all its threads provably reach each warp operation.
+/// Barriers count too, since the loop that makes them uniform would part the lanes of a shuffle.
+bool subgroups_stay_whole(const ir::Module& module, std::uint32_t subgroup_size);
 
 }  // namespace kiln::passes

@@ -209,7 +209,7 @@ Coarseness coarsen(Module& module, std::array<std::uint32_t, 3>& group,
                      (options.stores_words && gains_from_whole_words(accesses));
   if (!gains) return {};
 
-  if ((interior.has_sides() || rows > 1) && group[1] > 1 && group[0] == options.warp_size) {
+  if ((interior.has_sides() || rows > 1) && group[1] > 1 && group[0] == options.subgroup_size) {
     group = {group[0] / 2, 2 * group[1], group[2]};
   }
   return {rebuild_entry(module, interior, accesses, group, rows, options), rows};

@@ -12,7 +12,7 @@ struct CoarseningOptions {
   std::uint32_t widest_access;  ///< In bytes.
   std::uint32_t header_offset;
   bool ignores_cost = false;
-  std::uint32_t warp_size = 32;
+  std::uint32_t subgroup_size = 32;
   std::optional<std::array<std::int64_t, 3>> extent{};  ///< If it is known.
   bool stores_words = false;  ///< Whether a store of part of a word is slow.
 };

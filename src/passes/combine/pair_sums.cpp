@@ -85,12 +85,12 @@ class Partners {
 class Pairer final : public Rewriter {
  public:
   Pairer(const Function& entry, Builder& builder, const Module& module, const Partners& partners,
-         std::uint32_t warp_size)
+         std::uint32_t subgroup_size)
       : Rewriter(entry, builder),
         module_(module),
         partners_(partners),
         is_waiting_(entry.instructions),
-        warp_size_(warp_size) {}
+        subgroup_size_(subgroup_size) {}
 
  private:
   /// What one sum adds, and how far into its view.
@@ -118,7 +118,7 @@ class Pairer final : public Rewriter {
     const Value is_odd =
         build.op(Op::ne, {build.op(Op::bit_and, {lane, build.i32(1)}), build.i32(0)});
     const Sum given = select(is_odd, own_first, own_second);
-    const Value is_whole = is_warp_whole();
+    const Value is_whole = is_subgroup_whole();
     const Sum taken =
         select(is_whole, shuffled(given, build.op(Op::bit_xor, {lane, build.i32(1)})), given);
     for (const Sum sum : {select(is_odd, taken, own_first), select(is_odd, own_second, taken)}) {
@@ -138,11 +138,11 @@ class Pairer final : public Rewriter {
     return {bytes, map(atomic.operands[1])};
   }
 
-  Value is_warp_whole() {
+  Value is_subgroup_whole() {
     Value is_whole = build.boolean(true);
-    for (std::uint32_t first = 0; first < warp_size_; first += 32) {
+    for (std::uint32_t first = 0; first < subgroup_size_; first += 32) {
       const Value votes = build.op(Op::ballot_word, {build.boolean(true), build.i32(first / 32)});
-      const Value all = build.constant(Type::i32, low_bits(std::min(warp_size_, 32U)));
+      const Value all = build.constant(Type::i32, low_bits(std::min(subgroup_size_, 32U)));
       is_whole = build.op(Op::bit_and, {is_whole, build.op(Op::eq, {votes, all})});
     }
     return is_whole;
@@ -150,9 +150,9 @@ class Pairer final : public Rewriter {
 
   /// A shader's offsets count modulo 2^32.
   Sum shuffled(Sum sum, Value lane) {
-    const Value bytes = build.op(Op::shuffle, {build.op(Op::low_word, {sum.bytes}), lane});
+    const Value bytes = build.op(Op::read_lane, {build.op(Op::low_word, {sum.bytes}), lane});
     const Value bits =
-        build.op(Op::shuffle, {build.convert(Op::bitcast, Type::i32, sum.addend), lane});
+        build.op(Op::read_lane, {build.convert(Op::bitcast, Type::i32, sum.addend), lane});
     return {build.op(Op::zext, {bytes}), build.convert(Op::bitcast, Type::f32, bits)};
   }
 
@@ -164,16 +164,16 @@ class Pairer final : public Rewriter {
   const Module& module_;
   const Partners& partners_;
   Table<Instruction, bool> is_waiting_;
-  std::uint32_t warp_size_;
+  std::uint32_t subgroup_size_;
 };
 
 }  // namespace
 
-bool pair_sums(Module& module, std::uint32_t warp_size) {
+bool pair_sums(Module& module, std::uint32_t subgroup_size) {
   if (!has_sum(module, Type::f32)) return false;
   const Partners partners(module);
   if (partners.is_empty()) return false;
-  rewrite_function<Pairer>(module.functions[module.entry], module, partners, warp_size);
+  rewrite_function<Pairer>(module.functions[module.entry], module, partners, subgroup_size);
   return true;
 }
 

@@ -20,8 +20,8 @@ constexpr double margin = 0.85;
 /// How much more often some lane takes a side of a divergent branch than a given lane does.
 constexpr double spread_of_sides = 1.7;
 
-/// Of one warp, in instructions. Arithmetic that forms addresses costs little either way, and is
-/// left out. So is whatever is not varying, which is mostly that.
+/// Of one vector's threads, in instructions. Arithmetic that forms addresses costs little either
+/// way, and is left out. So is whatever is not varying, which is mostly that.
 struct Cost {
   double scalar = 0;
   double vector = 0;
@@ -75,7 +75,7 @@ class Estimator {
       return {callees_[instruction.callee()].scalar, callees_[instruction.callee()].vector, false};
     }
     // Scalar code passes these through memory, and ends its loop over threads twice.
-    if (instruction.op == Op::shuffle || instruction.op == Op::ballot)
+    if (instruction.op == Op::read_lane || instruction.op == Op::ballot)
       return {4 * lanes_, 2, false};
     if (!is_pure(instruction.op) || !facts_.progression(instruction.result()).is_varying())
       return {};

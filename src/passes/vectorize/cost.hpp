@@ -11,7 +11,7 @@ namespace kiln::passes {
 bool grows_too_much(const ir::Module& module, const LaneDivergence& divergence,
                     const VectorTarget& target);
 
-/// Whether a warp is likely to finish sooner in the lanes of vectors than one thread at a time.
+/// Whether threads are likely to finish sooner in the lanes of vectors than one at a time.
 bool vectors_pay(const ir::Module& module, const LaneDivergence& divergence,
                  const VectorTarget& target);
 

@@ -36,7 +36,7 @@ class Effects {
     switch (instruction_.op) {
       case Op::load:
       case Op::store: return access();
-      case Op::shuffle: return shuffle(operands_[0], operands_[1]);
+      case Op::read_lane: return read_lane(operands_[0], operands_[1]);
       case Op::ballot: {
         const Value votes = out.fold(Op::bit_and, out.vector_of(operands_[0]), mask_);
         return {{}, out.convert(Op::zext, Type::i64, out.mask_bits(votes))};
@@ -144,7 +144,7 @@ class Effects {
     return append(Op::store_lanes, {pointer, mask_, out.vector_of(operands_[1])}, type_);
   }
 
-  Lanes shuffle(const Lanes& value, const Lanes& source) {
+  Lanes read_lane(const Lanes& value, const Lanes& source) {
     if (value.progression.is_uniform()) return value;
     if (source.progression.is_uniform()) {
       return {{}, out.lane_of(value, out.fold(Op::bit_and, source.base, build.i32(out.lanes - 1)))};

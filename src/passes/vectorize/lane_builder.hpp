@@ -16,8 +16,8 @@ struct Lanes {
   ir::Value low_condition{};  ///< What the low 32 bits need of that, if anything.
 };
 
-/// Emits code for the lanes of a warp, and folds it as it goes. So the code can ask whether a mask
-/// is a constant, and what it makes twice is made once.
+/// Emits code for the lanes of a vector, and folds it as it goes. So the code can ask whether a
+/// mask is a constant, and what it makes twice is made once.
 class LaneBuilder {
  public:
   LaneBuilder(const ir::Module& module, ir::Builder& builder, unsigned lane_count)

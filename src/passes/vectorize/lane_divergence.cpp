@@ -22,7 +22,7 @@ Derivation LaneRules::derive(const Instruction& instruction,
   }
   const bool is_shared = instruction.op == Op::ballot ||
                          (!is_serial(instruction) && operands[0].progression.is_uniform()) ||
-                         (instruction.op == Op::shuffle && operands[1].progression.is_uniform());
+                         (instruction.op == Op::read_lane && operands[1].progression.is_uniform());
   return is_shared ? Derivation{} : varying;
 }
 

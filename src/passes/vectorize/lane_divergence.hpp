@@ -1,4 +1,4 @@
-// What differs between the lanes when a warp runs a kernel's entry in step: which values, and where
+// What differs between the lanes when they run a kernel's entry in step: which values, and where
 // the lanes part and meet again. `lane` is the source of all of it.
 #pragma once
 

@@ -13,7 +13,8 @@ bool may_spin(const ir::Module& module);
 /// if they can come in different iterations of a loop.
 bool exchanges_are_in_step(const ir::Module& module);
 
-/// Removes each `warp_barrier` that all of a group's threads reach together.
+/// Removes each `warp_barrier` that all of a group's threads reach together. It is for vectors that
+/// hold a whole warp.
 void remove_warp_barriers_in_step(ir::Module& module);
 KILN_PASS(remove_warp_barriers_in_step);
 

@@ -10,8 +10,7 @@ namespace kiln::passes {
 /// What a processor's vector unit offers. A vector of 64-bit elements has as many lanes as any
 /// other, so it may take two registers.
 struct VectorTarget {
-  /// The 32-bit elements in a register, which is also the size of a warp. With 1, code stays
-  /// scalar.
+  /// The 32-bit elements in a register. With 1, code stays scalar.
   std::uint32_t lanes = 4;
 
   /// Without these, `load_lanes` and `store_lanes` are left only with a scalar pointer and a mask

@@ -6,7 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "passes/analysis/uniformity.hpp"
+#include "image/warp.hpp"
+#include "passes/analysis/features.hpp"
 #include "passes/combine/combine_atomics.hpp"
 #include "passes/group_shape.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
@@ -30,7 +31,7 @@ using namespace ir;
 
 namespace {
 
-/// With more than this for each lane, a warp's locals no longer fit in a cache.
+/// With more than this for each lane, a vector's locals no longer fit in a cache.
 constexpr std::uint64_t most_local_bytes = std::uint64_t{16} * 1024;
 
 bool has_large_locals(const Module& module) {
@@ -41,31 +42,38 @@ bool has_large_locals(const Module& module) {
   return bytes > most_local_bytes;
 }
 
-/// Lanes that straddle the rows of a group would need gathers, so short rows get short vectors,
-/// unless the kernel can tell where warps end.
-VectorTarget fitted_to_rows(const Module& module, VectorTarget target) {
+/// Lanes that straddle the rows of a group would need gathers, so short rows get short vectors.
+VectorTarget fitted_to_group(const Module& module, VectorTarget target) {
   constexpr std::uint32_t fewest_lanes = 4;
+  if (std::getenv("WIDE") && module.group_size && find_features(module).warps) {
+    target.lanes = 32;
+    target.has_cheap_shuffles = false;
+    return target;
+  }
   if (!module.group_size || threads_in(*module.group_size) == module.group_size->front())
     return target;
-  bool sees_warps = false;
-  module.functions[module.entry].walk([&](const Instruction& instruction) {
-    const Op op = instruction.op;
-    sees_warps |=
-        op == Op::lane || (is_meeting(op) && op != Op::barrier && op != Op::barrier_count);
-  });
   const std::uint32_t lanes = std::gcd(module.group_size->front(), target.lanes);
-  if (!sees_warps && lanes >= fewest_lanes) target.lanes = lanes;
+  if (lanes >= fewest_lanes) target.lanes = lanes;
   return target;
 }
 
-/// Makes the entry what each thread of one warp runs, for that warp to do a piece of a row.
-void lower_to_one_warp(Runner& runner, std::uint32_t lanes, std::uint32_t header_offset) {
-  if (!runner.module.group_size) return runner.run<lower_launch_index_to_warp_loop>(lanes);
-  runner.run<remove_warp_barriers_in_step>();
-  exchanges_are_in_step(runner.module) ? runner.run<lower_to_native_exchanges>(lanes)
-                                       : runner.run<lower_exchanges>(lanes);
-  runner.run<lower_groups_to_warp_loops>(lanes, header_offset);
+/// With no warp operations, nothing shows where warps end. Then they have `unseen_warp_size`.
+void lower_groups(Runner& runner, std::uint32_t lanes, std::uint32_t unseen_warp_size,
+                  std::uint32_t header_offset) {
+  const Module& module = runner.module;
+  const std::uint32_t warp_size = find_features(module).warps ? threads_in_warp : unseen_warp_size;
+  if (lanes == warp_size && lanes > 1) runner.run<remove_warp_barriers_in_step>();
+  const std::uint32_t native_lanes = lanes > 1 && exchanges_are_in_step(module) ? lanes : 1;
+  runner.run<lower_exchanges>(
+      ExchangeOptions{.native_lanes = native_lanes, .has_memory_to_spare = true});
+  runner.run<lower_groups_to_loops>(warp_size, lanes, header_offset);
   runner.run<lower_launch_index_to_loop>();
+}
+
+/// Makes the entry what each lane of one vector runs, for that vector to do a piece of a row.
+void lower_to_one_vector(Runner& runner, std::uint32_t lanes, std::uint32_t header_offset) {
+  if (!runner.module.group_size) return runner.run<lower_launch_index_to_vector_loop>(lanes);
+  lower_groups(runner, lanes, lanes, header_offset);
 }
 
 /// Has all the indices of a piece do once what each would do apart.
@@ -115,10 +123,10 @@ std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
   runner.require("lower_to_vector_rows", {linked, no_traps, no_prints});
   const Module& module = runner.module;
   if (target.lanes > 1 && !has_large_locals(module) && !may_spin(module)) {
-    const VectorTarget fitted = fitted_to_rows(module, target);
+    const VectorTarget fitted = fitted_to_group(module, target);
     Module copy = module;
     Runner attempt(copy, runner);
-    lower_to_one_warp(attempt, fitted.lanes, header_offset);
+    lower_to_one_vector(attempt, fitted.lanes, header_offset);
     share_within_piece(attempt, counters);
     if (vectorize(attempt, fitted)) {
       runner.adopt(attempt);
@@ -126,9 +134,7 @@ std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
     }
   }
   runner.run<restrict_wrap_promises>();  // Before the loops, whose counters' promises hold.
-  runner.run<lower_exchanges>(target.lanes);
-  runner.run<lower_groups_to_loops>(target.lanes, header_offset);
-  runner.run<lower_launch_index_to_loop>();
+  lower_groups(runner, 1, target.lanes, header_offset);
   share_within_piece(runner, counters);
   return 1;
 }

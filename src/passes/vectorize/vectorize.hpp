@@ -21,11 +21,11 @@ inline constexpr std::uint32_t most_counter_bytes = 4096;
 std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
                                    std::uint32_t header_offset, const CounterRules& counters);
 
-/// Its last step. The entry is taken for what each thread of one warp runs, in step, and is made to
+/// Its last step. The entry is taken for what each lane of one vector runs, in step, and is made to
 /// do all their work. If that would not pay, it returns false and leaves the module of no use.
 bool vectorize(Runner& runner, const VectorTarget& target);
 
-/// What the lanes of a warp shared is local to the one thread that runs them once they are vectors.
+/// What the lanes shared is local to the one thread that runs them once they are vectors.
 void make_shared_local(ir::Module& module, std::uint32_t lanes);
 KILN_PASS(make_shared_local, .undoes = {no_locals});
 

@@ -83,7 +83,7 @@ Examination::Examination(const Driver& driver, const Device& device,
 targets::Order Examination::order_for(const Engine& engine) const {
   Quirks sought = possible_;
   sought.alters_doubles &= engine.has_own_doubles();
-  targets::Order order = probe::order_for(sought, device_.properties().warp_size);
+  targets::Order order = probe::order_for(sought);
   engine.describe_in(order);
   return in_page ? engine.portable(order).value_or(order) : order;
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "image/warp.hpp"
 #include "ir/builder.hpp"
 #include "kiln/detail/narrow_floats.hpp"
 
@@ -23,6 +24,7 @@ enum Finding : std::uint8_t {
 };
 
 constexpr std::uint32_t threads_for_warps = 128;
+constexpr std::uint32_t narrowest_subgroup = 4;
 
 /// No compiler has a closed form for it.
 constexpr std::uint32_t after_all_iterations = [] {
@@ -153,11 +155,14 @@ class KernelWriter {
     return type == integer ? mixed : build_.convert(Op::bitcast, type, mixed);
   }
 
+  /// A subgroup serves the shuffles that are no wider than itself, whatever its size is.
   void try_lanes(Value thread) {
-    const Value lane = build_.op(Op::urem, {thread, build_.op(Op::warp_size, {})});
-    expect(scattered_lanes, build_.op(Op::lane, {}), lane);
-    expect(scattered_lanes, build_.op(Op::shuffle, {thread, build_.i32(0)}),
-           build_.op(Op::sub, {thread, lane}));
+    for (std::uint32_t width = narrowest_subgroup; width <= threads_in_warp; width *= 2) {
+      const Value first = build_.op(Op::bit_and, {thread, build_.i32(-width)});
+      const Value other = build_.op(Op::add, {thread, build_.i32(1)});
+      expect(scattered_lanes, build_.op(Op::shuffle, {thread, other, build_.i32(width)}),
+             build_.op(Op::bit_or, {first, build_.op(Op::urem, {other, build_.i32(width)})}));
+    }
   }
 
   Builder build_;
@@ -167,7 +172,7 @@ class KernelWriter {
 
 }  // namespace
 
-Order order_for(Quirks possible, std::uint32_t warp_size) {
+Order order_for(Quirks possible) {
   const GroupShape group{possible.scatters_lanes ? threads_for_warps : 1, 1, 1};
   return {.kernel = {.name = name,
                      .header_offset = offsetof(Arguments, header),
@@ -177,7 +182,7 @@ Order order_for(Quirks possible, std::uint32_t warp_size) {
           .specialization = {sizeof(Arguments),
                              {},
                              {{0, 0, sizeof(std::uint32_t)}},
-                             passes::GroupFacts{group, warp_size, 0}},
+                             passes::GroupFacts{group, threads_in_warp, 0}},
           .sought = possible};
 }
 

@@ -24,8 +24,8 @@ struct Arguments {
 
 inline constexpr const char* name = "examination";
 
-/// For a device with that size of warp. The order lacks only its target.
-Order order_for(Quirks possible, std::uint32_t warp_size);
+/// The order lacks only its target.
+Order order_for(Quirks possible);
 ir::Module module_for(Quirks possible);
 
 /// From all the threads' findings together, which fit in a byte.

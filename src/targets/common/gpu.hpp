@@ -13,7 +13,7 @@ struct Gpu {
   bool stores_words = false;
   /// Narrower divisions by constants are left to the driver, if only it has a `umul_high` for them.
   unsigned least_multiplied_bits = 32;
-  std::uint32_t warp_size = 32;       ///< The threads that the hardware runs in step.
+  std::uint32_t subgroup_size = 32;   ///< The threads that the hardware runs in step.
   std::uint32_t group_threads = 256;  ///< Of the group that a launch over an extent starts from.
   std::uint32_t deepest_group = 64;   ///< The most threads along z.
   /// Each thread can have this many 32-bit registers while the most threads are resident.

@@ -43,7 +43,7 @@ void merge_all_accesses(Runner& runner, const Gpu& gpu) {
 /// A warp that covers a patch touches fewer rows of a transpose, and its threads are more alike.
 GroupShape fitted_to_accesses(const ir::Module& module, const GroupShape& group, const Gpu& gpu) {
   constexpr std::uint32_t rows_of_patch = 4;
-  if (group[0] != gpu.warp_size || group[2] != 1) return group;
+  if (group[0] != gpu.subgroup_size || group[2] != 1) return group;
   const AffineAccesses accesses(module, module.functions[module.entry]);
   if (!has_crosswise_access(accesses) && !has_divergent_loop(accesses)) return group;
   return {group[0] / rows_of_patch, group[1] * rows_of_patch, 1};
@@ -66,7 +66,8 @@ bool has_few_threads(const Gpu& gpu, const Wishlist& wishes) {
 GroupShape fitted_to_launch(const ir::Module& module, const GroupShape& group, const Gpu& gpu,
                             const Wishlist& wishes) {
   const bool runs_long = module.functions[module.entry].contains(ir::Op::loop);
-  return runs_long && has_few_threads(gpu, wishes) ? with_at_most(2 * gpu.warp_size, group) : group;
+  return runs_long && has_few_threads(gpu, wishes) ? with_at_most(2 * gpu.subgroup_size, group)
+                                                   : group;
 }
 
 Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent> extent,
@@ -78,7 +79,7 @@ Tiling spread_indices(Runner& runner, const Kernel& kernel, std::optional<Extent
   const auto [along_x, rows] =
       runner.run<coarsen>(group, CoarseningOptions{widest_store, kernel.header_offset,
                                                    kernel.coarsening == Coarsening::always,
-                                                   gpu.warp_size, extent, gpu.stores_words});
+                                                   gpu.subgroup_size, extent, gpu.stores_words});
   if (along_x > 1) {
     clean_up(runner);
   } else {
@@ -107,7 +108,7 @@ GroupShape group_for(const Extent& extent, const Gpu& gpu) {
   };
   // A warp lies along x if it can, where memory is usually contiguous. The threads that the other
   // axes have no use for go to x too, so that all 1D launches share one shape.
-  const std::uint32_t x = fit(0, gpu.warp_size);
+  const std::uint32_t x = fit(0, gpu.subgroup_size);
   const std::uint32_t y = fit(1, gpu.group_threads / x);
   const std::uint32_t z = fit(2, std::min(gpu.group_threads / (x * y), gpu.deepest_group));
   return {gpu.group_threads / (y * z), y, z};

@@ -34,7 +34,7 @@ constexpr auto functions = std::to_array<PtxFunction>({
     {Op::float_to_half, "ptx_to_half({0})", "rf",
      "{ .reg .b16 h; cvt.rn.f16.f32 h, %1; cvt.u32.u16 %0, h; }"},
     {Op::lane, "ptx_lane()", "r", "mov.u32 %0, %%laneid;"},
-    {Op::shuffle, "ptx_shuffle({0}, {1})", "rrr", "shfl.sync.idx.b32 %0, %1, %2, 31, -1;"},
+    {Op::read_lane, "ptx_shuffle({0}, {1})", "rrr", "shfl.sync.idx.b32 %0, %1, %2, 31, -1;"},
     {Op::ballot, "ptx_ballot({0})", "rr",
      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"},
 });

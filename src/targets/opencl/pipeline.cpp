@@ -1,5 +1,6 @@
 #include "targets/opencl/pipeline.hpp"
 
+#include "image/warp.hpp"
 #include "passes/analysis/features.hpp"
 #include "passes/analysis/thread_memory.hpp"
 #include "passes/lower/cooperation/exchanges.hpp"
@@ -32,10 +33,12 @@ using targets::Kernel;
 namespace {
 
 void lower_cooperation(Runner& runner, const Target& target) {
+  ExchangeOptions options;
   if (suits_sub_groups(runner.module, target)) {
-    return runner.run<lower_to_native_exchanges>(target.warp_size);
+    options.native_lanes = target.has_ptx_warps ? threads_in_warp : target.sub_group_size;
   }
-  runner.run<lower_exchanges>(target.warp_size);
+  runner.run<lower_exchanges>(options);
+  if (options.native_lanes >= threads_in_warp) return;  // A sub-group's barrier serves its warps.
   target.is_cpu ? make_barriers_uniform_and_plain(runner) : make_barriers_uniform(runner);
 }
 

@@ -171,7 +171,7 @@ class ModulePrinter {
       out_.line("__attribute__((reqd_work_group_size({}, {}, {})))", x, y, z);
     }
     if (printed_.uses_sub_groups) {
-      out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.warp_size);
+      out_.line("__attribute__((intel_reqd_sub_group_size({})))", printed_.target.sub_group_size);
     }
     out_.line("kernel void {}(\n    {}) {{", entry_symbol(name_), join(parameters, ",\n    "));
   }

@@ -71,7 +71,7 @@ std::string_view pattern_of(Op op, const Target& target) {
     case Op::group_count: return "(uint)get_num_groups({0})";
 
     case Op::lane: return "get_sub_group_local_id()";
-    case Op::shuffle: return "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
+    case Op::read_lane: return "sub_group_shuffle({0}, {1} % get_max_sub_group_size())";
     case Op::ballot: return "as_ulong(sub_group_ballot({0}).xy)";
     default: break;
   }

@@ -50,11 +50,11 @@ bool all_reach_barriers(const Module& module) {
 bool suits_sub_groups(const Module& module, const Target& target) {
   if (!passes::find_features(module).warps) return false;
   if (target.has_ptx_warps) return all_reach_barriers(module);
-  if (!target.has_sub_groups) return false;
+  if (target.sub_group_size == 0) return false;
   if (target.is_cpu && !has_few_constructs_with_meetings(module.functions[module.entry])) {
     return false;
   }
-  return passes::warps_stay_whole(module, target.warp_size);
+  return passes::subgroups_stay_whole(module, target.sub_group_size);
 }
 
 bool uses_sub_groups(const Module& module, const Target& target) {
@@ -69,7 +69,7 @@ std::string spell_thread_index_by_sub_group(const Module& module, unsigned axis,
   std::uint32_t stride = 1;
   for (unsigned faster = 0; faster < axis; ++faster) stride *= shape.at(faster);
   return format("(get_sub_group_id() * {}U + get_sub_group_local_id()) / {}U % {}U",
-                target.warp_size, stride, shape.at(axis));
+                target.sub_group_size, stride, shape.at(axis));
 }
 
 }  // namespace kiln::opencl

@@ -1,4 +1,4 @@
-// Warps as OpenCL's sub-groups or NVIDIA's own, for the kernels in which that is safe.
+// Warps made of OpenCL's sub-groups, or NVIDIA's own, for the kernels in which that is safe.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace kiln::opencl {
 
-/// Whether a kernel has warp operations that the device can run itself. It has `no_traps`, and
+/// Whether a kernel has warp operations that may use the device's own. It has `no_traps`, and
 /// its exchanges as they were. If so, all of a group's threads reach each barrier together.
 bool suits_sub_groups(const ir::Module& module, const Target& target);
 

@@ -7,9 +7,6 @@
 
 namespace kiln::opencl {
 
-/// The size that most code which uses warps was written for.
-inline constexpr std::uint32_t usual_warp_size = 32;
-
 /// What OpenCL C is generated for. The defaults are the least that OpenCL 1.2 promises.
 struct Target {
   std::uint64_t parameter_bytes = 1024;  ///< Of all of a kernel's parameters together.
@@ -23,9 +20,8 @@ struct Target {
   bool has_device_fences = false;  ///< Of OpenCL C 2.0 or 3.0.
   bool is_nvidia = false;
   bool is_cpu = false;
-  bool repeats_loads = false;   ///< Its compiler may move a plain load past a barrier.
-  bool has_sub_groups = false;  ///< Of the warp's size, with shuffles and ballots.
-  std::uint32_t warp_size = usual_warp_size;
+  bool repeats_loads = false;        ///< Its compiler may move a plain load past a barrier.
+  std::uint32_t sub_group_size = 0;  ///< Zero unless they have shuffles and ballots.
   /// The most that a thread of a GPU can have. This is NVIDIA's limit, past which its driver says
   /// no more than that a launch is out of resources.
   std::uint64_t local_bytes = std::uint64_t{512} << 10;

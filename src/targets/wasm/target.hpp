@@ -11,7 +11,7 @@ inline constexpr std::uint64_t most_pages = 1 << 16;
 /// right for an offset up to this: the pointer that it is added to cannot have wrapped below zero.
 inline constexpr std::uint32_t lowest_address = page_bytes;
 
-/// Of a vector, and of a warp.
+/// Of a vector.
 inline constexpr std::uint32_t lanes = 4;
 
 struct Target {

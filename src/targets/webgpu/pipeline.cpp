@@ -54,12 +54,12 @@ constexpr std::uint32_t widest_software_vector = 16;
 
 void lower_cooperation(Runner& runner, const Kernel& kernel, const Target& target) {
   const ir::Module& module = runner.module;
-  if (target.has_subgroups && !target.quirks.scatters_lanes && find_features(module).warps &&
-      warps_stay_whole(module, target.warp_size)) {
-    runner.run<lower_to_native_exchanges>(target.warp_size);
-    runner.run<split_ballots>(target.warp_size);
+  if (target.subgroup_size != 0 && !target.quirks.scatters_lanes && find_features(module).warps &&
+      subgroups_stay_whole(module, target.subgroup_size)) {
+    runner.run<lower_exchanges>(ExchangeOptions{.native_lanes = target.subgroup_size});
+    runner.run<split_ballots>(target.subgroup_size);
   } else {
-    runner.run<lower_exchanges>(target.warp_size);
+    runner.run<lower_exchanges>(ExchangeOptions{});
   }
   if (target.quirks.cuts_loops && threads_in(kernel.group) % widest_software_vector != 0) {
     make_barriers_uniform_for_spare_lanes(runner);
@@ -115,7 +115,8 @@ void lower_to_gpu_threads(Runner& runner, Kernel& kernel, const Target& target, 
     targets::overlap_loads(runner, code.tiling, gpu, {kernel.steady, code.wishes});
   }
   runner.run<overfetch>();  // After merging, which needs no more than is there.
-  if (target.has_subgroups) runner.run<pair_sums>(target.warp_size);  // Those that stay uncombined.
+  // Those that stay uncombined.
+  if (target.subgroup_size != 0) runner.run<pair_sums>(target.subgroup_size);
 }
 
 /// What the printer's layout cannot tell from the module.

@@ -19,8 +19,7 @@ constexpr targets::GroupShape groups_by_rank[] = {{128, 1, 1}, {32, 4, 1}, {32, 
 /// The probe asks about these, so it cannot do without them.
 Target for_probe(const Target& device) {
   Target target = least_device;
-  target.warp_size = device.warp_size;
-  target.has_subgroups = device.has_subgroups;
+  target.subgroup_size = device.subgroup_size;
   target.enables_subgroups = device.enables_subgroups;
   target.has_f16 = device.has_f16;
   return target;

@@ -41,7 +41,7 @@ class ModulePrinter {
   void print_directives() {
     out_.line("// {}", identifier(layout_.plan.kernel_name));
     if (computes_halves_) out_.line("enable f16;");
-    const bool uses_subgroups = entry_.contains(Op::lane) || entry_.contains(Op::shuffle) ||
+    const bool uses_subgroups = entry_.contains(Op::lane) || entry_.contains(Op::read_lane) ||
                                 entry_.contains(Op::ballot_word);
     if (!uses_subgroups || !target_.enables_subgroups) return;
     out_.line("enable subgroups;");

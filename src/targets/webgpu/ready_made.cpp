@@ -58,11 +58,9 @@ std::vector<ReadyMade> ready_made_probes() {
   std::vector<ReadyMade> all;
   for (const bool has_f16 : {false, true}) {
     for (const std::uint32_t subgroup : {0, 4, 8, 16, 32, 64}) {
-      const Target target{.warp_size = subgroup != 0 ? subgroup : usual_warp_size,
-                          .has_subgroups = subgroup != 0,
-                          .enables_subgroups = subgroup != 0,
-                          .has_f16 = has_f16};
-      const Order order = targets::probe::order_for(quirks_in_browsers, target.warp_size);
+      const Target target{
+          .subgroup_size = subgroup, .enables_subgroups = subgroup != 0, .has_f16 = has_f16};
+      const Order order = targets::probe::order_for(quirks_in_browsers);
       if (auto code = carry_out(order, target)) all.push_back(std::move(*code));
     }
   }

@@ -35,7 +35,7 @@ std::string_view pattern_of(Op op, Type result) {
     case Op::group_index: return "group.{0}";
     case Op::group_count: return "groups.{0}";
     case Op::lane: return "lane";
-    case Op::shuffle: return "subgroupShuffle({0}, {1})";
+    case Op::read_lane: return "subgroupShuffle({0}, {1})";
     case Op::ballot_word: return "subgroupBallot({0})[{1}]";
     default: return shader::common_pattern(op);
   }

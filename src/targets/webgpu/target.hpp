@@ -7,16 +7,12 @@
 
 namespace kiln::webgpu {
 
-/// The size that most code which uses warps was written for.
-inline constexpr std::uint32_t usual_warp_size = 32;
-
 /// What WGSL is generated for. The defaults are the least that WebGPU promises.
 struct Target {
   std::uint32_t shared_bytes = 16 << 10;
   std::uint32_t uniform_bytes = 64 << 10;  ///< Of one binding.
-  std::uint32_t warp_size = usual_warp_size;
-  bool has_subgroups = false;      ///< All of the warp's size.
-  bool enables_subgroups = false;  ///< Browsers need the directive, and wgpu rejects it.
+  std::uint32_t subgroup_size = 0;         ///< Zero unless there are subgroups, all of one size.
+  bool enables_subgroups = false;          ///< Browsers need the directive, and wgpu rejects it.
   bool has_f16 = false;
   bool has_i64 = false;  ///< This and the next are extensions of wgpu's.
   bool has_f64 = false;

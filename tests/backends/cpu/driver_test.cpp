@@ -29,10 +29,10 @@ TEST(CpuDriver, TakesTheFirstModuleThatWorks) {
   EXPECT_THAT(devices[0].properties().driver, HasSubstr("LLVM"));
 }
 
-TEST(CpuDriver, HasWarpsAsWideAsItsVectors) {
+TEST(CpuDriver, HasWarpsOf32WhateverItsVectors) {
   const testing::ScopedVariable width("KILN_CPU_LANES", "4");
   const auto driver = make_driver({CPU_MODULE});
-  EXPECT_EQ(driver->devices()[0].properties().warp_size, 4);
+  EXPECT_EQ(driver->devices()[0].properties().warp_size, 32);
   const testing::TestKernel code(testing::kernel_module(R"(
       %i: i64 = launch_index x
       %bytes: i64 = shl %i, i32 2

@@ -9,6 +9,7 @@
 namespace kiln::cuda {
 namespace {
 
+using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
@@ -124,9 +125,25 @@ TEST(CudaPipeline, AlignsABarrierOnlyIfNoThreadCanHaveLeft) {
   EXPECT_THAT(after_return_by("thread_index"), HasSubstr("barrier.sync 0"));
 }
 
+TEST(CudaPipeline, GivesAShufflesWidthToItsInstruction) {
+  const std::string ptx = ptx_of(R"(
+    %x: i32 = load %data [align 4]
+    %a: i32 = shuffle_up %x, i32 1, i32 8
+    %b: i32 = shuffle_xor %a, i32 2, i32 32
+    %c: i32 = shuffle_down %b, i32 3, i32 4
+    %d: i32 = shuffle %c, i32 0, %x
+    store %data, %d [align 4]
+    ret)");
+  EXPECT_THAT(ptx, ContainsRegex("shfl.sync.up.b32 [^;]*, 1, 6144, "));
+  EXPECT_THAT(ptx, ContainsRegex("shfl.sync.bfly.b32 [^;]*, 2, 31, "));
+  EXPECT_THAT(ptx, ContainsRegex("shfl.sync.down.b32 [^;]*, 3, 7199, "));
+  EXPECT_THAT(ptx, ContainsRegex("mad.lo.s32 [^;]*, -256, 8223;"));
+}
+
 TEST(CudaPipeline, MovesNoAccessAcrossCooperation) {
-  for (const char* between : {"barrier", "%n: i32 = barrier_count true", "fence [sequential]",
-                              "%n: i32 = shuffle_xor i32 0, i32 1", "%n: i64 = ballot true"}) {
+  for (const char* between :
+       {"barrier", "%n: i32 = barrier_count true", "fence [sequential]",
+        "%n: i32 = shuffle_xor i32 0, i32 1, i32 32", "%n: i64 = ballot true"}) {
     const std::string ptx = ptx_of(format(R"(
       %tile: ptr = address @tile
       %next: ptr = offset %tile, i64 4

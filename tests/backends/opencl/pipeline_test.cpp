@@ -136,7 +136,7 @@ TEST(OpenClFences, AreTheStandardOnesOrElseRefused) {
   EXPECT_THROW(source_for({}), UnsupportedFeature);
 }
 
-constexpr Target with_sub_groups{.has_sub_groups = true, .warp_size = 16};
+constexpr Target with_sub_groups{.sub_group_size = 32};
 
 /// A launch of groups that runs `before`, and then shuffles and votes.
 std::string source_with_warps(const Target& target, const runtime::GroupShape& group,
@@ -146,7 +146,7 @@ std::string source_with_warps(const Target& target, const runtime::GroupShape& g
     %lane: i32 = lane
     %is_low: bool = ult %x, i32 5
     {}
-    %next: i32 = shuffle_down %lane, i32 1
+    %next: i32 = shuffle_down %lane, i32 1, i32 32
     store %data, %next [align 4, volatile]
     %votes: i64 = ballot %is_low
     store %data, %votes [align 8, volatile]
@@ -159,7 +159,7 @@ std::string source_with_warps(const Target& target, const runtime::GroupShape& g
 }
 
 auto is_native() {
-  return AllOf(HasSubstr("intel_reqd_sub_group_size(16)"), HasSubstr("sub_group_shuffle("),
+  return AllOf(HasSubstr("intel_reqd_sub_group_size(32)"), HasSubstr("sub_group_shuffle("),
                HasSubstr("sub_group_ballot("), Not(HasSubstr("get_local_id")),
                Not(HasSubstr("shuffled")));
 }
@@ -172,10 +172,19 @@ TEST(OpenClPipeline, UsesSubGroupsOnlyIfTheDeviceHasThem) {
   EXPECT_THAT(source_with_warps({}, {32, 1, 1}), is_emulated());
 }
 
-TEST(OpenClPipeline, UsesSubGroupsOnlyInGroupsOfWholeWarps) {
-  EXPECT_THAT(source_with_warps(with_sub_groups, {6, 4, 2}), is_native());
+TEST(OpenClPipeline, UsesSubGroupsOnlyInGroupsThatFillThem) {
+  EXPECT_THAT(source_with_warps(with_sub_groups, {6, 8, 2}), is_native());
   EXPECT_THAT(source_with_warps(with_sub_groups, {24, 1, 1}),
-              AllOf(is_emulated(), HasSubstr("& 15U")));
+              AllOf(is_emulated(), HasSubstr("& 31U")));
+}
+
+TEST(OpenClPipeline, SplitsWideSubGroupsAndJoinsNarrowOnes) {
+  EXPECT_THAT(source_with_warps({.sub_group_size = 64}, {64, 1, 1}),
+              AllOf(HasSubstr("sub_group_size(64)"), HasSubstr("sub_group_shuffle("),
+                    Not(HasSubstr("barrier"))));
+  EXPECT_THAT(source_with_warps({.sub_group_size = 16}, {64, 1, 1}),
+              AllOf(HasSubstr("sub_group_size(16)"), HasSubstr("sub_group_ballot("),
+                    HasSubstr("shuffled"), Not(HasSubstr("sub_group_barrier"))));
 }
 
 TEST(OpenClPipeline, UsesSubGroupsOnlyIfAllThreadsReachEachMeeting) {
@@ -198,7 +207,7 @@ TEST(OpenClPipeline, SparesACpuSubGroupsInManyConstructs) {
                         %is{0}: bool = ult %group{0}, i32 {1}
                         store %data, i32 {0} [align 4, volatile]
                         if_else ^if{0} %is{0} {{
-                          %got{0}: i32 = shuffle %x, i32 {0}
+                          %got{0}: i32 = shuffle %x, i32 {0}, i32 32
                           exit ^if{0}
                         }} {{
                           exit ^if{0}

@@ -5,6 +5,7 @@
 #include "backends/engine_test.hpp"
 #include "backends/webgpu/engine.hpp"
 #include "kiln/error.hpp"
+#include "support/format.hpp"
 
 namespace kiln::webgpu {
 namespace {
@@ -47,12 +48,32 @@ TEST(Wgsl, ACountedLoopIsAFor) {
               ContainsRegex(R"(for \(var v[0-9]+ = 0u; .*\+\+\))"));
 }
 
-TEST(Wgsl, AWarpIsNoWiderThanABallot) {
-  AdapterInfo adapter;
-  adapter.limits.subgroup_size = 64;
-  EXPECT_EQ(properties_of(adapter).warp_size, 64);
-  adapter.limits.subgroup_size = 128;
-  EXPECT_EQ(properties_of(adapter).warp_size, 32);
+TEST(Wgsl, AWarpIs32ThreadsWhateverTheSubgroup) {
+  for (const std::uint32_t size : {0, 4, 64, 128}) {
+    AdapterInfo adapter;
+    adapter.limits.subgroup_size = size;
+    EXPECT_EQ(properties_of(adapter).warp_size, 32) << size;
+  }
+}
+
+TEST(Wgsl, AShuffleUsesASubgroupThatHoldsItsWidth) {
+  const auto source_with = [](std::uint32_t subgroup_size, int width) {
+    constexpr std::array<std::uint32_t, 3> group{64, 1, 1};
+    testing::TestKernel code(testing::kernel_module(format(R"(
+      %x: i32 = thread_index x
+      %got: i32 = shuffle_down %x, i32 1, i32 {}
+      store %data, %got [align 4]
+      ret)",
+                                                           width)),
+                             group);
+    code.over_groups = true;
+    code.module.group_size = group;
+    return code.compiled_for(Target{.subgroup_size = subgroup_size}).source;
+  };
+  const auto is_native = AllOf(HasSubstr("subgroupShuffle"), Not(HasSubstr("Barrier")));
+  EXPECT_THAT(source_with(64, 32), is_native);
+  EXPECT_THAT(source_with(8, 8), is_native);
+  EXPECT_THAT(source_with(8, 16), AllOf(Not(HasSubstr("subgroupShuffle")), HasSubstr("Barrier")));
 }
 
 TEST(Wgsl, AHugeLocalArrayIsRefused) {

@@ -410,7 +410,7 @@ TEST(Coarsen, NeverSharesAThreadWhereThatCouldBeSeen) {
               %mine: i32 = atomic exchange %out, i32 0 [align 4])",
         "store %to, %x [align 4, volatile]", "%lane: i32 = lane\nstore %to, %lane [align 4]",
         "%group: i32 = group_index x\nstore %to, %group [align 4]",
-        "%other: i32 = shuffle_xor %x, i32 1\nstore %to, %other [align 4]",
+        "%other: i32 = shuffle_xor %x, i32 1, i32 32\nstore %to, %other [align 4]",
         "barrier\nstore %to, %x [align 4]",
         R"(%local: ptr = address @local
               %slot: ptr = offset %local, %bytes

@@ -116,7 +116,7 @@ class IndexArithmetic {
     return choices.begin()[random_() % choices.size()];
   }
 
-  /// The index again, in a form that shows each warp to start at a multiple of its size.
+  /// The index again, in a form that shows each vector to start at a multiple of its size.
   Value aligned(Value index) {
     const Value lane = build.append({Op::lane}, {Type::i32}).result();
     const Value first = build.op(Op::sub, {index, lane});

@@ -93,7 +93,7 @@ TEST(WidenToLanes, OnlyWhatDependsOnTheLaneBecomesAVector) {
       %lane: i32 = lane
       %square: i32 = mul %n, %n
       %mixed: i32 = bit_xor %lane, %square
-      %of_lane_2: i32 = shuffle %mixed, i32 2
+      %of_lane_2: i32 = read_lane %mixed, i32 2
       store %p, %of_lane_2 [align 4]
       ret
     })",

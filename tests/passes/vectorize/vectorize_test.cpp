@@ -188,7 +188,7 @@ TEST(Vectorize, ExchangesBetweenLanes) {
         %n: i32 = lane
         %square: i32 = mul %n, %n
         %other: i32 = bit_xor %n, i32 1
-        %got: i32 = shuffle %square, %other
+        %got: i32 = read_lane %square, %other
         %is_more: bool = slt %square, %got
         %votes: i64 = ballot %is_more
         store %p, %votes [align 8]
@@ -357,11 +357,10 @@ TEST(VectorRows, AreNotUsedIfTheyWouldBeSlowToCompile) {
   EXPECT_EQ(lanes_for(kernel(scatters), true), 1U);
 }
 
-TEST(VectorRows, FitShortRowsOfAGroupUnlessWarpsShow) {
+TEST(VectorRows, FitShortRowsOfAGroup) {
   EXPECT_EQ(lanes_for(kernel(fill, {{8, 8, 1}}), true), 8U);
   EXPECT_EQ(lanes_for(kernel(fill, {{24, 1, 1}}), true), 16U);
-  EXPECT_EQ(lanes_for(kernel("%n: i32 = lane\n store %item, %n [align 4]", {{8, 8, 1}}), true),
-            16U);
+  EXPECT_EQ(lanes_for(kernel("%n: i32 = lane\n store %item, %n [align 4]", {{8, 8, 1}}), true), 8U);
 }
 
 TEST(VectorRows, NeedNoTestOfAnIndexThatWrapsAsAddressesDo) {

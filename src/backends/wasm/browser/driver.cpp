@@ -1,6 +1,7 @@
 #include "backends/wasm/browser/driver.hpp"
 
 #include "backends/wasm/browser/program.hpp"
+#include "image/warp.hpp"
 #include "kiln/error.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/tasks/browser/page.hpp"
@@ -139,7 +140,7 @@ class WasmDriver final : public runtime::Driver {
                                              : "one worker, as the page has no shared memory",
                     .memory_bytes = highest_address - lowest_address,
                     .compute_units = workers_,
-                    .warp_size = lanes,
+                    .warp_size = threads_in_warp,
                     .max_group_size = 1024,
                     .shared_bytes_per_group = 1 << 20})};
   }

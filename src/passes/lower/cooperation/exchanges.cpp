@@ -1,6 +1,10 @@
 #include "passes/lower/cooperation/exchanges.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <bitset>
+#include <vector>
 
 #include "passes/group_shape.hpp"
 #include "passes/rewriter.hpp"
@@ -14,122 +18,215 @@ using namespace ir;
 constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t word_bits = 32;
 
-enum class Warps : std::uint8_t { emulated, native };
+bool is_shuffle(Op op) {
+  return op == Op::shuffle || op == Op::shuffle_up || op == Op::shuffle_down ||
+         op == Op::shuffle_xor;
+}
 
-/// An exchange writes, waits, reads and waits again, so that the next one cannot overtake it.
+/// A shuffle through memory writes, waits and reads. It must wait before it writes too, if the warp
+/// has not waited since that array was last read.
 ///
-/// Votes are gathered in words that are zero in between, since each thread takes its own back. So
-/// one that has ended has no vote, and no thread is needed to stay and clear them.
+/// Votes are gathered in words that are zero in between, since whoever casts one takes it back. So
+/// a thread that has ended has no vote, and none is needed to stay and clear them.
 class LowerExchanges final : public Rewriter {
  public:
   LowerExchanges(const Function& entry, Builder& builder, Module& module, const GroupShape& shape,
-                 std::uint32_t warp_size, Warps warps)
+                 const ExchangeOptions& options)
       : Rewriter(entry, builder),
         module_(module),
+        options_(options),
         threads_(threads_in(shape)),
-        warp_size_(warp_size),
-        is_native_(warps == Warps::native),
-        lanes_per_word_(std::min(warp_size, word_bits)),
         thread_(linear_index(build, shape, {position(0), position(1), position(2)})),
-        lane_(is_native_ ? build.append({Op::lane}, {Type::i32}).result()
-                         : masked(thread_, warp_size - 1)) {
+        native_lane_(options.native_lanes > 1 ? build.op(Op::lane, {}) : Value{}),
+        lane_(lane_in_warp()),
+        uses_arrays_(entry.instructions) {
+    find_uses_of_arrays(source.body);
     if (source.contains(Op::barrier_count)) count_ = add_zeroed("vote_count", 1);
-    if (!is_native_ && source.contains(Op::ballot)) {
-      ballots_ = add_zeroed("ballots", divide_rounding_up(threads_, lanes_per_word_));
+    if (!holds_whole_warps() && source.contains(Op::ballot)) {
+      ballots_ = add_zeroed("ballots", divide_rounding_up(threads_, options_.warp_size));
     }
-    if (count_ || ballots_) build.append({Op::barrier});
+    if (count_ || ballots_) wait(Op::barrier);
   }
 
  private:
+  using Arrays = std::bitset<2>;
+
+  /// The lane that a shuffle asks for. If that is not valid, the thread keeps its own value.
+  struct Source {
+    Value lane;
+    Value is_valid;
+  };
+
   void rewrite(const Instruction& instruction) override {
     if (const Value result = lowered(instruction)) return bind(instruction.result(), result);
+    if (is_construct(instruction.op)) return copy_construct(instruction);
     copy(instruction);
+    if (instruction.op == Op::barrier || instruction.op == Op::warp_barrier) being_read_.reset();
+    if (is_terminator(instruction.op) && !entering_.empty()) being_read_ = entering_.back();
   }
 
   Value lowered(const Instruction& instruction) {
-    const auto operand = [&](std::size_t index) { return map(instruction.operands[index]); };
-    const auto from_lane = [&](Op op) { return build.op(op, {lane_, operand(1)}); };
-    if (is_native_ && instruction.op == Op::ballot) return {};
+    if (is_shuffle(instruction.op)) {
+      return is_native(instruction) ? native_shuffle(instruction) : shuffle_in_memory(instruction);
+    }
     switch (instruction.op) {
       case Op::lane: return lane_;
-      case Op::barrier_count: return count(operand(0));
-      case Op::ballot: return ballot(operand(0));
-      case Op::shuffle: return shuffle(operand(0), masked(operand(1), warp_size_ - 1));
-      case Op::shuffle_up: return shuffle(operand(0), from_lane(Op::sub));
-      case Op::shuffle_down: return shuffle(operand(0), from_lane(Op::add));
-      case Op::shuffle_xor: return shuffle(operand(0), from_lane(Op::bit_xor));
+      case Op::barrier_count: return count(map(instruction.operands[0]));
+      case Op::ballot: return ballot(map(instruction.operands[0]));
       default: return {};
     }
   }
 
+  bool holds_whole_warps() const { return options_.native_lanes >= options_.warp_size; }
+
+  Value lane_in_warp() {
+    if (!native_lane_) return masked(thread_, options_.warp_size - 1);
+    if (options_.native_lanes == options_.warp_size) return native_lane_;
+    return masked(holds_whole_warps() ? native_lane_ : thread_, options_.warp_size - 1);
+  }
+
+  // --- Votes -------------------------------------------------------------------------------------
+
   Value count(Value vote) {
     const Value counter = build.address(count_);
     update(counter, AtomicOp::add, build.select(vote, build.i32(1), build.i32(0)));
-    build.append({Op::barrier});
+    wait(Op::barrier);
     const Value total = build.load(Type::i32, counter);
-    build.append({Op::barrier});
+    wait(Op::barrier);
     update(counter, AtomicOp::add, build.select(vote, build.i32(-1), build.i32(0)));
     return total;
   }
 
   Value ballot(Value vote) {
-    const Value own_index = build.op(Op::udiv, {thread_, build.i32(lanes_per_word_)});
-    const Value bit = build.op(Op::shl, {build.i32(1), masked(lane_, word_bits - 1)});
-    const Value cast = build.select(vote, bit, build.i32(0));
-    update(word(ballots_, own_index), AtomicOp::bit_xor, cast);
-    build.append({Op::warp_barrier});
-    const Value votes = warp_size_ > word_bits ? wide_ballot(own_index) : ballot_word(own_index);
-    build.append({Op::warp_barrier});
-    update(word(ballots_, own_index), AtomicOp::bit_xor, cast);
-    return votes;
+    if (!native_lane_) {
+      const Value bit = build.op(Op::shl, {build.i32(1), lane_});
+      const Value cast = build.select(vote, bit, build.i32(0));
+      return gather_votes([&](Value votes) { update(votes, AtomicOp::bit_xor, cast); });
+    }
+    const Value native = build.op(Op::ballot, {vote});
+    if (options_.native_lanes == options_.warp_size) return native;
+    if (holds_whole_warps()) {
+      const Value own = build.op(Op::lshr, {native, masked(native_lane_, -options_.warp_size)});
+      return build.op(Op::bit_and, {own, build.constant(Type::i64, low_bits(options_.warp_size))});
+    }
+    // The first lane to vote in each subgroup casts the votes of all.
+    const Value bits = build.op(Op::low_word, {native});
+    const Value cast = build.op(Op::shl, {bits, masked(lane_, -options_.native_lanes)});
+    const Value is_first = build.op(Op::eq, {native_lane_, build.op(Op::trailing_zeros, {bits})});
+    return gather_votes([&](Value votes) {
+      build.if_then(is_first, [&] { update(votes, AtomicOp::bit_xor, cast); });
+    });
   }
 
-  Value ballot_word(Value index) {
-    return build.convert(Op::zext, Type::i64, build.load(Type::i32, word(ballots_, index)));
+  Value gather_votes(auto&& toggle_in) {
+    const Value own = word(ballots_, build.op(Op::udiv, {thread_, build.i32(options_.warp_size)}));
+    toggle_in(own);
+    wait(Op::warp_barrier);
+    const Value votes = build.load(Type::i32, own);
+    wait(Op::warp_barrier);
+    toggle_in(own);
+    return build.convert(Op::zext, Type::i64, votes);
   }
 
-  /// A short last warp may have no second word.
-  Value wide_ballot(Value own_index) {
-    const Value low = masked(own_index, ~1U);
-    const Value high = build.op(Op::bit_or, {own_index, build.i32(1)});
-    const Value has_high =
-        build.op(Op::ult, {high, build.i32(divide_rounding_up(threads_, word_bits))});
-    const Value upper =
-        build.op(Op::shl, {ballot_word(build.select(has_high, high, low)), build.i32(word_bits)});
-    return build.op(Op::bit_or, {ballot_word(low), build.select(has_high, upper, build.i64(0))});
+  // --- Shuffles ----------------------------------------------------------------------------------
+
+  /// A power of two such that each lane reads within its own aligned run of that many.
+  std::uint64_t span_of(const Instruction& shuffle) const {
+    if (shuffle.op == Op::shuffle_xor) {
+      const auto mask = source.constant(shuffle.operands[1]);
+      return mask ? std::bit_ceil(mask->bits + 1) : options_.warp_size;
+    }
+    const auto width = source.constant(shuffle.operands[2]);
+    return width ? width->bits : options_.warp_size;
   }
 
-  Value shuffle(Value value, Value source_lane) {
-    return is_native_ ? native_shuffle(value, source_lane) : emulated_shuffle(value, source_lane);
+  bool is_native(const Instruction& shuffle) const {
+    return native_lane_ && (holds_whole_warps() || span_of(shuffle) <= options_.native_lanes);
   }
 
-  Value thread_in(Value lane) {
-    return build.op(Op::add, {masked(thread_, ~(warp_size_ - 1)), lane});
+  /// `lane` may count from the start of any aligned run that holds the shuffle's span.
+  Source source_of(const Instruction& shuffle, Value lane) {
+    const Value n = map(shuffle.operands[1]);
+    const Value width = map(shuffle.operands[2]);
+    const Value last = build.op(Op::sub, {width, build.i32(1)});
+    const Value place = build.op(Op::bit_and, {lane, last});
+    switch (shuffle.op) {
+      case Op::shuffle_up: return {build.op(Op::sub, {lane, n}), build.op(Op::ule, {n, place})};
+      case Op::shuffle_down:
+        return {build.op(Op::add, {lane, n}),
+                build.op(Op::ult, {build.op(Op::add, {place, n}), width})};
+      case Op::shuffle_xor: {
+        const Value other = build.op(Op::bit_xor, {lane, n});
+        const Value is_in_segment = build.op(Op::ult, {n, width});
+        return {other, build.op(Op::bit_or, {is_in_segment, build.op(Op::ult, {other, lane})})};
+      }
+      default: {
+        const Value first = build.op(Op::bit_and, {lane, build.op(Op::sub, {build.i32(0), width})});
+        return {build.op(Op::bit_or, {first, build.op(Op::bit_and, {n, last})}),
+                build.boolean(true)};
+      }
+    }
   }
 
-  Value lane_exists(Value lane) {
-    const Value in_warp = build.op(Op::ult, {lane, build.i32(warp_size_)});
-    if (threads_ % warp_size_ == 0) return in_warp;
-    return build.op(Op::bit_and,
-                    {in_warp, build.op(Op::ult, {thread_in(lane), build.i32(threads_)})});
+  Value native_shuffle(const Instruction& shuffle) {
+    const auto [lane, is_valid] = source_of(shuffle, native_lane_);
+    return build.op(Op::read_lane,
+                    {map(shuffle.operands[0]), build.select(is_valid, lane, native_lane_)});
   }
 
-  Value native_shuffle(Value value, Value source_lane) {
-    const Value lane = build.select(lane_exists(source_lane), source_lane, lane_);
-    return build.append({Op::shuffle, {value, lane}}, {Type::i32}).result();
+  /// A lane that keeps its own value loads another all the same. Neighbouring lanes then load
+  /// neighbouring words, which a vector does at once.
+  Value shuffle_in_memory(const Instruction& shuffle) {
+    const Value value = map(shuffle.operands[0]);
+    const auto [lane, is_valid] = source_of(shuffle, lane_);
+    Value other = build.op(
+        Op::add, {masked(thread_, -options_.warp_size), masked(lane, options_.warp_size - 1)});
+    if (threads_ % options_.warp_size != 0) {
+      other = build.op(Op::umin, {other, build.i32(threads_ - 1)});
+    }
+    const std::size_t array = free_array();
+    build.store(word(arrays_.at(array), thread_), value);
+    wait(Op::warp_barrier);
+    being_read_.set(array);
+    return build.select(is_valid, build.load(Type::i32, word(arrays_.at(array), other)), value);
   }
 
-  Value emulated_shuffle(Value value, Value source_lane) {
-    if (!shuffled_) shuffled_ = add("shuffled", threads_);
-    const Value other = thread_in(source_lane);
-    const Value exists = lane_exists(source_lane);
-    build.store(word(shuffled_, thread_), value);
-    build.append({Op::warp_barrier});
-    const Value result =
-        build.load(Type::i32, word(shuffled_, build.select(exists, other, thread_)));
-    build.append({Op::warp_barrier});
-    return result;
+  // --- Which arrays may be written ---------------------------------------------------------------
+
+  std::size_t free_array() {
+    const std::size_t array = options_.has_memory_to_spare && being_read_ == Arrays{1} ? 1 : 0;
+    if (being_read_[array]) wait(Op::warp_barrier);
+    if (!arrays_.at(array)) arrays_.at(array) = add("shuffled", threads_);
+    return array;
   }
+
+  void wait(Op barrier) {
+    build.append({barrier});
+    being_read_.reset();
+  }
+
+  bool find_uses_of_arrays(const Region& region) {
+    bool found = false;
+    for (const InstructionId id : region) {
+      const Instruction& instruction = source.instructions[id];
+      bool& uses = uses_arrays_[id];
+      uses = is_shuffle(instruction.op) && !is_native(instruction);
+      for (const Region& inner : instruction.regions) uses |= find_uses_of_arrays(inner);
+      found |= uses;
+    }
+    return found;
+  }
+
+  void copy_construct(const Instruction& construct) {
+    const Arrays after = uses_arrays_[construct.id] ? ~Arrays{} : being_read_;
+    if (construct.op == Op::loop) being_read_ = after;
+    entering_.push_back(being_read_);
+    copy(construct);
+    entering_.pop_back();
+    being_read_ = after;
+  }
+
+  // --- Shared words ------------------------------------------------------------------------------
 
   VariableId add(const char* name, std::uint64_t words) {
     return module_.variables.add({name, Space::shared, words * word_bytes, word_bytes});
@@ -160,27 +257,29 @@ class LowerExchanges final : public Rewriter {
   Value position(unsigned axis) { return build.position(Op::thread_index, axis); }
 
   Module& module_;
+  ExchangeOptions options_;
   std::uint32_t threads_;
-  std::uint32_t warp_size_;
-  bool is_native_;
-  std::uint32_t lanes_per_word_;
   Value thread_;
+  Value native_lane_;  ///< None if the hardware's lanes are not used.
   Value lane_;
   VariableId count_;
   VariableId ballots_;
-  VariableId shuffled_;
+  std::array<VariableId, 2> arrays_;
+  Table<Instruction, bool> uses_arrays_;  ///< Itself, or in its regions.
+  Arrays being_read_;                     ///< Those that another lane may not have finished with.
+  std::vector<Arrays> entering_;          ///< The same at the start of each enclosing construct.
 };
 
 class SplitBallots final : public Rewriter {
  public:
-  SplitBallots(const Function& entry, Builder& builder, std::uint32_t warp_size)
-      : Rewriter(entry, builder), warp_size_(warp_size) {}
+  SplitBallots(const Function& entry, Builder& builder, std::uint32_t subgroup_size)
+      : Rewriter(entry, builder), subgroup_size_(subgroup_size) {}
 
  private:
   void rewrite(const Instruction& ballot) override {
     if (ballot.op != Op::ballot) return void(copy(ballot));
     Value votes = build.i64(0);
-    for (std::uint32_t first = 0; first < warp_size_; first += word_bits) {
+    for (std::uint32_t first = 0; first < subgroup_size_; first += word_bits) {
       const Value word =
           build.op(Op::ballot_word, {map(ballot.operands[0]), build.i32(first / word_bits)});
       const Value placed = build.op(Op::shl, {build.op(Op::zext, {word}), build.i32(first)});
@@ -189,30 +288,23 @@ class SplitBallots final : public Rewriter {
     bind(ballot.result(), votes);
   }
 
-  std::uint32_t warp_size_;
+  std::uint32_t subgroup_size_;
 };
-
-void lower(Module& module, std::uint32_t warp_size, Warps warps) {
-  if (!module.group_size) return;
-  Function& entry = module.functions[module.entry];
-  constexpr std::array lowered{Op::lane,       Op::barrier_count, Op::ballot,     Op::shuffle,
-                               Op::shuffle_up, Op::shuffle_down,  Op::shuffle_xor};
-  if (std::ranges::none_of(lowered, [&](Op op) { return entry.contains(op); })) return;
-  rewrite_function<LowerExchanges>(entry, module, *module.group_size, warp_size, warps);
-}
 
 }  // namespace
 
-void lower_exchanges(Module& module, std::uint32_t warp_size) {
-  lower(module, warp_size, Warps::emulated);
+void lower_exchanges(Module& module, const ExchangeOptions& options) {
+  if (!module.group_size) return;
+  Function& entry = module.functions[module.entry];
+  const bool has_any = entry.contains([](const Instruction& each) {
+    const Op op = each.op;
+    return is_shuffle(op) || op == Op::lane || op == Op::barrier_count || op == Op::ballot;
+  });
+  if (has_any) rewrite_function<LowerExchanges>(entry, module, *module.group_size, options);
 }
 
-void lower_to_native_exchanges(Module& module, std::uint32_t warp_size) {
-  lower(module, warp_size, Warps::native);
-}
-
-void split_ballots(Module& module, std::uint32_t warp_size) {
-  rewrite_function<SplitBallots>(module.functions[module.entry], warp_size);
+void split_ballots(Module& module, std::uint32_t subgroup_size) {
+  rewrite_function<SplitBallots>(module.functions[module.entry], subgroup_size);
 }
 
 }  // namespace kiln::passes

@@ -135,7 +135,7 @@ class OneThread final : public Continuation {
 
 /// Of the states that some threads are in, the highest is always the one to run next: a wait for a
 /// warp ranks above any for the group, and that above having ended. Each loop over threads gives
-/// it. `lanes` threads run each iteration of such a loop: one, or a whole warp.
+/// it. Each iteration of such a loop runs a vector of `lanes` threads, which may be one.
 class Scheduler {
  public:
   Scheduler(const Function& entry, Builder& builder, const Plan& plan, const HeaderReader& header,
@@ -173,7 +173,7 @@ class Scheduler {
     const std::uint32_t last = plan_.last_for_group;
     if (last == plan_.waits.size()) return highest;
     return unless(build.op(Op::ule, {highest, build.i32(last)}), highest, [&] {
-      return highest_over(warp_count(), [&](Value warp) { return settle_warp(warp); });
+      return highest_over(build.i32(warp_count()), [&](Value warp) { return settle_warp(warp); });
     });
   }
 
@@ -210,8 +210,8 @@ class Scheduler {
 
   Value for_group(auto&& body) {
     if (plan_.shape[0] % lanes_ != 0) {
-      return highest_of_lanes(
-          highest_over(warp_count(), [&](Value warp) { return in_lanes(warp, body); }));
+      return highest_of_lanes(highest_over(build.i32(vector_count()),
+                                           [&](Value vector) { return in_lanes(vector, body); }));
     }
     // A row that was unrolled would leave LLVM's vectoriser only the columns, which need gathers.
     const Attributes of_row{.keep_rolled = plan_.shape[0] != plan_.threads};
@@ -220,7 +220,7 @@ class Scheduler {
         return highest_over(
             build.i32(plan_.shape[0] / lanes_),
             [&](Value iteration) {
-              const Value x = lanes_ == 1 ? iteration : own_thread(iteration);
+              const Value x = own_thread(iteration);
               return body(Thread{{x, y, z}, linear_index(build, plan_.shape, {x, y, z})});
             },
             of_row);
@@ -229,37 +229,39 @@ class Scheduler {
   }
 
   Value for_warp(Value warp, auto&& body) {
-    if (lanes_ > 1) return highest_of_lanes(in_lanes(warp, body));
-    const Value first = build.op(Op::mul, {warp, build.i32(warp_size_)});
-    Value lanes = build.i32(warp_size_);
-    if (plan_.threads % warp_size_ != 0) {
-      lanes = build.op(Op::umin, {lanes, build.op(Op::sub, {build.i32(plan_.threads), first})});
+    const std::uint32_t vectors_in_warp = warp_size_ / lanes_;
+    const Value first = build.op(Op::mul, {warp, build.i32(vectors_in_warp)});
+    Value count = build.i32(vectors_in_warp);
+    if (vector_count() % vectors_in_warp != 0) {
+      count = build.op(Op::umin, {count, build.op(Op::sub, {build.i32(vector_count()), first})});
     }
-    return highest_over(
-        lanes, [&](Value lane) { return body(thread_at(build.op(Op::add, {first, lane}))); });
+    return highest_of_lanes(highest_over(
+        count, [&](Value vector) { return in_lanes(build.op(Op::add, {first, vector}), body); }));
   }
 
-  Value in_lanes(Value warp, auto&& body) {
-    const Value linear = own_thread(warp);
+  Value in_lanes(Value vector, auto&& body) {
+    const Value linear = own_thread(vector);
     const auto run = [&] { return body(thread_at(linear)); };
     if (plan_.threads % lanes_ == 0) return run();
     return unless(build.op(Op::ule, {build.i32(plan_.threads), linear}), build.i32(0), run);
   }
 
-  /// Every warp has a lane 0, and without `states` each lane's is the same.
+  /// Every vector has a lane 0, and without `states` each lane's is the same.
   Value highest_of_lanes(Value state) {
     if (lanes_ == 1) return state;
     for (std::uint32_t distance = 1; plan_.states && distance < lanes_; distance *= 2) {
       const Value other = build.op(Op::bit_xor, {lane(), build.i32(distance)});
-      state = build.op(Op::umax, {state, build.op(Op::shuffle, {state, other})});
+      state = build.op(Op::umax, {state, build.op(Op::read_lane, {state, other})});
     }
-    return build.op(Op::shuffle, {state, build.i32(0)});
+    return build.op(Op::read_lane, {state, build.i32(0)});
   }
 
-  Value warp_count() { return build.i32(divide_rounding_up(plan_.threads, warp_size_)); }
+  std::uint32_t warp_count() const { return divide_rounding_up(plan_.threads, warp_size_); }
+  std::uint32_t vector_count() const { return divide_rounding_up(plan_.threads, lanes_); }
   Value lane() { return build.append({Op::lane}, {Type::i32}).result(); }
-  Value own_thread(Value warp) {
-    return build.op(Op::add, {build.op(Op::mul, {warp, build.i32(lanes_)}), lane()});
+  Value own_thread(Value vector) {
+    if (lanes_ == 1) return vector;
+    return build.op(Op::add, {build.op(Op::mul, {vector, build.i32(lanes_)}), lane()});
   }
 
   Thread thread_at(Value linear) {
@@ -312,8 +314,10 @@ class Scheduler {
   std::uint32_t lanes_;
 };
 
-void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
-           std::uint32_t header_offset) {
+}  // namespace
+
+void lower_groups_to_loops(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
+                           std::uint32_t header_offset) {
   if (!module.group_size) return;
   add_waits_at_joins(module);
   const HeaderReader header(module, header_offset);
@@ -330,17 +334,6 @@ void lower(Module& module, std::uint32_t warp_size, std::uint32_t lanes,
       space = lanes == 1 ? Space::local : Space::shared;
     }
   }
-}
-
-}  // namespace
-
-void lower_groups_to_loops(Module& module, std::uint32_t warp_size, std::uint32_t header_offset) {
-  lower(module, warp_size, 1, header_offset);
-}
-
-void lower_groups_to_warp_loops(Module& module, std::uint32_t warp_size,
-                                std::uint32_t header_offset) {
-  lower(module, warp_size, warp_size, header_offset);
 }
 
 }  // namespace kiln::passes

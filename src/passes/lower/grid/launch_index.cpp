@@ -112,16 +112,18 @@ class RowBuilder {
     return finish();
   }
 
-  /// A small kernel gets a copy of itself for whole warps, in which no lane needs a test.
-  Function for_warp(std::uint32_t warp_size) {
+  /// A small kernel gets a copy of itself for whole vectors, in which no lane needs a test.
+  Function for_vector(std::uint32_t lanes) {
     constexpr std::size_t largest_copied = 400;
     const Value lane = build.append({Op::lane}, {Type::i32}).result();
-    const Value step = build.constant(type_, warp_size);
-    const auto run_warp = [&](Value first) { run(add(first, resized_index(build, lane, type_))); };
+    const Value step = build.constant(type_, lanes);
+    const auto run_vector = [&](Value first) {
+      run(add(first, resized_index(build, lane, type_)));
+    };
     const auto run_part = [&](Value first) {
       const Value count = build.op(Op::smin, {build.op(Op::sub, {end_, first}), step});
       build.if_then(build.op(Op::slt, {lane, resized_index(build, count, Type::i32)}),
-                    [&] { run_warp(first); });
+                    [&] { run_vector(first); });
     };
     const bool is_copied = entry_.size(entry_.body) <= largest_copied;
     // A narrow counter would be extended for addresses in each iteration, and the next would wait.
@@ -132,8 +134,8 @@ class RowBuilder {
       const Value first = resized_index(build, counter, type_);
       if (!is_copied) run_part(first);
       build.if_then(build.op(Op::slt, {last, counter}), [&] { build.exit(loop, {first}); });
-      if (is_copied) run_warp(first);
-      build.repeat(loop, {add(counter, build.i64(warp_size))});
+      if (is_copied) run_vector(first);
+      build.repeat(loop, {add(counter, build.i64(lanes))});
     })[0];
     if (is_copied) run_part(rest);
     return finish();
@@ -191,9 +193,9 @@ void lower_launch_index_to_loop(Module& module) {
   entry = RowBuilder(entry).for_one_thread();
 }
 
-void lower_launch_index_to_warp_loop(Module& module, std::uint32_t warp_size) {
+void lower_launch_index_to_vector_loop(Module& module, std::uint32_t lanes) {
   Function& entry = module.functions[module.entry];
-  entry = RowBuilder(entry).for_warp(warp_size);
+  entry = RowBuilder(entry).for_vector(lanes);
 }
 
 }  // namespace kiln::passes

@@ -35,8 +35,8 @@ KILN_PASS(lower_launch_index_to_grid, .leaves = {no_launch_index});
 void lower_launch_index_to_loop(ir::Module& module);
 KILN_PASS(lower_launch_index_to_loop, .expects = {no_traps}, .leaves = {no_launch_index});
 
-/// The same for an entry that all threads of a warp run, taking an index each in every iteration.
-void lower_launch_index_to_warp_loop(ir::Module& module, std::uint32_t warp_size);
-KILN_PASS(lower_launch_index_to_warp_loop, .expects = {no_traps}, .leaves = {no_launch_index});
+/// The same for an entry that all lanes of a vector run, taking an index each in every iteration.
+void lower_launch_index_to_vector_loop(ir::Module& module, std::uint32_t lanes);
+KILN_PASS(lower_launch_index_to_vector_loop, .expects = {no_traps}, .leaves = {no_launch_index});
 
 }  // namespace kiln::passes

@@ -55,14 +55,21 @@ std::int32_t kiln_dynamic_shared_size() { outside_kernel(); }
 void kiln_barrier() { outside_kernel(); }
 void kiln_warp_barrier() { outside_kernel(); }
 std::int32_t kiln_barrier_count(bool /*vote*/) { outside_kernel(); }
-std::uint32_t kiln_shuffle(std::uint32_t /*value*/, std::int32_t /*lane*/) { outside_kernel(); }
-std::uint32_t kiln_shuffle_up(std::uint32_t /*value*/, std::int32_t /*distance*/) {
+std::uint32_t kiln_shuffle(std::uint32_t /*value*/, std::int32_t /*lane*/, std::int32_t /*width*/) {
   outside_kernel();
 }
-std::uint32_t kiln_shuffle_down(std::uint32_t /*value*/, std::int32_t /*distance*/) {
+std::uint32_t kiln_shuffle_up(std::uint32_t /*value*/, std::int32_t /*distance*/,
+                              std::int32_t /*width*/) {
   outside_kernel();
 }
-std::uint32_t kiln_shuffle_xor(std::uint32_t /*value*/, std::int32_t /*mask*/) { outside_kernel(); }
+std::uint32_t kiln_shuffle_down(std::uint32_t /*value*/, std::int32_t /*distance*/,
+                                std::int32_t /*width*/) {
+  outside_kernel();
+}
+std::uint32_t kiln_shuffle_xor(std::uint32_t /*value*/, std::int32_t /*mask*/,
+                               std::int32_t /*width*/) {
+  outside_kernel();
+}
 std::uint64_t kiln_ballot(bool /*vote*/) { outside_kernel(); }
 void kiln_group_fence() {}
 std::int32_t kiln_group_is_whole() { outside_kernel(); }

@@ -24,13 +24,13 @@ constexpr std::uint32_t warp_size = 2;
 
 void exchanges(Module& module) {
   module.group_size = {threads, 1, 1};
-  lower_exchanges(module, warp_size);
+  lower_exchanges(module, {.warp_size = warp_size});
   testing::run_passes(clean_up, module);
 }
 
 void loops(Module& module) {
   module.group_size = {threads, 1, 1};
-  lower_groups_to_loops(module, warp_size, 0);
+  lower_groups_to_loops(module, warp_size, 1, 0);
   testing::run_passes(clean_up, module);
 }
 
@@ -42,7 +42,7 @@ TEST(LowerExchanges, ShufflesThroughSharedMemory) {
   expect_rewrite(exchanges, R"(
     site #0 "{0}" "" 0
     entry function @k() {
-      %got: i32 = shuffle_down i32 7, i32 1
+      %got: i32 = shuffle_down i32 7, i32 1, i32 2
       %wide: i64 = zext %got
       trap #0 %wide
     }
@@ -314,7 +314,7 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
       testing::run_passes(make_barriers_uniform, module);
       EXPECT_FALSE(module.functions[module.entry].contains(Op::warp_barrier));
     }
-    lower_groups_to_loops(module, warp_size, 0);
+    lower_groups_to_loops(module, warp_size, 1, 0);
     assign_address_spaces(module);
     expand_atomics(module, {});
     validate(module);
@@ -351,7 +351,7 @@ TEST(LoweredGroup, ABarrierWaitsForTheSlowestWarp) {
     %value: i32 = loop ^l i32 0, %t (%i: i32, %x: i32) {
       %done: bool = eq %i, %warp
       if_else ^a %done { exit ^l %x } { exit ^a }
-      %other: i32 = shuffle_xor %x, i32 1
+      %other: i32 = shuffle_xor %x, i32 1, i32 2
       %y: i32 = add %other, i32 10
       %next: i32 = add %i, i32 1
       repeat ^l %next, %y

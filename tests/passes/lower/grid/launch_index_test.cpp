@@ -133,7 +133,7 @@ TEST(LowerLaunchIndex, AReturnEndsOneIterationOfTheLoop) {
 }
 
 TEST(LowerLaunchIndex, WholeWarpsComeFirstAndThenTheRest) {
-  expect_rewrite([](ir::Module& module) { lower_launch_index_to_warp_loop(module, 4); }, R"(
+  expect_rewrite([](ir::Module& module) { lower_launch_index_to_vector_loop(module, 4); }, R"(
     function @use(%i: i64)
     entry function @k() {
       %i: i64 = launch_index x

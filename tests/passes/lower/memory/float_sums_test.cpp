@@ -77,7 +77,7 @@ bool pairs(int distance, std::string_view between = "") {
                                         between, distance));
   const bool has_changed = pair_sums(module, 32);
   validate(module);
-  EXPECT_EQ(module.functions[module.entry].contains(Op::shuffle), has_changed);
+  EXPECT_EQ(module.functions[module.entry].contains(Op::read_lane), has_changed);
   return has_changed;
 }
 
