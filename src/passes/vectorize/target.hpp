@@ -28,6 +28,9 @@ struct VectorTarget {
   /// Then threads that walk rows move them in tiles.
   bool has_cheap_shuffles = false;
 
+  /// Whether a vector may have a lane for each thread of a warp, and so take several registers.
+  bool joins_registers = false;
+
   /// Whether the compiler that follows vectorises simple loops, which makes scalar code cheaper.
   bool vectorizes_simple_loops = false;
 

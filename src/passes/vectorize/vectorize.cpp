@@ -34,6 +34,9 @@ namespace {
 /// With more than this for each lane, a vector's locals no longer fit in a cache.
 constexpr std::uint64_t most_local_bytes = std::uint64_t{16} * 1024;
 
+/// A larger tile is far from fitting in registers, and costs more than a whole warp's lanes save.
+constexpr std::uint32_t most_lanes_for_tiles = 16;
+
 bool has_large_locals(const Module& module) {
   std::uint64_t bytes = 0;
   for (const Variable& variable : module.variables) {
@@ -43,18 +46,31 @@ bool has_large_locals(const Module& module) {
 }
 
 /// Lanes that straddle the rows of a group would need gathers, so short rows get short vectors.
-VectorTarget fitted_to_group(const Module& module, VectorTarget target) {
+VectorTarget fitted_to_rows(const Module& module, VectorTarget target) {
   constexpr std::uint32_t fewest_lanes = 4;
-  if (std::getenv("WIDE") && module.group_size && find_features(module).warps) {
-    target.lanes = 32;
-    target.has_cheap_shuffles = false;
-    return target;
-  }
   if (!module.group_size || threads_in(*module.group_size) == module.group_size->front())
     return target;
   const std::uint32_t lanes = std::gcd(module.group_size->front(), target.lanes);
   if (lanes >= fewest_lanes) target.lanes = lanes;
   return target;
+}
+
+/// In a vector that holds a whole warp, no shuffle passes through memory.
+bool suits_whole_warps(const Module& module, const VectorTarget& target) {
+  if (!target.joins_registers || !module.group_size || !find_features(module).warps) return false;
+  const std::uint32_t row = module.group_size->front();
+  const bool is_one_row = row == threads_in(*module.group_size);
+  return (is_one_row ? row >= threads_in_warp : row % threads_in_warp == 0) &&
+         exchanges_are_in_step(module);
+}
+
+/// The vectors to try, best first.
+std::vector<VectorTarget> candidates_for(const Module& module, const VectorTarget& target) {
+  if (target.lanes == 1 || has_large_locals(module) || may_spin(module)) return {};
+  if (!suits_whole_warps(module, target)) return {fitted_to_rows(module, target)};
+  VectorTarget whole_warp = target;
+  whole_warp.lanes = threads_in_warp;
+  return {whole_warp, target};
 }
 
 /// With no warp operations, nothing shows where warps end. Then they have `unseen_warp_size`.
@@ -64,8 +80,7 @@ void lower_groups(Runner& runner, std::uint32_t lanes, std::uint32_t unseen_warp
   const std::uint32_t warp_size = find_features(module).warps ? threads_in_warp : unseen_warp_size;
   if (lanes == warp_size && lanes > 1) runner.run<remove_warp_barriers_in_step>();
   const std::uint32_t native_lanes = lanes > 1 && exchanges_are_in_step(module) ? lanes : 1;
-  runner.run<lower_exchanges>(
-      ExchangeOptions{.native_lanes = native_lanes, .has_memory_to_spare = true});
+  runner.run<lower_exchanges>(ExchangeOptions{.native_lanes = native_lanes, .has_one_core = true});
   runner.run<lower_groups_to_loops>(warp_size, lanes, header_offset);
   runner.run<lower_launch_index_to_loop>();
 }
@@ -104,6 +119,7 @@ bool vectorize(Runner& runner, const VectorTarget& target) {
   runner.run<give_lanes_their_locals>(target.lanes);
   std::optional<LaneDivergence> divergence(std::in_place, module, target.lanes);
   if (target.has_cheap_shuffles && runner.run<batch_row_walks>(*divergence, target.lanes)) {
+    if (target.lanes > most_lanes_for_tiles) return false;
     clean_up(runner);  // Of the addresses and tests that a batch does not use, or they would count.
     divergence.emplace(module, target.lanes);
   }
@@ -121,16 +137,14 @@ bool vectorize(Runner& runner, const VectorTarget& target) {
 std::uint32_t lower_to_vector_rows(Runner& runner, const VectorTarget& target,
                                    std::uint32_t header_offset, const CounterRules& counters) {
   runner.require("lower_to_vector_rows", {linked, no_traps, no_prints});
-  const Module& module = runner.module;
-  if (target.lanes > 1 && !has_large_locals(module) && !may_spin(module)) {
-    const VectorTarget fitted = fitted_to_group(module, target);
-    Module copy = module;
+  for (const VectorTarget& candidate : candidates_for(runner.module, target)) {
+    Module copy = runner.module;
     Runner attempt(copy, runner);
-    lower_to_one_vector(attempt, fitted.lanes, header_offset);
+    lower_to_one_vector(attempt, candidate.lanes, header_offset);
     share_within_piece(attempt, counters);
-    if (vectorize(attempt, fitted)) {
+    if (vectorize(attempt, candidate)) {
       runner.adopt(attempt);
-      return fitted.lanes;
+      return candidate.lanes;
     }
   }
   runner.run<restrict_wrap_promises>();  // Before the loops, whose counters' promises hold.

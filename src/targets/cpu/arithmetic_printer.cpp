@@ -204,6 +204,8 @@ class ArithmeticPrinter {
 
   void print_mask_bits() {
     const unsigned lanes = lanes_of(out.function.type(in_[0]));
+    if (lanes == bit_width(Type::i32))
+      return out.define(result_, "bitcast {} to i32", out.typed(in_[0]));
     out.define(result_, "zext i{} {} to i32", lanes,
                out.temporary("bitcast {} to i{}", out.typed(in_[0]), lanes));
   }

@@ -35,6 +35,7 @@ passes::VectorTarget vectors_of(std::uint32_t lanes) {
   return {.lanes = lanes,
           .has_masked_accesses = lanes >= avx2_lanes,
           .has_cheap_shuffles = true,
+          .joins_registers = lanes >= avx2_lanes,  // Or each access would take 32 branches.
           .vectorizes_simple_loops = true};
 }
 

@@ -18,6 +18,9 @@ using namespace ir;
 constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t word_bits = 32;
 
+/// Of a sum of lanes and threads, whose promise tells the vectoriser that it keeps their stride.
+constexpr Attributes small{.no_signed_wrap = true};
+
 bool is_shuffle(Op op) {
   return op == Op::shuffle || op == Op::shuffle_up || op == Op::shuffle_down ||
          op == Op::shuffle_xor;
@@ -80,9 +83,9 @@ class LowerExchanges final : public Rewriter {
   bool holds_whole_warps() const { return options_.native_lanes >= options_.warp_size; }
 
   Value lane_in_warp() {
-    if (!native_lane_) return masked(thread_, options_.warp_size - 1);
+    if (!native_lane_) return within_warp(thread_);
     if (options_.native_lanes == options_.warp_size) return native_lane_;
-    return masked(holds_whole_warps() ? native_lane_ : thread_, options_.warp_size - 1);
+    return within_warp(holds_whole_warps() ? native_lane_ : thread_);
   }
 
   // --- Votes -------------------------------------------------------------------------------------
@@ -151,9 +154,10 @@ class LowerExchanges final : public Rewriter {
     const Value last = build.op(Op::sub, {width, build.i32(1)});
     const Value place = build.op(Op::bit_and, {lane, last});
     switch (shuffle.op) {
-      case Op::shuffle_up: return {build.op(Op::sub, {lane, n}), build.op(Op::ule, {n, place})};
+      case Op::shuffle_up:
+        return {build.op(Op::sub, {lane, n}, small), build.op(Op::ule, {n, place})};
       case Op::shuffle_down:
-        return {build.op(Op::add, {lane, n}),
+        return {build.op(Op::add, {lane, n}, small),
                 build.op(Op::ult, {build.op(Op::add, {place, n}), width})};
       case Op::shuffle_xor: {
         const Value other = build.op(Op::bit_xor, {lane, n});
@@ -174,29 +178,46 @@ class LowerExchanges final : public Rewriter {
                     {map(shuffle.operands[0]), build.select(is_valid, lane, native_lane_)});
   }
 
-  /// A lane that keeps its own value loads another all the same. Neighbouring lanes then load
-  /// neighbouring words, which a vector does at once.
   Value shuffle_in_memory(const Instruction& shuffle) {
-    const Value value = map(shuffle.operands[0]);
     const auto [lane, is_valid] = source_of(shuffle, lane_);
-    Value other = build.op(
-        Op::add, {masked(thread_, -options_.warp_size), masked(lane, options_.warp_size - 1)});
+    const std::size_t array = free_array();
+    build.store(slot(array, thread_), map(shuffle.operands[0]));
+    wait(Op::warp_barrier);
+    being_read_.set(array);
+
+    const auto value_of = [&](Value thread) { return build.load(Type::i32, slot(array, thread)); };
+    if (options_.has_one_core) {
+      // All lanes read, even into the margins, so that a vector loads neighbouring words at once.
+      const bool slides = shuffle.op == Op::shuffle_up || shuffle.op == Op::shuffle_down;
+      const Value other = value_of(thread_in(slides ? lane : within_warp(lane)));
+      return build.select(is_valid, other, value_of(thread_));
+    }
+    Value other = build.select(is_valid, thread_in(within_warp(lane)), thread_);
     if (threads_ % options_.warp_size != 0) {
       other = build.op(Op::umin, {other, build.i32(threads_ - 1)});
     }
-    const std::size_t array = free_array();
-    build.store(word(arrays_.at(array), thread_), value);
-    wait(Op::warp_barrier);
-    being_read_.set(array);
-    return build.select(is_valid, build.load(Type::i32, word(arrays_.at(array), other)), value);
+    return value_of(other);
+  }
+
+  Value within_warp(Value lane) { return masked(lane, options_.warp_size - 1); }
+  Value thread_in(Value lane) {
+    return build.op(Op::add, {masked(thread_, -options_.warp_size), lane}, small);
+  }
+
+  /// On one core an array has a margin of a warp at each end, and `thread` may be negative.
+  Value slot(std::size_t array, Value thread) {
+    const std::uint32_t margin = options_.has_one_core ? options_.warp_size : 0;
+    VariableId& variable = arrays_.at(array);
+    if (!variable) variable = add("shuffled", threads_ + 2 * margin);
+    const Value bytes = build.op(Op::mul, {build.op(Op::sext, {thread}), build.i64(word_bytes)});
+    return build.op(Op::offset, {word(variable, build.i32(margin)), bytes});
   }
 
   // --- Which arrays may be written ---------------------------------------------------------------
 
   std::size_t free_array() {
-    const std::size_t array = options_.has_memory_to_spare && being_read_ == Arrays{1} ? 1 : 0;
+    const std::size_t array = options_.has_one_core && being_read_ == Arrays{1} ? 1 : 0;
     if (being_read_[array]) wait(Op::warp_barrier);
-    if (!arrays_.at(array)) arrays_.at(array) = add("shuffled", threads_);
     return array;
   }
 

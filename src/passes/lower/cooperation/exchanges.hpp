@@ -14,8 +14,9 @@ struct ExchangeOptions {
   /// or a vector, which may be narrower or wider than a warp. With 1, they are not used.
   std::uint32_t native_lanes = 1;
 
-  /// Whether shuffles take turns with two arrays, so that each waits once and not twice.
-  bool has_memory_to_spare = false;
+  /// Whether one core runs the whole group, so that memory is plentiful and no access races. Then
+  /// shuffles take turns with two arrays, which halves their waits.
+  bool has_one_core = false;
 };
 
 /// Makes a warp's `lane`, shuffles and ballots of the hardware's. What may have to pass between two

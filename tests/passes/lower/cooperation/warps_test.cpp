@@ -69,12 +69,12 @@ TEST(LowerExchanges, KeepsAShuffleThatStaysWithinANarrowSubgroup) {
 }
 
 TEST(LowerExchanges, WaitsBeforeItWritesAnArrayThatMayStillBeRead) {
-  const auto waits_in = [](std::string text, bool has_memory_to_spare) {
+  const auto waits_in = [](std::string text, bool has_one_core) {
     for (std::size_t at = 0; (at = text.find("SWAP", at)) != std::string::npos;) {
       text.replace(at, 4, format("%got{}: i32 = shuffle_xor i32 7, i32 1, i32 32\n", at));
     }
     Module module = parse(format("entry function @k(%c: bool) {{ {}\n ret }}", text));
-    exchanges_with({.has_memory_to_spare = has_memory_to_spare})(module);
+    exchanges_with({.has_one_core = has_one_core})(module);
     int count = 0;
     module.functions[module.entry].walk(
         [&](const Instruction& each) { count += each.op == Op::warp_barrier ? 1 : 0; });
@@ -110,7 +110,7 @@ void expect_on_any_hardware(std::string_view body, const std::function<int(int)>
       }})",
                                  body));
     module.group_size = {threads, 1, 1};
-    lower_exchanges(module, {warp_size, lanes, /*has_memory_to_spare=*/true});
+    lower_exchanges(module, {warp_size, lanes, /*has_one_core=*/true});
     lower_groups_to_loops(module, std::max(warp_size, lanes), lanes, 0);
     if (lanes > 1) {
       testing::run_passes(vectorize, module, VectorTarget{.lanes = lanes, .ignores_cost = true});
