@@ -1,10 +1,10 @@
 #include "targets/cpu/arithmetic_printer.hpp"
 
-#include <optional>
 #include <ranges>
 
 #include "support/bits.hpp"
 #include "support/internal_error.hpp"
+#include "targets/cpu/permutation_printer.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -52,7 +52,7 @@ class ArithmeticPrinter {
       case Op::broadcast:
         return out.define(result_, "{}", broadcast(out.typed(in_[0]), type_name(type_)));
       case Op::lane_numbers: return print_lane_numbers();
-      case Op::permute: return print_permutation();
+      case Op::permute: return print_permutation(out, instruction_);
       case Op::mask_bits: return print_mask_bits();
       default: return print_simple();
     }
@@ -168,38 +168,6 @@ class ArithmeticPrinter {
     const auto spell = [](unsigned lane) { return format("i32 {}", lane); };
     out.define(result_, "freeze {} <{}>", type_name(type_),
                join(std::views::iota(0U, lanes_of(type_)), ", ", spell));
-  }
-
-  /// The constant n, if the sources are `lane ^ n`.
-  std::optional<Constant> butterfly_distance() const {
-    const Instruction* flip = out.function.definition(in_[1], Op::bit_xor);
-    if (!flip || !out.function.definition(flip->operands[0], Op::lane_numbers)) return {};
-    return out.function.constant(flip->operands[1]);
-  }
-
-  /// LLVM has no instruction for it, but knows this pattern.
-  void print_permutation() {
-    const std::string type = type_name(type_);
-    const Type words = out.function.type(in_[1]);
-    if (const auto distance = butterfly_distance()) {  // LLVM merges these with their neighbours.
-      const std::string sources =
-          join(std::views::iota(0U, lanes_of(type_)), ", ", [&](unsigned lane) {
-            return format("i32 {}", (lane ^ distance->bits) % lanes_of(type_));
-          });
-      return out.define(result_, "shufflevector {}, {} poison, {} <{}>", out.typed(in_[0]), type,
-                        type_name(words), sources);
-    }
-    const std::string sources =
-        out.temporary("and {}, {}", out.typed(in_[1]), number(words, lanes_of(type_) - 1));
-    std::string lanes = "poison";
-    for (unsigned lane = 0; lane < lanes_of(type_); ++lane) {
-      const std::string source =
-          out.temporary("extractelement {} {}, i32 {}", type_name(words), sources, lane);
-      const std::string value =
-          out.temporary("extractelement {}, i32 {}", out.typed(in_[0]), source);
-      lanes = out.temporary("insertelement {} {}, i32 {}, i32 {}", type, lanes, value, lane);
-    }
-    out.define(result_, "freeze {} {}", type, lanes);
   }
 
   void print_mask_bits() {

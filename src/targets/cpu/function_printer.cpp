@@ -42,6 +42,7 @@ class FunctionPrinter : private FunctionText {
     for (Block& block : blocks) {
       out.line("{}:", block.label);
       out.indented([&] { print_phis(out, block); });
+      if (&block == &blocks.front()) out.append(allocations.take());
       out.append(block.code.take());
     }
     out.line("}}");

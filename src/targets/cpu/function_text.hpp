@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,6 +41,15 @@ class FunctionText {
     line("{} = {}", spell(result), format(pattern, std::forward<Args>(args)...));
   }
 
+  /// The name of room on the stack for a value of that type, which all who ask for it share.
+  std::string stack_room(ir::Type type) {
+    std::string name = format("%room.{}", ir::name(type));
+    if (rooms_.insert(type).second) {
+      allocations.indented([&] { allocations.line("{} = alloca {}", name, type_name(type)); });
+    }
+    return name;
+  }
+
   std::string spell(ir::Value value) const {
     const auto constant = function.constant(value);
     return constant ? literal(*constant) : format("%v{}", value.index);
@@ -51,9 +61,11 @@ class FunctionText {
 
   const ir::Function& function;
   std::vector<Block> blocks;
+  CodeWriter allocations;  ///< To go before the first block's code.
 
  private:
   unsigned temporaries_ = 0;
+  std::set<ir::Type> rooms_;
 };
 
 }  // namespace kiln::cpu

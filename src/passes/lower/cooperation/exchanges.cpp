@@ -158,7 +158,7 @@ class LowerExchanges final : public Rewriter {
         return {build.op(Op::sub, {lane, n}, small), build.op(Op::ule, {n, place})};
       case Op::shuffle_down:
         return {build.op(Op::add, {lane, n}, small),
-                build.op(Op::ult, {build.op(Op::add, {place, n}), width})};
+                build.op(Op::ult, {build.op(Op::add, {place, n}, small), width})};
       case Op::shuffle_xor: {
         const Value other = build.op(Op::bit_xor, {lane, n});
         const Value is_in_segment = build.op(Op::ult, {n, width});

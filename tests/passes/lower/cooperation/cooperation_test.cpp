@@ -53,24 +53,24 @@ TEST(LowerExchanges, ShufflesThroughSharedMemory) {
     entry function @k() {
       %0: i32 = thread_index x
       %1: i32 = bit_and %0, i32 1
-      %2: i32 = add %1, i32 1
-      %3: i32 = bit_and %0, i32 -2
-      %4: i32 = add %3, %2
-      %5: bool = ult %2, i32 2
-      %6: i64 = sext %0
-      %7: i64 = shl %6, i32 2
-      %8: ptr = address @shuffled
-      %9: ptr = offset %8, %7
-      store %9, i32 7 [align 4]
+      %2: i32 = add %1, i32 1 [no_signed_wrap]
+      %3: bool = ult %2, i32 2
+      %4: i64 = sext %0
+      %5: i64 = shl %4, i32 2
+      %6: ptr = address @shuffled
+      %7: ptr = offset %6, %5
+      store %7, i32 7 [align 4]
       warp_barrier
-      %10: i32 = select %5, %4, %0
-      %11: i64 = sext %10
-      %12: i64 = shl %11, i32 2
-      %13: ptr = offset %8, %12
-      %14: i32 = load %13 [align 4]
-      warp_barrier
-      %15: i64 = zext %14
-      trap #0 %15
+      %8: i32 = bit_and %2, i32 1
+      %9: i32 = bit_and %0, i32 -2
+      %10: i32 = add %9, %8 [no_signed_wrap]
+      %11: i32 = select %3, %10, %0
+      %12: i64 = sext %11
+      %13: i64 = shl %12, i32 2
+      %14: ptr = offset %6, %13
+      %15: i32 = load %14 [align 4]
+      %16: i64 = zext %15
+      trap #0 %16
     }
   )");
 }

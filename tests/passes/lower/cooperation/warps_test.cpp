@@ -39,8 +39,8 @@ TEST(LowerExchanges, SplitsAWideSubgroup) {
     entry function @k(%x: i32, %vote: bool) {
       %lane: i32 = lane
       %in_warp: i32 = bit_and %lane, i32 31
-      %next: i32 = add %lane, i32 1
-      %next_in_warp: i32 = add %in_warp, i32 1
+      %next: i32 = add %lane, i32 1 [no_signed_wrap]
+      %next_in_warp: i32 = add %in_warp, i32 1 [no_signed_wrap]
       %is_valid: bool = ult %next_in_warp, i32 32
       %source: i32 = select %is_valid, %next, %lane
       %got: i32 = read_lane %x, %source
