@@ -363,6 +363,30 @@ TEST(VectorRows, FitShortRowsOfAGroup) {
   EXPECT_EQ(lanes_for(kernel("%n: i32 = lane\n store %item, %n [align 4]", {{8, 8, 1}}), true), 8U);
 }
 
+TEST(VectorRows, HoldAWholeWarpIfItsShufflesKeepInStep) {
+  const auto lanes_with = [](std::string_view body, std::array<std::uint32_t, 3> group) {
+    Module module = kernel(body, group);
+    const VectorTarget target{
+        .lanes = 8, .has_masked_accesses = true, .joins_registers = true, .ignores_cost = true};
+    return testing::run_passes(lower_to_vector_rows, module, target, 8, CounterRules{});
+  };
+  const std::string shuffle =
+      "%got: i32 = shuffle_up %i, i32 1, i32 32\n store %item, %got [align 4]";
+  EXPECT_EQ(lanes_with(shuffle, {100, 1, 1}), 32U);
+  EXPECT_EQ(lanes_with(shuffle, {32, 8, 1}), 32U);
+  EXPECT_EQ(lanes_with(shuffle, {16, 16, 1}), 8U);
+  EXPECT_EQ(lanes_with(fill, {32, 8, 1}), 8U);
+  const std::string in_uneven_loop = format(R"(
+      loop ^l %i (%left: i32) {{
+        {}
+        %next: i32 = add %left, i32 -32
+        %more: bool = slt i32 0, %next
+        if_else ^a %more {{ repeat ^l %next }} {{ exit ^l }}
+        unreachable
+      }})", shuffle);
+  EXPECT_EQ(lanes_with(in_uneven_loop, {64, 1, 1}), 8U);
+}
+
 TEST(VectorRows, NeedNoTestOfAnIndexThatWrapsAsAddressesDo) {
   const auto text_with = [](std::uint32_t pointer_bytes) {
     Module module = kernel(R"(
