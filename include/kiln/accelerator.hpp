@@ -24,8 +24,8 @@ struct AcceleratorOptions {
   std::optional<bool> reproducible_math{};
   /// Features that the accelerator is to act as if it lacked, to test a program's portability.
   std::vector<Feature> without_features{};
-  /// The size of a warp on `debug`: a power of two up to 64. Other devices keep their own. Unless
-  /// set, it follows KILN_DEBUG_WARP_SIZE, and without that it is 32.
+  /// The size of a warp on `debug`: a power of two up to 64. Other devices keep theirs at 32.
+  /// Unless set, it follows KILN_DEBUG_WARP_SIZE, and without that it is 32.
   std::optional<int> debug_warp_size{};
   /// Matters only where doubles are emulated. Unless set, it follows KILN_DOUBLES, and without that
   /// it is `exact`.

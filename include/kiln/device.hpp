@@ -59,8 +59,8 @@ struct DeviceProperties {
   std::string architecture{};  ///< What code is generated for, such as "sm_90".
   std::string driver{};        ///< Its name and version, such as "CUDA 13.0".
   std::int64_t memory_bytes = 0;
-  int compute_units = 1;  ///< Multiprocessors, or the host's threads.
-  int warp_size = 1;
+  int compute_units = 1;   ///< Multiprocessors, or the host's threads.
+  int warp_size = 1;       ///< 32 on a device that has warps, whatever its hardware.
   int max_group_size = 1;  ///< In threads.
   std::int64_t shared_bytes_per_group = 0;
   std::vector<Feature> missing_features{};

@@ -277,14 +277,14 @@ class BodyPrinter {
   /// lane that number its segment, and those are 32 - width.
   void print_shuffle(const Instruction& shuffle, std::string_view mode, int edge) {
     const std::string value = in_register(shuffle.operands[0]);
-    const std::int64_t with_no_width = std::int64_t{threads_in_warp} * 256 + edge;
+    const std::int64_t at_width_zero = std::int64_t{threads_in_warp} * 256 + edge;
     std::string bounds;
     if (const auto width = function_.constant(shuffle.operands[2])) {
-      bounds = std::to_string((with_no_width - width->as_signed() * 256) & 0x1FFF);
+      bounds = std::to_string((at_width_zero - width->as_signed() * 256) & 0x1FFF);
     } else {
       bounds = new_register(Type::i32);
       out_.line("mad.lo.s32 {}, {}, -256, {};", bounds, operand(shuffle.operands[2]),
-                with_no_width);
+                at_width_zero);
     }
     out_.line("shfl.sync.{}.b32 {}, {}, {}, {}, {};", mode, operand(shuffle.result()), value,
               operand(shuffle.operands[1]), bounds, all_lanes);
