@@ -383,7 +383,8 @@ TEST(VectorRows, HoldAWholeWarpIfItsShufflesKeepInStep) {
         %more: bool = slt i32 0, %next
         if_else ^a %more {{ repeat ^l %next }} {{ exit ^l }}
         unreachable
-      }})",
+      }}
+      barrier)",
                                             shuffle);
   EXPECT_EQ(lanes_with(in_uneven_loop, {64, 1, 1}), 8U);
 }
