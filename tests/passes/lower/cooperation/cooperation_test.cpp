@@ -24,13 +24,13 @@ constexpr std::uint32_t warp_size = 2;
 
 void exchanges(Module& module) {
   module.group_size = {threads, 1, 1};
-  lower_exchanges(module, warp_size);
+  lower_exchanges(module, {.warp_size = warp_size});
   testing::run_passes(clean_up, module);
 }
 
 void loops(Module& module) {
   module.group_size = {threads, 1, 1};
-  lower_groups_to_loops(module, warp_size, 0);
+  lower_groups_to_loops(module, warp_size, 1, 0);
   testing::run_passes(clean_up, module);
 }
 
@@ -42,7 +42,7 @@ TEST(LowerExchanges, ShufflesThroughSharedMemory) {
   expect_rewrite(exchanges, R"(
     site #0 "{0}" "" 0
     entry function @k() {
-      %got: i32 = shuffle_down i32 7, i32 1
+      %got: i32 = shuffle_down i32 7, i32 1, i32 2
       %wide: i64 = zext %got
       trap #0 %wide
     }
@@ -53,24 +53,24 @@ TEST(LowerExchanges, ShufflesThroughSharedMemory) {
     entry function @k() {
       %0: i32 = thread_index x
       %1: i32 = bit_and %0, i32 1
-      %2: i32 = add %1, i32 1
-      %3: i32 = bit_and %0, i32 -2
-      %4: i32 = add %3, %2
-      %5: bool = ult %2, i32 2
-      %6: i64 = sext %0
-      %7: i64 = shl %6, i32 2
-      %8: ptr = address @shuffled
-      %9: ptr = offset %8, %7
-      store %9, i32 7 [align 4]
+      %2: i32 = add %1, i32 1 [no_signed_wrap]
+      %3: bool = ult %2, i32 2
+      %4: i64 = sext %0
+      %5: i64 = shl %4, i32 2
+      %6: ptr = address @shuffled
+      %7: ptr = offset %6, %5
+      store %7, i32 7 [align 4]
       warp_barrier
-      %10: i32 = select %5, %4, %0
-      %11: i64 = sext %10
-      %12: i64 = shl %11, i32 2
-      %13: ptr = offset %8, %12
-      %14: i32 = load %13 [align 4]
-      warp_barrier
-      %15: i64 = zext %14
-      trap #0 %15
+      %8: i32 = bit_and %2, i32 1
+      %9: i32 = bit_and %0, i32 -2
+      %10: i32 = add %9, %8 [no_signed_wrap]
+      %11: i32 = select %3, %10, %0
+      %12: i64 = sext %11
+      %13: i64 = shl %12, i32 2
+      %14: ptr = offset %6, %13
+      %15: i32 = load %14 [align 4]
+      %16: i64 = zext %15
+      trap #0 %16
     }
   )");
 }
@@ -314,7 +314,7 @@ void expect_results(std::string_view body, const std::array<std::uint32_t, threa
       testing::run_passes(make_barriers_uniform, module);
       EXPECT_FALSE(module.functions[module.entry].contains(Op::warp_barrier));
     }
-    lower_groups_to_loops(module, warp_size, 0);
+    lower_groups_to_loops(module, warp_size, 1, 0);
     assign_address_spaces(module);
     expand_atomics(module, {});
     validate(module);
@@ -351,7 +351,7 @@ TEST(LoweredGroup, ABarrierWaitsForTheSlowestWarp) {
     %value: i32 = loop ^l i32 0, %t (%i: i32, %x: i32) {
       %done: bool = eq %i, %warp
       if_else ^a %done { exit ^l %x } { exit ^a }
-      %other: i32 = shuffle_xor %x, i32 1
+      %other: i32 = shuffle_xor %x, i32 1, i32 2
       %y: i32 = add %other, i32 10
       %next: i32 = add %i, i32 1
       repeat ^l %next, %y
