@@ -56,6 +56,24 @@ TEST_P(Segments, MayOverwriteTheirOffsetsAndBeRecorded) {
   EXPECT_THAT(offsets.download(), ElementsAre(1, 10, 19, 15));
 }
 
+TEST_P(Segments, TakeTheCallersScratch) {
+  KILN_SLOW_IN_SOFTWARE_IF(true);
+  constexpr int size = 70'000;
+  auto keys = gpu.allocate<int>(size);
+  auto values = gpu.upload(std::vector(size, 1));
+  auto count = gpu.allocate<int>(1);
+  const auto offsets = gpu.upload({0, 2, size});
+  const auto steps = [&](Workspace on) {
+    inclusive_scan_segments(on, values, offsets, keys);
+    partition_into(on, keys, keys, count, IsBelow{2});
+    reduce_by_key_into(on, keys, values, keys, values, count);
+  };
+  auto scratch = gpu.allocate<std::byte>(scratch_bytes(gpu, steps));
+  steps({gpu, scratch});
+  EXPECT_THAT(count.download(), ElementsAre(size - 2));
+  EXPECT_THAT(gpu.download(values.view().subview(0, 3)), ElementsAre(2, 2, 1));
+}
+
 TEST_P(Segments, ReportBadOffsets) {
   constexpr int size = 5003;
   Guarded<int> data(gpu, std::vector(size, 1), aligned_offset);
@@ -83,7 +101,10 @@ TEST_P(Segments, ReportBadOffsets) {
 }
 
 TEST_P(Segments, AreTheRowsOrColumnsOfATable) {
-  for (const Index2D extent : {Index2D{0, 3}, Index2D{1, 70}, Index2D{300, 6}, Index2D{3, 1700}}) {
+  std::vector<Index2D> extents{{0, 3}, {1, 70}, {300, 6}, {3, 1700}};
+  // More columns than a launch has groups for on its second axis.
+  if (gpu.device().properties().kind == DeviceKind::gpu) extents.emplace_back(2'200'000, 2);
+  for (const Index2D extent : extents) {
     const auto maps = random_elements<Affine>(static_cast<int>(extent.size()));
     auto table = gpu.upload(maps, extent);
     const Affine initial(3, 4);

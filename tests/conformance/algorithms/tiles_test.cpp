@@ -111,6 +111,21 @@ TEST_P(Tiles, FoldSegmentsAndRuns) {
   });
 }
 
+TEST_P(Tiles, StayInBoundsWhateverTheOffsets) {
+  const auto maps = gpu.upload(random_elements<Affine>(1030));
+  auto out = gpu.allocate<Affine>(2000);
+  for_each_way([&](Workspace on) {
+    for (int seed = 0; seed < 10; ++seed) {
+      // Many are at the start of a tile, and the first and the last are good.
+      auto offsets = random_elements<int>(2001, seed);
+      for (int& offset : offsets) offset &= 0x500;
+      offsets.front() = 0, offsets.back() = 1030;
+      reduce_segments(on, maps, gpu.upload(offsets), out, Affine(3, 4), std::multiplies{});
+      EXPECT_THAT([&] { gpu.synchronize(); }, throws<KernelFault>("offset"));
+    }
+  });
+}
+
 TEST_P(Tiles, RankWhatIsChosen) {
   for_each_way([&](Workspace on) {
     for (const int size : {1, 192, 193, many()})

@@ -12,14 +12,14 @@
 
 namespace kiln::detail::tiles {
 
-/// The elements from `from` up to `to`, which lie in one tile.
+/// The elements from `from` up to `to`, which lie in one tile unless the offsets are bad.
 class Piece {
  public:
   Piece(const TileShape& shape, std::int64_t from, std::int64_t to)
       : tile_(Tile(shape, as_unsigned(from) / (group::size().x * shape.run * shape.iterations), 0)
                   .padded()),
         first_(static_cast<int>(from - tile_.start())),
-        end_(position_of(to)) {}
+        end_(position_of(std::max(from, to))) {}
 
   const Tile& tile() const { return tile_; }
   bool is_whole() const { return end_ - first_ == tile_.count(); }
