@@ -1,5 +1,5 @@
-// Text formatting. Only native/format.cpp compiles {fmt}'s implementation, which keeps other files quick
-// to build and programs free of a shared library.
+// Text formatting. Only native/format.cpp compiles {fmt}'s implementation, which keeps other files
+// quick to build and programs free of a shared library.
 #pragma once
 
 #include <fmt/core.h>

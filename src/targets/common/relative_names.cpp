@@ -19,7 +19,8 @@ std::string renumbered(std::string_view code, bool is_relative) {
     int number = 0;
     for (const char digit : digits) number = 10 * number + (digit - '0');
     const int other = (latest - number + modulus) % modulus;
-    if (result.ends_with("let v") || result.ends_with("var v")) latest = is_relative ? other : number;
+    if (result.ends_with("let v") || result.ends_with("var v"))
+      latest = is_relative ? other : number;
     result += std::to_string(other);
     code.remove_prefix(digits.size());
   }

@@ -26,7 +26,7 @@ inline std::int64_t own_row() {
 
 /// Each thread takes `run` elements. Those of one row take turns at them.
 template <class T, class Source, class Op>
-void fold_run(Source source, View<T> totals, Specialized<std::int32_t> run,
+void fold_run(const Source& source, View<T> totals, Specialized<std::int32_t> run,
               const Initial<T>& initial, const Op& combine) {
   const std::int32_t lanes = group::size().x;
   const std::int32_t lane = group::index().x;
@@ -105,8 +105,9 @@ class Running {
 
 /// A thread gives the results of a whole run, or with `is_gathered`, that of one element.
 template <class T, class Source, class Sink, class Op>
-void scan_run(Source source, Sink sink, View<const T> carries, Specialized<std::int32_t> run,
-              Specialized<bool> is_gathered, const Initial<T>& initial, const Op& combine) {
+void scan_run(const Source& source, const Sink& sink, View<const T> carries,
+              Specialized<std::int32_t> run, Specialized<bool> is_gathered,
+              const Initial<T>& initial, const Op& combine) {
   const std::int64_t thread = own_row();
   const std::int64_t own_run = is_gathered ? thread / run : thread;
   const std::int64_t first = own_run * run;

@@ -36,10 +36,16 @@ struct SegmentsAt {
 };
 
 /// Segments that an earlier kernel has found and counted. None is empty.
-struct FoundSegments : SegmentsAt<View<const std::uint32_t>> {
+struct FoundSegments {
+  SegmentsAt<View<const std::uint32_t>> room;
   View<const std::int64_t> found;
 
+  std::int64_t most() const { return room.most(); }
   std::int64_t count() const { return found[0]; }
+  std::int64_t start(std::int64_t segment) const { return room.start(segment); }
+  std::int64_t ended_by(std::int64_t element, std::int64_t low, std::int64_t high) const {
+    return room.ended_by(element, low, high);
+  }
 };
 
 struct Rows {
@@ -65,9 +71,8 @@ template <class Offsets>
                start < 0 ? start : end, size);
 }
 
-template <class Segments>
-  requires std::same_as<Segments, Rows> || std::same_as<Segments, FoundSegments>
-void require_segment(const Segments& /*own*/, std::int64_t /*start*/, std::int64_t /*end*/,
+/// The other kinds are not the caller's, and need no check.
+void require_segment(const auto& /*segments*/, std::int64_t /*start*/, std::int64_t /*end*/,
                      std::int64_t /*size*/) {}
 
 /// A source of segments may read through indices of the caller's. It then keeps bad ones within
