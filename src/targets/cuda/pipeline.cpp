@@ -15,6 +15,7 @@
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/sink_addresses.hpp"
+#include "passes/workarounds/shifted_negations.hpp"
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
@@ -57,7 +58,8 @@ ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& t
   runner.run<form_wide_multiplies>();
   clean_up(runner);  // Several of these leave the old form behind as dead code.
   runner.run<sink_addresses>();
-  lower_switches(runner);  // Last, since simplifying would reshape the search.
+  lower_switches(runner);  // Late, since simplifying would reshape the search.
+  runner.run<respell_shifted_negations>();
   return {code.tiling.group, registers};
 }
 

@@ -143,6 +143,21 @@ TEST_P(Arithmetic, OfDouble) {
   KILN_SLOW_IN_SOFTWARE_IF(in_page && GetParam() == Backend::webgl);
   expect_as_on_host<double, operate<double>>(false);
 }
+/// It takes all of this for ptxas to join the negation, the shift and the sum.
+void shift_negation(View<const int> in, std::int64_t end, View<int> out) {
+  const std::int64_t count = end - in[0];
+  if (count < 2) return;
+  const int thread = group::index().x;
+  out[thread] = ((-static_cast<int>(count) >> 8) + 17) * thread;
+}
+
+TEST_P(Arithmetic, ShiftsANegationDownwards) {
+  const auto in = gpu.upload({1});
+  auto out = gpu.allocate<int>(2);
+  gpu.launch<shift_negation>(Groups{1, 2}, in, 301, out);
+  EXPECT_EQ(out.download(), (std::vector{0, 15}));
+}
+
 TEST_P(Arithmetic, EndsLoopsAtNans) { expect_as_on_host<float, count_rounds>(false); }
 TEST_P(Arithmetic, KeepsIdiomsOfFloat) { expect_as_on_host<float, use_idioms<float>>(false); }
 TEST_P(Arithmetic, KeepsIdiomsOfDouble) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "passes/pass.hpp"
+
+namespace kiln::passes {
+
+/// ptxas 13.0 can make one instruction of `(-x >> count) + y`, which negates after it shifts, and
+/// so rounds the other way. This spells such a negation as `~x + 1`, which ptxas leaves alone. No
+/// simplifying may follow.
+bool respell_shifted_negations(ir::Module& module);
+KILN_PASS(respell_shifted_negations);
+
+}  // namespace kiln::passes
