@@ -12,11 +12,24 @@ template <class Source>
 void count_chunk(Source source, View<std::uint32_t> rows, std::int64_t bins, std::int64_t pitch,
                  const Split& split) {
   const View<std::uint32_t> row = rows.subview(Split::own() * pitch);
-  for (std::int32_t step = 0; step < split.own_size(); ++step) {
-    const std::int64_t bin = source[split.own_first() + step];
+  const auto count = [&](std::int64_t bin) {
     require_bin(bin, bins);
     ++row[bin];
+  };
+  // Memory is faster for a core that reads several places at once. A batch's loads also come before
+  // its stores, so that none waits to learn a store's address.
+  constexpr int places = 4;
+  constexpr int steps = 2;
+  const std::int64_t apart = split.own_size() / (places * steps) * steps;
+  const std::int64_t first = split.own_first();
+  for (std::int64_t at = first; at < first + apart; at += steps) {
+    std::int64_t batch[places * steps];
+    for (int item = 0; item < places * steps; ++item) {
+      batch[item] = source[at + item / steps * apart + item % steps];
+    }
+    for (const std::int64_t bin : batch) count(bin);
   }
+  for (std::int64_t at = places * apart; at < split.own_size(); ++at) count(source[first + at]);
 }
 
 template <class Count>
