@@ -7,10 +7,12 @@
 // for each.
 #pragma once
 
+#include "kiln/algorithms/bounds.hpp"       // IWYU pragma: export
 #include "kiln/algorithms/by_key.hpp"       // IWYU pragma: export
 #include "kiln/algorithms/elementwise.hpp"  // IWYU pragma: export
 #include "kiln/algorithms/extremes.hpp"     // IWYU pragma: export
 #include "kiln/algorithms/histogram.hpp"    // IWYU pragma: export
+#include "kiln/algorithms/merge.hpp"        // IWYU pragma: export
 #include "kiln/algorithms/reduce.hpp"       // IWYU pragma: export
 #include "kiln/algorithms/reduce_over.hpp"  // IWYU pragma: export
 #include "kiln/algorithms/scan.hpp"         // IWYU pragma: export
@@ -18,4 +20,5 @@
 #include "kiln/algorithms/select.hpp"       // IWYU pragma: export
 #include "kiln/algorithms/sort.hpp"         // IWYU pragma: export
 #include "kiln/algorithms/sparse.hpp"       // IWYU pragma: export
+#include "kiln/algorithms/top_k.hpp"        // IWYU pragma: export
 #include "kiln/algorithms/workspace.hpp"    // IWYU pragma: export

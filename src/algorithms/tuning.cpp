@@ -150,7 +150,8 @@ Tuning tuning_for(const Device& device) {
           .runs = runs_for(device),
           .chunks = chunks_for(device),
           .pyramid = pyramid_for(device),
-          .passes = any_passes};
+          .passes = any_passes,
+          .ordering = ordering_tuning_for(device)};
 }
 
 }  // namespace kiln::detail

@@ -7,9 +7,7 @@
 
 #include "kiln/algorithms/detail/chunks/folds.hpp"
 #include "kiln/algorithms/detail/chunks/histogram.hpp"
-#include "kiln/algorithms/detail/chunks/sort.hpp"
 #include "kiln/algorithms/detail/marked.hpp"
-#include "kiln/algorithms/detail/passes/sort.hpp"
 #include "kiln/algorithms/detail/pyramid.hpp"
 #include "kiln/algorithms/detail/runs.hpp"
 #include "kiln/algorithms/detail/tiles/histogram.hpp"
@@ -17,7 +15,6 @@
 #include "kiln/algorithms/detail/tiles/reduce.hpp"
 #include "kiln/algorithms/detail/tiles/scan.hpp"
 #include "kiln/algorithms/detail/tiles/segments.hpp"
-#include "kiln/algorithms/detail/tiles/sort.hpp"
 
 namespace kiln::detail::forms {
 
@@ -94,16 +91,6 @@ void histogram(Job& job, const auto& source, View<std::uint32_t> counts) {
     case Form::tiles: return tiles::histogram(job, source, counts);
     case Form::chunks: return chunks::histogram(job, source, counts);
     case Form::passes: return count_each(job, source, counts);
-  }
-}
-
-/// Sorts in place, and stably. `Value` is a Payload, or NoPayload.
-template <class Bits, class Value>
-void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
-  switch (job.tuning().form) {
-    case Form::tiles: return tiles::sort(job, keys, values, order);
-    case Form::chunks: return chunks::sort(job, keys, values, order);
-    case Form::passes: return passes::sort(job, keys, values, order);
   }
 }
 

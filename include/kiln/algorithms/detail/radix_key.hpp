@@ -35,14 +35,16 @@ class KeyOrder {
  public:
   static constexpr int width = 8 * sizeof(Bits);
 
+  /// A device that `compares_floats` does so as IEEE 754 says, even with subnormals and NaNs.
   template <RadixKey Key>
-  static KeyOrder of(bool descending) {
+  static KeyOrder of(bool descending, bool compares_floats = false) {
     KeyOrder order;
     if constexpr (std::is_enum_v<Key>) {
       return of<std::underlying_type_t<Key>>(descending);
     } else if constexpr (FloatKey<Key>) {
       order.infinity_ = std::bit_cast<Bits>(std::numeric_limits<Key>::infinity());
       order.flipped_ = descending ? top : Bits{0};
+      order.compares_floats_ = compares_floats;
     } else {
       order.flipped_ =
           static_cast<Bits>((std::is_signed_v<Key> ? top : 0) ^ (descending ? all : 0));
@@ -58,6 +60,14 @@ class KeyOrder {
     return magnitude > infinity_ ? all : number;  // The zeros are equal, and every NaN is last.
   }
 
+  /// Whether one key comes before another.
+  bool operator()(Bits key, Bits other) const {
+    if constexpr (sizeof(Bits) >= sizeof(float)) {
+      if (compares_floats_) return float_precedes(key, other);
+    }
+    return rank(key) < rank(other);
+  }
+
   /// The `bits` of the rank from `shift` up.
   std::uint32_t digit(Bits key, int shift, int bits = 8) const {
     return static_cast<std::uint32_t>(rank(key) >> shift) & ((1U << bits) - 1);
@@ -70,8 +80,21 @@ class KeyOrder {
   static constexpr Bits all = std::numeric_limits<Bits>::max();
   static constexpr Bits top = Bits{1} << (width - 1);
 
+  /// Two instructions, where two ranks take ten.
+  bool float_precedes(Bits key, Bits other) const {
+#if __FINITE_MATH_ONLY__
+    return rank(key) < rank(other);  // The compiler would assume that neither is a NaN.
+#else
+    using Float = std::conditional_t<sizeof(Bits) == sizeof(float), float, double>;
+    const auto a = std::bit_cast<Float>(key);
+    const auto b = std::bit_cast<Float>(other);
+    return !(flipped_ == 0 ? a >= b : a <= b) && !__builtin_isnan(a);
+#endif
+  }
+
   Specialized<Bits> flipped_;
   Specialized<Bits> infinity_;  ///< Zero for integers.
+  Specialized<bool> compares_floats_;
 };
 
 /// The bytes of a value that goes with a key.

@@ -47,6 +47,13 @@ struct Rows {
 
   explicit Rows(Index2D extent) : rows(extent.y), columns(extent.x) {}
 
+  /// One row, which may be longer than a matrix's.
+  static Rows single(std::int64_t size) {
+    Rows one(Index2D{0, 1});
+    one.columns = size;
+    return one;
+  }
+
   std::int64_t most() const { return rows; }
   std::int64_t count() const { return rows; }
   std::int64_t start(std::int64_t row) const { return row * columns; }
@@ -78,10 +85,10 @@ void require_segment(const Segments& /*own*/, std::int64_t /*start*/, std::int64
 
 /// The segments that a view of offsets gives, for an algorithm that writes `out`.
 template <class AnyView>
-auto segments_at(Job& job, const AnyView& offsets, const auto& out) {
+auto segments_at(Job& job, const AnyView& offsets, const auto&... out) {
   static_assert(std::integral<ElementOf<AnyView>>, "offsets must be integers");
   job.expect(!offsets.empty(), "there are no offsets. Give one more than there are segments");
-  const auto sequence = read_before(job, offsets, out);
+  const auto sequence = read_before(job, offsets, out...);
   return SegmentsAt<decltype(for_reading(job, offsets))>{sequence};
 }
 

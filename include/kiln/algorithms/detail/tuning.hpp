@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kiln/algorithms/detail/ordering_tuning.hpp"
 #include "kiln/device.hpp"
 
 namespace kiln::detail {
@@ -85,6 +86,7 @@ struct Tuning {
   ChunksTuning chunks{};
   PyramidTuning pyramid{};
   PassesTuning passes{};
+  OrderingTuning ordering{};
 };
 
 Tuning tuning_for(const Device& device);

@@ -187,14 +187,14 @@ void sort(const AlgorithmCall& call, Accelerator& gpu, View<Key> keys, View<Valu
     gpu.launch<count_up_to<Bits>>(limits.size(), bits, key_order, on_device, counts);
     return counts.download();
   };
-  Job::run(gpu, "sort", [&](Job& job) { sort_view(job, keys, values, order); });
+  Job::run(gpu, "sort", [&](Job& job) { sort_view(job, keys_and_values(keys, values), order); });
   const std::vector<std::int64_t> ends = deal_out(call, KeyOrder<Bits>::width, count);
   if (ends.size() < 2) return;
   Job::run(gpu, "sort", [&](Job& job) {
     if (job.tuning().form == Form::chunks && ends.size() <= most_merged_runs) {
       merge_runs(job, Pairs<Bits, Value>{bits, values}, ends, key_order);
     } else {
-      sort_view(job, keys, values, order);
+      sort_view(job, keys_and_values(keys, values), order);
     }
   });
 }

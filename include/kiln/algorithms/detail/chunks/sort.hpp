@@ -8,7 +8,8 @@
 #include <utility>
 
 #include "kiln/algorithms/detail/chunks/split.hpp"
-#include "kiln/algorithms/detail/radix_key.hpp"
+#include "kiln/algorithms/detail/each.hpp"
+#include "kiln/algorithms/detail/pairs.hpp"
 
 namespace kiln::detail::chunks {
 
@@ -18,9 +19,28 @@ inline constexpr int radix = 1 << digit_bits;
 /// A number for each digit. A sort has a row for each chunk, and one more for the totals.
 using DigitRow = std::array<std::int64_t, radix>;
 
+/// Sets `is_unsorted` if a key comes before its predecessor. Without that, the other kernels do
+/// nothing. In most inputs a chunk finds one at once.
+template <class Bits>
+void find_disorder(View<const Bits> keys, const Split& split, const KeyOrder<Bits>& order,
+                   View<std::uint32_t> is_unsorted) {
+  constexpr std::int64_t batch = 1024;  // With no early exit inside, so that it is vectorised.
+  const std::int64_t end = std::min(split.own_first() + split.own_size(), keys.size() - 1);
+  for (std::int64_t first = split.own_first(); first < end; first += batch) {
+    std::uint32_t falls = 0;
+    for (std::int64_t at = first; at < std::min(first + batch, end); ++at) {
+      falls += order(keys[at + 1], keys[at]) ? 1 : 0;
+    }
+    if (falls == 0) continue;
+    atomic::max(is_unsorted[0], 1);
+    return;
+  }
+}
+
 template <class Bits>
 void count_digits(View<const Bits> keys, View<DigitRow> rows, const Split& split,
-                  const KeyOrder<Bits>& order, int shift) {
+                  const KeyOrder<Bits>& order, int shift, View<const std::uint32_t> is_unsorted) {
+  if (is_unsorted[0] == 0) return;
   // Neighbours count apart, or equal digits would each wait for the last one's store.
   constexpr int ways = 4;
   std::uint32_t counts[ways][radix]{};
@@ -40,29 +60,27 @@ void count_digits(View<const Bits> keys, View<DigitRow> rows, const Split& split
 
 /// Afterwards each row counts the chunks before its own.
 template <class Row>
-void sum_down_rows(Index1D digit, View<Row> rows) {
+void sum_down_rows(Index1D digit, View<Row> rows, View<const std::uint32_t> is_unsorted) {
+  if (is_unsorted[0] == 0) return;
   std::int64_t sum = 0;
   for (std::int64_t row = 0; row < rows.size() - 1; ++row)
     sum += std::exchange(rows[row][digit], sum);
   rows[rows.size() - 1][digit] = sum;
 }
 
+/// How many pairs a chunk may have, for it to fit in a core's second-level cache several times
+/// over.
 template <class Bits, class Value>
-struct Pairs {
-  /// How many a chunk may have, for it to fit in a core's second-level cache several times over.
-  static constexpr std::int64_t most_staged =
-      std::max<std::int64_t>(120'000 / (sizeof(Bits) + (is_payload<Value> ? sizeof(Value) : 0)), 1);
-
-  View<Bits> keys;
-  View<Value> values;
-};
+inline constexpr std::int64_t most_staged = std::max(120'000 / Pairs<Bits, Value>::pair_bytes, 1);
 
 /// A chunk is put in order in the cache, and leaves it in one run for each digit. To store each
 /// element straight to its place takes two to four times as long, since nothing prefetches for
 /// that.
 template <class Bits, class Value>
 void move_by_digit(Pairs<Bits, Value> from, Pairs<Bits, Value> to, View<const DigitRow> rows,
-                   const Split& split, const KeyOrder<Bits>& order, int shift) {
+                   const Split& split, const KeyOrder<Bits>& order, int shift,
+                   View<const std::uint32_t> is_unsorted) {
+  if (is_unsorted[0] == 0) return;
   const DigitRow& before = rows[Split::own()];
   const DigitRow& through = rows[Split::own() + 1];
   std::uint32_t next[radix];
@@ -71,8 +89,8 @@ void move_by_digit(Pairs<Bits, Value> from, Pairs<Bits, Value> to, View<const Di
     next[digit] = std::exchange(start, start + (through[digit] - before[digit]));
   }
 
-  Bits keys[Pairs<Bits, Value>::most_staged];
-  Value values[is_payload<Value> ? Pairs<Bits, Value>::most_staged : 1];
+  Bits keys[most_staged<Bits, Value>];
+  Value values[is_payload<Value> ? most_staged<Bits, Value> : 1];
   for (std::int32_t step = 0; step < split.own_size(); ++step) {
     const Bits key = split.own_part(from.keys)[step];
     const std::uint32_t place = next[order.digit(key, shift, digit_bits)]++;
@@ -94,23 +112,25 @@ void move_by_digit(Pairs<Bits, Value> from, Pairs<Bits, Value> to, View<const Di
 }
 
 template <class Bits, class Value>
-void sort(Job& job, View<Bits> keys, View<Value> values, const KeyOrder<Bits>& order) {
-  Pairs<Bits, Value> from{keys, values};
-  Pairs<Bits, Value> to{job.scratch<Bits>(keys.size()), {}};
-  if constexpr (is_payload<Value>) to.values = job.scratch<Value>(values.size());
-  const Split split(keys.size(), job.tuning().chunks, from.most_staged);
-  const View<DigitRow> rows = job.scratch<DigitRow>(split.count() + 1);
-  for (int shift = 0; shift < order.width; shift += digit_bits) {
-    job.launch<count_digits<Bits>>(split.groups(), View<const Bits>(from.keys), rows, split, order,
-                                   shift);
-    job.launch<sum_down_rows<DigitRow>>(radix, rows);
-    job.launch<move_by_digit<Bits, Value>>(split.groups(), from, to, View<const DigitRow>(rows),
-                                           split, order, shift);
+void sort(Job& job, const Pairs<Bits, Value>& data, const KeyOrder<Bits>& order) {
+  const Split split(data.size(), job.tuning().chunks, most_staged<Bits, Value>);
+  const View<std::uint32_t> is_unsorted = zeroed_scratch<std::uint32_t>(job, 1);
+  job.launch<find_disorder<Bits>>(split.groups(), data.keys, split, order, is_unsorted);
+
+  Pairs<Bits, Value> from = data;
+  auto to = Pairs<Bits, Value>::scratch(job, data.size());
+  if constexpr (KeyOrder<Bits>::width / digit_bits % 2 != 0) {
+    to.copy_from(job, from);
     std::swap(from, to);
   }
-  if constexpr (KeyOrder<Bits>::width / digit_bits % 2 != 0) {
-    job.copy(from.keys, keys);
-    if constexpr (is_payload<Value>) job.copy(from.values, values);
+  const View<DigitRow> rows = job.scratch<DigitRow>(split.count() + 1);
+  for (int shift = 0; shift < order.width; shift += digit_bits) {
+    job.launch<count_digits<Bits>>(split.groups(), from.keys, rows, split, order, shift,
+                                   is_unsorted);
+    job.launch<sum_down_rows<DigitRow>>(radix, rows, is_unsorted);
+    job.launch<move_by_digit<Bits, Value>>(split.groups(), from, to, rows, split, order, shift,
+                                           is_unsorted);
+    std::swap(from, to);
   }
 }
 
