@@ -42,6 +42,49 @@ void time_sorts(Table& table, kiln::Accelerator& cpu) {
   time_sort(table, cpu, "words that count up", words);
 }
 
+template <class Key>
+void time_merge_sort(Table& table, kiln::Accelerator& cpu, const std::string& name,
+                     const std::vector<Key>& input, auto before) {
+  auto keys = cpu.upload(input);
+  std::vector<Key> theirs;
+  const auto by_library = [&] {
+    std::stable_sort(std::execution::par, theirs.begin(), theirs.end(), before);
+  };
+  compare(table, cpu,
+          {.name = "Sort by a comparison, " + name,
+           .peer = "`std::stable_sort(par)`",
+           .ours = [&] { kiln::sort(cpu, keys, before); },
+           .theirs = by_library,
+           .agree = [&] { return keys.download() == theirs; },
+           .reset_ours = [&] { keys.upload(input); },
+           .reset_theirs = [&] { theirs = input; }});
+}
+
+struct Entry {
+  int group, weight, place;
+
+  bool operator==(const Entry&) const = default;
+};
+
+void time_merge_sorts(Table& table, kiln::Accelerator& cpu) {
+  const auto less = [](std::uint32_t a, std::uint32_t b) { return a < b; };
+  Words words = random_words(sorted_count);
+  time_merge_sort(table, cpu, "2^24 words", words, less);
+  for (std::uint32_t& word : words) word %= 4;
+  time_merge_sort(table, cpu, "2^24 words of four values", words, less);
+  std::iota(words.begin(), words.end(), 0);
+  time_merge_sort(table, cpu, "2^24 words that count up", words, less);
+  std::ranges::reverse(words);
+  time_merge_sort(table, cpu, "2^24 words that count down", words, less);
+  const auto entries = generated<Entry>(sorted_count / 4, [](kiln::Random& random) {
+    return Entry{random.integer(0, 99), random.integer(0, 999), random.integer(0, 1 << 30)};
+  });
+  time_merge_sort(table, cpu, "2^22 structs by two fields", entries,
+                  [](const Entry& a, const Entry& b) {
+                    return a.group != b.group ? a.group < b.group : a.weight > b.weight;
+                  });
+}
+
 template <class T>
 void time_folds(Table& table, kiln::Accelerator& cpu, const std::string& name) {
   const std::vector<T> input =
@@ -108,6 +151,7 @@ bool run(const Names& parts) {
   Table table = comparison_table();
   for (const std::string& part : parts) {
     if (part == "sort") time_sorts(table, cpu);
+    if (part == "merge-sort") time_merge_sorts(table, cpu);
     if (part == "folds") {
       time_folds<int>(table, cpu, "integers");
       time_folds<float>(table, cpu, "floats");
@@ -122,6 +166,7 @@ bool run(const Names& parts) {
 
 int main(int count, char** arguments) {
   return bench::exit_status([&] {
-    return bench::run(bench::chosen_parts(count, arguments, {"sort", "folds", "histogram"}));
+    return bench::run(
+        bench::chosen_parts(count, arguments, {"sort", "merge-sort", "folds", "histogram"}));
   });
 }

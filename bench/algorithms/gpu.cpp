@@ -1,6 +1,6 @@
 // Times the algorithms on the device that KILN_BACKEND names. On cuda, CUB runs beside them, on the
 // same memory and stream. Both are checked against the host. Arguments may choose among "copy",
-// "folds", "floats" and "sorts".
+// "folds", "floats" and "sorts", and the parts of ordering.hpp.
 
 #include <algorithm>
 #include <cstdint>
@@ -18,6 +18,7 @@
 #include "../harness/table.hpp"
 #include "../harness/timing.hpp"
 #include "cub.hpp"
+#include "ordering.hpp"
 
 namespace bench {
 namespace {
@@ -209,11 +210,19 @@ class Bench {
       {"Algorithm", "Elements", "kiln (ms)", "Rate", "Unit", "CUB (ms)", "Ratio", "Results"}};
 };
 
+const Names own_parts{"copy", "folds", "floats", "sorts"};
+
 bool run(const Names& parts) {
   kiln::Accelerator gpu = kiln::Context().create_accelerator({.checked = false});
   const bool has_peer = gpu.backend() == kiln::Backend::cuda;
   std::puts(to_string(gpu.device()).c_str());
   if (has_peer) std::printf("Peer: CUB %s\n", cub::version().c_str());
+
+  bool is_right = true;
+  for (const std::string& part : parts) {
+    if (std::ranges::count(ordering_parts, part) > 0) is_right &= time_ordering(gpu, part);
+  }
+  if (std::ranges::find_first_of(parts, own_parts) == parts.end()) return is_right;
 
   Bench bench(gpu);
   for (const std::string& part : parts) {
@@ -229,7 +238,7 @@ bool run(const Names& parts) {
       }
     }
   }
-  return bench.finish();
+  return bench.finish() && is_right;
 }
 
 }  // namespace
@@ -237,6 +246,8 @@ bool run(const Names& parts) {
 
 int main(int count, char** arguments) {
   return bench::exit_status([&] {
-    return bench::run(bench::chosen_parts(count, arguments, {"copy", "folds", "floats", "sorts"}));
+    bench::Names all = bench::own_parts;
+    all.insert(all.end(), bench::ordering_parts.begin(), bench::ordering_parts.end());
+    return bench::run(bench::chosen_parts(count, arguments, all));
   });
 }

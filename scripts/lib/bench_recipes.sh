@@ -63,10 +63,11 @@ recipe_reproducible() {
 }
 
 benchmark algorithms "--arch --output" "PART ..." \
-  "copy, folds, floats and sorts on the back end that KILN_BACKEND names; on cuda, beside CUB"
+  "copy, folds, floats, sorts, merge-sorts, merges, bounds, segment-sorts and top-k on the back end
+      that KILN_BACKEND names; on cuda, beside CUB"
 recipe_algorithms() {
-  compile_cuda "$sources/algorithms/cub.cu"
-  build_program "$sources/algorithms/gpu.cpp"
+  compile_cuda "$sources"/algorithms/*.cu
+  build_program "$sources"/algorithms/{gpu,ordering}.cpp
   run "$program" "$@"
 }
 
@@ -80,7 +81,7 @@ recipe_solvers() {
 }
 
 benchmark algorithms-cpu --output "PART ..." \
-  "sort, folds and histogram on cpu, beside std::execution and OpenMP"
+  "sort, merge-sort, folds and histogram on cpu, beside std::execution and OpenMP"
 recipe_algorithms_cpu() {
   need_packages libomp-22-dev libtbb-dev
   build_program "$sources/algorithms/cpu.cpp" -O3 -march=native -fopenmp -ltbb
