@@ -8,6 +8,15 @@
 #include "kiln/algorithms/detail/search.hpp"
 #include "kiln/algorithms/detail/tiles/tile.hpp"
 
+// Either comes before a loop. Other compilers, which never see a kernel launched, would warn.
+#if defined(__clang__)
+#define KILN_DETAIL_UNROLLED _Pragma("unroll")
+#define KILN_DETAIL_ROLLED _Pragma("nounroll")
+#else
+#define KILN_DETAIL_UNROLLED
+#define KILN_DETAIL_ROLLED
+#endif
+
 namespace kiln::detail::tiles {
 
 /// How many pairs a thread holds. For a short piece it leaves out some batches of them.
@@ -27,12 +36,12 @@ struct ItemCount {
   /// Calls `visit` with each item's number, as a constant.
   [[gnu::always_inline]] void for_each(auto visit) const {
     const int least = (most - 1) % batch + 1;
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int item = 0; item < least; ++item) visit(item);
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int first = least; first < most; first += batch) {
       if (first >= used) continue;
-#pragma unroll
+      KILN_DETAIL_UNROLLED
       for (int step = 0; step < batch; ++step) visit(first + step);
     }
   }
@@ -88,10 +97,10 @@ class HeldPairs {
 
   /// Puts the first `count` in order, by an insertion sort.
   [[gnu::always_inline]] void sort(ItemCount items, int count, const auto& before) {
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int last = 1; last < items.most; ++last) {
       if (last >= count) continue;
-#pragma unroll
+      KILN_DETAIL_UNROLLED
       for (int item = last - 1; item >= 0; --item) {
         const bool is_reversed = before(keys_[item + 1], keys_[item]);
         swap_if(is_reversed, keys_, item);

@@ -62,12 +62,12 @@ template <class Key, class Value>
   const int member = group::index().x & (threads - 1);
   const auto count = static_cast<int>(out.size());
   if (count == shape.size()) {
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int turn = 0; turn < shape.items(); ++turn) {
       out.set(turn * shape.threads() + member, tile, turn * shape.threads() + member);
     }
   } else {
-#pragma nounroll
+    KILN_DETAIL_ROLLED
     for (int at = member; at < count; at += threads) out.set(at, tile, at);
   }
 }

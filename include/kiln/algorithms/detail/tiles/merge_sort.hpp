@@ -42,7 +42,7 @@ template <class Key, class Value>
     held.sort(items, std::min(size - own, items.used), before);
     held.store_from(items, part, own);
   }
-#pragma nounroll
+  KILN_DETAIL_ROLLED
   for (int threads = 2; threads <= team; threads *= 2) {
     const int left = (member & -threads) * items.used;
     const int run = threads / 2 * items.used;
@@ -82,7 +82,7 @@ KILN_DETAIL_COOPERATES void sort_pieces(const Pairs<Key, Value>& data,
   // their pieces together, one after another.
   const int writers = std::max(team, 4);
   wait_for_threads(writers);
-#pragma nounroll
+  KILN_DETAIL_ROLLED
   for (int turn = 0; turn < writers; turn += team) {
     const int owner = (thread & -writers) + turn;
     const SortTask task = writers == team ? own : task_of(owner);

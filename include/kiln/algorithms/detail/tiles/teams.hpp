@@ -194,7 +194,7 @@ class ListedTeams {
     int power = 0;
     std::uint32_t number = grid::index().x;
     std::uint32_t start = 0;
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int next = 1; next < TaskLists::most_powers; ++next) {
       const std::uint32_t teams = group::size().x >> (next - 1);
       if (teams < 2) continue;
