@@ -50,7 +50,8 @@ template <class Extent, class Initial, class Op, class Function, class... Argume
                             Function function, Arguments&&... arguments) {
   using Index = detail::IndexFor<Function, Extent, detail::Given<Arguments>...>;
   const detail::StoreResult<Index, Function> kernel{function};
-  const decltype(world.allocate<T>(extent).view()) none;
+  using Results = decltype(world.allocate<T>(extent));
+  const detail::Given<Results> none;
   auto results = world.allocate<T>(
       extent, detail::SplitAccess::split_for(world, extent, kernel, none, arguments...));
   world.launch(extent, kernel, results, arguments...);

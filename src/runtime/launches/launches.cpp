@@ -124,10 +124,9 @@ std::shared_ptr<const Marker> try_launch(const StreamHandle& handle, const Kerne
                  if constexpr (in_page) {
                    KernelCache& kernels = stream.device().kernels;
                    variant = &kernels.or_stand_in(found);
-                   if (can_wait && ((compiling = kernels.start_generating(*variant)) ||
-                                    (compiling = kernels.start_self_checks(*variant)))) {
-                     return;
-                   }
+                   if (can_wait) compiling = kernels.start_generating(*variant);
+                   if (can_wait && !compiling) compiling = kernels.start_self_checks(*variant);
+                   if (compiling) return;
                  }
                  queue_launch(stream, *variant, call, arguments);
                });
