@@ -392,6 +392,28 @@ TEST_P(Cooperation, ShufflesMoveStructs) {
       [&](int own, int) { return (own | (warp_size() - 1)) * 999 + 'z'; });
 }
 
+[[gnu::always_inline]] inline void wait_for(int threads) {
+  threads > warp::size() ? group::barrier() : warp::barrier();
+}
+
+// An optimiser would like to give each side of the test its own copy of the call.
+[[gnu::always_inline]] inline void add_around_barrier(bool adds, int* sums, int threads) {
+  if (adds) sums[0] += 1;
+  wait_for(threads);
+  if (adds) sums[1] += 2;
+}
+
+TEST_P(Cooperation, InlinedHelpersKeepOneBarrier) {
+  expect_results(
+      warp_size(),
+      [](In) {
+        int sums[2] = {};
+        add_around_barrier(local() % 3 == 0, sums, group::size().x);
+        return sums[0] + sums[1];
+      },
+      [](int own, int) { return own % 3 == 0 ? 3 : 0; });
+}
+
 TEST_P(Cooperation, ShufflesMoveAWordOfPadding) {
   struct Padded {
     std::int16_t small;

@@ -35,15 +35,23 @@ std::vector<std::string> options_to_keep_calls_in_place(const std::string& objec
     options.emplace_back("-mllvm");
     options.push_back(kiln::format("-force-{}={}:{}", how, function.getName().str(), what));
   };
+  std::vector<const Function*> inlined;
   for (const Function* function : frontend::functions_to_keep_in_place(**module)) {
-    if (function->isDeclaration() || function->hasOptNone() ||
-        function->hasFnAttribute(Attribute::AlwaysInline)) {
+    if (function->isDeclaration() || function->hasOptNone()) continue;
+    if (function->hasFnAttribute(Attribute::AlwaysInline)) {
+      inlined.push_back(function);
       continue;
     }
     if (function->hasOptSize()) force(*function, "remove-attribute", "optsize");
     if (function->hasMinSize()) force(*function, "remove-attribute", "minsize");
     force(*function, "attribute", "noinline");
     force(*function, "attribute", "optnone");
+    force(*function, "attribute", "noduplicate");
+  }
+  // These are simplified before they are inlined, which could copy the calls between them. kiln's
+  // own are written to survive that, so a file that has only those is not compiled again.
+  if (!options.empty()) {
+    for (const Function* function : inlined) force(*function, "attribute", "noduplicate");
   }
   for (const Function* function : frontend::functions_that_may_not_end(**module)) {
     if (!function->hasOptNone()) force(*function, "remove-attribute", "mustprogress");
