@@ -1,5 +1,6 @@
-// Folding each run of equal keys that lie side by side. The outputs need room for as many runs as
-// there are keys, which are fewer than 2^31. What they have beyond the runs stays as it was.
+// Folding each run of equal keys that lie side by side. There are fewer than 2^31 keys. More runs
+// than the outputs have room for are a KernelFault. What the outputs have beyond the runs stays as
+// it was.
 #pragma once
 
 #include <algorithm>
@@ -19,18 +20,26 @@ struct RunStarts {
   static constexpr bool reads_total = false;
 
   StoredIn<Out> keys;
-  View<std::uint32_t> starts;
+  View<std::uint32_t> starts;  ///< One more than there is room for.
+  std::uint32_t last_place;
 
   void operator()(std::int64_t index, const auto& key, bool is_first, std::int64_t before) const {
     const auto place = static_cast<std::uint32_t>(index);
-    if (is_first) {
-      keys(before, key);
-      starts[before] = place;
-    }
-    if (place + 2 == static_cast<std::uint32_t>(starts.size()))
-      starts[before + is_first] = place + 1;
+    const auto run = static_cast<std::uint32_t>(before);
+    const auto room = static_cast<std::uint32_t>(starts.size() - 1);
+    if (is_first && run < room) keys(run, key);
+    if (is_first && run <= room) starts[run] = place;
+    if (place == last_place && run + is_first <= room) starts[run + is_first] = place + 1;
   }
 };
+
+/// Later kernels see only the runs that fit.
+template <class Count>
+void limit_runs(Index1D /*only*/, View<Count> total, Count room) {
+  const Count found = total[0];
+  total[0] = std::min(found, room);
+  kiln_require(found <= room, "there are {0} runs, and the outputs have room for {1}", found, room);
+}
 
 /// Few enough threads that those with nothing to do cost little.
 inline constexpr std::int64_t most_measuring = 1 << 20;
@@ -52,17 +61,20 @@ void find_runs(const Workspace& on, const char* name, const Keys& keys, const au
     job.expect_usable(keys, keys_out, out);
     job.expect(keys.size() <= INT32_MAX, "it takes up to {1} keys, not {0}", keys.size(),
                INT32_MAX);
-    job.expect_room(keys_out, keys);
-    job.expect_room(out, keys);
+    const std::int64_t room = std::min({keys.size(), keys_out.size(), out.size()});
+    job.expect(room > 0 || keys.empty(), "an output is empty, and there are {0} keys", keys.size());
     job.expect_count(count, "count", keys.size());
     job.expect_apart(keys_out, out, count);
     const auto finish = prepare(job);
     if (keys.empty()) return fill_sequence(job, count, 0);
     const auto sequence = read_before(job, keys, keys_out, count);
-    const View<std::uint32_t> starts = job.scratch<std::uint32_t>(keys.size() + 1);
+    const View<std::uint32_t> starts = job.scratch<std::uint32_t>(room + 1);
     count_into(job, count, [&](View<std::int64_t> total) {
-      forms::rank(job, sequence, StartsRun{sequence, equal}, RunStarts{stored_in(keys_out), starts},
-                  total);
+      forms::rank(
+          job, sequence, StartsRun{sequence, equal},
+          RunStarts{stored_in(keys_out), starts, static_cast<std::uint32_t>(keys.size() - 1)},
+          total);
+      if (room < keys.size()) job.launch<limit_runs<std::int64_t>>(1, total, room);
       finish(FoundSegments{{starts}, total});
     });
   });

@@ -148,6 +148,17 @@ TEST_P(Runs, AreFoldedInOrder) {
   }
 }
 
+TEST_P(Runs, NeedRoomOnlyForThemselves) {
+  auto values = gpu.upload({7, 7, 7, 2, 7, 7, 1});
+  Guarded<int> firsts(gpu, {0, 0, 0}, aligned_offset);
+  Guarded<int> lengths(gpu, {0, 0, 0}, aligned_offset);
+  EXPECT_THAT([&] { run_lengths(gpu, values.view(), firsts.view(), lengths.view()); },
+              throws<KernelFault>("4 runs", "room for 3"));
+  EXPECT_EQ(run_lengths(gpu, values.view().subview(0, 6), firsts.view(), lengths.view()), 3);
+  EXPECT_TRUE(firsts.holds({7, 2, 7}));
+  EXPECT_TRUE(lengths.holds({3, 1, 2}));
+}
+
 TEST_P(Runs, AreCounted) {
   auto values = gpu.upload({7, 7, 7, 2, 7, 7});
   auto firsts = gpu.allocate<int>(6);
