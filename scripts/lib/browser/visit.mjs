@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
 
 import { findWebKit, launchChromium, launchFirefox } from './browsers.mjs';
 import { openDisplay } from './display.mjs';
@@ -29,6 +30,8 @@ import { openDisplay } from './display.mjs';
  */
 
 const pageDied = 'the page died before it was done';
+/** How long to wait for a browser's helper processes, since one in an endless loop never ends. */
+const helpersMilliseconds = 10_000;
 
 /**
  * @param {{close(): Promise<void>, newPage(): Promise<Page>}} browser
@@ -65,9 +68,11 @@ async function startWebKit(visit) {
   const child = spawn(findWebKit(), [...options, url], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   await once(child, 'spawn');
   const exit = once(child, 'exit');
+  // Its helpers outlive it a little, and write to `home`. The pipes close when the last has ended.
+  const close = once(child, 'close');
   atEnd(async () => {
     child.kill();
-    await exit;
+    await Promise.race([close, setTimeout(helpersMilliseconds, undefined, { ref: false })]);
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
   });
 

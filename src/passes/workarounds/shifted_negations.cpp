@@ -33,8 +33,7 @@ class RespellNegations final : public Rewriter {
       copy(instruction);
       return;
     }
-    const Value inverse = build.op(Op::bit_xor, {map(operand), build.i32(-1)});
-    const Value negation = build.op(Op::add, {inverse, build.i32(1)});
+    const Value negation = build.op(Op::sub, {build.op(Op::opaque_zero, {}), map(operand)});
     bind(instruction.result(), build.op(instruction.op, {negation, map(instruction.operands[1])}));
   }
 };

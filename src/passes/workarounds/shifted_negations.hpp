@@ -5,8 +5,8 @@
 namespace kiln::passes {
 
 /// ptxas 13.0 can make one instruction of `(-x >> count) + y`, which negates after it shifts, and
-/// so rounds the other way. This spells such a negation as `~x + 1`, which ptxas leaves alone. No
-/// simplifying may follow.
+/// so rounds the other way. NVIDIA's OpenCL has the same fault. This subtracts from a zero that
+/// neither can see.
 bool respell_shifted_negations(ir::Module& module);
 KILN_PASS(respell_shifted_negations);
 

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <functional>
 
 #include "planner/browser/planner.hpp"
@@ -11,7 +12,7 @@ struct Extreme {
   template <class T>
   T operator()(T left, T right) const {
     const bool is_better = is_max ? left < right : right < left;
-    return is_better || right != right ? right : left;
+    return is_better || std::isnan(right) ? right : left;
   }
 };
 

@@ -16,6 +16,7 @@
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/workarounds/shifted_negations.hpp"
 #include "targets/common/inlined_size.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/mesa_limits.hpp"
@@ -90,6 +91,7 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   clean_up(runner);
   // Compilers take a division that would stop a CPU as undefined, whatever OpenCL says of it.
   runner.run<guard_divisions>(/*freezes=*/false);
+  if (target.is_nvidia) runner.run<respell_shifted_negations>();
   if (cuts_loops) targets::keep_shallow(runner, kernel, target.quirks, {.has_words = false});
 }
 

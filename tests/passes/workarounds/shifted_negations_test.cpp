@@ -7,7 +7,7 @@ namespace {
 
 using namespace kiln::testing;
 
-TEST(RespellShiftedNegations, InvertsAndAddsOne) {
+TEST(RespellShiftedNegations, HidesTheZero) {
   expect_rewrite(respell_shifted_negations, R"(
       function @f(%x: i32) -> (i32) {
         %negated: i32 = sub i32 0, %x
@@ -17,8 +17,8 @@ TEST(RespellShiftedNegations, InvertsAndAddsOne) {
                  R"(
       function @f(%x: i32) -> (i32) {
         %unused: i32 = sub i32 0, %x
-        %inverse: i32 = bit_xor %x, i32 -1
-        %negated: i32 = add %inverse, i32 1
+        %zero: i32 = opaque_zero
+        %negated: i32 = sub %zero, %x
         %r: i32 = ashr %negated, i32 8
         ret %r
       })");

@@ -56,6 +56,7 @@ std::string packed(const std::string& bytes) {
 
 std::string export_list(const description::Module& module) {
   std::vector<std::string> names;
+  names.reserve(module.types.size() + module.enumerations.size() + module.kernels.size());
   for (const Field& type : module.types) names.push_back(type.name);
   for (const auto& enumeration : module.enumerations) names.push_back(enumeration.name);
   for (const auto& kernel : module.kernels) names.push_back(kernel.name);

@@ -1,7 +1,10 @@
 // Scans each segment, by one scan of elements that say whether they start one.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <utility>
 
 #include "kiln/algorithms/detail/forms.hpp"
 
@@ -35,20 +38,34 @@ struct MarkedHeads {
   }
 };
 
+/// The heads of short segments share a word, and a thread sets those that it has with one atomic.
+inline constexpr int heads_per_thread = 8;
+
 template <class Segments>
-void mark_head(LongIndex1D segment, const Segments& segments, std::int64_t size,
-               View<std::uint32_t> bits) {
-  const std::int64_t start = segments.start(segment);
-  const std::int64_t end = segments.start(segment + 1);
-  require_segment(segments, start, end, size);
-  // No two add the same bit, and `webgl` has no other way to set one.
-  if (start < end) atomic::add(bits[start >> 5], 1U << (start & 31));
+void mark_heads(LongIndex1D thread, const Segments& segments, std::int64_t size,
+                View<std::uint32_t> bits) {
+  std::array<std::int64_t, heads_per_thread + 1> starts;
+  for (int k = 0; k <= heads_per_thread; ++k) {
+    starts[k] = segments.start(std::min(thread * heads_per_thread + k, segments.count()));
+  }
+  for (int k = 0; k < heads_per_thread; ++k) {
+    require_segment(segments, starts[k], starts[k + 1], size);
+  }
+  std::uint32_t heads = 0;
+  for (int k = 0; k < heads_per_thread; ++k) {
+    if (starts[k] < starts[k + 1]) heads |= 1U << (starts[k] & 31);
+    const bool ends_word = k + 1 == heads_per_thread || starts[k] >> 5 != starts[k + 1] >> 5;
+    if (!ends_word || heads == 0) continue;
+    // No two add the same bit, and `webgl` has no other way to set one.
+    atomic::add(bits[starts[k] >> 5], std::exchange(heads, 0));
+  }
 }
 
 template <class Offsets>
 auto heads_of(Job& job, const SegmentsAt<Offsets>& segments, std::int64_t size) {
   const auto bits = zeroed_scratch<std::uint32_t>(job, count_of_parts(size, 32));
-  job.launch<mark_head<SegmentsAt<Offsets>>>(segments.count(), segments, size, bits);
+  job.launch<mark_heads<SegmentsAt<Offsets>>>(count_of_parts(segments.count(), heads_per_thread),
+                                              segments, size, bits);
   return MarkedHeads<SegmentsAt<Offsets>>{segments, bits};
 }
 
