@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 
 import { findWebKit, launchChromium, launchFirefox } from './browsers.mjs';
 import { openDisplay } from './display.mjs';
@@ -72,7 +72,7 @@ async function startWebKit(visit) {
   const close = once(child, 'close');
   atEnd(async () => {
     child.kill();
-    await Promise.race([close, setTimeout(helpersMilliseconds, undefined, { ref: false })]);
+    await Promise.race([close, delay(helpersMilliseconds, undefined, { ref: false })]);
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
   });
 
