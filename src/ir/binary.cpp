@@ -52,6 +52,7 @@ class FunctionEncoder {
     choice(all.space);
     choice(all.order);
     choice(all.scope);
+    choice(all.unroll);
     for (const FlagAttribute& flag : flag_attributes) choice(all.*flag.member);
   }
 
@@ -127,6 +128,7 @@ class FunctionDecoder {
     all.space = in_.up_to(Space::buffer);
     all.order = in_.up_to(Order::sequential);
     all.scope = in_.up_to(Scope::group);
+    all.unroll = in_.up_to(Unroll::whole);
     for (const FlagAttribute& flag : flag_attributes) all.*flag.member = in_.flag();
     return all;
   }

@@ -130,6 +130,7 @@ std::optional<Bits> evaluate_on_bits(Op op, Type result_type, Operands operands)
   switch (op) {
     case Op::select: return operands[operands[0].bits != 0 ? 1 : 2].bits;
     case Op::freeze:
+    case Op::is_known:
     case Op::bitcast: return operands[0].bits;
     case Op::half_to_float: return bits_of(detail::half_to_float(operands[0].bits & 0xFFFF));
     case Op::add_halves: return on_both_halves(operands, std::plus());

@@ -61,6 +61,10 @@ inline constexpr std::array<std::string_view, 5> order_names{"relaxed", "acquire
 enum class Scope : std::uint8_t { device, group };
 inline constexpr std::array<std::string_view, 2> scope_names{"device", "group"};
 
+/// What a loop asks for. It is unrolled whole only if its count is a constant.
+enum class Unroll : std::uint8_t { at_will, never, whole };
+inline constexpr std::array<std::string_view, 3> unroll_names{"at_will", "keep_rolled", "unroll"};
+
 /// What `atomic` leaves in memory. `read` leaves it as it was, and ignores the operand. The last
 /// three work on floats, and the others on integers.
 enum class AtomicOp : std::uint8_t {
@@ -92,7 +96,7 @@ struct Attributes {
   bool no_signed_wrap = false;
   bool is_volatile = false;  ///< The access is never removed, merged or reordered.
   bool read_only = false;    ///< Nothing writes the loaded bytes during the launch.
-  bool keep_rolled = false;  ///< The loop is not to be unrolled.
+  Unroll unroll = Unroll::at_will;
 
   auto operator<=>(const Attributes&) const = default;
 };

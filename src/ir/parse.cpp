@@ -375,6 +375,8 @@ class Parser {
       attributes.order = *order;
     } else if (const auto scope = in_.accept_one_of<Scope>(scope_names)) {
       attributes.scope = *scope;
+    } else if (const auto unroll = in_.accept_one_of<Unroll>(unroll_names)) {
+      attributes.unroll = *unroll;
     } else {
       const std::string_view word = in_.next();
       const auto flag = std::ranges::find(flag_attributes, word, &FlagAttribute::name);

@@ -49,6 +49,7 @@ std::string spell_attributes(const Instruction& instruction) {
   add_unless_default(space_names, attributes.space);
   add_unless_default(order_names, attributes.order);
   add_unless_default(scope_names, attributes.scope);
+  add_unless_default(unroll_names, attributes.unroll);
   for (const auto& [flag_name, member] : flag_attributes) {
     if (attributes.*member) items.emplace_back(flag_name);
   }

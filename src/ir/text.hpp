@@ -36,11 +36,10 @@ struct FlagAttribute {
   std::string_view name;
   bool Attributes::* member;
 };
-inline constexpr std::array<FlagAttribute, 4> flag_attributes{{
+inline constexpr std::array<FlagAttribute, 3> flag_attributes{{
     {"no_signed_wrap", &Attributes::no_signed_wrap},
     {"volatile", &Attributes::is_volatile},
     {"read_only", &Attributes::read_only},
-    {"keep_rolled", &Attributes::keep_rolled},
 }};
 
 inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};

@@ -218,6 +218,12 @@ class FunctionValidator {
       }
       case Op::ret: return operands == function_.result_types;
       case Op::print: return results.empty() && operands == Types(operands.size(), Type::i64);
+      case Op::assembly:
+        return results.empty() && operands.size() >= 4 && operands[0] == Type::ptr &&
+               std::all_of(operands.begin() + 1, operands.end(), is_integer);
+      case Op::ptx:
+        return results.size() <= operands.size() &&
+               std::equal(results.begin(), results.end(), operands.begin());
       case Op::output:
         return results.empty() && (operands == Types{Type::i32} || operands == Types(4, Type::i32));
       case Op::trap: return operands.size() <= 2 && operands == Types(operands.size(), Type::i64);

@@ -77,6 +77,10 @@ DoubleMode doubles_from_environment() {
       format("KILN_DOUBLES is '{}': use one of {}", *value, join(double_mode_names, ", ")));
 }
 
+bool wgmma_from_environment() {
+  return !environment_variable("KILN_WGMMA") || is_on("KILN_WGMMA", "multiply tiles with wgmma");
+}
+
 std::optional<bool> coarsening_from_environment() {
   if (!environment_variable("KILN_COARSEN")) return {};
   return is_on("KILN_COARSEN", "give threads several indices");

@@ -25,6 +25,7 @@ bool fast_math_from_environment();
 bool reproducible_math_from_environment();
 DoubleMode doubles_from_environment();
 std::optional<bool> coarsening_from_environment();
+bool wgmma_from_environment();
 std::optional<bool> auto_specializing_from_environment();
 /// Adds those that the user says a device has, whatever it seems to.
 void add_quirks_from_environment(targets::Quirks& quirks);

@@ -5,6 +5,7 @@
 #include "backends/cuda/graph.hpp"
 #include "backends/cuda/queue.hpp"
 #include "kiln/error.hpp"
+#include "runtime/environment.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
 #include "targets/common/threads.hpp"
@@ -19,28 +20,38 @@ int attribute(int device, Attribute which) {
   return value;
 }
 
+int driver_version() {
+  int version = 0;
+  check(api().driver_version(&version), "give its version");
+  return version;
+}
+
 Target target_of(int device) {
-  return {10 * attribute(device, Attribute::compute_capability_major) +
-          attribute(device, Attribute::compute_capability_minor)};
+  constexpr int first_driver_with_wgmma = 12'000;
+  return {.compute_capability = 10 * attribute(device, Attribute::compute_capability_major) +
+                                attribute(device, Attribute::compute_capability_minor),
+          .shared_bytes = static_cast<std::uint32_t>(
+              attribute(device, Attribute::max_shared_memory_per_block_on_request)),
+          .allows_wgmma =
+              driver_version() >= first_driver_with_wgmma && runtime::wgmma_from_environment()};
 }
 
 DeviceProperties properties_of(int device) {
   std::array<char, 256> name{};
   std::size_t memory = 0;
-  int version = 0;
+  const int version = driver_version();
+  const Target target = target_of(device);
   check(api().device_name(name.data(), int{name.size()} - 1, device), "name a device");
   check(api().device_memory(&memory, device), "measure a device's memory");
-  check(api().driver_version(&version), "give its version");
   return {.name = name.data(),
           .kind = DeviceKind::gpu,
-          .architecture = format("sm_{}", target_of(device).compute_capability),
+          .architecture = format("sm_{}", target.compute_capability),
           .driver = format("CUDA {}.{}", version / 1000, version % 1000 / 10),
           .memory_bytes = static_cast<std::int64_t>(memory),
           .compute_units = attribute(device, Attribute::multiprocessor_count),
           .warp_size = attribute(device, Attribute::warp_size),
           .max_group_size = attribute(device, Attribute::max_threads_per_block),
-          .shared_bytes_per_group =
-              attribute(device, Attribute::max_shared_memory_per_block_on_request)};
+          .shared_bytes_per_group = target.shared_bytes};
 }
 
 /// The driver's handles of the devices that are new enough.

@@ -17,7 +17,7 @@ constexpr std::array group_ops{Op::thread_index,  Op::group_index,   Op::group_s
                                Op::barrier,       Op::barrier_count, Op::shuffle,
                                Op::shuffle_up,    Op::shuffle_down,  Op::shuffle_xor,
                                Op::ballot,        Op::warp_barrier,  Op::dynamic_shared_size,
-                               Op::group_is_whole};
+                               Op::group_is_whole, Op::matrix_unit, Op::is_known, Op::allocate_shared, Op::assembly};
 
 void mark_pure(Function& function) {
   function.setDoesNotAccessMemory();
@@ -37,6 +37,10 @@ void describe_intrinsic(Function& function) {
     function.addFnAttr(Attribute::NoMerge);  // Its format must stay a constant.
   } else if (!op) {
     mark_pure(function);
+  } else if (*op == Op::assembly) {
+    function.addFnAttr(Attribute::NoMerge);  // Its text must stay a constant.
+    function.setConvergent();
+    function.addParamAttr(1, Attribute::getWithCaptureInfo(function.getContext(), CaptureInfo::none()));
   } else if (is_pure(*op)) {
     mark_pure(function);
     if (function.arg_empty() || info(*op).immediate == ir::Immediate::axis) {
@@ -44,6 +48,8 @@ void describe_intrinsic(Function& function) {
     }
   } else {
     function.setConvergent();
+    // Two with different sizes would become one with a size that is no constant.
+    if (*op == Op::allocate_shared) function.addFnAttr(Attribute::NoMerge);
     const bool orders_memory = *op == Op::barrier || *op == Op::barrier_count ||
                                *op == Op::warp_barrier || *op == Op::fence;
     if (!orders_memory) function.setOnlyAccessesInaccessibleMemory();

@@ -120,14 +120,19 @@ class Structurizer {
     }
   }
 
+  static ir::Unroll unrolling_of(const llvm::Loop& loop) {
+    if (llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full")) return ir::Unroll::whole;
+    const bool is_disabled = (llvm::hasUnrollTransformation(&loop) & llvm::TM_Disable) != 0;
+    return is_disabled ? ir::Unroll::never : ir::Unroll::at_will;
+  }
+
   Block emit_loop(Block header) {
     return with_followers(plans_[header].after_loop, [&](Block follower) {
       ir::Instruction draft{Op::loop};
       for (const llvm::PHINode& phi : header->phis()) {
         llvm::append_range(draft.operands, translator_.parts(&phi));
       }
-      draft.attributes.keep_rolled =
-          (llvm::hasUnrollTransformation(loops_.getLoopFor(header)) & llvm::TM_Disable) != 0;
+      draft.attributes.unroll = unrolling_of(*loops_.getLoopFor(header));
       const ir::Instruction& loop = open(std::move(draft), follower);
       plans_[header].loop = &loop;
       define_phis(header, loop.parameters());

@@ -1,4 +1,6 @@
 // The part of FunctionTranslator that deals with calls, to functions and to intrinsics.
+#include <llvm/Analysis/ValueTracking.h>
+
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/translate/function_translator.hpp"
@@ -6,6 +8,7 @@
 #include "frontend/translate/print_calls.hpp"
 #include "image/thread_memory.hpp"
 #include "support/format.hpp"
+#include "support/internal_error.hpp"
 
 namespace kiln::frontend {
 
@@ -21,7 +24,14 @@ Values FunctionTranslator::operand_parts(const llvm::CallInst& call) {
 
 Values FunctionTranslator::call_op(Op op, const llvm::CallInst& call) {
   ir::Instruction instruction{op};
-  if (info(op).immediate != ir::Immediate::axis) {
+  if (op == Op::assembly) {
+    llvm::StringRef text;
+    ensure(llvm::getConstantStringInfo(call.getArgOperand(0), text), "assembly is a literal");
+    instruction.immediate = symbols_.site(call, text.str()).index;
+    for (const llvm::Value* argument : llvm::drop_begin(call.args())) {
+      llvm::append_range(instruction.operands, parts(argument));
+    }
+  } else if (info(op).immediate != ir::Immediate::axis) {
     instruction.operands = operand_parts(call);
   } else if (!call.arg_empty()) {
     instruction.immediate = llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue();

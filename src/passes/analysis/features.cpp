@@ -34,6 +34,7 @@ void note(const Function& function, const Instruction& instruction, AtomicForm f
           bit_width(function.accessed_type(instruction)) == 64 && form == AtomicForm::general;
       (form == AtomicForm::reduction ? use.atomic_reductions : use.atomics) = true;
       break;
+    case Op::allocate_shared: use.shared_memory = true; break;
     case Op::fence: use.atomics = true; break;
     default: break;
   }
@@ -53,7 +54,7 @@ FeatureUse find_features(const Module& module) {
     use.doubles |= std::ranges::count(function.types(function.parameters), Type::f64) != 0;
     shared.merge(named_variables(module, function, Space::shared));
   }
-  use.shared_memory = !shared.empty();
+  use.shared_memory |= !shared.empty();
   for (const VariableId id : shared) {
     const Variable& variable = module.variables[id];
     use.shared_bytes =

@@ -129,7 +129,7 @@ class EntryBuilder {
   }
 
   void count_up(Value first, Value stop, Value step, auto emit_for) {
-    const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
+    const Instruction& loop = build.append({Op::loop, {first}, 0, {.unroll = Unroll::never}});
     build.in_region(loop, 0, [&] {
       const Value number = loop.parameters()[0];
       build.if_then(build.op(Op::ule, {stop, number}), [&] { build.exit(loop); });

@@ -8,7 +8,7 @@ void RoundsRewriter::enclose_in_rounds(std::uint32_t rounds) {
   if (rounds == 1) return enclose(source.body);
   const Value first = build.op(Op::mul, {build.position(Op::group_index, 0), build.i32(rounds)});
   const Value end = build.op(Op::add, {first, build.i32(rounds)});
-  const Instruction& loop = build.append({Op::loop, {first}, 0, {.keep_rolled = true}});
+  const Instruction& loop = build.append({Op::loop, {first}, 0, {.unroll = Unroll::never}});
   build.in_region(loop, 0, [&] {
     group_ = loop.parameters()[0];
     enclose(source.body);

@@ -18,6 +18,9 @@ constexpr TripCount usual_limit{.iterations = 33, .work = 400};
 /// Constant offsets let a local array live in registers, and resolve views among the arguments.
 constexpr TripCount limit_for_indexing{.iterations = 129, .work = 3000};
 
+/// For a loop that asks to be unrolled. It only stops a runaway.
+constexpr TripCount limit_on_request{.iterations = 1025, .work = 200'000};
+
 /// For all loops of a function together, in instructions: what is left once the copies are folded.
 /// The copies themselves may also be as many as the function has, so that one call does a large
 /// function's loops as it does a small one's.
@@ -27,7 +30,8 @@ using Iterations = std::map<InstructionId, std::size_t>;
 
 class Chooser {
  public:
-  Chooser(const Module& module, const Function& function, TripCount limit)
+  /// With no `limit`, it takes just the loops that ask.
+  Chooser(const Module& module, const Function& function, std::optional<TripCount> limit)
       : module_(module),
         function_(function),
         limit_(limit),
@@ -71,9 +75,10 @@ class Chooser {
   }
 
   void consider(const Instruction& loop, const Tally& before) {
-    if (loop.attributes.keep_rolled) return;
+    if (!limit_) return grant(loop);
+    if (loop.attributes.unroll == Unroll::never) return;
     const bool indexes = tally_.indexings != before.indexings;
-    const auto count = counter_.count(loop, indexes ? limit_for_indexing : limit_);
+    const auto count = counter_.count(loop, indexes ? limit_for_indexing : *limit_);
     if (!count) return;
     const std::size_t size = tally_.instructions - before.instructions;
     const std::size_t copies = count->iterations * size;
@@ -81,13 +86,22 @@ class Chooser {
     if (copies > copies_left_ || growth > growth_left_) return;
     copies_left_ -= copies;
     growth_left_ -= growth;
-    iterations_.emplace(loop.id, count->iterations);
+    choose(loop, *count);
+  }
+
+  void grant(const Instruction& loop) {
+    if (loop.attributes.unroll != Unroll::whole) return;
+    if (const auto count = counter_.count(loop, limit_on_request)) choose(loop, *count);
+  }
+
+  void choose(const Instruction& loop, TripCount count) {
+    iterations_.emplace(loop.id, count.iterations);
     ++tally_.chosen;
   }
 
   const Module& module_;
   const Function& function_;
-  TripCount limit_;
+  std::optional<TripCount> limit_;
   TripCounter counter_;
   Tally tally_;
   Iterations iterations_;
@@ -140,7 +154,7 @@ class Unroller : public Rewriter {
   const Instruction* iteration_ = nullptr;  ///< None in the last iteration.
 };
 
-bool unroll_within(Module& module, TripCount limit) {
+bool unroll_within(Module& module, std::optional<TripCount> limit) {
   bool changed = false;
   for (Function& function : module.functions) {
     const Iterations iterations = Chooser(module, function, limit).run();
@@ -155,8 +169,10 @@ bool unroll_within(Module& module, TripCount limit) {
 
 bool unroll_loops(Module& module) { return unroll_within(module, usual_limit); }
 
+bool unroll_on_request(Module& module) { return unroll_within(module, std::nullopt); }
+
 bool unroll_larger_loops(Module& module) {
-  return unroll_within(module, {usual_limit.iterations, 3 * usual_limit.work});
+  return unroll_within(module, TripCount{usual_limit.iterations, 3 * usual_limit.work});
 }
 
 }  // namespace kiln::passes

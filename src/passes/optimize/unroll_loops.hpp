@@ -10,6 +10,10 @@ namespace kiln::passes {
 bool unroll_loops(ir::Module& module);
 KILN_PASS(unroll_loops);
 
+/// The same for the loops with the attribute `unroll`, however large.
+bool unroll_on_request(ir::Module& module);
+KILN_PASS(unroll_on_request);
+
 /// The same for three times the work, where the next compiler will unroll nothing.
 bool unroll_larger_loops(ir::Module& module);
 KILN_PASS(unroll_larger_loops);

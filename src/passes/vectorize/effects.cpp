@@ -82,7 +82,7 @@ class Effects {
     }
     initial.push_back(out.mask_bits(mask_));
     const Instruction& loop =
-        build.append({Op::loop, std::move(initial), 0, {.keep_rolled = true}}, types);
+        build.append({Op::loop, std::move(initial), 0, {.unroll = Unroll::never}}, types);
     out.in_region(loop, 0, [&] {
       const Value left = loop.parameters().back();
       Values next = run(first_of(left), loop.parameters());

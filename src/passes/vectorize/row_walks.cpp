@@ -50,7 +50,7 @@ class Planner {
     Plans plans;
     std::size_t growth = 0;
     function_.walk([&](const Instruction& loop) {
-      if (loop.op != Op::loop || loop.attributes.keep_rolled || growth > most_growth) return;
+      if (loop.op != Op::loop || loop.attributes.unroll == Unroll::never || growth > most_growth) return;
       const std::size_t size = function_.size(loop.regions[0]);
       if (size > largest_loop) return;
       std::optional<CountedLoop> counted = as_counted_loop(function_, loop);
@@ -158,7 +158,7 @@ class Batcher final : public CountedLoopRewriter {
     bind(loop.results, build.block(source.types(loop.results), [&](const Instruction& whole) {
       bind(loop, whole);
       const Values rest = emit_batches(loop, plan);
-      build.exit(whole, emit(loop, {Op::loop, rest, 0, {.keep_rolled = true}}).results);
+      build.exit(whole, emit(loop, {Op::loop, rest, 0, {.unroll = Unroll::never}}).results);
     }));
   }
 

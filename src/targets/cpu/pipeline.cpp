@@ -12,6 +12,7 @@
 #include "passes/vectorize/vectorize.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
+#include "targets/common/tiles.hpp"
 #include "targets/cpu/local_layout.hpp"
 #include "targets/cpu/printer.hpp"
 
@@ -36,6 +37,7 @@ CounterRules counter_rules(const ir::Module& module, const Kernel& kernel,
 /// Fills in all of `code` that does not come from printing.
 void lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
+  targets::settle_tiles(runner, targets::MatrixUnit::vectors);
   targets::honour_reproducible_math(runner, kernel);
   targets::link(runner, {.half_conversions = target.converts_halves});
   optimize(runner);

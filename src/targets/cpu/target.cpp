@@ -1,19 +1,12 @@
 #include "targets/cpu/target.hpp"
 
+#include "support/host_vectors.hpp"
+
 namespace kiln::cpu {
 namespace {
 
 constexpr std::uint32_t sse_lanes = 4;
 constexpr std::uint32_t avx2_lanes = 8;
-constexpr std::uint32_t avx512_lanes = 16;
-
-std::uint32_t host_lanes() {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return avx512_lanes;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return avx2_lanes;
-#endif
-  return sse_lanes;
-}
 
 bool host_fuses() {
 #if defined(__x86_64__)
@@ -42,13 +35,13 @@ passes::VectorTarget vectors_of(std::uint32_t lanes) {
 }  // namespace
 
 Target host_target() {
-  return {vectors_of(host_lanes()), "", host_fuses(), host_converts_halves()};
+  return {vectors_of(host_vector_lanes()), "", host_fuses(), host_converts_halves()};
 }
 
 Target target_with_lanes(std::uint32_t lanes) {
   Target target{vectors_of(lanes), "", host_fuses(), host_converts_halves()};
   target.vectors.ignores_cost = true;
-  if (lanes > 1 && lanes < host_lanes()) {
+  if (lanes > 1 && lanes < host_vector_lanes()) {
     target.processor = lanes == sse_lanes ? "x86-64-v2" : "x86-64-v3";
     target.converts_halves = target.fuses = lanes != sse_lanes;
   }

@@ -13,6 +13,7 @@
 #include "passes/analysis/uniformity.hpp"
 #include "support/internal_error.hpp"
 #include "targets/cuda/spelling.hpp"
+#include "targets/cuda/tied_registers.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -41,6 +42,7 @@ class BodyPrinter {
   BodyPrinter(const Module& module, FunctionId id)
       : module_(module),
         function_(module.functions[id]),
+        ties_(find_tied_registers(function_)),
         registers_(function_.values),
         needs_register_(function_.values) {}
 
@@ -93,9 +95,13 @@ class BodyPrinter {
       out_.line("mov.{} {}, {};", register_type(type), temporary, literal(*constant));
       return temporary;
     }
-    if (registers_[value].empty()) registers_[value] = new_register(type);
-    return registers_[value];
+    std::string& name = registers_[owner_of(value)];
+    if (name.empty()) name = new_register(type);
+    return name;
   }
+
+  /// Of the value's register.
+  Value owner_of(Value value) const { return ties_[value] ? ties_[value] : value; }
 
   std::string operand(Value value) {
     const auto constant = function_.constant(value);
@@ -183,8 +189,8 @@ class BodyPrinter {
         return compute(format("rcp.rn.{}", type_of(in[0])), instruction, {in[1]});
       case Op::half_to_float: return print_through_16_bits(instruction, "u16.u32", "f32.f16");
       case Op::float_to_half: return print_through_16_bits(instruction, "rn.f16.f32", "u32.u16");
-      case Op::float_to_bfloat16:
-        return print_through_16_bits(instruction, "rn.bf16.f32", "u32.u16");
+      case Op::float_to_bfloat16:  // The form for two is several times as fast as that for one.
+        return out_.line("cvt.rn.bf16x2.f32 {}, 0f00000000, {};", operand(instruction.result()), operand(in[0]));
       case Op::add_halves:
       case Op::sub_halves:
       case Op::mul_halves: return print_without_immediates(instruction);
@@ -210,6 +216,7 @@ class BodyPrinter {
       case Op::shuffle_down: return print_shuffle(instruction, "down", 31);
       case Op::shuffle_xor: return print_shuffle(instruction, "bfly", 31);
       case Op::ballot: return print_ballot(instruction);
+      case Op::ptx: return print_assembly(instruction);
       case Op::call: return print_call(instruction);
       case Op::ret: return print_return(instruction);
       case Op::unreachable: return out_.line("exit;");
@@ -294,6 +301,23 @@ class BodyPrinter {
     const std::string votes = new_register(Type::i32);
     out_.line("vote.sync.ballot.b32 {}, {}, {};", votes, operand(ballot.operands[0]), all_lanes);
     out_.line("cvt.u64.u32 {}, {};", operand(ballot.result()), votes);
+  }
+
+  void print_assembly(const Instruction& assembly) {
+    const Values results = assembly.results;
+    move_all(results, Values(assembly.operands.begin(), assembly.operands.begin() + results.size()));
+    const std::string& pattern = module_.sites[assembly.site()].message;
+    std::string text;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+      if (pattern[at] != '#') {
+        text += pattern[at];
+      } else if (const auto number = static_cast<std::size_t>(pattern[++at] - '0'); number == 0) {
+        text += operands(results);
+      } else {
+        text += operand(assembly.operands[results.size() + number - 1]);
+      }
+    }
+    out_.line("{}", text);
   }
 
   // --- Memory ------------------------------------------------------------------------------------
@@ -396,7 +420,7 @@ class BodyPrinter {
       if (construct.op == Op::loop) {
         move_all(construct.parameters(), construct.operands);
         out_.line("{}:", region_label(construct.id, 0));
-        if (construct.attributes.keep_rolled) out_.line(".pragma \"nounroll\";");
+        if (construct.attributes.unroll == Unroll::never) out_.line(".pragma \"nounroll\";");
       }
       print_region(construct.regions[0], construct.id);
     }
@@ -441,14 +465,15 @@ class BodyPrinter {
   void move_all(const Values& to, const Values& from) {
     std::vector<std::string> sources;
     for (std::size_t index = 0; index < to.size(); ++index) {
-      const Value source = from[index];
+      const Value source = owner_of(from[index]);
       sources.push_back(operand(source));
-      if (std::ranges::count(std::span(to).first(index), source) == 0) continue;
+      const auto overwrites = [&](Value target) { return owner_of(target) == source; };
+      if (std::ranges::none_of(std::span(to).first(index), overwrites)) continue;
       const std::string saved = new_register(function_.type(source));
       out_.line("mov.{} {}, {};", type_of(source), saved, std::exchange(sources.back(), saved));
     }
     for (std::size_t index = 0; index < to.size(); ++index) {
-      if (to[index] == from[index]) continue;
+      if (owner_of(to[index]) == owner_of(from[index])) continue;
       out_.line("mov.{} {}, {};", type_of(to[index]), operand(to[index]), sources[index]);
     }
   }
@@ -457,6 +482,7 @@ class BodyPrinter {
   const Function& function_;
   std::optional<passes::Uniformity> uniformity_;  ///< Of the entry, which alone has barriers.
   CodeWriter out_;
+  Table<ValueInfo, Value> ties_;
   Table<ValueInfo, std::string> registers_;
   Table<ValueInfo, bool> needs_register_;
   std::array<unsigned, register_prefixes.size()> register_counts_{};

@@ -13,12 +13,14 @@
 #include "passes/lower/numbers/wide_multiplies.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
+#include "passes/lower/tiles/assembly.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/sink_addresses.hpp"
 #include "passes/workarounds/shifted_negations.hpp"
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
+#include "targets/common/tiles.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/cuda/printer.hpp"
 #include "targets/cuda/shared_memory.hpp"
@@ -30,9 +32,16 @@ using targets::Kernel;
 
 namespace {
 
+targets::MatrixUnit matrix_unit(const Target& target) {
+  if (target.compute_capability == 90 && target.allows_wgmma) return targets::MatrixUnit::warpgroups;
+  return target.compute_capability >= 80 ? targets::MatrixUnit::warps : targets::MatrixUnit::registers;
+}
+
 /// Fills in all of `code` that does not come from printing.
 ThreadLimits lower_for_ptx(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
+  targets::settle_tiles(runner, matrix_unit(target));
+  runner.run<lower_assembly>();
   targets::honour_reproducible_math(runner, kernel);
   targets::link(runner, {.gpu_approximations = true,
                          .fast_math = kernel.fast_math,
@@ -72,6 +81,15 @@ void check_locals(const ir::Module& module, const Kernel& kernel, const Target& 
              kernel.name, bytes, target.local_bytes));
 }
 
+/// A launch's own check cannot count what tiles take, which depends on the device.
+void check_shared(const Code& code, const Target& target) {
+  if (code.plan.shared_bytes <= target.shared_bytes) return;
+  throw UnsupportedFeature(
+      format("kernel '{}' needs {} bytes of shared memory, and a group of this device has {}. "
+             "Make its tiles or panels smaller.",
+             code.name, code.plan.shared_bytes, target.shared_bytes));
+}
+
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
@@ -83,6 +101,7 @@ Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   code.source = print_ptx(module, entry_symbol(kernel.name), limits, target);
   code.sites = targets::sites_of(module);
   code.plan = {launch_shared_bytes(module)};
+  check_shared(code, target);
   return code;
 }
 

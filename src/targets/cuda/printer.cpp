@@ -28,6 +28,8 @@ constexpr std::array<Architecture, 6> architectures{
     {{70, 60}, {75, 63}, {80, 70}, {86, 71}, {89, 78}, {90, 78}}};
 
 constexpr int first_version_with_generic_parameters = 77;
+constexpr int first_version_with_parity = 71;  ///< Of an mbarrier's phase.
+constexpr int first_version_with_wgmma = 80;
 
 bool has_generic_parameters(const Module& module) {
   bool found = false;
@@ -38,6 +40,14 @@ bool has_generic_parameters(const Module& module) {
   return found;
 }
 
+/// Whether the kernel has assembly with that word.
+bool mentions(const Module& module, std::string_view word) {
+  return module.functions[module.entry].contains([&](const Instruction& instruction) {
+    return instruction.op == Op::ptx &&
+           module.sites[instruction.site()].message.find(word) != std::string::npos;
+  });
+}
+
 void print_directives(CodeWriter& out, const Module& module, const Target& target) {
   Architecture chosen = architectures.front();
   for (const Architecture& architecture : architectures) {
@@ -46,8 +56,11 @@ void print_directives(CodeWriter& out, const Module& module, const Target& targe
   if (has_generic_parameters(module)) {
     chosen.version = std::max(chosen.version, first_version_with_generic_parameters);
   }
+  if (mentions(module, "parity")) chosen.version = std::max(chosen.version, first_version_with_parity);
+  const bool has_wgmma = mentions(module, "wgmma");  // No later device has it.
+  if (has_wgmma || mentions(module, "proxy.async")) chosen.version = first_version_with_wgmma;
   out.line(".version {}.{}", chosen.version / 10, chosen.version % 10);
-  out.line(".target sm_{}", chosen.compute_capability);
+  out.line(".target sm_{}{}", chosen.compute_capability, has_wgmma ? "a" : "");
   out.line(".address_size 64");
 }
 

@@ -32,7 +32,7 @@ class FunctionPrinter final : public c_like::FunctionPrinter {
   }
 
   void open_loop(const Instruction& loop) override {
-    if (loop.attributes.keep_rolled) out.line("#pragma unroll 1");
+    if (loop.attributes.unroll == Unroll::never) out.line("#pragma unroll 1");
     c_like::FunctionPrinter::open_loop(loop);
   }
 

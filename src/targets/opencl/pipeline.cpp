@@ -21,6 +21,7 @@
 #include "targets/common/linking.hpp"
 #include "targets/common/mesa_limits.hpp"
 #include "targets/common/steady_integers.hpp"
+#include "targets/common/tiles.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/opencl/limits.hpp"
 #include "targets/opencl/printer.hpp"
@@ -49,6 +50,7 @@ void lower_for_opencl(Runner& runner, Kernel& kernel, const Target& target, Code
   targets::Gpu gpu = target.gpu;
   const ir::Module& module = runner.module;
   const bool cuts_loops = target.quirks.cuts_loops;
+  targets::settle_tiles(runner, targets::MatrixUnit::registers);
   targets::honour_reproducible_math(runner, kernel);
   if (!kernel.fast_math && !target.rounds_quotients) {
     runner.run<call_helpers>(builtins::exact_quotient_helpers());

@@ -20,6 +20,7 @@
 #include "passes/workarounds/reassociation.hpp"
 #include "passes/workarounds/shared_operations.hpp"
 #include "targets/common/linking.hpp"
+#include "targets/common/tiles.hpp"
 
 namespace kiln::shader {
 
@@ -79,6 +80,7 @@ bool inline_helpers(Runner& runner, builtins::Helpers helpers, const Arithmetic&
 
 void link_and_optimize(Runner& runner, const targets::Kernel& kernel, const Language& language) {
   const Arithmetic& arithmetic = language.arithmetic;
+  targets::settle_tiles(runner, targets::MatrixUnit::registers);
   if (find_features(runner.module).doubles) {
     apply_double_mode(runner, kernel.doubles);
     share_long_operations(runner, language);

@@ -15,6 +15,7 @@
 #include "passes/vectorize/vectorize.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
+#include "targets/common/tiles.hpp"
 #include "targets/wasm/expand_operations.hpp"
 #include "targets/wasm/name_constants.hpp"
 #include "targets/wasm/narrow_offsets.hpp"
@@ -33,6 +34,7 @@ namespace {
 void lower_for_wasm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
   Plan& plan = code.plan;
+  targets::settle_tiles(runner, targets::MatrixUnit::vectors);
   targets::honour_reproducible_math(runner, kernel);
   targets::link(runner, {});
   if (!target.fuses) targets::link_helpers(runner, builtins::true_fma_helpers());

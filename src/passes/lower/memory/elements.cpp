@@ -29,7 +29,7 @@ void weigh(const Function& function, const Region& region, double times,
   for (const InstructionId id : region) {
     const Instruction& access = function.instructions[id];
     for (const Region& inner : access.regions) {
-      const bool is_hot = access.op == Op::loop && !access.attributes.keep_rolled;
+      const bool is_hot = access.op == Op::loop && access.attributes.unroll != Unroll::never;
       weigh(function, inner, is_hot ? times * guessed_iterations : times, demands);
     }
     if (!is_access(access.op)) continue;

@@ -1,0 +1,120 @@
+// The shapes of a matrix product's tiles, for each kind of device.
+#include <algorithm>
+#include <charconv>
+#include <string_view>
+
+#include "kiln/algorithms/detail/matmul/plan.hpp"
+#include "runtime/environment.hpp"
+#include "support/host_vectors.hpp"
+
+namespace kiln::detail::matrix {
+namespace {
+
+using Choices = std::vector<MatmulTuning::Choice>;
+
+constexpr TileShape shape(MatrixUnit unit, int rows, int columns, int warps, Steps steps, int lanes = 32) {
+  return {rows, columns, warps, lanes, static_cast<std::int32_t>(unit), steps};
+}
+
+// The rates of GPUs are for floats of 16 bits or else of 32, and were measured on sm_90.
+
+Choices by_warpgroups() {
+  constexpr MatrixUnit unit = MatrixUnit::warpgroups;
+  return {{shape(unit, 128, 256, 8, {.stages = 4}), 3000},
+          {shape(unit, 128, 128, 8, {.stages = 3}), 2200},
+          {shape(unit, 64, 128, 4, {.stages = 4}), 1500},
+          {shape(unit, 64, 64, 4, {.stages = 4}), 1100}};
+}
+
+Choices by_warps() {
+  constexpr MatrixUnit unit = MatrixUnit::warps;
+  return {{shape(unit, 256, 128, 8, {.stages = 3}), 1700},
+          {shape(unit, 128, 128, 4, {.stages = 3}), 1600},
+          {shape(unit, 64, 128, 4, {.stages = 3}), 1100},
+          {shape(unit, 64, 64, 4, {.stages = 3}), 900}};
+}
+
+Choices of_doubles(MatrixUnit unit) {
+  return {{shape(unit, 128, 64, 4, {.stages = 3}), 190},
+          {shape(unit, 64, 64, 4, {.stages = 3}), 150},
+          {shape(unit, 32, 32, 2, {.stages = 4}), 80}};
+}
+
+Choices in_registers(bool has_wide_sums) {
+  constexpr MatrixUnit unit = MatrixUnit::registers;
+  if (has_wide_sums) {
+    return {{shape(unit, 64, 64, 4, {.depth = 8}), 80}, {shape(unit, 32, 32, 2, {.depth = 8}), 50}};
+  }
+  return {{shape(unit, 128, 128, 4, {.depth = 8}), 180},
+          {shape(unit, 64, 64, 2, {.depth = 8}), 140},
+          {shape(unit, 32, 32, 2, {.depth = 16}), 70}};
+}
+
+/// Where a driver runs a GPU's code on the host, a kernel takes longer to compile than to run.
+Choices in_software() { return {{shape(MatrixUnit::registers, 32, 32, 2, {.depth = 4}), 1}}; }
+
+/// A group is one vector, and a block of sums takes three quarters of the registers or less.
+Choices in_vectors(int lanes, bool has_wide_sums) {
+  const int block_rows = lanes == 16 && !has_wide_sums ? 8 : 4;
+  const int block_columns = lanes < 16 && has_wide_sums ? 1 : 3;
+  const Steps steps{.depth = has_wide_sums ? 128 : 256, .block_rows = block_rows, .block_columns = block_columns};
+  const auto square = [&](int side, double share) {
+    return MatmulTuning::Choice{shape(MatrixUnit::vectors, side, side, 1, steps, lanes), share * 6 * lanes};
+  };
+  return {square(192, 1), square(96, 0.85), square(48, 0.65)};
+}
+
+std::int64_t shared_bytes(const TileShape& tile, bool has_wide_sums) {
+  const std::int64_t breadth = tile.rows + tile.columns;
+  if (tile.steps.stages > 0) return tile.steps.stages * breadth * 128;
+  return (breadth + 8) * 2 * tile.steps.depth * (has_wide_sums ? 8 : 4);
+}
+
+/// As the compiler for `cuda` decides. If that finds less, the shapes still serve.
+MatrixUnit unit_of(const Device& device) {
+  if (device.backend() != Backend::cuda) return MatrixUnit::registers;
+  const std::string_view digits = std::string_view(device.properties().architecture).substr(3);
+  int capability = 0;
+  std::from_chars(digits.begin(), digits.end(), capability);
+  if (capability == 90 && runtime::wgmma_from_environment()) return MatrixUnit::warpgroups;
+  return capability >= 80 ? MatrixUnit::warps : MatrixUnit::registers;
+}
+
+Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic, bool has_wide_sums) {
+  if (unit == MatrixUnit::registers || arithmetic == Arithmetic::floats || arithmetic == Arithmetic::widened) {
+    return in_registers(has_wide_sums);
+  }
+  if (arithmetic == Arithmetic::doubles) return of_doubles(unit);
+  Choices choices = unit == MatrixUnit::warpgroups ? by_warpgroups() : by_warps();
+  for (auto& choice : choices) {
+    choice.rate *= arithmetic == Arithmetic::bytes ? 2 : arithmetic == Arithmetic::tf32 ? 0.5 : 1;
+  }
+  return choices;
+}
+
+}  // namespace
+
+MatmulTuning matmul_tuning_for(const Device& device, Arithmetic arithmetic) {
+  const DeviceProperties& properties = device.properties();
+  const int cores = properties.compute_units;
+  const bool has_wide_sums = arithmetic == Arithmetic::doubles || arithmetic == Arithmetic::widened;
+  if (properties.kind == DeviceKind::debug || !device.supports(Feature::barriers)) return {};
+  if (device.backend() == Backend::cpu || device.backend() == Backend::wasm) {
+    const auto lanes = static_cast<int>(host_vector_lanes());
+    return {.tiles = in_vectors(lanes, has_wide_sums), .cores = cores, .split_cost = 10'000, .byte_cost = 0.5,
+            .thin_threads = lanes, .thin_groups = 4 * cores};
+  }
+
+  // WebGPU does not tell how many cores a device has.
+  const bool is_hardware = properties.kind == DeviceKind::gpu;
+  const int gpu_cores = is_hardware && device.backend() == Backend::webgpu ? 64 : cores;
+  MatmulTuning tuning{.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic, has_wide_sums) : in_software(),
+                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001,
+                      .thin_threads = 128, .thin_groups = 8 * gpu_cores, .is_gpu = true};
+  std::erase_if(tuning.tiles, [&](const MatmulTuning::Choice& choice) {
+    return shared_bytes(choice.shape, has_wide_sums) > properties.shared_bytes_per_group;
+  });
+  return tuning;
+}
+
+}  // namespace kiln::detail::matrix
