@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "kiln/detail/matrix/product.hpp"
+#include "kiln/detail/matrix/store.hpp"
 #include "kiln/kernel/warp.hpp"
 
 namespace kiln {
@@ -147,7 +148,7 @@ class Tile {
   /// Gives them back, where the matrix has room. Other threads see them after a barrier.
   template <class To>
   void store(const View2D<To>& matrix, Index2D corner = {0, 0}) const {
-    held().template store<capacity>(detail::matrix::Window<To>{matrix, corner},
+    detail::matrix::store(held(), detail::matrix::Window<To>{matrix, corner},
                                     [](T value, Index2D /*place*/) { return value; });
   }
 

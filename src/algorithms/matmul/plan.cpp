@@ -28,7 +28,7 @@ bool has_aligned_lines(const Region& operand, std::size_t axis, std::int64_t ele
     return operand.stride[other] % elements == 0 || (other == 2 && operand.extent.axes[2] == 1);
   };
   return operand.stride[axis] == 1 && steps_evenly(1 - axis) && steps_evenly(2) &&
-         operand.origin.offset % (elements * static_cast<std::int64_t>(operand.element_size)) == 0;
+         (operand.origin.handle + as_unsigned(operand.origin.offset)) % (as_unsigned(elements) * operand.element_size) == 0;
 }
 
 Copy dense_copy(const Region& operand) { return runs_along_depth(operand) ? Copy::along_depth : Copy::along_breadth; }
@@ -82,18 +82,17 @@ void plan_thin(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes,
 /// Takes the shape and the parts whose busiest core would finish first.
 void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes) {
   constexpr std::int64_t part_unit = 128;  // No slice is deeper.
-  constexpr std::int64_t depth_of_overhead = 192;  // What starting and storing a tile take.
   constexpr std::int64_t most_parts = 256;
   plan.form = Form::tiles;
   double least = std::numeric_limits<double>::infinity();
-  for (const auto& [shape, rate] : tuning.tiles) {
+  for (const auto& [shape, rate, overhead] : tuning.tiles) {
     const std::int64_t tiles = count_of_parts(sizes.rows, shape.rows) * count_of_parts(sizes.columns, shape.columns) * sizes.batches;
     for (std::int64_t parts = 1; parts <= most_parts; parts += 1 + parts / 8) {
       MatmulPlan tried = plan;
       tried.tile = shape;
       split(tried, sizes.depth, parts, part_unit);
       const std::int64_t rounds = count_of_parts(tiles * tried.parts, tuning.cores);
-      const auto work = static_cast<double>(rounds * shape.rows * shape.columns) * static_cast<double>(tried.part_depth + depth_of_overhead);
+      const auto work = static_cast<double>(rounds * shape.rows * shape.columns) * static_cast<double>(tried.part_depth + overhead);
       const auto sums = static_cast<double>(sizes.rows * sizes.columns * sizes.batches) * tried.parts;
       const double time = work / rate + (tried.parts > 1 ? tuning.split_cost + 4 * sums * tuning.byte_cost : 0);
       if (time < least) {
@@ -103,6 +102,8 @@ void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes
       if (tiles * parts >= 2 * std::int64_t{tuning.cores} || parts * part_unit >= sizes.depth) break;
     }
   }
+  plan.has_maps = static_cast<MatrixUnit>(plan.tile.best_unit) == MatrixUnit::warpgroups &&
+                  least >= tuning.least_time_for_maps;
 }
 
 Copy copy_for_tensor_cores(const Region& operand, Arithmetic arithmetic, MatrixUnit unit) {
@@ -117,7 +118,7 @@ Copy copy_for_tensor_cores(const Region& operand, Arithmetic arithmetic, MatrixU
 Region after_copy(Region operand, Copy copy) {
   if (copy == Copy::none) return operand;
   constexpr std::int64_t aligned = 16;
-  operand.origin.offset = 0;
+  operand.origin = {};
   operand.stride = copy == Copy::along_depth ? std::array<std::int64_t, 3>{1, aligned, aligned} : std::array<std::int64_t, 3>{aligned, 1, aligned};
   return operand;
 }
@@ -145,6 +146,7 @@ MatmulPlan plan_matmul(const MatmulTuning& tuning, Arithmetic arithmetic, Region
     return plan;
   }
   plan_tiles(plan, tuning, sizes);
+  plan.has_maps &= arithmetic != Arithmetic::doubles;
   if (const auto unit = static_cast<MatrixUnit>(plan.tile.best_unit); unit >= MatrixUnit::warps) {
     for (const auto& [operand, copy] : {std::pair(&left, &plan.left_copy), std::pair(&right, &plan.right_copy)}) {
       const Copy needed = copy_for_tensor_cores(*operand, arithmetic, unit);

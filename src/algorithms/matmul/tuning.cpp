@@ -109,7 +109,7 @@ MatmulTuning matmul_tuning_for(const Device& device, Arithmetic arithmetic) {
   const bool is_hardware = properties.kind == DeviceKind::gpu;
   const int gpu_cores = is_hardware && device.backend() == Backend::webgpu ? 64 : cores;
   MatmulTuning tuning{.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic, has_wide_sums) : in_software(),
-                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001,
+                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001, .least_time_for_maps = 20'000,
                       .thin_threads = 128, .thin_groups = 8 * gpu_cores, .is_gpu = true};
   std::erase_if(tuning.tiles, [&](const MatmulTuning::Choice& choice) {
     return shared_bytes(choice.shape, has_wide_sums) > properties.shared_bytes_per_group;

@@ -27,7 +27,7 @@ int driver_version() {
 }
 
 Target target_of(int device) {
-  constexpr int first_driver_with_wgmma = 12'000;
+  constexpr int first_driver_with_wgmma = 12'060;  // Earlier ones get a tensor map's strides wrong.
   return {.compute_capability = 10 * attribute(device, Attribute::compute_capability_major) +
                                 attribute(device, Attribute::compute_capability_minor),
           .shared_bytes = static_cast<std::uint32_t>(

@@ -28,8 +28,15 @@ constexpr std::array<Architecture, 6> architectures{
     {{70, 60}, {75, 63}, {80, 70}, {86, 71}, {89, 78}, {90, 78}}};
 
 constexpr int first_version_with_generic_parameters = 77;
-constexpr int first_version_with_parity = 71;  ///< Of an mbarrier's phase.
-constexpr int first_version_with_wgmma = 80;
+
+/// A word of assembly, the first PTX version to know it, and whether later devices lack it.
+struct LateInstruction {
+  std::string_view word;
+  int version;
+  bool is_exclusive;
+};
+constexpr auto late_instructions = std::to_array<LateInstruction>(
+    {{"parity", 71, false}, {"proxy.async", 80, false}, {"wgmma", 80, true}, {"tensormap", 83, true}});
 
 bool has_generic_parameters(const Module& module) {
   bool found = false;
@@ -56,11 +63,14 @@ void print_directives(CodeWriter& out, const Module& module, const Target& targe
   if (has_generic_parameters(module)) {
     chosen.version = std::max(chosen.version, first_version_with_generic_parameters);
   }
-  if (mentions(module, "parity")) chosen.version = std::max(chosen.version, first_version_with_parity);
-  const bool has_wgmma = mentions(module, "wgmma");  // No later device has it.
-  if (has_wgmma || mentions(module, "proxy.async")) chosen.version = first_version_with_wgmma;
+  bool is_for_one_device = false;
+  for (const auto& [word, version, is_exclusive] : late_instructions) {
+    if (!mentions(module, word)) continue;
+    chosen.version = std::max(chosen.version, version);
+    is_for_one_device |= is_exclusive;
+  }
   out.line(".version {}.{}", chosen.version / 10, chosen.version % 10);
-  out.line(".target sm_{}{}", chosen.compute_capability, has_wgmma ? "a" : "");
+  out.line(".target sm_{}{}", chosen.compute_capability, is_for_one_device ? "a" : "");
   out.line(".address_size 64");
 }
 

@@ -70,7 +70,10 @@ class Matmul : public OnEachBackend {
         choice.shape.best_unit = unit;
         one.tiles = {choice};
         one.split_cost = std::numeric_limits<double>::max();
-        expect_product<In, Out>({choice.shape.rows + 9, choice.shape.columns + 7, 700, padded_rows, padded_rows, padded_rows}, precision, &one);
+        for (const double time : {0.0, one.split_cost}) {  // With bulk copies, and without.
+          one.least_time_for_maps = time;
+          expect_product<In, Out>({choice.shape.rows + 9, choice.shape.columns + 8, 700, padded_rows, padded_rows, padded_rows}, precision, &one);
+        }
       }
     }
     expect_product<In, Out>({5, 5, 5}, precision);
@@ -103,6 +106,15 @@ TEST_P(Matmul, WithEachShapeOfTile) {
   expect_each_shape<Half, float>();
   expect_each_shape<std::int8_t, int>();
   expect_each_shape<double, double>();
+}
+
+TEST_P(Matmul, WithBulkCopiesOfBatchesAndParts) {
+  if (GetParam() != Backend::cuda) GTEST_SKIP() << "only cuda has bulk copies";
+  MatmulTuning tuning = detail::matrix::matmul_tuning_for(gpu.device(), detail::matrix::Arithmetic::narrow_floats);
+  tuning.least_time_for_maps = tuning.split_cost = 0;
+  for (const Placing placing : {padded_rows, padded_columns, odd_rows}) {
+    expect_product<Half, float>({70, 33, 3001, placing, placing, by_rows, 3}, Precision::full, &tuning);
+  }
 }
 
 TEST_P(Matmul, OfEdgeSizes) {

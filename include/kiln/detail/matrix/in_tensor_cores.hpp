@@ -106,33 +106,50 @@ struct SliceProduct {
   }
 };
 
-/// Shared memory is a ring of `steps.stages` slices.
+/// Room in shared memory for a few slices of both operands, which are used in turn.
+template <class Sum, class In>
+class Ring {
+ public:
+  static constexpr int slice_depth = Swizzled<In>::block;
+
+  Ring(const Held<Sum>& sums, bool left_along_depth, bool right_along_depth, int stages)
+      : sums_(sums),
+        left_{0, {slice_depth, sums.extent.y}, left_along_depth},
+        right_{0, {slice_depth, sums.extent.x}, right_along_depth},
+        stages_(stages),
+        start_(ptx::shared_address(shared_elements<char>(stages * slice_bytes(), Area::slices, swizzle_alignment))) {}
+
+  int slice_bytes() const { return left_.bytes() + right_.bytes(); }
+  int next(int stage) const { return stage + 1 == stages_ ? 0 : stage + 1; }
+
+  /// At least one, since ptxas would wait for each product if the last wait could follow none.
+  static int slices_in(int depth) { return (std::max(depth, 1) - 1) / slice_depth + 1; }
+
+  SliceProduct<Sum, In, Swizzled<In>> operator[](int stage) const {
+    const int address = start_ + stage * slice_bytes();
+    return {sums_, left_.at(address), right_.at(address + left_.bytes())};
+  }
+
+ private:
+  Held<Sum> sums_;
+  Swizzled<In> left_, right_;
+  int stages_, start_;
+};
+
 template <class Sum, class In>
 void multiply_in_tensor_cores(const Held<Sum>& sums, const Operand<In>& left,
                               const Operand<In>& right, int depth, const Steps& steps) {
-  constexpr int slice_depth = Swizzled<In>::block;
-  const Swizzled<In> lefts{0, {slice_depth, sums.extent.y}, left.runs_along_x()};
-  const Swizzled<In> rights{0, {slice_depth, sums.extent.x}, right.runs_along_x()};
-  const int slice_bytes = lefts.bytes() + rights.bytes();
-  const int ring = ptx::shared_address(
-      shared_elements<char>(steps.stages * slice_bytes, Area::slices, swizzle_alignment));
-  const auto product_in = [&](int stage) {
-    const int address = ring + stage * slice_bytes;
-    return SliceProduct<Sum, In, Swizzled<In>>{sums, lefts.at(address), rights.at(address + lefts.bytes())};
-  };
-  const auto next = [&](int stage) { return stage + 1 == steps.stages ? 0 : stage + 1; };
-
+  const Ring<Sum, In> ring(sums, left.runs_along_x(), right.runs_along_x(), steps.stages);
   // A warpgroup is still reading the slice before, which so has no room for a copy yet.
-  const bool is_by_warpgroups = product_in(0).is_by_warpgroups();
+  const bool is_by_warpgroups = ring[0].is_by_warpgroups();
   const int left_running = is_by_warpgroups && steps.stages > 2 ? 1 : 0;
   const int ahead = steps.stages - 1 - left_running;
-  // At least one, since ptxas would wait for each product if the last wait could follow none.
-  const int slices = (std::max(depth, 1) - 1) / slice_depth + 1;
+  const int slices = ring.slices_in(depth);
   const auto fetch = [&](int slice, int stage) {
     if (slice < slices) {
-      const Index2D start{slice * slice_depth, 0};
-      product_in(stage).left.fetch(sums.layout, left.moved(start));
-      product_in(stage).right.fetch(sums.layout, right.moved(start));
+      const Index2D start{slice * ring.slice_depth, 0};
+      ring[stage].left.fetch(sums.layout, left.moved(start));
+      ring[stage].right.fetch(sums.layout, right.moved(start));
     }
     ptx::end_batch_of_copies();
   };
@@ -148,13 +165,13 @@ void multiply_in_tensor_cores(const Held<Sum>& sums, const Operand<In>& left,
     group::barrier();
     // Whichever runs in the background starts first.
     if (!is_by_warpgroups) fetch(slice + ahead, written);
-    product_in(read).start();
+    ring[read].start();
     if (is_by_warpgroups) fetch(slice + ahead, written);
-    product_in(read).finish(left_running);
-    read = next(read);
-    written = next(written);
+    ring[read].finish(left_running);
+    read = ring.next(read);
+    written = ring.next(written);
   }
-  product_in(0).finish();
+  ring[0].finish();
 }
 
 }  // namespace kiln::detail::matrix

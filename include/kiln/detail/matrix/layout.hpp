@@ -110,33 +110,6 @@ struct Held {
   void fill(const T& value) const {
     layout.repeat(size(), [&](int index) { values[index] = value; });
   }
-
-  /// Stores `finish(element, place)` at each place in the matrix that the tile covers.
-  template <int capacity, class Out>
-  void store(const Window<Out>& out, const auto& finish) const {
-    const auto finished = [&](int row, int column) {
-      const Index2D own = place(row, column);
-      return static_cast<Out>(
-          finish(at(row, column), out.corner + own));
-    };
-    const int run = layout.run;
-    if (run == 1 || is_column() || !out.covers(extent) ||
-        !out.has_aligned_rows(piece_alignment<Out>(run))) {
-      if (is_column() && layout.column(0) != 0) return;
-      return each([&](int row, int column) {
-        if (out.has(place(row, column))) *out.address(place(row, column)) = finished(row, column);
-      });
-    }
-    // All of a row's loads in `finish` come before its stores, and so overlap.
-    Out line[std::min(capacity, most_held)];
-    unrolled(rows(), [&](int row) {
-      unrolled(columns(), [&](int column) { line[column] = finished(row, column); });
-      Out* first = out.address(place(row, 0));
-      unrolled(columns() / run, [&](int piece) {
-        write_piece<4>(line + piece * run, run, first + piece * run * layout.across);
-      });
-    });
-  }
 };
 
 }  // namespace kiln::detail::matrix

@@ -67,6 +67,7 @@ struct Window {
   Window moved(Index2D step) const { return {matrix, corner + step}; }
 
   /// Whether memory runs along x. It is a constant, and says so if memory runs along neither axis.
+  /// Ask it of a window that no such answer has chosen, since all are given at once.
   bool runs_along_x() const {
     return kiln_is_known(matrix.stride().x == 1) || !kiln_is_known(matrix.stride().y == 1);
   }
@@ -75,8 +76,7 @@ struct Window {
   bool has_aligned_rows(int bytes) const {
     const auto start = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(address({0, 0})));
     const auto pitch = static_cast<std::uint32_t>(matrix.stride().y) * std::uint32_t{sizeof(T)};
-    return kiln_is_known(matrix.stride().x == 1) &&
-           ((start | pitch) & static_cast<std::uint32_t>(bytes - 1)) == 0;
+    return matrix.stride().x == 1 && ((start | pitch) & static_cast<std::uint32_t>(bytes - 1)) == 0;
   }
 };
 

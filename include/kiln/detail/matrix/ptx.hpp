@@ -105,10 +105,69 @@ struct ArrivalBarrier {
     run<"{ .reg .b64 s; mbarrier.arrive.shared.b64 s, [#1]; }">(address);
   }
 
+  /// The phase then also lasts until bulk copies have brought that many bytes.
+  void arrive_and_expect(int count) const {
+    run<"{ .reg .b64 s; mbarrier.arrive.expect_tx.shared::cta.b64 s, [#1], #2; }">(address, count);
+  }
+
   void wait(int phase) const {
     run<"{ .reg .pred p; again: mbarrier.test_wait.parity.shared.b64 p, [#1], #2; @!p bra again; }">(address, phase);
   }
 };
+
+// --- Bulk copies, of a box of a volume at a time -------------------------------------------------
+
+/// What tells the copy engine a volume's address, extent and strides, and the extent of its boxes.
+struct alignas(128) TensorMap {
+  std::uint32_t words[32];
+};
+
+/// Of a volume whose x is contiguous. Its boxes are one plane of 128-byte lines, and are swizzled.
+struct MappedVolume {
+  const void* start;
+  int element_bytes;
+  Index3D extent;
+  std::uint64_t line_bytes, plane_bytes;
+  int box_lines;
+};
+
+/// A whole warp calls it. `draft` is the shared address of room for a map.
+inline void write_map(TensorMap* map, int draft, int lane, const MappedVolume& volume) {
+  constexpr Text set = "tensormap.replace.tile.";
+  constexpr Text word = ".shared::cta.b1024.b32 [#1], ";
+  constexpr Text wide = ".shared::cta.b1024.b64 [#1], ";
+  run<"st.shared.b32 [#1], 0;">(draft + 4 * lane);
+  kiln_warp_barrier();
+  if (lane == 0) {
+    const int extent[]{volume.extent.x, volume.extent.y, volume.extent.z};
+    const int box[]{128 / volume.element_bytes, volume.box_lines, 1};
+    run<set + Text("global_address") + wide + Text("#2;")>(draft, bits_of(volume.start));
+    run<set + Text("rank") + word + Text("2;")>(draft);  // One less than the count of axes.
+    matrix::unrolled(3, [&](int axis) {
+      run<set + Text("box_dim") + word + Text("#2, #3;")>(draft, axis, box[axis]);
+      run<set + Text("global_dim") + word + Text("#2, #3;")>(draft, axis, extent[axis]);
+      run<set + Text("element_stride") + word + Text("#2, 1;")>(draft, axis);
+    });
+    run<set + Text("global_stride") + wide + Text("0, #2;")>(draft, volume.line_bytes);
+    run<set + Text("global_stride") + wide + Text("1, #2;")>(draft, volume.plane_bytes);
+    run<set + Text("elemtype") + word + Text("#2;")>(draft, volume.element_bytes / 2);  // Unsigned.
+    run<set + Text("interleave_layout") + word + Text("0;")>(draft);
+    run<set + Text("swizzle_mode") + word + Text("3;")>(draft);
+    run<set + Text("fill_mode") + word + Text("0;")>(draft);  // Zeros lie around the volume.
+  }
+  kiln_warp_barrier();
+  run<"tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [#1], [#2], 128;">(bits_of(map), draft);
+}
+
+/// Comes before a thread's first use of a map that an earlier kernel wrote.
+inline void acquire(const TensorMap* map) {
+  run<"fence.proxy.tensormap::generic.acquire.gpu [#1], 128;">(bits_of(map));
+}
+
+inline void copy_box(int to, const TensorMap* map, Index3D corner, ArrivalBarrier arrivals) {
+  run<"cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [#1], [#2, {#3, #4, #5}], [#6];">(
+      to, bits_of(map), corner.x, corner.y, corner.z, arrivals.address);
+}
 
 // --- Tensor cores --------------------------------------------------------------------------------
 
@@ -182,7 +241,7 @@ void multiply_in_warpgroup(Sum* sums, int columns, const std::uint32_t* a, Descr
       sums, columns / 2, columns, a[0], a[1], a[2], a[3], b.descriptor, b.is_transposed);
 }
 
-/// Lets warpgroups see what this thread has stored in shared memory. A finished copy needs no such help.
+/// Lets warpgroups and the copy engine see what this thread has stored in shared memory. A finished copy needs no such help.
 inline void publish_to_warpgroups() { run<"fence.proxy.async.shared::cta;">(); }
 
 // The registers pass through these two, so that no use of them moves across.

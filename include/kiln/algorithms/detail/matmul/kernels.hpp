@@ -7,6 +7,8 @@
 
 #include "kiln/algorithms/detail/matmul/plan.hpp"
 #include "kiln/detail/matrix/product.hpp"
+#include "kiln/detail/matrix/store.hpp"
+#include "kiln/detail/matrix/with_bulk_copies.hpp"
 #include "kiln/kernel/grid.hpp"
 #include "kiln/kernel/specialized.hpp"
 
@@ -89,6 +91,39 @@ void add_parts(Index3D place, const Results& results, std::int32_t parts) {
   results.store(place, sum);
 }
 
+/// Makes one chunk of 16 bytes of a copy whose lines have whole chunks.
+template <class In>
+void copy_chunk(Index3D place, View3D<const In> from, View3D<In> to) {
+  constexpr int chunk = 16 / sizeof(In);
+  const Index2D corner{place.x * chunk, place.y};
+  const Operand<In> source{from.slice_z(place.z), corner};
+  In elements[chunk];
+  for (int x = 0; x < chunk; ++x) elements[x] = source[{x, 0}];
+  write_piece<chunk>(elements, chunk, &to[{corner.x, corner.y, place.z}]);
+}
+
+inline bool runs_along_depth(const auto& side) { return Window{side.slice_z(0), {}}.runs_along_x(); }
+
+/// Each of two groups of one warp describes an operand.
+template <class In>
+void write_maps(const Factors<In>& factors, View<ptx::TensorMap> maps, Index2D tile) {
+  if (unit_of_device() != MatrixUnit::warpgroups) return;
+  const int draft = ptx::shared_address(shared_elements<ptx::TensorMap>(1, Area::own, alignof(ptx::TensorMap)));
+  const auto volume_of = [](const View3D<const In>& side, int breadth) {
+    const bool along_depth = runs_along_depth(side);
+    const View2D<const In> lines = along_depth ? side.slice_z(0) : side.slice_z(0).transposed();
+    const std::uint64_t line_bytes = as_unsigned(lines.stride().y) * sizeof(In);
+    const bool is_shared = side.stride().z == 0;
+    return ptx::MappedVolume{first_element<const In>(ViewAccess::origin(side)), sizeof(In),
+                             {lines.extent().x, lines.extent().y, is_shared ? 1 : side.extent().z},
+                             line_bytes, is_shared ? line_bytes : as_unsigned(side.stride().z) * sizeof(In),
+                             along_depth ? breadth : Swizzled<In>::block};
+  };
+  const int side = grid::index().x;
+  ptx::write_map(&maps[side], draft, group::index().x,
+                 side == 0 ? volume_of(factors.left, tile.y) : volume_of(factors.right, tile.x));
+}
+
 /// Groups go across a stripe of a few rows of tiles, so that those which run at the same time read
 /// few rows and few columns.
 inline Index2D tile_of_group(Index2D tiles) {
@@ -101,12 +136,15 @@ inline Index2D tile_of_group(Index2D tiles) {
   return {static_cast<int>(within / height), first_row + static_cast<int>(within % height)};
 }
 
+template <class Sum, class In>
+inline constexpr bool suits_bulk_copies = suits_tensor_cores<Sum, In> && sizeof(In) < 8;
+
 /// What a lane of a processor's vector may hold. A GPU's thread uses only the start.
 inline constexpr int most_held_by_lane = 12'288;
 
 template <class Sum, class In, class Results>
 void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D tiles,
-                    Specialized<TileShape> shape) {
+                    Specialized<TileShape> shape, View<const ptx::TensorMap> maps, Specialized<bool> has_maps) {
   const TileLayout layout(std::min(unit_of_device(), static_cast<MatrixUnit>(shape->best_unit)),
                           shape->lanes);
   const Index2D tile = tile_of_group(tiles);
@@ -117,9 +155,20 @@ void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D 
   Sum values[most_held_by_lane];
   const Held<Sum> sums{layout, {shape->columns, shape->rows}, values};
   sums.fill(0);
-  add_product<suits_tensor_cores<Sum, In>>(sums, left, right, left.matrix.extent().x, shape->steps);
+  const int depth = left.matrix.extent().x;
+  if (suits_bulk_copies<Sum, In> && has_maps && layout.unit == MatrixUnit::warpgroups) {
+    const auto mapped = [&](int index, const View3D<const In>& side, int first) {
+      const int plane = side.stride().z == 0 ? 0 : grid::index().z;
+      return MappedOperand{&maps[index], {grid::index().y * factors.part_depth, first, plane}, runs_along_depth(side)};
+    };
+    if constexpr (suits_bulk_copies<Sum, In>) {
+      multiply_with_bulk_copies<In>(sums, mapped(0, factors.left, corner.y), mapped(1, factors.right, corner.x), depth, shape->steps);
+    }
+  } else {
+    add_product<suits_tensor_cores<Sum, In>>(sums, left, right, depth, shape->steps);
+  }
   results.with_own([&](const auto& matrix, const auto& finish) {
-    sums.template store<most_held>(Window{matrix, corner}, finish);
+    store(sums, Window{matrix, corner}, finish);
   });
 }
 

@@ -53,12 +53,14 @@ struct MatmulTuning {
   struct Choice {
     TileShape shape;
     double rate;  ///< Multiply-adds in a nanosecond on one core, roughly.
+    int overhead = 0;  ///< What starting and storing a tile take, as so much more depth.
   };
 
   std::vector<Choice> tiles{};  ///< With none, each thread makes one element.
   int cores = 1;
   double split_cost = 0;  ///< Of adding up the parts of a split depth, in nanoseconds.
   double byte_cost = 0;   ///< And for each of their bytes.
+  double least_time_for_maps = 0;  ///< Bulk copies are faster, but need a launch beforehand.
   int thin_threads = 0;   ///< In a group.
   int thin_groups = 0;    ///< Enough to fill the device.
   bool is_gpu = false;
@@ -75,6 +77,7 @@ struct MatmulPlan {
   Form form = Form::elements;
   bool swaps = false;  ///< Whether it makes the transposed product, of the operands in turn.
   TileShape tile{};
+  bool has_maps = false;  ///< Whether the tiles' slices come by bulk copies.
   ThinShape thin{};
   std::int32_t parts = 1;  ///< Of the depth, which are multiplied apart and then added up.
   std::int32_t part_depth = 0;

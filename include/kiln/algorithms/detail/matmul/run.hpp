@@ -44,9 +44,10 @@ View3D<const In> prepared(Job& job, Region operand, MatmulPlan::Copy copy, std::
     const Index3D extent = from.extent();
     constexpr int line_unit = 16 / sizeof(In);
     const Index3D padded{static_cast<std::int32_t>(count_of_parts(extent.x, line_unit) * line_unit), extent.y, extent.z};
-    const View3D<In> to = job.scratch<In>(padded.size()).as_3d(padded).subview({0, 0, 0}, extent);
-    job.copy(from, to);
-    operand = turns ? with_axes_swapped(region_of(to)) : region_of(to);
+    const View3D<In> lines = job.scratch<In>(padded.size()).as_3d(padded);
+    job.launch<copy_chunk<In>>(Index3D{padded.x / line_unit, padded.y, padded.z}, from, lines);
+    const Region to = region_of(lines.subview({0, 0, 0}, extent));
+    operand = turns ? with_axes_swapped(to) : to;
   }
   if (std::exchange(operand.extent.axes[2], batches) == 1) operand.stride[2] = 0;
   return view_of_batch<const In>(operand);
@@ -82,7 +83,11 @@ void launch(Job& job, const MatmulPlan& plan, const Factors<In>& factors, const 
     const Index2D tiles(static_cast<std::int32_t>(count_of_parts(extent.x, plan.tile.columns)),
                         static_cast<std::int32_t>(count_of_parts(extent.y, plan.tile.rows)));
     const Groups groups{{tiles.size(), plan.parts, extent.z}, {plan.tile.lanes, plan.tile.warps}};
-    job.launch<multiply_tiles<Sum, In, Sink>>(groups, factors, results, tiles, plan.tile);
+    const View<ptx::TensorMap> maps = job.scratch<ptx::TensorMap>(plan.has_maps ? 2 : 0);
+    if constexpr (suits_bulk_copies<Sum, In>) {
+      if (plan.has_maps) job.launch<write_maps<In>>(Groups{2, warp_lanes}, factors, maps, Index2D{plan.tile.columns, plan.tile.rows});
+    }
+    job.launch<multiply_tiles<Sum, In, Sink>>(groups, factors, results, tiles, plan.tile, maps, plan.has_maps);
   }
   if (plan.parts > 1) job.launch<add_parts<Sum, Sink>>(extent, results, plan.parts);
 }
