@@ -51,9 +51,10 @@ void attend(Heads q, Heads k, Heads v, kiln::View3D<BFloat16> out) {
   map_tiles(std::multiplies(), sums, shares).store(out.slice_z(head), corner);
 }
 
+/// Each warp takes 32 of the rows.
 template <int width, int rows = 128, int step = 64>
-void run(kiln::Queue& on, Heads q, Heads k, Heads v, kiln::View3D<BFloat16> out, int threads = 256) {
-  const kiln::Groups groups{{(q.extent().y + rows - 1) / rows, q.extent().z}, threads};
+void run(kiln::Queue& on, Heads q, Heads k, Heads v, kiln::View3D<BFloat16> out) {
+  const kiln::Groups groups{{(q.extent().y + rows - 1) / rows, q.extent().z}, rows};
   on.launch<attend<width, rows, step>>(groups, q, k, v, out);
 }
 

@@ -79,19 +79,27 @@ void plan_thin(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes,
   split(plan, sizes.depth, std::clamp<std::int64_t>(tuning.thin_groups / groups, 1, most_parts), block.x);
 }
 
+/// A tile can have fewer rows than columns, and is best stored along its rows.
+bool suits_transposed_tiles(const Sizes& sizes, const Region& out) {
+  constexpr std::int64_t few = 32;
+  if (std::min(sizes.rows, sizes.columns) <= few) return sizes.columns < sizes.rows;
+  return out.stride[0] != 1 && out.stride[1] == 1;
+}
+
 /// Takes the shape and the parts whose busiest core would finish first.
 void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes) {
   constexpr std::int64_t part_unit = 128;  // No slice is deeper.
   constexpr std::int64_t most_parts = 256;
+  constexpr std::int64_t short_depth = 128;
   plan.form = Form::tiles;
   double least = std::numeric_limits<double>::infinity();
-  for (const auto& [shape, rate, overhead] : tuning.tiles) {
+  for (const auto& [shape, rate, overhead, fill] : tuning.tiles) {
     const std::int64_t tiles = count_of_parts(sizes.rows, shape.rows) * count_of_parts(sizes.columns, shape.columns) * sizes.batches;
     for (std::int64_t parts = 1; parts <= most_parts; parts += 1 + parts / 8) {
       MatmulPlan tried = plan;
       tried.tile = shape;
       split(tried, sizes.depth, parts, part_unit);
-      const std::int64_t rounds = count_of_parts(tiles * tried.parts, tuning.cores);
+      const std::int64_t rounds = std::max<std::int64_t>(count_of_parts(tiles * tried.parts, tuning.cores), fill);
       const auto work = static_cast<double>(rounds * shape.rows * shape.columns) * static_cast<double>(tried.part_depth + overhead);
       const auto sums = static_cast<double>(sizes.rows * sizes.columns * sizes.batches) * tried.parts;
       const double time = work / rate + (tried.parts > 1 ? tuning.split_cost + 4 * sums * tuning.byte_cost : 0);
@@ -99,15 +107,17 @@ void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes
         least = time;
         plan = tried;
       }
-      if (tiles * parts >= 2 * std::int64_t{tuning.cores} || parts * part_unit >= sizes.depth) break;
+      if (tiles * parts >= 2 * std::int64_t{tuning.cores} * fill || parts * part_unit >= sizes.depth) break;
     }
   }
-  plan.has_maps = static_cast<MatrixUnit>(plan.tile.best_unit) == MatrixUnit::warpgroups &&
+  // A short depth needs a short ring, which leaves room for more groups.
+  if (std::int32_t& stages = plan.tile.steps.stages; stages > 2 && plan.part_depth <= short_depth) stages = 2;
+  plan.has_maps = plan.part_depth > short_depth && static_cast<MatrixUnit>(plan.tile.best_unit) == MatrixUnit::warpgroups &&
                   least >= tuning.least_time_for_maps;
 }
 
-Copy copy_for_tensor_cores(const Region& operand, Arithmetic arithmetic, MatrixUnit unit) {
-  const bool must_be_along_depth = arithmetic == Arithmetic::bytes || (arithmetic == Arithmetic::tf32 && unit == MatrixUnit::warpgroups);
+Copy copy_for_tiles(const Region& operand, Arithmetic arithmetic, MatrixUnit unit) {
+  const bool must_be_along_depth = (arithmetic == Arithmetic::bytes && unit >= MatrixUnit::warps) || (arithmetic == Arithmetic::tf32 && unit == MatrixUnit::warpgroups);
   const bool is_along_depth = must_be_along_depth || runs_along_depth(operand);
   const auto chunk = static_cast<std::int64_t>(16 / operand.element_size);
   if (has_aligned_lines(operand, is_along_depth ? 0 : 1, chunk)) return Copy::none;
@@ -129,8 +139,7 @@ MatmulPlan plan_matmul(const MatmulTuning& tuning, Arithmetic arithmetic, Region
                        const Region& out) {
   Sizes sizes{out.extent.axes[1], out.extent.axes[0], left.extent.axes[0], out.extent.axes[2]};
   const bool is_thin = std::min(sizes.rows, sizes.columns) <= ThinShape::most_vectors;
-  // The vectors are on the right, and otherwise the output's memory runs along its rows.
-  MatmulPlan plan{.swaps = is_thin ? sizes.rows < sizes.columns : out.stride[0] != 1 && out.stride[1] == 1};
+  MatmulPlan plan{.swaps = is_thin ? sizes.rows < sizes.columns : suits_transposed_tiles(sizes, out)};
   if (plan.swaps) {
     std::swap(left, right);
     std::swap(sizes.rows, sizes.columns);
@@ -147,9 +156,12 @@ MatmulPlan plan_matmul(const MatmulTuning& tuning, Arithmetic arithmetic, Region
   }
   plan_tiles(plan, tuning, sizes);
   plan.has_maps &= arithmetic != Arithmetic::doubles;
-  if (const auto unit = static_cast<MatrixUnit>(plan.tile.best_unit); unit >= MatrixUnit::warps) {
+  // A copy pays where each element is read several times, and tensor cores are very slow without.
+  const auto unit = static_cast<MatrixUnit>(plan.tile.best_unit);
+  constexpr std::int64_t many = 512;
+  if (unit >= MatrixUnit::warps || (tuning.is_gpu && std::min({sizes.rows, sizes.columns, sizes.depth}) >= many)) {
     for (const auto& [operand, copy] : {std::pair(&left, &plan.left_copy), std::pair(&right, &plan.right_copy)}) {
-      const Copy needed = copy_for_tensor_cores(*operand, arithmetic, unit);
+      const Copy needed = copy_for_tiles(*operand, arithmetic, unit);
       if (needed != Copy::none) *copy = needed;
     }
   }

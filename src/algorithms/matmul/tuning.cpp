@@ -1,6 +1,7 @@
 // The shapes of a matrix product's tiles, for each kind of device.
 #include <algorithm>
 #include <charconv>
+#include <iterator>
 #include <string_view>
 
 #include "kiln/algorithms/detail/matmul/plan.hpp"
@@ -16,38 +17,43 @@ constexpr TileShape shape(MatrixUnit unit, int rows, int columns, int warps, Ste
   return {rows, columns, warps, lanes, static_cast<std::int32_t>(unit), steps};
 }
 
-// The rates of GPUs are for floats of 16 bits or else of 32, and were measured on sm_90.
+// Each is a shape, its rate, its overhead and its fill. Those of GPUs were measured on sm_90, for
+// floats of 16 bits where they serve several types.
 
 Choices by_warpgroups() {
   constexpr MatrixUnit unit = MatrixUnit::warpgroups;
-  return {{shape(unit, 128, 256, 8, {.stages = 4}), 3000},
-          {shape(unit, 128, 128, 8, {.stages = 3}), 2200},
-          {shape(unit, 64, 128, 4, {.stages = 4}), 1500},
-          {shape(unit, 64, 64, 4, {.stages = 4}), 1100}};
+  return {{shape(unit, 128, 256, 8, {.stages = 4}), 3290, 530, 1},
+          {shape(unit, 128, 128, 8, {.stages = 6}), 2400, 400, 1},
+          {shape(unit, 64, 128, 4, {.stages = 4}), 1800, 300, 1},
+          {shape(unit, 64, 64, 4, {.stages = 4}), 1250, 250, 2}};
 }
 
 Choices by_warps() {
   constexpr MatrixUnit unit = MatrixUnit::warps;
-  return {{shape(unit, 256, 128, 8, {.stages = 3}), 1700},
-          {shape(unit, 128, 128, 4, {.stages = 3}), 1600},
-          {shape(unit, 64, 128, 4, {.stages = 3}), 1100},
-          {shape(unit, 64, 64, 4, {.stages = 3}), 900}};
+  return {{shape(unit, 256, 64, 4, {.stages = 2}), 1650, 250, 2},
+          {shape(unit, 128, 128, 4, {.stages = 3}), 1550, 250, 2},
+          {shape(unit, 64, 64, 4, {.stages = 3}), 1050, 150, 2}};
+}
+
+/// For few rows, where memory is the limit.
+Choices by_few_warps() {
+  constexpr MatrixUnit unit = MatrixUnit::warps;
+  return {{shape(unit, 32, 64, 2, {.stages = 4}), 700, 150, 3}, {shape(unit, 16, 64, 1, {.stages = 4}), 400, 150, 4}};
 }
 
 Choices of_doubles(MatrixUnit unit) {
-  return {{shape(unit, 128, 64, 4, {.stages = 3}), 190},
-          {shape(unit, 64, 64, 4, {.stages = 3}), 150},
-          {shape(unit, 32, 32, 2, {.stages = 4}), 80}};
+  return {{shape(unit, 64, 64, 4, {.stages = 3}), 205, 60, 2}, {shape(unit, 32, 32, 2, {.stages = 4}), 150, 40, 4}};
 }
 
 Choices in_registers(bool has_wide_sums) {
   constexpr MatrixUnit unit = MatrixUnit::registers;
   if (has_wide_sums) {
-    return {{shape(unit, 64, 64, 4, {.depth = 8}), 80}, {shape(unit, 32, 32, 2, {.depth = 8}), 50}};
+    return {{shape(unit, 64, 64, 4, {.depth = 8}), 80, 40, 2}, {shape(unit, 32, 32, 2, {.depth = 8}), 50, 30, 4}};
   }
-  return {{shape(unit, 128, 128, 4, {.depth = 8}), 180},
-          {shape(unit, 64, 64, 2, {.depth = 8}), 140},
-          {shape(unit, 32, 32, 2, {.depth = 16}), 70}};
+  return {{shape(unit, 128, 128, 4, {.depth = 16}), 180, 60, 2},
+          {shape(unit, 64, 64, 2, {.depth = 16}), 177, 40, 4},
+          {shape(unit, 64, 64, 2, {.depth = 8}), 158, 40, 4},
+          {shape(unit, 32, 32, 2, {.depth = 16}), 128, 30, 6}};
 }
 
 /// Where a driver runs a GPU's code on the host, a kernel takes longer to compile than to run.
@@ -59,7 +65,7 @@ Choices in_vectors(int lanes, bool has_wide_sums) {
   const int block_columns = lanes < 16 && has_wide_sums ? 1 : 3;
   const Steps steps{.depth = has_wide_sums ? 128 : 256, .block_rows = block_rows, .block_columns = block_columns};
   const auto square = [&](int side, double share) {
-    return MatmulTuning::Choice{shape(MatrixUnit::vectors, side, side, 1, steps, lanes), share * 6 * lanes};
+    return MatmulTuning::Choice{shape(MatrixUnit::vectors, side, side, 1, steps, lanes), share * 6 * lanes, 32};
   };
   return {square(192, 1), square(96, 0.85), square(48, 0.65)};
 }
@@ -86,6 +92,7 @@ Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic, bool has_wide_sums) {
   }
   if (arithmetic == Arithmetic::doubles) return of_doubles(unit);
   Choices choices = unit == MatrixUnit::warpgroups ? by_warpgroups() : by_warps();
+  std::ranges::copy(by_few_warps(), std::back_inserter(choices));
   for (auto& choice : choices) {
     choice.rate *= arithmetic == Arithmetic::bytes ? 2 : arithmetic == Arithmetic::tf32 ? 0.5 : 1;
   }
@@ -109,7 +116,7 @@ MatmulTuning matmul_tuning_for(const Device& device, Arithmetic arithmetic) {
   const bool is_hardware = properties.kind == DeviceKind::gpu;
   const int gpu_cores = is_hardware && device.backend() == Backend::webgpu ? 64 : cores;
   MatmulTuning tuning{.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic, has_wide_sums) : in_software(),
-                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001, .least_time_for_maps = 20'000,
+                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001, .least_time_for_maps = 40'000,
                       .thin_threads = 128, .thin_groups = 8 * gpu_cores, .is_gpu = true};
   std::erase_if(tuning.tiles, [&](const MatmulTuning::Choice& choice) {
     return shared_bytes(choice.shape, has_wide_sums) > properties.shared_bytes_per_group;

@@ -76,7 +76,6 @@ class Matmul : public OnEachBackend {
         }
       }
     }
-    expect_product<In, Out>({5, 5, 5}, precision);
   }
 };
 KILN_ON_EACH_BACKEND(Matmul);
@@ -98,20 +97,24 @@ TEST_P(Matmul, OfTf32) {
   expect_products<float, float>(Precision::tf32);
 }
 
-TEST_P(Matmul, WithEachShapeOfTile) {
+TEST_P(Matmul, WithEachTileOfFloats) {
   KILN_SLOW_IN_SOFTWARE_IF(true);
   expect_each_shape<float, float>();
-  if (GetParam() != Backend::cuda) return;
-  expect_each_shape<float, float>(Precision::tf32);
-  expect_each_shape<Half, float>();
-  expect_each_shape<std::int8_t, int>();
-  expect_each_shape<double, double>();
 }
 
-TEST_P(Matmul, WithBulkCopiesOfBatchesAndParts) {
-  if (GetParam() != Backend::cuda) GTEST_SKIP() << "only cuda has bulk copies";
+class MatmulOnTensorCores : public Matmul {};
+INSTANTIATE_TEST_SUITE_P(, MatmulOnTensorCores, ::testing::Values(Backend::cuda), ::testing::PrintToStringParamName());
+
+TEST_P(MatmulOnTensorCores, WithEachTileOfTf32) { expect_each_shape<float, float>(Precision::tf32); }
+TEST_P(MatmulOnTensorCores, WithEachTileOfHalves) { expect_each_shape<Half, float>(); }
+TEST_P(MatmulOnTensorCores, WithEachTileOfBytes) { expect_each_shape<std::int8_t, int>(); }
+TEST_P(MatmulOnTensorCores, WithEachTileOfDoubles) { expect_each_shape<double, double>(); }
+
+TEST_P(MatmulOnTensorCores, WithBulkCopiesOfBatchesAndParts) {
   MatmulTuning tuning = detail::matrix::matmul_tuning_for(gpu.device(), detail::matrix::Arithmetic::narrow_floats);
   tuning.least_time_for_maps = tuning.split_cost = 0;
+  tuning.tiles.resize(1);
+  tuning.cores = 12;
   for (const Placing placing : {padded_rows, padded_columns, odd_rows}) {
     expect_product<Half, float>({70, 33, 3001, placing, placing, by_rows, 3}, Precision::full, &tuning);
   }

@@ -29,6 +29,8 @@ struct TileStore {
   }
 
  private:
+  using Element = std::remove_const_t<T>;
+
   Out finished(int row, int column) const {
     return static_cast<Out>(finish(tile.at(row, column), out.corner + tile.place(row, column)));
   }
@@ -53,65 +55,67 @@ struct TileStore {
     });
   }
 
-  /// A tensor core leaves a lane only two neighbouring elements. So a warp puts eight rows of a strip
-  /// together, and then writes along them.
+  /// A tensor core leaves a lane only two neighbouring elements. So a warp puts eight rows together,
+  /// and then goes along them. That is a loop, which keeps a long `finish` in the cache of code.
   void through_shared_memory() const {
-    constexpr int strip_bytes = 256;
     const TileLayout& layout = tile.layout;
-    const int width = std::min(tile.extent.x & -tile.extent.x, strip_bytes / int{sizeof(Out)});
-    const int pitch = width + std::max(8, 16 / int{sizeof(Out)});  // Each row starts in other banks.
-    Out* const lines = shared_elements<Out>(layout.warps * 8 * pitch, Area::slices) + layout.warp * 8 * pitch;
-    const int strips = tile.extent.x / width;
-    const int count = width / layout.across;
-    const bool is_whole = out.covers(tile.extent);
-
+    Element* const lines = shared_elements<Element>(layout.warps * 8 * pitch(), Area::slices) + layout.warp * 8 * pitch();
     group::barrier();  // A product may still be using the slices.
-    unrolled(tile.rows() * strips, [&](int index) {
-      const int row = index / strips;
-      const int first = index % strips * count;
-      Out line[strip_bytes / 4];
-      if (is_whole) {
-        unrolled(count, [&](int column) { line[column] = finished(row, first + column); });
-      } else {
-        unrolled(count, [&](int column) {
-          line[column] = out.has(tile.place(row, first + column)) ? finished(row, first + column) : Out{};
-        });
-      }
-      unrolled(count / 2, [&](int pair) {
-        write_piece<2>(line + 2 * pair, 2, lines + (layout.lane >> 2) * pitch + layout.column(2 * pair));
+    unrolled(tile.rows(), [&](int row) {
+      unrolled(tile.columns() / 2, [&](int pair) {
+        write_piece<2, Element>(&tile.at(row, 2 * pair), 2, lines + (layout.lane >> 2) * pitch() + layout.column(2 * pair));
       });
       kiln_warp_barrier();
-      const Index2D corner{index % strips * width, layout.first_row_of_band(row / 2) + row % 2 * 8};
-      write_lines(lines, {width, pitch}, corner);
+      const Window<Out> to = out.moved({0, layout.first_row_of_band(row / 2) + row % 2 * 8});
+      if (out.has_aligned_rows(16) && to.covers({tile.extent.x, 8})) {
+        write_chunks(lines, to);
+      } else {
+        write_elements(lines, to);
+      }
       kiln_warp_barrier();
     });
   }
 
-  /// `size` is the width and the pitch of eight lines, which go to that corner of the tile.
-  void write_lines(const Out* lines, Index2D size, Index2D corner) const {
-    constexpr int chunk = 16 / sizeof(Out);
-    const Window<Out> to = out.moved(corner);
-    const auto place_of = [&](int round, int step) {
-      const auto number = static_cast<unsigned>((round * warp_lanes + tile.layout.lane) * step);
-      const auto width = static_cast<unsigned>(size.x);
-      return Index2D(static_cast<int>(number % width), static_cast<int>(number / width));
-    };
-    const bool has_whole_chunks = out.has_aligned_rows(16) && (out.corner.x | out.matrix.extent().x) % chunk == 0;
-    if (has_whole_chunks) {
-      return unrolled((8 * size.x / chunk + warp_lanes - 1) / warp_lanes, [&](int round) {
-        const Index2D place = place_of(round, chunk);
-        if (size.x * 8 < warp_lanes * chunk && place.y >= 8) return;
-        Out elements[chunk];
-        read_piece<chunk>(lines + place.y * size.y + place.x, chunk, elements);
-        if (to.has(place)) write_piece<chunk>(elements, chunk, to.address(place));
+  /// Each of the eight rows starts in other banks.
+  int pitch() const { return tile.extent.x + std::max(8, 16 / int{sizeof(T)}); }
+
+  /// In each round, the lanes take `count` elements each of the eight rows.
+  Index2D place_in_lines(int round, int count) const {
+    const auto number = static_cast<unsigned>((round * warp_lanes + tile.layout.lane) * count);
+    const auto width = static_cast<unsigned>(tile.extent.x);
+    return {static_cast<int>(number % width), static_cast<int>(number / width)};
+  }
+
+  void write_chunks(const Element* lines, const Window<Out>& to) const {
+    constexpr int chunk = std::min<int>(16 / sizeof(Out), 8);
+    constexpr int piece = std::min<int>(16 / sizeof(T), chunk);
+    const int rounds = 8 * tile.extent.x / (warp_lanes * chunk);
+    const int at_once = std::min(rounds & -rounds, 16 / chunk);  // So that loads in `finish` overlap.
+    KILN_DETAIL_ROLLED
+    for (int first = 0; first < rounds; first += at_once) {
+      Out results[16];
+      unrolled(at_once * chunk / piece, [&](int index) {
+        const Index2D place = place_in_lines(first + index * piece / chunk, chunk) + Index2D{index * piece % chunk, 0};
+        Element values[piece];
+        read_piece<piece>(lines + place.y * pitch() + place.x, piece, values);
+        unrolled(piece, [&](int x) {
+          results[index * piece + x] = static_cast<Out>(finish(values[x], to.corner + place + Index2D{x, 0}));
+        });
+      });
+      unrolled(at_once, [&](int index) {
+        write_piece<chunk>(results + index * chunk, chunk, to.address(place_in_lines(first + index, chunk)));
       });
     }
+  }
+
+  void write_elements(const Element* lines, const Window<Out>& to) const {
+    constexpr int at_once = 4;
     KILN_DETAIL_ROLLED
-    for (int round = 0; round < 8 * size.x / warp_lanes; round += 4) {
-      unrolled(4, [&](int more) {
-        const Index2D place = place_of(round + more, 1);
-        const Out element = lines[place.y * size.y + place.x];
-        if (to.has(place)) *to.address(place) = element;
+    for (int first = 0; first < 8 * tile.extent.x / warp_lanes; first += at_once) {
+      unrolled(at_once, [&](int index) {
+        const Index2D place = place_in_lines(first + index, 1);
+        const Element value = lines[place.y * pitch() + place.x];
+        if (to.has(place)) *to.address(place) = static_cast<Out>(finish(value, to.corner + place));
       });
     }
   }

@@ -94,10 +94,10 @@ struct Swizzled {
 
   /// From `first` on. Eight lines are 1024 bytes apart, and the top bits name this swizzle.
   ptx::Described describe(Index2D first) const {
-    const auto start = static_cast<std::uint32_t>(address + unswizzled(along_lines(first)));
-    const auto between_blocks = static_cast<std::uint32_t>(lines() * block_bytes);
+    // Each field counts 16 bytes. The address stays apart, so that the rest is mostly a constant.
+    const int low = (address >> 4) + ((unswizzled(along_lines(first)) >> 4) + (lines() * block_bytes >> 4 << 16));
     const std::uint64_t high = swizzle_alignment >> 4 | 1U << 30;
-    return {high << 32 | ((start >> 4 & 0x3FFF) | between_blocks >> 4 << 16), along_depth ? 0 : 1};
+    return {high << 32 | static_cast<std::uint32_t>(low), along_depth ? 0 : 1};
   }
 
  private:

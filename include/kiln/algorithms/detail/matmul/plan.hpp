@@ -54,6 +54,7 @@ struct MatmulTuning {
     TileShape shape;
     double rate;  ///< Multiply-adds in a nanosecond on one core, roughly.
     int overhead = 0;  ///< What starting and storing a tile take, as so much more depth.
+    int fill = 1;  ///< How many groups a core needs at once for that rate.
   };
 
   std::vector<Choice> tiles{};  ///< With none, each thread makes one element.
