@@ -92,6 +92,23 @@ recipe_algorithms_cpu() {
 benchmark algorithms-wasm "" "" "the algorithms on wasm beside the standard library, in headless Chromium"
 recipe_algorithms_wasm() { run_in_page "$sources/algorithms/wasm.cpp" -O3 -msimd128; }
 
+benchmark fft "--arch --output" "" "Fourier transforms on cuda, beside cuFFT"
+recipe_fft() {
+  need_nvidia_gpu
+  compile_cuda "$sources/fft/cufft.cu"
+  cuda_inputs+=(-lcufft)
+  build_program "$sources/fft/gpu.cpp"
+  run "$program"
+}
+
+benchmark fft-cpu --output "" "Fourier transforms on cpu, beside FFTW"
+recipe_fft_cpu() {
+  need_packages libfftw3-dev
+  build_program "$sources/fft/cpu.cpp" -lfftw3{,f}_threads -lfftw3{,f}
+  # This gives the peer the large pages that kiln's buffers have.
+  run env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$program"
+}
+
 benchmark mpi --output "RANKS ..." \
   "heat diffusion and a sort on each number of ranks, by default 1 and 2, with a core for each"
 recipe_mpi() {

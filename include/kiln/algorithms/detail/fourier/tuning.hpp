@@ -1,0 +1,27 @@
+// How transforms are to run on a device. src/algorithms/fourier/tuning.cpp has the table.
+#pragma once
+
+#include <cstddef>
+
+#include "kiln/algorithms/detail/tuning.hpp"
+#include "kiln/device.hpp"
+
+namespace kiln::detail::fourier {
+
+/// Form::tiles and Form::chunks both run a TileStep. In the second, each line has one thread, and
+/// a group is one vector of the processor. Form::passes runs a SumStep, and needs only the radix.
+struct Tuning {
+  Form form = Form::passes;
+  int largest_radix = 8;  ///< A prime up to 13 may exceed it.
+  int tile_bytes = 0;     ///< The most that a tile's elements take.
+  int lines_across = 1;   ///< In a tile whose lines lie side by side in memory, if so many fit.
+  int fewest_across = 1;  ///< If not even so many fit, the lines take several steps.
+  int threads = 1;        ///< A tile of short lines has enough of them for about so many.
+  int most_threads = 1;
+  bool has_tables = true;  ///< Whether roots of unity are looked up, or computed where needed.
+};
+
+/// For numbers of that size, which is a float's or a double's.
+Tuning tuning_for(const Device& device, std::size_t number_size);
+
+}  // namespace kiln::detail::fourier

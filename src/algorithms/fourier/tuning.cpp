@@ -1,0 +1,54 @@
+// The transforms' form and numbers for each kind of device.
+#include "kiln/algorithms/detail/fourier/tuning.hpp"
+
+#include <algorithm>
+
+namespace kiln::detail::fourier {
+namespace {
+
+constexpr Tuning plain_passes{.form = Form::passes, .largest_radix = 8};
+
+/// For any GPU with groups of 256 threads and 32 KiB of shared memory.
+constexpr Tuning portable_gpu{.form = Form::tiles,
+                              .largest_radix = 16,
+                              .tile_bytes = 32 << 10,
+                              .lines_across = 16,
+                              .fewest_across = 8,
+                              .threads = 128,
+                              .most_threads = 256};
+
+/// Measured on sm_90.
+constexpr Tuning cuda_gpu{.form = Form::tiles,
+                          .largest_radix = 16,
+                          .tile_bytes = 64 << 10,
+                          .lines_across = 16,
+                          .fewest_across = 8,
+                          .threads = 128,
+                          .most_threads = 512,
+                          .has_tables = false};
+
+/// A tile stays in a core's second cache.
+constexpr Tuning cores{.form = Form::chunks,
+                       .largest_radix = 8,
+                       .tile_bytes = 512 << 10,
+                       .lines_across = 16,
+                       .fewest_across = 16};
+
+}  // namespace
+
+Tuning tuning_for(const Device& device, std::size_t number_size) {
+  const Form form = detail::tuning_for(device).form;
+  // A butterfly of emulated doubles would take a shader compiler minutes.
+  const bool may_emulate = number_size == sizeof(double) && device.backend() == Backend::webgpu;
+  if (form == Form::passes || may_emulate) return plain_passes;
+
+  Tuning tuning = form == Form::chunks                ? cores
+                  : device.backend() == Backend::cuda ? cuda_gpu
+                                                      : portable_gpu;
+  // A tile's gaps add up to a quarter.
+  const std::int64_t room = device.properties().shared_bytes_per_group * 4 / 5;
+  tuning.tile_bytes = static_cast<int>(std::min<std::int64_t>(tuning.tile_bytes, room));
+  return tuning;
+}
+
+}  // namespace kiln::detail::fourier
