@@ -24,7 +24,7 @@ using Tiles = TileStep::Kind;
 /// From this length on, a few lines are split so that their parts fill a CPU's vectors.
 constexpr std::int64_t shortest_to_split = 256;
 
-Volume volume_of(const Region& region) { return {bytes_of(region), region.stride}; }
+Volume volume_of(const Region& region) { return {bytes_of(region), region.stride[0], region.stride[1], region.stride[2]}; }
 
 Index3D extent_of(const Region& region) {
   const auto [x, y, z] = region.extent.axes;
@@ -188,7 +188,7 @@ class Planner {
   bool fits_one_tile(const Pass& pass) const {
     if (tuning_.form == Form::passes || pass.length == 1 || !is_smooth(pass.length)) return false;
     const std::int64_t lines = size_of(pass.in) / pass.in.extent.axes[pass.axis];
-    const bool wastes_lanes = tuning_.form == Form::chunks && 2 * lines < tuning_.lines_across &&
+    const bool wastes_lanes = tuning_.form == Form::chunks && 2 * lines <= tuning_.lanes &&
                               pass.length >= shortest_to_split;
     return !wastes_lanes && pass.length <= longest_line(pass.in, pass.out, pass.axis, tuning_);
   }

@@ -60,22 +60,38 @@ std::vector<Coordinate> coordinates_of(const Pass& pass) {
 }
 
 Access access_for(std::int64_t element_stride, std::int64_t line_stride, const Tuning& tuning) {
-  if (tuning.form == Form::chunks) return element_stride == 1 ? Access::copied : Access::across;
+  if (tuning.form == Form::chunks) {
+    if (element_stride == 1) return Access::copied_along;
+    return line_stride == 1 ? Access::copied_across : Access::across;
+  }
   return line_stride != 0 && line_stride < element_stride ? Access::across : Access::along;
+}
+
+bool goes_across(Access access) {
+  return access == Access::across || access == Access::copied_across;
 }
 
 struct TileShape {
   Factors radices;
   int threads_in_line = 1;
   int lines = 1;
+  int lanes = 1;
 };
+
+/// A tile is wide only if that leaves few lines over.
+TileShape shape_for_cores(const Pass& pass, std::int64_t line_count, bool is_across,
+                          const Tuning& tuning) {
+  const int lanes = line_count > 1 ? tuning.lanes : 1;
+  const std::int64_t line_bytes = pass.length * static_cast<std::int64_t>(pass.in.element_size);
+  int lines = is_across ? tuning.lines_across : lanes;
+  while (lines > lanes && (lines * line_bytes > tuning.tile_bytes || line_count % lines > line_count / 8))
+    lines /= 2;
+  return {radices_of(pass.length, tuning.largest_radix), 1, lines, lanes};
+}
 
 TileShape shape_for(const Pass& pass, std::int64_t line_count, bool is_across,
                     const Tuning& tuning) {
-  if (tuning.form == Form::chunks) {
-    return {radices_of(pass.length, tuning.largest_radix), 1,
-            line_count > 1 ? tuning.lines_across : 1};
-  }
+  if (tuning.form == Form::chunks) return shape_for_cores(pass, line_count, is_across, tuning);
   // Along a line, at least four threads must read side by side.
   const auto length = static_cast<int>(pass.length);
   const int largest =
@@ -98,30 +114,42 @@ struct SharedMemory {
 };
 
 /// An odd step between a first butterfly's elements spreads them over the banks of a GPU, and over
-/// the sets of a CPU's cache. On a CPU the lines are the lanes of vectors.
-SharedMemory shared_memory_for(const Pass& pass, const TileShape& shape, bool is_across,
-                               const Tuning& tuning) {
+/// the sets of a CPU's cache.
+SharedMemory shared_memory_for(const Pass& pass, const TileShape& shape, bool is_across) {
   const auto element_size = static_cast<int>(pass.in.element_size);
   const auto radix = static_cast<int>(shape.radices.front());
   const int first_step = static_cast<int>(pass.length) / radix | 1;
   int places = first_step * radix + 1;  // One more for the last element of a real line's spectrum.
-  if (tuning.form == Form::chunks) {
-    return {{first_step, 2 * shape.lines, 1, shape.lines},
-            std::int64_t{places} * shape.lines * element_size};
-  }
   // Each line starts at the bank where the neighbouring threads of the one before it end.
   const int banks = bytes_of_all_banks / element_size;
   const int in_line = is_across ? std::max(banks / shape.lines, 1) : shape.threads_in_line;
   if (in_line < banks) {
     while (places % (2 * in_line) != in_line) ++places;
   }
-  return {{first_step, 2, 2 * places, 1}, std::int64_t{places} * shape.lines * element_size};
+  return {{shape.lanes, places, first_step}, std::int64_t{places} * shape.lines * element_size};
 }
 
 bool lies_in_rows(const Region& region, int axis) {
   return std::ranges::all_of(std::views::iota(0, 3), [&](int other) {
     return region.extent.axes[other] == 1 || region.stride[other] >= region.stride[axis];
   });
+}
+
+/// Only a whole tile can be copied across, so the lines that are left get a launch of their own.
+std::vector<TileLaunch> with_whole_tiles_apart(TileLaunch whole, int lines) {
+  TileStep& step = whole.step;
+  if (step.has_whole_tiles || !(step.in.is_copied_across() || step.out.is_copied_across()))
+    return {whole};
+  TileLaunch rest = whole;
+  whole.groups.count.x -= 1;
+  step.has_whole_tiles = true;
+  rest.groups.count.x = 1;
+  rest.step.first_line = step.end_of_lines / lines * lines;
+  for (Lines* side : {&rest.step.in, &rest.step.out}) {
+    if (side->is_copied_across()) side->access = Access::across;
+  }
+  if (whole.groups.count.x == 0) return {rest};
+  return {whole, rest};
 }
 
 }  // namespace
@@ -143,9 +171,9 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
   const std::int64_t out_stride = pass.out.stride[pass.axis] * pass.before;
   const Access in = access_for(in_stride, first.in, tuning);
   const Access out = access_for(out_stride, first.out, tuning);
-  const bool is_across = in == Access::across || out == Access::across;
+  const bool is_across = goes_across(in) || goes_across(out);
   const TileShape shape = shape_for(pass, first.extent, is_across, tuning);
-  const SharedMemory shared = shared_memory_for(pass, shape, is_across, tuning);
+  const SharedMemory shared = shared_memory_for(pass, shape, is_across);
   Radices radices;
   for (const std::int64_t radix : shape.radices) radices.append(static_cast<int>(radix));
 
@@ -160,7 +188,8 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
       .in = {bytes_of(pass.in), in, in_stride, first.in, {all[1].in, all[2].in, all[3].in}},
       .out = {bytes_of(pass.out), out, out_stride, first.out, {all[1].out, all[2].out, all[3].out}},
       .count = static_cast<std::int32_t>(std::min(pass.length, pass.in.extent.axes[pass.axis])),
-      .line_count = static_cast<std::int32_t>(first.extent),
+      .first_line = 0,
+      .end_of_lines = static_cast<std::int32_t>(first.extent),
       .third_extent = static_cast<std::int32_t>(all[2].extent),
       .is_rest = {first.is_rest, all[1].is_rest, all[2].is_rest, all[3].is_rest},
       .circle = Circle(pass.length),
@@ -169,7 +198,7 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
       {count_of_parts(first.extent, shape.lines), all[1].extent, all[2].extent * all[3].extent},
       shape.lines * shape.threads_in_line,
       shared.bytes};
-  return {{groups, step}};
+  return with_whole_tiles_apart({groups, step}, shape.lines);
 }
 
 }  // namespace kiln::detail::fourier

@@ -27,12 +27,24 @@ constexpr Tuning cuda_gpu{.form = Form::tiles,
                           .most_threads = 512,
                           .has_tables = false};
 
-/// A tile stays in a core's second cache.
-constexpr Tuning cores{.form = Form::chunks,
-                       .largest_radix = 8,
-                       .tile_bytes = 512 << 10,
-                       .lines_across = 16,
-                       .fewest_across = 16};
+/// Of floats, in the processor's widest vectors.
+int vector_lanes() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512vl")) return 16;
+  if (__builtin_cpu_supports("avx2")) return 8;
+#endif
+  return 4;
+}
+
+/// A tile stays in a core's second cache, and a butterfly nearly in its registers.
+Tuning for_cores() {
+  return {.form = Form::chunks,
+          .largest_radix = 8,
+          .tile_bytes = 512 << 10,
+          .lines_across = 64,
+          .fewest_across = vector_lanes(),
+          .lanes = vector_lanes()};
+}
 
 }  // namespace
 
@@ -42,7 +54,7 @@ Tuning tuning_for(const Device& device, std::size_t number_size) {
   const bool may_emulate = number_size == sizeof(double) && device.backend() == Backend::webgpu;
   if (form == Form::passes || may_emulate) return plain_passes;
 
-  Tuning tuning = form == Form::chunks                ? cores
+  Tuning tuning = form == Form::chunks                ? for_cores()
                   : device.backend() == Backend::cuda ? cuda_gpu
                                                       : portable_gpu;
   // A tile's gaps add up to a quarter.

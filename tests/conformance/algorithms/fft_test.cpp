@@ -26,7 +26,7 @@ using enum Placement;
 /// Each form, with tiles so small that short lines take several steps.
 const std::array<Tuning, 4> small_tunings{
     {{.form = Form::passes, .largest_radix = 4},
-     {.form = Form::chunks, .tile_bytes = 2048, .lines_across = 4, .fewest_across = 4},
+     {.form = Form::chunks, .tile_bytes = 2048, .lines_across = 8, .fewest_across = 4, .lanes = 4},
      {.form = Form::tiles,
       .largest_radix = 16,
       .tile_bytes = 2048,

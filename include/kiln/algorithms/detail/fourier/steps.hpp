@@ -73,13 +73,25 @@ struct TableStep {
   Radices radices{};
 };
 
+/// A step in memory, in elements. Kernels are compiled apart for a step of one.
+class Pitch {
+ public:
+  Pitch(std::int64_t elements = 0) : elements_(elements), is_one_(elements == 1) {}
+  operator std::int64_t() const { return is_one_ ? 1 : elements_; }
+
+ private:
+  std::int64_t elements_;
+  Specialized<bool> is_one_;
+};
+
 /// A volume of numbers, for a step that has a thread for each of its results.
 struct Volume {
   Bytes bytes;
-  std::array<std::int64_t, 3> strides;
+  Pitch x;
+  std::int64_t y, z;
 
   std::int64_t distance(Index3D at) const {
-    return at.x * strides[0] + at.y * strides[1] + at.z * strides[2];
+    return at.x * std::int64_t{x} + at.y * y + at.z * z;
   }
 };
 
@@ -97,7 +109,8 @@ struct MapStep {
 
   Specialized<Kind> kind;
   Index3D extent;  ///< Of the results.
-  std::int32_t axis, in_length;
+  Specialized<int> axis;
+  std::int32_t in_length;
   Volume in, out;
   Bytes table{};
   Scaling scaling{};
@@ -112,25 +125,19 @@ struct SumStep {
   Scaling scaling;
 };
 
-/// A step in memory, in elements. Kernels are compiled apart for a step of one.
-class Pitch {
- public:
-  Pitch(std::int64_t elements = 0) : elements_(elements), is_one_(elements == 1) {}
-  operator std::int64_t() const { return is_one_ ? 1 : elements_; }
-
- private:
-  std::int64_t elements_;
-  Specialized<bool> is_one_;
-};
-
 /// Where a TileStep reads or writes. Its lines have four coordinates, and a tile has neighbours
 /// along the first.
 struct Lines {
   enum class Access : std::uint8_t {
     along,   ///< Neighbouring threads take neighbouring elements of a line.
     across,  ///< They take the same element of neighbouring lines.
-    copied,  ///< A thread copies its line to or from the tile in one loop, which a CPU vectorises.
+    /// These two are for a CPU, which copies its tile in and out by loops that suit its vectors.
+    copied_along,   ///< The elements of a line lie side by side.
+    copied_across,  ///< The lines do, and the tile is whole.
   };
+
+  bool is_copied() const { return access == Access::copied_along || is_copied_across(); }
+  bool is_copied_across() const { return access == Access::copied_across; }
 
   Bytes bytes;
   Specialized<Access> access;
@@ -138,10 +145,13 @@ struct Lines {
   std::array<std::int64_t, 3> outer;  ///< The strides of the other coordinates.
 };
 
-/// Where a tile keeps its elements in shared memory.
+/// Where a tile keeps its elements in shared memory. Its lines form *bundles*, which have a line
+/// for each lane of a CPU's vector, or just one on a GPU. A *place* has one element of each line of
+/// a bundle: all the real parts, and then all the imaginary ones.
 struct TileLayout {
+  Specialized<int> lanes;
+  Specialized<int> places;      ///< Of a bundle.
   Specialized<int> first_step;  ///< In places, between the elements of a first stage's butterfly.
-  Specialized<int> place, line, imaginary;  ///< In real numbers.
 };
 
 /// Each group takes a tile of lines through all their stages, in shared memory.
@@ -163,7 +173,7 @@ struct TileStep {
 
   Lines in, out;
   std::int32_t count;       ///< Of a line's elements in memory, less the extra one of a spectrum.
-  std::int32_t line_count;  ///< Along the first coordinate.
+  std::int32_t first_line, end_of_lines;  ///< Along the first coordinate.
   std::int32_t third_extent;
   /// Which coordinate counts up to `after`, as a 1 among zeros. The twiddles depend on it.
   std::array<std::int32_t, 4> is_rest{};

@@ -16,8 +16,8 @@ class Tile {
       : step_(step),
         reader_(step, shared, step.in.access),
         writer_(step, shared, step.out.access),
-        copies_in_(step.in.access == Lines::Access::copied),
-        copies_out_(step.out.access == Lines::Access::copied) {}
+        copies_in_(step.in.is_copied()),
+        copies_out_(step.out.is_copied()) {}
 
   [[gnu::always_inline]] void run() const {
     if (copies_in_) reader_.copy_in();

@@ -9,7 +9,7 @@
 namespace kiln::detail::fourier {
 
 /// Form::tiles and Form::chunks both run a TileStep. In the second, each line has one thread, and
-/// a group is one vector of the processor. Form::passes runs a SumStep, and needs only the radix.
+/// those of a bundle are the lanes of a vector. Form::passes runs a SumStep, and needs only the radix.
 struct Tuning {
   Form form = Form::passes;
   int largest_radix = 8;  ///< A prime up to 13 may exceed it.
@@ -18,6 +18,7 @@ struct Tuning {
   int fewest_across = 1;  ///< If not even so many fit, the lines take several steps.
   int threads = 1;        ///< A tile of short lines has enough of them for about so many.
   int most_threads = 1;
+  int lanes = 1;
   bool has_tables = true;  ///< Whether roots of unity are looked up, or computed where needed.
 };
 
