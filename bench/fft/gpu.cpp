@@ -24,7 +24,10 @@ const std::vector<Problem> problems{
     {.title = "4096 x 4096, real", .lengths = {4096, 4096}, .is_real = true},
     {.title = "8 of 1920 x 1080", .lengths = {1080, 1920}, .batch = 8, .is_in_mean = false},
     {.title = "2^20 of 16", .lengths = {16}, .batch = 1 << 20, .is_in_mean = false},
-    {.title = "16,384 of 1088, or 17 x 64", .lengths = {1088}, .batch = 16'384, .is_in_mean = false},
+    {.title = "16,384 of 1088, or 17 x 64",
+     .lengths = {1088},
+     .batch = 16'384,
+     .is_in_mean = false},
     {.title = "One of 1,000,003, a prime", .lengths = {1'000'003}, .is_in_mean = false},
     {.title = "One of 1024", .lengths = {1024}, .is_in_mean = false},
 };

@@ -1,9 +1,7 @@
 // Chooses the steps of a transform: one axis after another, and for each the way that its length
 // allows.
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -11,6 +9,7 @@
 #include "algorithms/fourier/factors.hpp"
 #include "algorithms/fourier/regions.hpp"
 #include "algorithms/fourier/request.hpp"
+#include "algorithms/fourier/scratch.hpp"
 #include "algorithms/fourier/tiles.hpp"
 #include "kiln/algorithms/detail/fourier/run.hpp"
 
@@ -24,7 +23,9 @@ using Tiles = TileStep::Kind;
 /// From this length on, a few lines are split so that their parts fill a CPU's vectors.
 constexpr std::int64_t shortest_to_split = 256;
 
-Volume volume_of(const Region& region) { return {bytes_of(region), region.stride[0], region.stride[1], region.stride[2]}; }
+Volume volume_of(const Region& region) {
+  return {bytes_of(region), region.stride[0], region.stride[1], region.stride[2]};
+}
 
 Index3D extent_of(const Region& region) {
   const auto [x, y, z] = region.extent.axes;
@@ -55,11 +56,11 @@ std::optional<Region> as_pairs(Region real, int axis) {
   return real;
 }
 
-/// The functions that take an `in` and an `out` need the two to be apart or aligned.
+/// The functions that take an `in` and an `out` need the two to be apart, or to work in place.
 class Planner {
  public:
   Planner(Job& job, const Tuning& tuning, std::size_t element_size)
-      : job_(job), tuning_(tuning), element_size_(element_size) {}
+      : job_(job), tuning_(tuning), scratch_(job, element_size) {}
 
   std::vector<Step> take_steps() { return std::move(steps_); }
 
@@ -68,7 +69,7 @@ class Planner {
     for (const int axis : axes) {
       if (out.extent.axes[axis] > 1) transform(std::exchange(in, out), out, axis, direction);
     }
-    if (!are_aligned(in, out)) map(Map::copy, in, out);
+    if (!is_in_place(in, out)) map(Map::copy, in, out);
   }
 
   void real_to_complex(const Region& in, const Region& out, const Axes& axes) {
@@ -76,7 +77,7 @@ class Planner {
     if (const std::optional<Region> pairs = as_pairs(in, axis)) {
       from_pairs(safe_to_read(*pairs, out), out, axis);
     } else {
-      const Region whole = scratch_like(in);
+      const Region whole = scratch_.like(in);
       map(Map::from_real, in, whole);
       complex_to_complex(whole, whole, {axis}, Direction::forward);
       map(Map::copy, whole, out);
@@ -87,14 +88,14 @@ class Planner {
   void complex_to_real(Region in, const Region& out, const Axes& axes) {
     const int axis = axes.front();
     if (axes.size() > 1) {
-      const Region rows = scratch_like(in);
+      const Region rows = scratch_.like(in);
       complex_to_complex(std::exchange(in, rows), rows, {axes.begin() + 1, axes.end()},
                          Direction::inverse);
     }
     if (const std::optional<Region> pairs = as_pairs(out, axis)) {
       to_pairs(safe_to_read(in, *pairs), *pairs, axis);
     } else {
-      const Region whole = scratch_like(out);
+      const Region whole = scratch_.like(out);
       map(Map::mirror, in, whole, axis);
       complex_to_complex(whole, whole, {axis}, Direction::inverse);
       map(Map::to_real, whole, out);
@@ -106,7 +107,7 @@ class Planner {
     const std::int64_t half = pairs.extent.axes[axis];
     if (fits_one_tile({pairs, out, axis, half}))
       return tiles({pairs, out, axis, half}, Tiles::untangled, {});
-    const Region tangled = scratch_like(pairs);
+    const Region tangled = scratch_.like(pairs);
     complex_to_complex(pairs, tangled, {axis}, Direction::forward);
     map(Map::untangle, tangled, out, axis, table(Table::circle, half + 1, 2 * half));
   }
@@ -115,39 +116,54 @@ class Planner {
     const std::int64_t half = pairs.extent.axes[axis];
     if (fits_one_tile({in, pairs, axis, half}))
       return tiles({in, pairs, axis, half}, Tiles::tangled, Scaling::inverse(half));
-    const Region tangled = scratch_like(pairs);
+    const Region tangled = scratch_.like(pairs);
     map(Map::tangle, in, tangled, axis, table(Table::circle, half, 2 * half));
     complex_to_complex(tangled, pairs, {axis}, Direction::inverse);
   }
 
   void transform(const Region& in, const Region& out, int axis, Direction direction) {
-    const std::int64_t length = in.extent.axes[axis];
-    const Scaling scaling = scaling_for(direction, length);
-    if (!is_smooth(length)) return convolve(in, out, axis, direction);
-    if (fits_one_tile({in, out, axis, length}))
-      return tiles({in, out, axis, length}, Tiles::plain, scaling);
-    const bool sums = tuning_.form == Form::passes;
-    const Factors parts = sums ? radices_of(length, tuning_.largest_radix)
-                               : parts_of(length, longest_part(in, tuning_), 2);
+    const Scratch::Scope scope(scratch_);
+    const Pass whole{in, out, axis, in.extent.axes[axis]};
+    const Scaling scaling = scaling_for(direction, whole.length);
+    if (!is_smooth(whole.length)) {
+      convolve(in, out, axis, direction);
+    } else if (fits_one_tile(whole)) {
+      tiles(whole, Tiles::plain, scaling);
+    } else {
+      split(whole, scaling);
+    }
+  }
 
-    // Only the last step of tiles can work in place. The others take turns with a spare region.
-    std::array<std::optional<Region>, 2> spares;
-    Pass pass{in, out, axis, 1, 1, length};
+  /// The passes take turns to write the output and a spare region. Only the last pass of tiles can
+  /// work in place, so sums must arrange to end in the output, for which they may need two spares.
+  void split(const Pass& whole, const Scaling& scaling) {
+    const bool sums = tuning_.form == Form::passes;
+    const Factors parts = sums ? radices_of(whole.length, tuning_.largest_radix)
+                               : parts_of(whole.length, longest_part(whole.in, tuning_), 2);
+    std::vector<Region> spares;
+    const auto spare_besides = [&](const Region& busy) {
+      const auto idle = std::ranges::find_if_not(
+          spares, [&](const Region& spare) { return is_in_place(spare, busy); });
+      return idle != spares.end() ? *idle : spares.emplace_back(scratch_.like(whole.out));
+    };
+
+    Pass pass{whole.in, whole.out, whole.axis, 1, 1, whole.length};
     for (std::size_t left = parts.size(); const std::int64_t part : parts) {
       --left;
       pass.before *= std::exchange(pass.length, part);
       pass.after /= part;
-      const bool is_in_place = are_aligned(pass.in, out);
-      pass.out = out;
-      if (sums ? is_in_place || left % 2 == 1 : is_in_place && left > 0) {
-        std::optional<Region>& spare = spares[spares[0] && are_aligned(pass.in, *spares[0]) ? 1 : 0];
-        pass.out = spare ? *spare : spare.emplace(scratch_like(out));
-      }
+      const bool reads_output = is_in_place(pass.in, whole.out);
+      const bool needs_spare = sums ? reads_output || left % 2 == 1 : reads_output && left > 0;
+      pass.out = needs_spare ? spare_besides(pass.in) : whole.out;
       const Scaling share = share_of(scaling, pass.before == 1, left == 0);
-      sums ? sum(pass, share) : tiles(pass, left > 0 ? Tiles::twiddled : Tiles::plain, share);
+      if (sums) {
+        sum(pass, share);
+      } else {
+        tiles(pass, left > 0 ? Tiles::twiddled : Tiles::plain, share);
+      }
       pass.in = pass.out;
     }
-    if (!are_aligned(pass.in, out)) map(Map::copy, pass.in, out);
+    if (!is_in_place(pass.in, whole.out)) map(Map::copy, pass.in, whole.out);
   }
 
   /// Bluestein's way: since 2jk = j^2 + k^2 - (k - j)^2, a transform of any length is a convolution
@@ -168,8 +184,8 @@ class Planner {
       return tiles({in, out, axis, padded}, Tiles::convolved, scaling, chirp, filter);
     }
     const Scaling scaling = scaling_for(direction, length);
-    const Region signal = scratch_like(with_length(out, axis, padded));
-    const Region spectrum = scratch_like(signal);
+    const Region signal = scratch_.like(with_length(out, axis, padded));
+    const Region spectrum = scratch_.like(signal);
     map(Map::weigh, in, signal, axis, chirp, share_of(scaling, true, false));
     transform(signal, spectrum, axis, Direction::forward);
     map(Map::weigh, spectrum, spectrum, axis, filter);
@@ -178,9 +194,8 @@ class Planner {
   }
 
   Bytes filter_for(std::int64_t length, std::int64_t padded) {
-    const Region spectrum = scratch_like({{}, {{padded, 1, 1}, 1}, {1, 1, 1}, element_size_});
-    Region filter = spectrum;
-    filter.origin = ViewAccess::origin(table(Table::filter, padded, 2 * length));
+    const Region filter = scratch_.line_of(table(Table::filter, padded, 2 * length));
+    const Region spectrum = scratch_.like(filter);
     transform(filter, spectrum, 0, Direction::forward);
     return bytes_of(spectrum);
   }
@@ -230,42 +245,22 @@ class Planner {
           made->circle.points() == points && made->radices == radices)
         return made->table;
     }
-    const Bytes bytes = scratch(size);
+    const Bytes bytes = scratch_.lasting(size);
     steps_.emplace_back(TableStep{kind, bytes, static_cast<int>(size), Circle(points), radices});
     return bytes;
   }
 
   /// The input itself, or a copy if writing `out` might spoil it too early.
   Region safe_to_read(const Region& in, const Region& out) {
-    if (are_aligned(in, out) || !overlap(in, out)) return in;
-    const Region copy = scratch_like(in);
+    if (is_in_place(in, out) || !overlap(in, out)) return in;
+    const Region copy = scratch_.like(in);
     map(Map::copy, in, copy);
     return copy;
   }
 
-  /// Complex numbers with no gaps, whose axes are in the same order in memory as the model's.
-  Region scratch_like(Region model) {
-    std::array<int, 3> order{0, 1, 2};
-    std::ranges::sort(order, {}, [&](int axis) { return model.stride[axis]; });
-    std::int64_t size = 1;
-    for (const int axis : order) model.stride[axis] = std::exchange(size, size * model.extent.axes[axis]);
-    model.element_size = element_size_;
-    model.origin = ViewAccess::origin(scratch(size));
-    // A rehearsal has no memory, yet must tell its regions apart to plan the same steps.
-    if (model.origin.handle == 0) model.origin.offset = taken_;
-    return model;
-  }
-
-  Bytes scratch(std::int64_t elements) {
-    const std::int64_t bytes = elements * static_cast<std::int64_t>(element_size_);
-    taken_ += bytes;
-    return job_.scratch<std::byte>(bytes);
-  }
-
-  Job& job_;
+  const Job& job_;
   const Tuning& tuning_;
-  std::size_t element_size_;  ///< Of a complex number.
-  std::int64_t taken_ = 0;    ///< Bytes of scratch.
+  Scratch scratch_;
   std::vector<Step> steps_;
 };
 

@@ -27,7 +27,7 @@ inline Region with_length(Region region, int axis, std::int64_t length) {
 }
 
 /// Whether each index that both have is at the same address in each.
-inline bool are_aligned(const Region& a, const Region& b) {
+inline bool is_in_place(const Region& a, const Region& b) {
   for (int axis = 0; axis < 3; ++axis) {
     if (a.extent.axes[axis] > 1 && b.extent.axes[axis] > 1 && a.stride[axis] != b.stride[axis])
       return false;

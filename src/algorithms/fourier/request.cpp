@@ -1,5 +1,6 @@
 #include "algorithms/fourier/request.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -29,7 +30,8 @@ void check_extents(const Job& job, const Request& request, int first_axis) {
     job.expect(spectrum == real / 2 + 1 || (real == 0 && spectrum == 0),
                "the spectrum of n = {0} real numbers has n / 2 + 1 elements, and its view has {1}",
                real, spectrum);
-    job.expect(real > 0 || spectrum == 0, "there are no real numbers, and their spectrum is not empty");
+    job.expect(real > 0 || spectrum == 0,
+               "there are no real numbers, and their spectrum is not empty");
   }
 }
 
@@ -48,7 +50,8 @@ Axes checked_axes(const Job& job, const Request& request) {
   Axes axes;
   for (int axis = 0; axis < rank; ++axis) {
     if ((chosen >> axis & 1) == 0) continue;
-    const std::int64_t length = std::max(request.in.extent.axes[axis], request.out.extent.axes[axis]);
+    const std::int64_t length =
+        std::max(request.in.extent.axes[axis], request.out.extent.axes[axis]);
     job.expect(length <= longest_axis, "a length of {0} is more than the longest, {1}", length,
                longest_axis);
     axes.push_back(axis);

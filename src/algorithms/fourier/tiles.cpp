@@ -35,8 +35,9 @@ struct Coordinate {
 std::vector<Coordinate> coordinates_of(const Pass& pass) {
   const std::int64_t in = pass.in.stride[pass.axis];
   const std::int64_t out = pass.out.stride[pass.axis];
-  std::vector<Coordinate> all{{pass.before, in, out},
-                              {pass.after, in * pass.before, out * pass.before * pass.length, true}};
+  std::vector<Coordinate> all{
+      {pass.before, in, out},
+      {pass.after, in * pass.before, out * pass.before * pass.length, true}};
   for (int axis = 0; axis < 3; ++axis) {
     if (axis != pass.axis)
       all.push_back({pass.in.extent.axes[axis], pass.in.stride[axis], pass.out.stride[axis]});
@@ -84,7 +85,8 @@ TileShape shape_for_cores(const Pass& pass, std::int64_t line_count, bool is_acr
   const int lanes = line_count > 1 ? tuning.lanes : 1;
   const std::int64_t line_bytes = pass.length * static_cast<std::int64_t>(pass.in.element_size);
   int lines = is_across ? tuning.lines_across : lanes;
-  while (lines > lanes && (lines * line_bytes > tuning.tile_bytes || line_count % lines > line_count / 8))
+  while (lines > lanes &&
+         (lines * line_bytes > tuning.tile_bytes || line_count % lines > line_count / 8))
     lines /= 2;
   return {radices_of(pass.length, tuning.largest_radix), 1, lines, lanes};
 }

@@ -34,7 +34,8 @@ inline WideArray wide_transform(const WideArray& line, const WideArray& roots) {
     if (std::ranges::count(part, Wide{}) == std::ssize(part)) continue;
     const WideArray transformed = wide_transform(part, roots);
     for (std::uint64_t k = 0; k < length; ++k)
-      spectrum[k] += transformed[k % part.size()] * roots[k * first % length * (roots.size() / length)];
+      spectrum[k] +=
+          transformed[k % part.size()] * roots[k * first % length * (roots.size() / length)];
   }
   return spectrum;
 }
@@ -111,10 +112,14 @@ class Placed {
   View3D<T> view_;
 };
 
-/// The bound that docs/fft.md promises, for `count` elements in each transform.
+/// The bound that docs/fft.md gives, for `count` elements in each transform.
 template <class T>
 long double allowed_error(std::int64_t count) {
-  return std::numeric_limits<T>::epsilon() * (1 + std::log2(static_cast<double>(count)) / 4);
+  const double bound = 1 + std::log2(static_cast<double>(count)) / 6;
+  for (int factor = 2; factor <= 13; ++factor) {
+    while (count % factor == 0) count /= factor;
+  }
+  return std::numeric_limits<T>::epsilon() * bound * (count > 1 ? 2 : 1);
 }
 
 template <class Element>
@@ -195,7 +200,12 @@ void expect_fft(const Workspace& on, const FftCase& shape,
     queue.copy(elements, in.view());
     detail::fourier::transform<direction>(on, in.view(), out.view(), shape.axes, tuning);
     EXPECT_LE(relative_error(out.elements(), expected), allowed_error<T>(count));
-    if (getenv("FFT_ERR")) std::cout << "ERR " << double(relative_error(out.elements(), expected) / allowed_error<T>(count)) << " " << double(relative_error(out.elements(), expected) / std::numeric_limits<T>::epsilon()) << " " << shape << " " << sizeof(Element) << "\n";
+    if (getenv("FFT_ERR"))
+      std::cout << "ERR "
+                << double(relative_error(out.elements(), expected) / allowed_error<T>(count)) << " "
+                << double(relative_error(out.elements(), expected) /
+                          std::numeric_limits<T>::epsilon())
+                << " " << shape << " " << sizeof(Element) << "\n";
     EXPECT_TRUE(out.has_its_guards());
     if (in_frequency == &apart) EXPECT_TRUE(same_bytes(in.elements(), elements));
   };

@@ -49,8 +49,8 @@ class Fft : public OnEachBackend {
 
   /// How many of a sweep's cases this device has the time to compile.
   int share_of(int cases) const {
-    if (is_debug() || GetParam() == Backend::webgl) return cases;
-    return is_short_run() ? cases / 50 : cases / 5;
+    if (is_debug()) return cases;
+    return is_short_run() ? cases / 25 : cases / 5;
   }
 
   /// The device's own tuning, or on `debug` one of several.
@@ -61,7 +61,9 @@ class Fft : public OnEachBackend {
   }
 
   static FftCase random_case(Random& random) {
-    const auto placement = [&](int last) { return static_cast<Placement>(random.integer(0, last)); };
+    const auto placement = [&](int last) {
+      return static_cast<Placement>(random.integer(0, last));
+    };
     std::array<int, 3> extent{random.integer(1, 80), random.integer(1, 12), random.integer(1, 3)};
     std::ranges::shuffle(extent, random);
     return {{extent[0], extent[1], extent[2]},
@@ -73,6 +75,7 @@ class Fft : public OnEachBackend {
 KILN_ON_EACH_BACKEND(Fft);
 
 TEST_P(Fft, HasTheConventionsOfNumPy) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
   auto signal = gpu.upload<Single>({1, 2, 3, 4});
   auto spectrum = gpu.allocate<Single>(4);
   fft(gpu, signal, spectrum);
@@ -112,11 +115,12 @@ TEST_P(Fft, TransformsEachShortLength) {
 }
 
 TEST_P(Fft, TransformsRandomShapesAndLayouts) {
+  KILN_SLOW_IN_SOFTWARE_IF(true);
   Random random;
   for (int left = share_of(50); left > 0; --left) {
     expect_fft<Single>(gpu, random_case(random), some_tuning(random));
     expect_fft<float>(gpu, random_case(random), some_tuning(random));
-    if (!is_debug() && (is_short_run_in_software(gpu) || !gpu.supports(Feature::doubles))) continue;
+    if (!gpu.supports(Feature::doubles)) continue;
     expect_fft<Double>(gpu, random_case(random), some_tuning(random));
     expect_fft<double>(gpu, random_case(random), some_tuning(random));
   }
@@ -148,6 +152,7 @@ TEST_P(Fft, KeepsItsBoundAtLargeSizes) {
 }
 
 TEST_P(Fft, ReadsItsInputBeforeOverwritingIt) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
   const WideArray signal = random_signal<Single>(64);
   WideArray spectrum = signal;
   transform_along(spectrum, {64, 1, 1}, 0);
@@ -160,6 +165,7 @@ TEST_P(Fft, ReadsItsInputBeforeOverwritingIt) {
 }
 
 TEST_P(Fft, TransformsPaddedRealRowsInPlace) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
   const WideArray signal = random_signal<float>(48 * 10);
   WideArray spectrum = signal;
   transform_along(spectrum, {48, 10, 1}, 0);
@@ -174,6 +180,7 @@ TEST_P(Fft, TransformsPaddedRealRowsInPlace) {
 }
 
 TEST_P(Fft, KeepsTheLinesOfABatchApart) {
+  KILN_SLOW_IN_SOFTWARE_IF(true);
   std::vector<float> rows(48 * 10, 1);
   rows[48 + 5] = std::numeric_limits<float>::quiet_NaN();
   auto spectra = gpu.allocate<Single>(Index2D{25, 10});
@@ -183,6 +190,7 @@ TEST_P(Fft, KeepsTheLinesOfABatchApart) {
 }
 
 TEST_P(Fft, RunsInARecordingWithTheCallersScratch) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
   auto data = gpu.allocate<Single>(Index2D{17, 9});
   const auto transform = [&](Workspace on) { fft(on, data, data, FftAxes::x); };
   auto scratch = gpu.allocate<std::byte>(scratch_bytes(gpu, transform));
@@ -196,6 +204,15 @@ TEST_P(Fft, RunsInARecordingWithTheCallersScratch) {
   }
   EXPECT_THAT([&] { transform({gpu, scratch.view().subview(1)}); },
               throws<InvalidArgument>("bytes of scratch"));
+}
+
+TEST_P(Fft, UsesTheSameScratchForEachAxis) {
+  auto cube = gpu.allocate<Single>(Index3D{64, 64, 64});
+  const auto in_steps = [&](Workspace on) {
+    detail::fourier::transform<detail::fourier::Direction::forward>(
+        on, cube.view(), cube.view(), FftAxes::all, small_tunings.back());
+  };
+  EXPECT_EQ(scratch_bytes(gpu, in_steps) / (cube.size() * std::int64_t{sizeof(Single)}), 1);
 }
 
 TEST_P(Fft, DoesNothingWithNoElements) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <numeric>
 
 #include "kiln/algorithms/detail/fourier/complex.hpp"
 
@@ -53,25 +55,27 @@ template <int radix, class T>
 template <int radix, class T>
 [[gnu::always_inline]] inline void butterfly(Complex<T>* values);
 
-/// Cooley and Tukey's step: the values as a table, whose columns and then rows are transformed.
+/// Takes the values as a table, and transforms its columns and then its rows. If their lengths have
+/// no common factor, Good and Thomas's order of the values needs no twiddles in between.
 template <int rows, int columns, class T>
 [[gnu::always_inline]] inline void composite_butterfly(Complex<T>* values) {
+  constexpr int radix = rows * columns;
+  constexpr bool is_coprime = std::gcd(rows, columns) == 1;
   Complex<T> table[rows][columns];
 #pragma unroll
   for (int x = 0; x < columns; ++x) {
     Complex<T> column[rows];
 #pragma unroll
-    for (int y = 0; y < rows; ++y) column[y] = values[y * columns + x];
+    for (int y = 0; y < rows; ++y)
+      column[y] = values[(y * columns + (is_coprime ? x * rows : x)) % radix];
     butterfly<rows>(column);
 #pragma unroll
-    for (int y = 0; y < rows; ++y) table[y][x] = turned<rows * columns>(column[y], x * y);
+    for (int y = 0; y < rows; ++y) table[y][x] = turned<radix>(column[y], is_coprime ? 0 : x * y);
   }
 #pragma unroll
-  for (int y = 0; y < rows; ++y) {
-    butterfly<columns>(table[y]);
+  for (int y = 0; y < rows; ++y) butterfly<columns>(table[y]);
 #pragma unroll
-    for (int x = 0; x < columns; ++x) values[x * rows + y] = table[y][x];
-  }
+  for (int k = 0; k < radix; ++k) values[k] = table[k % rows][is_coprime ? k % columns : k / rows];
 }
 
 template <int radix, class T>
@@ -88,7 +92,8 @@ template <int radix, class T>
   }
 }
 
-/// For one of `all_radices`. A launch makes that a constant, which leaves one butterfly in the kernel.
+/// For one of `all_radices`. A launch makes that a constant, which leaves one butterfly in the
+/// kernel.
 template <class T, std::size_t choice = 0>
 [[gnu::always_inline]] inline void butterfly_of(int radix, Complex<T>* values) {
   if constexpr (choice < all_radices.size()) {

@@ -35,14 +35,18 @@ void fill_table(Index1D k, const TableStep& step) {
   const std::uint64_t j = step.kind == filter ? std::min(k, step.size - k) : k;
   const Complex<T> root =
       step.circle.root<T>(static_cast<std::int32_t>(j * j % step.circle.points()));
-  entry = step.kind == chirp ? root : 2 * j < step.circle.points() ? root.conjugate() : Complex<T>{};
+  entry = step.kind == chirp             ? root
+          : 2 * j < step.circle.points() ? root.conjugate()
+                                         : Complex<T>{};
 }
 
 /// The line of the input that goes through a result's index.
 class LineThrough {
  public:
   LineThrough(Index3D at, int axis, const Volume& volume)
-      : position_(axis == 0 ? at.x : axis == 1 ? at.y : at.z),
+      : position_(axis == 0   ? at.x
+                  : axis == 1 ? at.y
+                              : at.z),
         step_(volume.distance({axis == 0, axis == 1, axis == 2})),
         start_(volume.distance(at) - position_ * step_) {}
 
@@ -109,7 +113,7 @@ void sum_element(Index3D at, const SumStep& step) {
   for (std::uint32_t from = low + rest * before; from < length; from += spacing) {
     const Complex<T> term =
         complex_view<T>(step.in.bytes)[line.distance(static_cast<std::int32_t>(from))];
-    sum = sum + step.scaling.in(term) * complex_view<T>(step.table)[exponent];
+    sum = sum + step.scaling.in(term)*complex_view<T>(step.table)[exponent];
     exponent += result * spacing;
     if (exponent >= length) exponent -= length;
   }

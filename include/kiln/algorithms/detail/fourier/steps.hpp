@@ -90,9 +90,7 @@ struct Volume {
   Pitch x;
   std::int64_t y, z;
 
-  std::int64_t distance(Index3D at) const {
-    return at.x * std::int64_t{x} + at.y * y + at.z * z;
-  }
+  std::int64_t distance(Index3D at) const { return at.x * std::int64_t{x} + at.y * y + at.z * z; }
 };
 
 /// Makes each element of a line from one or two of another line, whose length is `in_length`.
@@ -172,7 +170,7 @@ struct TileStep {
   TileLayout layout;
 
   Lines in, out;
-  std::int32_t count;       ///< Of a line's elements in memory, less the extra one of a spectrum.
+  std::int32_t count;  ///< Of a line's elements in memory, less the extra one of a spectrum.
   std::int32_t first_line, end_of_lines;  ///< Along the first coordinate.
   std::int32_t third_extent;
   /// Which coordinate counts up to `after`, as a 1 among zeros. The twiddles depend on it.

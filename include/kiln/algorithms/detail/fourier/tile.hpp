@@ -145,7 +145,8 @@ class Tile {
     for (int start = run; start < radix; start += run) {
       const Number far = circle.root<T>(start * step);
       for (int r = 0; r < std::min(radix - start, run); ++r) {
-        values[start + r] = values[start + r] * (r > 0 || sizeof...(first) > 0 ? far * near[r] : far);
+        values[start + r] =
+            values[start + r] * (r > 0 || sizeof...(first) > 0 ? far * near[r] : far);
       }
     }
   }
@@ -208,9 +209,9 @@ class Tile {
       const int low = reader_.place_of_input(k);
       const int high = reader_.place_of_input(half - k);
       if (copies_in_ && k == 0) reader_.keep(high, reader_.read(half));
-      const Opposites<T> spectrum =
-          copies_in_ ? Opposites<T>{reader_.kept(low), reader_.kept(high)}
-                     : Opposites<T>{reader_.read(k), reader_.read(half - k)};
+      const Opposites<T> spectrum = copies_in_
+                                        ? Opposites<T>{reader_.kept(low), reader_.kept(high)}
+                                        : Opposites<T>{reader_.read(k), reader_.read(half - k)};
       const Opposites<T> pairs = spectrum.tangled(real_root(k), k == 0);
       reader_.keep(high, pairs.high);
       reader_.keep(low, pairs.low);

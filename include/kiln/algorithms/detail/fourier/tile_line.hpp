@@ -26,8 +26,8 @@ class TileLine {
     const Index3D tile = grid::index();
     first_in_tile_ = step.first_line + tile.x * static_cast<int>(lines);
     const bool is_shuffled = step.in.is_copied_across() || step.out.is_copied_across();
-    at_ = {first_in_tile_ + (is_shuffled ? line_when_copied_across() : static_cast<int>(slot_)), tile.y, tile.z % step.third_extent,
-           tile.z / step.third_extent};
+    at_ = {first_in_tile_ + (is_shuffled ? line_when_copied_across() : static_cast<int>(slot_)),
+           tile.y, tile.z % step.third_extent, tile.z / step.third_extent};
     in_ = at_[0] * std::int64_t{step.in.line} + outer_start_in(step.in);
     out_ = at_[0] * std::int64_t{step.out.line} + outer_start_in(step.out);
   }
@@ -79,7 +79,8 @@ class TileLine {
     for (int stage = 0; stage < stages; ++stage) {
       const unsigned radix = step_.radices.value()[stage];
       after /= radix;
-      place += (stage + 1 < stages ? k % radix : k) * (stage > 0 ? after : step_.layout.first_step.value());
+      place += (stage + 1 < stages ? k % radix : k) *
+               (stage > 0 ? after : step_.layout.first_step.value());
       k /= radix;
     }
     return static_cast<int>(place);
@@ -147,7 +148,8 @@ class TileLine {
     const std::int64_t start = first_in_tile_ + outer_start_in(lines);
     for (int k = own_bundle(); k < step_.count; k += bundles) {
       for (int bundle = 0; bundle < bundles; ++bundle) {
-        const std::int64_t low = 2 * (start + k * std::int64_t{lines.element} + bundle * lanes) + lane();
+        const std::int64_t low =
+            2 * (start + k * std::int64_t{lines.element} + bundle * lanes) + lane();
         visit(k, bundle, low, low + lanes);
       }
     }

@@ -9,7 +9,8 @@
 namespace kiln::detail::fourier {
 
 /// Form::tiles and Form::chunks both run a TileStep. In the second, each line has one thread, and
-/// those of a bundle are the lanes of a vector. Form::passes runs a SumStep, and needs only the radix.
+/// those of a bundle are the lanes of a vector. Form::passes runs a SumStep, and needs only the
+/// radix.
 struct Tuning {
   Form form = Form::passes;
   int largest_radix = 8;  ///< A prime up to 13 may exceed it.
