@@ -215,9 +215,9 @@ class Planner {
       step.scaling = scaling;
       step.weights = chirp;
       step.filter = filter;
-      if (tuning_.has_tables && step.radices->size() > 1)
+      if (step.has_tables && step.radices->size() > 1)
         step.twiddles = table(Table::stages, pass.length, pass.length, step.radices);
-      if (tuning_.has_tables && (kind == Tiles::tangled || kind == Tiles::untangled))
+      if (step.has_tables && (kind == Tiles::tangled || kind == Tiles::untangled))
         step.weights = table(Table::circle, pass.length / 2 + 1, 2 * pass.length);
       steps_.emplace_back(launch);
     }

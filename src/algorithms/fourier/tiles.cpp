@@ -102,7 +102,9 @@ TileShape shape_for(const Pass& pass, std::int64_t line_count, bool is_across,
   const int butterflies = length / static_cast<int>(radices.front());
 
   const int wanted = std::max(is_across ? tuning.lines_across : 1, tuning.threads / butterflies);
-  const int fitting = tuning.tile_bytes / (length * static_cast<int>(pass.in.element_size));
+  const int line_bytes = length * static_cast<int>(pass.in.element_size);
+  const int in_large_tile = std::min(tuning.large_tile_bytes / line_bytes, tuning.fewest_across);
+  const int fitting = std::max(tuning.tile_bytes / line_bytes, is_across ? in_large_tile : 1);
   const auto lines = static_cast<int>(
       std::min(std::bit_floor<std::uint64_t>(std::max(std::min(wanted, fitting), 1)),
                std::bit_ceil<std::uint64_t>(line_count)));
@@ -163,7 +165,10 @@ std::int64_t longest_part(const Region& region, const Tuning& tuning) {
 std::int64_t longest_line(const Region& in, const Region& out, int axis, const Tuning& tuning) {
   const bool fills_tile_alone =
       tuning.form == Form::tiles && lies_in_rows(in, axis) && lies_in_rows(out, axis);
-  return longest_part(in, tuning) * (fills_tile_alone ? tuning.fewest_across : 1);
+  const int bytes = fills_tile_alone ? std::max(tuning.tile_bytes, tuning.large_tile_bytes)
+                                     : tuning.large_tile_bytes / tuning.fewest_in_large_tile;
+  return std::max<std::int64_t>(bytes / static_cast<int>(in.element_size),
+                                longest_part(in, tuning));
 }
 
 std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, const Tuning& tuning) {
@@ -185,13 +190,14 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
       .radices = radices,
       .threads_in_line = shape.threads_in_line,
       .has_whole_tiles = first.extent % shape.lines == 0,
-      .has_tables = tuning.has_tables,
+      .has_tables = tuning.form == Form::chunks,
       .layout = shared.layout,
       .in = {bytes_of(pass.in), in, in_stride, first.in, {all[1].in, all[2].in, all[3].in}},
       .out = {bytes_of(pass.out), out, out_stride, first.out, {all[1].out, all[2].out, all[3].out}},
       .count = static_cast<std::int32_t>(std::min(pass.length, pass.in.extent.axes[pass.axis])),
       .first_line = 0,
       .end_of_lines = static_cast<std::int32_t>(first.extent),
+      .has_fourth = all[3].extent > 1,
       .third_extent = static_cast<std::int32_t>(all[2].extent),
       .is_rest = {first.is_rest, all[1].is_rest, all[2].is_rest, all[3].is_rest},
       .circle = Circle(pass.length),

@@ -21,11 +21,12 @@ constexpr Tuning portable_gpu{.form = Form::tiles,
 constexpr Tuning cuda_gpu{.form = Form::tiles,
                           .largest_radix = 16,
                           .tile_bytes = 64 << 10,
-                          .lines_across = 16,
+                          .lines_across = 32,
                           .fewest_across = 8,
+                          .large_tile_bytes = 128 << 10,
+                          .fewest_in_large_tile = 4,
                           .threads = 128,
-                          .most_threads = 512,
-                          .has_tables = false};
+                          .most_threads = 512};
 
 /// Of floats, in the processor's widest vectors.
 int vector_lanes() {
@@ -59,7 +60,8 @@ Tuning tuning_for(const Device& device, std::size_t number_size) {
                                                       : portable_gpu;
   // A tile's gaps add up to a quarter.
   const std::int64_t room = device.properties().shared_bytes_per_group * 4 / 5;
-  tuning.tile_bytes = static_cast<int>(std::min<std::int64_t>(tuning.tile_bytes, room));
+  for (int* bytes : {&tuning.tile_bytes, &tuning.large_tile_bytes})
+    *bytes = static_cast<int>(std::min<std::int64_t>(*bytes, room));
   return tuning;
 }
 

@@ -200,12 +200,6 @@ void expect_fft(const Workspace& on, const FftCase& shape,
     queue.copy(elements, in.view());
     detail::fourier::transform<direction>(on, in.view(), out.view(), shape.axes, tuning);
     EXPECT_LE(relative_error(out.elements(), expected), allowed_error<T>(count));
-    if (getenv("FFT_ERR"))
-      std::cout << "ERR "
-                << double(relative_error(out.elements(), expected) / allowed_error<T>(count)) << " "
-                << double(relative_error(out.elements(), expected) /
-                          std::numeric_limits<T>::epsilon())
-                << " " << shape << " " << sizeof(Element) << "\n";
     EXPECT_TRUE(out.has_its_guards());
     if (in_frequency == &apart) EXPECT_TRUE(same_bytes(in.elements(), elements));
   };

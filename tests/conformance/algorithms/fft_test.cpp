@@ -32,9 +32,10 @@ const std::array<Tuning, 4> small_tunings{
       .tile_bytes = 2048,
       .lines_across = 4,
       .fewest_across = 4,
+      .large_tile_bytes = 4096,
+      .fewest_in_large_tile = 2,
       .threads = 16,
-      .most_threads = 32,
-      .has_tables = false},
+      .most_threads = 32},
      {.form = Form::tiles,
       .largest_radix = 4,
       .tile_bytes = 512,
@@ -129,6 +130,7 @@ TEST_P(Fft, TransformsRandomShapesAndLayouts) {
 TEST_P(Fft, SplitsLinesIntoManySteps) {
   if (!is_debug()) GTEST_SKIP() << "each length is another kernel to compile";
   for (const Tuning& tuning : small_tunings) {
+    expect_fft<Single>(gpu, {{2, 2, 4096}, FftAxes::z, with_gaps, by_columns}, tuning);
     for (const int length : {4096, 2 * 3 * 5 * 7 * 11, 13 * 13 * 9, 2 * 131}) {
       expect_fft<Single>(gpu, {{length, 2, 1}, FftAxes::x, by_rows, in_place}, tuning);
       expect_fft<Double>(gpu, {{2, length, 1}, FftAxes::y, by_rows, with_gaps}, tuning);

@@ -172,6 +172,7 @@ struct TileStep {
   Lines in, out;
   std::int32_t count;  ///< Of a line's elements in memory, less the extra one of a spectrum.
   std::int32_t first_line, end_of_lines;  ///< Along the first coordinate.
+  Specialized<bool> has_fourth;           ///< If so, the grid's z holds it and the third.
   std::int32_t third_extent;
   /// Which coordinate counts up to `after`, as a 1 among zeros. The twiddles depend on it.
   std::array<std::int32_t, 4> is_rest{};

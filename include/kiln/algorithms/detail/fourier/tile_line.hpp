@@ -25,9 +25,10 @@ class TileLine {
     thread_ = static_cast<int>(is_across ? own / lines : own % threads);
     const Index3D tile = grid::index();
     first_in_tile_ = step.first_line + tile.x * static_cast<int>(lines);
+    const int fourth = step.has_fourth ? tile.z / step.third_extent : 0;
     const bool is_shuffled = step.in.is_copied_across() || step.out.is_copied_across();
     at_ = {first_in_tile_ + (is_shuffled ? line_when_copied_across() : static_cast<int>(slot_)),
-           tile.y, tile.z % step.third_extent, tile.z / step.third_extent};
+           tile.y, tile.z - fourth * step.third_extent, fourth};
     in_ = at_[0] * std::int64_t{step.in.line} + outer_start_in(step.in);
     out_ = at_[0] * std::int64_t{step.out.line} + outer_start_in(step.out);
   }

@@ -8,19 +8,22 @@
 
 namespace kiln::detail::fourier {
 
-/// Form::tiles and Form::chunks both run a TileStep. In the second, each line has one thread, and
-/// those of a bundle are the lanes of a vector. Form::passes runs a SumStep, and needs only the
-/// radix.
+/// Form::tiles and Form::chunks both run a TileStep. In the second each line has one thread, and
+/// twiddles come from tables. Form::passes runs a SumStep, and needs only the radix.
 struct Tuning {
   Form form = Form::passes;
   int largest_radix = 8;  ///< A prime up to 13 may exceed it.
-  int tile_bytes = 0;     ///< The most that a tile's elements take.
+
+  int tile_bytes = 0;     ///< Of a tile's elements.
   int lines_across = 1;   ///< In a tile whose lines lie side by side in memory, if so many fit.
-  int fewest_across = 1;  ///< If not even so many fit, the lines take several steps.
-  int threads = 1;        ///< A tile of short lines has enough of them for about so many.
+  int fewest_across = 1;  ///< If not even so many fit, the lines take several steps,
+  /// unless so many fit in a larger tile.
+  int large_tile_bytes = 0;
+  int fewest_in_large_tile = 1;
+
+  int threads = 1;  ///< A tile of short lines has enough of them for about so many.
   int most_threads = 1;
-  int lanes = 1;
-  bool has_tables = true;  ///< Whether roots of unity are looked up, or computed where needed.
+  int lanes = 1;  ///< Of a CPU's vectors.
 };
 
 /// For numbers of that size, which is a float's or a double's.
