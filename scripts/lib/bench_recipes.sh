@@ -109,6 +109,9 @@ recipe_fft_cpu() {
   run env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$program"
 }
 
+benchmark fft-wasm "" "" "Fourier transforms on wasm, beside those of Eigen, in headless Chromium"
+recipe_fft_wasm() { run_in_page "$sources/fft/wasm.cpp" -O3 -msimd128 -isystem /usr/include/eigen3; }
+
 benchmark mpi --output "RANKS ..." \
   "heat diffusion and a sort on each number of ranks, by default 1 and 2, with a core for each"
 recipe_mpi() {

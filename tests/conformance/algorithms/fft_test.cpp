@@ -245,5 +245,16 @@ TEST_P(Fft, RefusesViewsThatDoNotFit) {
               refusal("the scratch overlaps"));
 }
 
+TEST_P(Fft, RefusesLinesThatAreTooLong) {
+  const auto scratch_for = [&](std::int64_t length) {
+    const auto line = detail::ViewAccess::make<View<Single>>({}, length);  // It is never touched.
+    return scratch_bytes(gpu, [&](Workspace on) { fft(on, line, line); });
+  };
+  EXPECT_GE(scratch_for(1 << 30), std::int64_t{sizeof(Single)} << 30);
+  EXPECT_GT(scratch_for(805'306'367), 0);
+  EXPECT_THAT([&] { scratch_for((1 << 30) + 2); }, throws<InvalidArgument>("the longest"));
+  EXPECT_THAT([&] { scratch_for(805'306'369); }, throws<InvalidArgument>("smaller factors"));
+}
+
 }  // namespace
 }  // namespace kiln::testing
