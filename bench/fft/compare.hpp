@@ -69,6 +69,8 @@ void compare(kiln::Accelerator& gpu, const Problem& problem, auto make_peer, Sam
     const auto in = numbers.view().template cast<std::complex<T>>().as_3d(extent);
     kiln::fft(gpu, in, out, axes_of(problem));
   };
+  // A sample of a small problem must last long enough to time.
+  sampling.calls = std::max(sampling.calls, (1 << 18) / static_cast<int>(extent.size()));
   const Peer<T> peer = make_peer(problem, numbers);
   const std::vector<Time> times =
       measure({{transform, [&] { gpu.synchronize(); }, peer.side.prepare}, peer.side}, sampling);

@@ -28,6 +28,7 @@ const std::vector<Problem> problems{
      .lengths = {1088},
      .batch = 16'384,
      .is_in_mean = false},
+    {.title = "8192 of 2368, or 37 x 64", .lengths = {2368}, .batch = 8192, .is_in_mean = false},
     {.title = "One of 1,000,003, a prime", .lengths = {1'000'003}, .is_in_mean = false},
     {.title = "One of 1024", .lengths = {1024}, .is_in_mean = false},
 };

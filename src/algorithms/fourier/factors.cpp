@@ -10,7 +10,8 @@
 namespace kiln::detail::fourier {
 namespace {
 
-constexpr std::array primes{13, 11, 7, 5, 3, 2};
+constexpr std::array primes{31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2};
+static_assert(primes.front() == largest_radix);
 
 bool is_prime(std::int64_t factor) { return std::ranges::count(primes, factor) > 0; }
 
@@ -51,7 +52,7 @@ std::int64_t quick_length(std::int64_t least) {
 
 Factors radices_of(std::int64_t length, int largest) {
   return split(length, 1, [&](std::int64_t part) {
-    return part <= largest && std::ranges::count(all_radices, part) > 0;
+    return part <= largest && std::ranges::count(small_radices, part) > 0;
   });
 }
 

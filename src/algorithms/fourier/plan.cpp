@@ -172,7 +172,7 @@ class Planner {
     const std::int64_t length = in.extent.axes[axis];
     const std::int64_t padded = quick_length(2 * length - 1);
     job_.expect(padded <= INT32_MAX,
-                "a length of {0} has a prime factor above 13, and so must be padded to {1}, which "
+                "a length of {0} has a prime factor above 31, and so must be padded to {1}, which "
                 "is too long. Choose a length with smaller factors",
                 length, padded);
     const Bytes chirp = table(Table::chirp, length, 2 * length);

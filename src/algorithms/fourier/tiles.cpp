@@ -72,11 +72,14 @@ bool goes_across(Access access) {
   return access == Access::across || access == Access::copied_across;
 }
 
+/// How the threads of a group share its tile.
 struct TileShape {
   Factors radices;
-  int threads_in_line = 1;
   int lines = 1;
   int lanes = 1;
+  int threads_in_line = 1;
+  TileLayout layout{};
+  std::int64_t shared_bytes = 0;
 };
 
 /// A tile is wide only if that leaves few lines over.
@@ -88,12 +91,11 @@ TileShape shape_for_cores(const Pass& pass, std::int64_t line_count, bool is_acr
   while (lines > lanes &&
          (lines * line_bytes > tuning.tile_bytes || line_count % lines > line_count / 8))
     lines /= 2;
-  return {radices_of(pass.length, tuning.largest_radix), 1, lines, lanes};
+  return {radices_of(pass.length, tuning.largest_radix), lines, lanes};
 }
 
-TileShape shape_for(const Pass& pass, std::int64_t line_count, bool is_across,
-                    const Tuning& tuning) {
-  if (tuning.form == Form::chunks) return shape_for_cores(pass, line_count, is_across, tuning);
+TileShape shape_for_gpu(const Pass& pass, std::int64_t line_count, bool is_across,
+                        const Tuning& tuning) {
   // Along a line, at least four threads must read side by side.
   const auto length = static_cast<int>(pass.length);
   const int largest =
@@ -104,22 +106,17 @@ TileShape shape_for(const Pass& pass, std::int64_t line_count, bool is_across,
   const int wanted = std::max(is_across ? tuning.lines_across : 1, tuning.threads / butterflies);
   const int line_bytes = length * static_cast<int>(pass.in.element_size);
   const int in_large_tile = std::min(tuning.large_tile_bytes / line_bytes, tuning.fewest_across);
-  const int fitting = std::max(tuning.tile_bytes / line_bytes, is_across ? in_large_tile : 1);
-  const auto lines = static_cast<int>(
-      std::min(std::bit_floor<std::uint64_t>(std::max(std::min(wanted, fitting), 1)),
-               std::bit_ceil<std::uint64_t>(line_count)));
+  const int fitting = std::max({tuning.tile_bytes / line_bytes, is_across ? in_large_tile : 1, 1});
+  const auto lines =
+      static_cast<int>(std::min(std::bit_floor(as_unsigned(std::min(wanted, fitting))),
+                                std::bit_ceil(as_unsigned(line_count))));
   const std::int64_t rounds = count_of_parts(butterflies, tuning.most_threads / lines);
-  return {radices, static_cast<int>(count_of_parts(butterflies, rounds)), lines};
+  return {radices, lines, 1, static_cast<int>(count_of_parts(butterflies, rounds))};
 }
-
-struct SharedMemory {
-  TileLayout layout;
-  std::int64_t bytes;
-};
 
 /// An odd step between a first butterfly's elements spreads them over the banks of a GPU, and over
 /// the sets of a CPU's cache.
-SharedMemory shared_memory_for(const Pass& pass, const TileShape& shape, bool is_across) {
+void lay_out(TileShape& shape, const Pass& pass, bool is_across) {
   const auto element_size = static_cast<int>(pass.in.element_size);
   const auto radix = static_cast<int>(shape.radices.front());
   const int first_step = static_cast<int>(pass.length) / radix | 1;
@@ -130,7 +127,22 @@ SharedMemory shared_memory_for(const Pass& pass, const TileShape& shape, bool is
   if (in_line < banks) {
     while (places % (2 * in_line) != in_line) ++places;
   }
-  return {{shape.lanes, places, first_step}, std::int64_t{places} * shape.lines * element_size};
+  shape.layout = {shape.lanes, places, first_step};
+  shape.shared_bytes = std::int64_t{places} * shape.lines * element_size;
+}
+
+TileShape shape_for(const Pass& pass, std::int64_t line_count, bool is_across,
+                    const Tuning& tuning) {
+  TileShape shape = tuning.form == Form::chunks
+                        ? shape_for_cores(pass, line_count, is_across, tuning)
+                        : shape_for_gpu(pass, line_count, is_across, tuning);
+  lay_out(shape, pass, is_across);
+  // In a short line, the gaps can take more than half as much as the elements.
+  while (shape.shared_bytes > tuning.shared_bytes && shape.lines > shape.lanes) {
+    shape.lines /= 2;
+    lay_out(shape, pass, is_across);
+  }
+  return shape;
 }
 
 bool lies_in_rows(const Region& region, int axis) {
@@ -180,7 +192,6 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
   const Access out = access_for(out_stride, first.out, tuning);
   const bool is_across = goes_across(in) || goes_across(out);
   const TileShape shape = shape_for(pass, first.extent, is_across, tuning);
-  const SharedMemory shared = shared_memory_for(pass, shape, is_across);
   Radices radices;
   for (const std::int64_t radix : shape.radices) radices.append(static_cast<int>(radix));
 
@@ -191,7 +202,7 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
       .threads_in_line = shape.threads_in_line,
       .has_whole_tiles = first.extent % shape.lines == 0,
       .has_tables = tuning.form == Form::chunks,
-      .layout = shared.layout,
+      .layout = shape.layout,
       .in = {bytes_of(pass.in), in, in_stride, first.in, {all[1].in, all[2].in, all[3].in}},
       .out = {bytes_of(pass.out), out, out_stride, first.out, {all[1].out, all[2].out, all[3].out}},
       .count = static_cast<std::int32_t>(std::min(pass.length, pass.in.extent.axes[pass.axis])),
@@ -205,7 +216,7 @@ std::vector<TileLaunch> tile_launches(const Pass& pass, TileStep::Kind kind, con
   const Groups groups{
       {count_of_parts(first.extent, shape.lines), all[1].extent, all[2].extent * all[3].extent},
       shape.lines * shape.threads_in_line,
-      shared.bytes};
+      shape.shared_bytes};
   return with_whole_tiles_apart({groups, step}, shape.lines);
 }
 

@@ -58,10 +58,9 @@ Tuning tuning_for(const Device& device, std::size_t number_size) {
   Tuning tuning = form == Form::chunks                ? for_cores()
                   : device.backend() == Backend::cuda ? cuda_gpu
                                                       : portable_gpu;
-  // A tile's gaps add up to a quarter.
-  const std::int64_t room = device.properties().shared_bytes_per_group * 4 / 5;
-  for (int* bytes : {&tuning.tile_bytes, &tuning.large_tile_bytes})
-    *bytes = static_cast<int>(std::min<std::int64_t>(*bytes, room));
+  tuning.shared_bytes = static_cast<int>(device.properties().shared_bytes_per_group);
+  const int room = tuning.shared_bytes / 4 * 3;  // The rest is for the gaps in a long line.
+  for (int* bytes : {&tuning.tile_bytes, &tuning.large_tile_bytes}) *bytes = std::min(*bytes, room);
   return tuning;
 }
 

@@ -116,7 +116,7 @@ class Placed {
 template <class T>
 long double allowed_error(std::int64_t count) {
   const double bound = 1 + std::log2(static_cast<double>(count)) / 6;
-  for (int factor = 2; factor <= 13; ++factor) {
+  for (int factor = 2; factor <= 31; ++factor) {
     while (count % factor == 0) count /= factor;
   }
   return std::numeric_limits<T>::epsilon() * bound * (count > 1 ? 2 : 1);

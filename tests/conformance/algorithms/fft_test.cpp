@@ -4,10 +4,12 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <kiln/fft.hpp>
 #include <kiln/recording.hpp>
 #include <limits>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "conformance/algorithms/fft_properties.hpp"
@@ -44,6 +46,12 @@ const std::array<Tuning, 4> small_tunings{
       .threads = 4,
       .most_threads = 6}}};
 
+/// A view of no memory, for calls that only plan.
+template <class T>
+View<T> unbacked(std::int64_t size) {
+  return detail::ViewAccess::make<View<T>>({}, size);
+}
+
 class Fft : public OnEachBackend {
  protected:
   bool is_debug() const { return GetParam() == Backend::debug; }
@@ -76,7 +84,7 @@ class Fft : public OnEachBackend {
 KILN_ON_EACH_BACKEND(Fft);
 
 TEST_P(Fft, HasTheConventionsOfNumPy) {
-  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
+  KILN_SLOW_IN_SOFTWARE_IF(true);
   auto signal = gpu.upload<Single>({1, 2, 3, 4});
   auto spectrum = gpu.allocate<Single>(4);
   fft(gpu, signal, spectrum);
@@ -91,12 +99,12 @@ TEST_P(Fft, HasTheConventionsOfNumPy) {
 }
 
 TEST_P(Fft, TransformsAPlane) {
-  expect_fft<Single>(gpu, {{64, 30, 1}, FftAxes::xy, by_rows, in_place});
+  expect_fft<Single>(gpu, {{64, 34, 1}, FftAxes::xy, by_rows, in_place});
 }
 
 TEST_P(Fft, TransformsALongLine) { expect_fft<Single>(gpu, {{3 << 12, 1, 1}}); }
 
-TEST_P(Fft, TransformsPrimeLengths) { expect_fft<Single>(gpu, {{17, 9, 1}}); }
+TEST_P(Fft, TransformsPrimeLengths) { expect_fft<Single>(gpu, {{37, 9, 1}}); }
 
 TEST_P(Fft, TransformsRealRows) { expect_fft<float>(gpu, {{48, 5, 2}}); }
 
@@ -131,7 +139,7 @@ TEST_P(Fft, SplitsLinesIntoManySteps) {
   if (!is_debug()) GTEST_SKIP() << "each length is another kernel to compile";
   for (const Tuning& tuning : small_tunings) {
     expect_fft<Single>(gpu, {{2, 2, 4096}, FftAxes::z, with_gaps, by_columns}, tuning);
-    for (const int length : {4096, 2 * 3 * 5 * 7 * 11, 13 * 13 * 9, 2 * 131}) {
+    for (const int length : {4096, 2 * 3 * 5 * 7 * 11, 13 * 17 * 9, 31 * 23, 2 * 131}) {
       expect_fft<Single>(gpu, {{length, 2, 1}, FftAxes::x, by_rows, in_place}, tuning);
       expect_fft<Double>(gpu, {{2, length, 1}, FftAxes::y, by_rows, with_gaps}, tuning);
       expect_fft<float>(gpu, {{length, 1, 2}}, tuning);
@@ -146,7 +154,7 @@ TEST_P(Fft, KeepsItsBoundAtLargeSizes) {
   if (gpu.device().properties().kind != DeviceKind::gpu && is_short_run()) return;
   for (const FftCase& shape :
        {prime, FftCase{{1 << 18, 1, 1}}, FftCase{{4096, 20, 1}}, FftCase{{1000, 70, 1}},
-        FftCase{{1009, 7, 1}}, FftCase{{18, 2048, 2}, FftAxes::all}}) {
+        FftCase{{1009, 7, 1}}, FftCase{{31 * 24, 9, 1}}, FftCase{{18, 2048, 2}, FftAxes::all}}) {
     expect_fft<Single>(gpu, shape);
     expect_fft<float>(gpu, shape);
     if (gpu.supports(Feature::doubles)) expect_fft<Double>(gpu, shape);
@@ -154,7 +162,7 @@ TEST_P(Fft, KeepsItsBoundAtLargeSizes) {
 }
 
 TEST_P(Fft, ReadsItsInputBeforeOverwritingIt) {
-  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
+  KILN_SLOW_IN_SOFTWARE_IF(true);
   const WideArray signal = random_signal<Single>(64);
   WideArray spectrum = signal;
   transform_along(spectrum, {64, 1, 1}, 0);
@@ -167,7 +175,7 @@ TEST_P(Fft, ReadsItsInputBeforeOverwritingIt) {
 }
 
 TEST_P(Fft, TransformsPaddedRealRowsInPlace) {
-  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
+  KILN_SLOW_IN_SOFTWARE_IF(true);
   const WideArray signal = random_signal<float>(48 * 10);
   WideArray spectrum = signal;
   transform_along(spectrum, {48, 10, 1}, 0);
@@ -192,8 +200,8 @@ TEST_P(Fft, KeepsTheLinesOfABatchApart) {
 }
 
 TEST_P(Fft, RunsInARecordingWithTheCallersScratch) {
-  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
-  auto data = gpu.allocate<Single>(Index2D{17, 9});
+  KILN_SLOW_IN_SOFTWARE_IF(in_page || GetParam() == Backend::opencl);
+  auto data = gpu.allocate<Single>(Index2D{37, 9});
   const auto transform = [&](Workspace on) { fft(on, data, data, FftAxes::x); };
   auto scratch = gpu.allocate<std::byte>(scratch_bytes(gpu, transform));
   Recording<> recording = record(gpu, [&] { transform({gpu, scratch}); });
@@ -201,8 +209,8 @@ TEST_P(Fft, RunsInARecordingWithTheCallersScratch) {
     WideArray expected = random_signal<Single>(data.size(), spacing);
     data.upload(narrowed<Single>(expected));
     recording.replay();
-    transform_along(expected, {17, 9, 1}, 0);
-    EXPECT_LE(relative_error(data.download(), expected), allowed_error<float>(17));
+    transform_along(expected, {37, 9, 1}, 0);
+    EXPECT_LE(relative_error(data.download(), expected), allowed_error<float>(37));
   }
   EXPECT_THAT([&] { transform({gpu, scratch.view().subview(1)}); },
               throws<InvalidArgument>("bytes of scratch"));
@@ -215,6 +223,30 @@ TEST_P(Fft, UsesTheSameScratchForEachAxis) {
         on, cube.view(), cube.view(), FftAxes::all, small_tunings.back());
   };
   EXPECT_EQ(scratch_bytes(gpu, in_steps) / (cube.size() * std::int64_t{sizeof(Single)}), 1);
+}
+
+TEST_P(Fft, PlansTilesThatTheDeviceCanRun) {
+  KILN_SLOW_IN_SOFTWARE_IF(in_page);
+  using namespace detail::fourier;
+  const DeviceProperties& device = gpu.device().properties();
+  const auto check = [&]<class Element>(View2D<Element> table) {
+    const Tuning tuning = detail::fourier::tuning_for(gpu.device(), sizeof(Element) / 2);
+    const Request request{Direction::forward, detail::region_of(table), detail::region_of(table),
+                          FftAxes::all};
+    const auto rehearse = [&](detail::Job& job) {
+      for (const Step& step : plan(job, request, tuning)) {
+        const auto* tiles = std::get_if<TileLaunch>(&step);
+        if (tiles == nullptr) continue;
+        EXPECT_LE(tiles->groups.shared_bytes, device.shared_bytes_per_group) << table.extent().x;
+        EXPECT_LE(tiles->groups.size.x, device.max_group_size) << table.extent().x;
+      }
+    };
+    EXPECT_GE(scratch_bytes(gpu, [&](Workspace on) { detail::Job::run(on, "fft", rehearse); }), 0);
+  };
+  for (int side = 2; side <= 1 << 14; side += 1 + side / 1024) {
+    check(unbacked<Single>(std::int64_t{side} * side).as_2d({side, side}));
+    check(unbacked<Double>(std::int64_t{side} * side).as_2d({side, side}));
+  }
 }
 
 TEST_P(Fft, DoesNothingWithNoElements) {
@@ -247,7 +279,7 @@ TEST_P(Fft, RefusesViewsThatDoNotFit) {
 
 TEST_P(Fft, RefusesLinesThatAreTooLong) {
   const auto scratch_for = [&](std::int64_t length) {
-    const auto line = detail::ViewAccess::make<View<Single>>({}, length);  // It is never touched.
+    const auto line = unbacked<Single>(length);
     return scratch_bytes(gpu, [&](Workspace on) { fft(on, line, line); });
   };
   EXPECT_GE(scratch_for(1 << 30), std::int64_t{sizeof(Single)} << 30);

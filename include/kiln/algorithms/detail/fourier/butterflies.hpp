@@ -9,8 +9,10 @@
 
 namespace kiln::detail::fourier {
 
-inline constexpr std::array all_radices{16, 15, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2};
-inline constexpr int largest_radix = all_radices.front();
+/// Each of these has code of its own. The primes share one loop, which keeps programs small.
+inline constexpr std::array small_radices{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16};
+inline constexpr std::array prime_radices{7, 11, 13, 17, 19, 23, 29, 31};
+inline constexpr int largest_radix = prime_radices.back();
 
 /// The root's power `k` times `value`, which at some angles takes fewer operations.
 template <int order, class T>
@@ -20,32 +22,27 @@ template <int order, class T>
   return value * exact_roots<T, order>[k];
 }
 
-/// Outputs `k` and `radix - k` differ only in the sign of their sines, so they share their sums.
-template <int radix, class T>
-[[gnu::always_inline]] inline void odd_butterfly(Complex<T>* values) {
-  constexpr int half = radix / 2;
+/// For an odd radix of at most `most`. Results `k` and `radix - k` differ only in the sign of their
+/// sines, so they share their sums.
+template <int most, class T>
+[[gnu::always_inline]] inline void odd_butterfly(int radix, const Complex<T>* roots,
+                                                 Complex<T>* values) {
+  const int half = radix / 2;
   const Complex<T> first = values[0];
-  Complex<T> sums[half];
-  Complex<T> differences[half];
-#pragma unroll
+  Complex<T> sums[most / 2];
+  Complex<T> differences[most / 2];
   for (int j = 1; j <= half; ++j) {
     sums[j - 1] = values[j] + values[radix - j];
     differences[j - 1] = values[j] - values[radix - j];
     values[0] = values[0] + sums[j - 1];
   }
-#pragma unroll
   for (int k = 1; k <= half; ++k) {
-    Complex<T> even = first;
-    Complex<T> odd{};
-#pragma unroll
-    for (int j = 1; j <= half; ++j) {
-      const auto [cosine, sine] = exact_roots<T, radix>[j * k % radix];
-      const Complex<T> sum = sums[j - 1];
-      const Complex<T> difference = differences[j - 1];
-      even = {even.real + sum.real * cosine, even.imaginary + sum.imaginary * cosine};
-      odd = j == 1 ? difference * sine
-                   : Complex<T>{odd.real + difference.real * sine,
-                                odd.imaginary + difference.imaginary * sine};
+    Complex<T> even = first.plus_product(sums[0], roots[k].real);
+    Complex<T> odd = differences[0] * roots[k].imaginary;
+    for (int j = 2; j <= half; ++j) {
+      const Complex<T> root = roots[j * k % radix];
+      even = even.plus_product(sums[j - 1], root.real);
+      odd = odd.plus_product(differences[j - 1], root.imaginary);
     }
     values[k] = even - odd.times_minus_i();
     values[radix - k] = even + odd.times_minus_i();
@@ -88,17 +85,28 @@ template <int radix, class T>
   } else if constexpr (radix % factor == 0 && radix > factor) {
     composite_butterfly<factor, radix / factor>(values);
   } else {
-    odd_butterfly<radix>(values);
+    odd_butterfly<radix>(radix, exact_roots<T, radix>.data(), values);
   }
 }
 
-/// For one of `all_radices`. A launch makes that a constant, which leaves one butterfly in the
-/// kernel.
+/// The roots of each prime radix, in the row of half that number.
+template <class T>
+inline constexpr auto prime_roots = [] {
+  std::array<std::array<Complex<T>, largest_radix>, largest_radix / 2 + 1> rows{};
+  for (const int prime : prime_radices) {
+    for (int k = 0; k < prime; ++k) rows[prime / 2][k] = exact_root<T>(k, prime);
+  }
+  return rows;
+}();
+
+/// A launch makes the radix a constant, which leaves one butterfly in the kernel, with no loop.
 template <class T, std::size_t choice = 0>
 [[gnu::always_inline]] inline void butterfly_of(int radix, Complex<T>* values) {
-  if constexpr (choice < all_radices.size()) {
-    if (radix == all_radices[choice]) return butterfly<all_radices[choice]>(values);
+  if constexpr (choice < small_radices.size()) {
+    if (radix == small_radices[choice]) return butterfly<small_radices[choice]>(values);
     butterfly_of<T, choice + 1>(radix, values);
+  } else {
+    odd_butterfly<largest_radix>(radix, prime_roots<T>[radix / 2].data(), values);
   }
 }
 

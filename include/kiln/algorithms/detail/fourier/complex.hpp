@@ -25,6 +25,10 @@ struct Complex {
   }
   friend constexpr Complex operator*(Complex a, T b) { return {a.real * b, a.imaginary * b}; }
 
+  /// In one expression, so that it can be fused.
+  constexpr Complex plus_product(Complex a, T b) const {
+    return {real + a.real * b, imaginary + a.imaginary * b};
+  }
   constexpr Complex conjugate() const { return {real, -imaginary}; }
   constexpr Complex times_minus_i() const { return {imaginary, -real}; }
 };
@@ -105,16 +109,19 @@ class Circle {
   float quarters_in_point_;
 };
 
-/// All the roots of a small order, as the compiler works them out in a wider type.
+/// The same for a constant, which the compiler works out in a wider type.
+template <class T>
+constexpr Complex<T> exact_root(int k, int order) {
+  const int quarters = (8 * k + order) / (2 * order);
+  const auto wide = clockwise<long double>(
+      quarters, (4 * k - quarters * order) * std::numbers::pi_v<long double> / (2 * order));
+  return {static_cast<T>(wide.real), static_cast<T>(wide.imaginary)};
+}
+
 template <class T, int order>
 inline constexpr auto exact_roots = [] {
   std::array<Complex<T>, order> roots{};
-  for (int k = 0; k < order; ++k) {
-    const int quarters = (8 * k + order) / (2 * order);
-    const auto wide = clockwise<long double>(
-        quarters, (4 * k - quarters * order) * std::numbers::pi_v<long double> / (2 * order));
-    roots[k] = {static_cast<T>(wide.real), static_cast<T>(wide.imaginary)};
-  }
+  for (int k = 0; k < order; ++k) roots[k] = exact_root<T>(k, order);
   return roots;
 }();
 

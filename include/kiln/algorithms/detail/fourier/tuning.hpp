@@ -12,7 +12,7 @@ namespace kiln::detail::fourier {
 /// twiddles come from tables. Form::passes runs a SumStep, and needs only the radix.
 struct Tuning {
   Form form = Form::passes;
-  int largest_radix = 8;  ///< A prime up to 13 may exceed it.
+  int largest_radix = 8;  ///< A prime may exceed it.
 
   int tile_bytes = 0;     ///< Of a tile's elements.
   int lines_across = 1;   ///< In a tile whose lines lie side by side in memory, if so many fit.
@@ -20,6 +20,7 @@ struct Tuning {
   /// unless so many fit in a larger tile.
   int large_tile_bytes = 0;
   int fewest_in_large_tile = 1;
+  int shared_bytes = 32'000;  ///< The limit for a tile with its gaps.
 
   int threads = 1;  ///< A tile of short lines has enough of them for about so many.
   int most_threads = 1;
