@@ -12,16 +12,16 @@ namespace kiln {
 /// first of the axes.
 void fft(const Workspace& on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
          FftAxes axes = FftAxes::all) {
-  using namespace detail::fourier;
-  transform<Direction::forward>(on, detail::view_of(in), detail::view_of(out), axes);
+  detail::fourier::transform<detail::fourier::Direction::forward>(on, detail::view_of(in),
+                                                                  detail::view_of(out), axes);
 }
 
 /// Undoes fft, and so divides by `n`. If the elements of `out` are real, `in` has only `n / 2 + 1`
 /// along the first of the axes.
 void inverse_fft(const Workspace& on, const detail::OnDevice auto& in, detail::OnDevice auto&& out,
                  FftAxes axes = FftAxes::all) {
-  using namespace detail::fourier;
-  transform<Direction::inverse>(on, detail::view_of(in), detail::view_of(out), axes);
+  detail::fourier::transform<detail::fourier::Direction::inverse>(on, detail::view_of(in),
+                                                                  detail::view_of(out), axes);
 }
 
 }  // namespace kiln

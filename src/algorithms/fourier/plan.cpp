@@ -11,7 +11,7 @@
 #include "algorithms/fourier/request.hpp"
 #include "algorithms/fourier/scratch.hpp"
 #include "algorithms/fourier/tiles.hpp"
-#include "kiln/algorithms/detail/fourier/run.hpp"
+#include "kiln/algorithms/detail/fourier/plan.hpp"
 
 namespace kiln::detail::fourier {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kiln/algorithms/detail/fourier/run.hpp"
+#include "kiln/algorithms/detail/fourier/plan.hpp"
 
 namespace kiln::detail::fourier {
 

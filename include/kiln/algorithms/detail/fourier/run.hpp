@@ -3,30 +3,16 @@
 
 #include <complex>
 #include <concepts>
-#include <cstdint>
 #include <optional>
 #include <type_traits>
 #include <variant>
-#include <vector>
 
 #include "kiln/algorithms/detail/fourier/elements.hpp"
+#include "kiln/algorithms/detail/fourier/plan.hpp"
 #include "kiln/algorithms/detail/fourier/tile.hpp"
-#include "kiln/algorithms/detail/fourier/tuning.hpp"
 #include "kiln/algorithms/detail/sequences.hpp"
-#include "kiln/algorithms/fft_axes.hpp"
 
 namespace kiln::detail::fourier {
-
-enum class Direction : std::uint8_t { forward, inverse };
-
-struct Request {
-  Direction direction;
-  Region in, out;  ///< The elements of one may be real, and so half the size of the other's.
-  FftAxes axes;
-};
-
-/// Checks the request, and takes the scratch memory that its steps use.
-std::vector<Step> plan(Job& job, const Request& request, const Tuning& tuning);
 
 template <class T>
 struct Launcher {

@@ -157,8 +157,8 @@ struct TileStep {
   enum class Kind : std::uint8_t {
     plain,
     twiddled,   ///< More steps follow, so each result takes a twiddle on the `outer_circle`.
-    untangled,  ///< The lines are pairs of real numbers, and there the circle is theirs.
-    tangled,    ///< The results are.
+    untangled,  ///< The input is real, in pairs. The `outer_circle` is of the real length.
+    tangled,    ///< The same for the output.
     convolved,  ///< Bluestein's transform of `count` elements, padded to the `length`.
   };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "kiln/algorithms/detail/fourier/butterflies.hpp"
 #include "kiln/algorithms/detail/fourier/tile_line.hpp"
@@ -133,21 +134,18 @@ class Tile {
 
   /// Multiplies value `r` by root `first + r * step`. That is a product of two roots, of which 16
   /// values need only seven. Longer chains of products would lose accuracy.
-  template <class... First>
   [[gnu::always_inline]] static void turn(Number* values, int radix, const Circle& circle, int step,
-                                          First... first) {
+                                          std::optional<int> first = {}) {
     constexpr int run = 4;
-    Number near[run];
+    Number fine[run];
     for (int r = 0; r < std::min(radix, run); ++r) {
-      near[r] = circle.root<T>((first + ... + (r * step)));
-      if (r > 0 || sizeof...(first) > 0) values[r] = values[r] * near[r];
+      fine[r] = circle.root<T>(first.value_or(0) + r * step);
+      if (r > 0 || first) values[r] = values[r] * fine[r];
     }
     for (int start = run; start < radix; start += run) {
-      const Number far = circle.root<T>(start * step);
-      for (int r = 0; r < std::min(radix - start, run); ++r) {
-        values[start + r] =
-            values[start + r] * (r > 0 || sizeof...(first) > 0 ? far * near[r] : far);
-      }
+      const Number coarse = circle.root<T>(start * step);
+      for (int r = 0; r < std::min(radix - start, run); ++r)
+        values[start + r] = values[start + r] * (r > 0 || first ? coarse * fine[r] : coarse);
     }
   }
 
@@ -237,8 +235,9 @@ class Tile {
   }
 
   const TileStep& step_;
-  TileLine<T> reader_;  ///< The thread's line in the first stage,
-  TileLine<T> writer_;  ///< and in the others.
+  /// The thread's line in the first stage and in the others. They differ if neighbouring threads
+  /// must read across lines and write along them.
+  TileLine<T> reader_, writer_;
   bool copies_in_, copies_out_;
 };
 

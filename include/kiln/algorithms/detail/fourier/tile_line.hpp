@@ -42,7 +42,7 @@ class TileLine {
     }
   }
 
-  /// Which of the `after` lines this is, that a long one was split into.
+  /// Its number among the `after` lines that a long one was split into.
   int rest() const {
     const auto& is_rest = step_.is_rest;
     return at_[0] * is_rest[0] + at_[1] * is_rest[1] + at_[2] * is_rest[2] + at_[3] * is_rest[3];

@@ -14,10 +14,10 @@ struct Tuning {
   Form form = Form::passes;
   int largest_radix = 8;  ///< A prime may exceed it.
 
-  int tile_bytes = 0;     ///< Of a tile's elements.
-  int lines_across = 1;   ///< In a tile whose lines lie side by side in memory, if so many fit.
-  int fewest_across = 1;  ///< If not even so many fit, the lines take several steps,
-  /// unless so many fit in a larger tile.
+  int tile_bytes = 0;    ///< Of a tile's elements.
+  int lines_across = 1;  ///< In a tile whose lines lie side by side in memory, if so many fit.
+  /// If not even so many fit, the lines take several steps, unless a large tile holds enough.
+  int fewest_across = 1;
   int large_tile_bytes = 0;
   int fewest_in_large_tile = 1;
   int shared_bytes = 32'000;  ///< The limit for a tile with its gaps.
