@@ -9,7 +9,6 @@
 #include <kiln/fft.hpp>
 #include <kiln/random.hpp>
 #include <limits>
-#include <numbers>
 #include <optional>
 #include <ostream>
 #include <vector>
@@ -46,9 +45,9 @@ inline std::array<int, 3> as_array(Index3D index) { return {index.x, index.y, in
 inline void transform_along(WideArray& volume, Index3D extent, int axis) {
   const int length = as_array(extent)[axis];
   const int step = as_array({1, extent.x, extent.x * extent.y})[axis];
+  const long double pi = std::acos(-1.0L);  // That of libc++ has only a double's digits.
   WideArray roots(length);
-  for (int k = 0; k < length; ++k)
-    roots[k] = std::polar(1.0L, -2 * std::numbers::pi_v<long double> * k / length);
+  for (int k = 0; k < length; ++k) roots[k] = std::polar(1.0L, -2 * pi * k / length);
   WideArray line(length);
   for (int start = 0; start < extent.size(); ++start) {
     if (start / step % length != 0) continue;

@@ -112,9 +112,9 @@ class Circle {
 /// The same for a constant, which the compiler works out in a wider type.
 template <class T>
 constexpr Complex<T> exact_root(int k, int order) {
+  constexpr long double pi = 3.14159265358979323846264338L;  // libc++'s has only a double's digits.
   const int quarters = (8 * k + order) / (2 * order);
-  const auto wide = clockwise<long double>(
-      quarters, (4 * k - quarters * order) * std::numbers::pi_v<long double> / (2 * order));
+  const auto wide = clockwise<long double>(quarters, (4 * k - quarters * order) * pi / (2 * order));
   return {static_cast<T>(wide.real), static_cast<T>(wide.imaginary)};
 }
 
