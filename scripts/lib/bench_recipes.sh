@@ -92,6 +92,27 @@ recipe_algorithms_cpu() {
 benchmark algorithms-wasm "" "" "the algorithms on wasm beside the standard library, in headless Chromium"
 recipe_algorithms_wasm() { run_in_page "$sources/algorithms/wasm.cpp" -O3 -msimd128; }
 
+benchmark matmul "--arch --output" "PART ..." \
+  "squares, shapes, fused, portable and attention on an NVIDIA GPU, beside cuBLAS"
+recipe_matmul() {
+  local toolkit
+  need_nvidia_gpu
+  toolkit=$(cuda_toolkit)
+  build_program "$sources/matmul/gpu.cpp" -isystem "$toolkit/include" "-L$toolkit/lib64" -lcudart_static -lrt -lcublas
+  run "$program" "$@"
+}
+
+benchmark matmul-cpu --output "" "matrix products on cpu, beside OpenBLAS"
+recipe_matmul_cpu() {
+  need_packages libopenblas-dev
+  build_program "$sources/matmul/cpu.cpp" -lopenblas
+  # The peer's threads then stop polling before kiln's turn, and it has the same large pages.
+  run env OPENBLAS_THREAD_TIMEOUT=20 GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$program"
+}
+
+benchmark matmul-wasm "" "" "matrix products on wasm, beside Eigen's, in headless Chromium"
+recipe_matmul_wasm() { run_in_page "$sources/matmul/wasm.cpp" -O3 -msimd128 -isystem /usr/include/eigen3; }
+
 benchmark fft "--arch --output" "" "Fourier transforms on cuda, beside cuFFT"
 recipe_fft() {
   need_nvidia_gpu

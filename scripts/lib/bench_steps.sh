@@ -27,11 +27,13 @@ with_nvcc() {
   quietly "$nvcc" -O3 "-arch=${arch:-native}" "$@"
 }
 
+cuda_toolkit() { dirname "$(dirname "$(readlink -f "$(find_nvcc)")")"; }
+
 # compile_cuda FILE.cu...: build_program then links these, and the CUDA runtime.
 compile_cuda() {
   local toolkit
   with_nvcc "${cuda_flags[@]}" --lib "$@" -o "$scratch/peers.a"
-  toolkit=$(dirname "$(dirname "$(readlink -f "$(find_nvcc)")")")
+  toolkit=$(cuda_toolkit)
   cuda_inputs=("$scratch/peers.a" "-L$toolkit/lib64" -lcudart_static -lrt)
 }
 

@@ -51,7 +51,9 @@ ThinShape thin_shape(const MatmulTuning& tuning, const Region& matrix, const Reg
                   .vectors = static_cast<std::int32_t>(vectors.extent.axes[1]), .along_depth = axis == 0 ? 1 : 0};
   if (!tuning.is_gpu) {
     shape.lines = power_of_two_for(lines, 4);
-    shape.pieces = power_of_two_for(length / shape.across, axis == 0 ? 4 : 8 / std::bit_ceil(as_unsigned(shape.vectors)));
+    shape.pieces = power_of_two_for(length / shape.across, 2);
+    const int most_blocks = 4096 / shape.block().y / power_of_two_for(shape.vectors, 4);
+    if (axis == 1) shape.blocks = power_of_two_for(count_of_parts(length, shape.block().y), most_blocks);
     return shape;
   }
 
@@ -74,7 +76,7 @@ void plan_thin(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes,
   plan.form = Form::thin;
   plan.thin = thin_shape(tuning, matrix, vectors);
   const Index2D block = plan.thin.block();
-  const std::int64_t groups = count_of_parts(sizes.rows, block.y) * sizes.batches;
+  const std::int64_t groups = count_of_parts(sizes.rows, plan.thin.rows()) * sizes.batches;
   const std::int64_t most_parts = count_of_parts(sizes.depth, least_steps * block.x);
   split(plan, sizes.depth, std::clamp<std::int64_t>(tuning.thin_groups / groups, 1, most_parts), block.x);
 }

@@ -17,6 +17,8 @@ constexpr TileShape shape(MatrixUnit unit, int rows, int columns, int warps, Ste
   return {rows, columns, warps, lanes, static_cast<std::int32_t>(unit), steps};
 }
 
+bool has_wide_sums(Arithmetic arithmetic) { return arithmetic == Arithmetic::doubles || arithmetic == Arithmetic::widened; }
+
 // Each is a shape, its rate, its overhead and its fill. Those of GPUs were measured on sm_90, for
 // floats of 16 bits where they serve several types.
 
@@ -45,9 +47,9 @@ Choices of_doubles(MatrixUnit unit) {
   return {{shape(unit, 64, 64, 4, {.stages = 3}), 205, 60, 2}, {shape(unit, 32, 32, 2, {.stages = 4}), 150, 40, 4}};
 }
 
-Choices in_registers(bool has_wide_sums) {
+Choices in_registers(bool is_wide) {
   constexpr MatrixUnit unit = MatrixUnit::registers;
-  if (has_wide_sums) {
+  if (is_wide) {
     return {{shape(unit, 64, 64, 4, {.depth = 8}), 80, 40, 2}, {shape(unit, 32, 32, 2, {.depth = 8}), 50, 30, 4}};
   }
   return {{shape(unit, 128, 128, 4, {.depth = 16}), 180, 60, 2},
@@ -60,20 +62,22 @@ Choices in_registers(bool has_wide_sums) {
 Choices in_software() { return {{shape(MatrixUnit::registers, 32, 32, 2, {.depth = 4}), 1}}; }
 
 /// A group is one vector, and a block of sums takes three quarters of the registers or less.
-Choices in_vectors(int lanes, bool has_wide_sums) {
-  const int block_rows = lanes == 16 && !has_wide_sums ? 8 : 4;
-  const int block_columns = lanes < 16 && has_wide_sums ? 1 : 3;
-  const Steps steps{.depth = has_wide_sums ? 128 : 256, .block_rows = block_rows, .block_columns = block_columns};
-  const auto square = [&](int side, double share) {
-    return MatmulTuning::Choice{shape(MatrixUnit::vectors, side, side, 1, steps, lanes), share * 6 * lanes, 32};
+Choices in_vectors(int lanes, bool is_wide) {
+  const int block_rows = lanes == 16 && !is_wide ? 8 : 4;
+  const int block_columns = lanes < 16 && is_wide ? 1 : 3;
+  const Steps steps{.depth = is_wide ? 128 : 256, .block_rows = block_rows, .block_columns = block_columns};
+  const auto choice = [&](int rows, int columns, double share) {
+    return MatmulTuning::Choice{shape(MatrixUnit::vectors, rows, columns, 1, steps, lanes), share * 6 * lanes, 32};
   };
-  return {square(192, 1), square(96, 0.85), square(48, 0.65)};
+  return {choice(256, 288, 1), choice(192, 192, 0.96), choice(96, 96, 0.85), choice(48, 48, 0.65)};
 }
 
-std::int64_t shared_bytes(const TileShape& tile, bool has_wide_sums) {
+std::int64_t shared_bytes(const TileShape& tile, bool is_wide) {
   const std::int64_t breadth = tile.rows + tile.columns;
+  const int sum_bytes = is_wide ? 8 : 4;
+  if (tile.steps.block_rows > 0) return (tile.rows * std::int64_t{tile.columns} + breadth * (tile.steps.depth + 16)) * sum_bytes;
   if (tile.steps.stages > 0) return tile.steps.stages * breadth * 128;
-  return (breadth + 8) * 2 * tile.steps.depth * (has_wide_sums ? 8 : 4);
+  return (breadth + 8) * 2 * tile.steps.depth * sum_bytes;
 }
 
 /// As the compiler for `cuda` decides. If that finds less, the shapes still serve.
@@ -86,9 +90,9 @@ MatrixUnit unit_of(const Device& device) {
   return capability >= 80 ? MatrixUnit::warps : MatrixUnit::registers;
 }
 
-Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic, bool has_wide_sums) {
+Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic) {
   if (unit == MatrixUnit::registers || arithmetic == Arithmetic::floats || arithmetic == Arithmetic::widened) {
-    return in_registers(has_wide_sums);
+    return in_registers(has_wide_sums(arithmetic));
   }
   if (arithmetic == Arithmetic::doubles) return of_doubles(unit);
   Choices choices = unit == MatrixUnit::warpgroups ? by_warpgroups() : by_warps();
@@ -99,27 +103,30 @@ Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic, bool has_wide_sums) {
   return choices;
 }
 
+MatmulTuning for_cores(const Device& device, Arithmetic arithmetic) {
+  const int cores = device.properties().compute_units;
+  const auto lanes = static_cast<int>(host_vector_lanes());
+  return {.tiles = in_vectors(lanes, has_wide_sums(arithmetic)), .cores = cores, .split_cost = 10'000, .byte_cost = 0.5,
+          .thin_threads = lanes, .thin_groups = 4 * cores};
+}
+
+MatmulTuning for_gpu(const Device& device, Arithmetic arithmetic) {
+  const bool is_hardware = device.properties().kind == DeviceKind::gpu;
+  // WebGPU does not tell how many cores a device has.
+  const int cores = is_hardware && device.backend() == Backend::webgpu ? 64 : device.properties().compute_units;
+  return {.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic) : in_software(), .cores = cores, .split_cost = 3000, .byte_cost = 0.001,
+          .least_time_for_maps = 40'000, .thin_threads = 128, .thin_groups = 8 * cores, .is_gpu = true};
+}
+
 }  // namespace
 
 MatmulTuning matmul_tuning_for(const Device& device, Arithmetic arithmetic) {
   const DeviceProperties& properties = device.properties();
-  const int cores = properties.compute_units;
-  const bool has_wide_sums = arithmetic == Arithmetic::doubles || arithmetic == Arithmetic::widened;
-  if (properties.kind == DeviceKind::debug || !device.supports(Feature::barriers)) return {};
-  if (device.backend() == Backend::cpu || device.backend() == Backend::wasm) {
-    const auto lanes = static_cast<int>(host_vector_lanes());
-    return {.tiles = in_vectors(lanes, has_wide_sums), .cores = cores, .split_cost = 10'000, .byte_cost = 0.5,
-            .thin_threads = lanes, .thin_groups = 4 * cores};
-  }
-
-  // WebGPU does not tell how many cores a device has.
-  const bool is_hardware = properties.kind == DeviceKind::gpu;
-  const int gpu_cores = is_hardware && device.backend() == Backend::webgpu ? 64 : cores;
-  MatmulTuning tuning{.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic, has_wide_sums) : in_software(),
-                      .cores = gpu_cores, .split_cost = 3000, .byte_cost = 0.001, .least_time_for_maps = 40'000,
-                      .thin_threads = 128, .thin_groups = 8 * gpu_cores, .is_gpu = true};
+  if (properties.kind == DeviceKind::debug || !device.supports(Feature::warps)) return {};
+  const bool is_on_cores = device.backend() == Backend::cpu || device.backend() == Backend::wasm;
+  MatmulTuning tuning = is_on_cores ? for_cores(device, arithmetic) : for_gpu(device, arithmetic);
   std::erase_if(tuning.tiles, [&](const MatmulTuning::Choice& choice) {
-    return shared_bytes(choice.shape, has_wide_sums) > properties.shared_bytes_per_group;
+    return shared_bytes(choice.shape, has_wide_sums(arithmetic)) > properties.shared_bytes_per_group;
   });
   return tuning;
 }

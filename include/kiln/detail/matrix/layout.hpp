@@ -81,6 +81,7 @@ struct Held {
   TileLayout layout;
   Index2D extent;
   T* values;
+  int spacing = 1;  ///< Of the values. It is more where threads keep theirs side by side.
 
   /// Such a tile has one element for each row, and each thread of that row has a copy.
   bool is_column() const { return extent.x == 1; }
@@ -91,11 +92,11 @@ struct Held {
   int size() const { return rows() * columns(); }
 
   T& at(int row, int column) const {
-    if (is_column()) return values[row];
+    if (is_column()) return values[row * spacing];
     const int height = layout.rows_in_band();
     const int run = layout.run;
-    return values[row / height * height * columns() + (column / run * height + row % height) * run +
-                  column % run];
+    return values[(row / height * height * columns() + (column / run * height + row % height) * run +
+                  column % run) * spacing];
   }
 
   Index2D place(int row, int column) const {
@@ -108,7 +109,7 @@ struct Held {
   }
 
   void fill(const T& value) const {
-    layout.repeat(size(), [&](int index) { values[index] = value; });
+    layout.repeat(size(), [&](int index) { values[index * spacing] = value; });
   }
 };
 

@@ -139,9 +139,6 @@ inline Index2D tile_of_group(Index2D tiles) {
 template <class Sum, class In>
 inline constexpr bool suits_bulk_copies = suits_tensor_cores<Sum, In> && sizeof(In) < 8;
 
-/// What a lane of a processor's vector may hold. A GPU's thread uses only the start.
-inline constexpr int most_held_by_lane = 12'288;
-
 template <class Sum, class In, class Results>
 void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D tiles,
                     Specialized<TileShape> shape, View<const ptx::TensorMap> maps, Specialized<bool> has_maps) {
@@ -152,8 +149,12 @@ void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D 
   const Operand<In> left = factors.own_part(factors.left, corner.y);
   const Operand<In> right = factors.own_part(factors.right, corner.x);
 
-  Sum values[most_held_by_lane];
-  const Held<Sum> sums{layout, {shape->columns, shape->rows}, values};
+  Sum values[most_held];
+  Held<Sum> sums{layout, {shape->columns, shape->rows}, values};
+  if (!layout.is_gpu()) {  // A core's tile is far larger, and lives in its caches.
+    sums.values = shared_elements<Sum>(shape->rows * shape->columns, Area::own, 64) + layout.thread();
+    sums.spacing = layout.threads();
+  }
   sums.fill(0);
   const int depth = left.matrix.extent().x;
   if (suits_bulk_copies<Sum, In> && has_maps && layout.unit == MatrixUnit::warpgroups) {

@@ -34,19 +34,21 @@ struct TileShape {
 struct ThinShape {
   static constexpr int most_vectors = 4;
   static constexpr int most_in_piece = 8;
-  static constexpr int most_read = 64;
+  static constexpr int most_read = 64;  ///< By a thread, from a block, and the most sums that it has.
 
   std::int32_t across = 0, down = 0;
   std::int32_t piece = 1, pieces = 0, lines = 0;
+  std::int32_t blocks = 1;  ///< Side by side. A processor's prefetching needs long runs of memory.
   std::int32_t vectors = 0;
   std::int32_t along_depth = 0;     ///< Whether the matrix's memory runs that way.
   std::int32_t vector_pieces = 0;  ///< Whether the vectors can be read in the same pieces.
 
-  /// What a group covers at each step: the depth, and rows.
+  /// What a group covers at once: the depth, and rows.
   Index2D block() const {
     const Index2D in_memory{across * pieces * piece, down * lines};
     return along_depth != 0 ? in_memory : swapped(in_memory);
   }
+  int rows() const { return blocks * block().y; }
 };
 
 struct MatmulTuning {

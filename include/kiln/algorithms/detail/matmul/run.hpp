@@ -76,7 +76,7 @@ void launch(Job& job, const MatmulPlan& plan, const Factors<In>& factors, const 
   if (plan.form == MatmulPlan::Form::elements) {
     job.launch<multiply_elements<Sum, In, Sink>>(extent, factors, results);
   } else if (plan.form == MatmulPlan::Form::thin) {
-    const Groups groups{{count_of_parts(extent.y, plan.thin.block().y), plan.parts, extent.z},
+    const Groups groups{{count_of_parts(extent.y, plan.thin.rows()), plan.parts, extent.z},
                         {plan.thin.across, plan.thin.down}};
     job.launch<multiply_thin<Sum, In, Sink>>(groups, factors, results, plan.thin);
   } else {
