@@ -33,7 +33,7 @@ Choices by_warpgroups() {
 Choices by_warps() {
   constexpr MatrixUnit unit = MatrixUnit::warps;
   return {{shape(unit, 256, 64, 4, {.stages = 2}), 1650, 250, 2},
-          {shape(unit, 128, 128, 4, {.stages = 3}), 1550, 250, 2},
+          {shape(unit, 128, 128, 4, {.stages = 2}), 1640, 250, 2},
           {shape(unit, 64, 64, 4, {.stages = 3}), 1050, 150, 2}};
 }
 
@@ -52,10 +52,18 @@ Choices in_registers(bool is_wide) {
   if (is_wide) {
     return {{shape(unit, 64, 64, 4, {.depth = 8}), 80, 40, 2}, {shape(unit, 32, 32, 2, {.depth = 8}), 50, 30, 4}};
   }
-  return {{shape(unit, 128, 128, 4, {.depth = 16}), 180, 60, 2},
+  return {{shape(unit, 128, 64, 4, {.depth = 16}), 180, 40, 2},
           {shape(unit, 64, 64, 2, {.depth = 16}), 177, 40, 4},
-          {shape(unit, 64, 64, 2, {.depth = 8}), 158, 40, 4},
           {shape(unit, 32, 32, 2, {.depth = 16}), 128, 30, 6}};
+}
+
+/// Slices of 16 take a shader compiler seconds longer, and run at half the speed.
+Choices in_shaders(bool is_wide) {
+  constexpr MatrixUnit unit = MatrixUnit::registers;
+  if (is_wide) return in_registers(is_wide);
+  return {{shape(unit, 128, 128, 4, {.depth = 8}), 98, 60, 2},
+          {shape(unit, 64, 64, 2, {.depth = 8}), 96, 40, 4},
+          {shape(unit, 32, 32, 2, {.depth = 8}), 60, 30, 6}};
 }
 
 /// Where a driver runs a GPU's code on the host, a kernel takes longer to compile than to run.
@@ -90,7 +98,9 @@ MatrixUnit unit_of(const Device& device) {
   return capability >= 80 ? MatrixUnit::warps : MatrixUnit::registers;
 }
 
-Choices on_gpu(MatrixUnit unit, Arithmetic arithmetic) {
+Choices on_gpu(const Device& device, Arithmetic arithmetic) {
+  if (device.backend() == Backend::webgpu) return in_shaders(has_wide_sums(arithmetic));
+  const MatrixUnit unit = unit_of(device);
   if (unit == MatrixUnit::registers || arithmetic == Arithmetic::floats || arithmetic == Arithmetic::widened) {
     return in_registers(has_wide_sums(arithmetic));
   }
@@ -114,7 +124,7 @@ MatmulTuning for_gpu(const Device& device, Arithmetic arithmetic) {
   const bool is_hardware = device.properties().kind == DeviceKind::gpu;
   // WebGPU does not tell how many cores a device has.
   const int cores = is_hardware && device.backend() == Backend::webgpu ? 64 : device.properties().compute_units;
-  return {.tiles = is_hardware ? on_gpu(unit_of(device), arithmetic) : in_software(), .cores = cores, .split_cost = 3000, .byte_cost = 0.001,
+  return {.tiles = is_hardware ? on_gpu(device, arithmetic) : in_software(), .cores = cores, .split_cost = 3000, .byte_cost = 0.001,
           .least_time_for_maps = 40'000, .thin_threads = 128, .thin_groups = 8 * cores, .is_gpu = true};
 }
 

@@ -17,6 +17,7 @@ namespace {
 constexpr cl_uint nvidia_vendor = 0x10DE;
 constexpr cl_uint first_nvidia_to_add_doubles = 6;  ///< Atomically. A major compute capability.
 constexpr cl_uint first_nvidia_to_wait_for_lanes = 7;
+constexpr cl_uint first_nvidia_to_convert_pairs = 8;
 
 /// Drivers and emulated barriers take a little shared memory of their own.
 constexpr std::int64_t reserved_shared_bytes = 128;
@@ -186,6 +187,7 @@ class Describer {
                                                 first_nvidia_to_add_doubles,
         .has_ptx_warps = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
                                             first_nvidia_to_wait_for_lanes,
+        .converts_pairs = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_nvidia_to_convert_pairs,
         .has_fma = has_float_ability(CL_FP_FMA),
         .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .has_device_fences = has_device_fences(),

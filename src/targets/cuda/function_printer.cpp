@@ -39,8 +39,9 @@ std::string declare_results(std::string_view name, const Types& types) {
 
 class BodyPrinter {
  public:
-  BodyPrinter(const Module& module, FunctionId id)
+  BodyPrinter(const Module& module, FunctionId id, const Target& target)
       : module_(module),
+        target_(target),
         function_(module.functions[id]),
         ties_(find_tied_registers(function_)),
         registers_(function_.values),
@@ -188,9 +189,10 @@ class BodyPrinter {
         if (function_.constant(in[0]) != Constant::of_float(function_.type(in[0]), 1)) break;
         return compute(format("rcp.rn.{}", type_of(in[0])), instruction, {in[1]});
       case Op::half_to_float: return print_through_16_bits(instruction, "u16.u32", "f32.f16");
-      case Op::float_to_half: return print_through_16_bits(instruction, "rn.f16.f32", "u32.u16");
-      case Op::float_to_bfloat16:  // The form for two is several times as fast as that for one.
-        return out_.line("cvt.rn.bf16x2.f32 {}, 0f00000000, {};", operand(instruction.result()), operand(in[0]));
+      case Op::float_to_half:
+        if (target_.compute_capability >= 80) return print_as_pair(instruction, "f16");
+        return print_through_16_bits(instruction, "rn.f16.f32", "u32.u16");
+      case Op::float_to_bfloat16: return print_as_pair(instruction, "bf16");
       case Op::add_halves:
       case Op::sub_halves:
       case Op::mul_halves: return print_without_immediates(instruction);
@@ -247,6 +249,12 @@ class BodyPrinter {
     const std::string input = in_register(conversion.operands[0]);
     out_.line("{{ .reg .b16 narrow; cvt.{} narrow, {}; cvt.{} {}, narrow; }}", first, input, second,
               operand(conversion.result()));
+  }
+
+  /// Converts two floats, of which the upper is zero. The form for one is several times as slow, and
+  /// where ptxas 13.0 pairs those up by itself, it can mix up their results.
+  void print_as_pair(const Instruction& conversion, std::string_view type) {
+    out_.line("cvt.rn.{}x2.f32 {}, 0f00000000, {};", type, operand(conversion.result()), operand(conversion.operands[0]));
   }
 
   void print_without_immediates(const Instruction& instruction) {
@@ -479,6 +487,7 @@ class BodyPrinter {
   }
 
   const Module& module_;
+  const Target& target_;
   const Function& function_;
   std::optional<passes::Uniformity> uniformity_;  ///< Of the entry, which alone has barriers.
   CodeWriter out_;
@@ -503,8 +512,8 @@ void print_signature(CodeWriter& out, const Module& module, FunctionId function)
   out.line(".func {}{}({})", results, symbol(module, function), parameters);
 }
 
-void print_body(CodeWriter& out, const Module& module, FunctionId function) {
-  BodyPrinter(module, function).print(out);
+void print_body(CodeWriter& out, const Module& module, FunctionId function, const Target& target) {
+  BodyPrinter(module, function, target).print(out);
 }
 
 }  // namespace kiln::cuda

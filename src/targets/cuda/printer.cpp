@@ -160,7 +160,7 @@ std::string print_ptx(const Module& module, std::string_view entry, const Thread
     } else {
       print_signature(out, module, id);
     }
-    print_body(out, module, id);
+    print_body(out, module, id, target);
   }
   return out.take();
 }

@@ -39,6 +39,9 @@ constexpr auto functions = std::to_array<PtxFunction>({
      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"},
 });
 
+/// Where ptxas 13.0 pairs up single conversions by itself, it can mix up their results.
+constexpr PtxFunction paired_conversion{Op::float_to_half, "ptx_to_half({0})", "rf", "cvt.rn.f16x2.f32 %0, 0f00000000, %1;"};
+
 std::string_view type_for(char letter) { return letter == 'f' ? "float" : "uint"; }
 
 void print_function(const PtxFunction& function, CodeWriter& out) {
@@ -66,14 +69,16 @@ std::string_view ptx_pattern(Op op) {
   return found == functions.end() ? "" : found->call;
 }
 
-void print_ptx_functions(const ir::Module& module, CodeWriter& out) {
+void print_ptx_functions(const ir::Module& module, const Target& target, CodeWriter& out) {
   std::array<bool, ir::op_table.size()> is_used{};
   for (const ir::Function& function : module.functions) {
     function.walk(
         [&](const ir::Instruction& each) { is_used[static_cast<std::size_t>(each.op)] = true; });
   }
   for (const PtxFunction& function : functions) {
-    if (is_used[static_cast<std::size_t>(function.op)]) print_function(function, out);
+    if (!is_used[static_cast<std::size_t>(function.op)]) continue;
+    const bool is_paired = function.op == paired_conversion.op && target.converts_pairs;
+    print_function(is_paired ? paired_conversion : function, out);
   }
 }
 

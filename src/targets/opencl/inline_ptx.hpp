@@ -6,6 +6,7 @@
 
 #include "ir/module.hpp"
 #include "support/code_writer.hpp"
+#include "targets/opencl/target.hpp"
 
 namespace kiln::opencl {
 
@@ -14,6 +15,6 @@ namespace kiln::opencl {
 std::string_view ptx_pattern(ir::Op op);
 
 /// Defines those that the module needs.
-void print_ptx_functions(const ir::Module& module, CodeWriter& out);
+void print_ptx_functions(const ir::Module& module, const Target& target, CodeWriter& out);
 
 }  // namespace kiln::opencl

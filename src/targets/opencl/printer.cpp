@@ -102,7 +102,7 @@ class ModulePrinter {
       out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
     }
     if (printed_.uses_sub_groups) out_.line("#pragma OPENCL EXTENSION cl_khr_subgroups : enable");
-    if (printed_.target.is_nvidia) print_ptx_functions(module_, out_);
+    if (printed_.target.is_nvidia) print_ptx_functions(module_, printed_.target, out_);
     // Memory is untyped, which C's rules on aliasing would not allow.
     for (const std::string& type : survey_.accessed_types) {
       out_.line("typedef {0} __attribute__((may_alias)) any_{0};", type);

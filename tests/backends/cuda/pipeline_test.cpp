@@ -94,6 +94,7 @@ TEST(CudaPipeline, ConvertsNarrowFloatsWithTheInstructionsThatTheDeviceHas) {
   };
   EXPECT_THAT(ptx_for(75), HasSubstr("cvt.f32.f16"));
   EXPECT_THAT(ptx_for(75), HasSubstr("cvt.rn.f16.f32"));
+  EXPECT_THAT(ptx_for(80), HasSubstr("cvt.rn.f16x2.f32"));
   EXPECT_THAT(ptx_for(75), Not(HasSubstr("cvt.rn.bf16x2.f32")));
   EXPECT_THAT(ptx_for(80), HasSubstr("cvt.rn.bf16x2.f32"));
   if (!testing::find_ptxas()) GTEST_SKIP() << "ptxas is not installed";

@@ -6,9 +6,7 @@
 
 namespace kiln::detail::matrix {
 
-/// Moves one operand to shared memory, where each step of the depth is a line. A thread takes patches
-/// of four neighbours in memory. If those run along the depth, it takes them from four rows and
-/// transposes the patch, so that all accesses are wide.
+/// Moves one operand to shared memory, where each step of the depth is a line.
 template <class Sum, class In>
 class SliceMover {
  public:
@@ -20,57 +18,49 @@ class SliceMover {
         along_depth_(operand.runs_along_x()),
         lines_(along_depth_ ? operand : operand.transposed()),
         extent_(along_depth_ ? Index2D{depth, breadth} : Index2D{breadth, depth}),
-        height_(along_depth_ ? piece : 1),
         pitch_(breadth + piece),  // The gap spreads a transposing store over the banks.
         size_(depth * pitch_) {}
 
   int pitch() const { return pitch_; }
   int size() const { return size_; }
 
-  /// Reads the thread's patches of the slice that starts at that depth.
-  void read(int depth, In* patches) const {
+  /// Reads the thread's pieces of the slice that starts at that depth.
+  void read(int depth, In* pieces) const {
     const Operand<In> from = lines_.moved(along_depth_ ? Index2D{depth, 0} : Index2D{0, depth});
-    const auto each_piece = [&](const auto& body) {
-      each_patch([&](int first, Index2D corner) {
-        unrolled(height_, [&](int y) { body(patches + first + y * piece, corner + Index2D{0, y}); });
+    if (lines_.has_aligned_rows(piece_alignment<In>(piece)) && from.covers(extent_)) {
+      each_piece([&](int index, Index2D place) {
+        read_piece<piece>(from.address(place), piece, pieces + index * piece);
       });
-    };
-    const bool is_aligned = lines_.has_aligned_rows(piece_alignment<In>(piece));
-    if (is_aligned && from.covers(extent_)) {
-      return each_piece([&](In* to, Index2D place) { read_piece<piece>(from.address(place), piece, to); });
+    } else {
+      each_piece([&](int index, Index2D place) {
+        unrolled(piece, [&](int x) { pieces[index * piece + x] = from[{place.x + x, place.y}]; });
+      });
     }
-    each_piece([&](In* to, Index2D place) {
-      if (is_aligned && from.moved(place).covers({piece, 1})) return read_piece<piece>(from.address(place), piece, to);
-      unrolled(piece, [&](int x) { to[x] = from[{place.x + x, place.y}]; });
-    });
   }
 
-  void write(const In* patches, Sum* slice) const {
-    each_patch([&](int first, Index2D corner) {
-      const Index2D start = along_depth_ ? swapped(corner) : corner;
-      unrolled(height_, [&](int line) {
-        Sum wide[piece];
-        unrolled(piece, [&](int x) { wide[x] = static_cast<Sum>(patches[first + x * height_ + line]); });
-        write_piece<piece>(wide, piece, slice + (start.y + line) * pitch_ + start.x);
-      });
+  void write(const In* pieces, Sum* slice) const {
+    each_piece([&](int index, Index2D place) {
+      Sum wide[piece];
+      unrolled(piece, [&](int x) { wide[x] = static_cast<Sum>(pieces[index * piece + x]); });
+      if (!along_depth_) return write_piece<piece>(wide, piece, slice + place.y * pitch_ + place.x);
+      unrolled(piece, [&](int x) { slice[(place.x + x) * pitch_ + place.y] = wide[x]; });
     });
   }
 
  private:
-  /// `body` gets where the patch starts among the thread's elements, and in the slice.
-  void each_patch(const auto& body) const {
+  void each_piece(const auto& body) const {
     const auto in_line = static_cast<unsigned>(extent_.x / piece);
-    const int count = extent_.x / piece * (extent_.y / height_);
+    const int count = extent_.x / piece * extent_.y;
     const int threads = layout_.threads();
     const auto thread = static_cast<unsigned>(layout_.thread());
-    unrolled((count + threads - 1) / threads, [&](int round) {
-      if ((round + 1) * threads > count && round * threads + layout_.thread() >= count) return;
+    unrolled((count + threads - 1) / threads, [&](int index) {
+      if ((index + 1) * threads > count && index * threads + layout_.thread() >= count) return;
       // Where a round of the threads takes whole lines, only the line depends on the round.
       const bool is_even = static_cast<unsigned>(threads) % in_line == 0;
-      const unsigned number = is_even ? thread : static_cast<unsigned>(round * threads) + thread;
-      const int skipped = is_even ? round * threads / static_cast<int>(in_line) : 0;
-      body(round * piece * height_, Index2D{static_cast<int>(number % in_line) * piece,
-                                            (static_cast<int>(number / in_line) + skipped) * height_});
+      const unsigned number = is_even ? thread : static_cast<unsigned>(index * threads) + thread;
+      const int skipped = is_even ? index * threads / static_cast<int>(in_line) : 0;
+      body(index, Index2D{static_cast<int>(number % in_line) * piece,
+                          static_cast<int>(number / in_line) + skipped});
     });
   }
 
@@ -78,7 +68,6 @@ class SliceMover {
   bool along_depth_;
   Operand<In> lines_;  ///< With x along memory.
   Index2D extent_;     ///< Of a slice, likewise.
-  int height_;         ///< Of a patch.
   int pitch_, size_;
 };
 
