@@ -13,7 +13,9 @@ int main() {
   std::vector<kiln::BFloat16> host(3 * tokens * width);
   for (auto& number : host) number = random.normal();
   const auto all = gpu.upload(host);
-  const auto part = [&](int z) { return all.view().as_3d({width, tokens, 3}).subview({0, 0, z}, {width, tokens, 1}); };
+  const auto part = [&](int z) {
+    return all.view().as_3d({width, tokens, 3}).subview({0, 0, z}, {width, tokens, 1});
+  };
   auto out = gpu.allocate<kiln::BFloat16>(kiln::Index3D{width, tokens, 1});
   attention::run<width>(gpu, part(0), part(1), part(2), out);
 
@@ -27,7 +29,8 @@ int main() {
     for (int x = 0; x < width; ++x) sums[x] += std::exp(score) * at(2, key, x);
   }
   const auto result = out.download();
-  for (int x = 0; x < width; ++x) error += std::abs(result[query * width + x] - sums[x] / total) / width;
+  for (int x = 0; x < width; ++x)
+    error += std::abs(result[query * width + x] - sums[x] / total) / width;
   std::puts(error < 1e-3 ? "attended" : "WRONG");
   return error < 1e-3 ? 0 : 1;
 }

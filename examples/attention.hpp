@@ -34,7 +34,9 @@ void attend(Heads q, Heads k, Heads v, kiln::View3D<BFloat16> out) {
     scores.multiply_add(queries, keys);
     keys.move_to({first + step, 0});
     if (first + step > length) {
-      const auto mask = [&](float s, kiln::Index2D p) { return first + p.x < length ? s : -INFINITY; };
+      const auto mask = [&](float s, kiln::Index2D p) {
+        return first + p.x < length ? s : -INFINITY;
+      };
       scores = map_tiles(mask, scores);
     }
 
@@ -42,7 +44,8 @@ void attend(Heads q, Heads k, Heads v, kiln::View3D<BFloat16> out) {
     const auto weights = map_tiles(weigh, scores, new_tops);
     const auto fades = map_tiles(weigh, tops, new_tops);
     tops = new_tops;
-    totals = map_tiles(std::plus(), map_tiles(std::multiplies(), totals, fades), weights.reduce_rows(std::plus()));
+    totals = map_tiles(std::plus(), map_tiles(std::multiplies(), totals, fades),
+                       weights.reduce_rows(std::plus()));
     sums = map_tiles(std::multiplies(), sums, fades);
     sums.multiply_add(map_tiles([](float weight) { return BFloat16(weight); }, weights), values);
     values.move_to({0, first + step});

@@ -17,9 +17,12 @@ void multiply_by_openblas(const Shape& shape, const T* left, const T* right, T* 
   const auto [rows, columns, depth, batches, turns_left, turns_right] = shape;
   const auto turn = [](bool turns) { return turns ? CblasTrans : CblasNoTrans; };
   const auto call = [&](auto gemm, auto gemv) {
-    if (columns == 1) return gemv(CblasRowMajor, CblasNoTrans, rows, depth, 1, left, depth, right, 1, 0, out, 1);
-    if (rows == 1) return gemv(CblasRowMajor, CblasTrans, depth, columns, 1, right, columns, left, 1, 0, out, 1);
-    gemm(CblasRowMajor, turn(turns_left), turn(turns_right), rows, columns, depth, 1, left, turns_left ? rows : depth, right, turns_right ? depth : columns, 0, out, columns);
+    if (columns == 1)
+      return gemv(CblasRowMajor, CblasNoTrans, rows, depth, 1, left, depth, right, 1, 0, out, 1);
+    if (rows == 1)
+      return gemv(CblasRowMajor, CblasTrans, depth, columns, 1, right, columns, left, 1, 0, out, 1);
+    gemm(CblasRowMajor, turn(turns_left), turn(turns_right), rows, columns, depth, 1, left,
+         turns_left ? rows : depth, right, turns_right ? depth : columns, 0, out, columns);
   };
   if constexpr (std::same_as<T, float>) {
     call(cblas_sgemm, cblas_sgemv);
@@ -29,26 +32,35 @@ void multiply_by_openblas(const Shape& shape, const T* left, const T* right, T* 
 }
 
 template <class T>
-void time_product(Table& table, kiln::Accelerator& cpu, const std::string& type, const Shape& shape) {
+void time_product(Table& table, kiln::Accelerator& cpu, const std::string& type,
+                  const Shape& shape) {
   Problem<T, T> problem{cpu, shape};
   const std::vector<T> left = problem.left.download();
   const std::vector<T> right = problem.right.download();
   std::vector<T> out(problem.out.size());
-  const Side ours{[&] { problem.with_views([&](auto a, auto b, auto c) { kiln::matmul(cpu, a, b, c); }); }, [&] { cpu.synchronize(); }, let_threads_settle};
-  const Side theirs{[&] { multiply_by_openblas(shape, left.data(), right.data(), out.data()); }, [] {}, let_threads_settle};
+  const Side ours{
+      [&] { problem.with_views([&](auto a, auto b, auto c) { kiln::matmul(cpu, a, b, c); }); },
+      [&] { cpu.synchronize(); }, let_threads_settle};
+  const Side theirs{[&] { multiply_by_openblas(shape, left.data(), right.data(), out.data()); },
+                    [] {}, let_threads_settle};
   const std::vector<Time> times = measure({ours, theirs}, {.warm_ups = 2, .samples = 9});
   const bool is_right = problem.is_right(1e-4);
   problem.out.upload(out);
-  table.add(type + ", " + shape.title(), {times[0].total, shape.operations() / times[0].total / 1e6, times[1].total,
-            Ratio{times[0].total / times[1].total}, Verdict{is_right && problem.is_right(1e-4)}});
+  table.add(type + ", " + shape.title(),
+            {times[0].total, shape.operations() / times[0].total / 1e6, times[1].total,
+             Ratio{times[0].total / times[1].total}, Verdict{is_right && problem.is_right(1e-4)}});
 }
 
 bool run() {
-  kiln::Accelerator cpu = kiln::Context().create_accelerator(kiln::Backend::cpu, {.checked = false});
+  kiln::Accelerator cpu =
+      kiln::Context().create_accelerator(kiln::Backend::cpu, {.checked = false});
   std::printf("%s\nPeer: %s\n", to_string(cpu.device()).c_str(), openblas_get_config());
   const int side = cpu.device().properties().compute_units > 4 ? 4096 : 2048;
-  Table table({"Product, as rows x columns x depth", "kiln (ms)", "GFLOP/s", "OpenBLAS (ms)", "Ratio", "Results"});
-  for (const Shape& shape : {Shape{side, side, side}, Shape{side, side, side, 1, true, true}, Shape{1001, 999, 1003}, Shape{16'384, 1, 4096}, Shape{1, 4096, 16'384}}) {
+  Table table({"Product, as rows x columns x depth", "kiln (ms)", "GFLOP/s", "OpenBLAS (ms)",
+               "Ratio", "Results"});
+  for (const Shape& shape :
+       {Shape{side, side, side}, Shape{side, side, side, 1, true, true}, Shape{1001, 999, 1003},
+        Shape{16'384, 1, 4096}, Shape{1, 4096, 16'384}}) {
     time_product<float>(table, cpu, "float", shape);
   }
   time_product<double>(table, cpu, "double", {side, side, side});

@@ -1,5 +1,5 @@
-// What the benchmarks of matrix products share. The elements are random, since a GPU's clock depends
-// on its data, and a sample of each result is checked against the host's doubles.
+// What the benchmarks of matrix products share. The elements are random, since a GPU's clock
+// depends on its data, and a sample of each result is checked against the host's doubles.
 #pragma once
 
 #include <cmath>
@@ -21,21 +21,24 @@ struct Shape {
   double operations() const { return 2.0 * rows * columns * depth * batches; }
 
   std::string title() const {
-    return (batches > 1 ? std::to_string(batches) + " of " : "") + std::to_string(rows) + " x " + std::to_string(columns) + " x " +
-           std::to_string(depth) + (turns_left ? ", left transposed" : "") + (turns_right ? ", right transposed" : "");
+    return (batches > 1 ? std::to_string(batches) + " of " : "") + std::to_string(rows) + " x " +
+           std::to_string(columns) + " x " + std::to_string(depth) +
+           (turns_left ? ", left transposed" : "") + (turns_right ? ", right transposed" : "");
   }
 };
 
 template <class T>
 T element(std::uint64_t seed, std::int64_t index) {
   kiln::Random random(seed, index);
-  return static_cast<T>(std::is_integral_v<T> ? static_cast<float>(random.integer(-100, 100)) : random.normal());
+  return static_cast<T>(std::is_integral_v<T> ? static_cast<float>(random.integer(-100, 100))
+                                              : random.normal());
 }
 
 template <class T>
 kiln::Buffer<T> random_buffer(kiln::Accelerator& gpu, std::int64_t count, std::uint64_t seed) {
   auto buffer = gpu.allocate<T>(count);
-  gpu.launch(static_cast<int>(count), [seed, all = buffer.view()](kiln::Index1D i) { all[i] = element<T>(seed, i); });
+  gpu.launch(static_cast<int>(count),
+             [seed, all = buffer.view()](kiln::Index1D i) { all[i] = element<T>(seed, i); });
   return buffer;
 }
 
@@ -43,9 +46,12 @@ template <class In, class Out>
 struct Problem {
   kiln::Accelerator& gpu;
   Shape shape;
-  kiln::Buffer<In> left = random_buffer<In>(gpu, std::int64_t{shape.rows} * shape.depth * shape.batches, 1);
-  kiln::Buffer<In> right = random_buffer<In>(gpu, std::int64_t{shape.depth} * shape.columns * shape.batches, 2);
-  kiln::Buffer<Out> out = gpu.allocate<Out>(std::int64_t{shape.rows} * shape.columns * shape.batches);
+  kiln::Buffer<In> left =
+      random_buffer<In>(gpu, std::int64_t{shape.rows} * shape.depth * shape.batches, 1);
+  kiln::Buffer<In> right =
+      random_buffer<In>(gpu, std::int64_t{shape.depth} * shape.columns * shape.batches, 2);
+  kiln::Buffer<Out> out =
+      gpu.allocate<Out>(std::int64_t{shape.rows} * shape.columns * shape.batches);
 
   /// Calls `multiply` with the three views.
   void with_views(const auto& multiply) {
@@ -60,16 +66,23 @@ struct Problem {
     gpu.launch(static_cast<int>(out.size()), [all = out.view()](kiln::Index1D i) { all[i] = 0; });
     constexpr std::int64_t samples = 41;
     for (std::int64_t sample = 0; sample < samples; ++sample) {
-      const std::int64_t index = (std::ssize(results) - 1) * sample * sample / ((samples - 1) * (samples - 1));
+      const std::int64_t index =
+          (std::ssize(results) - 1) * sample * sample / ((samples - 1) * (samples - 1));
       const std::int64_t x = index % shape.columns;
       const std::int64_t y = index / shape.columns % shape.rows;
       const std::int64_t first = index / shape.columns / shape.rows * shape.depth;
       double sum = 0;
       for (std::int64_t k = 0; k < shape.depth; ++k) {
-        sum += static_cast<double>(element<In>(1, first * shape.rows + (shape.turns_left ? k * shape.rows + y : y * shape.depth + k))) *
-               static_cast<double>(element<In>(2, first * shape.columns + (shape.turns_right ? x * shape.depth + k : k * shape.columns + x)));
+        sum += static_cast<double>(element<In>(
+                   1, first * shape.rows +
+                          (shape.turns_left ? k * shape.rows + y : y * shape.depth + k))) *
+               static_cast<double>(element<In>(
+                   2, first * shape.columns +
+                          (shape.turns_right ? x * shape.depth + k : k * shape.columns + x)));
       }
-      if (!(std::abs(static_cast<double>(results[index]) - finish(sum, x)) <= error * std::sqrt(shape.depth))) return false;
+      if (!(std::abs(static_cast<double>(results[index]) - finish(sum, x)) <=
+            error * std::sqrt(shape.depth)))
+        return false;
     }
     return true;
   }
@@ -81,7 +94,8 @@ struct Problem {
   template <class T>
   kiln::View3D<T> as_batch(kiln::View<T> elements, kiln::Index2D extent, bool by_columns) const {
     const auto axis = [](int size, int stride) { return kiln::detail::ShortAxis{size, {stride}}; };
-    return kiln::detail::ViewAccess::make<kiln::View3D<T>>(kiln::detail::ViewAccess::origin(elements), axis(extent.x, by_columns ? extent.y : 1),
+    return kiln::detail::ViewAccess::make<kiln::View3D<T>>(
+        kiln::detail::ViewAccess::origin(elements), axis(extent.x, by_columns ? extent.y : 1),
         axis(extent.y, by_columns ? 1 : extent.x), axis(shape.batches, extent.x * extent.y));
   }
 };

@@ -19,9 +19,9 @@ namespace kiln {
 template <class T, int Rows, int Columns>
 class Tile;
 
-/// A window of `Rows` by `Columns` on a matrix, to multiply by. Where the device can, it is copied to
-/// shared memory in the background, and a product waits for that. The matrix must not change while
-/// the panel exists.
+/// A window of `Rows` by `Columns` on a matrix, to multiply by. Where the device can, it is copied
+/// to shared memory in the background, and a product waits for that. The matrix must not change
+/// while the panel exists.
 template <detail::matrix::Factor T, int Rows, int Columns>
 class Panel {
   static_assert(Rows > 0 && Columns > 0 && Rows % 16 == 0 && Columns % 16 == 0,
@@ -65,7 +65,8 @@ class Panel {
   friend class Tile;
 
   static bool is_copied() {
-    return detail::matrix::NarrowFloat<T> && detail::matrix::unit_of_device() >= detail::MatrixUnit::warps;
+    return detail::matrix::NarrowFloat<T> &&
+           detail::matrix::unit_of_device() >= detail::MatrixUnit::warps;
   }
 
   void fetch() const {
@@ -128,7 +129,8 @@ class Tile {
 
   // Only the elements that this thread has are copied.
   Tile(const Tile& other) { *this = other; }
-  Tile& operator=(const Tile& other) {  // NOLINT(bugprone-unhandled-self-assignment): it is harmless.
+  Tile& operator=(
+      const Tile& other) {  // NOLINT(bugprone-unhandled-self-assignment): it is harmless.
     held().layout.repeat(held().size(), [&](int index) { values_[index] = other.values_[index]; });
     return *this;
   }
@@ -149,7 +151,7 @@ class Tile {
   template <class To>
   void store(const View2D<To>& matrix, Index2D corner = {0, 0}) const {
     detail::matrix::store(held(), detail::matrix::Window<To>{matrix, corner},
-                                    [](T value, Index2D /*place*/) { return value; });
+                          [](T value, Index2D /*place*/) { return value; });
   }
 
   /// Adds this tile's part of the product of two matrices, which is from the column and row of
@@ -157,7 +159,8 @@ class Tile {
   template <class Left, class Right>
   void multiply_add(const View2D<Left>& left, const View2D<Right>& right, Index2D corner = {0, 0}) {
     using In = std::remove_const_t<Left>;
-    static_assert(std::same_as<In, std::remove_const_t<Right>>, "the two sides of a product have one type");
+    static_assert(std::same_as<In, std::remove_const_t<Right>>,
+                  "the two sides of a product have one type");
     kiln_require(left.extent().x == right.extent().y,
                  "the left matrix has {0} columns, and the right one has {1} rows", left.extent().x,
                  right.extent().y);
@@ -178,11 +181,13 @@ class Tile {
   void multiply_add(const Tile<In, Rows, Depth>& left, const Panel<In, Depth, Columns>& right) {
     namespace matrix = detail::matrix;
     if constexpr (takes_copies<In>) {
-      if (right.is_copied()) return add_product_of_copies(matrix::HeldOperand<In>{left.held()}, right.copy());
+      if (right.is_copied())
+        return add_product_of_copies(matrix::HeldOperand<In>{left.held()}, right.copy());
     }
-    const std::uint64_t handle = kiln_allocate_shared(Rows * Depth * sizeof(In), 16,
-                                                      static_cast<std::uint32_t>(matrix::Area::spilled_tile));
-    const auto spilled = detail::ViewAccess::make<View<In>>({handle, 0}, Rows * Depth).as_2d({Depth, Rows});
+    const std::uint64_t handle = kiln_allocate_shared(
+        Rows * Depth * sizeof(In), 16, static_cast<std::uint32_t>(matrix::Area::spilled_tile));
+    const auto spilled =
+        detail::ViewAccess::make<View<In>>({handle, 0}, Rows * Depth).as_2d({Depth, Rows});
     group::barrier();
     left.store(spilled);
     group::barrier();
@@ -192,12 +197,14 @@ class Tile {
   /// The fold of each row by `op`, which must be associative and commutative.
   template <class Op>
   [[nodiscard]] Tile<T, Rows, 1> reduce_rows(Op op) const {
-    kiln_require(warp::size() >= 32, "reducing rows needs warps of 32 threads, not {0}", warp::size(), 0);
+    kiln_require(warp::size() >= 32, "reducing rows needs warps of 32 threads, not {0}",
+                 warp::size(), 0);
     Tile<T, Rows, 1> folds;
     const detail::matrix::TileLayout layout = held().layout;
     layout.repeat(held().rows(), [&](int row) {
       T fold = held().at(row, 0);
-      layout.repeat(held().columns() - 1, [&](int column) { fold = op(fold, held().at(row, column + 1)); });
+      layout.repeat(held().columns() - 1,
+                    [&](int column) { fold = op(fold, held().at(row, column + 1)); });
       const int steps = Columns == 1 ? 0 : std::countr_zero(static_cast<unsigned>(layout.across));
       detail::matrix::unrolled(steps, [&](int step) {
         fold = op(fold, warp::shuffle_xor(fold, layout.lane_step << step));
@@ -213,7 +220,8 @@ class Tile {
   template <class Function, class... Ts, int SameRows, int... Widths>
   friend auto map_tiles(Function function, const Tile<Ts, SameRows, Widths>&... tiles);
 
-  static constexpr int capacity = std::min(Columns == 1 ? Rows : Rows * Columns / 32, detail::matrix::most_held);
+  static constexpr int capacity =
+      std::min(Columns == 1 ? Rows : Rows * Columns / 32, detail::matrix::most_held);
 
   template <class In>
   static constexpr bool takes_copies = detail::matrix::NarrowFloat<In> && std::same_as<T, float>;
@@ -226,9 +234,11 @@ class Tile {
   }
 
   template <class In>
-  void add_product(const detail::matrix::Operand<In>& left, const detail::matrix::Operand<In>& right, int depth) {
+  void add_product(const detail::matrix::Operand<In>& left,
+                   const detail::matrix::Operand<In>& right, int depth) {
     namespace matrix = detail::matrix;
-    static_assert(matrix::Factor<In>, "tiles multiply float, double, Half, BFloat16 and 8-bit integers");
+    static_assert(matrix::Factor<In>,
+                  "tiles multiply float, double, Half, BFloat16 and 8-bit integers");
     static_assert(matrix::suits_tensor_cores<T, In> || std::same_as<T, double>,
                   "products are summed in a tile of float, of int for integers, or of double");
     static_assert(Columns > 1, "a product needs a tile of at least 32 columns");

@@ -55,7 +55,7 @@ std::vector<Form> all_forms(Backend backend) {
     // Few back ends have these. The tests of Half and BFloat16 try them on every value.
     if (op >= Op::half_to_float && op <= Op::mul_halves) continue;
     if (op == Op::is_known) continue;  // It is gone before any back end's lowering.
-    if (op == Op::freeze) continue;  // The divisions on cpu have it.
+    if (op == Op::freeze) continue;    // The divisions on cpu have it.
     if (backend == Backend::wasm && name(op).ends_with("_approx")) continue;  // It asks for none.
     if (is_pure(op) && letters.size() > 1) add_forms(forms, op, letters, {});
   }

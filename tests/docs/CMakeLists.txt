@@ -19,6 +19,7 @@ target_compile_options(kiln_docs_fragments PRIVATE -O0 -w)
 
 kiln_add_unoptimized_test(kiln_docs_tests programs_test.cpp)
 kiln_add_kernels(kiln_docs_tests)
-target_include_directories(kiln_docs_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(kiln_docs_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
+                           ${PROJECT_SOURCE_DIR}/examples)
 target_compile_options(kiln_docs_tests PRIVATE -Werror=return-type)
 add_dependencies(kiln_docs_tests kiln_docs_fragments)

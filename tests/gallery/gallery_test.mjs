@@ -19,6 +19,7 @@ for (const [scene, settings, kernel] of [
   ['path-tracer', still, 'Colour trace('],
   ['ray-marcher', `motion=paused&${still}`, 'void march_rays('],
   ['sphereflake', `spheres=91&${still}`, 'void trace_objects('],
+  ['network', `motion=paused&start=10-steps&${still}`, 'void show_learning('],
   ['fractal', wholeSet, 'void mandelbrot('],
 ]) {
   const name = `${scene.replace('-', '_')}_matches_the_host_and_follows_a_drag`;

@@ -38,6 +38,17 @@ TEST_F(Inspect, TellsInstancesOfATemplateApartByTheirTypes) {
   EXPECT_THAT(inspect("instances.o --kernel 'twice<float>'"), succeeds_with("f32"));
 }
 
+TEST_F(Inspect, ShowsTilesOnTheBestUnitOfEachGpu) {
+  ASSERT_THAT(run("kilnc $CXX -c tiles.cpp"), succeeds_with(""));
+  const auto ptx_for = [&](const std::string& architecture) {
+    return inspect("tiles.o --kernel square --group 128 --backend cuda --arch " + architecture);
+  };
+  EXPECT_THAT(ptx_for("sm_75"), AllOf(succeeds_with("fma.rn.f32"), Not(succeeds_with("mma"))));
+  EXPECT_THAT(ptx_for("sm_80"), AllOf(succeeds_with("mma.sync"), succeeds_with("cp.async")));
+  EXPECT_THAT(ptx_for("sm_90"), AllOf(succeeds_with("wgmma"), succeeds_with(".target sm_90a")));
+  EXPECT_THAT(ptx_for("sm_120"), AllOf(succeeds_with("mma.sync"), Not(succeeds_with("sm_90a"))));
+}
+
 TEST_F(Inspect, ShowsEachLanguageAndEachStep) {
   for (const auto& [options, text] : std::initializer_list<std::pair<const char*, const char*>>{
            {"", "fmul"},

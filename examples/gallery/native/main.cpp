@@ -21,7 +21,7 @@ namespace {
 
 constexpr const char* usage = R"(usage: kiln_gallery SCENE [NAME=VALUE ...]
 
-SCENE is fractal, ray-marcher, path-tracer, particles or sphereflake.
+SCENE is fractal, ray-marcher, path-tracer, particles, sphereflake or network.
 SCENE --help adds its own settings to these:
 
   backend=NAME  start on that back end, in place of the best or that of KILN_BACKEND

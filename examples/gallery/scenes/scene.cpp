@@ -34,9 +34,10 @@ kiln::Backend backend_named(std::string_view name, std::span<const kiln::Backend
 }
 
 std::unique_ptr<Scene> make_scene(std::string_view name) {
-  constexpr std::array names{"fractal", "ray-marcher", "path-tracer", "particles", "sphereflake"};
-  constexpr std::array makers{make_fractal, make_ray_marcher, make_path_tracer, make_particles,
-                              make_sphereflake};
+  constexpr std::array names{"fractal",   "ray-marcher", "path-tracer",
+                             "particles", "sphereflake", "network"};
+  constexpr std::array makers{make_fractal,   make_ray_marcher, make_path_tracer,
+                              make_particles, make_sphereflake, make_network};
   return makers[index_of("scene", name, names)]();
 }
 

@@ -89,6 +89,7 @@ std::unique_ptr<Scene> make_ray_marcher();
 std::unique_ptr<Scene> make_path_tracer();
 std::unique_ptr<Scene> make_particles();
 std::unique_ptr<Scene> make_sphereflake();
+std::unique_ptr<Scene> make_network();
 
 /// Throws std::invalid_argument, with the names that there are.
 std::unique_ptr<Scene> make_scene(std::string_view name);

@@ -6,7 +6,7 @@
 
 namespace gallery {
 
-/// Where a scene is seen from, which is the setting `view`. For the fractal it is the x and y of
+/// Where a scene is seen from, which is the setting `view`. For a flat scene it is the x and y of
 /// the middle and a radius, and for an orbit it is a bearing, an elevation and a distance.
 using Viewpoint = std::array<double, 3>;
 

@@ -187,7 +187,8 @@ class Describer {
                                                 first_nvidia_to_add_doubles,
         .has_ptx_warps = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
                                             first_nvidia_to_wait_for_lanes,
-        .converts_pairs = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_nvidia_to_convert_pairs,
+        .converts_pairs = is_nvidia() && get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
+                                             first_nvidia_to_convert_pairs,
         .has_fma = has_float_ability(CL_FP_FMA),
         .rounds_quotients = has_float_ability(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .has_device_fences = has_device_fences(),

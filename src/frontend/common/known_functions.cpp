@@ -12,12 +12,13 @@ namespace {
 using namespace llvm;
 using ir::Op;
 
-constexpr std::array group_ops{Op::thread_index,  Op::group_index,   Op::group_size,
-                               Op::group_count,   Op::lane,          Op::warp_size,
-                               Op::barrier,       Op::barrier_count, Op::shuffle,
-                               Op::shuffle_up,    Op::shuffle_down,  Op::shuffle_xor,
-                               Op::ballot,        Op::warp_barrier,  Op::dynamic_shared_size,
-                               Op::group_is_whole, Op::matrix_unit, Op::is_known, Op::allocate_shared, Op::assembly};
+constexpr std::array group_ops{Op::thread_index,    Op::group_index,   Op::group_size,
+                               Op::group_count,     Op::lane,          Op::warp_size,
+                               Op::barrier,         Op::barrier_count, Op::shuffle,
+                               Op::shuffle_up,      Op::shuffle_down,  Op::shuffle_xor,
+                               Op::ballot,          Op::warp_barrier,  Op::dynamic_shared_size,
+                               Op::group_is_whole,  Op::matrix_unit,   Op::is_known,
+                               Op::allocate_shared, Op::assembly};
 
 void mark_pure(Function& function) {
   function.setDoesNotAccessMemory();
@@ -40,7 +41,8 @@ void describe_intrinsic(Function& function) {
   } else if (*op == Op::assembly) {
     function.addFnAttr(Attribute::NoMerge);  // Its text must stay a constant.
     function.setConvergent();
-    function.addParamAttr(1, Attribute::getWithCaptureInfo(function.getContext(), CaptureInfo::none()));
+    function.addParamAttr(
+        1, Attribute::getWithCaptureInfo(function.getContext(), CaptureInfo::none()));
   } else if (is_pure(*op)) {
     mark_pure(function);
     if (function.arg_empty() || info(*op).immediate == ir::Immediate::axis) {

@@ -62,7 +62,8 @@ Plans plan_loops(const Function& function, std::uint32_t words_in_flight) {
   Plans plans;
   std::size_t growth = 0;
   function.walk([&](const Instruction& loop) {
-    if (loop.op != Op::loop || loop.attributes.unroll == Unroll::never || growth > most_growth) return;
+    if (loop.op != Op::loop || loop.attributes.unroll == Unroll::never || growth > most_growth)
+      return;
     const std::size_t size = function.size(loop.regions[0]);
     if (size > largest_loop || !has_load(function, loop.regions[0])) return;
     std::optional<CountedLoop> counted = as_counted_loop(function, loop);

@@ -14,7 +14,8 @@ constexpr int iterations_in_one = 4;
 constexpr std::size_t most_instructions = 32;
 
 bool is_worth_it(const Function& function, const Instruction& loop) {
-  if (loop.attributes.unroll == Unroll::never || function.size(loop.regions[0]) > most_instructions) {
+  if (loop.attributes.unroll == Unroll::never ||
+      function.size(loop.regions[0]) > most_instructions) {
     return false;
   }
   int repeats = 0;

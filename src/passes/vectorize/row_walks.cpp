@@ -50,7 +50,8 @@ class Planner {
     Plans plans;
     std::size_t growth = 0;
     function_.walk([&](const Instruction& loop) {
-      if (loop.op != Op::loop || loop.attributes.unroll == Unroll::never || growth > most_growth) return;
+      if (loop.op != Op::loop || loop.attributes.unroll == Unroll::never || growth > most_growth)
+        return;
       const std::size_t size = function_.size(loop.regions[0]);
       if (size > largest_loop) return;
       std::optional<CountedLoop> counted = as_counted_loop(function_, loop);

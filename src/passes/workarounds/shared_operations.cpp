@@ -216,7 +216,8 @@ class Tabulator final : public Rewriter {
     for (const Value input : program.inputs)
       write(build.i32(program.register_of.at(input)), map(input));
 
-    const Instruction& loop = build.append({Op::loop, {build.i32(0)}, 0, {.unroll = Unroll::never}});
+    const Instruction& loop =
+        build.append({Op::loop, {build.i32(0)}, 0, {.unroll = Unroll::never}});
     build.in_region(loop, 0, [&] {
       const Value number = loop.parameters()[0];
       emit_step(program, item(table, number, sizeof(Row)));

@@ -270,7 +270,8 @@ class FunctionPrinter : private FunctionText {
     } else {
       jump(label(0), construct.operands);
     }
-    if (construct.attributes.unroll == Unroll::never) loop_metadata_[construct.id] = metadata_.keep_rolled();
+    if (construct.attributes.unroll == Unroll::never)
+      loop_metadata_[construct.id] = metadata_.keep_rolled();
     for (std::size_t index = 0; index < construct.regions.size(); ++index) {
       start_block(label(index), construct.parameters());
       print_region(construct.regions[index]);

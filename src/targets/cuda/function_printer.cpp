@@ -251,10 +251,11 @@ class BodyPrinter {
               operand(conversion.result()));
   }
 
-  /// Converts two floats, of which the upper is zero. The form for one is several times as slow, and
-  /// where ptxas 13.0 pairs those up by itself, it can mix up their results.
+  /// Converts two floats, of which the upper is zero. The form for one is several times as slow,
+  /// and where ptxas 13.0 pairs those up by itself, it can mix up their results.
   void print_as_pair(const Instruction& conversion, std::string_view type) {
-    out_.line("cvt.rn.{}x2.f32 {}, 0f00000000, {};", type, operand(conversion.result()), operand(conversion.operands[0]));
+    out_.line("cvt.rn.{}x2.f32 {}, 0f00000000, {};", type, operand(conversion.result()),
+              operand(conversion.operands[0]));
   }
 
   void print_without_immediates(const Instruction& instruction) {
@@ -313,7 +314,8 @@ class BodyPrinter {
 
   void print_assembly(const Instruction& assembly) {
     const Values results = assembly.results;
-    move_all(results, Values(assembly.operands.begin(), assembly.operands.begin() + results.size()));
+    move_all(results,
+             Values(assembly.operands.begin(), assembly.operands.begin() + results.size()));
     const std::string& pattern = module_.sites[assembly.site()].message;
     std::string text;
     for (std::size_t at = 0; at < pattern.size(); ++at) {

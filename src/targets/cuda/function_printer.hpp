@@ -10,6 +10,7 @@ namespace kiln::cuda {
 void print_signature(CodeWriter& out, const ir::Module& module, ir::FunctionId function);
 
 /// A function's registers, local variables and instructions, in braces.
-void print_body(CodeWriter& out, const ir::Module& module, ir::FunctionId function, const Target& target);
+void print_body(CodeWriter& out, const ir::Module& module, ir::FunctionId function,
+                const Target& target);
 
 }  // namespace kiln::cuda

@@ -20,8 +20,8 @@
 #include "support/format.hpp"
 #include "targets/common/linking.hpp"
 #include "targets/common/steady_integers.hpp"
-#include "targets/common/tiles.hpp"
 #include "targets/common/threads.hpp"
+#include "targets/common/tiles.hpp"
 #include "targets/cuda/printer.hpp"
 #include "targets/cuda/shared_memory.hpp"
 
@@ -33,8 +33,10 @@ using targets::Kernel;
 namespace {
 
 targets::MatrixUnit matrix_unit(const Target& target) {
-  if (target.compute_capability == 90 && target.allows_wgmma) return targets::MatrixUnit::warpgroups;
-  return target.compute_capability >= 80 ? targets::MatrixUnit::warps : targets::MatrixUnit::registers;
+  if (target.compute_capability == 90 && target.allows_wgmma)
+    return targets::MatrixUnit::warpgroups;
+  return target.compute_capability >= 80 ? targets::MatrixUnit::warps
+                                         : targets::MatrixUnit::registers;
 }
 
 /// Fills in all of `code` that does not come from printing.

@@ -35,8 +35,10 @@ struct LateInstruction {
   int version;
   bool is_exclusive;
 };
-constexpr auto late_instructions = std::to_array<LateInstruction>(
-    {{"parity", 71, false}, {"proxy.async", 80, false}, {"wgmma", 80, true}, {"tensormap", 83, true}});
+constexpr auto late_instructions = std::to_array<LateInstruction>({{"parity", 71, false},
+                                                                   {"proxy.async", 80, false},
+                                                                   {"wgmma", 80, true},
+                                                                   {"tensormap", 83, true}});
 
 bool has_generic_parameters(const Module& module) {
   bool found = false;

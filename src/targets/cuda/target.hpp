@@ -12,7 +12,7 @@ struct Target {
   int compute_capability;  ///< 90 for sm_90.
   targets::Gpu gpu{.spare_shared_bytes = targets::spare_shared_bytes_on_nvidia};
   std::uint64_t local_bytes = std::uint64_t{512} << 10;  ///< The most that a thread can have.
-  std::uint32_t shared_bytes = 227 << 10;                 ///< And a group.
+  std::uint32_t shared_bytes = 227 << 10;                ///< And a group.
   bool allows_wgmma = true;  ///< Where the device has it. It needs the driver for CUDA 12.6.
 };
 

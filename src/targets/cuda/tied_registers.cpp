@@ -46,7 +46,8 @@ class Ties {
     for (const InstructionId id : region) {
       const Instruction& instruction = function_.instructions[id];
       const std::size_t entry = time_;
-      for (const Region& inner : instruction.regions) walk(inner, instruction.op == Op::loop ? id : loop, visit);
+      for (const Region& inner : instruction.regions)
+        walk(inner, instruction.op == Op::loop ? id : loop, visit);
       ++time_;
       (this->*visit)(instruction, loop, entry);
     }
@@ -54,7 +55,8 @@ class Ties {
 
   void survey(const Instruction& instruction, InstructionId loop, std::size_t /*entry*/) {
     for (const Value operand : instruction.operands) lives_[operand].end = time_;
-    for (const Value result : instruction.results) lives_[result] = {&instruction, loop, time_, time_};
+    for (const Value result : instruction.results)
+      lives_[result] = {&instruction, loop, time_, time_};
     for (const Value parameter : instruction.parameters()) lives_[parameter].loop = instruction.id;
     if (instruction.op == Op::exit) exits_[instruction.target()].push_back(&instruction);
   }
@@ -75,7 +77,8 @@ class Ties {
   void tie_results(const Instruction& instruction, const Values& operands, auto is_free) {
     for (std::size_t index = 0; index < instruction.results.size(); ++index) {
       const Value operand = operands[index];
-      if (!function_.constant(operand) && is_free(lives_[operand]) && std::ranges::count(operands, operand) == 1) {
+      if (!function_.constant(operand) && is_free(lives_[operand]) &&
+          std::ranges::count(operands, operand) == 1) {
         lend(operand, instruction.results[index]);
       }
     }
@@ -117,6 +120,8 @@ class Ties {
 
 }  // namespace
 
-Table<ValueInfo, Value> find_tied_registers(const Function& function) { return Ties(function).find(); }
+Table<ValueInfo, Value> find_tied_registers(const Function& function) {
+  return Ties(function).find();
+}
 
 }  // namespace kiln::cuda

@@ -40,7 +40,8 @@ constexpr auto functions = std::to_array<PtxFunction>({
 });
 
 /// Where ptxas 13.0 pairs up single conversions by itself, it can mix up their results.
-constexpr PtxFunction paired_conversion{Op::float_to_half, "ptx_to_half({0})", "rf", "cvt.rn.f16x2.f32 %0, 0f00000000, %1;"};
+constexpr PtxFunction paired_conversion{Op::float_to_half, "ptx_to_half({0})", "rf",
+                                        "cvt.rn.f16x2.f32 %0, 0f00000000, %1;"};
 
 std::string_view type_for(char letter) { return letter == 'f' ? "float" : "uint"; }
 

@@ -14,7 +14,7 @@ struct Target {
   bool has_doubles = false;
   bool has_wide_atomics = false;
   bool has_float_atomics = false;  ///< PTX's additions of floats and doubles, by inline assembly.
-  bool has_ptx_warps = false;  ///< PTX's shuffles and votes that wait for their lanes, likewise.
+  bool has_ptx_warps = false;   ///< PTX's shuffles and votes that wait for their lanes, likewise.
   bool converts_pairs = false;  ///< PTX's conversion of two floats to halves, likewise.
   bool has_fma = false;
   bool rounds_quotients = false;   ///< Of floats, and their square roots, correctly.

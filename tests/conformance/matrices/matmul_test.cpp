@@ -23,8 +23,8 @@ struct Case {
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& given) {
-  return out << given.batches << " of " << given.rows << " x " << given.columns << " x " << given.depth << ", placed "
-             << int(given.left) << int(given.right) << int(given.out);
+  return out << given.batches << " of " << given.rows << " x " << given.columns << " x "
+             << given.depth << ", placed " << int(given.left) << int(given.right) << int(given.out);
 }
 
 class Matmul : public OnEachBackend {
@@ -35,11 +35,13 @@ class Matmul : public OnEachBackend {
   }
 
   template <class In, class Out>
-  void expect_product(const Case& given, Precision precision = Precision::full, const MatmulTuning* tuning = nullptr) {
+  void expect_product(const Case& given, Precision precision = Precision::full,
+                      const MatmulTuning* tuning = nullptr) {
     Matrices<In> left(gpu, {given.depth, given.rows, given.batches}, given.left, 1);
     Matrices<In> right(gpu, {given.columns, given.depth, given.batches}, given.right, 2);
     Matrices<Out> out(gpu, {given.columns, given.rows, given.batches}, given.out, 3);
-    detail::matrix::multiply(gpu, left.batch(), right.batch(), out.batch(), std::identity{}, precision == Precision::tf32, tuning);
+    detail::matrix::multiply(gpu, left.batch(), right.batch(), out.batch(), std::identity{},
+                             precision == Precision::tf32, tuning);
     EXPECT_TRUE(out.are(product_of(left, right))) << "for " << given;
   }
 
@@ -50,7 +52,8 @@ class Matmul : public OnEachBackend {
     expect_product<In, Out>({1, 72, 300}, precision);
     if (!is_quick()) return;
     for (const Placing left : {padded_rows, padded_columns}) {
-      for (const Placing right : {padded_rows, padded_columns}) expect_product<In, Out>({150, 131, 301, left, right, padded_rows}, precision);
+      for (const Placing right : {padded_rows, padded_columns})
+        expect_product<In, Out>({150, 131, 301, left, right, padded_rows}, precision);
       expect_product<In, Out>({520, 3, 1000, left, padded_columns}, precision);
     }
     expect_product<In, Out>({65, 130, 133, odd_rows, with_gaps, by_columns, 3}, precision);
@@ -65,14 +68,17 @@ class Matmul : public OnEachBackend {
     for (MatmulTuning::Choice choice : all.tiles) {
       const int best = choice.shape.best_unit;
       for (int unit = best; unit >= std::min(best, int(MatrixUnit::warps)); --unit) {
-        SCOPED_TRACE(::testing::Message() << choice.shape.rows << " x " << choice.shape.columns << " by unit " << unit);
+        SCOPED_TRACE(::testing::Message()
+                     << choice.shape.rows << " x " << choice.shape.columns << " by unit " << unit);
         MatmulTuning one = all;
         choice.shape.best_unit = unit;
         one.tiles = {choice};
         one.split_cost = std::numeric_limits<double>::max();
         for (const double time : {0.0, one.split_cost}) {  // With bulk copies, and without.
           one.least_time_for_maps = time;
-          expect_product<In, Out>({choice.shape.rows + 9, choice.shape.columns + 8, 700, padded_rows, padded_rows, padded_rows}, precision, &one);
+          expect_product<In, Out>({choice.shape.rows + 9, choice.shape.columns + 8, 700,
+                                   padded_rows, padded_rows, padded_rows},
+                                  precision, &one);
         }
       }
     }
@@ -81,12 +87,18 @@ class Matmul : public OnEachBackend {
 KILN_ON_EACH_BACKEND(Matmul);
 
 TEST_P(Matmul, OfFloats) { expect_products<float, float>(); }
-TEST_P(Matmul, OfHalves) { expect_products<Half, float>(); }
+TEST_P(Matmul, OfHalves) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
+  expect_products<Half, float>();
+}
 TEST_P(Matmul, OfBFloat16) {
   KILN_SLOW_IN_SOFTWARE_IF(true);
   expect_products<BFloat16, BFloat16>();
 }
-TEST_P(Matmul, OfBytes) { expect_products<std::int8_t, int>(); }
+TEST_P(Matmul, OfBytes) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl);
+  expect_products<std::int8_t, int>();
+}
 TEST_P(Matmul, OfDoubles) {
   KILN_NEEDS(Feature::doubles);
   KILN_SLOW_IN_SOFTWARE_IF(GetParam() != Backend::opencl);
@@ -103,26 +115,32 @@ TEST_P(Matmul, WithEachTileOfFloats) {
 }
 
 class MatmulOnTensorCores : public Matmul {};
-INSTANTIATE_TEST_SUITE_P(, MatmulOnTensorCores, ::testing::Values(Backend::cuda), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, MatmulOnTensorCores, ::testing::Values(Backend::cuda),
+                         ::testing::PrintToStringParamName());
 
-TEST_P(MatmulOnTensorCores, WithEachTileOfTf32) { expect_each_shape<float, float>(Precision::tf32); }
+TEST_P(MatmulOnTensorCores, WithEachTileOfTf32) {
+  expect_each_shape<float, float>(Precision::tf32);
+}
 TEST_P(MatmulOnTensorCores, WithEachTileOfHalves) { expect_each_shape<Half, float>(); }
 TEST_P(MatmulOnTensorCores, WithEachTileOfBytes) { expect_each_shape<std::int8_t, int>(); }
 TEST_P(MatmulOnTensorCores, WithEachTileOfDoubles) { expect_each_shape<double, double>(); }
 
 TEST_P(MatmulOnTensorCores, WithBulkCopiesOfBatchesAndParts) {
-  MatmulTuning tuning = detail::matrix::matmul_tuning_for(gpu.device(), detail::matrix::Arithmetic::narrow_floats);
+  MatmulTuning tuning =
+      detail::matrix::matmul_tuning_for(gpu.device(), detail::matrix::Arithmetic::narrow_floats);
   tuning.least_time_for_maps = tuning.split_cost = 0;
   tuning.tiles.resize(1);
   tuning.cores = 12;
   for (const Placing placing : {padded_rows, padded_columns, odd_rows}) {
-    expect_product<Half, float>({70, 33, 3001, placing, placing, by_rows, 3}, Precision::full, &tuning);
+    expect_product<Half, float>({70, 33, 3001, placing, placing, by_rows, 3}, Precision::full,
+                                &tuning);
   }
 }
 
 TEST_P(Matmul, OfEdgeSizes) {
-  for (const Case& given : {Case{0, 5, 3}, Case{5, 0, 3}, Case{20, 19, 0}, Case{1, 1, 1}, Case{90, 80, 1},
-                            Case{3, 3, 3, by_rows, by_rows, by_rows, 0}, Case{3, 3, 3, by_rows, by_rows, by_rows, 200}}) {
+  for (const Case& given : {Case{0, 5, 3}, Case{5, 0, 3}, Case{20, 19, 0}, Case{1, 1, 1},
+                            Case{90, 80, 1}, Case{3, 3, 3, by_rows, by_rows, by_rows, 0},
+                            Case{3, 3, 3, by_rows, by_rows, by_rows, 200}}) {
     expect_product<float, float>(given);
   }
 }
@@ -139,21 +157,25 @@ TEST_P(Matmul, OfRandomSizesAndLayouts) {
   const auto size = [&] { return random.integer(1, 1 << random.integer(1, 8)); };
   const auto placing = [&] { return static_cast<Placing>(random.integer(0, int(with_gaps))); };
   for (int round = 0; round < (is_quick() ? 16 : 4); ++round) {
-    const Case given{size(), size(), 3 * size(), placing(), placing(), placing(), random.integer(1, 3)};
+    const Case given{size(),    size(),    3 * size(),          placing(),
+                     placing(), placing(), random.integer(1, 3)};
     round % 2 == 0 ? expect_product<float, float>(given) : expect_product<Half, float>(given);
   }
 }
 
 TEST_P(Matmul, KeepTheFullPrecisionOfFloats) {
   constexpr int depth = 64;
-  const auto normal = [](std::uint64_t seed) { return [random = Random(seed)]() mutable { return random.normal(); }; };
+  const auto normal = [](std::uint64_t seed) {
+    return [random = Random(seed)]() mutable { return random.normal(); };
+  };
   Matrices<float> left(gpu, {depth, 40, 1}, by_rows, normal(1));
   Matrices<float> right(gpu, {70, depth, 1}, by_columns, normal(2));
   Matrices<float> out(gpu, {70, 40, 1}, by_rows, 3);
   const auto bound = [&](double unit) {
     return [&, unit](Index3D place) {
       double sum = 0;
-      for (int k = 0; k < depth; ++k) sum += std::abs(left[{k, place.y, 0}] * right[{place.x, k, 0}]);
+      for (int k = 0; k < depth; ++k)
+        sum += std::abs(left[{k, place.y, 0}] * right[{place.x, k, 0}]);
       return unit * sum;
     };
   };
@@ -177,10 +199,14 @@ TEST_P(Matmul, FinishEachElementOnce) {
     Matrices<float> left(gpu, {given.depth, given.rows, 1}, given.left, 1);
     Matrices<float> right(gpu, {given.columns, given.depth, 1}, given.right, 2);
     Matrices<float> out(gpu, {given.columns, given.rows, 1}, given.out, 3);
-    matmul(gpu, left.matrix(), right.matrix(), out.matrix(), [old = out.matrix()](float sum, Index2D place) {
-      return sum + 2 * old[place] + static_cast<float>(place.x - 3 * place.y);
-    });
-    EXPECT_TRUE(out.are([&](Index3D place) { return product_of(left, right)(place) + 2 * out[place] + place.x - 3 * place.y; })) << "for " << given;
+    matmul(gpu, left.matrix(), right.matrix(), out.matrix(),
+           [old = out.matrix()](float sum, Index2D place) {
+             return sum + 2 * old[place] + static_cast<float>(place.x - 3 * place.y);
+           });
+    EXPECT_TRUE(out.are([&](Index3D place) {
+      return product_of(left, right)(place) + 2 * out[place] + place.x - 3 * place.y;
+    })) << "for "
+        << given;
   }
 }
 
@@ -196,7 +222,9 @@ TEST_P(Matmul, TakeVectors) {
   const auto matrix = gpu.upload({1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 6.0F});
   const auto vector = gpu.upload({1.0F, 10.0F, 100.0F});
   auto out = gpu.allocate<float>(2);
-  const auto number = [](float sum, int index) { return sum + 1000.0F * static_cast<float>(index); };
+  const auto number = [](float sum, int index) {
+    return sum + 1000.0F * static_cast<float>(index);
+  };
   matmul(gpu, matrix.view().as_2d({3, 2}), vector, out, number);
   EXPECT_EQ(out.download(), (std::vector{321.0F, 1654.0F}));
   matmul(gpu, vector, matrix.view().as_2d({2, 3}), out, number);
@@ -205,7 +233,9 @@ TEST_P(Matmul, TakeVectors) {
 
 TEST_P(Matmul, ReadOperandsBeforeWritingOverThem) {
   Matrices<float> square(gpu, {70, 70, 1}, by_rows, 1);
-  const auto square_it = [&](Workspace on) { matmul(on, square.batch(), square.batch(), square.batch()); };
+  const auto square_it = [&](Workspace on) {
+    matmul(on, square.batch(), square.batch(), square.batch());
+  };
   auto scratch = gpu.allocate<std::byte>(scratch_bytes(gpu, square_it));
   square_it({gpu, scratch});
   EXPECT_TRUE(square.are(product_of(square, square)));
@@ -223,10 +253,13 @@ TEST_P(Matmul, CanBeRecorded) {
 
 TEST_P(Matmul, RefuseSizesThatDoNotFit) {
   const auto refuses = [&](Index3D left, Index3D right, Index3D out, const char* reason) {
-    auto a = gpu.allocate<float>(left), b = gpu.allocate<float>(right), c = gpu.allocate<float>(out);
-    EXPECT_THAT([&] { matmul(gpu, a.view(), b.view(), c.view()); }, throws<InvalidArgument>("matmul", reason));
+    auto a = gpu.allocate<float>(left), b = gpu.allocate<float>(right),
+         c = gpu.allocate<float>(out);
+    EXPECT_THAT([&] { matmul(gpu, a.view(), b.view(), c.view()); },
+                throws<InvalidArgument>("matmul", reason));
   };
-  refuses({3, 2, 1}, {5, 4, 1}, {5, 2, 1}, "the left side has 3 columns, and the right side has 4 rows");
+  refuses({3, 2, 1}, {5, 4, 1}, {5, 2, 1},
+          "the left side has 3 columns, and the right side has 4 rows");
   refuses({3, 2, 1}, {5, 3, 1}, {5, 7, 1}, "the left side has 2 rows, and the output has 7");
   refuses({3, 2, 1}, {5, 3, 1}, {6, 2, 1}, "the right side has 5 columns, and the output has 6");
   refuses({3, 2, 2}, {5, 3, 1}, {5, 2, 3}, "a batch has 2 matrices, and the output has 3");

@@ -45,11 +45,15 @@ class Matrices {
   }
 
   View3D<T> batch() {
-    const View3D<T> lines = buffer_.view().as_3d(outer_).subview({margin_, 0, 0}, {inner_.x * step_, inner_.y, extent_.z}).strided({step_, 1, 1});
+    const View3D<T> lines = buffer_.view()
+                                .as_3d(outer_)
+                                .subview({margin_, 0, 0}, {inner_.x * step_, inner_.y, extent_.z})
+                                .strided({step_, 1, 1});
     if (!is_turned_) return lines;
     const auto axis = [](int extent, int stride) { return detail::ShortAxis{extent, {stride}}; };
-    return detail::ViewAccess::make<View3D<T>>(detail::ViewAccess::origin(lines), axis(extent_.x, lines.stride().y),
-        axis(extent_.y, 1), axis(extent_.z, lines.stride().z));
+    return detail::ViewAccess::make<View3D<T>>(
+        detail::ViewAccess::origin(lines), axis(extent_.x, lines.stride().y), axis(extent_.y, 1),
+        axis(extent_.z, lines.stride().z));
   }
   View2D<T> matrix() { return batch().slice_z(0); }
 
@@ -58,19 +62,23 @@ class Matrices {
   /// As it was uploaded. A single matrix stands for a whole batch, and outside it are zeros.
   double operator[](Index3D place) const {
     if (place.x < 0 || place.y < 0 || place.x >= extent_.x || place.y >= extent_.y) return 0;
-    return static_cast<double>(elements_[index_of({place.x, place.y, extent_.z == 1 ? 0 : place.z})]);
+    return static_cast<double>(
+        elements_[index_of({place.x, place.y, extent_.z == 1 ? 0 : place.z})]);
   }
 
-  /// Whether each element is now within `error(place)` of `expected(place)`, and the rest as it was.
+  /// Whether each element is now within `error(place)` of `expected(place)`, and the rest as it
+  /// was.
   ::testing::AssertionResult are(auto expected, auto error) const {
     std::vector<T> actual = buffer_.download();
     ::testing::AssertionResult result = ::testing::AssertionSuccess();
     each([&](Index3D place) {
-      const auto found = static_cast<double>(std::exchange(actual[index_of(place)], elements_[index_of(place)]));
+      const auto found =
+          static_cast<double>(std::exchange(actual[index_of(place)], elements_[index_of(place)]));
       if (!result) return;
       const auto wanted = static_cast<double>(static_cast<T>(expected(place)));
       if (std::abs(found - wanted) <= error(place)) return;
-      result = ::testing::AssertionFailure() << "{" << place.x << ", " << place.y << ", " << place.z << "} is " << found << ", not " << wanted;
+      result = ::testing::AssertionFailure() << "{" << place.x << ", " << place.y << ", " << place.z
+                                             << "} is " << found << ", not " << wanted;
     });
     if (result && actual != elements_) return ::testing::AssertionFailure() << "a gap has changed";
     return result;
@@ -82,7 +90,8 @@ class Matrices {
  private:
   std::size_t index_of(Index3D place) const {
     const Index2D in_lines = is_turned_ ? Index2D{place.y, place.x} : Index2D{place.x, place.y};
-    return (std::size_t(place.z) * outer_.y + in_lines.y) * outer_.x + margin_ + std::size_t(in_lines.x) * step_;
+    return (std::size_t(place.z) * outer_.y + in_lines.y) * outer_.x + margin_ +
+           std::size_t(in_lines.x) * step_;
   }
 
   void each(auto body) const {

@@ -35,23 +35,28 @@ TEST_P(MatrixTiles, LoadMapAndStorePastTheEdges) {
   gpu.launch(Groups{{2, 2}, threads()}, [from = in.matrix(), to = out.matrix()] {
     Tile<float, 64, columns> tile;
     tile.load(from, own_corner(64) - Index2D{1, 2});
-    const auto mark = [](float value, int seven, Index2D place) { return static_cast<int>(value) + seven * place.x + 1000 * place.y; };
+    const auto mark = [](float value, int seven, Index2D place) {
+      return static_cast<int>(value) + seven * place.x + 1000 * place.y;
+    };
     map_tiles(mark, tile, Tile<int, 64, 1>(7)).store(to, own_corner(64));
   });
-  EXPECT_TRUE(out.are([&](Index3D place) { return in[place - Index3D{1, 2, 0}] + 7 * (place.x % columns) + 1000 * (place.y % 64); }));
+  EXPECT_TRUE(out.are([&](Index3D place) {
+    return in[place - Index3D{1, 2, 0}] + 7 * (place.x % columns) + 1000 * (place.y % 64);
+  }));
 }
 
 TEST_P(MatrixTiles, ReduceRows) {
   Matrices<float> in(gpu, {columns, 60, 1}, by_rows, 1);
   Matrices<float> sums(gpu, {1, 60, 1}, padded_rows, 2);
   Matrices<float> shifted(gpu, {columns, 60, 1}, by_rows, 3);
-  gpu.launch(Groups{1, threads()}, [from = in.matrix(), column = sums.matrix(), to = shifted.matrix()] {
-    Tile<float, 64, columns> tile;
-    tile.load(from);
-    const auto totals = tile.reduce_rows(std::plus());
-    totals.store(column);
-    map_tiles(std::minus(), tile, totals).store(to);
-  });
+  gpu.launch(Groups{1, threads()},
+             [from = in.matrix(), column = sums.matrix(), to = shifted.matrix()] {
+               Tile<float, 64, columns> tile;
+               tile.load(from);
+               const auto totals = tile.reduce_rows(std::plus());
+               totals.store(column);
+               map_tiles(std::minus(), tile, totals).store(to);
+             });
   const auto sum = [&](Index3D place) {
     double total = 0;
     for (int x = 0; x < columns; ++x) total += in[{x, place.y, 0}];
@@ -75,8 +80,12 @@ void expect_products(Accelerator& gpu, int threads, const auto& placings) {
     Matrices<In> left(gpu, {141, 66, 1}, left_placing, 1);
     Matrices<In> right(gpu, {70, 141, 1}, right_placing, 2);
     Matrices<Sum> out(gpu, {70, 66, 1}, by_rows, 3);
-    gpu.launch<add_twice<In, Sum>>(Groups{{2, 2}, threads}, left.matrix(), right.matrix(), out.matrix());
-    EXPECT_TRUE(out.are([&](Index3D place) { return out[place] + 2 * product_of(left, right)(place); })) << "placed " << int(left_placing);
+    gpu.launch<add_twice<In, Sum>>(Groups{{2, 2}, threads}, left.matrix(), right.matrix(),
+                                   out.matrix());
+    EXPECT_TRUE(out.are([&](Index3D place) {
+      return out[place] + 2 * product_of(left, right)(place);
+    })) << "placed "
+        << int(left_placing);
   }
 }
 
@@ -96,7 +105,8 @@ TEST_P(MatrixTiles, AddProductsOfBytes) {
 }
 
 /// Sets `out` to (a b) c, for 64 rows.
-void multiply_three(View2D<const Half> a, View2D<const Half> b, View2D<const Half> c, View2D<float> out) {
+void multiply_three(View2D<const Half> a, View2D<const Half> b, View2D<const Half> c,
+                    View2D<float> out) {
   constexpr int step = 32;
   const Panel<Half, 64, 16> first(a);
   Panel<Half, 16, step> second(b);
@@ -113,19 +123,22 @@ void multiply_three(View2D<const Half> a, View2D<const Half> b, View2D<const Hal
 }
 
 TEST_P(MatrixTiles, MultiplyPanelsAndTiles) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::opencl || in_page);
   for (const auto& [placing, other_placing] : placings()) {
     Matrices<Half> a(gpu, {20, 61, 1}, placing, 1);  // The panel leaves out its last columns.
     Matrices<Half> b(gpu, {75, 20, 1}, other_placing, 2);
     Matrices<Half> c(gpu, {50, 75, 1}, placing, 3);
     Matrices<float> out(gpu, {50, 61, 1}, by_rows, 4);
-    gpu.launch<multiply_three>(Groups{1, threads()}, a.matrix(), b.matrix(), c.matrix(), out.matrix());
+    gpu.launch<multiply_three>(Groups{1, threads()}, a.matrix(), b.matrix(), c.matrix(),
+                               out.matrix());
     EXPECT_TRUE(out.are([&](Index3D place) {
       double sum = 0;
       for (int j = 0; j < 75; ++j) {
         for (int k = 0; k < 16; ++k) sum += a[{k, place.y, 0}] * b[{j, k, 0}] * c[{place.x, j, 0}];
       }
       return sum;
-    })) << "placed " << int(placing);
+    })) << "placed "
+        << int(placing);
   }
 }
 

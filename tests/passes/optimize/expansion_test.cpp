@@ -180,6 +180,14 @@ TEST(UnrollLoops, LeavesOtherLoops) {
   expect_unchanged(unroll_loops, counted_loop("i32 2", "[keep_rolled]"));
 }
 
+TEST(UnrollOnRequest, TakesJustTheLoopsThatAsk) {
+  EXPECT_EQ(
+      testing::text_after(unroll_on_request, counted_loop("i32 1000", "[unroll]")).find("loop"),
+      std::string::npos);
+  expect_unchanged(unroll_on_request, counted_loop("%n", "[unroll]"));
+  expect_unchanged(unroll_on_request, counted_loop("i32 2"));
+}
+
 TEST(UnrollLoops, GivesEachIterationButTheLastABlock) {
   expect_rewrite(unroll_loops, R"(
     function @f() {

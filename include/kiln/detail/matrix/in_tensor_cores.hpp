@@ -19,7 +19,9 @@ struct HeldOperand {
 
   void read(int band, int depth, std::uint32_t* words) const {
     const In* first = &tile.at(band * tile.layout.rows_in_band(), depth / tile.layout.across);
-    unrolled(4, [&](int word) { words[word] = first[2 * word].bits() | std::uint32_t{first[2 * word + 1].bits()} << 16; });
+    unrolled(4, [&](int word) {
+      words[word] = first[2 * word].bits() | std::uint32_t{first[2 * word + 1].bits()} << 16;
+    });
   }
 };
 
@@ -117,7 +119,8 @@ class Ring {
         left_{0, {slice_depth, sums.extent.y}, left_along_depth},
         right_{0, {slice_depth, sums.extent.x}, right_along_depth},
         stages_(stages),
-        start_(ptx::shared_address(shared_elements<char>(stages * slice_bytes(), Area::slices, swizzle_alignment))) {}
+        start_(ptx::shared_address(
+            shared_elements<char>(stages * slice_bytes(), Area::slices, swizzle_alignment))) {}
 
   int slice_bytes() const { return left_.bytes() + right_.bytes(); }
   int next(int stage) const { return stage + 1 == stages_ ? 0 : stage + 1; }

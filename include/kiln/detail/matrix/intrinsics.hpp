@@ -35,8 +35,8 @@ inline bool kiln_is_known(bool holds) { return holds; }
   return kiln_shared_array(bytes, alignment);
 }
 
-/// Runs the literal `text` as PTX. In it, #0 stands for `count` integers or floats of 4 or 8 bytes, which it may
-/// change, and #1 to #9 for the integers that follow.
+/// Runs the literal `text` as PTX. In it, #0 stands for `count` integers or floats of 4 or 8 bytes,
+/// which it may change, and #1 to #9 for the integers that follow.
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): one name must serve any operands.
 inline void kiln_assembly(const char* /*text*/, void* /*items*/, std::int32_t /*count*/,
                           std::int32_t /*item_bytes*/, std::int32_t /*are_floats*/, ...) {}

@@ -95,8 +95,9 @@ struct Held {
     if (is_column()) return values[row * spacing];
     const int height = layout.rows_in_band();
     const int run = layout.run;
-    return values[(row / height * height * columns() + (column / run * height + row % height) * run +
-                  column % run) * spacing];
+    return values[(row / height * height * columns() +
+                   (column / run * height + row % height) * run + column % run) *
+                  spacing];
   }
 
   Index2D place(int row, int column) const {

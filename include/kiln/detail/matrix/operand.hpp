@@ -20,7 +20,8 @@ concept Byte = std::same_as<T, std::int8_t> || std::same_as<T, std::uint8_t>;
 template <class T>
 concept Factor = NarrowFloat<T> || Byte<T> || std::same_as<T, float> || std::same_as<T, double>;
 template <class T>
-using SumOfProducts = std::conditional_t<NarrowFloat<T>, float, std::conditional_t<Byte<T>, int, T>>;
+using SumOfProducts =
+    std::conditional_t<NarrowFloat<T>, float, std::conditional_t<Byte<T>, int, T>>;
 
 /// A sum of integers wraps, as it does in a tensor core.
 template <class Sum>
@@ -44,7 +45,8 @@ struct Window {
 
   bool has(Index2D place) const {
     const auto is_below = [](int first, int step, int end) {
-      return static_cast<unsigned>(first) + static_cast<unsigned>(step) < static_cast<unsigned>(end);
+      return static_cast<unsigned>(first) + static_cast<unsigned>(step) <
+             static_cast<unsigned>(end);
     };
     return is_below(corner.x, place.x, matrix.extent().x) &&
            is_below(corner.y, place.y, matrix.extent().y);
@@ -74,7 +76,8 @@ struct Window {
 
   /// Whether each row is contiguous, and starts at a multiple of that many bytes.
   bool has_aligned_rows(int bytes) const {
-    const auto start = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(address({0, 0})));
+    const auto start =
+        static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(address({0, 0})));
     const auto pitch = static_cast<std::uint32_t>(matrix.stride().y) * std::uint32_t{sizeof(T)};
     return matrix.stride().x == 1 && ((start | pitch) & static_cast<std::uint32_t>(bytes - 1)) == 0;
   }

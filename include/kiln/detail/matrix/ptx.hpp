@@ -30,7 +30,8 @@ struct Text {
 /// See kiln_assembly.
 template <Text text, class Item>
 [[gnu::always_inline]] inline void update(Item* items, int count, std::integral auto... operands) {
-  kiln_assembly(text.letters, items, count, int{sizeof(Item)}, int{std::floating_point<Item>}, operands...);
+  kiln_assembly(text.letters, items, count, int{sizeof(Item)}, int{std::floating_point<Item>},
+                operands...);
 }
 
 template <Text text>
@@ -45,7 +46,9 @@ template <Text text, class Result = int>
   return result;
 }
 
-inline std::uint64_t bits_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+inline std::uint64_t bits_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
 
 // --- Shared memory -------------------------------------------------------------------------------
 
@@ -54,7 +57,8 @@ inline int shared_address(const void* pointer) {
 }
 
 inline bool is_global(const void* pointer) {
-  return get<"{ .reg .pred p; isspacep.global p, #1; selp.b32 #0, 1, 0, p; }">(bits_of(pointer)) != 0;
+  return get<"{ .reg .pred p; isspacep.global p, #1; selp.b32 #0, 1, 0, p; }">(bits_of(pointer)) !=
+         0;
 }
 
 inline std::uint32_t load_byte(int address) {
@@ -73,19 +77,22 @@ inline void store_chunk(int address, std::uint32_t (&words)[4]) {
 
 /// Four matrices of 8 x 8 half-words. Each lane names one of their rows.
 inline void load_matrices(std::uint32_t* words, int address, bool transposes) {
-  if (transposes) return update<"ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {#0}, [#1];">(words, 4, address);
+  if (transposes)
+    return update<"ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {#0}, [#1];">(words, 4, address);
   update<"ldmatrix.sync.aligned.m8n8.x4.shared.b16 {#0}, [#1];">(words, 4, address);
 }
 
 // --- Copies of 16 bytes, which run in the background ---------------------------------------------
 
 inline void copy_chunk(int to, const void* from) {
-  run<"{ .reg .b64 g; cvta.to.global.u64 g, #2; cp.async.cg.shared.global [#1], [g], 16; }">(to, bits_of(from));
+  run<"{ .reg .b64 g; cvta.to.global.u64 g, #2; cp.async.cg.shared.global [#1], [g], 16; }">(
+      to, bits_of(from));
 }
 
 /// Reads only that many bytes, and makes the others zero.
 inline void copy_part_of_chunk(int to, const void* from, int bytes) {
-  run<"{ .reg .b64 g; cvta.to.global.u64 g, #2; cp.async.cg.shared.global [#1], [g], 16, #3; }">(to, bits_of(from), bytes);
+  run<"{ .reg .b64 g; cvta.to.global.u64 g, #2; cp.async.cg.shared.global [#1], [g], 16, #3; }">(
+      to, bits_of(from), bytes);
 }
 
 inline void end_batch_of_copies() { run<"cp.async.commit_group;">(); }
@@ -111,7 +118,8 @@ struct ArrivalBarrier {
   }
 
   void wait(int phase) const {
-    run<"{ .reg .pred p; again: mbarrier.test_wait.parity.shared.b64 p, [#1], #2; @!p bra again; }">(address, phase);
+    run<"{ .reg .pred p; again: mbarrier.test_wait.parity.shared.b64 p, [#1], #2; @!p bra again; "
+        "}">(address, phase);
   }
 };
 
@@ -156,7 +164,8 @@ inline void write_map(TensorMap* map, int draft, int lane, const MappedVolume& v
     run<set + Text("fill_mode") + word + Text("0;")>(draft);  // Zeros lie around the volume.
   }
   kiln_warp_barrier();
-  run<"tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [#1], [#2], 128;">(bits_of(map), draft);
+  run<"tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned "
+      "[#1], [#2], 128;">(bits_of(map), draft);
 }
 
 /// Comes before a thread's first use of a map that an earlier kernel wrote.
@@ -165,8 +174,8 @@ inline void acquire(const TensorMap* map) {
 }
 
 inline void copy_box(int to, const TensorMap* map, Index3D corner, ArrivalBarrier arrivals) {
-  run<"cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [#1], [#2, {#3, #4, #5}], [#6];">(
-      to, bits_of(map), corner.x, corner.y, corner.z, arrivals.address);
+  run<"cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [#1], [#2, {#3, "
+      "#4, #5}], [#6];">(to, bits_of(map), corner.x, corner.y, corner.z, arrivals.address);
 }
 
 // --- Tensor cores --------------------------------------------------------------------------------
@@ -182,12 +191,18 @@ inline constexpr int depth_of = sizeof(In) == 8 ? 8 : 32 / int{sizeof(In)};
 /// The depth in an instruction's name, and its types. A float counts as TF32.
 template <class In>
 constexpr auto depth_and_types(auto between) {
-  if constexpr (std::same_as<In, Half>) return Text("k16") + between + Text(".f32.f16.f16");
-  else if constexpr (std::same_as<In, BFloat16>) return Text("k16") + between + Text(".f32.bf16.bf16");
-  else if constexpr (std::same_as<In, float>) return Text("k8") + between + Text(".f32.tf32.tf32");
-  else if constexpr (std::same_as<In, double>) return Text("k8") + between + Text(".f64.f64.f64");
-  else if constexpr (std::same_as<In, std::int8_t>) return Text("k32") + between + Text(".s32.s8.s8");
-  else return Text("k32") + between + Text(".s32.u8.u8");
+  if constexpr (std::same_as<In, Half>)
+    return Text("k16") + between + Text(".f32.f16.f16");
+  else if constexpr (std::same_as<In, BFloat16>)
+    return Text("k16") + between + Text(".f32.bf16.bf16");
+  else if constexpr (std::same_as<In, float>)
+    return Text("k8") + between + Text(".f32.tf32.tf32");
+  else if constexpr (std::same_as<In, double>)
+    return Text("k8") + between + Text(".f64.f64.f64");
+  else if constexpr (std::same_as<In, std::int8_t>)
+    return Text("k32") + between + Text(".s32.s8.s8");
+  else
+    return Text("k32") + between + Text(".s32.u8.u8");
 }
 
 template <class Sum>
@@ -206,8 +221,9 @@ void multiply_in_warp(Sum* sums, const Word<In>* a, const Word<In>* b) {
       });
     }
   }
-  update<Text("mma.sync.aligned.m16n8") + depth_and_types<In>(Text(".row.col")) + type_of_sum<Sum>() +
-         Text(" {#0}, {#1, #2, #3, #4}, {#5, #6}, {#0};")>(sums, 4, a[0], a[1], a[2], a[3], b[0], b[1]);
+  update<Text("mma.sync.aligned.m16n8") + depth_and_types<In>(Text(".row.col")) +
+         type_of_sum<Sum>() + Text(" {#0}, {#1, #2, #3, #4}, {#5, #6}, {#0};")>(
+      sums, 4, a[0], a[1], a[2], a[3], b[0], b[1]);
 }
 
 /// A matrix in shared memory, as a warpgroup reads it.
@@ -241,7 +257,8 @@ void multiply_in_warpgroup(Sum* sums, int columns, const std::uint32_t* a, Descr
       sums, columns / 2, columns, a[0], a[1], a[2], a[3], b.descriptor, b.is_transposed);
 }
 
-/// Lets warpgroups and the copy engine see what this thread has stored in shared memory. A finished copy needs no such help.
+/// Lets warpgroups and the copy engine see what this thread has stored in shared memory. A finished
+/// copy needs no such help.
 inline void publish_to_warpgroups() { run<"fence.proxy.async.shared::cta;">(); }
 
 // The registers pass through these two, so that no use of them moves across.

@@ -21,7 +21,8 @@ struct TileStore {
       if (layout.column(0) == 0) by_elements();
     } else if (layout.has_tensor_cores()) {
       through_shared_memory();
-    } else if (layout.is_gpu() && out.covers(tile.extent) && out.has_aligned_rows(piece_alignment<Out>(layout.run))) {
+    } else if (layout.is_gpu() && out.covers(tile.extent) &&
+               out.has_aligned_rows(piece_alignment<Out>(layout.run))) {
       by_runs();
     } else {
       by_elements();
@@ -55,15 +56,18 @@ struct TileStore {
     });
   }
 
-  /// A tensor core leaves a lane only two neighbouring elements. So a warp puts eight rows together,
-  /// and then goes along them. That is a loop, which keeps a long `finish` in the cache of code.
+  /// A tensor core leaves a lane only two neighbouring elements. So a warp puts eight rows
+  /// together, and then goes along them. That is a loop, which keeps a long `finish` in the cache
+  /// of code.
   void through_shared_memory() const {
     const TileLayout& layout = tile.layout;
-    Element* const lines = shared_elements<Element>(layout.warps * 8 * pitch(), Area::slices) + layout.warp * 8 * pitch();
+    Element* const lines = shared_elements<Element>(layout.warps * 8 * pitch(), Area::slices) +
+                           layout.warp * 8 * pitch();
     group::barrier();  // A product may still be using the slices.
     unrolled(tile.rows(), [&](int row) {
       unrolled(tile.columns() / 2, [&](int pair) {
-        write_piece<2, Element>(&tile.at(row, 2 * pair), 2, lines + (layout.lane >> 2) * pitch() + layout.column(2 * pair));
+        write_piece<2, Element>(&tile.at(row, 2 * pair), 2,
+                                lines + (layout.lane >> 2) * pitch() + layout.column(2 * pair));
       });
       kiln_warp_barrier();
       const Window<Out> to = out.moved({0, layout.first_row_of_band(row / 2) + row % 2 * 8});
@@ -90,20 +94,24 @@ struct TileStore {
     constexpr int chunk = std::min<int>(16 / sizeof(Out), 8);
     constexpr int piece = std::min<int>(16 / sizeof(T), chunk);
     const int rounds = 8 * tile.extent.x / (warp_lanes * chunk);
-    const int at_once = std::min(rounds & -rounds, 16 / chunk);  // So that loads in `finish` overlap.
+    const int at_once =
+        std::min(rounds & -rounds, 16 / chunk);  // So that loads in `finish` overlap.
     KILN_DETAIL_ROLLED
     for (int first = 0; first < rounds; first += at_once) {
       Out results[16];
       unrolled(at_once * chunk / piece, [&](int index) {
-        const Index2D place = place_in_lines(first + index * piece / chunk, chunk) + Index2D{index * piece % chunk, 0};
+        const Index2D place = place_in_lines(first + index * piece / chunk, chunk) +
+                              Index2D{index * piece % chunk, 0};
         Element values[piece];
         read_piece<piece>(lines + place.y * pitch() + place.x, piece, values);
         unrolled(piece, [&](int x) {
-          results[index * piece + x] = static_cast<Out>(finish(values[x], to.corner + place + Index2D{x, 0}));
+          results[index * piece + x] =
+              static_cast<Out>(finish(values[x], to.corner + place + Index2D{x, 0}));
         });
       });
       unrolled(at_once, [&](int index) {
-        write_piece<chunk>(results + index * chunk, chunk, to.address(place_in_lines(first + index, chunk)));
+        write_piece<chunk>(results + index * chunk, chunk,
+                           to.address(place_in_lines(first + index, chunk)));
       });
     }
   }

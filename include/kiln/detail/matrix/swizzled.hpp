@@ -63,7 +63,8 @@ struct Swizzled {
   /// depth.
   void read(int lane, Index2D first, bool is_left, ptx::Word<In>* words) const {
     const auto quarter = [&](int number) {
-      const Index2D half = is_left ? Index2D{number >> 1, number & 1} : Index2D{number & 1, number >> 1};
+      const Index2D half =
+          is_left ? Index2D{number >> 1, number & 1} : Index2D{number & 1, number >> 1};
       return Index2D{half.x * ptx::depth_of<In> / 2, half.y * 8};
     };
     if constexpr (size < 8) {
@@ -80,7 +81,9 @@ struct Swizzled {
       };
       if constexpr (size == 1) {
         words[number] = 0;
-        unrolled(4, [&](int k) { words[number] |= ptx::load_byte(address_at((lane & 3) * 4 + k)) << 8 * k; });
+        unrolled(4, [&](int k) {
+          words[number] |= ptx::load_byte(address_at((lane & 3) * 4 + k)) << 8 * k;
+        });
       } else {
         words[number] = ptx::load<ptx::Word<In>>(address_at(lane & 3));
       }
@@ -88,14 +91,13 @@ struct Swizzled {
   }
 
   /// Whether a warpgroup can read it.
-  bool can_describe() const {
-    return along_depth ? size < 8 : size == 2 && extent.y % block == 0;
-  }
+  bool can_describe() const { return along_depth ? size < 8 : size == 2 && extent.y % block == 0; }
 
   /// From `first` on. Eight lines are 1024 bytes apart, and the top bits name this swizzle.
   ptx::Described describe(Index2D first) const {
     // Each field counts 16 bytes. The address stays apart, so that the rest is mostly a constant.
-    const int low = (address >> 4) + ((unswizzled(along_lines(first)) >> 4) + (lines() * block_bytes >> 4 << 16));
+    const int low = (address >> 4) +
+                    ((unswizzled(along_lines(first)) >> 4) + (lines() * block_bytes >> 4 << 16));
     const std::uint64_t high = swizzle_alignment >> 4 | 1U << 30;
     return {high << 32 | static_cast<std::uint32_t>(low), along_depth ? 0 : 1};
   }

@@ -67,9 +67,9 @@ enum class Area : std::uint8_t { own, slices, spilled_tile };
 
 template <class T>
 [[gnu::always_inline]] inline T* shared_elements(int count, Area area, int alignment = 16) {
-  return static_cast<T*>(kiln_view_address(
-      kiln_allocate_shared(static_cast<std::uint32_t>(count) * std::uint32_t{sizeof(T)},
-                           static_cast<std::uint32_t>(alignment), static_cast<std::uint32_t>(area))));
+  return static_cast<T*>(kiln_view_address(kiln_allocate_shared(
+      static_cast<std::uint32_t>(count) * std::uint32_t{sizeof(T)},
+      static_cast<std::uint32_t>(alignment), static_cast<std::uint32_t>(area))));
 }
 
 }  // namespace kiln::detail::matrix

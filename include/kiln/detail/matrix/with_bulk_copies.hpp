@@ -29,7 +29,8 @@ template <class In, class Sum>
 void multiply_with_bulk_copies(const Held<Sum>& sums, const MappedOperand& left,
                                const MappedOperand& right, int depth, const Steps& steps) {
   const Ring<Sum, In> ring(sums, left.along_depth, right.along_depth, steps.stages);
-  const int first_barrier = ptx::shared_address(shared_elements<std::uint64_t>(steps.stages, Area::own));
+  const int first_barrier =
+      ptx::shared_address(shared_elements<std::uint64_t>(steps.stages, Area::own));
   const auto arrivals = [&](int stage) {
     return ptx::ArrivalBarrier{first_barrier + stage * ptx::ArrivalBarrier::bytes};
   };

@@ -214,7 +214,8 @@ class Scheduler {
                                            [&](Value vector) { return in_lanes(vector, body); }));
     }
     // A row that was unrolled would leave LLVM's vectoriser only the columns, which need gathers.
-    const Attributes of_row{.unroll = plan_.shape[0] == plan_.threads ? Unroll::at_will : Unroll::never};
+    const Attributes of_row{.unroll =
+                                plan_.shape[0] == plan_.threads ? Unroll::at_will : Unroll::never};
     return highest_of_lanes(highest_over(build.i32(plan_.shape[2]), [&](Value z) {
       return highest_over(build.i32(plan_.shape[1]), [&](Value y) {
         return highest_over(

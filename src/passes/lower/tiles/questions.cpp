@@ -68,7 +68,9 @@ bool name_matrix_unit(Module& module, detail::MatrixUnit unit) {
   return answer<Op::matrix_unit>(module, {Type::i32, static_cast<std::uint64_t>(unit)});
 }
 
-bool give_up_on_unknowns(Module& module) { return answer<Op::is_known>(module, {Type::boolean, 0}); }
+bool give_up_on_unknowns(Module& module) {
+  return answer<Op::is_known>(module, {Type::boolean, 0});
+}
 
 bool place_shared_areas(Module& module) {
   return rewrite_functions_with<PlaceAreas>(module, is_one_of<Op::allocate_shared>, &module);

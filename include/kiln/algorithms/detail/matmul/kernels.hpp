@@ -1,4 +1,5 @@
-// The kernels of a matrix product. In a launch of groups, y is the part of the depth and z the batch.
+// The kernels of a matrix product. In a launch of groups, y is the part of the depth and z the
+// batch.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +25,8 @@ struct Factors {
   Operand<In> own_part(const View3D<const In>& side, int first) const {
     const int start = grid::index().y * part_depth;
     const int depth = std::min(part_depth, side.extent().x - start);
-    return {side.slice_z(grid::index().z).subview({start, 0}, {depth, side.extent().y}), {0, first}};
+    return {side.slice_z(grid::index().z).subview({start, 0}, {depth, side.extent().y}),
+            {0, first}};
   }
 };
 
@@ -57,7 +59,8 @@ struct Results {
   View3D<Sum> parts;
   Specialized<bool> is_split;
 
-  /// Calls `store` with this group's matrix, and what makes an element of it from a sum and a place.
+  /// Calls `store` with this group's matrix, and what makes an element of it from a sum and a
+  /// place.
   void with_own(const auto& store) const {
     const int batch = grid::index().z;
     if (is_split) {
@@ -102,21 +105,26 @@ void copy_chunk(Index3D place, View3D<const In> from, View3D<In> to) {
   write_piece<chunk>(elements, chunk, &to[{corner.x, corner.y, place.z}]);
 }
 
-inline bool runs_along_depth(const auto& side) { return Window{side.slice_z(0), {}}.runs_along_x(); }
+inline bool runs_along_depth(const auto& side) {
+  return Window{side.slice_z(0), {}}.runs_along_x();
+}
 
 /// Each of two groups of one warp describes an operand.
 template <class In>
 void write_maps(const Factors<In>& factors, View<ptx::TensorMap> maps, Index2D tile) {
   if (unit_of_device() != MatrixUnit::warpgroups) return;
-  const int draft = ptx::shared_address(shared_elements<ptx::TensorMap>(1, Area::own, alignof(ptx::TensorMap)));
+  const int draft =
+      ptx::shared_address(shared_elements<ptx::TensorMap>(1, Area::own, alignof(ptx::TensorMap)));
   const auto volume_of = [](const View3D<const In>& side, int breadth) {
     const bool along_depth = runs_along_depth(side);
     const View2D<const In> lines = along_depth ? side.slice_z(0) : side.slice_z(0).transposed();
     const std::uint64_t line_bytes = as_unsigned(lines.stride().y) * sizeof(In);
     const bool is_shared = side.stride().z == 0;
-    return ptx::MappedVolume{first_element<const In>(ViewAccess::origin(side)), sizeof(In),
+    return ptx::MappedVolume{first_element<const In>(ViewAccess::origin(side)),
+                             sizeof(In),
                              {lines.extent().x, lines.extent().y, is_shared ? 1 : side.extent().z},
-                             line_bytes, is_shared ? line_bytes : as_unsigned(side.stride().z) * sizeof(In),
+                             line_bytes,
+                             is_shared ? line_bytes : as_unsigned(side.stride().z) * sizeof(In),
                              along_depth ? breadth : Swizzled<In>::block};
   };
   const int side = grid::index().x;
@@ -141,7 +149,8 @@ inline constexpr bool suits_bulk_copies = suits_tensor_cores<Sum, In> && sizeof(
 
 template <class Sum, class In, class Results>
 void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D tiles,
-                    Specialized<TileShape> shape, View<const ptx::TensorMap> maps, Specialized<bool> has_maps) {
+                    Specialized<TileShape> shape, View<const ptx::TensorMap> maps,
+                    Specialized<bool> has_maps) {
   const TileLayout layout(std::min(unit_of_device(), static_cast<MatrixUnit>(shape->best_unit)),
                           shape->lanes);
   const Index2D tile = tile_of_group(tiles);
@@ -152,7 +161,8 @@ void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D 
   Sum values[most_held];
   Held<Sum> sums{layout, {shape->columns, shape->rows}, values};
   if (!layout.is_gpu()) {  // A core's tile is far larger, and lives in its caches.
-    sums.values = shared_elements<Sum>(shape->rows * shape->columns, Area::own, 64) + layout.thread();
+    sums.values =
+        shared_elements<Sum>(shape->rows * shape->columns, Area::own, 64) + layout.thread();
     sums.spacing = layout.threads();
   }
   sums.fill(0);
@@ -160,17 +170,19 @@ void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D 
   if (suits_bulk_copies<Sum, In> && has_maps && layout.unit == MatrixUnit::warpgroups) {
     const auto mapped = [&](int index, const View3D<const In>& side, int first) {
       const int plane = side.stride().z == 0 ? 0 : grid::index().z;
-      return MappedOperand{&maps[index], {grid::index().y * factors.part_depth, first, plane}, runs_along_depth(side)};
+      return MappedOperand{&maps[index],
+                           {grid::index().y * factors.part_depth, first, plane},
+                           runs_along_depth(side)};
     };
     if constexpr (suits_bulk_copies<Sum, In>) {
-      multiply_with_bulk_copies<In>(sums, mapped(0, factors.left, corner.y), mapped(1, factors.right, corner.x), depth, shape->steps);
+      multiply_with_bulk_copies<In>(sums, mapped(0, factors.left, corner.y),
+                                    mapped(1, factors.right, corner.x), depth, shape->steps);
     }
   } else {
     add_product<suits_tensor_cores<Sum, In>>(sums, left, right, depth, shape->steps);
   }
-  results.with_own([&](const auto& matrix, const auto& finish) {
-    store(sums, Window{matrix, corner}, finish);
-  });
+  results.with_own(
+      [&](const auto& matrix, const auto& finish) { store(sums, Window{matrix, corner}, finish); });
 }
 
 }  // namespace kiln::detail::matrix

@@ -34,13 +34,14 @@ struct TileShape {
 struct ThinShape {
   static constexpr int most_vectors = 4;
   static constexpr int most_in_piece = 8;
-  static constexpr int most_read = 64;  ///< By a thread, from a block, and the most sums that it has.
+  static constexpr int most_read =
+      64;  ///< By a thread, from a block, and the most sums that it has.
 
   std::int32_t across = 0, down = 0;
   std::int32_t piece = 1, pieces = 0, lines = 0;
   std::int32_t blocks = 1;  ///< Side by side. A processor's prefetching needs long runs of memory.
   std::int32_t vectors = 0;
-  std::int32_t along_depth = 0;     ///< Whether the matrix's memory runs that way.
+  std::int32_t along_depth = 0;    ///< Whether the matrix's memory runs that way.
   std::int32_t vector_pieces = 0;  ///< Whether the vectors can be read in the same pieces.
 
   /// What a group covers at once: the depth, and rows.
@@ -54,18 +55,18 @@ struct ThinShape {
 struct MatmulTuning {
   struct Choice {
     TileShape shape;
-    double rate;  ///< Multiply-adds in a nanosecond on one core, roughly.
+    double rate;       ///< Multiply-adds in a nanosecond on one core, roughly.
     int overhead = 0;  ///< What starting and storing a tile take, as so much more depth.
-    int fill = 1;  ///< How many groups a core needs at once for that rate.
+    int fill = 1;      ///< How many groups a core needs at once for that rate.
   };
 
   std::vector<Choice> tiles{};  ///< With none, each thread makes one element.
   int cores = 1;
-  double split_cost = 0;  ///< Of adding up the parts of a split depth, in nanoseconds.
-  double byte_cost = 0;   ///< And for each of their bytes.
+  double split_cost = 0;           ///< Of adding up the parts of a split depth, in nanoseconds.
+  double byte_cost = 0;            ///< And for each of their bytes.
   double least_time_for_maps = 0;  ///< Bulk copies are faster, but need a launch beforehand.
-  int thin_threads = 0;   ///< In a group.
-  int thin_groups = 0;    ///< Enough to fill the device.
+  int thin_threads = 0;            ///< In a group.
+  int thin_groups = 0;             ///< Enough to fill the device.
   bool is_gpu = false;
 };
 

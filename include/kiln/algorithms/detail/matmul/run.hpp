@@ -16,8 +16,8 @@ struct Batches {
   Region left, right, out;
 };
 
-/// Throws InvalidArgument unless their sizes fit. A vector is a row on the left, and a column on the
-/// right.
+/// Throws InvalidArgument unless their sizes fit. A vector is a row on the left, and a column on
+/// the right.
 Batches as_batches(const Job& job, const Region& left, const Region& right, const Region& out);
 
 template <class T>
@@ -40,10 +40,12 @@ template <class In>
 View3D<const In> prepared(Job& job, Region operand, MatmulPlan::Copy copy, std::int64_t batches) {
   if (copy != MatmulPlan::Copy::none) {
     const bool turns = copy == MatmulPlan::Copy::along_breadth;
-    const View3D<const In> from = view_of_batch<const In>(turns ? with_axes_swapped(operand) : operand);
+    const View3D<const In> from =
+        view_of_batch<const In>(turns ? with_axes_swapped(operand) : operand);
     const Index3D extent = from.extent();
     constexpr int line_unit = 16 / sizeof(In);
-    const Index3D padded{static_cast<std::int32_t>(count_of_parts(extent.x, line_unit) * line_unit), extent.y, extent.z};
+    const Index3D padded{static_cast<std::int32_t>(count_of_parts(extent.x, line_unit) * line_unit),
+                         extent.y, extent.z};
     const View3D<In> lines = job.scratch<In>(padded.size()).as_3d(padded);
     job.launch<copy_chunk<In>>(Index3D{padded.x / line_unit, padded.y, padded.z}, from, lines);
     const Region to = region_of(lines.subview({0, 0, 0}, extent));
@@ -57,11 +59,14 @@ template <class Sum, class In>
 constexpr Arithmetic arithmetic_of(bool allows_tf32) {
   if (!suits_tensor_cores<Sum, In>) return Arithmetic::widened;
   if (std::same_as<In, float>) return allows_tf32 ? Arithmetic::tf32 : Arithmetic::floats;
-  return NarrowFloat<In> ? Arithmetic::narrow_floats : Byte<In> ? Arithmetic::bytes : Arithmetic::doubles;
+  return NarrowFloat<In> ? Arithmetic::narrow_floats
+         : Byte<In>      ? Arithmetic::bytes
+                         : Arithmetic::doubles;
 }
 
 template <class In, class Out>
-using SumFor = std::conditional_t<std::same_as<Out, double> && !Byte<In>, double, SumOfProducts<In>>;
+using SumFor =
+    std::conditional_t<std::same_as<Out, double> && !Byte<In>, double, SumOfProducts<In>>;
 
 template <class Sum, class In, class Out, class Finish>
 void launch(Job& job, const MatmulPlan& plan, const Factors<In>& factors, const View3D<Out>& out,
@@ -85,9 +90,12 @@ void launch(Job& job, const MatmulPlan& plan, const Factors<In>& factors, const 
     const Groups groups{{tiles.size(), plan.parts, extent.z}, {plan.tile.lanes, plan.tile.warps}};
     const View<ptx::TensorMap> maps = job.scratch<ptx::TensorMap>(plan.has_maps ? 2 : 0);
     if constexpr (suits_bulk_copies<Sum, In>) {
-      if (plan.has_maps) job.launch<write_maps<In>>(Groups{2, warp_lanes}, factors, maps, Index2D{plan.tile.columns, plan.tile.rows});
+      if (plan.has_maps)
+        job.launch<write_maps<In>>(Groups{2, warp_lanes}, factors, maps,
+                                   Index2D{plan.tile.columns, plan.tile.rows});
     }
-    job.launch<multiply_tiles<Sum, In, Sink>>(groups, factors, results, tiles, plan.tile, maps, plan.has_maps);
+    job.launch<multiply_tiles<Sum, In, Sink>>(groups, factors, results, tiles, plan.tile, maps,
+                                              plan.has_maps);
   }
   if (plan.parts > 1) job.launch<add_parts<Sum, Sink>>(extent, results, plan.parts);
 }
@@ -99,16 +107,19 @@ void multiply(const Workspace& on, const Left& left, const Right& right, const T
   using In = ElementOf<Left>;
   using Out = typename Target::element_type;
   using Sum = SumFor<In, Out>;
-  using Place = std::conditional_t<rank_of<decltype(out.extent())> == 1, Index1D, decltype(out.extent())>;
+  using Place =
+      std::conditional_t<rank_of<decltype(out.extent())> == 1, Index1D, decltype(out.extent())>;
   constexpr int rank = rank_of<Place>;
   constexpr int left_rank = rank_of<decltype(left.extent())>;
   constexpr int right_rank = rank_of<decltype(right.extent())>;
   static_assert(Factor<In>, "matmul multiplies float, double, Half, BFloat16 and 8-bit integers");
   static_assert(std::same_as<In, ElementOf<Right>>, "the two sides of a product have one type");
   static_assert(!std::is_const_v<Out>, "an algorithm's output is const");
-  static_assert(rank == 1 ? left_rank + right_rank == 3 : std::min(left_rank, right_rank) >= 2 && std::max(left_rank, right_rank) == rank,
-                "matmul takes a matrix and a vector for a vector, two matrices for a matrix, or a "
-                "batch and a batch or matrix for a batch");
+  static_assert(
+      rank == 1 ? left_rank + right_rank == 3
+                : std::min(left_rank, right_rank) >= 2 && std::max(left_rank, right_rank) == rank,
+      "matmul takes a matrix and a vector for a vector, two matrices for a matrix, or a "
+      "batch and a batch or matrix for a batch");
   if constexpr (!std::invocable<const Function&, Sum>) check_callable<Function, Sum, Place>();
 
   Job::run(on, "matmul", [&](Job& job) {
@@ -116,13 +127,16 @@ void multiply(const Workspace& on, const Left& left, const Right& right, const T
     Batches given = as_batches(job, region_of(left), region_of(right), region_of(out));
     if (out.empty()) return;
     const Arithmetic arithmetic = arithmetic_of<Sum, In>(allows_tf32);
-    const MatmulPlan plan = plan_matmul(tuning ? *tuning : matmul_tuning_for(on.queue().device(), arithmetic),
-                                        arithmetic, given.left, given.right, given.out);
+    const MatmulPlan plan =
+        plan_matmul(tuning ? *tuning : matmul_tuning_for(on.queue().device(), arithmetic),
+                    arithmetic, given.left, given.right, given.out);
     if (plan.swaps) given = {given.right, given.left, with_axes_swapped(given.out)};
     const std::int64_t batches = given.out.extent.axes[2];
     const Factors<In> factors{prepared<In>(job, given.left, plan.left_copy, batches),
-                              prepared<In>(job, given.right, plan.right_copy, batches), plan.part_depth};
-    launch<Sum>(job, plan, factors, view_of_batch<Out>(given.out), Finisher<Function, rank>{function, plan.swaps});
+                              prepared<In>(job, given.right, plan.right_copy, batches),
+                              plan.part_depth};
+    launch<Sum>(job, plan, factors, view_of_batch<Out>(given.out),
+                Finisher<Function, rank>{function, plan.swaps});
   });
 }
 

@@ -5,7 +5,8 @@
 
 namespace kiln::detail::matrix {
 
-/// A thread's elements of a group's block. Each is numbered along a line of memory, and by its line.
+/// A thread's elements of a group's block. Each is numbered along a line of memory, and by its
+/// line.
 struct ThinShare {
   ThinShape shape;
   Index2D thread;  ///< Along memory, and across it.
@@ -22,8 +23,9 @@ struct ThinShare {
   Index2D place(Index2D own) const {
     const Index2D in_lines = turned(own);
     const int piece = shape.piece;
-    return turned({thread.x * piece + (in_lines.x / piece * shape.across * piece + in_lines.x % piece),
-                   thread.y + in_lines.y * shape.down});
+    return turned(
+        {thread.x * piece + (in_lines.x / piece * shape.across * piece + in_lines.x % piece),
+         thread.y + in_lines.y * shape.down});
   }
 };
 
@@ -45,13 +47,15 @@ void add_thin_block(const ThinShare& share, const Operand<In>& matrix, const Ope
   In a[ThinShape::most_read];
   unrolled(shape.lines * shape.pieces, [&](int index) {
     const Index2D own{index % shape.pieces * shape.piece, index / shape.pieces};
-    read_or_zero(matrix, share.place(share.turned(own)), shape.piece, is_inside, a + index * shape.piece);
+    read_or_zero(matrix, share.place(share.turned(own)), shape.piece, is_inside,
+                 a + index * shape.piece);
   });
   unrolled(shape.vectors, [&](int vector) {
     const int piece = shape.vector_pieces != 0 ? shape.piece : 1;
     In b[ThinShape::most_read];
     unrolled(count.x / piece, [&](int index) {
-      read_or_zero(vectors, {share.place({index * piece, 0}).x, vector}, piece, is_inside, b + index * piece);
+      read_or_zero(vectors, {share.place({index * piece, 0}).x, vector}, piece, is_inside,
+                   b + index * piece);
     });
     unrolled(count.x * count.y, [&](int index) {
       const Index2D own = share.turned({index % in_line, index / in_line});
@@ -62,7 +66,8 @@ void add_thin_block(const ThinShare& share, const Operand<In>& matrix, const Ope
 }
 
 template <class Sum, class In, class Results>
-void multiply_thin(const Factors<In>& factors, const Results& results, Specialized<ThinShape> shape) {
+void multiply_thin(const Factors<In>& factors, const Results& results,
+                   Specialized<ThinShape> shape) {
   const ThinShare share{shape, {group::index().x, group::index().y}};
   const Index2D block = shape->block();
   const int rows = shape->rows();
@@ -79,7 +84,8 @@ void multiply_thin(const Factors<In>& factors, const Results& results, Specializ
   const auto each_sum = [&](int first, const auto& body) {
     unrolled(count, [&](int index) {
       const int row = first + share.place({0, index / shape->vectors}).y;
-      body(sums[index], lines[share.turned(share.thread).x * pitch + index % shape->vectors * rows + row]);
+      body(sums[index],
+           lines[share.turned(share.thread).x * pitch + index % shape->vectors * rows + row]);
     });
   };
   const auto save = [](const Sum& sum, Sum& saved) { saved = sum; };
@@ -107,9 +113,11 @@ void multiply_thin(const Factors<In>& factors, const Results& results, Specializ
   if (has_one_block) each_sum(0, save);
   group::barrier();
   KILN_DETAIL_ROLLED
-  for (int index = group::linear_index(); index < rows * shape->vectors; index += shape->across * shape->down) {
+  for (int index = group::linear_index(); index < rows * shape->vectors;
+       index += shape->across * shape->down) {
     Sum sum{};
-    for (int line = 0; line < sharers; ++line) sum = plus_product(sum, lines[line * pitch + index], Sum{1});
+    for (int line = 0; line < sharers; ++line)
+      sum = plus_product(sum, lines[line * pitch + index], Sum{1});
     const Index2D place{index / rows, first_row + index % rows};
     results.with_own([&]<class Out>(const View2D<Out>& out, const auto& finish) {
       if (place.y < out.extent().y) out[place] = static_cast<Out>(finish(sum, place));
