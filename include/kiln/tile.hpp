@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kiln/detail/matrix/early_copy.hpp"
 #include "kiln/detail/matrix/product.hpp"
 #include "kiln/detail/matrix/store.hpp"
 #include "kiln/kernel/warp.hpp"
@@ -30,72 +31,22 @@ class Panel {
  public:
   /// `corner` is the window's first column and row in the matrix.
   explicit Panel(View2D<const T> matrix, Index2D corner = {0, 0})
-      : window_{matrix, corner}, copy_{0, {Columns, Rows}, window_.runs_along_x()} {
-    namespace matrix_detail = detail::matrix;
-    if (!is_copied()) return;
-    copy_.address = detail::ptx::shared_address(matrix_detail::shared_elements<char>(
-        copy_.bytes(), matrix_detail::Area::own, matrix_detail::swizzle_alignment));
-    arrivals_.address = detail::ptx::shared_address(
-        matrix_detail::shared_elements<char>(arrivals_.bytes, matrix_detail::Area::own));
-    if (group::linear_index() == 0) arrivals_.create(static_cast<int>(group::size().size()));
-    fetch();
-  }
-
-  Panel(const Panel&) = delete;
-  Panel& operator=(const Panel&) = delete;
-
-  ~Panel() {
-    if (!is_copied()) return;
-    arrivals_.wait(phase_);
-    group::barrier();
-    if (group::linear_index() == 0) arrivals_.destroy();
-  }
+      : window_{matrix, corner}, copy_(window_, {Columns, Rows}) {}
 
   /// Moves the window. Call it as soon as the old place is done with, so that the copy has time.
   void move_to(Index2D corner) {
     window_.corner = corner;
-    if (!is_copied()) return;
-    arrivals_.wait(phase_);
-    phase_ ^= 1;
-    fetch();
+    copy_.replace(window_);
   }
 
  private:
   template <class, int, int>
   friend class Tile;
 
-  static bool is_copied() {
-    return detail::matrix::NarrowFloat<T> &&
-           detail::matrix::unit_of_device() >= detail::MatrixUnit::warps;
-  }
-
-  void fetch() const {
-    group::barrier();
-    copy_.fetch(detail::matrix::TileLayout(detail::matrix::unit_of_device()), window_);
-    arrivals_.arrive();
-  }
-
-  /// Waits for it.
-  const detail::matrix::Swizzled<T>& copy() const {
-    arrivals_.wait(phase_);
-    return copy_;
-  }
-
-  /// With nothing past the window's far edges.
-  detail::matrix::Operand<T> operand() const {
-    const auto end = [](int corner, int size, int extent) {
-      return std::clamp<std::int64_t>(std::int64_t{corner} + size, 0, extent);
-    };
-    const auto& [matrix, corner] = window_;
-    return {matrix.subview({0, 0}, {end(corner.x, Columns, matrix.extent().x),
-                                    end(corner.y, Rows, matrix.extent().y)}),
-            corner};
-  }
+  detail::matrix::Operand<T> operand() const { return window_.cut_after({Columns, Rows}); }
 
   detail::matrix::Operand<T> window_;
-  detail::matrix::Swizzled<T> copy_;
-  detail::ptx::ArrivalBarrier arrivals_;
-  int phase_ = 0;
+  detail::matrix::EarlyCopy<T> copy_;
 };
 
 /// A matrix whose elements are spread over the registers of a group's threads. The group has whole
@@ -129,8 +80,8 @@ class Tile {
 
   // Only the elements that this thread has are copied.
   Tile(const Tile& other) { *this = other; }
-  Tile& operator=(
-      const Tile& other) {  // NOLINT(bugprone-unhandled-self-assignment): it is harmless.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it would copy each element to itself.
+  Tile& operator=(const Tile& other) {
     held().layout.repeat(held().size(), [&](int index) { values_[index] = other.values_[index]; });
     return *this;
   }
@@ -150,8 +101,7 @@ class Tile {
   /// Gives them back, where the matrix has room. Other threads see them after a barrier.
   template <class To>
   void store(const View2D<To>& matrix, Index2D corner = {0, 0}) const {
-    detail::matrix::store(held(), detail::matrix::Window<To>{matrix, corner},
-                          [](T value, Index2D /*place*/) { return value; });
+    detail::matrix::store(held(), detail::matrix::Window<To>{matrix, corner});
   }
 
   /// Adds this tile's part of the product of two matrices, which is from the column and row of
@@ -171,7 +121,7 @@ class Tile {
   template <class In, int Depth>
   void multiply_add(const Panel<In, Rows, Depth>& left, const Panel<In, Depth, Columns>& right) {
     if constexpr (takes_copies<In>) {
-      if (right.is_copied()) return add_product_of_copies(left.copy(), right.copy());
+      if (right.copy_.exists()) return add_product_of_copies(left.copy_.wait(), right.copy_.wait());
     }
     add_product<In>(left.operand(), right.operand().transposed(), Depth);
   }
@@ -179,19 +129,11 @@ class Tile {
   /// Adds the product of a tile and a panel.
   template <class In, int Depth>
   void multiply_add(const Tile<In, Rows, Depth>& left, const Panel<In, Depth, Columns>& right) {
-    namespace matrix = detail::matrix;
     if constexpr (takes_copies<In>) {
-      if (right.is_copied())
-        return add_product_of_copies(matrix::HeldOperand<In>{left.held()}, right.copy());
+      const detail::matrix::HeldOperand<In> in_registers{left.held()};
+      if (right.copy_.exists()) return add_product_of_copies(in_registers, right.copy_.wait());
     }
-    const std::uint64_t handle = kiln_allocate_shared(
-        Rows * Depth * sizeof(In), 16, static_cast<std::uint32_t>(matrix::Area::spilled_tile));
-    const auto spilled =
-        detail::ViewAccess::make<View<In>>({handle, 0}, Rows * Depth).as_2d({Depth, Rows});
-    group::barrier();
-    left.store(spilled);
-    group::barrier();
-    add_product<In>({spilled, {0, 0}}, right.operand().transposed(), Depth);
+    add_product<In>(detail::matrix::spill(left.held()), right.operand().transposed(), Depth);
   }
 
   /// The fold of each row by `op`, which must be associative and commutative.
@@ -200,17 +142,7 @@ class Tile {
     kiln_require(warp::size() >= 32, "reducing rows needs warps of 32 threads, not {0}",
                  warp::size(), 0);
     Tile<T, Rows, 1> folds;
-    const detail::matrix::TileLayout layout = held().layout;
-    layout.repeat(held().rows(), [&](int row) {
-      T fold = held().at(row, 0);
-      layout.repeat(held().columns() - 1,
-                    [&](int column) { fold = op(fold, held().at(row, column + 1)); });
-      const int steps = Columns == 1 ? 0 : std::countr_zero(static_cast<unsigned>(layout.across));
-      detail::matrix::unrolled(steps, [&](int step) {
-        fold = op(fold, warp::shuffle_xor(fold, layout.lane_step << step));
-      });
-      folds.values_[row] = fold;
-    });
+    held().reduce_rows(op, folds.held());
     return folds;
   }
 

@@ -1,5 +1,6 @@
 // The shapes of a matrix product's tiles, for each kind of device.
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <iterator>
 #include <string_view>
@@ -29,7 +30,7 @@ Choices by_warpgroups() {
   constexpr MatrixUnit unit = MatrixUnit::warpgroups;
   return {{shape(unit, 128, 256, 8, {.stages = 4}), 3290, 530, 1},
           {shape(unit, 128, 128, 8, {.stages = 6}), 2400, 400, 1},
-          {shape(unit, 64, 128, 4, {.stages = 4}), 1800, 300, 1},
+          {shape(unit, 64, 128, 4, {.stages = 4}), 1800, 300, 2},
           {shape(unit, 64, 64, 4, {.stages = 4}), 1250, 250, 2}};
 }
 
@@ -43,8 +44,8 @@ Choices by_warps() {
 /// For few rows, where memory is the limit.
 Choices by_few_warps() {
   constexpr MatrixUnit unit = MatrixUnit::warps;
-  return {{shape(unit, 32, 64, 2, {.stages = 4}), 700, 150, 3},
-          {shape(unit, 16, 64, 1, {.stages = 4}), 400, 150, 4}};
+  return {{shape(unit, 32, 64, 2, {.stages = 4}), 850, 150, 3},
+          {shape(unit, 16, 64, 1, {.stages = 4}), 500, 150, 4}};
 }
 
 Choices of_doubles(MatrixUnit unit) {
@@ -139,12 +140,15 @@ MatmulTuning for_gpu(const Device& device, Arithmetic arithmetic) {
   // WebGPU does not tell how many cores a device has.
   const int cores =
       is_hardware && device.backend() == Backend::webgpu ? 64 : device.properties().compute_units;
+  // A thread of a thin product may need 256 bytes of shared memory, and a little more.
+  const int thin_threads = static_cast<int>(std::min<std::uint64_t>(
+      std::bit_floor(as_unsigned(device.properties().shared_bytes_per_group) / 384), 128));
   return {.tiles = is_hardware ? on_gpu(device, arithmetic) : in_software(),
           .cores = cores,
           .split_cost = 3000,
           .byte_cost = 0.001,
           .least_time_for_maps = 40'000,
-          .thin_threads = 128,
+          .thin_threads = thin_threads,
           .thin_groups = 8 * cores,
           .is_gpu = true};
 }

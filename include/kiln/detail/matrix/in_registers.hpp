@@ -41,7 +41,7 @@ class SliceMover {
   void write(const In* pieces, Sum* slice) const {
     each_piece([&](int index, Index2D place) {
       Sum wide[piece];
-      unrolled(piece, [&](int x) { wide[x] = static_cast<Sum>(pieces[index * piece + x]); });
+      unrolled(piece, [&](int x) { wide[x] = widened<Sum>(pieces[index * piece + x]); });
       if (!along_depth_) return write_piece<piece>(wide, piece, slice + place.y * pitch_ + place.x);
       unrolled(piece, [&](int x) { slice[(place.x + x) * pitch_ + place.y] = wide[x]; });
     });

@@ -37,19 +37,19 @@ struct PackedSlice {
     if (along_depth || !operand.runs_along_x()) {
       for (int y = layout.warp; y < inner.y; y += layout.warps) {
         for (int x = 0; x < inner.x; x += layout.lanes)
-          *target(x, y) = static_cast<Sum>(*from.address({x + layout.lane, y}));
+          *target(x, y) = widened<Sum>(*from.address({x + layout.lane, y}));
       }
     } else {  // Each lane walks along memory, which the vectoriser does by transposing squares.
       for (int x = layout.warp * layout.lanes; x < inner.x; x += layout.threads()) {
         const In* own = from.address({x + layout.lane, 0});
         for (int y = 0; y < inner.y; ++y)
-          *target(x, y) = static_cast<Sum>(own[y * std::int64_t{from.matrix.stride().y}]);
+          *target(x, y) = widened<Sum>(own[y * std::int64_t{from.matrix.stride().y}]);
       }
     }
     if (inner == size) return;
     for (int y = layout.warp; y < size.y; y += layout.warps) {
       for (int x = y < inner.y ? inner.x : 0; x < size.x; x += layout.lanes)
-        *target(x, y) = static_cast<Sum>(from[{x + layout.lane, y}]);
+        *target(x, y) = widened<Sum>(from[{x + layout.lane, y}]);
     }
   }
 };

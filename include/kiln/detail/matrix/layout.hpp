@@ -11,10 +11,13 @@
 //   | warps, warpgroups | 4            | 2   | 2, which are 8 apart      |
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "kiln/detail/matrix/operand.hpp"
 #include "kiln/kernel/group.hpp"
+#include "kiln/kernel/warp.hpp"
 
 namespace kiln::detail::matrix {
 
@@ -107,6 +110,19 @@ struct Held {
   /// Calls `body` with each of the thread's own rows and columns.
   void each(const auto& body) const {
     layout.repeat(size(), [&](int index) { body(index / columns(), index % columns()); });
+  }
+
+  /// Folds each row into a tile of one column.
+  void reduce_rows(const auto& op, const Held<std::remove_const_t<T>>& folds) const {
+    const int exchanges = is_column() ? 0 : std::countr_zero(static_cast<unsigned>(layout.across));
+    layout.repeat(rows(), [&](int row) {
+      std::remove_const_t<T> fold = at(row, 0);
+      layout.repeat(columns() - 1, [&](int column) { fold = op(fold, at(row, column + 1)); });
+      unrolled(exchanges, [&](int step) {
+        fold = op(fold, kiln::warp::shuffle_xor(fold, layout.lane_step << step));
+      });
+      folds.at(row, 0) = fold;
+    });
   }
 
   void fill(const T& value) const {

@@ -1,6 +1,7 @@
 // One side of a product, as the matrix units read it.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -22,6 +23,11 @@ concept Factor = NarrowFloat<T> || Byte<T> || std::same_as<T, float> || std::sam
 template <class T>
 using SumOfProducts =
     std::conditional_t<NarrowFloat<T>, float, std::conditional_t<Byte<T>, int, T>>;
+
+template <class Sum>
+Sum widened(Factor auto number) {
+  return static_cast<Sum>(number);
+}
 
 /// A sum of integers wraps, as it does in a tensor core.
 template <class Sum>
@@ -67,6 +73,16 @@ struct Window {
   }
 
   Window moved(Index2D step) const { return {matrix, corner + step}; }
+
+  /// With nothing of the matrix past a rectangle at its corner.
+  Window cut_after(Index2D extent) const {
+    const auto end = [](int first, int size, int limit) {
+      return std::clamp<std::int64_t>(std::int64_t{first} + size, 0, limit);
+    };
+    return {matrix.subview({0, 0}, {end(corner.x, extent.x, matrix.extent().x),
+                                    end(corner.y, extent.y, matrix.extent().y)}),
+            corner};
+  }
 
   /// Whether memory runs along x. It is a constant, and says so if memory runs along neither axis.
   /// Ask it of a window that no such answer has chosen, since all are given at once.

@@ -33,8 +33,7 @@ void add_product(const Held<Sum>& sums, const Operand<In>& left, const Operand<I
     const Index2D place = sums.place(row, column);
     Sum& sum = sums.at(row, column);
     for (int k = 0; k < depth; ++k) {
-      sum = plus_product(sum, static_cast<Sum>(left[{k, place.y}]),
-                         static_cast<Sum>(right[{k, place.x}]));
+      sum = plus_product(sum, widened<Sum>(left[{k, place.y}]), widened<Sum>(right[{k, place.x}]));
     }
   }
 }

@@ -134,4 +134,23 @@ void store(const Held<T>& tile, const Window<Out>& out, const Finish& finish) {
   TileStore<T, Out, Finish>{tile, out, finish}.run();
 }
 
+template <class T, class Out>
+void store(const Held<T>& tile, const Window<Out>& out) {
+  store(tile, out, [](T value, Index2D /*place*/) { return value; });
+}
+
+/// A copy of the tile in shared memory, from which any thread can read any element.
+template <class T>
+Operand<T> spill(const Held<const T>& tile) {
+  const std::int64_t size = tile.extent.size();
+  const std::uint64_t handle =
+      kiln_allocate_shared(static_cast<std::uint32_t>(size * sizeof(T)), 16,
+                           static_cast<std::uint32_t>(Area::spilled_tile));
+  const View2D<T> copy = ViewAccess::make<View<T>>({handle, 0}, size).as_2d(tile.extent);
+  group::barrier();
+  store(tile, Window<T>{copy, {0, 0}});
+  group::barrier();
+  return {copy, {0, 0}};
+}
+
 }  // namespace kiln::detail::matrix

@@ -5,14 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "kiln/detail/loop_hints.hpp"
 #include "kiln/detail/matrix/intrinsics.hpp"
-
-// For a loop whose count depends on the data, which a driver would only make longer.
-#if defined(__clang__)
-#define KILN_DETAIL_ROLLED _Pragma("clang loop unroll(disable)")
-#else
-#define KILN_DETAIL_ROLLED
-#endif
 
 namespace kiln::detail::matrix {
 

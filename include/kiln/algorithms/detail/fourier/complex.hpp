@@ -97,8 +97,8 @@ class Circle {
   template <class T>
   constexpr Complex<T> root(std::int32_t k) const {
     // Near a tie either quarter will do.
-    const auto quarters = static_cast<std::uint32_t>(
-        static_cast<std::int32_t>(static_cast<float>(k) * quarters_in_point_ + 0.5F));
+    const float past_nearest = static_cast<float>(k) * quarters_in_point_ + 0.5F;
+    const auto quarters = static_cast<std::uint32_t>(static_cast<std::int32_t>(past_nearest));
     const auto rest = static_cast<std::int32_t>(4U * k - quarters * points_);
     return clockwise(quarters, static_cast<T>(rest) * step_.as<T>());
   }

@@ -79,8 +79,8 @@ template <class Sum, class In, class Results>
 void multiply_elements(Index3D place, const Factors<In>& factors, const Results& results) {
   Sum sum{};
   for (int k = 0; k < factors.left.extent().x; ++k) {
-    sum = plus_product(sum, static_cast<Sum>(factors.left[{k, place.y, place.z}]),
-                       static_cast<Sum>(factors.right[{k, place.x, place.z}]));
+    sum = plus_product(sum, widened<Sum>(factors.left[{k, place.y, place.z}]),
+                       widened<Sum>(factors.right[{k, place.x, place.z}]));
   }
   results.store(place, sum);
 }

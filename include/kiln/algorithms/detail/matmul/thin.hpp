@@ -60,7 +60,7 @@ void add_thin_block(const ThinShare& share, const Operand<In>& matrix, const Ope
     unrolled(count.x * count.y, [&](int index) {
       const Index2D own = share.turned({index % in_line, index / in_line});
       Sum& sum = sums[own.y * shape.vectors + vector];
-      sum = plus_product(sum, static_cast<Sum>(a[index]), static_cast<Sum>(b[own.x]));
+      sum = plus_product(sum, widened<Sum>(a[index]), widened<Sum>(b[own.x]));
     });
   });
 }

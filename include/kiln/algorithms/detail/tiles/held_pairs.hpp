@@ -7,15 +7,7 @@
 #include "kiln/algorithms/detail/pairs.hpp"
 #include "kiln/algorithms/detail/search.hpp"
 #include "kiln/algorithms/detail/tiles/tile.hpp"
-
-// Either comes before a loop. Other compilers, which never see a kernel launched, would warn.
-#if defined(__clang__)
-#define KILN_DETAIL_UNROLLED _Pragma("unroll")
-#define KILN_DETAIL_ROLLED _Pragma("nounroll")
-#else
-#define KILN_DETAIL_UNROLLED
-#define KILN_DETAIL_ROLLED
-#endif
+#include "kiln/detail/loop_hints.hpp"
 
 namespace kiln::detail::tiles {
 
