@@ -31,7 +31,7 @@ class Panel {
  public:
   /// `corner` is the window's first column and row in the matrix.
   explicit Panel(View2D<const T> matrix, Index2D corner = {0, 0})
-      : window_{matrix, corner}, copy_(window_, {Columns, Rows}) {}
+      : window_{matrix, corner}, copy_{window_, {Columns, Rows}} {}
 
   /// Moves the window. Call it as soon as the old place is done with, so that the copy has time.
   void move_to(Index2D corner) {

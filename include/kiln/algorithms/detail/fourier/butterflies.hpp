@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "kiln/algorithms/detail/fourier/complex.hpp"
+#include "kiln/detail/loop_hints.hpp"
 
 namespace kiln::detail::fourier {
 
@@ -59,19 +60,19 @@ template <int rows, int columns, class T>
   constexpr int radix = rows * columns;
   constexpr bool is_coprime = std::gcd(rows, columns) == 1;
   Complex<T> table[rows][columns];
-#pragma unroll
+  KILN_DETAIL_UNROLLED
   for (int x = 0; x < columns; ++x) {
     Complex<T> column[rows];
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int y = 0; y < rows; ++y)
       column[y] = values[(y * columns + (is_coprime ? x * rows : x)) % radix];
     butterfly<rows>(column);
-#pragma unroll
+    KILN_DETAIL_UNROLLED
     for (int y = 0; y < rows; ++y) table[y][x] = turned<radix>(column[y], is_coprime ? 0 : x * y);
   }
-#pragma unroll
+  KILN_DETAIL_UNROLLED
   for (int y = 0; y < rows; ++y) butterfly<columns>(table[y]);
-#pragma unroll
+  KILN_DETAIL_UNROLLED
   for (int k = 0; k < radix; ++k) values[k] = table[k % rows][is_coprime ? k % columns : k / rows];
 }
 

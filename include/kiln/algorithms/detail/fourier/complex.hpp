@@ -6,6 +6,8 @@
 #include <numbers>
 #include <type_traits>
 
+#include "kiln/detail/loop_hints.hpp"
+
 namespace kiln::detail::fourier {
 
 /// It has std::complex's layout, and a product that spends nothing on infinities.
@@ -67,7 +69,7 @@ constexpr T taylor_series(T square) {
     return all;
   }();
   T sum = coefficients[terms - 1];
-#pragma unroll
+  KILN_DETAIL_UNROLLED
   for (int term = terms - 2; term >= 0; --term) sum = sum * square + coefficients[term];
   return sum;
 }
