@@ -30,8 +30,7 @@ class Panel {
 
  public:
   /// `corner` is the window's first column and row in the matrix.
-  explicit Panel(View2D<const T> matrix, Index2D corner = {0, 0})
-      : window_{matrix, corner}, copy_{window_, {Columns, Rows}} {}
+  explicit Panel(View2D<const T> matrix, Index2D corner = {0, 0}) : window_{matrix, corner} {}
 
   /// Moves the window. Call it as soon as the old place is done with, so that the copy has time.
   void move_to(Index2D corner) {
@@ -46,7 +45,7 @@ class Panel {
   detail::matrix::Operand<T> operand() const { return window_.cut_after({Columns, Rows}); }
 
   detail::matrix::Operand<T> window_;
-  detail::matrix::EarlyCopy<T> copy_;
+  detail::matrix::EarlyCopy<T> copy_{window_, {Columns, Rows}};
 };
 
 /// A matrix whose elements are spread over the registers of a group's threads. The group has whole
