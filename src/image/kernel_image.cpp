@@ -95,6 +95,7 @@ std::string encode(const KernelTable& table) {
     out.number(kernel.needs.features);
     out.number(kernel.needs.shared_bytes);
     out.number(kernel.needs.shared_array_bytes);
+    out.number(kernel.needs.specialized_values ? 1 : 0);
   });
   out.text(table.builtins);
   out.list(table.ready_made, [&](const ReadyMade& code) {
@@ -146,7 +147,7 @@ KernelTable decode_table(std::string_view bytes) {
                              text(),
                              LanguageUse::from_bits(in.word()),
                              in.word(),
-                             {in.word(), in.number(), in.number()}});
+                             {in.word(), in.number(), in.number(), in.flag()}});
   });
   table.builtins = text();
   in.list([&] { table.ready_made.push_back({text(), text()}); });

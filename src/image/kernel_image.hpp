@@ -90,6 +90,8 @@ struct DeviceNeeds {
   std::uint32_t features = 0;            ///< A bit for each kiln::Feature.
   std::uint64_t shared_bytes = 0;        ///< With padding.
   std::uint64_t shared_array_bytes = 0;  ///< Without.
+  /// Whether arguments decide the size of its tiles, so that it has no general variant.
+  bool specialized_values = false;
 
   bool operator==(const DeviceNeeds&) const = default;
 };

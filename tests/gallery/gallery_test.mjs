@@ -115,7 +115,7 @@ testPage('the_index_shows_its_pictures_and_leads_to_each_page', '', {}, async ({
   await page.waitForLoadState();
   await page.$$eval('img', (images) => Promise.all(images.map((image) => image.decode())));
   const links = await page.$$eval('a.card', (cards) => cards.map((card) => card.getAttribute('href')));
-  assert.equal(links.length, 6);
+  assert.equal(links.length, 7);
   for (const link of links) assert.ok((await fetch(new URL(`${link}`, page.url()))).ok);
 });
 

@@ -39,9 +39,10 @@ TEST_F(Inspect, TellsInstancesOfATemplateApartByTheirTypes) {
 }
 
 TEST_F(Inspect, ShowsTilesOnTheBestUnitOfEachGpu) {
-  ASSERT_THAT(run("kilnc $CXX -c tiles.cpp"), succeeds_with(""));
+  ASSERT_THAT(run("kilnc $CXX -c matrix_tiles.cpp"), succeeds_with(""));
   const auto ptx_for = [&](const std::string& architecture) {
-    return inspect("tiles.o --kernel square --group 128 --backend cuda --arch " + architecture);
+    return inspect("matrix_tiles.o --kernel square --group 128 --backend cuda --arch " +
+                   architecture);
   };
   EXPECT_THAT(ptx_for("sm_75"), AllOf(succeeds_with("fma.rn.f32"), Not(succeeds_with("mma"))));
   EXPECT_THAT(ptx_for("sm_80"), AllOf(succeeds_with("mma.sync"), succeeds_with("cp.async")));

@@ -107,7 +107,7 @@ LaunchShape KernelCache::within_bound(const LaunchShape& shape, const Registered
 }
 
 bool KernelCache::take_room(const RegisteredKernel& kernel, Variants& known, Detail detail) const {
-  if (detail <= coarsest_) return true;
+  if (detail <= coarsest_ || kernel.image.needs.specialized_values) return true;
   const int most = detail == Detail::values ? settings_.max_variants
                                             : std::min(settings_.max_variants, most_fallbacks);
   int& count = known.count_by_detail.at(static_cast<std::size_t>(detail));

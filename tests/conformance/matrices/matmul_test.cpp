@@ -251,6 +251,15 @@ TEST_P(Matmul, CanBeRecorded) {
   EXPECT_TRUE(out.are(product_of(left, right)));
 }
 
+TEST_P(Matmul, GoPastTheBoundOnVariants) {
+  KILN_SLOW_IN_SOFTWARE_IF(true);
+  gpu = context.create_accelerator(GetParam(), {.max_variants = 1});
+  for (const Placing placing : {by_rows, by_columns}) {
+    expect_product<float, float>({37, 70, 45, by_rows, placing});
+    expect_product<float, float>({1, 72, 300, by_rows, placing});
+  }
+}
+
 TEST_P(Matmul, RefuseSizesThatDoNotFit) {
   const auto refuses = [&](Index3D left, Index3D right, Index3D out, const char* reason) {
     auto a = gpu.allocate<float>(left), b = gpu.allocate<float>(right),

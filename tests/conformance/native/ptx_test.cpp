@@ -45,7 +45,8 @@ void expect_to_assemble(std::string KernelImage::* form, int one_in = 1) {
       try {
         EXPECT_EQ(ptxas_errors(ptx_of(image, image.*form)), "") << image.name;
       } catch (const UnsupportedFeature& error) {
-        EXPECT_TRUE(image.name.starts_with(past_limits)) << error.what();
+        EXPECT_TRUE(image.name.starts_with(past_limits) || image.needs.specialized_values)
+            << error.what();
       }
     }
   });

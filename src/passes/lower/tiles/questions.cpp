@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "kiln/error.hpp"
 #include "passes/rewriter.hpp"
-#include "support/internal_error.hpp"
 
 namespace kiln::passes {
 
@@ -42,8 +42,11 @@ class PlaceAreas final : public Rewriter {
     if (instruction.op != Op::allocate_shared) return void(copy(instruction));
     const auto number = [&](std::size_t index) {
       const auto constant = source.constant(instruction.operands[index]);
-      ensure(constant.has_value(), "a shared area's size is a constant");
-      return static_cast<std::uint32_t>(constant.value_or(Constant{}).bits);
+      if (!constant) {
+        throw UnsupportedFeature(
+            "the kernel's tiles get their sizes from a launch, so it has no code without one");
+      }
+      return static_cast<std::uint32_t>(constant->bits);
     };
     const VariableId id = variable_of(number(2));
     Variable& variable = module_.variables[id];
