@@ -111,10 +111,7 @@ recipe_matmul_cpu() {
 }
 
 benchmark matmul-wasm "" "" "matrix products on wasm, beside Eigen's, in headless Chromium"
-recipe_matmul_wasm() {
-  # Eigen has no vectors of Wasm's, but Emscripten translates those of SSE.
-  run_in_page "$sources/matmul/wasm.cpp" -O3 -msimd128 -msse2 -isystem /usr/include/eigen3
-}
+recipe_matmul_wasm() { run_in_page "$sources/matmul/wasm.cpp" -O3 -msimd128 -isystem /usr/include/eigen3; }
 
 benchmark fft "--arch --output" "" "Fourier transforms on cuda, beside cuFFT"
 recipe_fft() {
