@@ -180,6 +180,7 @@ class Tile {
   template <class Left, class In>
   void add_product_of_copies(const Left& left, const detail::matrix::Swizzled<In>& right) {
     const detail::matrix::SliceProduct<T, In, Left> product{held(), left, right.transposed()};
+    detail::ptx::go_on_together(product.sums.layout.threads());
     product.start();
     product.finish();
   }

@@ -117,6 +117,7 @@ void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes
     for (std::int64_t parts = 1; parts <= most_parts; parts += 1 + parts / 8) {
       MatmulPlan tried = plan;
       tried.tile = shape;
+      tried.mapping_groups = tuning.cores * fill;
       split(tried, sizes.depth, parts, part_unit);
       const std::int64_t rounds =
           std::max<std::int64_t>(count_of_parts(tiles * tried.parts, tuning.cores), fill);
@@ -138,9 +139,9 @@ void plan_tiles(MatmulPlan& plan, const MatmulTuning& tuning, const Sizes& sizes
   // A short depth needs a short ring, which leaves room for more groups.
   if (std::int32_t& stages = plan.tile.steps.stages; stages > 2 && plan.part_depth <= short_depth)
     stages = 2;
-  plan.has_maps = plan.part_depth > short_depth &&
-                  static_cast<MatrixUnit>(plan.tile.best_unit) == MatrixUnit::warpgroups &&
-                  least >= tuning.least_time_for_maps;
+  if (plan.part_depth <= short_depth || least < tuning.least_time_for_maps ||
+      static_cast<MatrixUnit>(plan.tile.best_unit) != MatrixUnit::warpgroups)
+    plan.mapping_groups = 0;
 }
 
 Copy copy_for_tiles(const Region& operand, Arithmetic arithmetic, MatrixUnit unit) {
@@ -188,7 +189,7 @@ MatmulPlan plan_matmul(const MatmulTuning& tuning, Arithmetic arithmetic, Region
     return plan;
   }
   plan_tiles(plan, tuning, sizes);
-  plan.has_maps &= arithmetic != Arithmetic::doubles;
+  if (arithmetic == Arithmetic::doubles) plan.mapping_groups = 0;
   // A copy pays where each element is read several times, and tensor cores are very slow without.
   const auto unit = static_cast<MatrixUnit>(plan.tile.best_unit);
   constexpr std::int64_t many = 512;

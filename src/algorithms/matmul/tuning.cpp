@@ -28,16 +28,16 @@ bool has_wide_sums(Arithmetic arithmetic) {
 
 Choices by_warpgroups() {
   constexpr MatrixUnit unit = MatrixUnit::warpgroups;
-  return {{shape(unit, 128, 256, 8, {.stages = 4}), 3290, 530, 1},
-          {shape(unit, 128, 128, 8, {.stages = 6}), 2400, 400, 1},
+  return {{shape(unit, 128, 256, 8, {.stages = 4}), 3290, 330, 1},
+          {shape(unit, 128, 128, 8, {.stages = 6}), 2800, 300, 1},
           {shape(unit, 64, 128, 4, {.stages = 4}), 1800, 300, 2},
           {shape(unit, 64, 64, 4, {.stages = 4}), 1250, 250, 2}};
 }
 
-Choices by_warps() {
+/// A third stage is worth less than a second group on the core.
+Choices by_warps(std::int64_t shared_bytes) {
   constexpr MatrixUnit unit = MatrixUnit::warps;
-  return {{shape(unit, 256, 64, 4, {.stages = 2}), 1650, 250, 2},
-          {shape(unit, 128, 128, 4, {.stages = 2}), 1640, 250, 2},
+  return {{shape(unit, 128, 128, 4, {.stages = shared_bytes > 192 << 10 ? 3 : 2}), 1880, 250, 2},
           {shape(unit, 64, 64, 4, {.stages = 3}), 1050, 150, 2}};
 }
 
@@ -49,7 +49,8 @@ Choices by_few_warps() {
 }
 
 Choices of_doubles(MatrixUnit unit) {
-  return {{shape(unit, 64, 64, 4, {.stages = 3}), 205, 60, 2},
+  return {{shape(unit, 128, 64, 4, {.stages = 3}), 240, 80, 2},
+          {shape(unit, 64, 64, 4, {.stages = 3}), 228, 60, 2},
           {shape(unit, 32, 32, 2, {.stages = 4}), 150, 40, 4}};
 }
 
@@ -116,7 +117,9 @@ Choices on_gpu(const Device& device, Arithmetic arithmetic) {
     return in_registers(has_wide_sums(arithmetic));
   }
   if (arithmetic == Arithmetic::doubles) return of_doubles(unit);
-  Choices choices = unit == MatrixUnit::warpgroups ? by_warpgroups() : by_warps();
+  Choices choices = unit == MatrixUnit::warpgroups
+                        ? by_warpgroups()
+                        : by_warps(device.properties().shared_bytes_per_group);
   std::ranges::copy(by_few_warps(), std::back_inserter(choices));
   for (auto& choice : choices) {
     choice.rate *= arithmetic == Arithmetic::bytes ? 2 : arithmetic == Arithmetic::tf32 ? 0.5 : 1;

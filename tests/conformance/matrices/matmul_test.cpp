@@ -137,6 +137,33 @@ TEST_P(MatmulOnTensorCores, WithBulkCopiesOfBatchesAndParts) {
   }
 }
 
+TEST_P(MatmulOnTensorCores, WithSeveralTilesForEachGroup) {
+  MatmulTuning all =
+      detail::matrix::matmul_tuning_for(gpu.device(), detail::matrix::Arithmetic::narrow_floats);
+  all.least_time_for_maps = 0;
+  all.cores = 2;
+  for (const MatmulTuning::Choice& choice : all.tiles) {
+    MatmulTuning one = all;
+    one.tiles = {choice};
+    for (const int depth : {130, 450}) {  // Fewer slices than stages, and more.
+      expect_product<Half, float>({300, 520, depth, padded_rows, padded_rows, padded_rows, 2},
+                                  Precision::full, &one);
+    }
+  }
+}
+
+TEST_P(MatmulOnTensorCores, EndWhenTheFinishFaults) {
+  const auto matrix = gpu.allocate<Half>(Index2D{3072, 3072});
+  auto out = gpu.allocate<float>(matrix.extent());
+  for (const int end : {1, 3072}) {
+    matmul(gpu, matrix, matrix, out, [end](float sum, Index2D place) {
+      if (place.x < end && place.y < end) throw std::runtime_error("in the finish");
+      return sum;
+    });
+    EXPECT_THROW(gpu.synchronize(), KernelFault);
+  }
+}
+
 TEST_P(Matmul, OfEdgeSizes) {
   for (const Case& given : {Case{0, 5, 3}, Case{5, 0, 3}, Case{20, 19, 0}, Case{1, 1, 1},
                             Case{90, 80, 1}, Case{3, 3, 3, by_rows, by_rows, by_rows, 0},

@@ -156,5 +156,45 @@ TEST_P(MatrixTiles, RefuseAGroupThatCannotHoldThem) {
   EXPECT_THAT(fill_with(32), throws<KernelFault>("16384 elements is too large for 32 threads"));
 }
 
+void multiply_with_fault(View2D<const Half> matrix, View2D<float> out, int first, int last) {
+  Panel<Half, 64, 64> left(matrix), right(matrix);
+  Tile<float, 64, 64> sums;
+  for (int turn = 0; turn < 3; ++turn) {
+    const int thread = group::linear_index();
+    if (turn == 1 && thread >= first && thread <= last) throw std::runtime_error("in the middle");
+    sums.multiply_add(left, right);
+    right.move_to({0, turn});
+    sums.multiply_add(matrix, matrix);
+  }
+  sums.store(out);
+}
+
+TEST_P(MatrixTiles, EndWhenSomeThreadsFault) {
+  KILN_SLOW_IN_SOFTWARE_IF(GetParam() != Backend::cpu && GetParam() != Backend::debug);
+  auto matrix = gpu.allocate<Half>(Index2D{64, 64});
+  auto out = gpu.allocate<float>(Index2D{64, 64});
+  for (const auto& [first, last] : {std::pair(0, 0), {32, 63}, {1, 127}}) {
+    gpu.launch<multiply_with_fault>(Groups{3, 128}, matrix, out, first, last);
+    EXPECT_THROW(gpu.synchronize(), KernelFault);
+  }
+}
+
+void hold_too_much(View2D<const Half> matrix, View2D<float> out) {
+  const Panel<Half, 256, 256> left(matrix), right(matrix);
+  const Panel<Half, 256, 32> narrow(matrix);
+  Tile<float, 256, 32> sums;
+  sums.multiply_add(left, narrow);
+  sums.multiply_add(right, narrow);
+  sums.store(out);
+}
+
+TEST_P(MatrixTiles, RefusePanelsThatOutgrowSharedMemory) {
+  if (GetParam() != Backend::cuda) GTEST_SKIP() << "only cuda keeps panels in shared memory";
+  auto matrix = gpu.allocate<Half>(Index2D{64, 64});
+  auto out = gpu.allocate<float>(Index2D{64, 64});
+  EXPECT_THAT([&] { gpu.launch<hold_too_much>(Groups{1, 128}, matrix, out); },
+              throws<UnsupportedFeature>("Make its tiles or panels smaller"));
+}
+
 }  // namespace
 }  // namespace kiln::testing

@@ -44,8 +44,9 @@ class EarlyCopy {
 
  private:
   void start(const Operand<In>& window) const {
-    group::barrier();  // Until all are done with the copy before.
-    copy_.fetch(TileLayout(unit_of_device()), window);
+    const TileLayout layout(unit_of_device());
+    ptx::go_on_together(layout.threads());  // All are done with the copy before.
+    copy_.fetch(layout, window);
     arrivals_.arrive();
   }
 

@@ -1,8 +1,7 @@
 // A product on NVIDIA's tensor cores: by each warp from registers, or by four warps at once from
-// shared memory. Copies of later slices run meanwhile.
+// shared memory.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstdint>
 
@@ -25,6 +24,12 @@ struct HeldOperand {
   }
 };
 
+/// A warp's registers for one instruction's depth of both operands, by 16 of their breadth.
+template <class In>
+struct Fragments {
+  ptx::Word<In> left[most_held / 16][4], right[most_held / 16][4];
+};
+
 /// Adds products of operands that have arrived. `Left` is a Swizzled or a HeldOperand.
 template <class Sum, class In, class Left>
 struct SliceProduct {
@@ -40,12 +45,41 @@ struct SliceProduct {
            left.can_describe() && right.can_describe();
   }
 
+  int steps() const { return right.extent.x / step; }
+
   /// Warpgroups go on in the background, until `finish`.
   void start() const {
     if constexpr (sizeof(In) < 8) {
       if (is_by_warpgroups()) return start_in_warpgroups();
     }
-    multiply_in_warps();
+    unrolled(steps(), [&](int index) {
+      Fragments<In> fragments;
+      read(index, fragments);
+      multiply(fragments);
+    });
+  }
+
+  /// The two halves of a step by warps.
+  void read(int index, Fragments<In>& to) const {
+    const TileLayout& layout = sums.layout;
+    unrolled(sums.bands(), [&](int band) {
+      if constexpr (has_held_left) {
+        left.read(band, index * step, to.left[band]);
+      } else {
+        left.read(layout.lane, {index * step, layout.first_row_of_band(band)}, true, to.left[band]);
+      }
+    });
+    unrolled(sums.extent.x / 16, [&](int pair) {
+      right.read(layout.lane, {index * step, pair * 16}, false, to.right[pair]);
+    });
+  }
+  void multiply(const Fragments<In>& from) const {
+    unrolled(sums.extent.x / 8 * sums.bands(), [&](int index) {
+      const int band = index % sums.bands();
+      const int part = index / sums.bands();
+      ptx::multiply_in_warp<In>(sums_from(band, part * 8), from.left[band],
+                                from.right[part / 2] + part % 2 * 2);
+    });
   }
 
   /// Waits for all but the latest few.
@@ -58,41 +92,17 @@ struct SliceProduct {
     return &sums.at(band * sums.layout.rows_in_band(), column / sums.layout.across);
   }
 
-  void multiply_in_warps() const {
-    const TileLayout& layout = sums.layout;
-    unrolled(right.extent.x / step, [&](int k) {
-      ptx::Word<In> a[most_held / band_rows][4];
-      unrolled(sums.bands(), [&](int band) {
-        if constexpr (has_held_left) {
-          left.read(band, k * step, a[band]);
-        } else {
-          left.read(layout.lane, {k * step, layout.first_row_of_band(band)}, true, a[band]);
-        }
-      });
-      unrolled(sums.extent.x / 16, [&](int pair) {
-        ptx::Word<In> b[4];
-        right.read(layout.lane, {k * step, pair * 16}, false, b);
-        unrolled(2 * sums.bands(), [&](int index) {
-          const int band = index / 2;
-          const int half = index % 2;
-          ptx::multiply_in_warp<In>(sums_from(band, pair * 16 + half * 8), a[band], b + 2 * half);
-        });
-      });
-    });
-  }
-
   void start_in_warpgroups() const {
     const TileLayout& layout = sums.layout;
-    const int steps = right.extent.x / step;
     std::uint32_t a[has_held_left ? most_held / 2 : 1];
     if constexpr (has_held_left) {
-      unrolled(steps * sums.bands(), [&](int index) {
+      unrolled(steps() * sums.bands(), [&](int index) {
         left.read(index % sums.bands(), index / sums.bands() * step, a + 4 * index);
       });
-      ptx::begin_batch_of_products(a, 4 * steps * sums.bands());
+      ptx::begin_batch_of_products(a, 4 * steps() * sums.bands());
     }
     ptx::begin_batch_of_products(sums.values, sums.size());
-    unrolled(steps * sums.bands(), [&](int index) {
+    unrolled(steps() * sums.bands(), [&](int index) {
       const int band = index % sums.bands();
       const int depth = index / sums.bands() * step;
       const ptx::Described b = right.describe({depth, 0});
@@ -107,74 +117,5 @@ struct SliceProduct {
     ptx::end_batch_of_products();
   }
 };
-
-/// Room in shared memory for a few slices of both operands, which are used in turn.
-template <class Sum, class In>
-class Ring {
- public:
-  static constexpr int slice_depth = Swizzled<In>::block;
-
-  Ring(const Held<Sum>& sums, bool left_along_depth, bool right_along_depth, int stages)
-      : sums_(sums),
-        left_{0, {slice_depth, sums.extent.y}, left_along_depth},
-        right_{0, {slice_depth, sums.extent.x}, right_along_depth},
-        stages_(stages),
-        start_(ptx::shared_address(
-            shared_elements<char>(stages * slice_bytes(), Area::slices, swizzle_alignment))) {}
-
-  int slice_bytes() const { return left_.bytes() + right_.bytes(); }
-  int next(int stage) const { return stage + 1 == stages_ ? 0 : stage + 1; }
-
-  /// At least one, since ptxas would wait for each product if the last wait could follow none.
-  static int slices_in(int depth) { return (std::max(depth, 1) - 1) / slice_depth + 1; }
-
-  SliceProduct<Sum, In, Swizzled<In>> operator[](int stage) const {
-    const int address = start_ + stage * slice_bytes();
-    return {sums_, left_.at(address), right_.at(address + left_.bytes())};
-  }
-
- private:
-  Held<Sum> sums_;
-  Swizzled<In> left_, right_;
-  int stages_, start_;
-};
-
-template <class Sum, class In>
-void multiply_in_tensor_cores(const Held<Sum>& sums, const Operand<In>& left,
-                              const Operand<In>& right, int depth, const Steps& steps) {
-  const Ring<Sum, In> ring(sums, left.runs_along_x(), right.runs_along_x(), steps.stages);
-  // A warpgroup is still reading the slice before, which so has no room for a copy yet.
-  const bool is_by_warpgroups = ring[0].is_by_warpgroups();
-  const int left_running = is_by_warpgroups && steps.stages > 2 ? 1 : 0;
-  const int ahead = steps.stages - 1 - left_running;
-  const int slices = ring.slices_in(depth);
-  const auto fetch = [&](int slice, int stage) {
-    if (slice < slices) {
-      const Index2D start{slice * ring.slice_depth, 0};
-      ring[stage].left.fetch(sums.layout, left.moved(start));
-      ring[stage].right.fetch(sums.layout, right.moved(start));
-    }
-    ptx::end_batch_of_copies();
-  };
-
-  group::barrier();  // An earlier product may still be using the ring.
-  KILN_DETAIL_ROLLED
-  for (int slice = 0; slice < ahead; ++slice) fetch(slice, slice);
-  int read = 0;
-  int written = ahead;
-  KILN_DETAIL_ROLLED
-  for (int slice = 0; slice < slices; ++slice) {
-    ptx::wait_for_copies(ahead - 1);
-    group::barrier();
-    // Whichever runs in the background starts first.
-    if (!is_by_warpgroups) fetch(slice + ahead, written);
-    ring[read].start();
-    if (is_by_warpgroups) fetch(slice + ahead, written);
-    ring[read].finish(left_running);
-    read = ring.next(read);
-    written = ring.next(written);
-  }
-  ring[0].finish();
-}
 
 }  // namespace kiln::detail::matrix

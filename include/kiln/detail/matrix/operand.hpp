@@ -104,6 +104,13 @@ struct Window {
 template <class T>
 using Operand = Window<const T>;
 
+/// What a group makes at a time: a tile of one of a batch of products, over a part of its depth.
+struct Share {
+  Index2D corner;
+  int batch, part;
+  int first_depth, depth;
+};
+
 /// How a product goes through its depth.
 struct Steps {
   std::int32_t depth = 0;   ///< Of a slice in shared memory. Tensor cores always take 128 bytes.

@@ -5,8 +5,8 @@
 #include <concepts>
 
 #include "kiln/detail/matrix/in_registers.hpp"
-#include "kiln/detail/matrix/in_tensor_cores.hpp"
 #include "kiln/detail/matrix/in_vectors.hpp"
+#include "kiln/detail/matrix/ring.hpp"
 
 namespace kiln::detail::matrix {
 

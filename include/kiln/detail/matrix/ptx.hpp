@@ -50,6 +50,13 @@ inline std::uint64_t bits_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+/// A barrier for the group. A fault ends a thread, and the others then end here, since tensor cores
+/// and arrival barriers would wait for it.
+inline void go_on_together(int threads) {
+  run<"{ .reg .b32 n; .reg .pred p; barrier.red.popc.u32 n, 0, 1; setp.ne.u32 p, n, #1; @p exit; "
+      "}">(threads);
+}
+
 // --- Shared memory -------------------------------------------------------------------------------
 
 inline int shared_address(const void* pointer) {
@@ -168,7 +175,7 @@ inline void write_map(TensorMap* map, int draft, int lane, const MappedVolume& v
       "[#1], [#2], 128;">(bits_of(map), draft);
 }
 
-/// Comes before a thread's first use of a map that an earlier kernel wrote.
+/// Comes between the writing of a map and a thread's first use of it.
 inline void acquire(const TensorMap* map) {
   run<"fence.proxy.tensormap::generic.acquire.gpu [#1], 128;">(bits_of(map));
 }

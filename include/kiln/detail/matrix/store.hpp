@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <type_traits>
 
 #include "kiln/detail/matrix/layout.hpp"
@@ -14,6 +15,8 @@ struct TileStore {
   Held<T> tile;
   Window<Out> out;
   const Finish& finish;
+  /// Shared memory for eight rows of this warp's, where not all of the slices' is free.
+  std::optional<char*> room = {};
 
   void run() const {
     const TileLayout& layout = tile.layout;
@@ -61,8 +64,10 @@ struct TileStore {
   /// of code.
   void through_shared_memory() const {
     const TileLayout& layout = tile.layout;
-    Element* const lines = shared_elements<Element>(layout.warps * 8 * pitch(), Area::slices) +
-                           layout.warp * 8 * pitch();
+    Element* const lines =
+        room ? reinterpret_cast<Element*>(*room)
+             : shared_elements<Element>(layout.warps * 8 * pitch(), Area::slices) +
+                   layout.warp * 8 * pitch();
     group::barrier();  // A product may still be using the slices.
     unrolled(tile.rows(), [&](int row) {
       unrolled(tile.columns() / 2, [&](int pair) {
@@ -85,9 +90,10 @@ struct TileStore {
 
   /// In each round, the lanes take `count` elements each of the eight rows.
   Index2D place_in_lines(int round, int count) const {
-    const auto number = static_cast<unsigned>((round * warp_lanes + tile.layout.lane) * count);
     const auto width = static_cast<unsigned>(tile.extent.x);
-    return {static_cast<int>(number % width), static_cast<int>(number / width)};
+    const auto first = static_cast<unsigned>(round * warp_lanes * count);
+    const unsigned number = first % width + static_cast<unsigned>(tile.layout.lane * count);
+    return {static_cast<int>(number % width), static_cast<int>(first / width + number / width)};
   }
 
   void write_chunks(const Element* lines, const Window<Out>& to) const {
@@ -96,12 +102,18 @@ struct TileStore {
     const int rounds = 8 * tile.extent.x / (warp_lanes * chunk);
     const int at_once =
         std::min(rounds & -rounds, 16 / chunk);  // So that loads in `finish` overlap.
+    // Then a lane keeps its columns, and what `finish` loads by column alone leaves the loop.
+    const int per_turn = at_once * warp_lanes * chunk;
+    const bool has_whole_rows = per_turn % tile.extent.x == 0;
     KILN_DETAIL_ROLLED
-    for (int first = 0; first < rounds; first += at_once) {
+    for (int turn = 0; turn < rounds / at_once; ++turn) {
+      const auto place_of = [&](int round) {
+        if (!has_whole_rows) return place_in_lines(turn * at_once + round, chunk);
+        return place_in_lines(round, chunk) + Index2D{0, turn * (per_turn / tile.extent.x)};
+      };
       Out results[16];
       unrolled(at_once * chunk / piece, [&](int index) {
-        const Index2D place = place_in_lines(first + index * piece / chunk, chunk) +
-                              Index2D{index * piece % chunk, 0};
+        const Index2D place = place_of(index * piece / chunk) + Index2D{index * piece % chunk, 0};
         Element values[piece];
         read_piece<piece>(lines + place.y * pitch() + place.x, piece, values);
         unrolled(piece, [&](int x) {
@@ -110,8 +122,7 @@ struct TileStore {
         });
       });
       unrolled(at_once, [&](int index) {
-        write_piece<chunk>(results + index * chunk, chunk,
-                           to.address(place_in_lines(first + index, chunk)));
+        write_piece<chunk>(results + index * chunk, chunk, to.address(place_of(index)));
       });
     }
   }
@@ -130,8 +141,9 @@ struct TileStore {
 };
 
 template <class T, class Out, class Finish>
-void store(const Held<T>& tile, const Window<Out>& out, const Finish& finish) {
-  TileStore<T, Out, Finish>{tile, out, finish}.run();
+void store(const Held<T>& tile, const Window<Out>& out, const Finish& finish,
+           std::optional<char*> room = {}) {
+  TileStore<T, Out, Finish>{tile, out, finish, room}.run();
 }
 
 template <class T, class Out>

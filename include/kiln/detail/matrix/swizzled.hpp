@@ -35,27 +35,29 @@ struct Swizzled {
 
   /// Starts the copy of the thread's chunks.
   void fetch(const TileLayout& layout, const Operand<In>& operand) const {
-    const Operand<In> from = along_depth ? operand : operand.transposed();
-    const Index2D own{(layout.thread() & 7) * chunk, layout.thread() >> 3};
-    const int lines_at_once = layout.threads() / 8;
-    const int rounds = (lines() + lines_at_once - 1) / lines_at_once;
-    const auto with_chunk = [&](int index, const auto& body) {
-      const Index2D first{index / rounds * block, index % rounds * lines_at_once};
-      if (first.y + lines_at_once > lines() && first.y + own.y >= lines()) return;
-      body(place(first, own), from.moved(own), first);
-    };
-
-    const bool can_copy = from.has_aligned_rows(chunk_bytes) && from.corner.x >= 0 &&
-                          ptx::is_global(first_element<const In>(ViewAccess::origin(from.matrix)));
-    if (can_copy && from.covers({blocks() * block, lines()})) {
-      unrolled(blocks() * rounds, [&](int index) { with_chunk(index, copy_whole); });
-    } else if (can_copy) {
-      unrolled(blocks() * rounds, [&](int index) { with_chunk(index, copy_part); });
+    const Operand<In> from = by_lines(operand);
+    const int count = blocks() * rounds(layout);
+    if (is_whole(operand)) {
+      fetch_whole(layout, operand);
+    } else if (can_copy(from)) {
+      unrolled(count, [&](int index) { with_chunk(layout, from, index, copy_part); });
     } else {
       KILN_DETAIL_ROLLED
-      for (int index = 0; index < blocks() * rounds; ++index) with_chunk(index, gather);
+      for (int index = 0; index < count; ++index) with_chunk(layout, from, index, gather);
       if (layout.unit == MatrixUnit::warpgroups) ptx::publish_to_warpgroups();
     }
+  }
+
+  /// Whether all its chunks are in the operand, and aligned there.
+  bool is_whole(const Operand<In>& operand) const {
+    const Operand<In> from = by_lines(operand);
+    return can_copy(from) && from.covers({blocks() * block, lines()});
+  }
+
+  /// As `fetch` if so, with no branch.
+  void fetch_whole(const TileLayout& layout, const Operand<In>& operand) const {
+    unrolled(blocks() * rounds(layout),
+             [&](int index) { with_chunk(layout, by_lines(operand), index, copy_whole); });
   }
 
   /// A warp's registers for 16 of the breadth and one instruction's depth, from `first` on. They
@@ -104,6 +106,27 @@ struct Swizzled {
 
  private:
   Index2D along_lines(Index2D place) const { return along_depth ? place : swapped(place); }
+
+  Operand<In> by_lines(const Operand<In>& operand) const {
+    return along_depth ? operand : operand.transposed();
+  }
+
+  static bool can_copy(const Operand<In>& from) {
+    return from.has_aligned_rows(chunk_bytes) && from.corner.x >= 0 &&
+           ptx::is_global(first_element<const In>(ViewAccess::origin(from.matrix)));
+  }
+
+  /// Eight threads share a line of a block.
+  int rounds(const TileLayout& layout) const { return (lines() * 8 - 1) / layout.threads() + 1; }
+
+  void with_chunk(const TileLayout& layout, const Operand<In>& from, int index,
+                  const auto& copy) const {
+    const Index2D own{(layout.thread() & 7) * chunk, layout.thread() >> 3};
+    const int lines_at_once = layout.threads() / 8;
+    const Index2D first{index / rounds(layout) * block, index % rounds(layout) * lines_at_once};
+    if (first.y + lines_at_once > lines() && first.y + own.y >= lines()) return;
+    copy(place(first, own), from.moved(own), first);
+  }
 
   int unswizzled(Index2D place) const {
     return (place.x / block * lines() + place.y) * block_bytes + place.x % block * size;

@@ -1,5 +1,5 @@
-// The kernels of a matrix product. In a launch of groups, y is the part of the depth and z the
-// batch.
+// The arguments of a matrix product's kernels, and the simplest of those. In a launch of groups, y
+// is the part of the depth and z the batch.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,6 @@
 
 #include "kiln/algorithms/detail/matmul/plan.hpp"
 #include "kiln/detail/matrix/product.hpp"
-#include "kiln/detail/matrix/store.hpp"
-#include "kiln/detail/matrix/with_bulk_copies.hpp"
 #include "kiln/kernel/grid.hpp"
 #include "kiln/kernel/specialized.hpp"
 
@@ -21,12 +19,18 @@ struct Factors {
   View3D<const In> left, right;
   std::int32_t part_depth;
 
-  /// What this group multiplies of one of them.
-  Operand<In> own_part(const View3D<const In>& side, int first) const {
-    const int start = grid::index().y * part_depth;
-    const int depth = std::min(part_depth, side.extent().x - start);
-    return {side.slice_z(grid::index().z).subview({start, 0}, {depth, side.extent().y}),
-            {0, first}};
+  Share share(Index2D corner, int part, int batch) const {
+    const int first = part * part_depth;
+    return {corner, batch, part, first, std::min(part_depth, left.extent().x - first)};
+  }
+
+  Operand<In> left_of(const Share& share) const { return part_of(left, share, share.corner.y); }
+  Operand<In> right_of(const Share& share) const { return part_of(right, share, share.corner.x); }
+
+  static Operand<In> part_of(const View3D<const In>& side, const Share& share, int first) {
+    return {
+        side.slice_z(share.batch).subview({share.first_depth, 0}, {share.depth, side.extent().y}),
+        {0, first}};
   }
 };
 
@@ -59,12 +63,12 @@ struct Results {
   View3D<Sum> parts;
   Specialized<bool> is_split;
 
-  /// Calls `store` with this group's matrix, and what makes an element of it from a sum and a
+  /// Calls `store` with the matrix for a share, and what makes an element of it from a sum and a
   /// place.
-  void with_own(const auto& store) const {
-    const int batch = grid::index().z;
+  void with_matrix(const Share& share, const auto& store) const {
+    const int batch = share.batch;
     if (is_split) {
-      return store(parts.slice_z(batch * grid::size().y + grid::index().y),
+      return store(parts.slice_z(batch * (parts.extent().z / out.extent().z) + share.part),
                    [](Sum sum, Index2D /*place*/) { return sum; });
     }
     store(out.slice_z(batch), [&](Sum sum, Index2D place) { return finish(sum, place, batch); });
@@ -103,86 +107,6 @@ void copy_chunk(Index3D place, View3D<const In> from, View3D<In> to) {
   In elements[chunk];
   for (int x = 0; x < chunk; ++x) elements[x] = source[{x, 0}];
   write_piece<chunk>(elements, chunk, &to[{corner.x, corner.y, place.z}]);
-}
-
-inline bool runs_along_depth(const auto& side) {
-  return Window{side.slice_z(0), {}}.runs_along_x();
-}
-
-/// Each of two groups of one warp describes an operand.
-template <class In>
-void write_maps(const Factors<In>& factors, View<ptx::TensorMap> maps, Index2D tile) {
-  if (unit_of_device() != MatrixUnit::warpgroups) return;
-  const int draft =
-      ptx::shared_address(shared_elements<ptx::TensorMap>(1, Area::own, alignof(ptx::TensorMap)));
-  const auto volume_of = [](const View3D<const In>& side, int breadth) {
-    const bool along_depth = runs_along_depth(side);
-    const View2D<const In> lines = along_depth ? side.slice_z(0) : side.slice_z(0).transposed();
-    const std::uint64_t line_bytes = as_unsigned(lines.stride().y) * sizeof(In);
-    const bool is_shared = side.stride().z == 0;
-    return ptx::MappedVolume{first_element<const In>(ViewAccess::origin(side)),
-                             sizeof(In),
-                             {lines.extent().x, lines.extent().y, is_shared ? 1 : side.extent().z},
-                             line_bytes,
-                             is_shared ? line_bytes : as_unsigned(side.stride().z) * sizeof(In),
-                             along_depth ? breadth : Swizzled<In>::block};
-  };
-  const int side = grid::index().x;
-  ptx::write_map(&maps[side], draft, group::index().x,
-                 side == 0 ? volume_of(factors.left, tile.y) : volume_of(factors.right, tile.x));
-}
-
-/// Groups go across a stripe of a few rows of tiles, so that those which run at the same time read
-/// few rows and few columns.
-inline Index2D tile_of_group(Index2D tiles) {
-  constexpr int stripe = 8;
-  const auto in_stripe = static_cast<unsigned>(stripe * tiles.x);
-  const auto group = static_cast<unsigned>(grid::index().x);
-  const auto first_row = static_cast<int>(group / in_stripe) * stripe;
-  const auto height = static_cast<unsigned>(std::min(stripe, tiles.y - first_row));
-  const unsigned within = group % in_stripe;
-  return {static_cast<int>(within / height), first_row + static_cast<int>(within % height)};
-}
-
-template <class Sum, class In>
-inline constexpr bool suits_bulk_copies = suits_tensor_cores<Sum, In> && sizeof(In) < 8;
-
-template <class Sum, class In, class Results>
-void multiply_tiles(const Factors<In>& factors, const Results& results, Index2D tiles,
-                    Specialized<TileShape> shape, View<const ptx::TensorMap> maps,
-                    Specialized<bool> has_maps) {
-  const TileLayout layout(std::min(unit_of_device(), static_cast<MatrixUnit>(shape->best_unit)),
-                          shape->lanes);
-  const Index2D tile = tile_of_group(tiles);
-  const Index2D corner{tile.x * shape->columns, tile.y * shape->rows};
-  const Operand<In> left = factors.own_part(factors.left, corner.y);
-  const Operand<In> right = factors.own_part(factors.right, corner.x);
-
-  Sum values[most_held];
-  Held<Sum> sums{layout, {shape->columns, shape->rows}, values};
-  if (!layout.is_gpu()) {  // A core's tile is far larger, and lives in its caches.
-    sums.values =
-        shared_elements<Sum>(shape->rows * shape->columns, Area::own, 64) + layout.thread();
-    sums.spacing = layout.threads();
-  }
-  sums.fill(0);
-  const int depth = left.matrix.extent().x;
-  if (suits_bulk_copies<Sum, In> && has_maps && layout.unit == MatrixUnit::warpgroups) {
-    const auto mapped = [&](int index, const View3D<const In>& side, int first) {
-      const int plane = side.stride().z == 0 ? 0 : grid::index().z;
-      return MappedOperand{&maps[index],
-                           {grid::index().y * factors.part_depth, first, plane},
-                           runs_along_depth(side)};
-    };
-    if constexpr (suits_bulk_copies<Sum, In>) {
-      multiply_with_bulk_copies<In>(sums, mapped(0, factors.left, corner.y),
-                                    mapped(1, factors.right, corner.x), depth, shape->steps);
-    }
-  } else {
-    add_product<suits_tensor_cores<Sum, In>>(sums, left, right, depth, shape->steps);
-  }
-  results.with_own(
-      [&](const auto& matrix, const auto& finish) { store(sums, Window{matrix, corner}, finish); });
 }
 
 }  // namespace kiln::detail::matrix

@@ -64,7 +64,7 @@ struct MatmulTuning {
   int cores = 1;
   double split_cost = 0;           ///< Of adding up the parts of a split depth, in nanoseconds.
   double byte_cost = 0;            ///< And for each of their bytes.
-  double least_time_for_maps = 0;  ///< Bulk copies are faster, but need a launch beforehand.
+  double least_time_for_maps = 0;  ///< Bulk copies are faster, but take longer to start.
   int thin_threads = 0;            ///< In a group.
   int thin_groups = 0;             ///< Enough to fill the device.
   bool is_gpu = false;
@@ -81,7 +81,8 @@ struct MatmulPlan {
   Form form = Form::elements;
   bool swaps = false;  ///< Whether it makes the transposed product, of the operands in turn.
   TileShape tile{};
-  bool has_maps = false;  ///< Whether the tiles' slices come by bulk copies.
+  /// If the tiles' slices come by bulk copies: how many groups stay to make them all.
+  std::int32_t mapping_groups = 0;
   ThinShape thin{};
   std::int32_t parts = 1;  ///< Of the depth, which are multiplied apart and then added up.
   std::int32_t part_depth = 0;

@@ -7,6 +7,7 @@
 
 #include "kiln/algorithms/detail/callables.hpp"
 #include "kiln/algorithms/detail/matmul/thin.hpp"
+#include "kiln/algorithms/detail/matmul/tiled.hpp"
 #include "kiln/algorithms/detail/sequences.hpp"
 
 namespace kiln::detail::matrix {
@@ -87,15 +88,14 @@ void launch(Job& job, const MatmulPlan& plan, const Factors<In>& factors, const 
   } else {
     const Index2D tiles(static_cast<std::int32_t>(count_of_parts(extent.x, plan.tile.columns)),
                         static_cast<std::int32_t>(count_of_parts(extent.y, plan.tile.rows)));
-    const Groups groups{{tiles.size(), plan.parts, extent.z}, {plan.tile.lanes, plan.tile.warps}};
-    const View<ptx::TensorMap> maps = job.scratch<ptx::TensorMap>(plan.has_maps ? 2 : 0);
-    if constexpr (suits_bulk_copies<Sum, In>) {
-      if (plan.has_maps)
-        job.launch<write_maps<In>>(Groups{2, warp_lanes}, factors, maps,
-                                   Index2D{plan.tile.columns, plan.tile.rows});
-    }
-    job.launch<multiply_tiles<Sum, In, Sink>>(groups, factors, results, tiles, plan.tile, maps,
-                                              plan.has_maps);
+    const std::int64_t shares = tiles.size() * plan.parts * extent.z;
+    const std::int64_t resident = std::min<std::int64_t>(plan.mapping_groups, shares);
+    const AnyExtent count =
+        resident > 0 ? AnyExtent(resident) : AnyExtent(tiles.size(), plan.parts, extent.z);
+    job.launch<multiply_tiles<Sum, In, Sink>>(
+        Groups{count, {plan.tile.lanes, plan.tile.warps}}, factors, results,
+        Tiling{tiles, plan.parts, static_cast<std::int32_t>(shares)}, plan.tile,
+        job.scratch<ptx::TensorMap>(2 * resident), resident > 0);
   }
   if (plan.parts > 1) job.launch<add_parts<Sum, Sink>>(extent, results, plan.parts);
 }

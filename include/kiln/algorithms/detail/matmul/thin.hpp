@@ -72,8 +72,9 @@ void multiply_thin(const Factors<In>& factors, const Results& results,
   const Index2D block = shape->block();
   const int rows = shape->rows();
   const int first_row = grid::index().x * rows;
-  const Operand<In> matrix = factors.own_part(factors.left, first_row);
-  const Operand<In> vectors = factors.own_part(factors.right, 0);
+  const Share whole = factors.share({0, first_row}, grid::index().y, grid::index().z);
+  const Operand<In> matrix = factors.left_of(whole);
+  const Operand<In> vectors = factors.right_of(whole);
   const int count = share.count().y * shape->vectors;
 
   // The threads that share a row each have a line of shared memory, and those are added up.
@@ -119,7 +120,7 @@ void multiply_thin(const Factors<In>& factors, const Results& results,
     for (int line = 0; line < sharers; ++line)
       sum = plus_product(sum, lines[line * pitch + index], Sum{1});
     const Index2D place{index / rows, first_row + index % rows};
-    results.with_own([&]<class Out>(const View2D<Out>& out, const auto& finish) {
+    results.with_matrix(whole, [&]<class Out>(const View2D<Out>& out, const auto& finish) {
       if (place.y < out.extent().y) out[place] = static_cast<Out>(finish(sum, place));
     });
   }
