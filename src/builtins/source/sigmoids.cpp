@@ -3,6 +3,7 @@
 // greatest error in the result.
 #include <numbers>
 
+#include "builtins/source/device_operations.hpp"
 #include "builtins/source/float_exp.hpp"
 #include "builtins/source/functions.hpp"
 
@@ -36,7 +37,7 @@ KILN_BUILTIN(float, erfcf)(float x) {
   return is_nan(x) ? x : x < 0 ? 2 - result : result;
 }
 
-KILN_BUILTIN(float, tanhf)(float x) {
+static float plain_tanh(float x) {
   const float a = magnitude(x);
   const float square = a * a;
   const float tail = polynomial(square, -0.000358611229F, 0.00230192975F, -0.00794689357F,
@@ -45,6 +46,19 @@ KILN_BUILTIN(float, tanhf)(float x) {
   // Past 10 the result is 1.
   const float far = 1 - 2 * rcp(kiln_bounded_expf(2 * clamp(a, 1.F, 10.F)) + 1);
   return with_sign_of(x, a >= 1 ? far : near);
+}
+
+KILN_BUILTIN(float, tanhf)(float x) { return plain_tanh(x); }
+KILN_BUILTIN(float, tanhf_shader)(float x) { return plain_tanh(x); }
+
+/// Little of the power's error reaches the result, so the special function unit's is good enough.
+KILN_BUILTIN(float, tanhf_gpu)(float x) {
+  const float a = magnitude(x);
+  const float square = a * a;
+  const float tail = polynomial(square, 0.0156123873F, -0.0522116584F, 0.13313114F, -0.333325974F);
+  const float near = tail * square * a + a;
+  const float growth = kiln_op_exp2_approx(a * (2 * std::numbers::log2e_v<float>));
+  return with_sign_of(x, a >= 0.6F ? 1 - 2 * kiln_op_rcp_approx(growth + 1) : near);
 }
 
 }  // namespace kiln::builtins
