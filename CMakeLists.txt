@@ -17,6 +17,10 @@ option(KILN_BUILD_EXAMPLES "Build the examples whose libraries are installed" ON
 option(KILN_WARNINGS_AS_ERRORS "Fail on any warning in kiln's own code" OFF)
 set(KILN_SANITIZERS "" CACHE STRING "What -fsanitize is given for kiln's own code and its tests")
 
+set(KILN_DESKTOP_BUILD "" CACHE PATH
+    "To build the library alone, for another platform: the build folder that has kilnc")
+
+kiln_find_platform(KILN_PLATFORM)
 include(GNUInstallDirs)
 include(cmake/build_identity.cmake)
 include(cmake/build_settings.cmake)
@@ -26,6 +30,8 @@ include(cmake/precompile.cmake)
 include(cmake/link_parts.cmake)
 if(EMSCRIPTEN)
   include(cmake/browser.cmake)
+elseif(KILN_DESKTOP_BUILD)
+  include(cmake/other_platform.cmake)
 else()
   include(cmake/desktop.cmake)
   include(cmake/packages.cmake)

@@ -1,17 +1,17 @@
 # The Emscripten build, which is only the run-time library. A desktop build supplies kilnc, and
 # takes the library, its JavaScript and its flags into lib/kiln/browser, where kilnc seeks them.
 
-cmake_path(GET PROJECT_BINARY_DIR PARENT_PATH parent)
-set(KILN_DESKTOP_BUILD ${parent} CACHE PATH "The build folder of kiln for the desktop")
+if(NOT KILN_DESKTOP_BUILD)
+  cmake_path(GET PROJECT_BINARY_DIR PARENT_PATH KILN_DESKTOP_BUILD)
+endif()
 set(KILN_BINARY_DIR ${KILN_DESKTOP_BUILD}/${CMAKE_INSTALL_BINDIR})
 set(browser_dir ${CMAKE_INSTALL_LIBDIR}/kiln/browser)
 
-kiln_sources(library_sources src/support src/ir src/image src/passes src/targets src/runtime
+kiln_sources(library_sources src/os src/support src/ir src/image src/passes src/targets src/runtime
              src/backends src/algorithms src/presenter)
 list(FILTER library_sources EXCLUDE REGEX
      "/src/(backends|targets)/(cpu|cuda|debug|opencl)/|/src/(targets/offline|support/files)\\.cpp$")
 kiln_compiler_identity()
-kiln_use_xxhash(src/support/digest.cpp)
 add_library(kiln STATIC ${library_sources} src/builtins/helpers.cpp src/builtins/link.cpp
                         src/builtins/link_builtins.cpp compiler_identity.cpp)
 kiln_library_target(kiln)

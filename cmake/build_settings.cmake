@@ -5,14 +5,29 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_path(KILN_FMT_INCLUDE_DIR fmt/core.h REQUIRED PATHS /usr/include /usr/local/include
-          NO_CMAKE_FIND_ROOT_PATH)
-find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED PATHS /usr/include /usr/local/include
-          NO_CMAKE_FIND_ROOT_PATH)
-
-function(kiln_use_xxhash source)
-  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -idirafter${KILN_XXHASH_INCLUDE_DIR})
+# kiln_need_headers(name header)
+#
+# kiln uses other libraries by their headers alone, which are the same for all platforms. The folder
+# that has one may hold this machine's C library too, so it is linked into a folder of kiln's own.
+set(KILN_OTHERS_HEADERS ${PROJECT_BINARY_DIR}/others)
+file(MAKE_DIRECTORY ${KILN_OTHERS_HEADERS})
+function(kiln_need_headers name header)
+  find_path(KILN_${name}_INCLUDE_DIR ${header} REQUIRED PATHS /usr/include /usr/local/include
+            NO_CMAKE_FIND_ROOT_PATH)
+  string(REGEX MATCH "^[^/]+" top ${header})
+  file(CREATE_LINK ${KILN_${name}_INCLUDE_DIR}/${top} ${KILN_OTHERS_HEADERS}/${top} SYMBOLIC)
 endfunction()
+
+kiln_need_headers(FMT fmt/core.h)
+kiln_need_headers(XXHASH xxhash.h)
+if(NOT EMSCRIPTEN)
+  kiln_need_headers(OPENCL CL/cl.h)
+  kiln_need_headers(GLES GLES3/gl3.h)
+  kiln_need_headers(EGL EGL/egl.h)
+  kiln_need_headers(KHR KHR/khrplatform.h)
+  kiln_need_headers(SDL SDL2/SDL.h)
+  kiln_need_headers(STB stb/stb_image_write.h)
+endif()
 
 function(kiln_sanitize target)
   if(KILN_SANITIZERS)
@@ -25,15 +40,7 @@ endfunction()
 # Gives one of kiln's own targets the warnings and include paths that they all have.
 function(kiln_internal_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  if(EMSCRIPTEN)
-    # Last, since the folder may hold the desktop's C library too.
-    target_compile_options(${target} PRIVATE -idirafter${KILN_FMT_INCLUDE_DIR})
-  else()
-    target_include_directories(${target} SYSTEM PRIVATE ${KILN_FMT_INCLUDE_DIR}
-                               ${KILN_OPENCL_INCLUDE_DIR} ${KILN_GLES_INCLUDE_DIR}
-                               ${KILN_EGL_INCLUDE_DIR} ${KILN_SDL_INCLUDE_DIR}
-                               ${KILN_STB_INCLUDE_DIR})
-  endif()
+  target_include_directories(${target} SYSTEM PRIVATE ${KILN_OTHERS_HEADERS})
   target_compile_definitions(${target} PRIVATE KILN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -54,15 +61,18 @@ function(kiln_library_target target)
   target_compile_features(${target} INTERFACE cxx_std_20)
 endfunction()
 
-# Sets `variable` to the C++ files in and under the given folders. Those in a folder named `native`
-# are only for the desktop, and those in one named `browser` only for Emscripten.
+# Sets `variable` to the C++ files in and under the given folders. Those in a folder named `browser`,
+# `linux` or `windows` are only for that system, and those in one named `native` for the last two.
 function(kiln_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
   if(EMSCRIPTEN)
-    list(FILTER files EXCLUDE REGEX "/native/[^/]+$")
+    set(others "native|linux|windows")
+  elseif(WIN32)
+    set(others "browser|browser/package|linux")
   else()
-    list(FILTER files EXCLUDE REGEX "/browser/(package/)?[^/]+$")
+    set(others "browser|browser/package|windows")
   endif()
+  list(FILTER files EXCLUDE REGEX "/(${others})/[^/]+$")
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()

@@ -8,14 +8,10 @@ set(KILN_LIBRARY_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
 find_package(Threads REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-find_path(KILN_GLES_INCLUDE_DIR GLES3/gl3.h REQUIRED)
-find_path(KILN_EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
-find_path(KILN_SDL_INCLUDE_DIR SDL2/SDL.h REQUIRED)
-find_path(KILN_STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools/kilnc)
+include(cmake/openmp.cmake)
 kiln_link_parts(${KILN_CLANG} ${KILN_LIBRARY_DIR}/kiln ${CMAKE_INSTALL_LIBDIR}/kiln -fPIC)
 
 # All that a program with kernels needs.
@@ -35,7 +31,7 @@ else()
   message(STATUS "kiln::mpi is left out, since no MPI was found or KILN_MPI is off")
 endif()
 
-install(TARGETS kiln EXPORT kiln-targets)
+install(TARGETS kiln EXPORT kiln-${KILN_PLATFORM}-targets)
 install(TARGETS kilnc)
 install(TARGETS kiln_cpu LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-kiln_install_package(kiln-targets)
+kiln_install_package(kiln-${KILN_PLATFORM}-targets)

@@ -1,6 +1,6 @@
 include(CMakePackageConfigHelpers)
 
-# Installs the headers and the CMake package. The desktop's build and the browser's go into one
+# Installs the headers and the CMake package. The builds for all platforms go into one
 # prefix, where they differ only in their `targets`.
 function(kiln_install_package targets)
   set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kiln)

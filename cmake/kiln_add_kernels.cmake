@@ -1,3 +1,18 @@
+# Sets `variable` to kiln's name for what the project is built for: `browser`, or a system and a
+# processor such as `linux-arm64`, with `-libc++` after it for that library.
+function(kiln_find_platform variable)
+  string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" name)
+  string(REGEX REPLACE "aarch64$" arm64 name ${name})
+  string(REGEX REPLACE "-(amd64|x64)?$" -x86_64 name ${name})
+  get_directory_property(options COMPILE_OPTIONS)
+  if(EMSCRIPTEN)
+    set(name browser)
+  elseif("${CMAKE_CXX_FLAGS};${options}" MATCHES "-stdlib=libc\\+\\+")
+    string(APPEND name -libc++)
+  endif()
+  set(${variable} ${name} PARENT_SCOPE)
+endfunction()
+
 # Sets KILN_CLANG to a Clang whose bitcode kilnc reads, unless the user has.
 function(kiln_find_clang)
   set(names)

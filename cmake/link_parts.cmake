@@ -3,7 +3,11 @@
 function(kiln_link_parts compiler folder install_folder)
   set(source ${PROJECT_SOURCE_DIR}/src)
   set(flags -std=c++20 ${ARGN} -I${source} -I${PROJECT_SOURCE_DIR}/include -c)
-  foreach(part IN ITEMS kernel_library.bc mirror_malloc.o mirror_new.o)
+  set(names kernel_library.bc mirror_malloc.o)
+  if(NOT WIN32) # There the standard library is linked in, and its operators call the wrapped malloc.
+    list(APPEND names mirror_new.o)
+  endif()
+  foreach(part IN LISTS names)
     cmake_path(GET part STEM name)
     set(own -O2 ${source}/mirror_allocator/${name}.cpp)
     if(name STREQUAL "kernel_library")

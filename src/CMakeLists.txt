@@ -1,10 +1,10 @@
 # What kilnc and the run-time library have in common.
-kiln_sources(core_sources support ir image passes)
+kiln_sources(core_sources os support ir image passes)
 add_library(kiln_core OBJECT ${core_sources} builtins/helpers.cpp builtins/link.cpp
                              builtins/subset.cpp)
 kiln_internal_target(kiln_core)
 kiln_precompile(kiln_core)
-kiln_use_xxhash(support/digest.cpp)
+set_source_files_properties(os/linux/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # LLVM as the build tools use it: shared, so that they link in a moment.
 add_library(kiln_llvm INTERFACE)
@@ -33,23 +33,10 @@ target_link_libraries(kiln_make_probes PRIVATE kiln_builtins kiln_core kiln_targ
 add_custom_command(TARGET kiln_make_probes POST_BUILD VERBATIM
                    COMMAND kiln_make_probes ${PROJECT_BINARY_DIR}/probes.bin)
 
-# The run-time library. A folder named `module` is a loadable module, which builds itself.
-kiln_sources(library_sources algorithms runtime backends presenter bindings)
-list(FILTER library_sources EXCLUDE REGEX "/src/backends/[^/]+/module/")
-list(FILTER library_sources EXCLUDE REGEX "/src/backends/webgpu/native/")
-
-# The disk cache's entries belong to one build of the library, which this names.
-file(GLOB_RECURSE identity_inputs CONFIGURE_DEPENDS *.cpp *.hpp *.def ../include/*.hpp)
-kiln_identity(kiln::runtime::build_identity "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-              ${identity_inputs} ${CMAKE_CURRENT_BINARY_DIR}/builtins/library_bytes.cpp)
-
-add_library(kiln STATIC ${library_sources} build_identity.cpp $<TARGET_OBJECTS:kiln_core>
-                        $<TARGET_OBJECTS:kiln_builtins> $<TARGET_OBJECTS:kiln_targets>)
-kiln_library_target(kiln)
+set(KILN_BUILTINS_SOURCE ${CMAKE_CURRENT_BINARY_DIR}/builtins/library_bytes.cpp)
+include(../cmake/library.cmake)
+kiln_add_library(${KILN_LIBRARY_DIR} $<TARGET_OBJECTS:kiln_core> $<TARGET_OBJECTS:kiln_builtins>
+                 $<TARGET_OBJECTS:kiln_targets>)
 add_dependencies(kiln kiln_builtins)
-set_source_files_properties(backends/debug/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(kiln PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(kiln PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${KILN_LIBRARY_DIR})
 
 add_subdirectory(backends/cpu/module)
-include(backends/webgpu/native/wgpu.cmake)

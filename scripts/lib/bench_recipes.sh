@@ -45,6 +45,12 @@ recipe_webgl() {
 benchmark cpu --output "WORKLOAD ..." "kernels on cpu, beside OpenMP loops, ISPC and PoCL"
 recipe_cpu() { compare_with_cpu_peers "$@"; }
 
+benchmark no-module --output "" "kernels on cpu with kiln's own compiler, beside the CPU module's"
+recipe_no_module() {
+  build_program "$sources/no_module/main.cpp"
+  run "$program"
+}
+
 benchmark wasm "" "" "Mandelbrot on wasm beside a plain loop, and a small launch, in headless Chromium"
 recipe_wasm() { run_in_page "$sources/wasm/main.cpp" -O3 -msimd128; }
 

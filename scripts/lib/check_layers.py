@@ -2,8 +2,8 @@
 """Checks that the includes between the folders of src/ point one way.
 
 It fails on a cycle between folders, on a back end that includes another, and on an include of a
-back end by the code that must work with all of them. A folder named `native` or `browser` holds one
-platform's part of its parent, and counts as that parent.
+back end by the code that must work with all of them. A folder named for a platform, such as `native`,
+holds that platform's part of its parent, and counts as that parent.
 
 usage: check_layers.py ROOT
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 SOURCE_SUFFIXES = {".cpp", ".def", ".hpp"}
-PLATFORMS = {"browser", "native"}
+PLATFORMS = {"browser", "linux", "native", "windows"}
 
 # A back end has a folder of its name in these: its driver in the first, its compiler in the second.
 BACK_END_HOMES = {"backends", "targets"}

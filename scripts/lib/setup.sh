@@ -117,7 +117,7 @@ need_wgpu() {
 }
 
 need_build_packages() {
-  need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev cmake ninja-build ccache \
+  need_packages clang-22 llvm-22-dev libclc-22 lld-22 libclang-rt-22-dev libomp-22-dev cmake ninja-build ccache \
     libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libstb-dev libglm-dev libeigen3-dev \
     opencl-c-headers libegl-dev libgles-dev libsdl2-dev
   need_wgpu quietly
@@ -138,6 +138,11 @@ need_later_mesa() {
   export KILN_LATER_MESA
 }
 
+# OpenCL on the processor, unless the machine has a driver.
+need_opencl_packages() {
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || need_packages ocl-icd-libopencl1 pocl-opencl-icd
+}
+
 need_webgl_packages() { need_packages libegl1 libegl-mesa0 libgl1-mesa-dri; }
 
 # The next build then has kiln::mpi, even if its folder was configured before MPI was there.
@@ -155,6 +160,7 @@ need_for_backend() {
   case ${KILN_BACKEND:-} in
     webgpu) need_webgpu_packages ;;
     webgl) need_webgl_packages ;;
+    opencl) need_opencl_packages ;;
   esac
 }
 
@@ -218,5 +224,7 @@ build() {
 with_tests=(KILN_BUILD_TESTS=ON)
 if [[ ${CI:-} == true ]]; then with_tests+=(KILN_WARNINGS_AS_ERRORS=ON); fi
 
+# shellcheck source=scripts/lib/platforms.sh
+source "$kiln_root/scripts/lib/platforms.sh"
 # shellcheck source=scripts/lib/browser/setup.sh
 source "$kiln_root/scripts/lib/browser/setup.sh"

@@ -19,7 +19,11 @@ namespace kiln::runtime {
 std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& settings) {
   switch (backend) {
     case Backend::webgpu: return webgpu::make_driver(settings);
+#if defined(_WIN32)
+    case Backend::webgl: throw BackendUnavailable("Windows has no OpenGL ES");
+#else
     case Backend::webgl: return webgl::make_driver();
+#endif
 #if defined(__EMSCRIPTEN__)
     case Backend::wasm: return wasm::make_driver(settings.wasm_workers);
     case Backend::cuda:
@@ -30,7 +34,7 @@ std::unique_ptr<Driver> make_driver(Backend backend, const DriverSettings& setti
     case Backend::wasm: throw BackendUnavailable("it runs only in a browser");
     case Backend::cuda: return cuda::make_driver();
     case Backend::opencl: return opencl::make_driver();
-    case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths());
+    case Backend::cpu: return cpu::make_driver(settings.cpu_module_paths(), settings.note);
     case Backend::debug: return debug::make_driver();
 #endif
   }

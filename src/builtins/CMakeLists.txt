@@ -15,7 +15,7 @@ foreach(source IN LISTS builtin_sources)
   add_custom_command(
     OUTPUT ${name}.bc
     COMMAND ${KILN_CLANG} -std=c++20 -O1 -Xclang -disable-llvm-passes -emit-llvm -fno-math-errno
-            -gline-tables-only -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+            -fsigned-char -gline-tables-only -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
             -MD -MF ${name}.d -c ${source} -o ${name}.bc
     DEPENDS ${source}
     DEPFILE ${name}.d

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "builtins/link.hpp"
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/extract/global_uses.hpp"
@@ -59,14 +60,18 @@ std::optional<Numbers> call_like_musl(const ir::Function& function, const Number
   return Numbers{ir::Constant::of_float(ir::Type::f32, found->second(arguments[0].as_double()))};
 }
 
-/// The counts of buckets that libstdc++'s hash tables choose from, which decide the order of their
-/// elements. kilnc has the library that the program will have.
-constexpr const char* prime_list_symbol = "_ZNSt8__detail12__prime_listE";
-
+/// It decides the order of a hash table's elements. kilnc has the library that the program will
+/// have, whose list may be of narrower numbers, and then ends sooner.
 llvm::Constant* prime_list(const llvm::GlobalVariable& declared) {
-  const auto* first = static_cast<const std::uint64_t*>(dlsym(RTLD_DEFAULT, prime_list_symbol));
-  return llvm::ConstantDataArray::get(
-      declared.getContext(), llvm::ArrayRef(first, declared.getValueType()->getArrayNumElements()));
+  const auto* first =
+      static_cast<const std::uint64_t*>(dlsym(RTLD_DEFAULT, cpp_abi::prime_list.data()));
+  auto* type = llvm::cast<llvm::ArrayType>(declared.getValueType());
+  std::vector<llvm::Constant*> primes;
+  for (const std::uint64_t prime : llvm::ArrayRef(first, type->getNumElements())) {
+    primes.push_back(llvm::ConstantInt::get(type->getElementType(), prime, /*IsSigned=*/false,
+                                            /*ImplicitTrunc=*/true));
+  }
+  return llvm::ConstantArray::get(type, primes);
 }
 
 /// The last block of a heap is followed by its size, and then by zeros alone.
@@ -142,7 +147,7 @@ GlobalContents Constants::operator()(llvm::GlobalVariable& global) {
 }
 
 GlobalContents Constants::decide(llvm::GlobalVariable& global) {
-  if (global.getName() == prime_list_symbol) return {prime_list(global)};
+  if (global.getName() == cpp_abi::prime_list) return {prime_list(global)};
   if (!global.hasInitializer()) return {.problem = "is defined in a file that kilnc has not seen"};
   if (global.isConstant()) return {global.getInitializer()};
   const GlobalUses uses = analyse_uses(program_, global);

@@ -102,7 +102,7 @@ void translate(llvm::Module& module, Symbols& symbols, const ir::Module& builtin
   }
   ir::Module& result = symbols.module();
   result.pointer_bytes = module.getDataLayout().getPointerSize();
-  if (result.pointer_bytes == 4) adapt_builtin_calls(module, builtins);
+  adapt_builtin_calls(module, builtins);
   normalize_loops(module);
 
   for (llvm::Function* root : roots(module)) {

@@ -7,10 +7,10 @@
 #include "kernel_library/owner_counts.hpp"
 
 #if defined(__GLIBCXX__)
-#include "kernel_library/native/hashing.hpp"
-#include "kernel_library/native/lists.hpp"
-#include "kernel_library/native/strings.hpp"
-#include "kernel_library/native/trees.hpp"
+#include "kernel_library/libstdcxx/hashing.hpp"
+#include "kernel_library/libstdcxx/lists.hpp"
+#include "kernel_library/libstdcxx/strings.hpp"
+#include "kernel_library/libstdcxx/trees.hpp"
 #else
-#include "kernel_library/browser/libcxx.hpp"
+#include "kernel_library/libcxx.hpp"
 #endif

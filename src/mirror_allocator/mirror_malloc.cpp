@@ -13,8 +13,6 @@ extern "C" {
 void* __real_malloc(std::size_t bytes);
 void* __real_calloc(std::size_t count, std::size_t size);
 void* __real_realloc(void* old, std::size_t bytes);
-void* __real_aligned_alloc(std::size_t alignment, std::size_t bytes);
-int __real_posix_memalign(void** result, std::size_t alignment, std::size_t bytes);
 void __real_free(void* pointer);
 
 void* __wrap_malloc(std::size_t bytes) {
@@ -45,6 +43,22 @@ void* __wrap_realloc(void* old, std::size_t bytes) {
   return moved;
 }
 
+#if defined(_WIN32)
+void* __real__aligned_malloc(std::size_t bytes, std::size_t alignment);
+void __real__aligned_free(void* pointer);
+
+void* __wrap__aligned_malloc(std::size_t bytes, std::size_t alignment) {
+  return is_filling_mirror() ? allocate_in_mirror(bytes, alignment)
+                             : __real__aligned_malloc(bytes, alignment);
+}
+
+void __wrap__aligned_free(void* pointer) {
+  if (!free_in_mirror(pointer)) __real__aligned_free(pointer);
+}
+#else
+void* __real_aligned_alloc(std::size_t alignment, std::size_t bytes);
+int __real_posix_memalign(void** result, std::size_t alignment, std::size_t bytes);
+
 void* __wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
   return is_filling_mirror() ? allocate_in_mirror(bytes, alignment)
                              : __real_aligned_alloc(alignment, bytes);
@@ -55,6 +69,7 @@ int __wrap_posix_memalign(void** result, std::size_t alignment, std::size_t byte
   *result = allocate_in_mirror(bytes, alignment);
   return *result != nullptr ? 0 : ENOMEM;
 }
+#endif
 
 char* __wrap_strdup(const char* text) {
   const std::size_t bytes = std::strlen(text) + 1;

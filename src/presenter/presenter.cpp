@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "os/process.hpp"
 #include "presenter/backlog.hpp"
 #include "presenter/condition.hpp"
 #include "presenter/screen.hpp"
-#include "runtime/host_system.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
@@ -26,7 +26,7 @@ void check_extent(Index2D extent, const char* action) {
 }
 
 std::optional<std::int64_t> frames_from_environment() {
-  const auto value = runtime::environment_variable("KILN_FRAMES");
+  const auto value = os::environment_variable("KILN_FRAMES");
   if (!value) return {};
   std::int64_t count = 0;
   const char* const end = value->data() + value->size();

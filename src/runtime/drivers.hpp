@@ -22,6 +22,8 @@ struct DriverSettings {
   void* adopted_device = nullptr;
   /// The most workers that a wasm accelerator gets, if that is not one for each core.
   std::optional<int> wasm_workers{};
+  /// Takes what the log should say of a device.
+  std::function<void(const std::string&)> note{};
 };
 
 /// Throws BackendUnavailable for a back end that this build does not have.

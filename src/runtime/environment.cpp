@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/byte_count.hpp"
 #include "support/format.hpp"
 #include "support/names.hpp"
@@ -14,7 +14,7 @@ namespace kiln::runtime {
 namespace {
 
 bool is_on(const char* variable, const char* verb) {
-  const std::string value = environment_variable(variable).value_or("0");
+  const std::string value = os::environment_variable(variable).value_or("0");
   if (value == "0" || value == "1") return value == "1";
   throw InvalidArgument(format("{} is '{}': use 1 to {}, or 0 not to", variable, value, verb));
 }
@@ -31,7 +31,7 @@ std::vector<std::string_view> split_at_commas(std::string_view rest) {
 }  // namespace
 
 std::optional<Backend> backend_from_environment() {
-  const auto value = environment_variable("KILN_BACKEND");
+  const auto value = os::environment_variable("KILN_BACKEND");
   if (!value) return {};
   if (const auto backend = backend_named(*value)) return backend;
   throw BackendUnavailable(format("KILN_BACKEND is '{}', which is no back end: use one of {}",
@@ -39,7 +39,7 @@ std::optional<Backend> backend_from_environment() {
 }
 
 std::optional<std::vector<LogTopic>> log_topics_from_environment() {
-  const auto value = environment_variable("KILN_LOG");
+  const auto value = os::environment_variable("KILN_LOG");
   if (!value) return {};
   if (value == "1" || value == "all") return usual_log_topics();
   std::vector<LogTopic> topics;
@@ -60,7 +60,7 @@ std::optional<std::vector<LogTopic>> log_topics_from_environment() {
 bool checking_from_environment() { return is_on("KILN_CHECK", "check"); }
 
 bool caching_from_environment() {
-  return !environment_variable("KILN_CACHE") || is_on("KILN_CACHE", "keep compiled kernels");
+  return !os::environment_variable("KILN_CACHE") || is_on("KILN_CACHE", "keep compiled kernels");
 }
 
 bool fast_math_from_environment() { return is_on("KILN_FAST_MATH", "approximate"); }
@@ -70,7 +70,7 @@ bool reproducible_math_from_environment() {
 }
 
 DoubleMode doubles_from_environment() {
-  const auto value = environment_variable("KILN_DOUBLES");
+  const auto value = os::environment_variable("KILN_DOUBLES");
   if (!value) return DoubleMode::exact;
   if (const auto mode = find_named<DoubleMode>(double_mode_names, *value)) return *mode;
   throw InvalidArgument(
@@ -78,21 +78,22 @@ DoubleMode doubles_from_environment() {
 }
 
 bool wgmma_from_environment() {
-  return !environment_variable("KILN_WGMMA") || is_on("KILN_WGMMA", "multiply tiles with wgmma");
+  return !os::environment_variable("KILN_WGMMA") ||
+         is_on("KILN_WGMMA", "multiply tiles with wgmma");
 }
 
 std::optional<bool> coarsening_from_environment() {
-  if (!environment_variable("KILN_COARSEN")) return {};
+  if (!os::environment_variable("KILN_COARSEN")) return {};
   return is_on("KILN_COARSEN", "give threads several indices");
 }
 
 std::optional<bool> auto_specializing_from_environment() {
-  if (!environment_variable("KILN_AUTO_SPECIALIZE")) return {};
+  if (!os::environment_variable("KILN_AUTO_SPECIALIZE")) return {};
   return is_on("KILN_AUTO_SPECIALIZE", "compile for each launch's sizes");
 }
 
 void add_quirks_from_environment(targets::Quirks& quirks) {
-  const std::string value = environment_variable("KILN_DISTRUST").value_or("");
+  const std::string value = os::environment_variable("KILN_DISTRUST").value_or("");
   for (const std::string_view word : split_at_commas(value)) {
     bool* quirk = word == "fma"       ? &quirks.alters_fma
                   : word == "doubles" ? &quirks.alters_doubles
@@ -106,7 +107,7 @@ void add_quirks_from_environment(targets::Quirks& quirks) {
 }
 
 std::optional<int> debug_warp_size_from_environment() {
-  const auto value = environment_variable("KILN_DEBUG_WARP_SIZE");
+  const auto value = os::environment_variable("KILN_DEBUG_WARP_SIZE");
   if (!value) return {};
   for (int size = 1; size <= largest_warp; size *= 2) {
     if (value == std::to_string(size)) return size;
@@ -116,7 +117,7 @@ std::optional<int> debug_warp_size_from_environment() {
 }
 
 std::optional<int> wasm_workers_from_environment() {
-  const auto value = environment_variable("KILN_WASM_WORKERS");
+  const auto value = os::environment_variable("KILN_WASM_WORKERS");
   if (!value) return {};
   for (int count = 1; count <= most_wasm_workers; ++count) {
     if (value == std::to_string(count)) return count;
@@ -126,12 +127,12 @@ std::optional<int> wasm_workers_from_environment() {
 }
 
 std::optional<std::int64_t> bytes_from_environment(const char* variable) {
-  const auto value = environment_variable(variable);
+  const auto value = os::environment_variable(variable);
   return value ? std::optional(parse_byte_count(variable, *value)) : std::nullopt;
 }
 
 std::optional<int> max_variants_from_environment() {
-  const auto value = environment_variable("KILN_MAX_VARIANTS");
+  const auto value = os::environment_variable("KILN_MAX_VARIANTS");
   if (!value) return {};
   int count = 0;
   const auto [rest, error] = std::from_chars(value->data(), value->data() + value->size(), count);
@@ -140,7 +141,7 @@ std::optional<int> max_variants_from_environment() {
 }
 
 std::optional<bool> cuda_aware_mpi_from_environment() {
-  if (!environment_variable("KILN_MPI_CUDA_AWARE")) return {};
+  if (!os::environment_variable("KILN_MPI_CUDA_AWARE")) return {};
   return is_on("KILN_MPI_CUDA_AWARE", "give MPI device pointers");
 }
 

@@ -6,9 +6,9 @@
 #include "image/warp.hpp"
 #include "ir/binary.hpp"
 #include "kiln/error.hpp"
+#include "os/standard_floats.hpp"
 #include "passes/analysis/features.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 #include "targets/common/scratch.hpp"
 #include "targets/common/specialization.hpp"
 #include "targets/common/threads.hpp"
@@ -109,7 +109,7 @@ void check_features(const ir::Module& module, const std::string& name, Backend b
 
 Code compile_offline(const KernelImage& image, const OfflineOptions& options,
                      const passes::Observer& observer) {
-  const StandardFloats floats;
+  const os::StandardFloats floats;
   ir::Module module = ir::decode(options.checked ? image.checked_ir : image.ir);
   check_features(module, image.name, options.backend);
   const Kernel kernel = kernel_for(image, module.functions[module.entry], options);

@@ -9,9 +9,9 @@
 #include "backends/wasm/node.hpp"
 #include "ir/text.hpp"
 #include "kiln/error.hpp"
+#include "os/process.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/drivers.hpp"
-#include "runtime/host_system.hpp"
 #include "support/format.hpp"
 #include "support/ptxas.hpp"
 #include "targets/common/threads.hpp"
@@ -54,7 +54,7 @@ namespace {
 
 std::unique_ptr<runtime::Engine> open(Backend backend, runtime::Quirks& quirks) {
   if (backend == Backend::wasm) return make_node_engine();
-  const std::string module = runtime::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
+  const std::string module = os::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
   const auto driver = runtime::make_driver(
       backend,
       {[=] { return std::vector{module}; }, [] { return std::vector<std::string>{WGPU_LIBRARY}; }});
@@ -69,7 +69,7 @@ std::unique_ptr<runtime::Engine> open(Backend backend, runtime::Quirks& quirks) 
 /// The CPU module is built with the tests, and CI installs what the other software needs.
 bool may_be_absent(Backend backend) {
   return backend == Backend::cuda ||
-         (backend != Backend::cpu && runtime::environment_variable("CI") != "true");
+         (backend != Backend::cpu && os::environment_variable("CI") != "true");
 }
 
 }  // namespace

@@ -2,12 +2,11 @@
 set(source ${PROJECT_SOURCE_DIR}/src)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
-kiln_sources(parser_sources ${source}/image ${source}/ir ${source}/support)
+kiln_sources(parser_sources ${source}/image ${source}/ir ${source}/os ${source}/support)
 add_library(kiln_fuzzed STATIC EXCLUDE_FROM_ALL ${parser_sources})
 kiln_internal_target(kiln_fuzzed)
 target_include_directories(kiln_fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(kiln_fuzzed PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only
-                       PRIVATE -idirafter${KILN_XXHASH_INCLUDE_DIR})
+target_compile_options(kiln_fuzzed PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only)
 target_compile_definitions(kiln_fuzzed PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(kiln_fuzzed PUBLIC ${sanitizers})
 set_target_properties(kiln_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

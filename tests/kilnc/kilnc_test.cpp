@@ -89,7 +89,7 @@ TEST_F(Kilnc, MakesProgramsThatNeedNoDriverAndStopInADebugger) {
   EXPECT_THAT(run("KILN_BACKEND= KILN_CPU_MODULE=/absent CUDA_VISIBLE_DEVICES= "
                   "OCL_ICD_VENDORS=/absent KILN_WGPU_LIBRARY=/absent "
                   "__EGL_VENDOR_LIBRARY_FILENAMES=/absent ./app"),
-              succeeds_with("debug 700 -3\n"));
+              succeeds_with("cpu 700 -3\n"));
   EXPECT_THAT(
       run("KILN_BACKEND=debug gdb -batch -ex 'break helper if n == 2' -ex run -ex bt ./app"),
       succeeds_with("helper (n=2) at helper.cpp:"));

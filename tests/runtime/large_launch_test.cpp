@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "runtime/host_system.hpp"
+#include "os/machine.hpp"
 #include "support/backends.hpp"
 
 namespace kiln::testing {
@@ -22,10 +22,9 @@ TEST_P(LargeLaunches, ReachPastTwoToThe31) {
       GetParam() == Backend::opencl) {
     GTEST_SKIP() << "this back end is too slow, or may refuse so large a buffer";
   }
-  const std::int64_t room =
-      device.kind == DeviceKind::gpu
-          ? device.memory_bytes
-          : std::min(device.memory_bytes, runtime::available_host_memory_bytes());
+  const std::int64_t room = device.kind == DeviceKind::gpu
+                                ? device.memory_bytes
+                                : std::min(device.memory_bytes, os::available_host_memory_bytes());
   if (room < 2 * count) GTEST_SKIP() << "only " << room << " bytes of memory are free";
 
   auto bytes = gpu.allocate_for_overwrite<std::uint8_t>(count);

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <string>
 
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/format.hpp"
 
 namespace kiln::testing {
@@ -19,8 +19,8 @@ namespace kiln::testing {
 /// The ptxas in CUDA_PATH, on the PATH or in /usr/local/cuda, if there is one.
 inline std::optional<std::string> find_ptxas() {
   std::istringstream directories(format("{}/bin:{}:/usr/local/cuda/bin",
-                                        runtime::environment_variable("CUDA_PATH").value_or(""),
-                                        runtime::environment_variable("PATH").value_or("")));
+                                        os::environment_variable("CUDA_PATH").value_or(""),
+                                        os::environment_variable("PATH").value_or("")));
   for (std::string directory; std::getline(directories, directory, ':');) {
     const std::filesystem::path candidate = std::filesystem::path(directory) / "ptxas";
     if (access(candidate.c_str(), X_OK) == 0) return candidate.string();

@@ -7,6 +7,8 @@ target_link_libraries(kilnc PRIVATE kiln_builtins kiln_targets kiln_frontend kil
 set_target_properties(kilnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_BINARY_DIR}
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 
+target_compile_definitions(kilnc PRIVATE KILN_PLATFORM="${KILN_PLATFORM}")
+
 # kilnc finds the headers and the library from its own place, so an installation can be moved.
 foreach(part IN ITEMS INCLUDEDIR LIBDIR)
   file(RELATIVE_PATH path ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_${part}})

@@ -6,6 +6,7 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/Path.h>
 
+#include <array>
 #include <stdexcept>
 
 namespace kiln::kilnc {
@@ -13,6 +14,8 @@ namespace {
 
 using llvm::is_contained;
 using llvm::StringRef;
+
+constexpr std::array<StringRef, 4> interface_extensions{".cppm", ".ccm", ".cxxm", ".c++m"};
 
 bool takes_next_word(StringRef option) {
   return is_contained<StringRef>({"-o",
@@ -104,18 +107,19 @@ bool is_setting(StringRef word) {
 Argument::Kind kind_of_file(StringRef name, StringRef language) {
   using Kind = Argument::Kind;
   if (!language.empty()) {
-    return is_contained<StringRef>({"c", "c++", "cpp-output", "c++-cpp-output", "c++-module"},
-                                   language)
+    return is_contained<StringRef>(
+               {"c", "c++", "cpp-output", "c++-cpp-output", "c++-module", "pcm"}, language)
                ? Kind::source
                : Kind::other_input;
   }
   const StringRef extension = llvm::sys::path::extension(name);
-  if (is_contained<StringRef>(
-          {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".c", ".i", ".ii", ".cppm"},
-          extension)) {
+  if (is_contained(interface_extensions, extension) ||
+      is_contained<StringRef>({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX",
+                               ".C++", ".c", ".i", ".ii", ".iim", ".pcm"},
+                              extension)) {
     return Kind::source;
   }
-  return is_contained<StringRef>({".s", ".S", ".h", ".hh", ".hpp", ".hxx", ".ll"}, extension)
+  return is_contained<StringRef>({".s", ".S", ".h", ".hh", ".hpp", ".hxx", ".H", ".ll"}, extension)
              ? Kind::other_input
              : Kind::linker_input;
 }
@@ -131,6 +135,22 @@ Words with_response_files_read(llvm::ArrayRef<std::string> words) {
   return {pointers.begin(), pointers.end()};
 }
 
+/// With what `-Wl,@file` holds spelled out.
+Words with_linkers_files_read(const Words& words) {
+  Words all;
+  for (StringRef word : words) {
+    if (!word.contains(",@") || !word.consume_front("-Wl,")) {
+      all.push_back(word.str());
+      continue;
+    }
+    Words pieces;
+    for (const StringRef piece : llvm::split(word, ',')) pieces.push_back(piece.str());
+    for (const std::string& piece : with_response_files_read(pieces))
+      llvm::append_values(all, "-Xlinker", piece);
+  }
+  return all;
+}
+
 CommandLine::Action action_of(const CommandLine& command) {
   const auto has_any = [&](std::initializer_list<std::string_view> options) {
     return llvm::any_of(options, [&](std::string_view option) { return command.has(option); });
@@ -138,7 +158,7 @@ CommandLine::Action action_of(const CommandLine& command) {
   const auto has_kind = [&](Argument::Kind kind) {
     return llvm::any_of(command.arguments, [&](const Argument& each) { return each.kind == kind; });
   };
-  if (has_any({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "--precompile", "-###", "-r",
+  if (has_any({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "--precompile", "-###",
                "--version", "--help"})) {
     return CommandLine::Action::other;
   }
@@ -146,12 +166,22 @@ CommandLine::Action action_of(const CommandLine& command) {
     return has_kind(Argument::Kind::source) ? CommandLine::Action::compile
                                             : CommandLine::Action::other;
   }
-  return has_kind(Argument::Kind::source) || has_kind(Argument::Kind::linker_input)
+  if (command.has("-r")) return CommandLine::Action::link_partially;
+  const auto gives_file = [](const Argument& each) {
+    return each.name() == "-Xlinker" && !each.words.back().starts_with('-');
+  };
+  return has_kind(Argument::Kind::source) || has_kind(Argument::Kind::linker_input) ||
+                 llvm::any_of(command.arguments, gives_file)
              ? CommandLine::Action::link
              : CommandLine::Action::other;
 }
 
 }  // namespace
+
+bool Argument::is_interface() const {
+  return language.empty() ? is_contained(interface_extensions, llvm::sys::path::extension(name()))
+                          : language == "c++-module";
+}
 
 std::size_t count_own_options(const Words& words) {
   const auto is_own = [](StringRef word) {
@@ -178,7 +208,7 @@ CommandLine::CommandLine(const Words& words) {
   linker = rest.consume_front();
   if (compiler.empty()) compiler = linker;
 
-  const Words all = with_response_files_read(rest);
+  const Words all = with_linkers_files_read(with_response_files_read(rest));
   std::string language;
   for (std::size_t index = 0; index < all.size(); ++index) {
     const StringRef word = all[index];

@@ -24,10 +24,12 @@ struct Argument {
   std::string language;  ///< Of a file: what -x said, if anything.
 
   const std::string& name() const { return words.front(); }
+  /// Whether it is the source of a C++ module's interface.
+  bool is_interface() const;
 };
 
 struct CommandLine {
-  enum class Action : std::uint8_t { compile, link, other };
+  enum class Action : std::uint8_t { compile, link, link_partially, other };
 
   /// `words` is the compiler, perhaps behind a launcher such as ccache, and then its arguments.
   /// Before them all, `--clang=PROGRAM` names one to compile in its place, and `--module` asks for

@@ -6,9 +6,10 @@
 
 #include <stdexcept>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/extract/places.hpp"
-#include "kilnc/object_file.hpp"
+#include "kilnc/objects/object_file.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
@@ -21,12 +22,12 @@ std::vector<std::string> options_to_keep_calls_in_place(const std::string& objec
   const auto contents = read_object({bytes, object});
   if (!contents || contents->bitcode.empty() ||
       (none_of(contents->needed, frontend::needs_group) &&
-       !StringRef(contents->bitcode).contains(frontend::any_entry))) {
+       !frontend::cpp_abi::mentions(frontend::cpp_abi::Kind::entry, contents->bitcode.front()))) {
     return {};
   }
 
   LLVMContext context;
-  auto module = parseBitcodeFile({contents->bitcode, object}, context);
+  auto module = parseBitcodeFile({contents->bitcode.front(), object}, context);
   if (!module) {
     throw std::runtime_error(kiln::format("{}: {}", object, toString(module.takeError())));
   }

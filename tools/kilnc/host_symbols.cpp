@@ -7,7 +7,7 @@
 #include <map>
 
 #include "kilnc/llvm_errors.hpp"
-#include "kilnc/object_symbols.hpp"
+#include "kilnc/objects/object_file.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
@@ -62,8 +62,10 @@ std::string with_symbols_exposed(const std::string& path, const RenamingsInFile&
       .str();
 }
 
-void substitute(Argument& argument, const std::string& word, const std::string& path) {
-  if (join(argument.words, "") == word) {
+/// Returns whether the argument had the word.
+bool substitute(Argument& argument, const std::string& word, const std::string& path) {
+  const Words before = argument.words;
+  if (join(argument.words, "") == word || argument.words == Words{"-Xlinker", word}) {
     argument = {Argument::Kind::linker_input, {path}, ""};
   } else if (argument.name().starts_with("-Wl,")) {
     Words pieces;
@@ -72,6 +74,7 @@ void substitute(Argument& argument, const std::string& word, const std::string& 
     }
     argument.words = {join(pieces, ",")};
   }
+  return argument.words != before;
 }
 
 }  // namespace
@@ -111,7 +114,14 @@ void expose_local_symbols(const std::vector<HostSymbol>& symbols, const LinkInpu
     const std::string copy =
         scratch.file(format("{}-{}", number, std::filesystem::path(path).filename().string()));
     write_file(copy, with_symbols_exposed(path, file.second, maker));
-    for (Argument& argument : arguments) substitute(argument, word, copy);
+    bool is_named = false;
+    for (Argument& argument : arguments) is_named |= substitute(argument, word, copy);
+    if (!is_named) {
+      throw std::runtime_error(
+          format("a kernel needs the address of a local symbol in {}, which a linker script brings "
+                 "in. Name that file on the command line",
+                 path));
+    }
   }
 }
 

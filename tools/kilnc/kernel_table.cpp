@@ -7,7 +7,7 @@
 #include "frontend/compiler.hpp"
 #include "ir/binary.hpp"
 #include "kilnc/cache.hpp"
-#include "kilnc/platform.hpp"
+#include "kilnc/platforms/library.hpp"
 #include "kilnc/system.hpp"
 #include "support/archive.hpp"
 #include "support/digest.hpp"
@@ -24,17 +24,15 @@ std::string builtins_for(const std::vector<KernelImage>& kernels) {
   return ir::encode(builtins::subset_for(variants, builtins::library()));
 }
 
-LinkedKernels link_kernels(const LinkInputs& inputs, bool is_for_page) {
-  // A page loads no modules, and should not tell its visitors where it was built.
-  const std::string modules = is_for_page ? "" : library_directory().string();
+LinkedKernels link_kernels(const LinkInputs& inputs, const Library& library) {
+  const std::string modules = library.module_directory();
   std::string key = "table " + modules;
   frontend::Sources sources = inputs.sources;
-  std::string library;
+  std::string bitcode;
   if (!inputs.launchers.empty()) {
-    sources.library = library =
-        read_file(link_part("kernel_library.bc", inputs.is_wasm)).value_or("");
+    sources.library = bitcode = read_file(library.part("kernel_library.bc")).value_or("");
     for (const frontend::Unit& unit : sources.units) key += digest(unit.bitcode);
-    key += digest(library) + std::to_string(sources.definitions.size());
+    key += digest(bitcode) + std::to_string(sources.definitions.size());
   }
 
   const std::string bytes = cached(key, [&] {
@@ -45,7 +43,7 @@ LinkedKernels link_kernels(const LinkInputs& inputs, bool is_for_page) {
       throw StepFailed{1};
     }
     KernelTable table{modules, std::move(compiled.kernels)};
-    if (is_for_page) table.builtins = builtins_for(table.kernels);
+    if (library.name == "browser") table.builtins = builtins_for(table.kernels);
     return archived(LinkedKernels{encode(table), std::move(compiled.host_symbols)});
   });
   LinkedKernels kernels;

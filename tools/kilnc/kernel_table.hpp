@@ -5,6 +5,7 @@
 
 #include "image/kernel_image.hpp"
 #include "kilnc/link_inputs.hpp"
+#include "kilnc/platforms/library.hpp"
 
 namespace kiln::kilnc {
 
@@ -18,6 +19,6 @@ std::string builtins_for(const std::vector<KernelImage>& kernels);
 
 /// Compiles the kernels that the inputs launch. If a kernel breaks a rule, prints why and throws
 /// StepFailed.
-LinkedKernels link_kernels(const LinkInputs& inputs, bool is_for_page);
+LinkedKernels link_kernels(const LinkInputs& inputs, const Library& library);
 
 }  // namespace kiln::kilnc

@@ -18,10 +18,6 @@ namespace {
 
 using llvm::append_range;
 
-/// On the debug back end these must end the kernel, not the process.
-constexpr std::string_view wrap_ways_to_abort =
-    "-Wl,--wrap=abort,--wrap=__assert_fail,--wrap=_ZSt21__glibcxx_assert_failPKciS0_S0_";
-
 /// C++ that defines `kiln_embedded_kernels` and their symbols.
 std::string table_source(const LinkedKernels& kernels) {
   return symbols_source(kernels.host_symbols) +
@@ -40,34 +36,24 @@ std::string table_object(const ObjectMaker& maker, const LinkedKernels& kernels,
   return object;
 }
 
-void refuse_static_link(const CommandLine& command) {
-  const Words options = command.options([](std::string_view name) {
-    return name == "-static" || name == "--static" || name == "-static-pie";
-  });
-  if (options.empty()) return;
-  throw std::runtime_error(
-      format("{} cannot be used: kiln loads drivers and its CPU module with dlopen, which needs "
-             "the shared C library. Use -static-libstdc++ -static-libgcc instead",
-             options.front()));
-}
-
 }  // namespace
 
 void link(const CommandLine& command, const Platform& platform) {
-  if (!platform.is_browser) refuse_static_link(command);
   const ScratchDirectory scratch;
   std::vector<Argument> arguments = compile_sources(command, platform, scratch);
   const LinkInputs inputs = find_link_inputs(arguments, platform.system_directories);
-  const LinkedKernels kernels = link_kernels(inputs, /*is_for_page=*/platform.is_browser);
+  const LinkedKernels kernels = link_kernels(inputs, platform.library);
   const ObjectMaker maker(command, platform, scratch);
   expose_local_symbols(kernels.host_symbols, inputs, arguments, maker, scratch);
   Words words{command.linker};
   append_range(words, platform.link_options);
+  if (inputs.has_clangs_openmp) append_range(words, platform.openmp_libraries);
   for (const Argument& argument : arguments) append_range(words, argument.words);
   words.push_back(table_object(maker, kernels, scratch));
   if (inputs.has_mirror)
     append_range(words, mirror_allocator(command, platform, inputs.has_own_operator_new));
-  if (!platform.is_browser && !inputs.launchers.empty()) words.emplace_back(wrap_ways_to_abort);
+  if (!platform.ways_to_abort.empty() && !inputs.launchers.empty())
+    words.push_back(wrapping(platform.ways_to_abort));
   if (inputs.lacks_mpi) append_range(words, mpi_libraries(platform));
   append_range(words, platform.libraries);
   if (!command.output.empty()) append_range(words, Words{"-o", command.output});
@@ -76,6 +62,14 @@ void link(const CommandLine& command, const Platform& platform) {
   if (!platform.is_browser) return;
   fix_catches_for_webkit(command);
   copy_compilers(command);
+}
+
+void link_partially(const CommandLine& command, const Platform& platform) {
+  const ScratchDirectory scratch;
+  Words words{command.linker};
+  append_range(words, spell(compile_sources(command, platform, scratch)));
+  if (!command.output.empty()) append_range(words, Words{"-o", command.output});
+  run(words);
 }
 
 }  // namespace kiln::kilnc

@@ -1,6 +1,9 @@
 #include "kilnc/link_inputs.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -8,13 +11,16 @@
 #include <set>
 #include <stdexcept>
 
-#include "kilnc/object_file.hpp"
+#include "frontend/common/cpp_abi.hpp"
+#include "kilnc/llvm_errors.hpp"
+#include "kilnc/objects/object_file.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
 namespace kiln::kilnc {
 namespace {
 
+namespace cpp_abi = frontend::cpp_abi;
 using llvm::StringRef;
 using llvm::object::Archive;
 
@@ -80,48 +86,69 @@ std::string find_library(StringRef name, const Words& directories, bool static_o
 class Resolver {
  public:
   LinkInputs run(const Words& words, const Words& system_directories) {
-    const Words directories = library_directories(words, system_directories);
-    bool static_only = llvm::is_contained(words, "-static");
-    bool whole_archives = false;
-    for (StringRef word : words) {
-      if (word == "-Bstatic" || word == "-Bdynamic") {
-        static_only = word == "-Bstatic";
-      } else if (word.ends_with("-whole-archive")) {
-        whole_archives = !word.contains("-no-");
-      } else if (word.consume_front("-u") || word.consume_front("--export=")) {
-        needed_.push_back(word.str());
-      } else if (word.consume_front("-l")) {
-        add_file({"-l" + word.str(), find_library(word, directories, static_only)}, whole_archives);
-      } else if (!word.starts_with("-")) {
-        add_file({word.str(), word.str()}, whole_archives);
-      }
-    }
+    directories_ = library_directories(words, system_directories);
+    static_only_ = llvm::is_contained(words, "-static");
+    for (const std::string& word : words) add_word(word);
     for (; !needed_.empty(); needed_.pop_front()) {
       const std::string& symbol = needed_.front();
-      inputs_.has_mirror |= symbol.starts_with("_ZN4kiln6detail12MirrorHandleC");
+      inputs_.has_mirror |= cpp_abi::is(cpp_abi::Kind::mirror_constructor, symbol);
+      inputs_.has_clangs_openmp |= symbol.starts_with("__kmpc_");
       if (strengths_.contains(symbol)) continue;
       if (const auto offer = offered_.find(symbol); offer != offered_.end()) {
         add_member(offer->second);
-      } else if (symbol.starts_with("_ZN4kiln3mpi") || symbol.starts_with("_ZNK4kiln3mpi")) {
+      } else if (cpp_abi::is(cpp_abi::Kind::mpi_function, symbol)) {
         inputs_.lacks_mpi = true;
       }
     }
-    inputs_.has_own_operator_new = strengths_.contains("_Znwm");
     return std::move(inputs_);
   }
 
  private:
-  void add_file(const ObjectPlace& place, bool whole_archive) {
+  void add_word(StringRef word) {
+    if (word == "-Bstatic" || word == "-Bdynamic") {
+      static_only_ = word == "-Bstatic";
+    } else if (word.ends_with("-whole-archive")) {
+      whole_archives_ = !word.contains("-no-");
+    } else if (word.consume_front("-u") || word.consume_front("--undefined=") ||
+               word.consume_front("--export=")) {
+      needed_.push_back(word.str());
+    } else if (word.consume_front("-l")) {
+      add_file({"-l" + word.str(), find_library(word, directories_, static_only_)});
+    } else if (!word.starts_with("-")) {
+      add_file({word.str(), word.str()});
+    }
+  }
+
+  /// A linker script may stand for the files that it lists, which are sought as libraries are.
+  void add_script(StringRef text, const std::filesystem::path& path) {
+    if (!scripts_.insert(path).second) return;
+    llvm::SmallVector<StringRef> words;
+    llvm::SplitString(text, words, "(),\" \t\r\n");
+    const auto* first =
+        llvm::find_if(words, [](auto word) { return word == "INPUT" || word == "GROUP"; });
+    for (const StringRef word : llvm::make_range(first, std::as_const(words).end())) {
+      const std::filesystem::path beside = path.parent_path() / word.str();
+      if (word.starts_with("-l") || std::filesystem::exists(word.str())) {
+        add_word(word);
+      } else {
+        add_word(exists(beside) ? beside.string() : "-l:" + word.str());
+      }
+    }
+  }
+
+  void add_file(const ObjectPlace& place) {
     auto bytes = llvm::MemoryBuffer::getFile(place.path, false, /*RequiresNullTerminator=*/false);
     if (!bytes) return;
     const llvm::MemoryBufferRef file = *files_.emplace_back(std::move(*bytes));
+    if (llvm::identify_magic(file.getBuffer()) == llvm::file_magic::unknown)
+      return add_script(file.getBuffer(), place.path);
     std::optional<std::unique_ptr<Archive>> opened =
         llvm::expectedToOptional(Archive::create(file));
     if (!opened) return add_object(file, place.path, place);
 
     const Archive& archive = *archives_.emplace_back(std::move(*opened));
     archive_places_[&archive] = place;
-    if (whole_archive) {
+    if (whole_archives_) {
       llvm::Error error = llvm::Error::success();
       for (const Archive::Child& member : archive.children(error)) add_member(member);
       llvm::consumeError(std::move(error));
@@ -146,29 +173,51 @@ class Resolver {
   void add_object(llvm::MemoryBufferRef bytes, const std::string& name, const ObjectPlace& place) {
     std::optional<ObjectContents> object = read_object(bytes);
     if (!object) return;
-    inputs_.is_wasm |= bytes.getBuffer().starts_with(llvm::StringRef("\0asm", 4));
-    std::optional<std::size_t> unit;
-    if (!object->bitcode.empty()) {
-      unit = inputs_.sources.units.size();
+    if (object->launches_kernels && object->bitcode.empty()) {
+      throw std::runtime_error(kiln::format(
+          "{} launches kernels, but was not compiled with kilnc. Put kilnc before the compiler "
+          "there too, or in CMake call kiln_add_kernels on its target.",
+          name));
+    }
+    std::vector<frontend::Unit>& units = inputs_.sources.units;
+    const std::size_t first = units.size();
+    for (std::string& bitcode : object->bitcode) {
+      if (object->launches_kernels) inputs_.launchers.push_back(units.size());
       inputs_.places.push_back(place);
-      inputs_.sources.units.push_back(
-          {name, inputs_.bitcode.emplace_back(std::move(object->bitcode))});
+      units.push_back({name, inputs_.bitcode.emplace_back(std::move(bitcode))});
     }
-    if (object->launches_kernels) {
-      if (!unit) {
-        throw std::runtime_error(kiln::format(
-            "{} launches kernels, but was not compiled with kilnc. Put kilnc before the compiler "
-            "there too, or in CMake call kiln_add_kernels on its target.",
-            name));
-      }
-      inputs_.launchers.push_back(*unit);
-    }
-    for (const std::string& symbol : object->strong) define(symbol, true, unit);
-    for (const std::string& symbol : object->weak) define(symbol, false, unit);
+    const bool is_one_unit = units.size() == first + 1;
+    const auto homes = is_one_unit ? Homes() : homes_from(first);
+    const auto home_of = [&](const std::string& symbol) -> std::optional<std::size_t> {
+      if (is_one_unit) return first;
+      const auto found = homes.find(symbol);
+      return found != homes.end() ? std::optional(found->second) : std::nullopt;
+    };
+    for (const std::string& symbol : object->strong) define(symbol, true, home_of(symbol));
+    for (const std::string& symbol : object->weak) define(symbol, false, home_of(symbol));
     llvm::append_range(needed_, object->needed);
   }
 
+  using Homes = std::unordered_map<std::string, std::size_t>;
+
+  /// For a partial link: which of its units, from `first` on, has each definition.
+  Homes homes_from(std::size_t first) const {
+    Homes homes;
+    for (std::size_t index = first; index < inputs_.sources.units.size(); ++index) {
+      const auto& [name, bitcode] = inputs_.sources.units[index];
+      llvm::LLVMContext context;
+      const auto module = checked(llvm::getLazyBitcodeModule({bitcode, name}, context), name);
+      for (const llvm::GlobalValue& symbol : module->global_values()) {
+        if (symbol.isDeclarationForLinker() || symbol.hasLocalLinkage()) continue;
+        const auto home = homes.emplace(symbol.getName(), index).first;
+        if (!symbol.isWeakForLinker()) home->second = index;
+      }
+    }
+    return homes;
+  }
+
   void define(const std::string& symbol, bool strong, std::optional<std::size_t> unit) {
+    inputs_.has_own_operator_new |= cpp_abi::is(cpp_abi::Kind::plain_operator_new, symbol);
     const auto [entry, is_first] = strengths_.emplace(symbol, strong);
     auto& definitions = inputs_.sources.definitions;
     if (!is_first && strong && !std::exchange(entry->second, true)) definitions.erase(symbol);
@@ -176,6 +225,10 @@ class Resolver {
     if (unit && strong == entry->second) definitions.emplace(symbol, *unit);
   }
 
+  Words directories_;
+  bool static_only_ = false;
+  bool whole_archives_ = false;
+  std::set<std::filesystem::path> scripts_;
   LinkInputs inputs_;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> files_;
   std::vector<std::unique_ptr<Archive>> archives_;
@@ -183,7 +236,8 @@ class Resolver {
   std::unordered_map<std::string, Archive::Child> offered_;
   std::set<std::pair<const Archive*, std::uint64_t>> taken_;
   std::unordered_map<std::string, bool> strengths_;
-  std::deque<std::string> needed_{"main", "__main_argc_argv"};  // The second is its name in Wasm.
+  /// The names of `main` on Linux, in Wasm and on Windows.
+  std::deque<std::string> needed_{"main", "__main_argc_argv", "wmain", "WinMain", "wWinMain"};
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ struct LinkInputs {
   frontend::Sources sources;
   std::vector<std::size_t> launchers;  ///< The units that launch kernels.
   bool lacks_mpi = false;              ///< Whether it uses kiln::mpi, and does not define that.
-  bool is_wasm = false;
+  bool has_clangs_openmp = false;
   bool has_mirror = false;
   bool has_own_operator_new = false;
   std::vector<ObjectPlace> places;  ///< Of each unit.

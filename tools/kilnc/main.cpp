@@ -42,6 +42,7 @@ void dispatch(const kiln::kilnc::CommandLine& command) {
     case CommandLine::Action::compile: return compile_all(command, platform);
     case CommandLine::Action::link:
       return command.is_module ? link_module(command, platform) : link(command, platform);
+    case CommandLine::Action::link_partially: return link_partially(command, platform);
     case CommandLine::Action::other: return pass_on(command, platform);
   }
 }

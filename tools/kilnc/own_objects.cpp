@@ -15,7 +15,7 @@ ObjectMaker::ObjectMaker(const CommandLine& command, const Platform& platform,
   append_range(command_, command.options([](std::string_view name) {
     return name.starts_with("--target") || name == "-target" || name.starts_with("-fcf-protection");
   }));
-  if (!platform.is_browser) command_.emplace_back("-fPIC");
+  append_range(command_, platform.own_object_options);
 }
 
 std::string ObjectMaker::compile(const std::string& name, std::string_view contents,

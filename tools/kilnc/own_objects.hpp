@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kilnc/command_line.hpp"
-#include "kilnc/platform.hpp"
+#include "kilnc/platforms/platform.hpp"
 #include "kilnc/system.hpp"
 
 namespace kiln::kilnc {

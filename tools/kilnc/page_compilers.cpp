@@ -5,8 +5,8 @@
 #include <array>
 #include <filesystem>
 
-#include "kilnc/emscripten_options.hpp"
-#include "kilnc/platform.hpp"
+#include "kilnc/platforms/emscripten_options.hpp"
+#include "kilnc/platforms/platform.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
@@ -18,7 +18,7 @@ constexpr std::array backends{"webgpu", "webgl", "wasm"};
 std::string file_for(const char* backend) { return format("for-{}.wasm", backend); }
 
 std::string bytes_for(const char* backend) {
-  return read_file(link_part(file_for(backend), /*is_browser=*/true)).value_or("");
+  return read_file(Library().part(file_for(backend))).value_or("");
 }
 
 }  // namespace

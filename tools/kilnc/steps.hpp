@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kilnc/command_line.hpp"
-#include "kilnc/platform.hpp"
+#include "kilnc/platforms/platform.hpp"
 #include "kilnc/system.hpp"
 
 namespace kiln::kilnc {
@@ -22,6 +22,9 @@ void link_module(const CommandLine& command, const Platform& platform);
 
 /// Compiles any sources, embeds the kernels, and links with kiln's library.
 void link(const CommandLine& command, const Platform& platform);
+
+/// Compiles any sources, and joins the objects into one. Its kernels wait for the real link.
+void link_partially(const CommandLine& command, const Platform& platform);
 
 /// Runs a command that makes no object, with kiln's headers on the path.
 void pass_on(const CommandLine& command, const Platform& platform);

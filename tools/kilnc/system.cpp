@@ -5,6 +5,7 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "support/files.hpp"
@@ -14,7 +15,7 @@ namespace kiln::kilnc {
 
 namespace fs = std::filesystem;
 
-void run(const Words& command, const fs::path& output) {
+void run(const Words& command, const fs::path& output, const fs::path& errors) {
   const std::string program = find_program(command.front());
   std::vector<llvm::StringRef> words(command.begin(), command.end());
 
@@ -33,8 +34,9 @@ void run(const Words& command, const fs::path& output) {
     words.emplace_back(response_file);
   }
 
-  std::vector<std::optional<llvm::StringRef>> redirects;
-  if (!output.empty()) redirects = {std::nullopt, output.native(), std::nullopt};
+  std::array<std::optional<llvm::StringRef>, 3> redirects;
+  if (!output.empty()) redirects[1] = output.native();
+  if (!errors.empty()) redirects[2] = errors.native();
   std::string problem;
   const int status = llvm::sys::ExecuteAndWait(program, words, {}, redirects, 0, 0, &problem);
   if (status < 0) throw std::runtime_error(format("{} did not finish: {}", program, problem));

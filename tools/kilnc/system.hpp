@@ -13,8 +13,9 @@ struct StepFailed {
   int status;
 };
 
-/// Throws StepFailed unless the command succeeds. Its standard output can go to a file.
-void run(const Words& command, const std::filesystem::path& output = {});
+/// Throws StepFailed unless the command succeeds. Its two streams can go to files.
+void run(const Words& command, const std::filesystem::path& output = {},
+         const std::filesystem::path& errors = {});
 
 /// Throws std::runtime_error if there is no such program.
 std::filesystem::path find_program(const std::string& name);

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "kilnc/emscripten_options.hpp"
+#include "kilnc/platforms/emscripten_options.hpp"
 #include "kilnc/wasm_reader.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"

@@ -4,19 +4,17 @@
 #include <atomic>
 #include <typeinfo>
 
+#include "kiln/detail/unit_name.hpp"
+
 #if !defined(__cpp_rtti)
 #error "kiln tells kernels apart by their typeid: compile files that launch them without -fno-rtti"
-#endif
-
-// kilnc names each translation unit, since lambdas in two files can have one typeid name.
-#if !defined(KILN_DETAIL_UNIT)
-#define KILN_DETAIL_UNIT __BASE_FILE__
 #endif
 
 /// The kernels of this program or shared library. Null if it was linked without kilnc.
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char kiln_embedded_kernels[];
 
-/// The addresses of the functions and classes that they may meet in what the host made.
+/// The addresses of the functions and classes that they may meet in what the host made. Only
+/// records refer to it, so kilnc knows by that which objects launch kernels.
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const void* const kiln_embedded_symbols[];
 
 namespace kiln::detail {
@@ -48,7 +46,7 @@ const void* layout_probe(const void* arguments) {
 template <class Entry>
 [[gnu::used, gnu::visibility("hidden")]] inline constinit KernelRecord kernel_record{
     &typeid(Entry),
-    KILN_DETAIL_UNIT,
+    UnitName<Entry*>::text,
     &Entry::run,
     &layout_probe<typename Entry::Arguments>,
     kiln_embedded_kernels,

@@ -9,7 +9,4 @@
 #elif defined(__GLIBCXX__) && !_GLIBCXX_USE_CXX11_ABI
 #error \
     "_GLIBCXX_USE_CXX11_ABI=0 changes the layout of std::string, which kiln's library shares with this file. Compile without it"
-#elif defined(_LIBCPP_VERSION) && !defined(__EMSCRIPTEN__)
-#error \
-    "kiln's library is built with libstdc++, and shares strings and vectors with this file. Compile without -stdlib=libc++"
 #endif

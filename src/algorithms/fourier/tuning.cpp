@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "support/host_vectors.hpp"
+
 namespace kiln::detail::fourier {
 namespace {
 
@@ -28,23 +30,14 @@ constexpr Tuning cuda_gpu{.form = Form::tiles,
                           .threads = 128,
                           .most_threads = 512};
 
-/// Of floats, in the processor's widest vectors.
-int vector_lanes() {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vl")) return 16;
-  if (__builtin_cpu_supports("avx2")) return 8;
-#endif
-  return 4;
-}
-
 /// A tile stays in a core's second cache, and a butterfly nearly in its registers.
 Tuning for_cores() {
   return {.form = Form::chunks,
           .largest_radix = 8,
           .tile_bytes = 512 << 10,
           .lines_across = 64,
-          .fewest_across = vector_lanes(),
-          .lanes = vector_lanes()};
+          .fewest_across = static_cast<int>(host_vector_lanes()),
+          .lanes = static_cast<int>(host_vector_lanes())};
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include "backends/cpu/program.hpp"
 #include "image/warp.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
+#include "os/shared_library.hpp"
 #include "runtime/memory/host_memory.hpp"
-#include "runtime/shared_library.hpp"
 #include "support/archive.hpp"
 #include "support/format.hpp"
 #include "targets/cpu/pipeline.hpp"
@@ -17,7 +17,7 @@ namespace {
 
 const KilnCpuModule& load_module(const std::string& path) {
   decltype(&kiln_cpu_module) describe = nullptr;
-  runtime::SharedLibrary(path, format("'{}'", path)).find(describe, "kiln_cpu_module");
+  os::SharedLibrary(path, format("'{}'", path)).find(describe, "kiln_cpu_module");
   const KilnCpuModule& module = *describe();
   if (module.abi_version != module_abi_version) {
     throw BackendUnavailable(
@@ -29,7 +29,7 @@ const KilnCpuModule& load_module(const std::string& path) {
 
 /// The host's widest vectors, unless KILN_CPU_LANES asks for others.
 Target chosen_target() {
-  const auto value = runtime::environment_variable("KILN_CPU_LANES");
+  const auto value = os::environment_variable("KILN_CPU_LANES");
   if (!value) return host_target();
   for (const std::uint32_t lanes : {1U, 4U, 8U, 16U}) {
     if (value == std::to_string(lanes)) return target_with_lanes(lanes);
@@ -46,7 +46,8 @@ class CpuQueue final : public runtime::HostQueue {
 
 class CpuEngine final : public runtime::HostEngine {
  public:
-  CpuEngine(const KilnCpuModule& compiler, const Target& target)
+  /// With no compiler, the target is direct.
+  CpuEngine(const KilnCpuModule* compiler, const Target& target)
       : compiler_(compiler), target_(target) {}
 
   std::unique_ptr<runtime::Queue> create_queue() override { return std::make_unique<CpuQueue>(); }
@@ -61,14 +62,18 @@ class CpuEngine final : public runtime::HostEngine {
 
   std::unique_ptr<runtime::Program> load(const targets::Code& code,
                                          const std::string& binary) override {
-    return std::make_unique<CompiledKernel>(compiler_, static_cast<const Code&>(code), binary);
+    const auto& own = static_cast<const Code&>(code);
+    return std::make_unique<CompiledKernel>(
+        own, compiler_ != nullptr ? load_with_module(*compiler_, own, binary) : load_directly(own));
   }
 
   std::string identity() const override {
+    const std::string vectors = archived(target_.vectors.lanes, target_.vectors.ignores_cost);
+    if (compiler_ == nullptr) return vectors;
     // The host's features and these decide the rest of the target.
-    return archived(target_.vectors.lanes, target_.vectors.ignores_cost,
-                    std::string(target_.processor), std::string(compiler_.host_features()),
-                    runtime::library_identity(&compiler_));
+    return vectors + archived(std::string(target_.processor),
+                              std::string(compiler_->host_features()),
+                              os::library_identity(compiler_));
   }
 
   void archive_code(Archive& archive, runtime::SharedCode& code) const override {
@@ -77,49 +82,51 @@ class CpuEngine final : public runtime::HostEngine {
   bool has_addresses() const override { return true; }
 
  private:
-  const KilnCpuModule& compiler_;
+  const KilnCpuModule* compiler_;
   Target target_;
 };
 
 class CpuDriver final : public runtime::Driver {
  public:
-  explicit CpuDriver(std::vector<std::string> paths) : paths_(std::move(paths)) {}
+  CpuDriver(const std::vector<std::string>& paths, const Notes& note) {
+    std::vector<std::string> reasons;
+    for (const std::string& path : paths) {
+      try {
+        compiler_ = &load_module(path);
+        return;
+      } catch (const BackendUnavailable& error) {
+        reasons.emplace_back(error.what());
+      }
+    }
+    const std::string why = "no usable CPU module was found: " + join(reasons, "; ");
+    const std::optional<Target> own = without_llvm(target_);
+    if (!own) throw BackendUnavailable("the processor has no AVX2, and " + why);
+    target_ = *own;
+    if (note) note("cpu: kiln's own compiler is used, since " + why);
+  }
 
   std::vector<Device> devices() override {
-    const KilnCpuModule& compiler = find_module();
     DeviceProperties properties = runtime::host_properties(DeviceKind::cpu);
-    properties.architecture = compiler.host_architecture();
-    properties.driver = compiler.compiler;
+    properties.architecture = compiler_ != nullptr ? compiler_->host_architecture() : host_level();
+    properties.driver = compiler_ != nullptr ? compiler_->compiler : "kiln " KILN_VERSION;
     properties.warp_size = threads_in_warp;
     return {Device(Backend::cpu, 0, std::move(properties))};
   }
 
   std::unique_ptr<runtime::Engine> open(std::size_t /*index*/) override {
-    return std::make_unique<CpuEngine>(find_module(), target_);
+    return std::make_unique<CpuEngine>(compiler_, target_);
   }
 
  private:
-  const KilnCpuModule& find_module() const {
-    std::vector<std::string> reasons;
-    for (const std::string& path : paths_) {
-      try {
-        return load_module(path);
-      } catch (const BackendUnavailable& error) {
-        reasons.emplace_back(error.what());
-      }
-    }
-    throw BackendUnavailable(
-        format("no usable CPU module (libkiln_cpu.so) was found: {}", join(reasons, "; ")));
-  }
-
-  std::vector<std::string> paths_;
   Target target_ = chosen_target();
+  const KilnCpuModule* compiler_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Driver> make_driver(std::vector<std::string> module_paths_to_try) {
-  return std::make_unique<CpuDriver>(std::move(module_paths_to_try));
+std::unique_ptr<runtime::Driver> make_driver(const std::vector<std::string>& module_paths_to_try,
+                                             const Notes& note) {
+  return std::make_unique<CpuDriver>(module_paths_to_try, note);
 }
 
 }  // namespace kiln::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,8 +9,10 @@
 
 namespace kiln::cpu {
 
-/// Runs kernels on the host's cores. When devices are first listed, it loads the first of these
-/// files that is a CPU module of this version of kiln.
-std::unique_ptr<runtime::Driver> make_driver(std::vector<std::string> module_paths_to_try);
+using Notes = std::function<void(const std::string&)>;
+
+/// It takes the first module that works. With none it has a compiler of its own, and notes why.
+std::unique_ptr<runtime::Driver> make_driver(const std::vector<std::string>& module_paths_to_try,
+                                             const Notes& note = {});
 
 }  // namespace kiln::cpu

@@ -1,58 +1,46 @@
 #include "backends/cpu/program.hpp"
 
 #include <algorithm>
-#include <any>
-#include <cstdlib>
+#include <array>
 
 #include "kiln/error.hpp"
-#include "support/bits.hpp"
+#include "os/memory.hpp"
+#include "os/standard_floats.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 
 namespace kiln::cpu {
 namespace {
 
-struct Free {
-  void operator()(std::byte* memory) const { std::free(memory); }
-};
-
-std::unique_ptr<std::byte, Free> allocate_scratch(const Plan& plan, std::string_view kernel) {
-  if (plan.scratch_bytes == 0) return nullptr;
-  const std::size_t alignment = std::max<std::size_t>(plan.scratch_alignment, sizeof(void*));
-  void* memory = std::aligned_alloc(alignment, round_up(plan.scratch_bytes, alignment));
-  if (memory == nullptr) {
+/// Most kernels need little, and their launches then need no heap.
+class Scratch {
+ public:
+  Scratch(std::uint64_t bytes, std::uint32_t alignment, std::string_view kernel) {
+    if (bytes <= small_.size() && alignment <= usual_alignment) return;
+    large_ = os::allocate_aligned(bytes, alignment);
+    if (large_) return;
     throw OutOfMemory(
         format("no room for the {} bytes of local variables that each thread of "
                "kernel '{}' has. Keep large arrays in a buffer instead.",
-               plan.scratch_bytes, kernel));
+               bytes, kernel));
   }
-  return std::unique_ptr<std::byte, Free>(static_cast<std::byte*>(memory));
-}
+
+  std::byte* start() { return large_ ? large_.get() : small_.data(); }
+
+ private:
+  static constexpr std::uint32_t usual_alignment = 64;
+
+  alignas(usual_alignment) std::array<std::byte, 8 << 10> small_;
+  os::AlignedBytes large_;
+};
 
 }  // namespace
 
-CompiledKernel::CompiledKernel(const KilnCpuModule& compiler, const Code& code, std::string object)
+CompiledKernel::CompiledKernel(const Code& code, LoadedCode loaded)
     : name_(code.name),
-      plan_(code.plan),
-      pacer_(plan_.grain, plan_.step),
-      object_(std::move(object)),
-      code_(nullptr, compiler.release) {
-  const auto keep = [](void* text, const char* bytes, std::size_t size) {
-    static_cast<std::string*>(text)->assign(bytes, size);
-  };
-  const auto failure = [&](const std::string& reason) {
-    return DeviceError(
-        format("{} could not compile kernel '{}': {}", compiler.compiler, name_, reason));
-  };
-  if (object_.empty() && !compiler.compile(code.source.c_str(), keep, &object_))
-    throw failure(object_);
-  std::string reason;
-  void* entry = nullptr;
-  code_.reset(
-      compiler.load(object_.data(), object_.size(), row_function_name, &entry, keep, &reason));
-  if (!code_) throw failure(reason);
-  run_row_ = reinterpret_cast<RowFunction*>(entry);
-}
+      scratch_bytes_(code.plan.scratch_bytes),
+      scratch_alignment_(code.plan.scratch_alignment),
+      pacer_(code.plan.grain, code.plan.step),
+      code_(std::move(loaded)) {}
 
 void CompiledKernel::run(const runtime::Launch& launch) const {
   const auto [width, height, depth] = launch.extent;
@@ -71,8 +59,8 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
 [[clang::no_sanitize("function")]] void CompiledKernel::run_range(const runtime::Launch& launch,
                                                                   std::int64_t begin,
                                                                   std::int64_t end) const {
-  const StandardFloats floats;
-  const auto scratch = allocate_scratch(plan_, name_);
+  const os::StandardFloats floats;
+  Scratch scratch(scratch_bytes_, scratch_alignment_, name_);
   const std::int64_t width = launch.extent[0];
   const std::int64_t height = launch.extent[1];
   std::int64_t x = begin % width;
@@ -80,7 +68,7 @@ void CompiledKernel::run(const runtime::Launch& launch) const {
   std::int64_t z = begin / width / height;
   for (std::int64_t left = end - begin; left > 0; x = 0) {
     const std::int64_t count = std::min(left, width - x);
-    run_row_(launch.arguments.data(), scratch.get(), x, x + count, y, z);
+    code_.run_row(launch.arguments.data(), scratch.start(), x, x + count, y, z);
     left -= count;
     if (++y == height) {
       y = 0;

@@ -2,7 +2,7 @@
 
 #include "backends/cuda/failure.hpp"
 #include "kiln/error.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cuda {
@@ -18,7 +18,8 @@ std::string describe(const Api& functions, Status status) {
 }
 
 Api find_functions() {
-  const runtime::SharedLibrary library("libcuda.so.1", "NVIDIA's driver");
+  const os::SharedLibrary library(os::library_name("libcuda.so.1", "nvcuda.dll"),
+                                  "NVIDIA's driver");
   Api found{};
   library.find(found.init, "cuInit");
   library.find(found.driver_version, "cuDriverGetVersion");

@@ -13,6 +13,7 @@
 #include "backends/debug/own_thread.hpp"
 #include "image/warp.hpp"
 #include "kiln/error.hpp"
+#include "os/standard_floats.hpp"
 #include "passes/analysis/sizes.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/fault.hpp"
@@ -20,7 +21,6 @@
 #include "runtime/thread_pool.hpp"
 #include "support/code_writer.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 
 namespace kiln::debug {
 
@@ -49,7 +49,7 @@ struct HostProgram final : Program {
 
   /// As the kernel expects to find a thread of the host's.
   void run_prepared(const Launch& launch, const std::function<void()>& work) const {
-    const StandardFloats floats;
+    const os::StandardFloats floats;
     const HaloChecks halos(layout, launch.arguments);
     work();
   }

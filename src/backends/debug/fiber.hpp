@@ -1,17 +1,14 @@
 #pragma once
 
-#include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> need not have sigsetjmp.
-
-#include <cstddef>
 #include <functional>
 #include <memory>
 
 #include "backends/debug/strand.hpp"
+#include "os/threads.hpp"
 
 namespace kiln::debug {
 
-/// A strand with a stack of its own. Sanitizers are told of each switch. A task stays on the thread
-/// that started it.
+/// A strand with a stack of its own. A task stays on the thread that started it.
 class Fiber final : public Strand {
  public:
   struct Recycle {
@@ -23,26 +20,13 @@ class Fiber final : public Strand {
   static Lease lease();
 
   void start(std::function<void()> task) override;
-  void resume() override;
-  void suspend() override;
+  void resume() override { stack_->resume(); }
+  void suspend() override { stack_->suspend(); }
 
  private:
-  /// One side of a switch.
-  struct Context {
-    sigjmp_buf registers{};
-    const void* stack = nullptr;
-    std::size_t stack_bytes = 0;
-    void* sanitizer_thread = nullptr;
-  };
-
   Fiber();
 
-  [[noreturn]] static void serve();
-  void switch_to(Context& to, Context& from);
-
-  Context own_;
-  Context caller_;
-  bool has_run_ = false;
+  os::Fiber* stack_;
   std::function<void()> task_;
   Fiber* next_idle_ = nullptr;
 };

@@ -1,13 +1,14 @@
 #include "backends/debug/kernel_thread.hpp"
 
 #include <cxxabi.h>
-#include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> need not have sigsetjmp.
 
 #include <cstring>
 #include <exception>
 #include <memory>
 #include <utility>
 
+#include "os/jump.hpp"
+#include "os/threads.hpp"
 #include "support/bits.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -20,7 +21,7 @@ struct KernelThread {
 
   const runtime::Extent& index;
   Group* group;
-  sigjmp_buf exit;
+  std::jmp_buf exit;
   Failure failure;
   std::exception_ptr exception;
 
@@ -48,10 +49,13 @@ struct OwnArguments {
   void* start;
 };
 
-// A function apart, because the locals of one that calls sigsetjmp are unreliable after the jump.
+// A function apart, because the locals of one that calls setjmp are unreliable after the jump.
 [[gnu::noinline]] bool runs_to_its_end(KernelThread& thread, KernelEntry entry,
                                        const void* arguments) {
-  if (sigsetjmp(thread.exit, /*savemask=*/0) != 0) return false;
+  if (KILN_SET_JUMP(thread.exit) != 0) {  // NOLINT(modernize-avoid-setjmp-longjmp)
+    os::recover_from_fault();
+    return false;
+  }
   try {
     entry(arguments);
     return true;
@@ -89,6 +93,8 @@ std::optional<std::string> run_thread(KernelEntry entry, std::span<const std::by
   return thread.exception ? describe(thread.exception) : describe(thread.failure);
 }
 
+bool is_in_kernel() { return current != nullptr; }
+
 const runtime::Extent& current_index() {
   ensure(current != nullptr, "only a kernel asks for its index");
   return current->index;
@@ -109,7 +115,7 @@ std::string describe(const Failure& failure) {
 void fail_if_in_kernel(const Failure& failure) {
   if (current == nullptr) return;
   current->failure = failure;
-  siglongjmp(current->exit, 1);
+  std::longjmp(current->exit, 1);  // NOLINT(modernize-avoid-setjmp-longjmp): no destructor may run.
 }
 
 void terminate_if_in_kernel() {

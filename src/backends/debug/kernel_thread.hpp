@@ -22,6 +22,8 @@ runtime::Extent index_at(std::int64_t position, const runtime::Extent& extent);
 std::optional<std::string> run_thread(KernelEntry entry, std::span<const std::byte> arguments,
                                       const runtime::Extent& index, Group* group = nullptr);
 
+bool is_in_kernel();
+
 /// The index of the kernel's thread that the caller is part of.
 const runtime::Extent& current_index();
 

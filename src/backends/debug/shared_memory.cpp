@@ -3,7 +3,6 @@
 #include <unwind.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 
 namespace kiln::debug {
@@ -36,17 +35,12 @@ std::byte* SharedMemory::dynamic() {
 }
 
 SharedMemory::Array SharedMemory::allocate(std::uint32_t bytes, std::uint32_t alignment) {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, std::max(alignment, least_alignment), bytes) != 0) {
-    throw std::bad_alloc();
-  }
-  Array array(static_cast<std::byte*>(memory));
+  Array array = os::allocate_aligned(bytes, std::max(alignment, least_alignment));
+  if (!array) throw std::bad_alloc();
   for (std::uint32_t at = 0; at < bytes; ++at) {
     array.get()[at] = static_cast<std::byte>(poison >> (at % 4 * 8));
   }
   return array;
 }
-
-void SharedMemory::Free::operator()(std::byte* memory) const { std::free(memory); }
 
 }  // namespace kiln::debug

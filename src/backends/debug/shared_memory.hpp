@@ -3,8 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <vector>
+
+#include "os/memory.hpp"
 
 namespace kiln::debug {
 
@@ -21,10 +22,7 @@ class SharedMemory {
   std::uint32_t dynamic_bytes() const { return dynamic_bytes_; }
 
  private:
-  struct Free {
-    void operator()(std::byte* memory) const;
-  };
-  using Array = std::unique_ptr<std::byte, Free>;
+  using Array = os::AlignedBytes;
 
   static Array allocate(std::uint32_t bytes, std::uint32_t alignment);
 

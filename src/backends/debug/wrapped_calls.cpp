@@ -1,5 +1,7 @@
 // kilnc has the linker send these calls here, with --wrap. They have a file to themselves because a
 // link without those flags has no __real_ functions, and must never pull it from the library.
+#include <cstdio>
+
 #include "backends/debug/kernel_thread.hpp"
 
 using kiln::debug::fail_if_in_kernel;
@@ -8,19 +10,40 @@ using kiln::debug::fail_if_in_kernel;
 extern "C" {
 
 [[noreturn]] void __real_abort();
-[[noreturn]] void __real___assert_fail(const char* condition, const char* file, unsigned line,
-                                       const char* function);
 
 [[noreturn]] void __wrap_abort() {
   fail_if_in_kernel({"abort was called"});
   __real_abort();
 }
 
+#if defined(_WIN32)
+[[noreturn]] void __real__assert(const char* condition, const char* file, unsigned line);
+
+[[noreturn]] void __wrap__assert(const char* condition, const char* file, unsigned line) {
+  fail_if_in_kernel({"an assertion failed: ", {}, file, static_cast<int>(line), condition});
+  __real__assert(condition, file, line);
+}
+
+// With UNICODE defined.
+[[noreturn]] void __real__wassert(const wchar_t* condition, const wchar_t* file, unsigned line);
+
+[[noreturn]] void __wrap__wassert(const wchar_t* condition, const wchar_t* file, unsigned line) {
+  thread_local char texts[2][512];
+  std::snprintf(texts[0], sizeof texts[0], "%ls", file);
+  std::snprintf(texts[1], sizeof texts[1], "%ls", condition);
+  fail_if_in_kernel({"an assertion failed: ", {}, texts[0], static_cast<int>(line), texts[1]});
+  __real__wassert(condition, file, line);
+}
+#else
+[[noreturn]] void __real___assert_fail(const char* condition, const char* file, unsigned line,
+                                       const char* function);
+
 [[noreturn]] void __wrap___assert_fail(const char* condition, const char* file, unsigned line,
                                        const char* function) {
   fail_if_in_kernel({"an assertion failed: ", {}, file, static_cast<int>(line), condition});
   __real___assert_fail(condition, file, line, function);
 }
+#endif
 
 #if defined(__GLIBCXX__)
 // std::__glibcxx_assert_fail, which the checks of libstdc++ call.

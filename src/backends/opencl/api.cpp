@@ -1,13 +1,13 @@
 #include "backends/opencl/api.hpp"
 
 #include "kiln/error.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/format.hpp"
 
 namespace kiln::opencl {
 
 Api::Api(const std::string& loader_path) {
-  const runtime::SharedLibrary library(loader_path, "the OpenCL loader");
+  const os::SharedLibrary library(loader_path, "the OpenCL loader");
 #define KILN_FIND(name) library.find(name, #name);
   KILN_OPENCL_FUNCTIONS(KILN_FIND)
 #undef KILN_FIND

@@ -7,7 +7,7 @@
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/archive.hpp"
 #include "targets/common/threads.hpp"
 #include "targets/opencl/pipeline.hpp"
@@ -73,7 +73,7 @@ class OpenClEngine final : public runtime::Engine {
     // For the loader's sake, each of a driver's objects starts with a pointer to its functions.
     const void* functions = *reinterpret_cast<const void* const*>(device.platform);
     return archived(device.target, device.build_options, device.newer_build_options,
-                    runtime::library_identity(functions));
+                    os::library_identity(functions));
   }
 
   void archive_code(Archive& archive, runtime::SharedCode& code) const override {

@@ -8,8 +8,8 @@
 
 #include "backends/webgl/canvas.hpp"
 #include "backends/webgl/job.hpp"
+#include "os/standard_floats.hpp"
 #include "runtime/memory/packer.hpp"
-#include "support/standard_floats.hpp"
 
 namespace kiln::webgl {
 
@@ -62,7 +62,7 @@ class Session final : public runtime::Packer {
    private:
     Session& session_;
     std::unique_lock<std::recursive_mutex> lock_;
-    StandardFloats floats_;  ///< A driver may put off compiling until a draw.
+    os::StandardFloats floats_;  ///< A driver may put off compiling until a draw.
   };
 
   explicit Session(std::unique_ptr<Gl> gl);

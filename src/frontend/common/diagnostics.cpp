@@ -1,6 +1,5 @@
 #include "frontend/common/diagnostics.hpp"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
@@ -10,6 +9,7 @@
 #include <map>
 #include <memory>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "support/format.hpp"
 
 namespace kiln::frontend {
@@ -117,19 +117,12 @@ Frame user_frame(const CallChain& chain) {
 }
 
 std::string readable_name(std::string_view symbol) {
-  std::string mangled(symbol);  // The demangler keeps pointers into it.
-  llvm::ItaniumPartialDemangler demangler;
-  if (!mangled.starts_with("_Z") || demangler.partialDemangle(mangled.c_str())) return mangled;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
-                             : demangler.finishDemangle(nullptr, nullptr),
-      &std::free);
-  if (!text) return mangled;
-  std::string name = text.get();
+  std::string name = cpp_abi::demangled(symbol);
+  if (name == symbol) return name;
   erase_each(name, "[abi:", "]");
   name = without_template_arguments(name);
-  if (name.starts_with("std::__2::"))
-    name.replace(0, name.find("2::") + 3, "std::");  // libc++'s version.
+  if (name.starts_with("std::__1::") || name.starts_with("std::__2::"))
+    name.replace(0, sizeof "std::__1::" - 1, "std::");  // libc++'s version.
   const bool in_closure =
       name.find("::$_") != std::string::npos || name.find("'lambda") != std::string::npos;
   if ((in_closure || name.starts_with("$_")) && name.ends_with("::operator()")) return "lambda";

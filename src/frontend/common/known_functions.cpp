@@ -4,6 +4,7 @@
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/Support/ModRef.h>
 #include <llvm/Transforms/Utils/BuildLibCalls.h>
+#include "frontend/common/cpp_abi.hpp"
 #include "image/thread_memory.hpp"
 
 namespace kiln::frontend {
@@ -93,7 +94,8 @@ bool needs_group(StringRef symbol) {
 bool prints(StringRef symbol) {
   // For Emscripten, LLVM turns printf into one of the last two where it can.
   return is_contained<StringRef>(
-      {"printf", "__printf_chk", "puts", "putchar", "iprintf", "__small_printf"}, symbol);
+             {"printf", "__printf_chk", "puts", "putchar", "iprintf", "__small_printf"}, symbol) ||
+         cpp_abi::is(cpp_abi::Kind::inline_printf, symbol);
 }
 
 bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {
@@ -107,10 +109,9 @@ bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {
 }
 
 bool uses_heap(StringRef symbol) {
-  const bool is_operator = symbol.starts_with("_Znw") || symbol.starts_with("_Zna") ||
-                           symbol.starts_with("_Zdl") || symbol.starts_with("_Zda");
-  const bool is_placement = symbol.ends_with("mPv") || symbol.ends_with("PvS_");
-  return (is_operator && !is_placement) || is_contained(heap_functions, symbol);
+  const bool is_operator = cpp_abi::is(cpp_abi::Kind::operator_new, symbol) ||
+                           cpp_abi::is(cpp_abi::Kind::operator_delete, symbol);
+  return (is_operator && !cpp_abi::is_placement(symbol)) || is_contained(heap_functions, symbol);
 }
 
 void describe_known_functions(Module& module, const ir::Module& builtins) {

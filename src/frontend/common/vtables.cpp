@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
@@ -92,7 +93,7 @@ Constant* AddressPoint::entry(std::int64_t slot) const {
 Function* AddressPoint::function(std::int64_t slot, const FunctionType* type) const {
   auto* global = dyn_cast_or_null<GlobalValue>(entry(slot));
   auto* found = global ? dyn_cast<Function>(global->getAliaseeObject()) : nullptr;
-  const bool is_real = found && !found->getName().starts_with("__cxa_");
+  const bool is_real = found && !cpp_abi::is(cpp_abi::Kind::run_time_function, found->getName());
   return is_real && found->getFunctionType() == type ? found : nullptr;
 }
 
@@ -107,8 +108,9 @@ std::int64_t AddressPoint::function_count() const {
 
 bool is_vtable(const GlobalVariable& global) {
   return global.hasInitializer() && global.getValueType()->isStructTy() &&
-         (global.hasAttribute(vtable_attribute) || global.getName().starts_with("_ZTV") ||
-          global.getName().starts_with("_ZTC"));
+         (global.hasAttribute(vtable_attribute) ||
+          cpp_abi::is(cpp_abi::Kind::vtable, global.getName()) ||
+          cpp_abi::is(cpp_abi::Kind::construction_vtable, global.getName()));
 }
 
 std::vector<AddressPoint> address_points(GlobalVariable& table) {

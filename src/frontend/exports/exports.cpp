@@ -11,6 +11,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/exports/types.hpp"
 #include "frontend/extract/kernel_records.hpp"
@@ -18,8 +19,6 @@
 
 namespace kiln::frontend {
 namespace {
-
-constexpr llvm::StringLiteral record_prefix = "_ZN4kiln6detail13export_recordI";
 
 struct Exported {
   std::string name;
@@ -143,7 +142,8 @@ Exports find_exports(const Sources& sources, const std::vector<std::size_t>& lau
   std::vector<Exported> all;
   for (const std::size_t unit : launchers) {
     for (const llvm::GlobalVariable& global : program.unit(unit).globals()) {
-      if (!global.getName().starts_with(record_prefix) || !global.hasInitializer()) continue;
+      if (!cpp_abi::is(cpp_abi::Kind::export_record, global.getName()) || !global.hasInitializer())
+        continue;
       read_exports(program, *global.getInitializer(), compiled, all);
     }
   }

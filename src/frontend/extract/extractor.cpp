@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
@@ -41,11 +42,13 @@ GlobalVariable* add_library_constant(Module& module, StringRef symbol) {
   };
   auto* pointer = PointerType::getUnqual(module.getContext());
   // Kernels only point to these. The second is the table of type information's own functions.
-  if (symbol == "_ZSt7nothrow" || symbol.starts_with("_ZTVN10__cxxabiv1")) {
+  if (cpp_abi::is(cpp_abi::Kind::nothrow, symbol) ||
+      cpp_abi::is(cpp_abi::Kind::type_info_vtable, symbol)) {
     return add(Constant::getNullValue(ArrayType::get(pointer, 3)));
   }
-  if (!symbol.consume_front("_ZTI")) return nullptr;
-  Constant* name = add(ConstantDataArray::getString(module.getContext(), symbol));
+  if (!cpp_abi::is(cpp_abi::Kind::type_info, symbol)) return nullptr;
+  Constant* name =
+      add(ConstantDataArray::getString(module.getContext(), cpp_abi::type_name(symbol)));
   return add(ConstantStruct::getAnon({Constant::getNullValue(pointer), name}));
 }
 
@@ -114,9 +117,10 @@ GlobalVariable* Extractor::outline_of(GlobalVariable& vtable) {
     for (unsigned index = 0; index < type->getNumElements(); ++index) {
       Constant* entry = cast<Constant>(part)->getAggregateElement(index);
       if (isa<Function, GlobalAlias>(entry) && !copy_of(original_of(*cast<GlobalValue>(entry)))) {
-        entry = cast<Constant>(
-            module_->getOrInsertFunction("__cxa_pure_virtual", Type::getVoidTy(program_.context()))
-                .getCallee());
+        entry = cast<Constant>(module_
+                                   ->getOrInsertFunction(cpp_abi::pure_virtual_function,
+                                                         Type::getVoidTy(program_.context()))
+                                   .getCallee());
       }
       entries.push_back(map(entry));
     }
@@ -179,7 +183,8 @@ Value* Extractor::materialize(Value* value) {
   auto* global = dyn_cast<GlobalValue>(value);
   if (!global) return nullptr;
   // A thread_local of another file has a function of this name only if it needs to be initialised.
-  if (global->getName().starts_with("_ZTH") && original_of(*global).isDeclaration()) {
+  if (cpp_abi::is(cpp_abi::Kind::thread_local_initialiser, global->getName()) &&
+      original_of(*global).isDeclaration()) {
     return Constant::getNullValue(global->getType());
   }
   return global->getParent() == module_.get() ? global : &import(*global);

@@ -9,6 +9,7 @@
 
 #include <set>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
@@ -80,7 +81,7 @@ class WriteFinder {
     const auto& callee = cast<Function>(program_.resolve(*call.getCalledFunction()));
     // A pure function with a body is followed too, since it may return the pointer within a struct.
     const bool only_reads = call.onlyReadsMemory(index) || call.onlyReadsMemory() ||
-                            name == "__cxa_atexit" || only_prints(call) ||
+                            name == cpp_abi::at_exit || only_prints(call) ||
                             name.starts_with("__ubsan_");
     if (callee.isDeclaration() && only_reads && !call.getType()->isAggregateType()) {
       return call.getType()->isPointerTy() && follow(call, caller);
@@ -156,7 +157,7 @@ bool needs_locals(const Blocks& blocks) {
 /// Clang gives each global without a guard a function of its own, in order of definition.
 Blocks startup_blocks(const Module& unit, const std::vector<const Use*>& writes) {
   for (const Function& function : unit) {
-    if (!function.getName().starts_with("__cxx_global_var_init")) continue;
+    if (!cpp_abi::is(cpp_abi::Kind::global_initialiser, function.getName())) continue;
     if (none_of(writes, [&](const Use* use) {
           return block_of(use) && block_of(use)->getParent() == &function;
         })) {
@@ -176,7 +177,8 @@ std::vector<const Use*> possible_writes(Program& program, const GlobalVariable& 
     const Function* user = block_of(use) ? block_of(use)->getParent() : nullptr;
     // A function that is halfway through being extracted still refers to the original.
     const bool is_copy = user && user->getParent() != global.getParent();
-    const bool runs_at_exit = user && user->getName().starts_with("__cxx_global_array_dtor");
+    const bool runs_at_exit =
+        user && cpp_abi::is(cpp_abi::Kind::global_array_destructor, user->getName());
     return is_copy || runs_at_exit || !WriteFinder(program).may_write_through(*use);
   });
   return uses;
@@ -184,10 +186,7 @@ std::vector<const Use*> possible_writes(Program& program, const GlobalVariable& 
 
 Blocks find_initialiser(const GlobalVariable& global, const std::vector<const Use*>& writes) {
   const Module& unit = *global.getParent();
-  StringRef name = global.getName();
-  const std::string guard_name =
-      name.consume_front("_Z") ? "_ZGV" + name.str() : "_ZGV" + utostr(name.size()) + name.str();
-  const GlobalVariable* guard = unit.getNamedGlobal(guard_name);
+  const GlobalVariable* guard = unit.getNamedGlobal(cpp_abi::guard_of(global.getName()));
   return guard ? guarded_blocks(*guard) : startup_blocks(unit, writes);
 }
 

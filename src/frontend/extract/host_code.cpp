@@ -3,7 +3,6 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,6 +14,7 @@
 #include <array>
 #include <optional>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
@@ -47,11 +47,11 @@ void remove_instrumentation(Function& function) {
     if (starts_with_any(name, {"__ubsan_handle_", "llvm.ubsantrap"})) {
       bypass(*call.getParent());
     } else if (isa<CallInst>(call) && call.use_empty() &&
-               starts_with_any(
-                   name, {"__asan_", "__hwasan_", "__msan_", "__tsan_", "__sanitizer_",
-                          "__cyg_profile_", "llvm.instrprof.", "llvm.prefetch",
-                          "llvm.var.annotation", "llvm.fake.use", "llvm.invariant.", "__cxa_atexit",
-                          "__cxa_thread_atexit", "__cxa_guard_release"})) {
+               starts_with_any(name, {"__asan_", "__hwasan_", "__msan_", "__tsan_", "__sanitizer_",
+                                      "__cyg_profile_", "llvm.instrprof.", "llvm.prefetch",
+                                      "llvm.var.annotation", "llvm.fake.use", "llvm.invariant.",
+                                      cpp_abi::at_exit, cpp_abi::at_exit_in_mingw,
+                                      cpp_abi::at_thread_exit, cpp_abi::release_guard})) {
       call.eraseFromParent();
     }
   });
@@ -71,8 +71,8 @@ const CallBase* first_call_from(const BasicBlock& start, StringRef name) {
 bool is_caught(const InvokeInst& invoke) {
   const LandingPadInst* pad = invoke.getLandingPadInst();  // Wasm has other kinds of pad.
   return (!pad || pad->getNumClauses() != 0) &&
-         first_call_from(*invoke.getUnwindDest(), "__cxa_begin_catch") &&
-         !first_call_from(*invoke.getUnwindDest(), "__cxa_rethrow");
+         first_call_from(*invoke.getUnwindDest(), cpp_abi::begin_catch) &&
+         !first_call_from(*invoke.getUnwindDest(), cpp_abi::rethrow_exception);
 }
 
 void remove_unwinding(Function& function) {
@@ -87,16 +87,22 @@ void remove_unwinding(Function& function) {
 }
 
 std::string string_argument(const CallBase& call, unsigned index) {
-  StringRef text;
-  return index < call.arg_size() && getConstantStringInfo(call.getArgOperand(index), text)
-             ? text.str()
-             : "";
+  if (index >= call.arg_size()) return "";
+  for (const unsigned letter_bits : {8, 16}) {
+    ConstantDataArraySlice letters;
+    if (!getConstantDataArrayInfo(call.getArgOperand(index), letters, letter_bits)) continue;
+    std::string text;
+    for (unsigned at = 0; at < letters.Length && letters[at] != 0; ++at)
+      text += letters[at] <= UINT8_MAX ? static_cast<char>(letters[at]) : '?';
+    return text;
+  }
+  return "";
 }
 
 std::string thrown_type(const CallBase& allocation) {
-  const CallBase* thrower = first_call_from(*allocation.getParent(), "__cxa_throw");
+  const CallBase* thrower = first_call_from(*allocation.getParent(), cpp_abi::throw_exception);
   if (!thrower) return "an exception";
-  const std::string info = demangle(thrower->getArgOperand(1)->getName());
+  const std::string info = cpp_abi::demangled(thrower->getArgOperand(1)->getName());
   return StringRef(info).split("typeinfo for ").second.str();
 }
 
@@ -121,8 +127,9 @@ std::optional<std::string> trap_for(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (!callee || is_trap(call)) return std::nullopt;
   const StringRef symbol = callee->getName();
-  if (symbol == "__cxa_allocate_exception") return "threw " + thrown_type(call);
-  if (symbol == "__assert_fail") return format("assertion `{}` failed", string_argument(call, 0));
+  if (symbol == cpp_abi::allocate_exception) return "threw " + thrown_type(call);
+  if (symbol == "__assert_fail" || symbol == "_assert" || symbol == "_wassert")
+    return format("assertion `{}` failed", string_argument(call, 0));
   if (symbol == "llvm.trap" || symbol == "llvm.debugtrap") return "called __builtin_trap";
   if (!never_returns(call)) return std::nullopt;
   const std::string name = readable_name(symbol);
@@ -189,24 +196,39 @@ Value* unconstrained(ConstrainedFPIntrinsic& call) {
   }
 }
 
-/// The builtin for one of the instances of std::sort that Emscripten's libc++ has compiled already.
-std::string builtin_for_sort(StringRef symbol) {
+/// The builtin for one of the instances of std::sort that libc++ has compiled already.
+std::string builtin_for_sort(StringRef symbol, const Triple& triple) {
   constexpr StringLiteral mangled_types = "cahstwijlmxyfd";
-  constexpr std::array names{"i8",  "i8",  "u8",  "i16", "u16", "i32", "i32",
-                             "u32", "i32", "u32", "i64", "u64", "f32", "f64"};
-  if (!symbol.consume_front("_ZNSt3__26__sortIRNS_6__lessI")) return "";
+  const bool is_arm = triple.isAArch64();
+  const bool is_wide = triple.isArch64Bit();
+  const std::array names{is_arm ? "u8" : "i8",
+                         "i8",
+                         "u8",
+                         "i16",
+                         "u16",
+                         is_arm ? "u32" : "i32",
+                         "i32",
+                         "u32",
+                         is_wide ? "i64" : "i32",
+                         is_wide ? "u64" : "u32",
+                         "i64",
+                         "u64",
+                         "f32",
+                         "f64"};
+  symbol = cpp_abi::within_libcxx(symbol);
+  if (!symbol.consume_front("6__sortIRNS_6__lessI")) return "";
   const std::size_t index = mangled_types.find(symbol.front());
   return index == StringRef::npos ? "" : std::string("kiln_sort_") + names[index];
 }
 
-/// The builtin for a function of <complex> in Emscripten's libc++, whose own formulas overflow or
-/// cancel. It takes the same pointers as C's function does there.
+/// The builtin for a function of libc++'s <complex>, whose own formulas overflow or cancel.
 std::string builtin_for_complex(StringRef symbol) {
   constexpr std::array<StringLiteral, 16> names{"sqrt", "exp",   "log",   "pow",  "sin",  "cos",
                                                 "tan",  "sinh",  "cosh",  "tanh", "asin", "acos",
                                                 "atan", "asinh", "acosh", "atanh"};
   std::size_t length = 0;
-  if (!symbol.consume_front("_ZNSt3__2") || symbol.consumeInteger(10, length)) return "";
+  symbol = cpp_abi::within_libcxx(symbol);
+  if (symbol.consumeInteger(10, length)) return "";
   const StringRef name = symbol.take_front(length);
   if (!is_contained(names, name) || (name == "pow" && !symbol.consume_back("S5_")) ||
       !symbol.consume_back("EENS_7complexIT_EERKS3_")) {
@@ -230,7 +252,9 @@ void simplify_call(CallInst& call) {
     return call.setCalledFunction(
         call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
   }
-  if (const std::string name = builtin_for_sort(callee_name(call)); !name.empty()) {
+  if (const std::string name =
+          builtin_for_sort(callee_name(call), call.getModule()->getTargetTriple());
+      !name.empty()) {
     IRBuilder<> build(&call);
     return replace(call, call_builtin(build, name, build.getVoidTy(),
                                       {call.getArgOperand(0), call.getArgOperand(1)}));
@@ -239,7 +263,7 @@ void simplify_call(CallInst& call) {
     return call.setCalledFunction(
         call.getModule()->getOrInsertFunction(name, call.getFunctionType()));
   }
-  if (callee_name(call) == "__cxa_guard_acquire") {
+  if (callee_name(call) == cpp_abi::acquire_guard) {
     return replace(call, ConstantInt::get(call.getType(), 1));
   }
   if (call.getIntrinsicID() == Intrinsic::threadlocal_address) {
@@ -256,7 +280,8 @@ void skip_initialisation(Function& function) {
   for_each<Instruction>(function, [](Instruction& access) {
     const Value* pointer = getLoadStorePointerOperand(&access);
     const auto* guard = dyn_cast_or_null<GlobalVariable>(pointer);
-    if (!guard || !guard->getName().starts_with("_ZGV") || guard->isThreadLocal()) return;
+    if (!guard || !cpp_abi::is(cpp_abi::Kind::guard, guard->getName()) || guard->isThreadLocal())
+      return;
     replace(access, ConstantInt::get(getLoadStoreType(&access), 1));
   });
   for (BasicBlock& block : function) {

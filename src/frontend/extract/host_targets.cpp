@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/extract/vtable_uses.hpp"
@@ -33,7 +34,7 @@ bool takes_same_references(const CallBase& call, const Function& target) {
 bool may_be_a(const AddressPoint& point, const Value& information) {
   const auto& global = cast<GlobalValue>(information);
   if (global.hasLocalLinkage()) return global.getParent() == point.table->getParent();
-  const std::string name = "_ZTS" + global.getName().drop_front(strlen("_ZTI")).str();
+  const std::string name = cpp_abi::type_in_metadata(global.getName());
   return point.may_have_type(0, MDString::get(global.getContext(), name));
 }
 
@@ -57,7 +58,7 @@ std::vector<Function*> HostTargets::add_needs_of(const Function& copy) {
       add_member_targets(instruction);
     } else if (read != VtableRead::none) {
       add_classes([&](const AddressPoint& point) { return needs_own_answer(point, instruction); });
-    } else if (callee_name(instruction) == dynamic_cast_function) {
+    } else if (callee_name(instruction) == cpp_abi::dynamic_cast_function) {
       add_classes(
           [&](const AddressPoint& point) { return may_be_a(point, *call->getArgOperand(1)); });
     } else if (call && call->isIndirectCall()) {
@@ -115,8 +116,7 @@ void HostTargets::add_pointees(const CallBase& call) {
 
 void HostTargets::add_classes(function_ref<bool(const AddressPoint&)> is_wanted) {
   for (const AddressPoint& point : all_points()) {
-    const StringRef symbol = point.table->getName();
-    const bool is_standard = symbol.starts_with("_ZTVSt") || symbol.starts_with("_ZTVNSt");
+    const bool is_standard = cpp_abi::is(cpp_abi::Kind::standard_vtable, point.table->getName());
     if (!is_standard && is_wanted(point)) vtables_.insert(point.table);
   }
 }
@@ -127,7 +127,7 @@ const std::vector<AddressPoint>& HostTargets::all_points() {
   for (std::size_t index = 0; index < program_.unit_count(); ++index) {
     for (GlobalVariable& global : program_.unit(index).globals()) {
       // No finished object points to the table that is for constructing a base.
-      if (!is_vtable(global) || !global.getName().starts_with("_ZTV")) continue;
+      if (!is_vtable(global) || !cpp_abi::is(cpp_abi::Kind::vtable, global.getName())) continue;
       if (global.hasLocalLinkage() || seen.insert(global.getName()).second) {
         auto& table = cast<GlobalVariable>(program_.resolve(global));
         Program::read_metadata(*table.getParent());

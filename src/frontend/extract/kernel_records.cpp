@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/diagnostics.hpp"
 #include "support/format.hpp"
 #include "support/internal_error.hpp"
@@ -16,8 +17,6 @@
 namespace kiln::frontend {
 namespace {
 
-constexpr llvm::StringLiteral record_prefix = "_ZN4kiln6detail13kernel_recordI";
-constexpr llvm::StringLiteral type_info_prefix = "_ZTI";
 enum RecordField : std::uint8_t { type_field, unit_field, entry_field, probe_field };
 
 /// Walks the in-memory type of the arguments. Loads would not reveal a view that is picked from an
@@ -141,7 +140,7 @@ std::string display_name(const llvm::Function& kernel) {
 }
 
 bool is_over_groups(const FoundKernel& kernel) {
-  return kernel.image.type_name.starts_with("N4kiln6detail5EntryINS0_7NoIndexE");
+  return cpp_abi::is(cpp_abi::Kind::entry_over_groups, kernel.image.type_name);
 }
 
 }  // namespace
@@ -155,7 +154,7 @@ FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
         &program.resolve(*llvm::cast<llvm::GlobalValue>(field(index))));
   };
   FoundKernel kernel{{}, function(entry_field), {}};
-  kernel.image.type_name = field(type_field)->getName().drop_front(type_info_prefix.size());
+  kernel.image.type_name = cpp_abi::type_name(field(type_field)->getName());
   if (record.hasLocalLinkage()) {
     llvm::StringRef unit;
     ensure(llvm::getConstantStringInfo(field(unit_field), unit), "a record names its unit");
@@ -173,7 +172,7 @@ FoundKernel read_record(Program& program, llvm::GlobalVariable& record) {
 std::vector<FoundKernel> find_kernels(Program& program, std::size_t unit) {
   std::vector<FoundKernel> kernels;
   for (llvm::GlobalVariable& global : program.unit(unit).globals()) {
-    if (global.getName().starts_with(record_prefix) && global.hasInitializer()) {
+    if (cpp_abi::is(cpp_abi::Kind::kernel_record, global.getName()) && global.hasInitializer()) {
       kernels.push_back(read_record(program, global));
     }
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/rules/recursion.hpp"
 
@@ -56,10 +57,9 @@ Functions with_callees(Functions found) {
 
 /// A function of C++ that is not the standard library's.
 bool is_users_declaration(const Function& function) {
-  constexpr std::array<StringLiteral, 5> standard{"_ZSt", "_ZNSt", "_ZNKSt", "_Zn", "_Zd"};
   const StringRef symbol = function.getName();
-  return function.isDeclaration() && symbol.starts_with("_Z") &&
-         none_of(standard, [&](StringRef prefix) { return symbol.starts_with(prefix); });
+  return function.isDeclaration() && cpp_abi::is(cpp_abi::Kind::mangled, symbol) &&
+         !cpp_abi::is(cpp_abi::Kind::standard_function, symbol);
 }
 
 class ArraySearch {
@@ -109,7 +109,8 @@ class ArraySearch {
 Functions functions_to_keep_in_place(const Module& unit) {
   const Functions in_groups =
       with_callees(with_callers(functions_where(unit, [](const Function& each) {
-        return needs_group(each.getName()) || each.getName().starts_with(entry_over_groups);
+        return needs_group(each.getName()) ||
+               cpp_abi::is(cpp_abi::Kind::entry_over_groups, each.getName());
       })));
   Functions kept =
       with_callers(functions_where(unit,
@@ -123,8 +124,9 @@ Functions functions_to_keep_in_place(const Module& unit) {
 }
 
 Functions functions_that_may_not_end(Module& unit) {
-  const Functions reached = with_callees(functions_where(
-      unit, [](const Function& each) { return each.getName().starts_with(any_entry); }));
+  const Functions reached = with_callees(functions_where(unit, [](const Function& each) {
+    return cpp_abi::is(cpp_abi::Kind::entry, each.getName());
+  }));
   const auto takes_values = [](const Function* function) {
     return none_of(function->args(),
                    [](const Argument& each) { return each.getType()->isPointerTy(); });

@@ -10,10 +10,6 @@
 
 namespace kiln::frontend {
 
-/// How the symbols of a detail::Entry start, and how they do if its kernel is launched over Groups.
-inline constexpr llvm::StringLiteral any_entry = "_ZN4kiln6detail5EntryI";
-inline constexpr llvm::StringLiteral entry_over_groups = "_ZN4kiln6detail5EntryINS0_7NoIndexE";
-
 /// Those of a unit's functions that lead to one, and those that run in a group and call into
 /// another unit, where there may be one. Expects all their bodies to have been read.
 llvm::SetVector<const llvm::Function*> functions_to_keep_in_place(const llvm::Module& unit);

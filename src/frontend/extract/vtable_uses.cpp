@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/common/vtables.hpp"
 
@@ -61,7 +62,7 @@ const Value* other_argument(const Instruction& argument) {
 
 bool is_compared_with_known_type(const LoadInst& type) {
   const StringRef user = type.hasOneUse() ? callee_name(*type.user_back()) : "";
-  return (user.starts_with("_ZNKSt9type_infoeq") || user.starts_with("_ZNKSt9type_infone")) &&
+  return cpp_abi::is(cpp_abi::Kind::type_comparison, user) &&
          isa<GlobalValue>(other_argument(type));
 }
 

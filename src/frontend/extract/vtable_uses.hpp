@@ -41,6 +41,4 @@ std::int64_t slot_read(const llvm::Instruction& load);
 /// The type of the function that a read of a `member` is for.
 llvm::FunctionType* member_type_read(const llvm::Instruction& load);
 
-inline constexpr llvm::StringLiteral dynamic_cast_function = "__dynamic_cast";
-
 }  // namespace kiln::frontend

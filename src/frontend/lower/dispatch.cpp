@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/markers.hpp"
 #include "frontend/common/vtables.hpp"
 #include "frontend/extract/vtable_uses.hpp"
@@ -209,7 +210,8 @@ void stand_in_for(Function& function) {
 
 void answer_class_queries(Module& module) {
   const std::vector<AddressPoint> points = address_points(module);
-  for (CallInst* call : calls_to(module, dynamic_cast_function)) answer_cast(*call, points);
+  for (CallInst* call : calls_to(module, cpp_abi::dynamic_cast_function))
+    answer_cast(*call, points);
   for (Function& function : module) {
     for_each<LoadInst>(function, [&](LoadInst& load) {
       const VtableRead read = vtable_read(load);

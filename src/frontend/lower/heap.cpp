@@ -1,5 +1,6 @@
 #include "frontend/lower/heap.hpp"
 
+#include "frontend/common/cpp_abi.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
 
@@ -8,12 +9,15 @@ namespace {
 
 using namespace llvm;
 
-bool frees(StringRef symbol) { return symbol == "free" || symbol.starts_with("_Zd"); }
+bool frees(StringRef symbol) {
+  return symbol == "free" || cpp_abi::is(cpp_abi::Kind::operator_delete, symbol);
+}
 
 /// The function of C that does the same as a call, and its arguments.
 std::pair<StringRef, SmallVector<Value*>> in_c(CallInst& call) {
   const StringRef symbol = callee_name(call);
-  if (!symbol.starts_with("_Z")) return {symbol, to_vector_of<Value*>(call.args())};
+  if (!cpp_abi::is(cpp_abi::Kind::mangled, symbol))
+    return {symbol, to_vector_of<Value*>(call.args())};
   Value* first = call.getArgOperand(0);
   if (frees(symbol)) return {"free", {first}};
   if (symbol.contains("align_val_t")) return {"aligned_alloc", {call.getArgOperand(1), first}};

@@ -3,38 +3,50 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <array>
-#include <cmath>
-#include <cstring>
+#include <bit>
+#include <cfloat>
 
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
 
 namespace kiln::frontend {
+
+// No platform's long double has more digits than these, which glibc has on any processor.
+#if LDBL_MANT_DIG == 113
+using Quad = long double;
+#else
+using Quad = __float128;
+#endif
+Quad quad_log(Quad x) asm("logf128");
+Quad quad_log2(Quad x) asm("log2f128");
+Quad quad_exp(Quad x) asm("expf128");
+Quad quad_sqrt(Quad x) asm("sqrtf128");
+
 namespace {
 
 using namespace llvm;
 
 Value* fold(const CallInst& call) {
-  using Function = long double (*)(long double);
-  static const std::array<std::pair<StringRef, Function>, 4> functions{
-      {{"log", std::log}, {"log2", std::log2}, {"exp", std::exp}, {"sqrt", std::sqrt}}};
+  static const std::array<std::pair<StringRef, Quad (*)(Quad)>, 4> functions{
+      {{"log", quad_log}, {"log2", quad_log2}, {"exp", quad_exp}, {"sqrt", quad_sqrt}}};
   const auto* argument = call.arg_size() == 1 ? dyn_cast<ConstantFP>(call.getOperand(0)) : nullptr;
-  if (!argument) return nullptr;
-  const fltSemantics& format = argument->getValue().getSemantics();
-  if (APFloat::semanticsPrecision(format) != std::numeric_limits<long double>::digits)
-    return nullptr;
+  if (!argument || argument->getType()->getScalarSizeInBits() <= 64) return nullptr;
 
   StringRef name = callee_name(call);
   name = name.consume_front("llvm.") ? name.split('.').first : name.drop_back();
   const auto* found = find_if(functions, [&](const auto& each) { return each.first == name; });
   if (found == functions.end()) return nullptr;
-  const APInt bits = argument->getValue().bitcastToAPInt();
-  long double value = 0;
-  std::memcpy(&value, bits.getRawData(), bits.getBitWidth() / 8);
-  value = found->second(value);
-  std::array<std::uint64_t, 2> words{};
-  std::memcpy(words.data(), &value, bits.getBitWidth() / 8);
-  return ConstantFP::get(call.getType(), APFloat(format, APInt(bits.getBitWidth(), words)));
+  const auto converted = [](APFloat number, const fltSemantics& format) {
+    bool ignored = false;
+    number.convert(format, APFloat::rmNearestTiesToEven, &ignored);
+    return number;
+  };
+  using Words = std::array<std::uint64_t, 2>;
+  const APInt bits = converted(argument->getValue(), APFloat::IEEEquad()).bitcastToAPInt();
+  const auto result = std::bit_cast<Words>(
+      found->second(std::bit_cast<Quad>(Words{bits.getRawData()[0], bits.getRawData()[1]})));
+  return ConstantFP::get(call.getType(), converted({APFloat::IEEEquad(), APInt(128, result)},
+                                                   argument->getValue().getSemantics()));
 }
 
 /// A double that lies on the same side of `from` as `target` does, if that is easy to find.

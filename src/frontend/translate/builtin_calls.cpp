@@ -10,6 +10,34 @@ namespace {
 
 using namespace llvm;
 
+/// The scalars that the translator makes of a value.
+void add_parts(Type* type, ir::Types& parts) {
+  if (type->isStructTy()) {
+    for (Type* member : type->subtypes()) add_parts(member, parts);
+  } else if (type->isArrayTy() || type->isVectorTy()) {
+    const std::uint64_t count = type->isArrayTy() ? type->getArrayNumElements()
+                                                  : cast<FixedVectorType>(type)->getNumElements();
+    for (std::uint64_t part = 0; part < count; ++part) add_parts(type->getContainedType(0), parts);
+  } else if (type->isPointerTy()) {
+    parts.push_back(ir::Type::ptr);
+  } else if (type->isFloatTy() || type->isDoubleTy()) {
+    parts.push_back(type->isFloatTy() ? ir::Type::f32 : ir::Type::f64);
+  } else if (!type->isVoidTy()) {
+    const unsigned bits = type->getScalarSizeInBits();
+    parts.resize(parts.size() + (bits + 63) / 64, bits == 1    ? ir::Type::boolean
+                                                  : bits <= 32 ? ir::Type::i32
+                                                               : ir::Type::i64);
+  }
+}
+
+bool suits(const FunctionType& type, const ir::Function& builtin) {
+  ir::Types parameters;
+  ir::Types results;
+  for (Type* parameter : type.params()) add_parts(parameter, parameters);
+  add_parts(type.getReturnType(), results);
+  return parameters == builtin.types(builtin.parameters) && results == builtin.result_types;
+}
+
 class CallAdapter {
  public:
   CallAdapter(CallInst& call, const ir::Function& builtin)
@@ -30,6 +58,8 @@ class CallAdapter {
                                 call_.getParamAlign(0).value_or(Align(4)));
     } else if (type->isIntegerTy(64) && call_.getType()->isIntegerTy(32)) {
       result = build_.CreateTrunc(result, call_.getType());
+    } else if (types.size() == 2 && type != call_.getType()) {
+      result = as_pair(build_.CreateExtractValue(result, 0), build_.CreateExtractValue(result, 1));
     } else if (type != call_.getType() && !call_.use_empty()) {
       refuse();
     }
@@ -43,6 +73,19 @@ class CallAdapter {
     return build_.getIntNTy(bit_width(type));
   }
 
+  Value* as_pair(Value* first, Value* second) {
+    Type* type = call_.getType();
+    if (type->isVectorTy()) {
+      return build_.CreateInsertElement(build_.CreateInsertElement(type, first, std::uint64_t{0}),
+                                        second, 1);
+    }
+    if (!type->isIntegerTy(64) || !first->getType()->isFloatTy()) refuse();
+    const auto bits = [&](Value* part) {
+      return build_.CreateZExt(build_.CreateBitCast(part, build_.getInt32Ty()), type);
+    };
+    return build_.CreateOr(bits(first), build_.CreateShl(bits(second), 32));
+  }
+
   void pass(Value* argument) {
     if (arguments_.size() >= builtin_.parameters.size()) refuse();
     Type* wanted = llvm_type(builtin_.type(builtin_.parameters[arguments_.size()]));
@@ -52,6 +95,11 @@ class CallAdapter {
       for (const unsigned part : {0, 1}) {
         arguments_.push_back(
             build_.CreateLoad(wanted, build_.CreateConstGEP1_32(wanted, argument, part)));
+      }
+    } else if (argument->getType()->isIntegerTy(64) && wanted->isFloatTy()) {
+      for (Value* bits : {argument, build_.CreateLShr(argument, 32)}) {
+        arguments_.push_back(
+            build_.CreateBitCast(build_.CreateTrunc(bits, build_.getInt32Ty()), wanted));
       }
     } else if (argument->getType()->isIntegerTy(32) && wanted->isIntegerTy(64)) {
       const bool is_long = builtin_.name.starts_with("scalbln");  // All the others are sizes.
@@ -73,8 +121,11 @@ class CallAdapter {
 };
 
 /// The builtin that does a function's work where long is as wide as int.
-StringRef builtin_name(StringRef function) {
-  return function == "labs" || function == "ldiv" ? function.drop_front() : function;
+StringRef builtin_name(const Function& function) {
+  const StringRef name = function.getName();
+  const bool is_narrow = (name == "labs" || name == "ldiv") && !function.arg_empty() &&
+                         (function.arg_end() - 1)->getType()->isIntegerTy(32);
+  return is_narrow ? name.drop_front() : name;
 }
 
 }  // namespace
@@ -82,8 +133,14 @@ StringRef builtin_name(StringRef function) {
 void adapt_builtin_calls(Module& module, const ir::Module& builtins) {
   std::vector<std::pair<CallInst*, ir::FunctionId>> calls;
   for (Function& function : module) {
-    const ir::FunctionId builtin = builtins.find_function(builtin_name(function.getName()));
-    if (!function.isDeclaration() || !builtin) continue;
+    if (!function.isDeclaration()) continue;
+    const StringRef name = builtin_name(function);
+    const ir::FunctionId builtin = builtins.find_function(name);
+    // While the library itself is compiled, only its names are known.
+    if (!builtin || builtins.functions[builtin].is_declaration()) continue;
+    if (name == function.getName() &&
+        suits(*function.getFunctionType(), builtins.functions[builtin]))
+      continue;
     for (User* user : function.users()) {
       auto* call = dyn_cast<CallInst>(user);
       if (call && call->getCalledOperand() == &function) calls.emplace_back(call, builtin);

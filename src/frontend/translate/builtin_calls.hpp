@@ -6,8 +6,9 @@
 
 namespace kiln::frontend {
 
-/// Rewrites a wasm32 module's calls to builtins to suit the library, which has x86-64's ABI. In
-/// wasm32, long and size_t have 32 bits, and complex numbers and quotients travel through memory.
+/// Rewrites calls to builtins from the platform's convention for C to the library's, in which each
+/// part of a number is an argument or a result of its own. Wasm and Windows pass pairs of numbers
+/// through memory or in one integer, and their long has 32 bits.
 void adapt_builtin_calls(llvm::Module& module, const ir::Module& builtins);
 
 }  // namespace kiln::frontend

@@ -111,7 +111,8 @@ class LowerVectors final : public Rewriter {
     const Value mask = map(access.operands[1]);
     const Value bits = build.convert(Op::mask_bits, Type::i32, mask);
     if (is_vector(source.type(access.operands[0]))) return access_each_lane(access, bits);
-    if (mask == all) return copy(access).results;
+    if (mask == all || (target_.has_masked_runs && access.attributes.width == 0))
+      return copy(access).results;
 
     const Types types = source.types(access.results);
     return build.block(types, [&](const Instruction& block) {

@@ -16,6 +16,8 @@ struct VectorTarget {
   /// Without these, `load_lanes` and `store_lanes` are left only with a scalar pointer and a mask
   /// that is the constant true.
   bool has_masked_accesses = false;
+  /// Or also with any mask, if the pointer is a scalar and the items are as wide as their type.
+  bool has_masked_runs = false;
 
   /// Whether the target computes `op` on vectors, given the types of its result and of its last
   /// operand. What it does not is done lane by lane. Null stands for everything. It is not asked

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/format.hpp"
 
 namespace kiln::presenter {
@@ -18,7 +18,7 @@ void HostImage::download(const detail::StreamHandle& stream, const detail::Regio
 }
 
 std::unique_ptr<Screen> open_screen(const PresenterOptions& options) {
-  if (auto path = options.png ? options.png : runtime::environment_variable("KILN_PNG")) {
+  if (auto path = options.png ? options.png : os::environment_variable("KILN_PNG")) {
     return open_png_files(*path, options.size);
   }
   try {

@@ -3,21 +3,21 @@
 #include <string_view>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/process.hpp"
+#include "os/shared_library.hpp"
 #include "support/format.hpp"
 
 namespace kiln::presenter {
 
-using runtime::environment_variable;
+using os::environment_variable;
 
 Sdl::Sdl() {
-  const bool is_driver_named = environment_variable("SDL_VIDEODRIVER").has_value();
-  if (!is_driver_named && !environment_variable("DISPLAY") &&
-      !environment_variable("WAYLAND_DISPLAY")) {
+  const bool is_driver_named = os::environment_variable("SDL_VIDEODRIVER").has_value();
+  if (!is_driver_named && !os::environment_variable("DISPLAY") &&
+      !os::environment_variable("WAYLAND_DISPLAY")) {
     throw BackendUnavailable("neither DISPLAY nor WAYLAND_DISPLAY is set");
   }
-  const runtime::SharedLibrary library("libSDL2-2.0.so.0", "SDL 2");
+  const os::SharedLibrary library(os::library_name("libSDL2-2.0.so.0", "SDL2.dll"), "SDL 2");
 #define KILN_FIND(name) library.find(name, #name);
   KILN_SDL_FUNCTIONS(KILN_FIND)
 #undef KILN_FIND

@@ -3,10 +3,12 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "os/process.hpp"
+#include "os/shared_library.hpp"
+#include "os/standard_floats.hpp"
 #include "runtime/devices/device_choice.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/environment.hpp"
-#include "runtime/host_system.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/kernels/browser/page_compiler.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
@@ -15,7 +17,6 @@
 #include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 
 namespace kiln {
 
@@ -25,7 +26,7 @@ namespace {
 
 std::vector<std::string> usual_paths(const std::string& file, const char* kernel_table) {
   std::vector<std::string> paths;
-  if (const std::string directory = executable_directory(); !directory.empty()) {
+  if (const std::string directory = os::executable_directory(); !directory.empty()) {
     paths = {directory + "/" + file, directory + "/../lib/" + file};
   }
   if (kernel_table != nullptr) {
@@ -38,14 +39,17 @@ std::vector<std::string> usual_paths(const std::string& file, const char* kernel
 
 std::vector<std::string> cpu_module_paths(const std::optional<std::string>& chosen,
                                           const char* kernel_table) {
-  if (const auto path = chosen ? chosen : environment_variable("KILN_CPU_MODULE")) return {*path};
-  return usual_paths("libkiln_cpu.so", kernel_table);
+  if (const auto path = chosen ? chosen : os::environment_variable("KILN_CPU_MODULE"))
+    return {*path};
+  return usual_paths(os::library_name("libkiln_cpu.so", "kiln_cpu.dll"), kernel_table);
 }
 
 std::vector<std::string> wgpu_library_paths(const std::optional<std::string>& chosen,
                                             const char* kernel_table) {
-  if (const auto path = chosen ? chosen : environment_variable("KILN_WGPU_LIBRARY")) return {*path};
-  std::vector<std::string> paths = usual_paths("libwgpu_native.so", kernel_table);
+  if (const auto path = chosen ? chosen : os::environment_variable("KILN_WGPU_LIBRARY"))
+    return {*path};
+  std::vector<std::string> paths =
+      usual_paths(os::library_name("libwgpu_native.so", "wgpu_native.dll"), kernel_table);
   paths.insert(paths.begin(), "");  // A program that links it must share its copy with kiln.
   return paths;
 }
@@ -91,7 +95,7 @@ struct Opening {
         driver(std::move(its_driver)),
         examination(*driver, device, std::move(folder)) {
     claim_driver(device.backend());
-    const StandardFloats floats;
+    const os::StandardFloats floats;
     engine = driver->open(device.index());
   }
 
@@ -160,7 +164,7 @@ struct Context::State {
   }
 
   Accelerator finish_opening(Opening& opening, const AcceleratorOptions& options) const {
-    const StandardFloats floats;
+    const os::StandardFloats floats;
     CodeOptions& code = opening.code;
     code.quirks = opening.examination.verdict();
     const Device device = opening.examination.corrected();
@@ -225,13 +229,14 @@ struct Context::State {
 Context::Context(const ContextOptions& options, const char* kernel_table) {
   auto log = std::make_shared<Log>(
       log_topics(options), options.log,
-      options.log_pass ? options.log_pass : environment_variable("KILN_LOG_PASS"));
+      options.log_pass ? options.log_pass : os::environment_variable("KILN_LOG_PASS"));
   const DriverSettings settings{
       [path = options.cpu_module, kernel_table] { return cpu_module_paths(path, kernel_table); },
       [path = options.wgpu_library, kernel_table] {
         return wgpu_library_paths(path, kernel_table);
       },
-      nullptr, wasm_workers(options)};
+      nullptr, wasm_workers(options),
+      [log](const std::string& text) { log->write(LogTopic::devices, text); }};
   const std::shared_ptr<const DiskCache> folder = in_page ? nullptr : open_kernel_folder(options);
   state_ = std::make_shared<State>(
       State{options.backend, log, std::make_shared<DeviceFinder>(settings, log, folder), folder,

@@ -5,11 +5,11 @@
 #include <tuple>
 
 #include "kiln/error.hpp"
+#include "os/standard_floats.hpp"
 #include "runtime/process.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
 #include "support/insertion_sort.hpp"
-#include "support/standard_floats.hpp"
 
 namespace kiln::runtime {
 namespace {
@@ -44,7 +44,7 @@ DeviceFinder::Search& DeviceFinder::started(Backend backend) {
   Search& search = known.emplace(Search{});
   try {
     claim_driver(backend);
-    const StandardFloats floats;
+    const os::StandardFloats floats;
     search.probe.driver = make_driver(backend, settings_);
     search.found = search.probe.driver->start_finding();
   } catch (const std::exception& error) {
@@ -73,7 +73,7 @@ const Probe& DeviceFinder::probe(Backend backend) {
   Search& search = started(backend);
   if (std::exchange(search.is_over, true)) return search.probe;
   try {
-    const StandardFloats floats;
+    const os::StandardFloats floats;
     search.probe.devices = search.probe.driver->devices();
     for (Device& device : search.probe.devices)
       device = examined(*search.probe.driver, device, folder_);

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "os/standard_floats.hpp"
 #include "runtime/kernels/browser/page_compiler.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 #include "targets/checks/probe.hpp"
 #include "targets/orders/carry_out.hpp"
 
@@ -124,7 +124,7 @@ const Marker* Examination::start(Engine& engine) {
 }
 
 void Examination::launch(Engine& engine) {
-  const StandardFloats floats;
+  const os::StandardFloats floats;
   const targets::Order order = order_for(engine);
   const targets::Kernel& kernel = order.kernel;
   possible_ = order.sought;

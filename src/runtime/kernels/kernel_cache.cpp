@@ -5,13 +5,13 @@
 #include <utility>
 
 #include "kiln/error.hpp"
+#include "os/standard_floats.hpp"
 #include "runtime/kernels/launch_arguments.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/native/background.hpp"
 #include "runtime/profiling/profiler.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 #include "targets/common/scratch.hpp"
 #include "targets/common/specialization.hpp"
 
@@ -180,7 +180,7 @@ void KernelCache::compile(Variant& variant) {
 }
 
 void KernelCache::load(Variant& variant) {
-  const StandardFloats floats;
+  const os::StandardFloats floats;
   try {
     variant.program = engine_.load(*variant.code, variant.binary);
   } catch (const Error&) {

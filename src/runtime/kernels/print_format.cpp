@@ -52,7 +52,7 @@ class Formatter {
                conversion.find_first_of("qj") != std::string::npos) {
       print(conversion, stars..., take());
     } else if (letter != 'c' && conversion.find_first_of("lzt") != std::string::npos) {
-      print(conversion, stars..., static_cast<long>(take()));  // Half as wide in a page.
+      print(conversion, stars..., static_cast<std::intptr_t>(take()));  // Half as wide in a page.
     } else {
       print(conversion, stars..., static_cast<int>(take()));
     }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/machine.hpp"
+#include "os/memory.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support/format.hpp"
 
@@ -24,23 +24,23 @@ constexpr std::size_t large_allocation = 8 * large_page;
 std::atomic<std::size_t> bytes_in_use = 0;
 
 std::size_t room_for(std::size_t bytes) {
-  const auto limit = static_cast<std::size_t>(host_memory_bytes());
+  const auto limit = static_cast<std::size_t>(os::host_memory_bytes());
   const std::size_t room = limit - std::min(limit, bytes_in_use.load());
   if (bytes < large_allocation) return room;
-  return std::min(room, static_cast<std::size_t>(available_host_memory_bytes()));
+  return std::min(room, static_cast<std::size_t>(os::available_host_memory_bytes()));
 }
 
-std::byte* allocate(std::size_t bytes) {
+os::AlignedBytes allocate(std::size_t bytes) {
   if (const std::size_t room = room_for(bytes); bytes > room) {
     throw OutOfMemory(format("cannot allocate {} bytes: the host has room for {}", bytes, room));
   }
   const bool large = bytes >= large_allocation;
-  void* data = nullptr;
-  if (posix_memalign(&data, large ? large_page : least_alignment, bytes) != 0) {
+  os::AlignedBytes data = os::allocate_aligned(bytes, large ? large_page : least_alignment);
+  if (!data) {
     throw OutOfMemory(format("cannot allocate {} bytes: the system refused them", bytes));
   }
-  if (large) prefer_large_pages(data, bytes);
-  return static_cast<std::byte*>(data);
+  if (large) os::prefer_large_pages(data.get(), bytes);
+  return data;
 }
 
 std::byte* data(const Memory& memory) {
@@ -97,10 +97,7 @@ HostMemory::HostMemory(std::size_t bytes) : data_(allocate(bytes)), bytes_(bytes
   bytes_in_use += bytes_;
 }
 
-HostMemory::~HostMemory() {
-  std::free(data_);
-  bytes_in_use -= bytes_;
-}
+HostMemory::~HostMemory() { bytes_in_use -= bytes_; }
 
 void HostQueue::write(Memory& to, std::size_t offset, const std::byte* from, const Runs& runs) {
   copy_runs(data(to) + offset, from, runs);
@@ -140,9 +137,9 @@ std::unique_ptr<Queue> HostEngine::borrow_queue(void* /*native*/) {
 }
 
 DeviceProperties host_properties(DeviceKind kind) {
-  return {.name = processor_name(),
+  return {.name = os::processor_name(),
           .kind = kind,
-          .memory_bytes = host_memory_bytes(),
+          .memory_bytes = os::host_memory_bytes(),
           .compute_units = thread_count(),
           .max_group_size = 1024,
           .shared_bytes_per_group = 1 << 20};

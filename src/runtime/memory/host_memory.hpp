@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "os/memory.hpp"
 #include "runtime/backend.hpp"
 
 namespace kiln::runtime {
@@ -17,11 +18,11 @@ class HostMemory final : public Memory, public PinnedMemory {
   HostMemory& operator=(const HostMemory&) = delete;
   ~HostMemory() override;
 
-  std::uint64_t address() const override { return reinterpret_cast<std::uintptr_t>(data_); }
-  std::byte* data() const override { return data_; }
+  std::uint64_t address() const override { return reinterpret_cast<std::uintptr_t>(data()); }
+  std::byte* data() const override { return data_.get(); }
 
  private:
-  std::byte* data_;
+  os::AlignedBytes data_;
   std::size_t bytes_;
 };
 

@@ -1,9 +1,11 @@
 #include "runtime/mirrors/block.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <utility>
 
+#include "os/static_mutex.hpp"
 #include "runtime/mirrors/address_space.hpp"
 #include "runtime/mirrors/allocations.hpp"
 
@@ -11,7 +13,7 @@ namespace kiln::runtime {
 namespace {
 
 // None has a destructor, since memory is freed until the process ends.
-constinit std::mutex mutex;
+constinit os::StaticMutex mutex;
 constinit MirrorBlock* first_block = nullptr;
 constinit thread_local MirrorBlock* being_filled = nullptr;
 
@@ -39,7 +41,8 @@ class MirrorBlocks {
 
   static void* allocate(MirrorBlock& block, std::size_t bytes, std::size_t alignment) {
     const std::lock_guard lock(mutex);
-    const std::size_t offset = block.heap().allocate(bytes, alignment);
+    const std::size_t offset =
+        commit(block, bytes + alignment) ? block.heap().allocate(bytes, alignment) : 0;
     block.has_overflowed_ |= offset == 0;
     if (offset == 0) return nullptr;
     ++block.users_;
@@ -61,7 +64,7 @@ class MirrorBlocks {
     return block != nullptr ? block->heap().usable_bytes(offset_in(*block, pointer)) : 0;
   }
 
-  static void release(MirrorBlock& block, std::unique_lock<std::mutex> lock) {
+  static void release(MirrorBlock& block, std::unique_lock<os::StaticMutex> lock) {
     if (--block.users_ > 0) return;
     MirrorBlock** link = &first_block;
     while (*link != &block) link = &(*link)->next_;
@@ -72,6 +75,21 @@ class MirrorBlocks {
   }
 
  private:
+  /// Makes so many bytes above the top ready, and some more, as far as the block has them.
+  static bool commit(MirrorBlock& block, std::size_t bytes) {
+    constexpr std::size_t spare = 1 << 20;
+    const std::size_t size = block.bytes_.size();
+    if (bytes > size) return false;
+    const auto end_with = [&](std::size_t more) {
+      return std::min(block.state_.top + bytes + more, size);
+    };
+    if (end_with(spare) <= block.committed_) return true;
+    const std::size_t end = end_with(2 * spare);
+    if (!commit_addresses(block.bytes_.first(end).subspan(block.committed_))) return false;
+    block.committed_ = end;
+    return true;
+  }
+
   static std::size_t offset_in(const MirrorBlock& block, const void* pointer) {
     return address_of(pointer) - address_of(block.bytes_.data());
   }

@@ -49,6 +49,7 @@ class MirrorBlock {
   Heap heap() { return {bytes_.data(), bytes_.size(), state_}; }
 
   std::span<std::byte> bytes_;
+  std::size_t committed_ = 0;
   Heap::State state_;
   std::size_t users_ = 1;  ///< Its owner, and each allocation.
   bool has_overflowed_ = false;

@@ -1,7 +1,5 @@
 #include "runtime/native/background.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -12,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/host_system.hpp"
+#include "os/machine.hpp"
+#include "os/process.hpp"
 #include "runtime/process.hpp"
 
 namespace kiln::runtime {
@@ -29,8 +28,9 @@ class Workers {
   /// Never destroyed, since a user's global may hold an accelerator.
   static Workers*& instance() {
     static Workers* workers = [] {
-      pthread_atfork([] { instance()->pause(); }, [] { instance()->mutex_.unlock(); },
-                     [] { instance() = new Workers; });
+      os::on_fork({.before = [] { instance()->pause(); },
+                   .in_parent = [] { instance()->mutex_.unlock(); },
+                   .in_child = [] { instance() = new Workers; }});
       return new Workers;
     }();
     return workers;
@@ -92,7 +92,7 @@ class Workers {
     finished_.notify_all();
   }
 
-  const int most_threads_ = std::clamp(usable_cores() - 1, 1, 8);
+  const int most_threads_ = std::clamp(os::usable_cores() - 1, 1, 8);
   std::mutex mutex_;
   std::condition_variable finished_;
   std::deque<Job> waiting_;

@@ -1,9 +1,5 @@
 #include "runtime/process.hpp"
 
-#include <cxxabi.h>
-#include <pthread.h>
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -12,6 +8,7 @@
 #include <vector>
 
 #include "kiln/error.hpp"
+#include "os/process.hpp"
 #include "runtime/native/background.hpp"
 #include "support/names.hpp"
 
@@ -47,41 +44,20 @@ void finish_all_work() {
   }
 }
 
-/// Finishes all work at exit, before any driver's globals are destroyed.
-///
-/// Drivers create globals at any time and on any thread, so exit may destroy them before any of
-/// kiln's. Only the main thread's thread_local destructors are sure to run first. But a library
-/// that registers one can never be unloaded, and kiln may be in a plugin. So the destructor that is
-/// registered is the C library's __cxa_finalize, with a key that `run` is registered under.
-/// Unloading a plugin calls `run` early and removes it, so the thread's end then finds nothing.
-class ExitHandler {
- public:
-  ExitHandler() {
-    pthread_atfork(nullptr, nullptr, [] { ++forks; });
-    abi::__cxa_atexit(run, this, key_);
-    if (gettid() == getpid()) abi::__cxa_thread_atexit(abi::__cxa_finalize, key_, key_);
-  }
-  ExitHandler(const ExitHandler&) = delete;
-  ExitHandler& operator=(const ExitHandler&) = delete;
-
-  ~ExitHandler() {
-    is_unloading_ = true;
-    abi::__cxa_finalize(key_);
+struct ProcessWatch {
+  ProcessWatch() {
+    os::on_fork({.in_child = [] { ++forks; }});
   }
 
- private:
-  static void run(void* self) {
+  os::EarlyExit exit{[](bool is_unloading) {
     finish_all_work();
-    has_begun_to_exit = !static_cast<const ExitHandler*>(self)->is_unloading_;
-  }
-
-  void* key_ = new char;  ///< An address that no library has, or ever will.
-  bool is_unloading_ = false;
+    has_begun_to_exit = !is_unloading;
+  }};
 };
 
 // Made at start-up, since a program may use kiln only from other threads than the one that will
 // exit.
-[[gnu::init_priority(101)]] const ExitHandler exit_handler;
+[[gnu::init_priority(101)]] const ProcessWatch watch;
 
 }  // namespace
 
@@ -89,10 +65,11 @@ int fork_count() { return forks.load(std::memory_order_relaxed); }
 
 void claim_driver(Backend backend) {
   if (backend == Backend::cpu || backend == Backend::debug) return;
-  constinit static std::array<std::atomic<pid_t>, backend_names.size()> owners{};
-  pid_t owner = 0;
-  if (owners.at(static_cast<std::size_t>(backend)).compare_exchange_strong(owner, getpid())) return;
-  if (owner == getpid()) return;
+  constinit static std::array<std::atomic<int>, backend_names.size()> owners{};
+  int owner = 0;
+  if (owners.at(static_cast<std::size_t>(backend)).compare_exchange_strong(owner, os::process_id()))
+    return;
+  if (owner == os::process_id()) return;
   throw BackendUnavailable(
       "this process was forked after its driver had started, and a driver does not survive that. "
       "Fork before the first use of kiln, or exec");

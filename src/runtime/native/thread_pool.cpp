@@ -11,7 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/host_system.hpp"
+#include "os/machine.hpp"
+#include "os/static_mutex.hpp"
 #include "runtime/process.hpp"
 #include "support/bits.hpp"
 
@@ -167,7 +168,7 @@ class PoolOfProcess {
   }
 
  private:
-  std::mutex mutex_;
+  os::StaticMutex mutex_;
   ThreadPool* pool_ = nullptr;
   std::atomic<int> forks_ = -1;
   bool is_closed_ = false;
@@ -179,7 +180,7 @@ class PoolOfProcess {
 }  // namespace
 
 int thread_count() {
-  static const int count = usable_cores();
+  static const int count = os::usable_cores();
   return count;
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "runtime/profiling/native/trace_file.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "support/format.hpp"
@@ -182,7 +182,7 @@ void Profiler::report() noexcept {
 
 std::unique_ptr<Profiler> make_profiler(const AcceleratorOptions& options, const Device& device,
                                         const Engine& engine) {
-  const std::string variable = environment_variable("KILN_PROFILE").value_or("0");
+  const std::string variable = os::environment_variable("KILN_PROFILE").value_or("0");
   const bool names_file = variable.ends_with(".json");
   if (!options.profile && !names_file && variable != "0" && variable != "1") {
     throw InvalidArgument(

@@ -1,7 +1,7 @@
 #include "kiln/detail/task_promise.hpp"
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/threads.hpp"
 #include "runtime/ordering/fault_report.hpp"
 #include "runtime/tasks/blocking.hpp"
 #include "runtime/tasks/event_loop.hpp"
@@ -26,7 +26,7 @@ PromiseBase::~PromiseBase() {
 
 bool PromiseBase::put_off_start() {
   if (!loop_) return true;
-  if (runtime::is_stack_low() || nested_starts == most_nested_starts) {
+  if (os::is_stack_low() || nested_starts == most_nested_starts) {
     const auto loop = loop_;
     loop->resume_soon(loop->lock(), self_);
     return true;

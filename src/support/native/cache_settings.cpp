@@ -1,9 +1,9 @@
 #include "support/native/cache_settings.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "kiln/error.hpp"
+#include "os/process.hpp"
 #include "support/byte_count.hpp"
 #include "support/format.hpp"
 
@@ -13,10 +13,7 @@ namespace {
 constexpr std::int64_t usual_bytes = std::int64_t{512} << 20;
 
 /// The cache holds code, so a program with raised privileges does not let its caller say where.
-std::string variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value != nullptr ? value : "";
-}
+std::string variable(const char* name) { return os::trusted_variable(name).value_or(""); }
 
 bool is_on_in_environment() {
   const std::string value = variable("KILN_CACHE");
@@ -34,10 +31,8 @@ std::int64_t bytes_in_environment() {
 
 std::string directory_in_environment() {
   if (std::string chosen = variable("KILN_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const std::string all = variable("XDG_CACHE_HOME"); all.starts_with('/'))
-    return all + "/kiln";
-  const std::string home = variable("HOME");
-  return home.empty() ? "" : home + "/.cache/kiln";
+  const std::string all = os::cache_directory();
+  return all.empty() ? "" : all + "/kiln";
 }
 
 }  // namespace
@@ -55,7 +50,7 @@ std::optional<DiskCache> open_cache(const CacheSettings& settings, std::string_v
   std::error_code error;
   const auto directory = std::filesystem::absolute(root, error);  // The program may move later.
   if (error) return {};
-  return DiskCache(directory / name, static_cast<std::uint64_t>(bytes));
+  return DiskCache((directory / name).string(), static_cast<std::uint64_t>(bytes));
 }
 
 }  // namespace kiln

@@ -1,19 +1,12 @@
 #include "support/native/disk_cache.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <charconv>
 #include <chrono>
+#include <filesystem>
 #include <map>
-#include <memory>
 #include <thread>
 
+#include "os/file.hpp"
 #include "support/bits.hpp"
 #include "support/digest.hpp"
 #include "support/format.hpp"
@@ -21,82 +14,22 @@
 namespace kiln {
 namespace {
 
+namespace fs = std::filesystem;
+using os::File;
+
 constexpr std::string_view entry_suffix = ".entry";
 
 /// What a file takes of a disk.
 std::uint64_t room_for(std::uint64_t bytes) { return round_up<std::uint64_t>(bytes, 4096); }
 
-/// A regular file, or nothing, on which every call fails.
-class File {
- public:
-  File(const std::string& path, int flags)
-      : descriptor_(open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0644)) {
-    if (fstat(descriptor_, &status_) != 0 || !S_ISREG(status_.st_mode)) release();
+/// Gives up in the end, since the holder may have been stopped.
+bool lock(File& file) {
+  constexpr int most_tries = 250;
+  for (int tries = 1;; ++tries) {
+    const File::Lock outcome = file.try_to_lock();
+    if (outcome != File::Lock::busy || tries == most_tries) return outcome == File::Lock::taken;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { release(); }
-
-  /// Entries hold code, so one that another user could have written is not to be run.
-  bool is_trusted() const { return status_.st_uid == geteuid() || status_.st_uid == 0; }
-
-  /// Empty if it is larger than `most_bytes`.
-  std::string read(std::uint64_t most_bytes) const {
-    const off_t size = lseek(descriptor_, 0, SEEK_END);
-    if (size < 0 || std::cmp_greater(size, most_bytes)) return {};
-    std::string bytes(static_cast<std::size_t>(size), '\0');
-    return transfer(pread, bytes.data(), bytes.size()) ? bytes : "";
-  }
-
-  bool write(std::string_view bytes) const {
-    return transfer(pwrite, bytes.data(), bytes.size()) &&
-           ftruncate(descriptor_, static_cast<off_t>(bytes.size())) == 0;
-  }
-
-  void touch() const { futimens(descriptor_, nullptr); }
-
-  /// Until it is closed. Gives up in the end, since the holder may have been stopped.
-  bool lock() {
-    constexpr int most_tries = 250;
-    for (int tries = 1; flock(descriptor_, LOCK_EX | LOCK_NB) != 0; ++tries) {
-      if (errno != EWOULDBLOCK || tries == most_tries) return false;
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return is_locked_ = true;
-  }
-
- private:
-  bool transfer(auto call, auto* bytes, std::size_t size) const {
-    for (std::size_t done = 0; done < size;) {
-      const ssize_t count = call(descriptor_, bytes + done, size - done, static_cast<off_t>(done));
-      if (count <= 0) return false;
-      done += static_cast<std::size_t>(count);
-    }
-    return true;
-  }
-
-  void release() {
-    if (is_locked_) flock(descriptor_, LOCK_UN);  // A child that was forked meanwhile shares it.
-    if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
-  }
-
-  int descriptor_;
-  struct stat status_{};
-  bool is_locked_ = false;
-};
-
-void make_directories(const std::string& path) {
-  if (mkdir(path.c_str(), 0700) == 0 || errno != ENOENT) return;
-  const std::size_t slash = path.rfind('/');
-  if (slash == 0 || slash == std::string::npos) return;
-  make_directories(path.substr(0, slash));
-  mkdir(path.c_str(), 0700);
-}
-
-/// A write past the limit would end the process with a signal.
-bool may_write(std::uint64_t bytes) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
 std::string sealed(const std::string& name, std::string_view value) {
@@ -124,26 +57,23 @@ std::optional<std::uint64_t> total_in(const File& ledger) {
 
 /// Removes the oldest entries until at most `goal` bytes are left, and returns how many are.
 std::uint64_t shrink(const std::string& directory, std::uint64_t goal) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(directory.c_str()), closedir);
-  if (!folder) return UINT64_MAX;
-  struct Entry {
-    std::string name;
-    std::uint64_t bytes;
-  };
-  std::multimap<std::pair<time_t, long>, Entry> by_age;
+  std::error_code error;
+  std::error_code ignored;
+  std::multimap<fs::file_time_type, std::pair<fs::path, std::uint64_t>> by_age;
   std::uint64_t total = 0;
-  while (const dirent* file = readdir(folder.get())) {
-    const std::string_view name = file->d_name;
-    if (name.size() != digest_size + entry_suffix.size() || !name.ends_with(entry_suffix)) continue;
-    struct stat status{};
-    if (fstatat(dirfd(folder.get()), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    const Entry entry{file->d_name, room_for(static_cast<std::uint64_t>(status.st_size))};
-    by_age.emplace(std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec), entry);
-    total += entry.bytes;
+  for (fs::directory_iterator file(directory, error); !error && file != end(file);
+       file.increment(error)) {
+    const fs::path& path = file->path();
+    if (path.stem().native().size() != digest_size || path.extension() != entry_suffix) continue;
+    const std::uintmax_t size = file->file_size(ignored);
+    const std::uint64_t bytes = ignored ? 0 : room_for(size);
+    by_age.emplace(file->last_write_time(ignored), std::pair(path, bytes));
+    total += bytes;
   }
+  if (error) return UINT64_MAX;
   for (const auto& [time, entry] : by_age) {
     if (total <= goal) break;
-    if (unlinkat(dirfd(folder.get()), entry.name.c_str(), 0) == 0) total -= entry.bytes;
+    if (fs::remove(entry.first, ignored)) total -= entry.second;
   }
   return total;
 }
@@ -154,8 +84,8 @@ std::string name_for(std::string_view key) { return digest(key).append(entry_suf
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
   const std::string name = name_for(key);
-  const File file(directory_ + "/" + name, O_RDONLY);
-  if (!file.is_trusted()) return {};
+  const File file(directory_ + "/" + name, File::Use::read);
+  if (!file.is_trusted()) return {};  // Entries hold code.
   std::optional<std::string> value = unsealed(name, file.read(most_bytes_));
   if (value) file.touch();
   return value;
@@ -165,12 +95,12 @@ bool DiskCache::store(std::string_view key, std::string_view value) const {
   const std::string name = name_for(key);
   const std::string bytes = sealed(name, value);
   const std::uint64_t needed = room_for(bytes.size());
-  if (needed + room_for(ledger_bytes) > most_bytes_ || !may_write(needed)) return false;
+  if (needed + room_for(ledger_bytes) > most_bytes_ || !os::may_write(needed)) return false;
   const std::uint64_t most_besides = most_bytes_ - needed - room_for(ledger_bytes);
 
-  make_directories(directory_);
-  File ledger(directory_ + "/ledger", O_RDWR | O_CREAT);
-  if (!ledger.lock()) return false;
+  os::make_private_directory(directory_);
+  File ledger(directory_ + "/ledger", File::Use::update_or_create);
+  if (!lock(ledger)) return false;
   std::optional<std::uint64_t> total = total_in(ledger);
   // By more than it must, or a full cache would be listed for each new entry.
   if (!total || *total > most_besides) total = shrink(directory_, most_besides - most_besides / 8);
@@ -179,11 +109,14 @@ bool DiskCache::store(std::string_view key, std::string_view value) const {
 
   // All writers use one name, so those that are killed leave at most one file between them.
   const std::string draft = directory_ + "/draft";
-  unlink(draft.c_str());
-  const bool is_stored = File(draft, O_WRONLY | O_CREAT | O_EXCL).write(bytes) &&
-                         rename(draft.c_str(), (directory_ + "/" + name).c_str()) == 0;
-  if (!is_stored) unlink(draft.c_str());
-  return is_stored;
+  std::error_code error;
+  fs::remove(draft, error);
+  if (File(draft, File::Use::create).write(bytes)) {
+    fs::rename(draft, directory_ + "/" + name, error);
+    if (!error) return true;
+  }
+  fs::remove(draft, error);
+  return false;
 }
 
 }  // namespace kiln

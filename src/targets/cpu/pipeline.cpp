@@ -1,12 +1,16 @@
 #include "targets/cpu/pipeline.hpp"
 
+#include "ir/text.hpp"
 #include "passes/analysis/grain.hpp"
+#include "passes/lower/control/switch_searches.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
 #include "passes/lower/memory/atomics.hpp"
 #include "passes/lower/numbers/divisions.hpp"
 #include "passes/lower/numbers/reciprocals.hpp"
 #include "passes/lower/reports/prints.hpp"
 #include "passes/lower/reports/traps.hpp"
+#include "passes/optimize/expose_offsets.hpp"
+#include "passes/optimize/hoist_invariants.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/optimize/remove_dead_code.hpp"
 #include "passes/vectorize/vectorize.hpp"
@@ -34,8 +38,9 @@ CounterRules counter_rules(const ir::Module& module, const Kernel& kernel,
   return rules;
 }
 
-/// Fills in all of `code` that does not come from printing.
-void lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
+/// What both compilers need. Returns the lanes of the vectors.
+std::uint32_t lower_to_rows(Runner& runner, const Kernel& kernel, const Target& target,
+                            Code& code) {
   const targets::Wishlist wishes(kernel.steady, code.wishes);
   targets::settle_tiles(runner, targets::MatrixUnit::vectors);
   targets::honour_reproducible_math(runner, kernel);
@@ -49,6 +54,11 @@ void lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, 
   const std::uint32_t grain = grain_of(runner.module);
   const std::uint32_t lanes = lower_to_vector_rows(runner, target.vectors, kernel.header_offset,
                                                    counter_rules(runner.module, kernel, wishes));
+  code.plan = {grain, kernel.over_groups ? 1 : lanes};
+  return lanes;
+}
+
+void finish_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
   if (kernel.over_groups) {
     // Shared memory is now local to one worker, so its atomics can be plain accesses.
     runner.run<assign_address_spaces>();
@@ -57,18 +67,41 @@ void lower_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, 
   }
   runner.run<guard_divisions>(/*freezes=*/true);
   const LocalLayout locals = lay_out_locals(runner.module);
-  code.plan = {grain, kernel.over_groups ? 1 : lanes, locals.scratch_bytes,
-               locals.scratch_alignment};
+  code.plan.scratch_bytes = locals.scratch_bytes;
+  code.plan.scratch_alignment = locals.scratch_alignment;
+  runner.require("print_llvm",
+                 {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
+  code.source = print_llvm(runner.module, target);
+}
+
+/// No compiler follows, so this also does what LLVM would.
+void finish_directly(Runner& runner, std::uint32_t lanes, Code& code) {
+  runner.run<assign_address_spaces>();
+  runner.run<expand_atomics>(NativeAtomics{
+      .float_add = false, .signed_extremes = false, .unsigned_extremes = false, .bitwise = false});
+  runner.run<multiply_for_constant_divisors>(/*least_bits=*/32U);
+  runner.run<guard_divisions>(/*freezes=*/false);
+  runner.run<expose_offsets>();
+  clean_up(runner);
+  runner.run<hoist_invariants>();
+  clean_up(runner);
+  lower_switches(runner);
+  runner.require("generate_machine_code", {linked, no_traps, no_prints, no_launch_index,
+                                           no_barriers, no_switches, safe_divisions});
+  direct::Generated generated = direct::generate(runner.module, lanes);
+  code.plan.machine_code = std::move(generated.code);
+  code.plan.scratch_bytes = generated.frame_bytes;
+  code.plan.scratch_alignment = generated.frame_alignment;
+  code.source = ir::print(runner.module);
 }
 
 }  // namespace
 
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   Code code{{kernel.name}, {}};
-  lower_for_llvm(runner, kernel, target, code);
-  runner.require("print_llvm",
-                 {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
-  code.source = print_llvm(runner.module, target);
+  const std::uint32_t lanes = lower_to_rows(runner, kernel, target, code);
+  target.is_direct ? finish_directly(runner, lanes, code)
+                   : finish_for_llvm(runner, kernel, target, code);
   code.sites = targets::sites_of(runner.module);
   return code;
 }

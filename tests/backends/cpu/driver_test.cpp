@@ -15,12 +15,13 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 TEST(CpuDriver, SaysWhyEachPathWasNoGood) {
-  const auto driver = make_driver({"/absent/libkiln_cpu.so", "libm.so.6", MISMATCHED_CPU_MODULE});
-  EXPECT_THAT(
-      [&] { driver->devices(); },
-      ThrowsMessage<BackendUnavailable>(AllOf(
-          HasSubstr("'/absent/libkiln_cpu.so' could not be loaded"),
-          HasSubstr("'libm.so.6' has no kiln_cpu_module"), HasSubstr("another version of kiln"))));
+  std::string notes;
+  const auto driver = make_driver({"/absent/libkiln_cpu.so", "libm.so.6", MISMATCHED_CPU_MODULE},
+                                  [&](const std::string& note) { notes += note; });
+  EXPECT_THAT(notes, AllOf(HasSubstr("'/absent/libkiln_cpu.so' could not be loaded"),
+                           HasSubstr("'libm.so.6' has no kiln_cpu_module"),
+                           HasSubstr("another version of kiln")));
+  EXPECT_THAT(driver->devices()[0].properties().driver, HasSubstr("kiln"));
 }
 
 TEST(CpuDriver, TakesTheFirstModuleThatWorks) {

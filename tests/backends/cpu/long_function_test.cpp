@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backends/cpu/module/abi.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/format.hpp"
 
 namespace kiln::cpu {
@@ -62,7 +62,7 @@ std::uint32_t expected(std::uint32_t first, std::uint32_t stop) {
 
 TEST(LongFunctions, GiveTheSameResultsInParts) {
   decltype(&kiln_cpu_module) describe = nullptr;
-  runtime::SharedLibrary(CPU_MODULE, "the CPU module").find(describe, "kiln_cpu_module");
+  os::SharedLibrary(CPU_MODULE, "the CPU module").find(describe, "kiln_cpu_module");
   const KilnCpuModule& compiler = *describe();
   const auto keep = [](void* text, const char* bytes, std::size_t size) {
     static_cast<std::string*>(text)->assign(bytes, size);

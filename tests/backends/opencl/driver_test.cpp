@@ -10,7 +10,7 @@
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/scoped_variable.hpp"
 #include "targets/opencl/pipeline.hpp"
 
@@ -62,7 +62,7 @@ class OpenClFault : public ::testing::Test {
     try {
       device_ = find_devices(api_.emplace("libOpenCL.so.1")).front();
     } catch (const BackendUnavailable& error) {
-      ASSERT_NE(runtime::environment_variable("CI"), "true") << error.what();
+      ASSERT_NE(os::environment_variable("CI"), "true") << error.what();
       GTEST_SKIP() << error.what();
     }
   }

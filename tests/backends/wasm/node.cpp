@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "support/bits.hpp"
 #include "support/files.hpp"
@@ -120,8 +120,7 @@ class NodeEngine final : public runtime::HostEngine {
     return {1, 1, 1};
   }
   runtime::SharedCode generate(const runtime::CodeRequest& request) const override {
-    const wasm::Target target{.ignores_cost =
-                                  runtime::environment_variable("KILN_TEST_VECTORS") == "1"};
+    const wasm::Target target{.ignores_cost = os::environment_variable("KILN_TEST_VECTORS") == "1"};
     return runtime::share(compile(request.runner, request.kernel, target));
   }
   std::unique_ptr<runtime::Program> load(const targets::Code& code,

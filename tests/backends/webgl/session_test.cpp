@@ -11,7 +11,7 @@
 #include "backends/webgl/program.hpp"
 #include "backends/webgl/queue.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/format.hpp"
 #include "targets/webgl/pipeline.hpp"
 
@@ -68,7 +68,7 @@ class WebGl : public ::testing::Test {
     try {
       session.emplace(std::make_unique<WatchedGl>());
     } catch (const BackendUnavailable& error) {
-      ASSERT_NE(runtime::environment_variable("CI"), "true") << error.what();
+      ASSERT_NE(os::environment_variable("CI"), "true") << error.what();
       GTEST_SKIP() << error.what();
     }
     memory.emplace(runtime::BlockPlace{session->create_buffer(count * sizeof(int))},

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include "os/shared_library.hpp"
 #include "presenter/native/sdl.hpp"
 #include "presenter/pictures.hpp"
-#include "runtime/shared_library.hpp"
 #include "support/files.hpp"
 #include "support/scoped_variable.hpp"
 
@@ -205,7 +205,7 @@ TEST(Window, OfTheProgramsOwnKeepsItsContextBesideWebGl) {
   const std::shared_ptr<SDL_Renderer> renderer(sdl.SDL_CreateRenderer(window.get(), -1, 0),
                                                sdl.SDL_DestroyRenderer);
   void* (*current_context)() = nullptr;
-  runtime::SharedLibrary("libGLX.so.0", "GLX").find(current_context, "glXGetCurrentContext");
+  os::SharedLibrary("libGLX.so.0", "GLX").find(current_context, "glXGetCurrentContext");
   const void* own = current_context();
   ASSERT_NE(own, nullptr);
 

@@ -106,14 +106,18 @@ TEST_F(Contexts, FindEachBackEndByItsName) {
 
 TEST_F(Contexts, WorkWithoutTheCpuModule) {
   const Context context({.cpu_module = "/no/such/libkiln_cpu.so"});
-  EXPECT_THAT(context.devices(), Each(Property(&Device::backend, Not(Backend::cpu))));
-  EXPECT_NE(context.create_accelerator().backend(), Backend::cpu);
-  EXPECT_THAT([&] { return context.create_accelerator(Backend::cpu); },
-              throws<BackendUnavailable>("/no/such/libkiln_cpu.so"));
+  EXPECT_THAT(context.create_accelerator(Backend::cpu).device().properties().driver,
+              StartsWith("kiln"));
 
+  std::string log;
   const ScopedVariable module("KILN_CPU_MODULE", "/nor/this.so");
-  EXPECT_THAT([] { return Context().create_accelerator(Backend::cpu); },
-              throws<BackendUnavailable>("/nor/this.so"));
+  Accelerator cpu = Context({.log = [&](LogTopic, std::string_view text) {
+                      log += text;
+                    }}).create_accelerator(Backend::cpu);
+  EXPECT_THAT(log, HasSubstr("/nor/this.so"));
+  auto squares = cpu.allocate<int>(3);
+  cpu.launch(3, [out = squares.view()](Index1D i) { out[i] = i * i; });
+  EXPECT_EQ(squares.download(), (std::vector{0, 1, 4}));
 }
 
 TEST_F(Contexts, AskOnlyTheBackEndThatIsNamed) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backends/opencl/api.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/backends.hpp"
 
 namespace kiln::testing {
@@ -46,7 +46,7 @@ TEST_P(OpenClHandles, ASubBufferIsAPartOfItsParent) {
   std::iota(ramp.begin(), ramp.end(), 0);
   const auto parent = create_buffer(gpu, ramp);
   decltype(&clCreateSubBuffer) create_sub_buffer = nullptr;
-  runtime::SharedLibrary(loader, "OpenCL").find(create_sub_buffer, "clCreateSubBuffer");
+  os::SharedLibrary(loader, "OpenCL").find(create_sub_buffer, "clCreateSubBuffer");
   const cl_buffer_region region{4096, 8};
   const auto part =
       opencl::create(parent.get_deleter(), "test", create_sub_buffer, parent.get(), cl_mem_flags{},

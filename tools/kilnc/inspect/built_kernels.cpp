@@ -1,12 +1,15 @@
 #include "kilnc/inspect/built_kernels.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Object/Wasm.h>
 
 #include <filesystem>
 #include <stdexcept>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "kilnc/kernel_table.hpp"
+#include "kilnc/llvm_errors.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 
@@ -41,9 +44,11 @@ std::optional<std::string> wasm_memory(const std::string& bytes) {
 std::optional<std::string> data_of_program(const std::string& file) {
   std::string bytes = contents_of(file);
   switch (llvm::identify_magic(bytes)) {
+    case llvm::file_magic::pecoff_executable:
     case llvm::file_magic::elf_executable:
     case llvm::file_magic::elf_shared_object: return bytes;
     case llvm::file_magic::wasm_object: return wasm_memory(bytes);
+    case llvm::file_magic::coff_object:
     case llvm::file_magic::elf_relocatable:
     case llvm::file_magic::bitcode:
     case llvm::file_magic::archive: return {};
@@ -51,6 +56,11 @@ std::optional<std::string> data_of_program(const std::string& file) {
       throw std::runtime_error(
           format("'{}' is no program, library or object file. Build it with kilnc first", file));
   }
+}
+
+Library library_of(const frontend::Unit& unit) {
+  return Library::of(checked(llvm::getBitcodeTargetTriple({unit.bitcode, unit.name}), unit.name),
+                     frontend::cpp_abi::mentions(frontend::cpp_abi::Kind::in_libcxx, unit.bitcode));
 }
 
 }  // namespace
@@ -70,7 +80,10 @@ std::vector<KernelImage> kernels_in(const Words& files) {
     throw std::runtime_error(
         format("'{}' has no kernels that kilnc " KILN_VERSION " has linked", file));
   }
-  return decode_table(link_kernels(find_link_inputs(inputs, {}), /*is_for_page=*/false).table)
+  const LinkInputs found = find_link_inputs(inputs, {});
+  if (found.launchers.empty()) return {};
+  return decode_table(
+             link_kernels(found, library_of(found.sources.units[found.launchers.front()])).table)
       .kernels;
 }
 

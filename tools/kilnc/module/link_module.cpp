@@ -10,9 +10,9 @@
 #include "kilnc/module/javascript.hpp"
 #include "kilnc/module/typescript.hpp"
 #include "kilnc/steps.hpp"
+#include "os/standard_floats.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
-#include "support/standard_floats.hpp"
 #include "targets/webgpu/ready_made.hpp"
 
 namespace kiln::kilnc {
@@ -26,8 +26,8 @@ std::filesystem::path types_beside(std::filesystem::path script) {
              script.string()));
 }
 
-frontend::Exports exports_of(const LinkInputs& inputs) try {
-  const KernelTable all = decode_table(link_kernels(inputs, /*is_for_page=*/false).table);
+frontend::Exports exports_of(const LinkInputs& inputs, const Library& library) try {
+  const KernelTable all = decode_table(link_kernels(inputs, library).table);
   return frontend::find_exports(inputs.sources, inputs.launchers, all.kernels);
 } catch (const frontend::RuleError& error) {
   std::cerr << error.what();
@@ -35,7 +35,7 @@ frontend::Exports exports_of(const LinkInputs& inputs) try {
 }
 
 KernelTable table_of(const frontend::Exports& exports) {
-  const StandardFloats floats;
+  const os::StandardFloats floats;
   KernelTable table{"", exports.kernels, builtins_for(exports.kernels)};
   for (const auto& [image, kernel] : llvm::zip(exports.kernels, exports.description.kernels)) {
     if (kernel.rank == 0) continue;
@@ -52,7 +52,7 @@ void link_module(const CommandLine& command, const Platform& platform) {
   const ScratchDirectory scratch;
   const LinkInputs inputs =
       find_link_inputs(compile_sources(command, platform, scratch), platform.system_directories);
-  const frontend::Exports exports = exports_of(inputs);
+  const frontend::Exports exports = exports_of(inputs, platform.library);
   if (exports.kernels.empty()) {
     throw std::runtime_error(
         "the module has no kernels. Include <kiln/export.hpp>, and name them after their "

@@ -1,7 +1,7 @@
 #include "backends/webgpu/native/api.hpp"
 
 #include "kiln/error.hpp"
-#include "runtime/shared_library.hpp"
+#include "os/shared_library.hpp"
 #include "support/format.hpp"
 
 namespace kiln::webgpu {
@@ -12,7 +12,7 @@ constexpr std::uint32_t major_version = 27;
 
 Api load_from(const std::string& path) {
   const std::string name = path.empty() ? "the program" : format("'{}'", path);
-  const runtime::SharedLibrary library(path, name);
+  const os::SharedLibrary library(path, name);
   Api api;
 #define KILN_FIND(name) library.find(api.name, #name);
   KILN_WGPU_FUNCTIONS(KILN_FIND)

@@ -10,7 +10,7 @@
 #include "backends/webgpu/engine.hpp"
 #include "backends/webgpu/native/wgpu.hpp"
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "support/format.hpp"
 
 namespace kiln::webgpu {
@@ -62,8 +62,9 @@ AdapterInfo describe(const Api& api, WGPUAdapter adapter) {
 
 /// Mesa's layer that picks a default device prints errors where there is no session to ask.
 void quieten_mesa() {
-  if (runtime::environment_variable("XDG_RUNTIME_DIR")) return;
-  if (!runtime::environment_variable("MESA_VK_DEVICE_SELECT")) setenv("NODEVICE_SELECT", "1", 0);
+  if (os::environment_variable("XDG_RUNTIME_DIR")) return;
+  if (!os::environment_variable("MESA_VK_DEVICE_SELECT"))
+    os::suggest_variable("NODEVICE_SELECT", "1");
 }
 
 /// One for each copy of the library, kept for good: some drivers do not survive being unloaded.

@@ -94,6 +94,7 @@ class ExpandAtomics final : public AtomicRewriter {
   bool is_native(AtomicOp op) const {
     if (is_signed_extreme(op)) return native_.signed_extremes;
     if (op == AtomicOp::umin || op == AtomicOp::umax) return native_.unsigned_extremes;
+    if (op >= AtomicOp::bit_and && op <= AtomicOp::bit_xor) return native_.bitwise;
     return op == AtomicOp::fadd ? native_.float_add : op < AtomicOp::fadd;
   }
 

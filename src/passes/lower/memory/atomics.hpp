@@ -8,6 +8,7 @@ struct NativeAtomics {
   bool float_add = true;
   bool signed_extremes = true;  ///< smin and smax.
   bool unsigned_extremes = true;
+  bool bitwise = true;
   bool any = true;  ///< False where one thread at a time runs, so that all become plain accesses.
 };
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "kiln/error.hpp"
-#include "runtime/host_system.hpp"
+#include "os/process.hpp"
 #include "runtime/kernel_registry.hpp"
 #include "runtime/tasks/browser/page.hpp"
 #include "support/digest.hpp"
@@ -87,7 +87,7 @@ const Marker* PageCompiler::pending_download() const {
 CompilerJob::CompilerJob(const PageCompiler& compiler, targets::Order order, Log* log,
                          std::uint32_t variant)
     : compiler_(compiler),
-      request_{std::move(order), environment_variable("KILN_VALIDATE") == "1"},
+      request_{std::move(order), os::environment_variable("KILN_VALIDATE") == "1"},
       log_(log),
       key_(key_of(request_.order)) {
   if (log != nullptr && log->wants_passes()) {

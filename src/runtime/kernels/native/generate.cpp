@@ -1,8 +1,8 @@
 // The part of KernelCache that gets a variant's code on the desktop.
+#include "os/standard_floats.hpp"
 #include "runtime/kernels/kernel_cache.hpp"
 #include "runtime/kernels/native/kernel_store.hpp"
 #include "runtime/kernels/pass_log.hpp"
-#include "support/standard_floats.hpp"
 #include "targets/orders/carry_out.hpp"
 
 namespace kiln::runtime {
@@ -12,7 +12,7 @@ void KernelCache::generate(Variant& variant) {
   variant.was_kept = settings_.store && !log_.wants_passes() && settings_.store->restore(variant);
   if (variant.was_kept) return;
 
-  const StandardFloats floats;
+  const os::StandardFloats floats;
   const targets::Order order = order_for(variant);
   ir::Module module = targets::module_of(order);
   PassLog pass_log(log_, order.kernel.name, variant.number);

@@ -26,6 +26,8 @@ std::span<std::byte> reserve_addresses(std::size_t bytes) {
       bytes));
 }
 
+bool commit_addresses(std::span<std::byte> /*bytes*/) { return true; }
+
 void release_addresses(std::span<std::byte> bytes) { std::free(bytes.data()); }
 
 /// The linker puts constants first, in the order of the objects, and the table's follows the

@@ -1,7 +1,5 @@
 #include "runtime/profiling/native/trace_file.hpp"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -10,6 +8,7 @@
 #include <mutex>
 
 #include "kiln/error.hpp"
+#include "os/process.hpp"
 #include "runtime/profiling/profile_data.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
@@ -31,13 +30,15 @@ Traces& traces() {
 std::string with_process_id(std::string path) {
   constexpr std::string_view mark = "%p";
   const std::size_t at = path.find(mark);
-  return at == std::string::npos ? path : path.replace(at, mark.size(), std::to_string(getpid()));
+  return at == std::string::npos ? path
+                                 : path.replace(at, mark.size(), std::to_string(os::process_id()));
 }
 
 }  // namespace
 
 std::string start_trace(const std::string& path) try {
-  std::string absolute = std::filesystem::absolute(with_process_id(path)).lexically_normal();
+  std::string absolute =
+      std::filesystem::absolute(with_process_id(path)).lexically_normal().string();
   const std::lock_guard lock(traces().mutex);
   if (traces().ends.contains(absolute) && std::filesystem::exists(absolute)) return absolute;
   write_file(absolute, format("{}{}", trace_start, trace_end));
@@ -51,7 +52,8 @@ void append_to_trace(const std::string& absolute_path, std::string_view events) 
   const std::lock_guard lock(traces().mutex);
   std::size_t& end = traces().ends.at(absolute_path);
   const std::string_view comma = end > trace_start.size() ? ",\n" : "";
-  std::fstream file(absolute_path, std::ios::binary | std::ios::in | std::ios::out);
+  std::fstream file(std::filesystem::path(absolute_path),
+                    std::ios::binary | std::ios::in | std::ios::out);
   file.seekp(static_cast<std::streamoff>(end)) << comma << events << trace_end;
   file.close();
   if (!file) {
