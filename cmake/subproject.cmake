@@ -1,7 +1,7 @@
 # kiln inside another project, by add_subdirectory or FetchContent.
 #
 # It is built apart, as if alone. So the project's compiler, flags and build type cannot break it or
-# slow it, and a project for the browser gets the kilnc that must run on this machine.
+# slow it, and a project for another platform gets the kilnc that must run on this machine.
 
 include(ExternalProject)
 
@@ -46,6 +46,21 @@ if(EMSCRIPTEN)
   target_link_options(kiln::kiln INTERFACE -fwasm-exceptions)
 else()
   set(library ${desktop}/lib/libkiln.a)
+  kiln_find_platform(platform)
+  if(CMAKE_CROSSCOMPILING OR platform MATCHES "libc\\+\\+")
+    string(REGEX MATCH "arm64|windows" toolchain ${platform})
+    if(CMAKE_CROSSCOMPILING)
+      set(options -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/toolchains/${toolchain}.cmake)
+    else()
+      set(options -DCMAKE_CXX_COMPILER=${KILN_CLANG} "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} -stdlib=libc++")
+    endif()
+    set(library ${desktop}/lib/kiln/${platform}/libkiln.a)
+    kiln_build_apart(kiln_other_platform ${desktop}/${platform} ${library}
+                     CMAKE_ARGS ${options} -DKILN_DESKTOP_BUILD=${desktop} -DCMAKE_BUILD_TYPE=Release
+                                -DCMAKE_CXX_FLAGS_RELEASE=-O2)
+    add_dependencies(kiln_other_platform kiln_desktop)
+    add_dependencies(kiln_toolchain kiln_other_platform)
+  endif()
   target_link_libraries(kiln::kiln INTERFACE -pthread ${CMAKE_DL_LIBS})
   # kilnc links its library and MPI's into a program that needs them.
   add_library(kiln::mpi ALIAS kiln::kiln)

@@ -6,17 +6,14 @@ kiln_internal_target(kiln_core)
 kiln_precompile(kiln_core)
 set_source_files_properties(os/linux/fiber.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# LLVM as the build tools use it: shared, so that they link in a moment.
-add_library(kiln_llvm INTERFACE)
-target_include_directories(kiln_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(kiln_llvm INTERFACE LLVM)
+include(../cmake/llvm.cmake)
 
 kiln_sources(frontend_sources frontend)
 add_library(kiln_frontend STATIC ${frontend_sources} $<TARGET_OBJECTS:kiln_core>)
 kiln_internal_target(kiln_frontend)
 kiln_precompile(kiln_frontend llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h
                 llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h llvm/IR/Module.h)
-target_link_libraries(kiln_frontend PRIVATE kiln_llvm ${CMAKE_DL_LIBS})
+target_link_libraries(kiln_frontend PRIVATE kiln_llvm_headers ${CMAKE_DL_LIBS})
 
 add_subdirectory(builtins)
 

@@ -1,5 +1,7 @@
-if(EMSCRIPTEN)
-  include(googletest_for_pages.cmake)
+if(KILN_DESKTOP_BUILD)
+  include(googletest_from_source.cmake)
+  kiln_need_headers(GLM glm/glm.hpp)
+  kiln_need_headers(EIGEN eigen3/Eigen/Dense)
 else()
   find_package(GTest REQUIRED)
 endif()
@@ -42,14 +44,6 @@ kiln_sources(conformance_sources conformance)
 kiln_add_test(kiln_conformance_tests ${conformance_sources})
 kiln_add_kernels(kiln_conformance_tests)
 
-# In the same program, the tests of the host's side. Their kernels show that -O0 works too.
-kiln_sources(runtime_sources presenter runtime)
-add_library(kiln_runtime_tests OBJECT ${runtime_sources})
-kiln_test_target(kiln_runtime_tests)
-kiln_add_kernels(kiln_runtime_tests)
-target_compile_options(kiln_runtime_tests PRIVATE -O0)
-target_link_libraries(kiln_conformance_tests PRIVATE kiln_runtime_tests)
-
 # The maths tests hold kernels to the bounds in the manual. The program carries its text and MPFR
 # within it, so that it can be copied to a machine with a GPU.
 set(maths_manual ${PROJECT_SOURCE_DIR}/docs/maths.md)
@@ -57,6 +51,21 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${maths_manual})
 file(READ ${maths_manual} maths_manual_text)
 file(CONFIGURE OUTPUT generated/maths_manual.inc CONTENT "R\"manual(@maths_manual_text@)manual\"\n" @ONLY)
 target_include_directories(kiln_conformance_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+if(KILN_DESKTOP_BUILD AND NOT EMSCRIPTEN)
+  if(KILN_PLATFORM STREQUAL "linux-arm64")
+    add_subdirectory(backends)
+  endif()
+  return() # The rest would show nothing new of another desktop.
+endif()
+
+# In the same program, the tests of the host's side. Their kernels show that -O0 works too.
+kiln_sources(runtime_sources presenter runtime)
+add_library(kiln_runtime_tests OBJECT ${runtime_sources})
+kiln_test_target(kiln_runtime_tests)
+kiln_add_kernels(kiln_runtime_tests)
+target_compile_options(kiln_runtime_tests PRIVATE -O0)
+target_link_libraries(kiln_conformance_tests PRIVATE kiln_runtime_tests)
 
 if(NOT KILN_SANITIZERS)
   add_subdirectory(pages)
@@ -74,6 +83,7 @@ endif()
 find_library(KILN_MPFR libmpfr.a REQUIRED)
 find_library(KILN_GMP libgmp.a REQUIRED)
 target_link_libraries(kiln_conformance_tests PRIVATE ${KILN_MPFR} ${KILN_GMP})
+set_source_files_properties(conformance/maths/accuracy_test.cpp PROPERTIES COMPILE_DEFINITIONS HAS_MPFR)
 
 kiln_sources(compiler_test_sources builtins ir passes targets)
 kiln_add_unoptimized_test(kiln_compiler_tests ${compiler_test_sources} support/containers_test.cpp

@@ -5,9 +5,7 @@
 #include <cstdio>
 
 #include "../harness/program.hpp"
-#include "../harness/table.hpp"
-#include "../harness/timing.hpp"
-#include "problems.hpp"
+#include "on_host.hpp"
 
 namespace bench {
 namespace {
@@ -34,21 +32,8 @@ void multiply_by_openblas(const Shape& shape, const T* left, const T* right, T* 
 template <class T>
 void time_product(Table& table, kiln::Accelerator& cpu, const std::string& type,
                   const Shape& shape) {
-  Problem<T, T> problem{cpu, shape};
-  const std::vector<T> left = problem.left.download();
-  const std::vector<T> right = problem.right.download();
-  std::vector<T> out(problem.out.size());
-  const Side ours{
-      [&] { problem.with_views([&](auto a, auto b, auto c) { kiln::matmul(cpu, a, b, c); }); },
-      [&] { cpu.synchronize(); }, let_threads_settle};
-  const Side theirs{[&] { multiply_by_openblas(shape, left.data(), right.data(), out.data()); },
-                    [] {}, let_threads_settle};
-  const std::vector<Time> times = measure({ours, theirs}, {.warm_ups = 2, .samples = 9});
-  const bool is_right = problem.is_right(1e-4);
-  problem.out.upload(out);
-  table.add(type + ", " + shape.title(),
-            {times[0].total, shape.operations() / times[0].total / 1e6, times[1].total,
-             Ratio{times[0].total / times[1].total}, Verdict{is_right && problem.is_right(1e-4)}});
+  time_beside<T>(table, cpu, type, shape, multiply_by_openblas<T>, /*warm_ups=*/2,
+                 let_threads_settle);
 }
 
 bool run() {

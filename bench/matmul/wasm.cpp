@@ -4,9 +4,7 @@
 #include <cstdio>
 
 #include "../harness/program.hpp"
-#include "../harness/table.hpp"
-#include "../harness/timing.hpp"
-#include "problems.hpp"
+#include "on_host.hpp"
 
 namespace bench {
 namespace {
@@ -14,25 +12,12 @@ namespace {
 template <class T>
 void time_product(Table& table, kiln::Accelerator& wasm, const std::string& type,
                   const Shape& shape) {
-  using Matrix = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
-  Problem<T, T> problem{wasm, shape};
-  std::vector<T> left = problem.left.download();
-  std::vector<T> right = problem.right.download();
-  std::vector<T> out(problem.out.size());
-  const Side ours{
-      [&] { problem.with_views([&](auto a, auto b, auto c) { kiln::matmul(wasm, a, b, c); }); },
-      [&] { wasm.synchronize(); }};
-  const Side theirs{[&] {
-    Matrix(out.data(), shape.rows, shape.columns).noalias() =
-        Matrix(left.data(), shape.rows, shape.depth) *
-        Matrix(right.data(), shape.depth, shape.columns);
-  }};
-  const std::vector<Time> times = measure({ours, theirs}, {.warm_ups = 5, .samples = 9});
-  const bool is_right = problem.is_right(1e-4);
-  problem.out.upload(out);
-  table.add(type + ", " + shape.title(),
-            {times[0].total, shape.operations() / times[0].total / 1e6, times[1].total,
-             Ratio{times[0].total / times[1].total}, Verdict{is_right && problem.is_right(1e-4)}});
+  using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const auto by_eigen = [](const Shape& sizes, const T* left, const T* right, T* out) {
+    Matrix::Map(out, sizes.rows, sizes.columns).noalias() =
+        Matrix::Map(left, sizes.rows, sizes.depth) * Matrix::Map(right, sizes.depth, sizes.columns);
+  };
+  time_beside<T>(table, wasm, type, shape, by_eigen, /*warm_ups=*/5);
 }
 
 bool run() {

@@ -27,7 +27,8 @@ constexpr int count = side * side;
 /// An accelerator with numbers between 1 and 2, and room for as many results.
 struct Device {
   explicit Device(const kiln::ContextOptions& options)
-      : cpu(kiln::Context(options).create_accelerator(kiln::Backend::cpu, {.auto_specialize = true})) {
+      : cpu(kiln::Context(options).create_accelerator(kiln::Backend::cpu,
+                                                      {.auto_specialize = true})) {
     cpu.launch(count, [to = in.view()](Index1D i) {
       to[i] = 1 + static_cast<float>(static_cast<unsigned>(i) * 2'654'435'761U >> 8) * 0x1p-24F;
     });
@@ -62,9 +63,9 @@ void compare(Table& table, const char* title, const std::function<void(Device&)>
   };
   const auto times = measure({side_of(with), side_of(without)}, {.warm_ups = 3, .samples = 15});
   const bool has_module = with.cpu.device().properties().driver.starts_with("LLVM");
-  const bool agree = std::ranges::equal(with.out.download(), without.out.download(), [](float a, float b) {
-    return std::abs(a - b) <= std::abs(a) * 1e-4F + 1e-6F;
-  });
+  const bool agree = std::ranges::equal(
+      with.out.download(), without.out.download(),
+      [](float a, float b) { return std::abs(a - b) <= std::abs(a) * 1e-4F + 1e-6F; });
   table.add(title, {times[0].total, times[1].total, Ratio{times[1].total / times[0].total},
                     Verdict{has_module && agree}});
 }
@@ -96,7 +97,9 @@ bool run() {
     kiln::sort(on.cpu, on.out);
   });
   compare(table, "Matrix product, 1024^3", [](Device& on) {
-    const auto square = [](auto& buffer) { return buffer.view().subview(0, 1 << 20).as_2d({1024, 1024}); };
+    const auto square = [](auto& buffer) {
+      return buffer.view().subview(0, 1 << 20).as_2d({1024, 1024});
+    };
     kiln::matmul(on.cpu, square(on.in), square(on.in), square(on.out));
   });
   return table.finish();

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The platforms that this machine builds for besides its own: arm64, windows and libc++.
 
+# shellcheck disable=SC2034 # The scripts use it.
+if [[ $(uname -m) == aarch64 ]]; then other_platforms=(); else other_platforms=(arm64 windows); fi
 libcxx_root=$kiln_tools/libcxx-22
 
 # Debian's libc++ 22 would push out the older one that other programs need, so it is only unpacked.
@@ -19,7 +21,7 @@ unpack_libcxx() {
 use_platform() {
   case $1 in
     arm64)
-      [[ $(uname -m) == aarch64 ]] || need_packages g++-aarch64-linux-gnu
+      need_packages g++-aarch64-linux-gnu
       platform_flags=(--target=aarch64-linux-gnu -fuse-ld=lld)
       ;;
     windows)
@@ -56,7 +58,7 @@ make_wine_prefix() {
 # shellcheck disable=SC2034  # The callers use it.
 need_emulator() {
   emulator=()
-  if [[ $1 == arm64 && $(uname -m) != aarch64 ]]; then
+  if [[ $1 == arm64 ]]; then
     need_packages qemu-user
     emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
   elif [[ $1 == windows ]]; then

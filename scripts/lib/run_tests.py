@@ -35,7 +35,7 @@ class Program:
     path: Path
     pattern: str
     browser_options: tuple = None  # None on the desktop.
-    variables: tuple = ()  # Each is NAME=VALUE.
+    variables: tuple = ()  # For env: each is NAME=VALUE, or a word of an emulator.
 
     def command(self, report):
         options = [f"--gtest_filter={self.pattern}", f"--gtest_output=xml:{report.name}"]
@@ -82,6 +82,25 @@ def programs_on_later_mesa(build):
     path = build / "tests/bin/kiln_conformance_tests"
     variables = (f"VK_DRIVER_FILES={driver}", f"VK_ICD_FILENAMES={driver}", "KILN_TEST_TRUE_FMA=1")
     return [Program(f"{path.name}_with_true_fma", path, suites, variables=variables)] if driver else []
+
+
+def programs_without_cpu_module(build):
+    """kiln's own compiler then makes the machine code."""
+    paths = (build / "tests/bin" / name for name in ("kiln_conformance_tests", "kiln_backend_tests"))
+    variables = ("KILN_CPU_MODULE=/none",)
+    return [Program(f"{path.name}_without_module", path, "*/cpu", variables=variables) for path in paths]
+
+
+def programs_on_other_platforms(build, pattern):
+    """KILN_EMULATORS has NAME=WORDS; for each, with the words that start a program there."""
+    programs = []
+    for entry in os.environ.get("KILN_EMULATORS", "").split(";")[:-1]:
+        name, words = entry.split("=")
+        absent = "*/cuda:*/wasm:*/webgl:*/webgpu" + ("" if name == "windows" else ":*/opencl")
+        chosen = f"{pattern}:{absent}" if "-" in pattern else f"{pattern}:-{absent}"
+        for path in sorted((build / name / "tests/bin").glob("*")):
+            programs.append(Program(f"{path.stem}_for_{name}", path, chosen, variables=tuple(words.split())))
+    return programs
 
 
 def browser_programs(build, pattern):
@@ -179,12 +198,14 @@ def main(build, pattern, browser_build=None):
         programs.append(Program("kiln_mpi_tests", build / "tests/bin/kiln_mpi_tests", "*"))
     elif pattern not in ("*gallery*", "*javascript*"):
         programs += desktop_programs(build, pattern)
+        programs += programs_on_other_platforms(build, pattern)
         programs += browser_programs(Path(browser_build).resolve(), pattern) if browser_build else []
     if browser_build:
         programs += [NodeTests(build, pattern, name) for name in ("gallery", "javascript")]
     if pattern == "*" and build.name == "build":
         in_page = ",wasm,page-webgpu,page-webgl" if browser_build else ""
         programs += programs_on_later_mesa(build)
+        programs += programs_without_cpu_module(build)
         programs.append(RandomPrograms(build, "cuda,opencl,cpu" + in_page))
     document = ElementTree.Element("testsuites")
     everything = []

@@ -166,7 +166,7 @@ need_for_backend() {
 
 need_test_packages() {
   need_build_packages
-  need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ clang-19 python3 git make pkgconf \
+  need_packages libgtest-dev libgmock-dev libmpfr-dev gdb g++ clang-19 python3 git make meson pkgconf \
     ocl-icd-libopencl1 pocl-opencl-icd wabt xvfb xdotool csmith libcsmith-dev locales
   need_webgpu_packages
   need_webgl_packages

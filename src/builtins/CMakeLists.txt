@@ -7,7 +7,7 @@ find_file(KILN_LIBCLC nvptx64--.bc HINTS /usr/lib/clc /usr/share/clc ${LLVM_INST
 
 add_executable(kiln_make_library ../make_library/main.cpp)
 kiln_internal_target(kiln_make_library)
-target_link_libraries(kiln_make_library PRIVATE kiln_frontend)
+target_link_libraries(kiln_make_library PRIVATE kiln_frontend kiln_llvm)
 
 kiln_sources(builtin_sources source)
 foreach(source IN LISTS builtin_sources)

@@ -1,3 +1,13 @@
+if(KILN_DESKTOP_BUILD) # Those that show whether kiln's own compiler knows another processor.
+  kiln_add_unoptimized_test(kiln_backend_tests control_test.cpp engine_test.cpp memory_test.cpp operation_forms.cpp
+                            operations_test.cpp random_programs_test.cpp wasm/node.cpp
+                            ../support/random_ir.cpp ../support/random_kernel.cpp)
+  target_link_libraries(kiln_backend_tests PRIVATE kiln)
+  target_compile_definitions(kiln_backend_tests PRIVATE CPU_MODULE="/none" WGPU_LIBRARY="/none"
+                             WASM_KERNEL_RUNNER="/none")
+  return()
+endif()
+
 add_library(kiln_mismatched_cpu MODULE cpu/mismatched_module.cpp)
 kiln_internal_target(kiln_mismatched_cpu)
 add_library(kiln_mock_opencl MODULE opencl/mock_loader.cpp opencl/mock_unused.cpp)

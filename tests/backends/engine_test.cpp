@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <filesystem>
 #include <numeric>
 #include <span>
 
@@ -52,9 +53,13 @@ runtime::SharedCode TestKernel::generated_by(const runtime::Engine& engine,
 
 namespace {
 
+std::string cpu_module() {
+  return os::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
+}
+
 std::unique_ptr<runtime::Engine> open(Backend backend, runtime::Quirks& quirks) {
   if (backend == Backend::wasm) return make_node_engine();
-  const std::string module = os::environment_variable("KILN_CPU_MODULE").value_or(CPU_MODULE);
+  const std::string module = cpu_module();
   const auto driver = runtime::make_driver(
       backend,
       {[=] { return std::vector{module}; }, [] { return std::vector<std::string>{WGPU_LIBRARY}; }});
@@ -73,6 +78,8 @@ bool may_be_absent(Backend backend) {
 }
 
 }  // namespace
+
+bool lacks_cpu_module() { return !std::filesystem::exists(cpu_module()); }
 
 void EngineTest::SetUp() {
   try {
@@ -123,6 +130,7 @@ Words EngineTest::run(ir::Module module, const runtime::Extent& extent, Words da
 
 TEST_P(EngineTest, AFailedCompileShowsItsLogAndHarmsNoLaterKernel) {
   if (GetParam() == Backend::wasm) GTEST_SKIP() << "only a page compiles it, so a page tests it";
+  if (GetParam() == Backend::cpu && lacks_cpu_module()) GTEST_SKIP() << "no text is compiled";
   const runtime::SharedCode code = TestKernel(kernel_module("ret")).generated_by(engine());
   // Mesa does not quote the word at which the syntax fails.
   const char* flaw = GetParam() == Backend::webgl ? "int x = nonsense;\n" : "nonsense x;\n";

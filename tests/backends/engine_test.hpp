@@ -39,6 +39,9 @@ struct TestKernel : targets::Kernel {
   ir::Module module;
 };
 
+/// Whether KILN_CPU_MODULE names none, so that cpu has kiln's own compiler.
+bool lacks_cpu_module();
+
 class EngineTest : public ::testing::TestWithParam<Backend> {
  protected:
   /// Returns the buffer after a launch. Without a GPU, `cuda` still has ptxas check the kernel

@@ -57,6 +57,9 @@ std::vector<Form> all_forms(Backend backend) {
     if (op == Op::is_known) continue;  // It is gone before any back end's lowering.
     if (op == Op::freeze) continue;    // The divisions on cpu have it.
     if (backend == Backend::wasm && name(op).ends_with("_approx")) continue;  // It asks for none.
+    if (backend == Backend::cpu && name(op).ends_with("_approx") && op != Op::rcp_approx &&
+        op != Op::rsqrt_approx)
+      continue;
     if (is_pure(op) && letters.size() > 1) add_forms(forms, op, letters, {});
   }
   return forms;

@@ -6,6 +6,7 @@
 #include "backends/operation_forms.hpp"
 #include "ir/evaluate.hpp"
 #include "support/format.hpp"
+#include "support/scoped_variable.hpp"
 
 namespace kiln::testing {
 namespace {
@@ -104,9 +105,7 @@ std::string kernel_for(const std::vector<Form>& forms) {
   return text + "ret";
 }
 
-TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
-  KILN_NOT_ON_SHADERS("they may flush subnormal floats; shader/numbers_test.cpp checks the rest");
-  const std::vector<Form> forms = all_forms(GetParam());
+void check_forms(const std::vector<Form>& forms, const auto& run) {
   const std::size_t row = operand_words + forms.size();
   constexpr std::size_t threads = samples_per_type * samples_per_type * samples_per_type;
   Words data(threads * row);
@@ -118,7 +117,7 @@ TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
           sample(static_cast<Type>(word / 3), picks[word % 3] % samples_per_type).bits;
     }
   }
-  data = run(kernel_module(kernel_for(forms)), {threads, 1, 1}, data);
+  data = run(kernel_module(kernel_for(forms)), runtime::Extent{threads, 1, 1}, data);
 
   for (std::size_t index = 0; index < forms.size(); ++index) {
     const Form& form = forms[index];
@@ -133,6 +132,28 @@ TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
                               join(in, ", ", [](Constant c) { return format("{:#x}", c.bits); }),
                               found.bits);
       break;
+    }
+  }
+}
+
+TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
+  KILN_NOT_ON_SHADERS("they may flush subnormal floats; shader/numbers_test.cpp checks the rest");
+  const auto launch = [&](auto... arguments) { return run(arguments...); };
+  std::vector<Form> forms = all_forms(GetParam());
+  if (GetParam() != Backend::cpu || !lacks_cpu_module()) return check_forms(forms, launch);
+
+  // kiln's own compiler has other instructions for each width, and asks for none for halves.
+  std::erase_if(forms, [](const Form& form) {
+    return form.op == Op::half_to_float || form.op == Op::float_to_half;
+  });
+  for (const char* lanes : {"1", "4", "8", "16"}) {
+    SCOPED_TRACE(lanes);
+    const ScopedVariable width("KILN_CPU_LANES", lanes);
+    reopen();
+    constexpr std::ptrdiff_t few = 32;  // More accesses would keep the kernel scalar.
+    for (auto first = forms.begin(); first != forms.end();) {
+      const auto end = first + std::min(few, forms.end() - first);
+      check_forms({std::exchange(first, end), end}, launch);
     }
   }
 }

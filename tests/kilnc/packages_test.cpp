@@ -13,7 +13,7 @@ const std::string run_page = R"(
 /// options, the fetched kiln comes from ccache. It stores nothing there, since ccache would leave
 /// this folder, which has a space in its name, among the dependencies of the checkout's objects.
 const std::string commit_tree = R"sh(
-    mkdir origin; cp -r "$SOURCE"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,include,src,tools} origin
+    mkdir origin; cp -r "$SOURCE"/{CMakeLists.txt,LICENSE,NOTICES.md,README.md,cmake,docs,include,src,tools} origin
     git -C origin init -q -b main; git -C origin add .
     git -C origin -c user.name=test -c user.email=test@localhost commit -qm tree
     own() { sed -n "s/^$1:[A-Z]*=/-D$1=/p" "$BUILD/CMakeCache.txt"; }

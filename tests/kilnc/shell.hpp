@@ -36,7 +36,8 @@ class InShell : public ::testing::Test {
   InShell() {
     std::string pattern = std::filesystem::temp_directory_path() / "kiln test XXXXXX";
     folder = mkdtemp(pattern.data());
-    std::filesystem::copy(KILN_SOURCE_DIR "/tests/kilnc/programs", folder);
+    std::filesystem::copy(KILN_SOURCE_DIR "/tests/kilnc/programs", folder,
+                          std::filesystem::copy_options::recursive);
   }
   ~InShell() override { std::filesystem::remove_all(folder); }
 

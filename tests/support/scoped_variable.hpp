@@ -6,22 +6,27 @@
 
 namespace kiln::testing {
 
-/// Sets an environment variable, or removes it if `value` is null, until the end of the scope.
+/// Sets an environment variable, or removes it if `value` is null.
+inline void set_variable(const char* name, const char* value) {
+#if defined(_WIN32)
+  _putenv_s(name, value != nullptr ? value : "");
+#else
+  value != nullptr ? setenv(name, value, 1) : unsetenv(name);
+#endif
+}
+
+/// The same, until the end of the scope.
 class ScopedVariable {
  public:
   ScopedVariable(const char* name, const char* value) : name_(name) {
     if (const char* old = std::getenv(name)) old_ = old;
-    set(value);
+    set_variable(name, value);
   }
   ScopedVariable(const ScopedVariable&) = delete;
   ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable() { set(old_ ? old_->c_str() : nullptr); }
+  ~ScopedVariable() { set_variable(name_, old_ ? old_->c_str() : nullptr); }
 
  private:
-  void set(const char* value) const {
-    value != nullptr ? setenv(name_, value, 1) : unsetenv(name_);
-  }
-
   const char* name_;
   std::optional<std::string> old_;
 };

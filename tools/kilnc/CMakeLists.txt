@@ -3,9 +3,9 @@ add_executable(kilnc ${kilnc_sources})
 kiln_internal_target(kilnc)
 kiln_precompile(kilnc filesystem llvm/ADT/STLExtras.h llvm/ADT/StringExtras.h)
 target_include_directories(kilnc PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(kilnc PRIVATE kiln_builtins kiln_targets kiln_frontend kiln_llvm)
-set_target_properties(kilnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_BINARY_DIR}
-                                       INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(kilnc PRIVATE kiln_builtins kiln_targets kiln_frontend)
+kiln_link_llvm(kilnc bitreader objcopy object passes)
+set_target_properties(kilnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_BINARY_DIR})
 
 target_compile_definitions(kilnc PRIVATE KILN_PLATFORM="${KILN_PLATFORM}")
 

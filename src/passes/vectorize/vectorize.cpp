@@ -67,6 +67,8 @@ bool suits_whole_warps(const Module& module, const VectorTarget& target) {
 /// The vectors to try, best first.
 std::vector<VectorTarget> candidates_for(const Module& module, const VectorTarget& target) {
   if (target.lanes == 1 || has_large_locals(module) || may_spin(module)) return {};
+  // Its one thread would pay for all the lanes.
+  if (module.group_size && threads_in(*module.group_size) == 1 && !target.ignores_cost) return {};
   if (!suits_whole_warps(module, target)) return {fitted_to_rows(module, target)};
   VectorTarget whole_warp = target;
   whole_warp.lanes = threads_in_warp;

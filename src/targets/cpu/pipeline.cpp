@@ -1,6 +1,5 @@
 #include "targets/cpu/pipeline.hpp"
 
-#include "ir/text.hpp"
 #include "passes/analysis/grain.hpp"
 #include "passes/lower/control/switch_searches.hpp"
 #include "passes/lower/memory/address_spaces.hpp"
@@ -58,7 +57,7 @@ std::uint32_t lower_to_rows(Runner& runner, const Kernel& kernel, const Target& 
   return lanes;
 }
 
-void finish_for_llvm(Runner& runner, const Kernel& kernel, const Target& target, Code& code) {
+void finish_for_llvm(Runner& runner, const Kernel& kernel, Code& code) {
   if (kernel.over_groups) {
     // Shared memory is now local to one worker, so its atomics can be plain accesses.
     runner.run<assign_address_spaces>();
@@ -71,7 +70,6 @@ void finish_for_llvm(Runner& runner, const Kernel& kernel, const Target& target,
   code.plan.scratch_alignment = locals.scratch_alignment;
   runner.require("print_llvm",
                  {linked, no_traps, no_prints, no_launch_index, no_barriers, safe_divisions});
-  code.source = print_llvm(runner.module, target);
 }
 
 /// No compiler follows, so this also does what LLVM would.
@@ -92,7 +90,6 @@ void finish_directly(Runner& runner, std::uint32_t lanes, Code& code) {
   code.plan.machine_code = std::move(generated.code);
   code.plan.scratch_bytes = generated.frame_bytes;
   code.plan.scratch_alignment = generated.frame_alignment;
-  code.source = ir::print(runner.module);
 }
 
 }  // namespace
@@ -100,8 +97,8 @@ void finish_directly(Runner& runner, std::uint32_t lanes, Code& code) {
 Code compile(Runner& runner, const Kernel& kernel, const Target& target) {
   Code code{{kernel.name}, {}};
   const std::uint32_t lanes = lower_to_rows(runner, kernel, target, code);
-  target.is_direct ? finish_directly(runner, lanes, code)
-                   : finish_for_llvm(runner, kernel, target, code);
+  target.is_direct ? finish_directly(runner, lanes, code) : finish_for_llvm(runner, kernel, code);
+  code.source = print_llvm(runner.module, target);
   code.sites = targets::sites_of(runner.module);
   return code;
 }

@@ -76,7 +76,6 @@ std::string_view simple_pattern(Op op) {
     case Op::fmul: return "fmul {3} {0}, {1}";
     case Op::fdiv: return "fdiv {3} {0}, {1}";
     case Op::sqrt:
-    case Op::sqrt_approx: return "call {3} @llvm.sqrt({3} {0})";
     case Op::fma: return "call {3} @llvm.fma({3} {0}, {3} {1}, {3} {2})";
     case Op::mad: return "call {3} @llvm.fmuladd({3} {0}, {3} {1}, {3} {2})";
     case Op::fneg: return "fneg {3} {0}";
@@ -88,10 +87,6 @@ std::string_view simple_pattern(Op op) {
     case Op::ceil: return "call {3} @llvm.ceil({3} {0})";
     case Op::trunc: return "call {3} @llvm.trunc({3} {0})";
     case Op::rint: return "call {3} @llvm.rint({3} {0})";
-    case Op::exp2_approx: return "call {3} @llvm.exp2({3} {0})";
-    case Op::log2_approx: return "call {3} @llvm.log2({3} {0})";
-    case Op::sin_approx: return "call {3} @llvm.sin({3} {0})";
-    case Op::cos_approx: return "call {3} @llvm.cos({3} {0})";
     case Op::eq: return "icmp eq {3} {0}, {1}";
     case Op::ne: return "icmp ne {3} {0}, {1}";
     case Op::slt: return "icmp slt {3} {0}, {1}";

@@ -1,7 +1,7 @@
-// The functions that round, against MPFR and the bounds of docs/maths.md. A page has no MPFR, so
-// there floats are held to the host's doubles.
+// The functions that round, against MPFR and the bounds of docs/maths.md. Other platforms have no
+// MPFR, so there floats are held to the host's doubles.
 
-#if !defined(__EMSCRIPTEN__)
+#if defined(HAS_MPFR)
 #include <mpfr.h>
 #endif
 
@@ -20,7 +20,9 @@
 namespace kiln::testing {
 namespace {
 
-#if defined(__EMSCRIPTEN__)
+#if !defined(HAS_MPFR)
+
+constexpr bool has_mpfr = false;
 
 Results<long double> exact_results(double first, double second) {
   Results<long double> results{};
@@ -32,6 +34,8 @@ Results<long double> exact_results(double first, double second) {
 }
 
 #else
+
+constexpr bool has_mpfr = true;
 
 int exact_reciprocal(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
   return mpfr_ui_div(result, 1, x, mode);
@@ -177,7 +181,7 @@ TEST_P(Accuracy, OfFloat) {
   check<float>(Column::single);
 }
 TEST_P(Accuracy, OfDouble) {
-  if (in_page) GTEST_SKIP() << "a page has no MPFR";
+  if (!has_mpfr) GTEST_SKIP() << "this platform has no MPFR";
   KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::webgl);
   check<double>(Column::dual);
 }
@@ -189,7 +193,7 @@ TEST_P(Accuracy, OfFastFloat) {
 TEST_P(Accuracy, OfReproducibleMaths) {
   if (GetParam() != Backend::cpu) GTEST_SKIP() << "the compiled back ends have the bits of cpu";
   check<float>(Column::single, true);
-  check<double>(Column::dual, true);
+  if (has_mpfr) check<double>(Column::dual, true);
 }
 
 void raise(Index1D i, View<float> out) {
