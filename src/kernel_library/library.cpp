@@ -11,6 +11,7 @@
 #include "kernel_library/libstdcxx/lists.hpp"
 #include "kernel_library/libstdcxx/strings.hpp"
 #include "kernel_library/libstdcxx/trees.hpp"
+#include "kernel_library/libstdcxx/type_info.hpp"
 #else
 #include "kernel_library/libcxx.hpp"
 #endif

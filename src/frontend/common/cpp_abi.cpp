@@ -31,6 +31,7 @@ constexpr Start starts[]{
     {Kind::operator_delete, "_Zda"},
     {Kind::nothrow, "_ZSt7nothrow"},
     {Kind::inline_printf, "_Z6printfPKcz"},
+    {Kind::inline_printf, "_ZL6printfPKcz"},
     {Kind::vtable, "_ZTV"},
     {Kind::standard_vtable, "_ZTVSt"},
     {Kind::standard_vtable, "_ZTVNSt"},

@@ -94,8 +94,7 @@ bool needs_group(StringRef symbol) {
 bool prints(StringRef symbol) {
   // For Emscripten, LLVM turns printf into one of the last two where it can.
   return is_contained<StringRef>(
-             {"printf", "__printf_chk", "puts", "putchar", "iprintf", "__small_printf"}, symbol) ||
-         cpp_abi::is(cpp_abi::Kind::inline_printf, symbol);
+      {"printf", "__printf_chk", "puts", "putchar", "iprintf", "__small_printf"}, symbol);
 }
 
 bool is_intrinsic(StringRef symbol, const ir::Module& builtins) {

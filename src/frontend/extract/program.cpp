@@ -4,6 +4,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/MemoryBufferRef.h>
 
+#include "frontend/common/cpp_abi.hpp"
 #include "support/bytes.hpp"
 #include "support/format.hpp"
 
@@ -32,6 +33,16 @@ llvm::Function& portable_version(llvm::GlobalIFunc& function) {
   return *llvm::cast<llvm::Function>(unknown.getCallee());
 }
 
+/// Has calls of a header's own printf go to the one that kernels have.
+void declare_printf(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!cpp_abi::is(cpp_abi::Kind::inline_printf, function.getName())) continue;
+    function.deleteBody();
+    function.setComdat(nullptr);
+    function.setName("printf");
+  }
+}
+
 }  // namespace
 
 Program::Program(const Sources& sources, bool reads_types)
@@ -49,6 +60,7 @@ llvm::Module& Program::unit(std::size_t index) {
                                  /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/!reads_types_);
   require_success(loaded.takeError(), source.name);
   module = std::move(*loaded);
+  if (module->getTargetTriple().isOSWindows()) declare_printf(*module);
   for (llvm::StructType* type : module->getIdentifiedStructTypes()) {
     type_names_.emplace(type, type->getName().str());
     type->setName("");

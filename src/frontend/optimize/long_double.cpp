@@ -8,6 +8,7 @@
 
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
+#include "frontend/optimize/llvm_passes.hpp"
 
 namespace kiln::frontend {
 
@@ -25,6 +26,11 @@ Quad quad_sqrt(Quad x) asm("sqrtf128");
 namespace {
 
 using namespace llvm;
+
+bool takes_long_double(StringRef name) {
+  return is_contained<StringRef>({"logl", "log2l", "expl", "sqrtl", "nexttoward", "nexttowardf"},
+                                 name);
+}
 
 Value* fold(const CallInst& call) {
   static const std::array<std::pair<StringRef, Quad (*)(Quad)>, 4> functions{
@@ -106,9 +112,36 @@ Value* narrow_product(FPTruncInst& result) {
       result.getType());
 }
 
+/// Windows passes them through memory. Each such function gives way to one of the same name that
+/// takes and gives values.
+bool pass_by_value(Module& module) {
+  const auto is_pointer = [](const Argument& each) { return each.getType()->isPointerTy(); };
+  Type* const wide = Type::getX86_FP80Ty(module.getContext());
+  bool changed = false;
+  for (Function& function : make_early_inc_range(module)) {
+    const std::string name = function.getName().str();
+    if (!takes_long_double(name) || !function.isDeclaration() ||
+        none_of(function.args(), is_pointer))
+      continue;
+    const std::vector<CallInst*> calls = calls_to(module, name);
+    function.setName("");
+    for (CallInst* call : calls) {
+      IRBuilder<> build(call);
+      Value* const first = call->getArgOperand(0);
+      Value* const last = build.CreateLoad(wide, call->getArgOperand(1));
+      replace(*call, call->getType()->isVoidTy()
+                         ? build.CreateStore(call_builtin(build, name, wide, {last}), first)
+                         : call_builtin(build, name, call->getType(), {first, last}));
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool remove_long_double_calls(Module& module) {
+  if (pass_by_value(module)) optimize_for_kernels(module);
   bool changed = false;
   for (Function& function : module) {
     for_each<CallInst>(function, [&](CallInst& call) {

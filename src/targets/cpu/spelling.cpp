@@ -75,7 +75,7 @@ std::string_view simple_pattern(Op op) {
     case Op::fsub: return "fsub {3} {0}, {1}";
     case Op::fmul: return "fmul {3} {0}, {1}";
     case Op::fdiv: return "fdiv {3} {0}, {1}";
-    case Op::sqrt:
+    case Op::sqrt: return "call {3} @llvm.sqrt({3} {0})";
     case Op::fma: return "call {3} @llvm.fma({3} {0}, {3} {1}, {3} {2})";
     case Op::mad: return "call {3} @llvm.fmuladd({3} {0}, {3} {1}, {3} {2})";
     case Op::fneg: return "fneg {3} {0}";

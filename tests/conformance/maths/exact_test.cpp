@@ -245,8 +245,10 @@ Notes<std::int64_t> of_cstring(Words in) {
   note(after([&](char* to) { return std::strncpy(to, from, size); }));
   note(after([&](char* to) { return std::strncat(to, from, size); }));
   note(after([&](char* to) { return to + std::strxfrm(to, from, std::strlen(from) + 1); }));
+#if !defined(_WIN32)  // It has neither.
   note(after([&](char* to) { return stpncpy(to, from, size); }));
   note(after([&](char* to) { return stpcpy(to, from); }));
+#endif
   note(after([&](char* to) { return mempcpy(to, from, size); }));
   note(after([&](char* to) { return memccpy(to, from, 'b', size); }));
   note(after([&](char* to) { return std::strcpy(to, from); }));

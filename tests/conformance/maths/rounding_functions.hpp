@@ -37,8 +37,12 @@ inline const std::array references{KILN_UNARY_FUNCTIONS(KILN_REFERENCE) Referenc
 template <class Number>
 using Results = std::array<Number, std::tuple_size_v<decltype(references)>>;
 
+#if defined(_WIN32)  // Its C library has no exp10.
+inline auto power_of_ten(auto x) { return std::pow(decltype(x){10}, x); }
+#else
 inline float power_of_ten(float x) { return exp10f(x); }
 inline double power_of_ten(double x) { return exp10(x); }
+#endif
 
 template <class Float>
 Results<Float> results_of(Float x, Float y) {

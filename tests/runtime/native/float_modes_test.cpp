@@ -1,6 +1,4 @@
 // A program may change how its own threads round, and kernels must not follow.
-#include <xmmintrin.h>
-
 #include <cfenv>
 #include <limits>
 #include <vector>
@@ -11,14 +9,29 @@
 namespace kiln::testing {
 namespace {
 
-constexpr unsigned flush_subnormals = 0x8040;  // As linking with -ffast-math asks.
+// As linking with -ffast-math asks.
+#if defined(__aarch64__)
+constexpr unsigned flush_subnormals = 1 << 24;
+unsigned& control_word(femode_t& mode) { return mode; }
+#else
+constexpr unsigned flush_subnormals = 0x8040;
+unsigned& control_word(femode_t& mode) { return mode.__mxcsr; }
+#endif
+
+femode_t current_mode() {
+  femode_t mode{};
+  fegetmode(&mode);
+  return mode;
+}
 
 class OddFloatModes {
  public:
   OddFloatModes() {
     std::fegetenv(&usual_);
     std::feclearexcept(FE_ALL_EXCEPT);
-    _mm_setcsr(_mm_getcsr() | flush_subnormals);
+    femode_t mode = current_mode();
+    control_word(mode) |= flush_subnormals;
+    fesetmode(&mode);
     std::fesetround(FE_DOWNWARD);
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
   }
@@ -58,7 +71,8 @@ TEST_P(FloatModes, OfTheHostReachNeitherKernelsNorTheirCompilation) {
     device.launch<compute>(count, buffer, Specialized(step), Specialized(tiny));
     values = buffer.download();
     EXPECT_EQ(std::fegetround(), FE_DOWNWARD);
-    EXPECT_EQ(_mm_getcsr() & flush_subnormals, flush_subnormals);
+    femode_t mode = current_mode();
+    EXPECT_EQ(control_word(mode) & flush_subnormals, flush_subnormals);
   }
   for (int i = 0; i < count; ++i) {
     const float* const own = &values[5 * i];

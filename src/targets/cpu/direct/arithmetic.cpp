@@ -90,8 +90,27 @@ Item Arithmetic::compute(Op op, Type type, std::span<const Item> in,
       return known ? shift(op, a, static_cast<unsigned>(known->bits)) : shift(op, a, b);
     case Op::funnel_shl: return funnel(a, b, in[2], known);
     case Op::mad:
-    case Op::fma: return native(Op::fma, type, a, b, in[2]);
-    case Op::fneg: return native(Op::bit_xor, type, a, top_bit(a));
+    case Op::fma: return multiply_and_add(a, b, in[2]);
+    case Op::fneg: {
+      const Item result = native(Op::bit_xor, type, a, top_bit(a));
+      negations_[result.place] = a;
+      return result;
+    }
+    case Op::bit_xor: {
+      const Item result = native(op, type, a, b);
+      const bool is_mask = known && element_of(known->type) == Type::boolean && known->bits == 1;
+      if (is_mask && is_vector(type)) inversions_[result.place] = a;
+      return result;
+    }
+    case Op::bit_and:
+      for (const auto& [first, second] : {std::pair(a, b), std::pair(b, a)}) {
+        const auto inverse = inversions_.find(first.place);
+        if (inverse == inversions_.end()) continue;
+        const Item result = native(op, type, inverse->second, second);
+        routine_.steps.back().is_negated = true;
+        return result;
+      }
+      break;
     case Op::fabs: return native(Op::bit_and, type, a, like(a, low_bits(bit_width(type) - 1)));
     case Op::copysign: {
       const Item size = compute(Op::fabs, type, in);
@@ -129,6 +148,24 @@ Item Arithmetic::compute(Op op, Type type, std::span<const Item> in,
     default: break;
   }
   return native(op, type, a, b);
+}
+
+Item Arithmetic::multiply_and_add(Item a, Item b, Item c) {
+  std::int64_t signs = 0;
+  const auto plain = [&](Item item, Signs sign) {
+    const auto found = negations_.find(item.place);
+    if (found == negations_.end()) return item.place;
+    signs ^= sign;
+    return found->second.place;
+  };
+  const std::array in{plain(a, negative_product), plain(b, negative_product),
+                      plain(c, negative_addend)};
+  return append({.kind = Kind::compute,
+                 .op = Op::fma,
+                 .type = a.type,
+                 .from = a.type,
+                 .in = in,
+                 .number = signs});
 }
 
 Item Arithmetic::reinterpret(Type type, Item value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 
 #include "ir/function.hpp"
 #include "targets/cpu/direct/assembler.hpp"
@@ -74,11 +75,14 @@ class Arithmetic {
   Item funnel(Item high, Item low, Item count, std::optional<ir::Constant> known);
   Item from_unsigned(ir::Type type, Item integer);
   Item to_unsigned(ir::Type type, Item real);
+  Item multiply_and_add(Item a, Item b, Item c);
   Item reinterpret(ir::Type type, Item value);
 
   Routine& routine_;
   Layout& layout_;
   const Processor& processor_;
+  /// What some values are the opposite of, for instructions that can flip an input themselves.
+  std::unordered_map<Register, Item> negations_, inversions_;
 };
 
 }  // namespace kiln::cpu::direct

@@ -201,7 +201,7 @@ class Arm64 final : public Assembler {
   /// For scalar floats too.
   void combine_bits() {
     switch (step_.op) {
-      case Op::bit_and: return word(0x4E201C00, out, a, b);
+      case Op::bit_and: return word(step_.is_negated ? 0x4E601C00 : 0x4E201C00, out, b, a);  // bic
       case Op::bit_or: return word(0x4EA01C00, out, a, b);
       case Op::bit_xor: return word(0x6E201C00, out, a, b);
       default: refuse();
@@ -217,7 +217,11 @@ class Arm64 final : public Assembler {
       case Op::fsub: return binary(0x1E203800);
       case Op::fmul: return binary(0x1E200800);
       case Op::fdiv: return binary(0x1E201800);
-      case Op::fma: return binary(0x1F000000 | c << 10);
+      case Op::fma: {
+        constexpr std::array by_signs{0x1F000000U, 0x1F208000U, 0x1F008000U,
+                                      0x1F200000U};  // fmadd, fnmsub, fmsub, fnmadd
+        return binary(by_signs[step_.number] | c << 10);
+      }
       case Op::sqrt: return unary(0x1E21C000);
       case Op::rint: return unary(0x1E244000);
       case Op::ceil: return unary(0x1E24C000);
@@ -295,9 +299,12 @@ class Arm64 final : public Assembler {
       case Op::fmul: return binary(0x6E20DC00);
       case Op::fdiv: return binary(0x6E20FC00);
       case Op::fma: {
-        const Register sum = out != c && (out == a || out == b) ? temporary_vector : out;
-        copy(step_.type, sum, c);
-        word(0x4E20CC00 | size, sum, a, b);  // fmla
+        const bool negates = (step_.number & negative_addend) != 0;
+        const Register sum =
+            (out != c || negates) && (out == a || out == b) ? temporary_vector : out;
+        negates ? word(0x6EA0F800 | size, sum, c) : copy(step_.type, sum, c);  // fneg
+        word(((step_.number & negative_product) != 0 ? 0x4EA0CC00 : 0x4E20CC00) | size, sum, a,
+             b);  // fmls, fmla
         return copy(step_.type, out, sum);
       }
       case Op::sqrt: return unary(0x6EA1F800);

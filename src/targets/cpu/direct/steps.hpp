@@ -53,6 +53,9 @@ enum class Kind : std::uint8_t {
   stop,  ///< Is never reached.
 };
 
+/// The bits of the `number` of an `fma`.
+enum Signs : std::uint8_t { negative_addend = 1, negative_product = 2 };
+
 struct Step {
   Kind kind;
   ir::Op op = ir::Op::unreachable;
@@ -63,8 +66,8 @@ struct Step {
   std::array<Register, 3> in{no_register, no_register, no_register};
   std::int64_t number = 0;
   Base base = Base::first_input;
-  std::uint8_t width = 0;  ///< As in ir::Attributes.
-  bool is_negated = false;
+  std::uint8_t width = 0;   ///< As in ir::Attributes.
+  bool is_negated = false;  ///< Of a branch, or of the first input of a `bit_and` of vectors.
   bool has_effect = false;  ///< Even if nothing uses its result.
 };
 

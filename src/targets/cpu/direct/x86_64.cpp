@@ -197,7 +197,10 @@ class X86 final : public X86Encoder {
 
   void multiply_and_add() {
     const auto form = [&](unsigned byte) {
-      return Opcode{x66, x0F38, byte + (is_vector(step_.type) ? 0 : 1), is_long(step_.type)};
+      return Opcode{
+          x66, x0F38,
+          byte + 2 * static_cast<unsigned>(step_.number) + (is_vector(step_.type) ? 0 : 1),
+          is_long(step_.type)};
     };
     if (out == b) std::swap(a, b);
     if (out == a) return vex(form(0xA8), bytes(), out, b, c);  // vfmadd213ps
@@ -226,9 +229,9 @@ class X86 final : public X86Encoder {
       case Op::floor: return round(1);
       case Op::ceil: return round(2);
       case Op::trunc: return round(3);
-      case Op::bit_and: return binary({x66, x0F, 0xDB});  // vpand
-      case Op::bit_or: return binary({x66, x0F, 0xEB});   // vpor
-      case Op::bit_xor: return binary({x66, x0F, 0xEF});  // vpxor
+      case Op::bit_and: return binary({x66, x0F, step_.is_negated ? 0xDFU : 0xDBU});  // vpand
+      case Op::bit_or: return binary({x66, x0F, 0xEB});                               // vpor
+      case Op::bit_xor: return binary({x66, x0F, 0xEF});                              // vpxor
       default: refuse();
     }
   }
@@ -263,11 +266,13 @@ class X86 final : public X86Encoder {
   }
 
   void broadcast() {
+    const bool is_wide = is_long(step_.type);
+    if (is_integer(step_.from) && bytes() == 64)
+      return vex({x66, x0F38, 0x7C, is_wide}, 64, out, 0, a);
     if (is_integer(step_.from)) {
       move_to_vector(out);
       a = out;
     }
-    const bool is_wide = is_long(step_.type);
     vex({x66, x0F38, is_wide ? 0x59U : 0x58U, is_wide && bytes() == 64}, bytes(), out, 0,
         a);  // vpbroadcastd
   }
