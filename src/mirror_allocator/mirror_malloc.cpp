@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "os/wrapped.hpp"
 #include "runtime/mirrors/allocations.hpp"
 
 using namespace kiln::runtime;
@@ -16,17 +17,17 @@ void* __real_realloc(void* old, std::size_t bytes);
 void __real_free(void* pointer);
 
 void* __wrap_malloc(std::size_t bytes) {
-  return is_filling_mirror() ? allocate_in_mirror(bytes) : __real_malloc(bytes);
+  return is_filling_mirror() ? allocate_in_mirror(bytes) : KILN_REAL(malloc)(bytes);
 }
 
 void __wrap_free(void* pointer) {
-  if (!free_in_mirror(pointer)) __real_free(pointer);
+  if (!free_in_mirror(pointer)) KILN_REAL(free)(pointer);
 }
 
 void* __wrap_calloc(std::size_t count, std::size_t size) {
   std::size_t bytes = 0;
   if (!is_filling_mirror() || __builtin_mul_overflow(count, size, &bytes))
-    return __real_calloc(count, size);
+    return KILN_REAL(calloc)(count, size);
   void* memory = allocate_in_mirror(bytes);
   return memory != nullptr ? std::memset(memory, 0, bytes) : nullptr;
 }
@@ -35,7 +36,7 @@ void* __wrap_calloc(std::size_t count, std::size_t size) {
 void* __wrap_realloc(void* old, std::size_t bytes) {
   if (old == nullptr) return __wrap_malloc(bytes);
   const std::size_t room = usable_bytes_in_mirror(old);
-  if (room == 0) return __real_realloc(old, bytes);
+  if (room == 0) return KILN_REAL(realloc)(old, bytes);
   void* moved = __wrap_malloc(bytes);
   if (moved == nullptr) return nullptr;
   std::memcpy(moved, old, std::min(bytes, room));
@@ -44,16 +45,13 @@ void* __wrap_realloc(void* old, std::size_t bytes) {
 }
 
 #if defined(_WIN32)
-void* __real__aligned_malloc(std::size_t bytes, std::size_t alignment);
-void __real__aligned_free(void* pointer);
-
 void* __wrap__aligned_malloc(std::size_t bytes, std::size_t alignment) {
   return is_filling_mirror() ? allocate_in_mirror(bytes, alignment)
-                             : __real__aligned_malloc(bytes, alignment);
+                             : KILN_REAL(_aligned_malloc)(bytes, alignment);
 }
 
 void __wrap__aligned_free(void* pointer) {
-  if (!free_in_mirror(pointer)) __real__aligned_free(pointer);
+  if (!free_in_mirror(pointer)) KILN_REAL(_aligned_free)(pointer);
 }
 #else
 void* __real_aligned_alloc(std::size_t alignment, std::size_t bytes);

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "backends/debug/kernel_thread.hpp"
+#include "os/wrapped.hpp"
 
 using kiln::debug::fail_if_in_kernel;
 
@@ -11,28 +12,24 @@ extern "C" {
 
 [[noreturn]] void __real_abort();
 
-[[noreturn]] void __wrap_abort() {
+void __wrap_abort() {
   fail_if_in_kernel({"abort was called"});
-  __real_abort();
+  KILN_REAL(abort)();
 }
 
 #if defined(_WIN32)
-[[noreturn]] void __real__assert(const char* condition, const char* file, unsigned line);
-
-[[noreturn]] void __wrap__assert(const char* condition, const char* file, unsigned line) {
+void __wrap__assert(const char* condition, const char* file, unsigned line) {
   fail_if_in_kernel({"an assertion failed: ", {}, file, static_cast<int>(line), condition});
-  __real__assert(condition, file, line);
+  KILN_REAL(_assert)(condition, file, line);
 }
 
 // With UNICODE defined.
-[[noreturn]] void __real__wassert(const wchar_t* condition, const wchar_t* file, unsigned line);
-
-[[noreturn]] void __wrap__wassert(const wchar_t* condition, const wchar_t* file, unsigned line) {
+void __wrap__wassert(const wchar_t* condition, const wchar_t* file, unsigned line) {
   thread_local char texts[2][512];
   std::snprintf(texts[0], sizeof texts[0], "%ls", file);
   std::snprintf(texts[1], sizeof texts[1], "%ls", condition);
   fail_if_in_kernel({"an assertion failed: ", {}, texts[0], static_cast<int>(line), texts[1]});
-  __real__wassert(condition, file, line);
+  KILN_REAL(_wassert)(condition, file, line);
 }
 #else
 [[noreturn]] void __real___assert_fail(const char* condition, const char* file, unsigned line,

@@ -1,5 +1,7 @@
 #include "frontend/translate/builtin_calls.hpp"
 
+#include <climits>
+
 #include "frontend/common/diagnostics.hpp"
 #include "frontend/common/known_functions.hpp"
 #include "frontend/common/markers.hpp"
@@ -128,9 +130,30 @@ StringRef builtin_name(const Function& function) {
   return is_narrow ? name.drop_front() : name;
 }
 
+/// The builtin gives INT_MIN for 0 and for NaN, as x86's glibc and Emscripten do. Others give
+/// INT_MAX for NaN, and Arm's glibc gives -INT_MAX for 0.
+void follow_platform_in_ilogb(Function& ilogb) {
+  const Triple& platform = ilogb.getParent()->getTargetTriple();
+  if (!platform.isAArch64() && !platform.isOSWindows()) return;
+  for (User* user : make_early_inc_range(ilogb.users())) {
+    auto* call = dyn_cast<CallInst>(user);
+    if (call == nullptr || call->arg_size() != 1 || !call->getType()->isIntegerTy(32)) continue;
+    IRBuilder<> build(call);
+    Value* x = call->getArgOperand(0);
+    Value* exponent = build.Insert(call->clone());
+    if (platform.isAArch64())
+      exponent = build.CreateBinaryIntrinsic(Intrinsic::smax, exponent, build.getInt32(-INT_MAX));
+    replace(*call,
+            build.CreateSelect(build.CreateFCmpUNO(x, x), build.getInt32(INT_MAX), exponent));
+  }
+}
+
 }  // namespace
 
 void adapt_builtin_calls(Module& module, const ir::Module& builtins) {
+  for (const char* name : {"ilogb", "ilogbf"})
+    if (Function* ilogb = module.getFunction(name)) follow_platform_in_ilogb(*ilogb);
+
   std::vector<std::pair<CallInst*, ir::FunctionId>> calls;
   for (Function& function : module) {
     if (!function.isDeclaration()) continue;

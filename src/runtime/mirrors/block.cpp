@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "os/static_mutex.hpp"
+#include "os/thread_slot.hpp"
 #include "runtime/mirrors/address_space.hpp"
 #include "runtime/mirrors/allocations.hpp"
 
@@ -15,11 +16,12 @@ namespace {
 // None has a destructor, since memory is freed until the process ends.
 constinit os::StaticMutex mutex;
 constinit MirrorBlock* first_block = nullptr;
-constinit thread_local MirrorBlock* being_filled = nullptr;
 
 /// All blocks lie between these, so most calls of `free` need no lock.
 constinit std::atomic<std::uintptr_t> lowest = UINTPTR_MAX;
 constinit std::atomic<std::uintptr_t> highest = 0;
+
+MirrorBlock* being_filled() { return static_cast<MirrorBlock*>(os::thread_slot()); }
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -126,8 +128,10 @@ void MirrorBlock::Abandon::operator()(MirrorBlock* block) const {
   MirrorBlocks::release(*block, std::unique_lock(mutex));
 }
 
-MirrorBlock::Filling::Filling(MirrorBlock* block) : outer_(std::exchange(being_filled, block)) {}
-MirrorBlock::Filling::~Filling() { being_filled = outer_; }
+MirrorBlock::Filling::Filling(MirrorBlock* block) : outer_(being_filled()) {
+  os::set_thread_slot(block);
+}
+MirrorBlock::Filling::~Filling() { os::set_thread_slot(outer_); }
 
 bool MirrorBlock::contains(const void* pointer) const {
   return address_of(pointer) - address_of(bytes_.data()) < bytes_.size();
@@ -143,10 +147,10 @@ bool MirrorBlock::take_overflow() {
   return std::exchange(has_overflowed_, false);
 }
 
-bool is_filling_mirror() noexcept { return being_filled != nullptr; }
+bool is_filling_mirror() noexcept { return being_filled() != nullptr; }
 
 void* allocate_in_mirror(std::size_t bytes, std::size_t alignment) noexcept {
-  return MirrorBlocks::allocate(*being_filled, bytes, alignment);
+  return MirrorBlocks::allocate(*being_filled(), bytes, alignment);
 }
 
 bool free_in_mirror(void* pointer) noexcept {
