@@ -56,6 +56,12 @@ class Windows : public OnPlatform {
   void SetUp() override { need(windows); }
 };
 
+TEST_F(Windows, EndsTheProcessWhenHostCodeAborts) {
+  EXPECT_THAT(run_there(R"(compile host_aborts.cpp -o app.exe
+                           start ./app.exe 2>/dev/null || echo "status $?")"),
+              succeeds_with("21\nstatus 3\n"));
+}
+
 TEST_F(Windows, RunsADllThatNeedsOnlyTheSystemsOwn) {
   ASSERT_THAT(run_there(R"(compile -shared -DSTEP=7 plugin.cpp -o plugin.dll
                            compile in_library.cpp plugin.dll -o app.exe; start ./app.exe)"),

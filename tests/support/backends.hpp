@@ -39,6 +39,13 @@ inline constexpr std::array tested_backends{Backend::cuda,  Backend::opencl, Bac
                                             Backend::webgl, Backend::cpu,    Backend::debug};
 #endif
 
+/// Its C library has faults of its own in maths, so tests cannot always take that for the truth.
+#if defined(__MINGW32__)
+inline constexpr bool with_mingw = true;
+#else
+inline constexpr bool with_mingw = false;
+#endif
+
 /// Needs no device or driver, so it is always there.
 inline constexpr Backend fallback_backend = tested_backends.back();
 

@@ -1,5 +1,6 @@
 #include "frontend/extract/program.hpp"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/MemoryBufferRef.h>
@@ -33,13 +34,19 @@ llvm::Function& portable_version(llvm::GlobalIFunc& function) {
   return *llvm::cast<llvm::Function>(unknown.getCallee());
 }
 
-/// Has calls of a header's own printf go to the one that kernels have.
-void declare_printf(llvm::Module& module) {
+/// MinGW's headers define printf, and float maths by way of doubles. Kernels have their own.
+void forget_inline_c_library(llvm::Module& module) {
+  const llvm::TargetLibraryInfoImpl c_library(module.getTargetTriple());
   for (llvm::Function& function : module) {
-    if (!cpp_abi::is(cpp_abi::Kind::inline_printf, function.getName())) continue;
+    llvm::LibFunc known{};
+    const bool is_printf = cpp_abi::is(cpp_abi::Kind::inline_printf, function.getName());
+    const bool is_maths = function.hasLinkOnceODRLinkage() &&
+                          function.getReturnType()->isFloatingPointTy() &&
+                          c_library.getLibFunc(function.getName(), known);
+    if (!is_printf && !is_maths) continue;
     function.deleteBody();
     function.setComdat(nullptr);
-    function.setName("printf");
+    if (is_printf) function.setName("printf");
   }
 }
 
@@ -60,7 +67,7 @@ llvm::Module& Program::unit(std::size_t index) {
                                  /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/!reads_types_);
   require_success(loaded.takeError(), source.name);
   module = std::move(*loaded);
-  if (module->getTargetTriple().isOSWindows()) declare_printf(*module);
+  if (module->getTargetTriple().isOSWindows()) forget_inline_c_library(*module);
   for (llvm::StructType* type : module->getIdentifiedStructTypes()) {
     type_names_.emplace(type, type->getName().str());
     type->setName("");

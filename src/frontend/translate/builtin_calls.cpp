@@ -103,6 +103,8 @@ class CallAdapter {
         arguments_.push_back(
             build_.CreateBitCast(build_.CreateTrunc(bits, build_.getInt32Ty()), wanted));
       }
+    } else if (argument->getType()->isIntegerTy(16) && wanted->isIntegerTy(32)) {
+      arguments_.push_back(build_.CreateZExt(argument, wanted));  // A wchar_t.
     } else if (argument->getType()->isIntegerTy(32) && wanted->isIntegerTy(64)) {
       const bool is_long = builtin_.name.starts_with("scalbln");  // All the others are sizes.
       arguments_.push_back(build_.CreateIntCast(argument, wanted, is_long));
@@ -122,12 +124,15 @@ class CallAdapter {
   SmallVector<Value*> arguments_;
 };
 
-/// The builtin that does a function's work where long is as wide as int.
-StringRef builtin_name(const Function& function) {
+/// The builtin that does a function's work, where long or wchar_t may be narrow.
+std::string builtin_name(const Function& function) {
   const StringRef name = function.getName();
+  if (function.getParent()->getTargetTriple().isOSWindows() &&
+      is_contained({"wcslen", "wmemchr", "wmemcmp"}, name))
+    return "windows_" + name.str();
   const bool is_narrow = (name == "labs" || name == "ldiv") && !function.arg_empty() &&
                          (function.arg_end() - 1)->getType()->isIntegerTy(32);
-  return is_narrow ? name.drop_front() : name;
+  return name.drop_front(is_narrow ? 1 : 0).str();
 }
 
 /// The builtin gives INT_MIN for 0 and for NaN, as x86's glibc and Emscripten do. Others give
@@ -157,7 +162,7 @@ void adapt_builtin_calls(Module& module, const ir::Module& builtins) {
   std::vector<std::pair<CallInst*, ir::FunctionId>> calls;
   for (Function& function : module) {
     if (!function.isDeclaration()) continue;
-    const StringRef name = builtin_name(function);
+    const std::string name = builtin_name(function);
     const ir::FunctionId builtin = builtins.find_function(name);
     // While the library itself is compiled, only its names are known.
     if (!builtin || builtins.functions[builtin].is_declaration()) continue;

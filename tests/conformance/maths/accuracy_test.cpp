@@ -141,6 +141,7 @@ class Accuracy : public OnEachBackend {
  protected:
   template <class Float>
   void check(Column column, bool reproducible = false) {
+    if (with_mingw) GTEST_SKIP() << "MinGW's sinl and tgammal are too rough to compare with";
     const auto& [in, exact, if_flushed] = Samples<Float>::shared();
     Accelerator device =
         context.create_accelerator(gpu.device(), {.fast_math = column == Column::fast,

@@ -35,8 +35,8 @@ std::vector<Operands<Float>> awkward_operands() {
     b = next();
     whole = numbers.integer(64);
     c = whole % 4 == 0 ? -(a * b) : next();
-    // musl's fma adds a zero to the rounded product, which loses the sign of one that underflows.
-    if (in_page && c == 0 && a * b == 0 && a != 0 && b != 0) c = a;
+    // The fma of musl and of MinGW loses the sign of a product that underflows.
+    if ((in_page || with_mingw) && c == 0 && a * b == 0 && a != 0 && b != 0) c = a;
   }
   return all;
 }

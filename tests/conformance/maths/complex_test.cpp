@@ -98,9 +98,10 @@ class ComplexFunctions : public OnEachBackend {
 };
 KILN_ON_EACH_BACKEND(ComplexFunctions);
 
-constexpr const char* no_peer = "a page's own functions are too rough to compare with";
+constexpr const char* no_peer = "this C library's own functions are too rough to compare with";
 
 TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
+  if (with_mingw && GetParam() == Backend::debug) GTEST_SKIP() << "debug calls MinGW's functions";
   using Complex = std::complex<float>;
   auto values =
       gpu.upload<Complex>({{50, 1}, {-1e4F, 1}, {1e4F, 1}, {1e-6F, 0}, {-4, 1e-30F}, {0, 1}});
@@ -121,13 +122,13 @@ TEST_P(ComplexFunctions, NeitherOverflowNorCancel) {
 }
 
 TEST_P(ComplexFunctions, OfFloat) {
-  if (in_page) GTEST_SKIP() << no_peer;
+  if (in_page || with_mingw) GTEST_SKIP() << no_peer;
   KILN_SLOW_IN_SOFTWARE_IF(GetParam() == Backend::webgl);
   check<float>();
 }
 
 TEST_P(ComplexFunctions, OfDouble) {
-  if (in_page) GTEST_SKIP() << no_peer;
+  if (in_page || with_mingw) GTEST_SKIP() << no_peer;
   if (needs_short_kernels(gpu.device())) GTEST_SKIP() << "it is too long for this driver";
   check<double>();
 }

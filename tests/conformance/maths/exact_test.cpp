@@ -70,7 +70,8 @@ void note_rounding(Notes<Float>& note, Float x) {
   note(std::lrint(fitting_long));
   note(std::llrint(fitting));
   Float whole = 0;
-  note(std::modf(x, &whole));
+  const Float part = std::modf(x, &whole);
+  note(with_mingw ? std::abs(part) : part);  // MinGW's loses the sign of a zero.
   note(whole);
 }
 
@@ -96,9 +97,9 @@ Notes<Float> of_cmath(Pair<Float> in) {
   note(std::copysign(x, y));
   note(x == y ? 0 : std::fmin(x, y));
   note(x == y ? 0 : std::fmax(x, y));
-  note(std::fdim(x, y));
-  // musl's fma loses the sign of a product that underflows.
-  note(in_page && x * y == 0 ? 0 : std::fma(x, y, -(x * y)));
+  note(with_mingw && x == y ? 0 : std::fdim(x, y));  // MinGW's is NaN for equal infinities.
+  // The fma of musl and of MinGW loses the sign of a product that underflows.
+  note((in_page || with_mingw) && x * y == 0 ? 0 : std::fma(x, y, -(x * y)));
   note(std::fmod(x, y));
   note(std::remainder(x, y));
   int quotient = 0;

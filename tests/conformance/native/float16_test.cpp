@@ -38,7 +38,10 @@ Results results_of(Pair in, _Float16 scale, int number) {
           static_cast<_Float16>(__builtin_isnormal(a) ? 1 : 0)};
 }
 
+constexpr const char* no_host = "Clang and MinGW's libgcc disagree on how to pass a _Float16";
+
 TEST_P(Float16, GivesTheHostsResults) {
+  if (with_mingw) GTEST_SKIP() << no_host;
   std::vector<Pair> in;
   for (std::uint16_t bits = 0; bits <= 0x7C00; bits += 4) {
     in.push_back({std::bit_cast<_Float16>(bits),
@@ -65,6 +68,7 @@ TEST_P(Float16, GivesTheHostsResults) {
 }
 
 TEST_P(Float16, IsAddedAtomically) {
+  if (with_mingw) GTEST_SKIP() << no_host;
   KILN_NEEDS(Feature::atomics);
   auto sums = gpu.upload(std::vector<_Float16>(3));
   gpu.launch(

@@ -25,13 +25,7 @@ struct Named {
   const char* name;
   double weight;
 };
-// kilnc has its own machine's C library. For Arm, glibc's cbrt(3) differs in the last bit.
-#if defined(__aarch64__)
-constexpr double cube = 8;
-#else
-constexpr double cube = 3;
-#endif
-const Named named[] = {{"one", std::exp(1.0)}, {"three", std::cbrt(cube)}};
+const Named named[] = {{"one", std::exp(1.0)}, {"three", std::cbrt(3.0)}};
 
 template <int n>
 struct Power {
@@ -43,14 +37,23 @@ inline float logarithm_of_ten() {
   return value;
 }
 
+/// kilnc has its own machine's C library, whose last bits may not be another platform's.
+#if defined(__aarch64__) || defined(_WIN32)
+constexpr int unsure_bits = 10;
+#else
+constexpr int unsure_bits = 0;
+#endif
+inline std::uint64_t bits(float x) { return std::bit_cast<std::uint32_t>(x) >> unsure_bits; }
+inline std::uint64_t bits(double x) { return std::bit_cast<std::uint64_t>(x) >> unsure_bits; }
+
 inline std::uint64_t run(std::uint32_t i, const std::uint32_t* data) {
   std::uint64_t total =
       std::bit_cast<std::uint32_t>(root_two) + std::bit_cast<std::uint64_t>(twice_root_two);
   total = total * 31 + never_written[i % 5] + never_written_either[data[i] % 3];
-  total = total * 31 + std::bit_cast<std::uint32_t>(sines[data[i] % 64]);
-  total = total * 31 + named[i % 2].name[i % 3] + std::bit_cast<std::uint64_t>(named[i % 2].weight);
-  total = total * 31 + std::bit_cast<std::uint64_t>(Power<7>::value + root_three);
-  return total * 31 + std::bit_cast<std::uint32_t>(logarithm_of_ten());
+  total = total * 31 + bits(sines[data[i] % 64]);
+  total = total * 31 + named[i % 2].name[i % 3] + bits(named[i % 2].weight);
+  total = total * 31 + bits(Power<7>::value + root_three);
+  return total * 31 + bits(logarithm_of_ten());
 }
 
 }  // namespace globals_with_initialisers
