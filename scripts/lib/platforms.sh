@@ -1,7 +1,6 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154,SC2034 # It shares variables with setup.sh and the scripts.
 # The platforms that this machine builds for besides its own: arm64, windows and libc++.
 
-# shellcheck disable=SC2034 # The scripts use it.
 if [[ $(uname -m) == aarch64 ]]; then other_platforms=(); else other_platforms=(arm64 windows); fi
 libcxx_root=$kiln_tools/libcxx-22
 

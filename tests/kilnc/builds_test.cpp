@@ -49,7 +49,7 @@ TEST_F(Builds, FindObjectsThatReachTheLinkerIndirectly) {
            "kilnc $CXX -r app.o twin.o helper.cpp weight.o -o all.o; kilnc $CXX all.o",
            "ld.lld -r helper.o twin.o weight.o -o some.o; kilnc $CXX app.o some.o",
            "echo app.o twin.o helper.o weight.o >list; kilnc $CXX -Wl,-O1,@list",
-           "echo 'INPUT(twin.o helper.o, weight.o)' >libscript.so; kilnc $CXX app.o -L. -lscript",
+           "echo 'INPUT(twin.o helper.o , weight.o)' >libscript.so; kilnc $CXX app.o -L. -lscript",
            "ar rc libbare.a twin.o helper.o weight.o; strip --strip-unneeded libbare.a; "
            "kilnc $CXX app.o libbare.a",
        }) {

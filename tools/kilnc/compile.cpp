@@ -17,9 +17,10 @@ namespace {
 
 using llvm::append_range;
 
+/// Even clang++ takes its standard input for C.
 bool is_c(const Argument& input) {
   return input.kind != Argument::Kind::option &&
-         (input.language.empty() ? input.name().ends_with(".c")
+         (input.language.empty() ? input.name().ends_with(".c") || input.name() == "-"
                                  : input.language == "c" || input.language == "c-header");
 }
 

@@ -166,24 +166,24 @@ KILN_BUILTIN(Byte*, strcat)(Byte* to, Byte* from) {
 }
 
 // What std::wstring_view calls, and std::find for any integer of that size.
-#define KILN_WIDE_TEXT(prefix, Char) \
-KILN_BUILTIN(size_t, prefix##wcslen)(Char* text) { \
-  size_t count = 0; \
-  while (text[count] != 0) ++count; \
-  return count; \
-} \
-KILN_BUILTIN(Char*, prefix##wmemchr)(Char* start, Char c, size_t size) { \
-  for (size_t at = 0; at < size; ++at) { \
-    if (start[at] == c) return start + at; \
-  } \
-  return nullptr; \
-} \
-KILN_BUILTIN(int, prefix##wmemcmp)(Char* a, Char* b, size_t size) { \
-  for (size_t at = 0; at < size; ++at) { \
-    if (a[at] != b[at]) return a[at] < b[at] ? -1 : 1; \
-  } \
-  return 0; \
-}
+#define KILN_WIDE_TEXT(prefix, Char)                                        \
+  KILN_BUILTIN(size_t, prefix##wcslen)(Char * text) {                       \
+    size_t count = 0;                                                       \
+    while (text[count] != 0) ++count;                                       \
+    return count;                                                           \
+  }                                                                         \
+  KILN_BUILTIN(Char*, prefix##wmemchr)(Char * start, Char c, size_t size) { \
+    for (size_t at = 0; at < size; ++at) {                                  \
+      if (start[at] == c) return start + at;                                \
+    }                                                                       \
+    return nullptr;                                                         \
+  }                                                                         \
+  KILN_BUILTIN(int, prefix##wmemcmp)(Char * a, Char * b, size_t size) {     \
+    for (size_t at = 0; at < size; ++at) {                                  \
+      if (a[at] != b[at]) return a[at] < b[at] ? -1 : 1;                    \
+    }                                                                       \
+    return 0;                                                               \
+  }
 KILN_WIDE_TEXT(, wchar_t)
 KILN_WIDE_TEXT(windows_, char16_t)
 

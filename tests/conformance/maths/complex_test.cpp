@@ -29,10 +29,22 @@ Results<Float> all_of(std::complex<Float> z, std::complex<Float> w) {
   return {KILN_COMPLEX_FUNCTIONS(KILN_CALL) z * w, z / w};
 }
 
-template <class Float>
-void apply_all(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out) {
+/// One kernel with all of them would have more instructions than NVIDIA's OpenGL driver takes.
+template <class Float, bool Inverses>
+void apply_half(Index1D i, View<const Pair<Float>> in, View<Results<Float>> out) {
+  constexpr std::size_t first_inverse = 12;
   const Pair<Float> next = in[(i + 1) % in.size()];
-  out[i] = all_of<Float>({in[i].x, in[i].y}, {next.x, next.y});
+  const std::complex<Float> z(in[i].x, in[i].y);
+  const std::complex<Float> w(next.x, next.y);
+  std::size_t index = 0;
+  const auto put = [&](auto result) {
+    if ((index >= first_inverse) == Inverses) out[i][index] = result();
+    ++index;
+  };
+#define KILN_PUT(name) put([&] { return std::name(z); });
+  KILN_COMPLEX_FUNCTIONS(KILN_PUT)
+  put([&] { return z * w; });
+  put([&] { return z / w; });
 }
 
 bool is_finite(auto z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
@@ -58,7 +70,8 @@ class ComplexFunctions : public OnEachBackend {
     std::vector<Pair<Float>> in = Sampler<Float>::pairs();
     if (flushes) std::erase_if(in, [](Pair<Float> z) { return has_subnormal({z.x, z.y}); });
     auto out = gpu.allocate<Results<Float>>(in.size());
-    gpu.launch<apply_all<Float>>(out.extent(), gpu.upload(in), out);
+    gpu.launch<apply_half<Float, false>>(out.extent(), gpu.upload(in), out);
+    gpu.launch<apply_half<Float, true>>(out.extent(), gpu.upload(in), out);
     const std::vector<Results<Float>> found = out.download();
 
     std::array<std::pair<double, std::string>, names.size()> worst{};

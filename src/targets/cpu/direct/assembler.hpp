@@ -2,15 +2,13 @@
 //
 // Of the IR's operations, it computes these, and arithmetic.cpp builds the others from them:
 //
-//   | On            | Operations |
-//   |---------------|------------------------------------------------------------------------------|
-//   | all integers  | add, sub, the bitwise ones, shifts, eq, slt, select, signed_to_float | |
-//   scalar ones   | mul, umul_high of i64, sdiv, udiv, the counts, all comparisons, zext, sext   |
-//   | lanes of i32  | mul, smin, smax, umin, umax, permute, mask_bits | | lanes of i64  | smul_wide
-//   and umul_wide of their low words, and neither ashr nor a conversion | | floats        | the
-//   four, sqrt, fma, fmin, fmax, the roundings, feq, flt, fle, select,       | |               |
-//   float_to_signed, and the bitwise ones                                        | | scalar floats
-//   | fconvert, fne, bitcast to and from integers                                  |
+// - On all integers: add, sub, the bitwise ones, shifts, eq, slt, select and signed_to_float.
+// - On scalar ones: mul, umul_high of i64, sdiv, udiv, the counts, all comparisons, zext and sext.
+// - On lanes of i32: mul, smin, smax, umin, umax, permute and mask_bits.
+// - On lanes of i64: smul_wide and umul_wide of their low words, but no ashr or conversion.
+// - On all floats: the four, sqrt, fma, fmin, fmax, the roundings, feq, flt, fle, select,
+//   float_to_signed and the bitwise ones.
+// - On scalar floats: fconvert, fne, and bitcast to and from integers.
 //
 // It also has `broadcast`. A shift of a vector with no second input is by `number`. `fmin` and
 // `fmax` give their second input if either is a NaN. It widens by sext, zext, fconvert and

@@ -1,4 +1,5 @@
 // Each opcode has its mnemonic beside it, for floats where one stands for several types.
+#include <algorithm>
 #include <optional>
 #include <tuple>
 
@@ -23,6 +24,7 @@ class X86 final : public X86Encoder {
 
   std::size_t enter(std::int64_t label, bool is_entry) override {
     align(32);
+    same_as_k1_ = no_register;
     bind(label);
     const std::int64_t start = here();
     if (!is_entry) return start;
@@ -44,6 +46,23 @@ class X86 final : public X86Encoder {
     step_ = step;
     out = step.out;
     std::tie(a, b, c) = std::tuple_cat(step.in);
+    if (is_fetch()) {
+      unfetched_[out] = {address(), bytes()};
+    } else {
+      if (!may_read_memory())
+        for (Register spare = first_spare; spare <= last_spare; ++spare) held(spare);
+      encode_step();
+    }
+    const bool sets_vector = out != no_register && is_in_vector_register(step.type);
+    if (step.kind == Kind::label || step.kind == Kind::call || (sets_vector && out == same_as_k1_))
+      same_as_k1_ = no_register;
+    if (step.op >= Op::eq && step.op <= Op::fle && bytes() == 64)
+      same_as_k1_ = is_long(step.from) ? no_register : out;
+  }
+
+ private:
+  void encode_step() {
+    const Step& step = step_;
     switch (step.kind) {
       case Kind::compute: return compute();
       case Kind::widen: return widen();
@@ -65,13 +84,53 @@ class X86 final : public X86Encoder {
     }
   }
 
- private:
   static bool is_long(Type type) { return bit_width(type) == 64; }
   unsigned bytes() const { return std::max(bytes_of(step_.type), bytes_of(step_.from)); }
 
   [[noreturn]] void refuse() const {
     throw InternalError(format("x86-64 has no `{}` of {}", name(step_.op), name(step_.from)));
   }
+
+  // --- Operands in memory ------------------------------------------------------------------------
+  // A vector that is bound for a spare register has one use, and that can often read it where it
+  // is.
+
+  struct Unfetched {
+    Operand place;
+    unsigned bytes;
+  };
+
+  bool is_fetch() const {
+    return step_.kind == Kind::load && is_vector(step_.type) && out <= last_spare &&
+           step_.base != Base::first_input && step_.width == 0 && c == no_register;
+  }
+
+  /// Such a step passes each input through `held` or `anywhere`.
+  bool may_read_memory() const {
+    constexpr std::array ops{Op::fadd, Op::fsub, Op::fmul, Op::fdiv,    Op::fmin,   Op::fmax,
+                             Op::fma,  Op::add,  Op::sub,  Op::mul,     Op::eq,     Op::slt,
+                             Op::feq,  Op::flt,  Op::fle,  Op::bit_and, Op::bit_or, Op::bit_xor};
+    return step_.kind == Kind::compute && is_vector(step_.from) &&
+           std::ranges::find(ops, step_.op) != ops.end();
+  }
+
+  bool is_unfetched(Register input) const { return input <= last_spare && unfetched_[input]; }
+
+  Operand anywhere(Register input) {
+    return is_unfetched(input) ? std::exchange(unfetched_[input], {})->place : Operand(input);
+  }
+
+  void fetch(Register to, Register input) {
+    const unsigned size = unfetched_[input]->bytes;
+    vex({plain, x0F, 0x10}, size, to, 0, anywhere(input));  // vmovups
+  }
+
+  Register held(Register input) {
+    if (is_unfetched(input)) fetch(input, input);
+    return input;
+  }
+
+  // --- Any type ----------------------------------------------------------------------------------
 
   void compute() {
     if (step_.op == Op::broadcast) return broadcast();
@@ -184,7 +243,7 @@ class X86 final : public X86Encoder {
     return {is_wide ? xF2 : xF3, x0F, byte};
   }
 
-  void binary(Opcode opcode) { vex(opcode, bytes(), out, a, b); }
+  void binary(Opcode opcode) { vex(opcode, bytes(), out, held(a), anywhere(b)); }
   /// A scalar's form takes the register's other lanes from somewhere.
   void unary(Opcode opcode) { vex(opcode, bytes(), out, is_vector(step_.from) ? 0 : a, a); }
 
@@ -202,10 +261,11 @@ class X86 final : public X86Encoder {
           byte + 2 * static_cast<unsigned>(step_.number) + (is_vector(step_.type) ? 0 : 1),
           is_long(step_.type)};
     };
-    if (out == b) std::swap(a, b);
-    if (out == a) return vex(form(0xA8), bytes(), out, b, c);  // vfmadd213ps
-    copy(step_.type, out, c);
-    vex(form(0xB8), bytes(), out, a, b);  // vfmadd231ps
+    if (out == b || (out != a && is_unfetched(a))) std::swap(a, b);
+    held(a);
+    if (out == a) return vex(form(0xA8), bytes(), out, held(b), anywhere(c));  // vfmadd213ps
+    is_unfetched(c) ? fetch(out, c) : copy(step_.type, out, c);
+    vex(form(0xB8), bytes(), out, a, anywhere(b));  // vfmadd231ps
   }
 
   void blend(Register mask) {
@@ -277,17 +337,25 @@ class X86 final : public X86Encoder {
         a);  // vpbroadcastd
   }
 
-  void set_k1(Register mask) { vex({xF3, x0F38, 0x39}, 64, k1, 0, mask); }  // vpmovd2m
+  void set_k1(Register mask) {
+    if (std::exchange(same_as_k1_, mask) != mask)
+      vex({xF3, x0F38, 0x39}, 64, k1, 0, mask);  // vpmovd2m
+  }
 
   /// With 64 bytes it gives a bit for each lane, which is then spread over that.
   void compare_lanes(Opcode opcode, std::optional<unsigned> predicate = {}) {
-    vex(opcode, bytes(), bytes() == 64 ? k1 : out, a, b);
+    Operand right = anywhere(b);
+    if (predicate && right.base == no_register)
+      --right.offset;  // That is from the instruction's end.
+    vex(opcode, bytes(), bytes() == 64 ? k1 : out, held(a), right);
     if (predicate) put(*predicate, 1);
     if (bytes() == 64) vex({xF3, x0F38, 0x38, opcode.is_wide}, 64, out, 0, k1);  // vpmovm2d
   }
 
   void select_lanes() {
     if (bytes() < 64) return blend(a);
+    if (a == same_as_k1_)
+      return vex({x66, x0F38, 0x65}, 64, out, c, b, Masking::merges);  // vblendmps
     // vpternlogd overwrites one of the three, and its last byte is the table for their order.
     const unsigned table = out == b ? 0xE2 : out == c ? 0xB8 : 0xCA;
     if (table == 0xCA) copy(step_.type, out, a);
@@ -466,6 +534,9 @@ class X86 final : public X86Encoder {
   // The step that is being encoded, and its registers.
   Step step_{};
   Register out = 0, a = 0, b = 0, c = 0;
+
+  std::array<std::optional<Unfetched>, last_spare + 1> unfetched_;
+  Register same_as_k1_ = no_register;  ///< The vector whose lanes k1 has the bits of.
 };
 
 }  // namespace
