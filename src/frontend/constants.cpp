@@ -64,7 +64,7 @@ std::optional<Numbers> call_like_musl(const ir::Function& function, const Number
 /// have, whose list may be of narrower numbers, and then ends sooner.
 llvm::Constant* prime_list(const llvm::GlobalVariable& declared) {
   const auto* first =
-      static_cast<const std::uint64_t*>(dlsym(RTLD_DEFAULT, cpp_abi::prime_list.data()));
+      static_cast<const std::uint64_t*>(dlsym(RTLD_DEFAULT, cpp_abi::prime_list.str().c_str()));
   auto* type = llvm::cast<llvm::ArrayType>(declared.getValueType());
   std::vector<llvm::Constant*> primes;
   for (const std::uint64_t prime : llvm::ArrayRef(first, type->getNumElements())) {

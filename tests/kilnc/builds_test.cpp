@@ -50,8 +50,7 @@ TEST_F(Builds, FindObjectsThatReachTheLinkerIndirectly) {
            "ld.lld -r helper.o twin.o weight.o -o some.o; kilnc $CXX app.o some.o",
            "echo app.o twin.o helper.o weight.o >list; kilnc $CXX -Wl,-O1,@list",
            "echo 'INPUT(twin.o helper.o , weight.o)' >libscript.so; kilnc $CXX app.o -L. -lscript",
-           "ar rc libbare.a twin.o helper.o weight.o; strip --strip-unneeded libbare.a; "
-           "kilnc $CXX app.o libbare.a",
+           "ar rc x.a twin.o helper.o weight.o; strip --strip-unneeded x.a; kilnc $CXX app.o x.a",
        }) {
     EXPECT_THAT(run(format("rm -f a.out; {}; ./a.out", link)), succeeds_with(right_answer)) << link;
   }

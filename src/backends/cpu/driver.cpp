@@ -68,7 +68,7 @@ class CpuEngine final : public runtime::HostEngine {
   }
 
   std::string identity() const override {
-    const std::string vectors = archived(target_.vectors.lanes, target_.vectors.ignores_cost);
+    std::string vectors = archived(target_.vectors.lanes, target_.vectors.ignores_cost);
     if (compiler_ == nullptr) return vectors;
     // The host's features and these decide the rest of the target.
     return vectors + archived(std::string(target_.processor),

@@ -166,6 +166,7 @@ KILN_BUILTIN(Byte*, strcat)(Byte* to, Byte* from) {
 }
 
 // What std::wstring_view calls, and std::find for any integer of that size.
+// NOLINTBEGIN(bugprone-macro-parentheses): Char is a type.
 #define KILN_WIDE_TEXT(prefix, Char)                                        \
   KILN_BUILTIN(size_t, prefix##wcslen)(Char * text) {                       \
     size_t count = 0;                                                       \
@@ -184,6 +185,7 @@ KILN_BUILTIN(Byte*, strcat)(Byte* to, Byte* from) {
     }                                                                       \
     return 0;                                                               \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 KILN_WIDE_TEXT(, wchar_t)
 KILN_WIDE_TEXT(windows_, char16_t)
 
