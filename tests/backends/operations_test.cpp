@@ -138,7 +138,7 @@ void check_forms(const std::vector<Form>& forms, const auto& run) {
 
 TEST_P(EngineTest, EveryOperationAgreesWithItsDefinition) {
   KILN_NOT_ON_SHADERS("they may flush subnormal floats; shader/numbers_test.cpp checks the rest");
-  const auto launch = [&](auto... arguments) { return run(arguments...); };
+  const auto launch = [&](auto... arguments) { return run(std::move(arguments)...); };
   std::vector<Form> forms = all_forms(GetParam());
   if (GetParam() != Backend::cpu || !lacks_cpu_module()) return check_forms(forms, launch);
 
