@@ -9,8 +9,6 @@
 
 namespace kiln::presenter {
 
-using os::environment_variable;
-
 Sdl::Sdl() {
   const bool is_driver_named = os::environment_variable("SDL_VIDEODRIVER").has_value();
   if (!is_driver_named && !os::environment_variable("DISPLAY") &&

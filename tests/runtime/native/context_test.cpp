@@ -15,7 +15,6 @@ using ::testing::Contains;
 using ::testing::Each;
 using ::testing::HasSubstr;
 using ::testing::Not;
-using ::testing::Property;
 using ::testing::StartsWith;
 
 class Contexts : public ::testing::Test {
